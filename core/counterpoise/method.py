@@ -1,0 +1,111 @@
+"""How a resampler or learner declares itself, once, for the catalogue.
+
+A constructor parameter annotated with a pydantic `Field` is one that users set. The others,
+such as `categorical` and `random_state`, describe the data and the run, and the pipeline fills
+them in.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, Field, create_model
+from pydantic.fields import FieldInfo
+
+from counterpoise.types import ColumnType, Spec, Task
+
+Kind: TypeAlias = Literal["resampler", "learner"]
+# Rough seconds of one core for (rows, features); it orders work and warns of slow requests.
+Cost: TypeAlias = Callable[[int, int], float]
+Declared = TypeVar("Declared", bound=type)
+
+ALL_COLUMN_TYPES: tuple[ColumnType, ...] = tuple(t for t in get_args(ColumnType) if t != "id")
+
+
+class MethodSpec(Spec):
+    """A resampler or learner from the catalogue, with the parameters that differ from default."""
+
+    name: str
+    params: dict[str, Any] = Field(default_factory=dict)
+
+
+class PipelineSpec(Spec):
+    """A resampler, which sees training rows only, followed by a learner."""
+
+    resampler: MethodSpec = MethodSpec(name="none")
+    learner: MethodSpec = MethodSpec(name="gradient_boosting")
+
+
+@dataclass(frozen=True)
+class Nested:
+    """Marks a parameter that holds another method: an estimator in Python, a spec in JSON."""
+
+    kind: Kind
+    family: str | None = None
+
+
+@dataclass(frozen=True)
+class Method:
+    """One entry of the catalogue."""
+
+    kind: Kind
+    name: str
+    tasks: tuple[Task, ...]
+    column_types: tuple[ColumnType, ...]
+    family: str | None
+    cost: Cost
+    estimator: type
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.estimator) or "").partition("\n\n")[0].replace("\n", " ")
+
+    @cached_property
+    def signature(self) -> dict[str, inspect.Parameter]:
+        return dict(inspect.signature(self.estimator, eval_str=True).parameters)
+
+    @cached_property
+    def nested(self) -> dict[str, Nested]:
+        return {
+            name: marker
+            for name, parameter in self.signature.items()
+            for marker in _markers(parameter, Nested)
+        }
+
+    @cached_property
+    def params(self) -> type[BaseModel]:
+        """The parameters that users set, as a pydantic model."""
+        fields: dict[str, Any] = {}
+        for name, parameter in self.signature.items():
+            for field in _markers(parameter, FieldInfo):
+                as_spec = Annotated[MethodSpec | None, field]
+                annotation = as_spec if name in self.nested else parameter.annotation
+                fields[name] = (annotation, parameter.default)
+        return create_model(f"{self.estimator.__name__}Params", __base__=Spec, **fields)
+
+
+def _markers(parameter: inspect.Parameter, marker_type: type) -> list[Any]:
+    if get_origin(parameter.annotation) is not Annotated:
+        return []
+    return [item for item in parameter.annotation.__metadata__ if isinstance(item, marker_type)]
+
+
+def declare(
+    kind: Kind,
+    name: str,
+    *,
+    cost: Cost,
+    tasks: tuple[Task, ...] = ("classification",),
+    column_types: tuple[ColumnType, ...] = ALL_COLUMN_TYPES,
+    family: str | None = None,
+) -> Callable[[Declared], Declared]:
+    """Give an estimator class its catalogue entry. Classes for different tasks share a name."""
+
+    def attach(estimator: Declared) -> Declared:
+        method = Method(kind, name, tasks, column_types, family, cost, estimator)
+        setattr(estimator, "declaration", method)  # noqa: B010
+        return estimator
+
+    return attach
