@@ -1,0 +1,149 @@
+"""Exact nearest neighbours, with no all-pairs matrix."""
+
+from functools import cached_property
+
+import numpy as np
+
+from counterpoise.errors import InputError
+from counterpoise.neighbors.blocks import BLOCK_PAIRS, summer
+from counterpoise.neighbors.exact import select
+from counterpoise.neighbors.lanes import LANES
+from counterpoise.neighbors.space import Points, Space
+from counterpoise.neighbors.threads import for_slices
+from counterpoise.neighbors.tree import (
+    Singles,
+    Sketch,
+    Tree,
+    build_tree,
+    draw_sketch,
+    find_leaves,
+    fit_sketch,
+)
+from counterpoise.neighbors.walk import walk
+from counterpoise.types import Floats, Indices
+
+# Up to this many terms, measuring every pair is quicker than building a tree.
+FEW_TERMS = 1 << 19
+# A thread is worth starting for about this many terms.
+TASK_TERMS = 1 << 25
+SKETCH_CELLS = 1 << 18
+
+
+def nearest(
+    space: Space, k: int, queries: Indices | Points | None = None, among: Indices | None = None
+) -> tuple[Indices, Floats]:
+    """The `k` nearest rows to each query and their distances, nearest first, each (queries, k).
+
+    `queries` are row positions, or new rows from `space.place`; `among` are the positions that
+    may be found. Both default to every row. A row is never its own neighbour, and ties go to
+    the lower position. Where fewer than `k` rows can be found, the rest are -1 at infinity.
+    """
+    found, sums = Index(space, k, among).search(queries)
+    return found, space.finish(sums)
+
+
+class Index:
+    """Some rows of a space, ready to be searched more than once. It deals in sums of terms."""
+
+    def __init__(self, space: Space, k: int, among: Indices | None = None) -> None:
+        if k < 1:
+            raise InputError(f"The number of neighbours must be 1 or more, not {k}.")
+        self.space, self.k = space, k
+        self.among = np.sort(space.resolve(among)[1])
+
+    def search(
+        self,
+        queries: Indices | Points | None,
+        within: Floats | None = None,
+        max_rows: int | None = None,
+    ) -> tuple[Indices, Floats]:
+        """Find neighbours whose sums are `within` each query's bound; the rest are -1 at infinity.
+
+        With `max_rows`, only about that many likely rows are tried, so the sums are upper bounds.
+        """
+        source, rows = self.space.resolve(queries)
+        own = np.full(len(rows), -1) if isinstance(queries, Points) else rows
+        found = np.full((len(rows), self.k), -1)
+        sums = np.full(found.shape, np.inf)
+        if within is not None:
+            sums[:] = within[:, None]
+        if self.measures_every_pair(len(rows)):
+            self._scan(source, rows, own, found, sums)
+        else:
+            self._walk(source.dense, rows, own, found, sums, max_rows or len(self.among))
+        sums[found < 0] = np.inf
+        return found, sums
+
+    def measures_every_pair(self, n_queries: int) -> bool:
+        n_terms = n_queries * len(self.among) * np.count_nonzero(self.space.ruler.scale)
+        return bool(self.space.points.words is not None or n_terms <= FEW_TERMS)
+
+    def _scan(
+        self, source: Points, rows: Indices, own: Indices, found: Indices, sums: Floats
+    ) -> None:
+        add_sums = summer(self.space, source, self.space.points, self.among)
+
+        def work(part: slice) -> None:
+            block = np.zeros((len(rows[part]), len(self.among)))
+            add_sums(rows[part], block)
+            select(block, own[part], self.among, found[part], sums[part])
+
+        step = max(1, BLOCK_PAIRS // 8 // max(len(self.among), 1))
+        for_slices(work, len(rows), step, self.space.n_jobs)
+
+    @cached_property
+    def _sketch(self) -> Sketch:
+        return fit_sketch(self.space.points.dense, self.space.ruler)
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return build_tree(self.space.points.dense, self.among, self._sketch, self.k + 1)
+
+    def _draw(self, source: Floats, rows: Indices) -> tuple[Singles, Floats]:
+        points = np.empty((len(rows), len(self._sketch.columns)), dtype=np.float32)
+        sizes = np.empty(len(rows))
+        draw_sketch(source, rows, *self._sketch, points, sizes)
+        return points, sizes
+
+    def _walk(
+        self,
+        source: Floats,
+        rows: Indices,
+        own: Indices,
+        found: Indices,
+        sums: Floats,
+        max_rows: int,
+    ) -> None:
+        space, tree, width = self.space, self._tree, len(self._sketch.columns)
+        longest = max(1, SKETCH_CELLS // width // LANES) * LANES
+        homes = np.empty(len(rows), dtype=np.intp)
+
+        def locate(part: slice) -> None:
+            points, _ = self._draw(source, rows[part])
+            find_leaves(points, tree.spans, tree.axes, tree.cuts, homes[part])
+
+        for_slices(locate, len(rows), longest, space.n_jobs)
+        # NumPy sorts small integers by radix, several times faster.
+        order = np.argsort(homes.astype(np.min_scalar_type(len(tree.tiles))), kind="stable")
+
+        def work(part: slice) -> None:
+            at = order[part]
+            part_found, part_sums = found[at], sums[at]
+            walk(
+                tree,
+                self._sketch.n_plain,
+                space.ruler,
+                space.points.dense,
+                source,
+                rows[at],
+                own[at],
+                *self._draw(source, rows[at]),
+                homes[at],
+                -(-max_rows // LANES),
+                part_found,
+                part_sums,
+            )
+            found[at], sums[at] = part_found, part_sums
+
+        n_packets = max(TASK_TERMS // (LANES * max_rows * width), len(rows) // (64 * LANES), 1)
+        for_slices(work, len(rows), min(n_packets * LANES, longest), space.n_jobs)

@@ -1,0 +1,220 @@
+"""A k-d tree over a float32 sketch of the rows, whose leaves are tiles of 32 rows.
+
+Nodes are numbered in preorder. A node over the tiles [first, stop) splits them in the middle.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from counterpoise.neighbors.lanes import LANES
+from counterpoise.neighbors.space import Ruler
+from counterpoise.types import Floats, Indices
+
+Singles: TypeAlias = NDArray[np.float32]
+
+# Where a gap lies in a capped column: more than 1 from any value that float32 resolves.
+GAP = -3e7
+LARGEST = 1e30
+SAMPLE = 24
+MIXER = 0x2545F4914F6CDD1D
+
+
+class Sketch(NamedTuple):
+    """Maps rows to centred, scaled float32, with constant columns dropped and capped ones last."""
+
+    columns: Indices
+    centre: Floats
+    scale: Floats
+    fill: Floats
+    n_plain: int
+
+
+class Tree(NamedTuple):
+    rows: Indices
+    tiles: Singles
+    low: Singles
+    high: Singles
+    spans: Indices
+    axes: Indices
+    cuts: Singles
+
+
+def fit_sketch(X: Floats, ruler: Ruler) -> Sketch:
+    used = ruler.scale > 0
+    plain = np.flatnonzero(used & ~ruler.capped)
+    columns = np.concatenate([plain, np.flatnonzero(used & ruler.capped)])
+    # A median keeps most rows near zero, where float32 is precise, whatever the outliers.
+    sample = np.sort(X[:: max(1, len(X) // 15), columns], axis=0)
+    median, fill = sample[len(sample) // 2], ruler.fill[columns]
+    centre = np.where(np.isnan(median), fill, median)
+    return Sketch(columns, centre, ruler.scale[columns], fill, len(plain))
+
+
+def build_tree(X: Floats, rows: Indices, sketch: Sketch, max_copies: int) -> Tree:
+    """Index `rows`, which ascend. Of identical rows only the first `max_copies` can be found."""
+    slots = np.full(1 << (2 * len(rows)).bit_length(), -1)
+    rows = rows[_count_copies(X.view(np.int64), rows, slots, np.zeros_like(rows)) < max_copies]
+    n_tiles, width = -(-len(rows) // LANES), len(sketch.columns)
+    points = np.empty((len(rows), width), dtype=np.float32)
+    draw_sketch(X, rows, *sketch, points, np.empty(len(rows)))
+    n_nodes = 2 * n_tiles - 1
+    tree = Tree(
+        np.arange(len(rows)),
+        np.empty((n_tiles, width, LANES), dtype=np.float32),
+        np.empty((n_nodes, width), dtype=np.float32),
+        np.empty((n_nodes, width), dtype=np.float32),
+        np.full((n_nodes, 2), (0, n_tiles)),
+        np.zeros(n_nodes, dtype=np.intp),
+        np.zeros(n_nodes, dtype=np.float32),
+    )
+    keys = np.empty(len(rows), dtype=np.float32)
+    _split(
+        points, sketch.n_plain, tree.rows, tree.spans, tree.axes, tree.cuts, keys, np.empty(width)
+    )
+    _fill(points, tree.rows, tree.spans, tree.tiles, tree.low, tree.high)
+    return tree._replace(rows=rows[tree.rows])
+
+
+@njit(cache=True, nogil=True)
+def draw_sketch(
+    X: Floats,
+    rows: Indices,
+    columns: Indices,
+    centre: Floats,
+    scale: Floats,
+    fill: Floats,
+    n_plain: int,
+    out: Singles,
+    sizes: Floats,
+) -> None:
+    """Sketch `rows` into `out`. `sizes` gets their L1 norms, which bound the rounding error."""
+    for at in range(len(rows)):
+        row, size = rows[at], 0.0
+        for j in range(len(columns)):
+            value = X[row, columns[j]]
+            if value != value and j >= n_plain:
+                out[at, j] = GAP
+                continue
+            value = ((fill[j] if value != value else value) - centre[j]) * scale[j]
+            size += abs(value)
+            out[at, j] = LARGEST if value > LARGEST else -LARGEST if value < -LARGEST else value
+        sizes[at] = size
+
+
+@njit(cache=True, nogil=True)
+def _count_copies(bits: Indices, rows: Indices, slots: Indices, earlier: Indices) -> Indices:
+    """How many identical rows come before each row, by open addressing in `slots`."""
+    for at in range(len(rows)):
+        row, digest = rows[at], 0
+        for j in range(bits.shape[1]):
+            digest = (digest ^ bits[row, j] ^ (bits[row, j] >> 32)) * MIXER
+        digest = (digest ^ (digest >> 31)) * MIXER
+        slot = (digest >> 24) & (len(slots) - 1)
+        while slots[slot] >= 0:
+            other, j = rows[slots[slot]], 0
+            while j < bits.shape[1] and bits[row, j] == bits[other, j]:
+                j += 1
+            if j == bits.shape[1]:
+                earlier[at] = earlier[slots[slot]] + 1
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        slots[slot] = at
+    return earlier
+
+
+@njit(cache=True, nogil=True)
+def _split(
+    points: Singles,
+    n_plain: int,
+    order: Indices,
+    spans: Indices,
+    axes: Indices,
+    cuts: Singles,
+    keys: Singles,
+    spread: Floats,
+) -> None:
+    """Halve each node along the column in which a sample of its rows differs most."""
+    for node in range(len(spans)):
+        first, stop = spans[node, 0], spans[node, 1]
+        if stop - first == 1:
+            continue
+        half = (stop - first) // 2
+        spans[node + 1, 0], spans[node + 1, 1] = first, first + half
+        spans[node + 2 * half, 0], spans[node + 2 * half, 1] = first + half, stop
+        start, end, middle = first * LANES, min(stop * LANES, len(order)), (first + half) * LANES
+        for j in range(len(spread)):
+            spread[j] = 0.0
+        stride = (end - start) // (2 * SAMPLE) + 1
+        for at in range(start, (start + end) // 2, stride):
+            a, b = order[at], order[at + (end - start) // 2]
+            for j in range(len(spread)):
+                size = abs(points[a, j] - points[b, j])
+                spread[j] += 1.0 if j >= n_plain and size > 1.0 else size
+        axis = 0
+        for j in range(len(spread)):
+            axis = j if spread[j] > spread[axis] else axis
+        for at in range(start, end):
+            keys[at] = points[order[at], axis]
+        _partition(keys, order, start, end, middle)
+        axes[node], cuts[node] = axis, keys[middle]
+
+
+@njit(cache=True, nogil=True)
+def _partition(keys: Singles, order: Indices, start: int, end: int, middle: int) -> None:
+    """Quickselect without branches on the keys, which the processor could not predict."""
+    luck = start + end
+    while end - start > 1:
+        luck = (luck * 1103515245 + 12345) & 0x7FFFFFFF
+        pivot, edge = keys[start + luck % (end - start)], start
+        for take_equal in range(2):
+            for at in range(start, end):
+                key = keys[at]
+                keys[at], keys[edge] = keys[edge], key
+                order[at], order[edge] = order[edge], order[at]
+                edge += (key < pivot) | ((key == pivot) & (take_equal == 1))
+            if edge > start:
+                break
+        if edge <= middle:
+            start = edge
+        elif take_equal:
+            return
+        else:
+            end = edge
+
+
+@njit(cache=True, nogil=True)
+def _fill(
+    points: Singles, order: Indices, spans: Indices, tiles: Singles, low: Singles, high: Singles
+) -> None:
+    """Write the tiles, and the bounding boxes from the leaves up."""
+    for node in range(len(spans) - 1, -1, -1):
+        first, stop = spans[node, 0], spans[node, 1]
+        if stop - first > 1:
+            left, right = node + 1, node + (stop - first) // 2 * 2
+            for j in range(points.shape[1]):
+                low[node, j] = min(low[left, j], low[right, j])
+                high[node, j] = max(high[left, j], high[right, j])
+            continue
+        for j in range(points.shape[1]):
+            low[node, j], high[node, j] = np.inf, -np.inf
+        for lane in range(LANES):
+            row = order[min(first * LANES + lane, len(order) - 1)]
+            for j in range(points.shape[1]):
+                value = tiles[first, j, lane] = points[row, j]
+                low[node, j], high[node, j] = min(low[node, j], value), max(high[node, j], value)
+
+
+@njit(cache=True, nogil=True)
+def find_leaves(
+    points: Singles, spans: Indices, axes: Indices, cuts: Singles, leaves: Indices
+) -> None:
+    """The tile that each point falls in."""
+    for at in range(len(points)):
+        node = 0
+        while spans[node, 1] - spans[node, 0] > 1:
+            to_right = (spans[node, 1] - spans[node, 0]) // 2 * 2
+            node += 1 if points[at, axes[node]] < cuts[node] else to_right
+        leaves[at] = spans[node, 0]
