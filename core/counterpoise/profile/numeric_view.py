@@ -1,0 +1,88 @@
+"""Mixed columns as plain standardized numbers, for the methods that need arithmetic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterpoise.types import Codes, Floats, Indices
+
+# Single precision halves the largest array of a profile.
+Numbers: TypeAlias = NDArray[np.float32]
+
+MAX_LEVELS = 32
+MAX_INDICATOR_CELLS = 40_000_000
+BLOCK_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class NumericView:
+    """Numbers are standardized, with the mean in a gap; categories and gaps become indicators.
+
+    Attributes
+    ----------
+    sources : ndarray of shape (n_outputs,)
+        The feature behind each output. The numbers come first, then the indicators.
+    levels : ndarray of shape (n_indicators,)
+        The code that each indicator marks, or NaN for a gap.
+    """
+
+    sources: Indices
+    levels: Floats
+    centers: Floats
+    scales: Floats
+
+    @classmethod
+    def fit(cls, X: Floats, y: Codes, categorical: Sequence[int]) -> "NumericView":
+        is_category = np.isin(np.arange(X.shape[1]), categorical)
+        known, means, deviations, varies = _moments(X)
+        numbers = np.flatnonzero(varies & ~is_category)
+        marks = [(feature, np.nan) for feature in np.flatnonzero((known > 0) & (known < len(X)))]
+        room = MAX_INDICATOR_CELLS // (len(X) * max(len(categorical), 1))
+        for feature in np.flatnonzero(varies & is_category):
+            common = _common_levels(X[:, feature], y, int(np.clip(room, 2, MAX_LEVELS)))
+            marks += [(feature, level) for level in common]
+        marked = np.array([feature for feature, _ in marks], dtype=np.intp)
+        levels = np.array([level for _, level in marks], dtype=float)
+        return cls(np.concatenate([numbers, marked]), levels, means[numbers], deviations[numbers])
+
+    def transform(self, X: Floats) -> Numbers:
+        n_numbers = len(self.centers)
+        view = np.empty((len(X), len(self.sources)), dtype=np.float32)
+        for block in row_blocks(*view.shape):
+            numbers = (X[block].take(self.sources[:n_numbers], axis=1) - self.centers) / self.scales
+            view[block, :n_numbers] = np.where(np.isnan(numbers), 0, numbers)
+            cells = X[block].take(self.sources[n_numbers:], axis=1)
+            is_gap = np.isnan(cells) & np.isnan(self.levels)
+            # A step of 2 gives an evenly split indicator the spread of a standardized number.
+            view[block, n_numbers:] = 2 * ((cells == self.levels) | is_gap)
+        return view
+
+
+def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
+    """Runs of rows that are small enough to copy."""
+    step = max(1, BLOCK_CELLS // max(n_columns, 1))
+    return [slice(start, start + step) for start in range(0, n_rows, step)]
+
+
+def _moments(X: Floats) -> tuple[Indices, Floats, Floats, NDArray[np.bool_]]:
+    """Per feature: known cells, mean, standard deviation and whether it varies."""
+    low, high = np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)
+    blocks = row_blocks(*X.shape)
+    known = np.sum([(~np.isnan(X[block])).sum(axis=0) for block in blocks], axis=0)
+    # Working in units of the range keeps the squares of huge values finite.
+    span = np.where(high > low, high - low, 1)
+    divisor = np.maximum(known, 1)
+    means = low + span * sum(np.nansum((X[b] - low) / span, axis=0) for b in blocks) / divisor
+    squares = sum(np.nansum(((X[b] - means) / span) ** 2, axis=0) for b in blocks)
+    return known, means, span * np.sqrt(squares / divisor), high > low
+
+
+def _common_levels(codes: Floats, y: Codes, limit: int) -> Indices:
+    """The commonest codes when each class counts the same, so that a rare class's are kept."""
+    known = ~np.isnan(codes)
+    weights = np.bincount(codes[known].astype(np.intp), 1 / np.bincount(y)[y[known]])
+    n_levels = np.count_nonzero(weights)
+    return np.argsort(-weights, kind="stable")[: 1 if n_levels == 2 else min(n_levels, limit)]

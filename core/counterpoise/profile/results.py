@@ -1,0 +1,164 @@
+"""What a profile of a table with classes holds. Rows are numbered from 1."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, Field
+
+from counterpoise.types import Label
+
+ExampleType: TypeAlias = Literal["safe", "borderline", "rare", "outlier"]
+
+
+class Condition(BaseModel):
+    """One test on one column, in the column's own units."""
+
+    column: str
+    text: str = Field(description="The test in words, such as `age >= 61`.")
+
+
+class RowType(BaseModel):
+    """How well a row's five nearest rows agree with its class."""
+
+    row: int
+    label: Label
+    type: ExampleType
+
+
+class Disjunct(BaseModel):
+    """A small group of a rare class that lies apart from the rest of that class."""
+
+    label: Label
+    rule: str
+    conditions: list[Condition]
+    rows: list[int]
+    n_matching: int = Field(description="Rows of the whole table that meet the rule.")
+    precision: float = Field(description="The share of those rows that have this class.")
+
+
+class SuspectRow(BaseModel):
+    """A row that sits alone among another class, so that its label may be wrong."""
+
+    row: int
+    label: Label
+    resembles: Label
+
+
+class Subclusters(BaseModel):
+    """The clumps that one rare class falls into."""
+
+    sizes: list[int]
+    size_ratio: float = Field(description="Largest clump over smallest.")
+    silhouette: float | None = Field(description="Null when the class is one clump.")
+
+
+class SmallDisjuncts(BaseModel):
+    """How much of the rare classes lies in small pockets, and which rows are merely odd."""
+
+    share: float = Field(description="Rare rows that fall in a tree leaf of at most 5 rows.")
+    share_by_class: dict[str, float]
+    error_concentration: float | None = Field(
+        description="From -1 to 1; near 1 when the smallest leaves make most of the errors."
+    )
+    subclusters: dict[str, Subclusters]
+    candidates: list[Disjunct]
+    suspected_noise: list[SuspectRow]
+
+
+class Spread(BaseModel):
+    """How far one complexity measure can be trusted."""
+
+    sampling: float | None = Field(description="Standard error due to sampling rows.")
+    class_pairs: float | None = Field(description="Standard deviation over pairs of classes.")
+    reason: str | None = Field(description="Why a figure is null.")
+
+
+class Sample(BaseModel):
+    """How many rows of each class were examined one by one."""
+
+    n_rows: int = Field(description="Rows behind the neighbour measures of complexity.")
+    classes: dict[str, int]
+    typed: dict[str, int] = Field(description="Rows that have an example type.")
+    is_whole_table: bool
+
+
+class Point(BaseModel):
+    """One row of the picture."""
+
+    row: int
+    x: float
+    y: float
+    label: Label
+    type: ExampleType | None = Field(default=None, description="Set in a profile.")
+    origin: str | None = Field(default=None, description="Set for a resampled table.")
+
+
+class Projection(BaseModel):
+    """Rows on two axes: `x` best separates the positive class, `y` spreads the rows most."""
+
+    x_columns: list[str] = Field(description="The columns that weigh most on `x`.")
+    y_columns: list[str]
+    points: list[Point]
+
+
+class BeforeAfter(BaseModel):
+    """A table and its resampled form on the same axes."""
+
+    before: Projection
+    after: Projection
+
+
+class Profile(BaseModel):
+    """Why a table with classes is hard. Dictionaries by class are keyed by the label as text."""
+
+    task: Literal["classification"] = "classification"
+    target: str
+    positive: Label
+    n_rows: int
+    classes: dict[str, int]
+    rare_classes: list[Label]
+    imbalance_ratio: float
+    imbalance_degree: float
+    findings: list[str]
+    example_types: dict[ExampleType, float] = Field(description="Shares of the positive class.")
+    example_types_by_class: dict[str, dict[ExampleType, float]]
+    small_disjuncts: SmallDisjuncts
+    complexity: dict[str, float | None] = Field(description="22 measures; higher is harder.")
+    complexity_by_class: dict[str, dict[str, float | None]]
+    complexity_spread: dict[str, Spread]
+    undefined: dict[str, str] = Field(description="Why a figure is null, by its path.")
+    sample: Sample
+    warnings: list[str]
+    projection: Projection
+    row_types: list[RowType]
+
+
+class Reason(Condition):
+    """A condition that sets a row apart from its class."""
+
+    weight: float = Field(description="The share of randomized isolating paths that use it.")
+    class_share: float = Field(description="The share of the row's classmates that also meet it.")
+
+
+class OutlierRow(BaseModel):
+    """A row that is unusual for its own class."""
+
+    row: int
+    label: Label
+    score: float
+    rank: int
+    rank_in_class: int
+    resembles: Label = Field(description="The commonest class among the rows closest to it.")
+    conditions: list[Reason]
+    explanation: str
+
+
+class Outliers(BaseModel):
+    """Rows that are unusual for their own class, the most unusual first."""
+
+    target: str
+    method: str
+    most_outlying: Literal["lowest", "highest"] = Field(description="Which end of `score`.")
+    n_rows: int
+    n_scored: int
+    rows: list[OutlierRow]
+    warnings: list[str]
