@@ -1,0 +1,331 @@
+"""Gradient-boosted trees, fitted by LightGBM."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
+
+from counterpoise.errors import CounterpoiseError, InputError
+from counterpoise.learners.base import (
+    BaseClassifier,
+    BaseLearner,
+    BaseRegressor,
+    Categorical,
+    ClassWeight,
+    Deadline,
+    MaxDepth,
+    MinSamplesLeaf,
+    Seed,
+    checked_weights,
+)
+from counterpoise.learners.preparing import even_folds, fit_preparation
+from counterpoise.method import declare
+from counterpoise.scoring import Predictor, Prepared, from_lightgbm
+from counterpoise.types import Floats, Matrix
+
+Rows: TypeAlias = tuple[Matrix, NDArray[Any], Floats]
+
+Rounds: TypeAlias = Annotated[int, Field(ge=1, le=20_000, description="The most rounds.")]
+LearningRate: TypeAlias = Annotated[
+    float, Field(gt=0, le=1, description="How much of each tree's correction is taken.")
+]
+Leaves: TypeAlias = Annotated[int, Field(ge=2, le=4096, description="The most leaves in a tree.")]
+MinChildWeight: TypeAlias = Annotated[
+    float, Field(ge=0, description="The least curvature in a leaf: roughly its rare rows.")
+]
+Penalty: TypeAlias = Annotated[float, Field(ge=0, description="Shrinks the values of leaves.")]
+ColumnShare: TypeAlias = Annotated[
+    float, Field(gt=0, le=1, description="The share of features that each tree sees.")
+]
+RowShare: TypeAlias = Annotated[
+    float, Field(ge=0.05, le=1, description="The share of rows that each tree sees.")
+]
+RandomCuts: TypeAlias = Annotated[
+    bool, Field(description="Try one random cut for each feature, which smooths the model.")
+]
+Bins: TypeAlias = Annotated[int, Field(ge=3, le=4095, description="The most cuts in a feature.")]
+Patience: TypeAlias = Annotated[
+    int | None,
+    Field(ge=1, description="Stop after this many rounds without gain; null runs all rounds."),
+]
+Categories: TypeAlias = Annotated[
+    Literal["native", "rates"],
+    Field(description="Split on sets of categories, or on each category's mean target."),
+]
+
+# One row in this many judges when to stop, unless the caller brings such rows.
+STOPPING_FOLDS = 6
+# With fewer rows than this outside the largest class, that judgement is noise.
+LEAST_TO_STOP_EARLY = 60
+# Rounds times learning rate, when nothing says where to stop.
+BLIND_DISTANCE = 8.0
+
+
+def _cost(n_rows: int, n_features: int) -> float:
+    return 0.05 + 2.5e-7 * n_rows * (n_features + 10)
+
+
+class _Boosting(BaseLearner):
+    def __init__(
+        self,
+        *,
+        n_estimators: Rounds = 1000,
+        learning_rate: LearningRate = 0.05,
+        num_leaves: Leaves = 31,
+        max_depth: MaxDepth = None,
+        min_samples_leaf: MinSamplesLeaf = 20,
+        min_child_weight: MinChildWeight = 0.001,
+        l2: Penalty = 1.0,
+        max_features: ColumnShare = 0.8,
+        subsample: RowShare = 1.0,
+        extra_trees: RandomCuts = False,
+        max_bins: Bins = 255,
+        patience: Patience = 30,
+        categories: Categories = "native",
+        categorical: Categorical = (),
+        max_seconds: float | None = None,
+        n_jobs: int = 1,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.num_leaves = num_leaves
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+        self.min_child_weight = min_child_weight
+        self.l2 = l2
+        self.max_features = max_features
+        self.subsample = subsample
+        self.extra_trees = extra_trees
+        self.max_bins = max_bins
+        self.patience = patience
+        self.categories = categories
+        self.categorical = categorical
+        self.max_seconds = max_seconds
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        validation: tuple[Matrix, ArrayLike, ArrayLike | None] | None = None,
+    ) -> Self:
+        """Fit, and stop early by the `validation` rows (X, y, weights) or by some of these."""
+        deadline = Deadline(self.max_seconds)
+        training, judging = self._training_rows(X, y, sample_weight), None
+        if self.patience is not None and validation is not None:
+            judging = self._validation_rows(*validation)
+        elif self.patience is not None:
+            training, judging = self._set_aside(training)
+        self._boost(training, judging, deadline)
+        return self
+
+    def _validation_rows(self, X: Matrix, y: ArrayLike, weights: ArrayLike | None) -> Rows:
+        X, targets = self._new_rows(X), np.asarray(y)
+        if targets.shape != X.shape[:1]:
+            raise InputError(f"There are {X.shape[0]} validation rows, but {len(targets)} targets.")
+        weights = checked_weights(weights, len(targets))
+        if not self._n_classes:
+            return X, targets.astype(np.float64), weights
+        known = np.flatnonzero(np.isin(targets, self.classes_))
+        return X[known], np.searchsorted(self.classes_, targets[known]), weights[known]
+
+    def _set_aside(self, rows: Rows) -> tuple[Rows, Rows | None]:
+        X, y, weights = rows
+        aside = even_folds(X, y, STOPPING_FOLDS, self._generator()) == 0
+        informative = len(y)
+        if self._n_classes:
+            sizes = np.bincount(y)
+            informative -= sizes.max()
+            # A class that would lose half its rows keeps them all.
+            aside &= (2 * np.bincount(y, aside) < sizes)[y]
+        if informative < LEAST_TO_STOP_EARLY or not 0 < aside.mean() < 0.5:
+            return rows, None
+        return (X[~aside], y[~aside], weights[~aside]), (X[aside], y[aside], weights[aside])
+
+    def _boost(self, training: Rows, judging: Rows | None, deadline: Deadline) -> None:
+        lightgbm = _import_lightgbm()
+        X, y, weights = training
+        self.preparation_, categorical = None, list(self.categorical)
+        if not isinstance(X, np.ndarray) or (categorical and self.categories == "rates"):
+            self.preparation_, X = fit_preparation(
+                X,
+                y,
+                categorical=categorical,
+                scaling="none",
+                n_classes=self._n_classes,
+                weights=weights,
+            )
+            categorical = []
+        # LightGBM holds targets in float32, which would blur values far from zero.
+        self.centre_, self.scale_ = (0.0, 1.0) if self._n_classes else (y.mean(), y.std() or 1.0)
+        settings = self._settings(len(y))
+
+        def dataset(X: Matrix, y: NDArray[Any], weights: Floats, **more: Any) -> Any:
+            label, weight = (y - self.centre_) / self.scale_, weights / weights.mean()
+            return lightgbm.Dataset(
+                X, label, weight=weight, categorical_feature=categorical, params=settings, **more
+            )
+
+        rows = dataset(X, y, weights)
+        booster = lightgbm.Booster(settings, rows)
+        if judging is not None and judging[2].any():
+            shares = self._like_training(judging, training)
+            booster.add_valid(
+                dataset(self._prepare(judging[0]), judging[1], shares, reference=rows), "judging"
+            )
+        self.n_estimators_ = self._run_rounds(booster, deadline)
+        # The text form leaves the training data and the surplus rounds behind.
+        self.booster_ = booster.model_from_string(
+            booster.model_to_string(num_iteration=self.n_estimators_)
+        ).free_dataset()
+
+    def _like_training(self, judging: Rows, training: Rows) -> Floats:
+        """Weights that give the classes their shares in training, which may be resampled."""
+        _, y, weights = judging
+        if not self._n_classes:
+            return weights
+        totals = np.bincount(y, weights)[y]
+        return weights / np.where(totals > 0, totals, 1) * np.bincount(*training[1:])[y]
+
+    def _run_rounds(self, booster: Any, deadline: Deadline) -> int:
+        """Boost, and return how many of the rounds to keep."""
+        is_judged, most = bool(booster.valid_sets), self.n_estimators
+        if self.patience is not None and not is_judged:
+            most = min(most, round(BLIND_DISTANCE / self.learning_rate))
+        least_loss, best = np.inf, 1
+        for done in range(1, most + 1):
+            # With a sample of rows or features, the next round may find a split after all.
+            if booster.update() and self.subsample == self.max_features == 1:
+                break
+            loss = booster.eval_valid()[0][2] if is_judged else -done
+            if loss < least_loss:
+                least_loss, best = loss, done
+            elif done - best >= (self.patience or most):
+                break
+            if done < most and deadline.has_passed():
+                self.warnings_.append(f"Time ran out after {done} rounds of boosting.")
+                break
+        return min(best, max(booster.current_iteration(), 1))
+
+    def _settings(self, n_rows: int) -> dict[str, Any]:
+        objective = {0: "regression", 2: "binary"}.get(self._n_classes, "multiclass")
+        return {
+            "objective": objective,
+            "num_class": self._n_classes if objective == "multiclass" else 1,
+            "learning_rate": self.learning_rate,
+            "num_leaves": self.num_leaves,
+            "max_depth": self.max_depth or -1,
+            # A small table could otherwise not be split at all.
+            "min_data_in_leaf": min(self.min_samples_leaf, max(n_rows // 10, 1)),
+            "min_data_in_bin": 3 if n_rows > 100 else 1,
+            "min_data_per_group": int(np.clip(n_rows // 50, 1, 100)),
+            "min_sum_hessian_in_leaf": self.min_child_weight,
+            "lambda_l2": self.l2,
+            "feature_fraction": self.max_features,
+            "bagging_fraction": self.subsample if n_rows * self.subsample >= 10 else 1.0,
+            "bagging_freq": 1,
+            "extra_trees": self.extra_trees,
+            "max_bin": self.max_bins,
+            "bin_construct_sample_cnt": 50_000,
+            "num_threads": self.n_jobs,
+            # Left to itself, LightGBM picks a layout by timing both, so fits would not repeat.
+            "force_row_wise": True,
+            "deterministic": True,
+            "seed": int(self._generator().integers(2**31 - 1)),
+            "verbosity": -1,
+        }
+
+    def _prepare(self, X: Matrix) -> Matrix:
+        return X if self.preparation_ is None else self.preparation_.transform(X)
+
+    def _predict(self, X: Matrix) -> Floats:
+        outputs = self.booster_.predict(self._prepare(X), num_threads=self.n_jobs)
+        if self._n_classes == 2:
+            return np.column_stack([1 - outputs, outputs])
+        return outputs * self.scale_ + self.centre_
+
+    def export(self) -> Predictor:
+        trees = from_lightgbm(self.booster_)
+        if not self._n_classes:
+            values = trees.values * self.scale_
+            values[: (trees.nodes.tree_size[0] + 1) // 2] += self.centre_
+            trees = replace(trees, values=values)
+        if self.preparation_ is None:
+            return trees
+        return Prepared(self.n_features_in_, self.preparation_, trees)
+
+
+@declare("learner", "gradient_boosting", cost=_cost)
+class GradientBoostingClassifier(BaseClassifier, _Boosting):
+    """Small trees, each of which corrects the ones before it. Often the most accurate learner.
+
+    Attributes
+    ----------
+    n_estimators_ : int
+        The rounds that were kept.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_estimators: Rounds = 1000,
+        learning_rate: LearningRate = 0.05,
+        num_leaves: Leaves = 31,
+        max_depth: MaxDepth = None,
+        min_samples_leaf: MinSamplesLeaf = 20,
+        min_child_weight: MinChildWeight = 0.001,
+        l2: Penalty = 1.0,
+        max_features: ColumnShare = 0.8,
+        subsample: RowShare = 1.0,
+        extra_trees: RandomCuts = False,
+        max_bins: Bins = 255,
+        patience: Patience = 30,
+        categories: Categories = "native",
+        class_weight: ClassWeight = None,
+        categorical: Categorical = (),
+        max_seconds: float | None = None,
+        n_jobs: int = 1,
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            n_estimators=n_estimators,
+            learning_rate=learning_rate,
+            num_leaves=num_leaves,
+            max_depth=max_depth,
+            min_samples_leaf=min_samples_leaf,
+            min_child_weight=min_child_weight,
+            l2=l2,
+            max_features=max_features,
+            subsample=subsample,
+            extra_trees=extra_trees,
+            max_bins=max_bins,
+            patience=patience,
+            categories=categories,
+            categorical=categorical,
+            max_seconds=max_seconds,
+            n_jobs=n_jobs,
+            random_state=random_state,
+        )
+        self.class_weight = class_weight
+
+
+@declare("learner", "gradient_boosting", cost=_cost, tasks=("regression",))
+class GradientBoostingRegressor(BaseRegressor, _Boosting):
+    """Small trees, each of which corrects the ones before it. Often the most accurate learner."""
+
+
+def _import_lightgbm() -> Any:
+    """On first use, so that a machine without OpenMP can still serve and fit other learners."""
+    try:
+        import lightgbm
+    except OSError as error:
+        raise CounterpoiseError(
+            "Gradient boosting needs the system's OpenMP library. Install it with "
+            "`apt-get install libgomp1` or `brew install libomp`."
+        ) from error
+    return lightgbm

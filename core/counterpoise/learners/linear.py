@@ -1,0 +1,146 @@
+"""Logistic and ridge regression on prepared features."""
+
+import warnings
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+from scipy.linalg import LinAlgWarning
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from counterpoise.learners.base import (
+    BaseClassifier,
+    BaseLearner,
+    BaseRegressor,
+    Categorical,
+    ClassWeight,
+    Deadline,
+    Seed,
+)
+from counterpoise.learners.preparing import fit_preparation
+from counterpoise.method import declare
+from counterpoise.scoring import Linear, Predictor, Prepared
+from counterpoise.scoring.outputs import Output
+from counterpoise.types import Floats, Matrix
+
+Freedom: TypeAlias = Annotated[
+    float, Field(ge=1e-6, le=1e6, description="Lower values shrink the coefficients more.")
+]
+NumberScaling: TypeAlias = Annotated[
+    Literal["standard", "quantile"],
+    Field(description="Scale numbers by their spread, or by their rank, which tames outliers."),
+]
+
+# Newton's method needs a tenth of the steps, but each costs the square of this number.
+MAX_NEWTON_COEFFICIENTS = 250
+# The solver runs in stretches, between which the time is checked.
+STRETCHES = 10
+
+
+def _cost(n_rows: int, n_features: int) -> float:
+    return 0.01 + 1e-7 * n_rows * n_features
+
+
+class _Linear(BaseLearner):
+    def __init__(
+        self,
+        *,
+        C: Freedom = 1.0,
+        scaling: NumberScaling = "standard",
+        categorical: Categorical = (),
+        max_seconds: float | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.C = C
+        self.scaling = scaling
+        self.categorical = categorical
+        self.max_seconds = max_seconds
+        self.random_state = random_state
+
+    def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
+        deadline = Deadline(self.max_seconds)
+        self.preparation_, rows = fit_preparation(
+            X,
+            y,
+            categorical=self.categorical,
+            scaling=self.scaling,
+            n_classes=self._n_classes,
+            weights=weights,
+        )
+        self.model_ = self._solve(rows, y, weights / weights.mean(), deadline)
+
+    def _solve(self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline) -> Any:
+        raise NotImplementedError
+
+    def export(self) -> Predictor:
+        coefficients = np.ascontiguousarray(np.atleast_2d(self.model_.coef_).T)
+        outputs: dict[int, Output] = {0: "identity", 2: "sigmoid"}
+        linear = Linear(
+            len(coefficients),
+            coefficients,
+            np.atleast_1d(self.model_.intercept_),
+            outputs.get(self._n_classes, "softmax"),
+        )
+        return Prepared(self.n_features_in_, self.preparation_, linear)
+
+
+@declare("learner", "linear", cost=_cost)
+class LinearClassifier(BaseClassifier, _Linear):
+    """Logistic regression. Hard to beat when rare rows are few, the signal is weak, or on text."""
+
+    def __init__(
+        self,
+        *,
+        C: Freedom = 1.0,
+        scaling: NumberScaling = "standard",
+        class_weight: ClassWeight = None,
+        categorical: Categorical = (),
+        max_seconds: float | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            C=C,
+            scaling=scaling,
+            categorical=categorical,
+            max_seconds=max_seconds,
+            random_state=random_state,
+        )
+        self.class_weight = class_weight
+
+    def _solve(self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline) -> Any:
+        n_coefficients = rows.shape[1] * (1 if self._n_classes == 2 else self._n_classes)
+        solver, steps = "lbfgs", 60
+        if n_coefficients <= MAX_NEWTON_COEFFICIENTS:
+            solver, steps = "newton-cholesky", 8
+        # The tolerance is on the mean gradient, of which a rare class is a small part.
+        tolerance = max(1e-3 * np.bincount(y, weights).min() / len(y), 1e-7)
+        model = LogisticRegression(
+            C=self.C, solver=solver, max_iter=steps, tol=tolerance, warm_start=True
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            warnings.simplefilter("ignore", LinAlgWarning)
+            for _ in range(STRETCHES):
+                if model.fit(rows, y, weights).n_iter_.max() < steps:
+                    return model
+                if deadline.has_passed():
+                    self.warnings_.append("Time ran out before the linear model had converged.")
+                    return model
+        self.warnings_.append("The linear model did not converge. A lower C would help it.")
+        return model
+
+    def _predict(self, X: Matrix) -> Floats:
+        return self.model_.predict_proba(self.preparation_.transform(X))
+
+
+@declare("learner", "linear", cost=_cost, tasks=("regression",))
+class LinearRegressor(BaseRegressor, _Linear):
+    """Ridge regression. Hard to beat when rows are few, the signal is weak, or on text."""
+
+    def _solve(self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline) -> Any:
+        return Ridge(alpha=1 / self.C).fit(rows, y, weights)
+
+    def _predict(self, X: Matrix) -> Floats:
+        return self.model_.predict(self.preparation_.transform(X))

@@ -1,0 +1,197 @@
+"""Fit the steps that turn encoded rows into what a learner can read, on training rows only."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import logit, ndtri
+
+from counterpoise.errors import InputError
+from counterpoise.scoring import Preparation
+from counterpoise.scoring.blocks import dense_columns
+from counterpoise.scoring.preparation import Operation, Step
+from counterpoise.types import Floats, Indices, Matrix
+
+Scaling: TypeAlias = Literal["standard", "quantile", "none"]
+
+# Trees waste splits on many indicators, while a linear model needs one for each effect.
+MAX_ONE_HOT = {"none": 6, "standard": 40, "quantile": 40}
+MAX_CODE = 1 << 24
+MAX_RATE_CLASSES = 8
+RATE_FOLDS = 5
+N_KNOTS = 33
+# One absurd value in a new row must not decide its prediction.
+MAX_DEVIATIONS = 20.0
+MAX_DENSE_COLUMNS = 500
+# Sums of such numbers stay finite in float32, in which scikit-learn's trees work.
+LARGEST = 1e30
+
+
+def fit_preparation(
+    X: Matrix,
+    y: NDArray[Any],
+    *,
+    categorical: Sequence[int] = (),
+    scaling: Scaling = "standard",
+    n_classes: int = 0,
+    weights: Floats | None = None,
+) -> tuple[Preparation, Matrix]:
+    """The preparation, and the training rows as the learner should see them.
+
+    Numbers are scaled and their gaps filled and flagged; with `none`, which is for trees, they
+    stay as they are. Frequent categories become indicators. A column with more of them also
+    becomes each category's mean target, which for a training row comes from other rows only.
+    Text stays sparse. `n_classes` is 0 for regression.
+    """
+    plain, passed = _plain_and_passed(X, categorical)
+    rows = dense_columns(X, plain) if sparse.issparse(X) else X
+    weights = np.ones(len(y)) if weights is None else weights / weights.mean()
+    steps: list[Step] = []
+    cross_fitted: dict[int, Floats] = {}
+    rates = None
+    for source, values in zip(plain.tolist(), rows.T, strict=True):
+        if source not in categorical:
+            steps += _number_steps(source, values, scaling, keep_gaps=not len(passed))
+            continue
+        slots = _slots(values, source)
+        counts = np.bincount(slots)
+        is_many = np.count_nonzero(counts[1:]) > MAX_ONE_HOT[scaling]
+        if not (is_many and scaling == "none"):
+            steps += _indicator_steps(source, counts, MAX_ONE_HOT[scaling])
+        if is_many:
+            rates = rates or _Rates(rows, y, weights, n_classes)
+            for table, own in rates.encode(slots, as_score=scaling != "none"):
+                cross_fitted[len(steps)] = own
+                steps.append(Step(source, Operation.LOOK_UP, table))
+    if not steps and not len(passed):
+        steps.append(Step(0, Operation.LOOK_UP, np.zeros(1)))
+    preparation = Preparation.of(steps, passed)
+    return preparation, _with_columns(preparation.transform(X), cross_fitted, len(steps))
+
+
+def _plain_and_passed(X: Matrix, categorical: Sequence[int]) -> tuple[Indices, Indices]:
+    """In sparse rows, columns of small and mostly zero values pass, and empty ones are dropped."""
+    if isinstance(X, np.ndarray):
+        return np.arange(X.shape[1]), np.empty(0, dtype=np.intp)
+    filled = np.bincount(X.indices, minlength=X.shape[1])
+    is_plain = filled > X.shape[0] / 2
+    is_plain[X.indices[~(np.abs(X.data) <= 1)]] = True
+    is_plain[np.flatnonzero(is_plain)[MAX_DENSE_COLUMNS:]] = False
+    is_plain[list(categorical)] = True
+    return np.flatnonzero(is_plain), np.flatnonzero((filled > 0) & ~is_plain)
+
+
+def _number_steps(source: int, values: Floats, scaling: Scaling, keep_gaps: bool) -> list[Step]:
+    if scaling == "none" and keep_gaps:
+        return [Step(source, Operation.CLIP, np.array([np.nan, -LARGEST, LARGEST]))]
+    present = np.clip(values[~np.isnan(values)], -LARGEST, LARGEST)
+    steps = []
+    if 0 < len(present) < len(values):
+        steps.append(_gap_flag(source))
+    if not len(present) or present.min() == present.max():
+        return steps
+    if scaling == "none":
+        return [
+            Step(source, Operation.CLIP, np.array([np.median(present), -LARGEST, LARGEST])),
+            *steps,
+        ]
+    if scaling == "quantile":
+        return [Step(source, Operation.INTERPOLATE, _normal_scores(present)), *steps]
+    factor = 1 / max(present.std(), 1 / LARGEST)
+    table = np.array([0.0, present.mean(), factor, MAX_DEVIATIONS])
+    return [Step(source, Operation.SCALE, table), *steps]
+
+
+def _normal_scores(values: Floats) -> Floats:
+    """The table that makes these values roughly standard normal. Ties share their middle rank."""
+    ordered = np.sort(values)
+    shares = (1 - np.cos(np.linspace(0, np.pi, N_KNOTS))) / 2
+    knots = np.unique(ordered[np.round(shares * (len(ordered) - 1)).astype(np.intp)])
+    ranks = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
+    return np.concatenate([[0.0], knots, ndtri(ranks / (2 * len(ordered)))])
+
+
+def _slots(values: Floats, source: int) -> Indices:
+    """0 for a gap, and otherwise the code plus one: positions in a look-up table."""
+    if (values >= MAX_CODE).any():
+        raise InputError(
+            f"Feature {source} is categorical, so it must hold codes below {MAX_CODE}."
+        )
+    return np.where(values >= 0, values + 1, 0).astype(np.intp)
+
+
+def _indicator_steps(source: int, counts: Indices, most: int) -> list[Step]:
+    frequent = np.argsort(-counts[1:], kind="stable")[:most]
+    frequent = np.sort(frequent[counts[1:][frequent] > 0])
+    steps = [Step(source, Operation.EQUALS, np.array([0.0, code])) for code in frequent]
+    return [*steps, _gap_flag(source)] if counts[0] else steps
+
+
+def _gap_flag(source: int) -> Step:
+    return Step(source, Operation.CLIP, np.array([1.0, 0.0, 0.0]))
+
+
+class _Rates:
+    """Target encoding: each category's mean target, shrunk towards the mean of all rows."""
+
+    def __init__(self, rows: Floats, y: NDArray[Any], weights: Floats, n_classes: int) -> None:
+        self.weights, self.is_rate = weights, n_classes > 0
+        if n_classes:
+            rarest = np.argsort(np.bincount(y, minlength=n_classes), kind="stable")
+            encoded = rarest[: 1 if n_classes == 2 else MAX_RATE_CLASSES]
+            self.targets = [(y == code).astype(np.float64) for code in encoded]
+        else:
+            self.targets = [(y - y.mean()) / (y.std() or 1.0)]
+        self.folds = even_folds(rows, y, RATE_FOLDS, np.random.default_rng(0))
+
+    def encode(self, slots: Indices, as_score: bool) -> list[tuple[Floats, Floats]]:
+        """For each target, the table for new rows and the values for the training rows."""
+        cells, shape = slots * RATE_FOLDS + self.folds, (slots.max() + 1, RATE_FOLDS)
+        sizes = np.bincount(cells, self.weights, shape[0] * RATE_FOLDS).reshape(shape)
+        encoded = []
+        for target in self.targets:
+            mean = np.average(target, weights=self.weights)
+            excess = np.bincount(cells, self.weights * (target - mean), sizes.size).reshape(shape)
+            size, total = sizes.sum(axis=1), excess.sum(axis=1)
+            prior = _prior_rows(size, total, np.average((target - mean) ** 2, weights=self.weights))
+            table = total / (size + prior)
+            others = ((total[:, None] - excess) / (size[:, None] - sizes + prior)).ravel()[cells]
+            if as_score and self.is_rate and 0 < mean < 1:
+                table, others = (logit(mean + part) - logit(mean) for part in (table, others))
+            encoded.append((table, others))
+        return encoded
+
+
+def _prior_rows(sizes: Floats, excess: Floats, variance: float) -> float:
+    """How many rows the overall mean counts for: noise within over signal between categories."""
+    seen = sizes > 0
+    between = ((excess[seen] ** 2 / sizes[seen]).sum() - (seen.sum() - 1) * variance) / sizes.sum()
+    return float(np.clip(variance / max(between, 1e-12), 2.0, 500.0))
+
+
+def even_folds(X: Matrix, y: NDArray[Any], n_folds: int, rng: np.random.Generator) -> Indices:
+    """Folds of even targets, in which copies of a row stay together so as not to reveal it."""
+    multipliers = rng.integers(1 << 63, size=X.shape[1], dtype=np.uint64) | np.uint64(1)
+    bits = np.ascontiguousarray(X if isinstance(X, np.ndarray) else X.data).view(np.uint64)
+    bits = bits ^ bits >> np.uint64(32)
+    if not isinstance(X, np.ndarray):
+        bits = sparse.csr_array((bits, X.indices, X.indptr), shape=X.shape)
+    fingerprint = bits @ multipliers
+    order = np.lexsort((fingerprint, y))
+    is_new = np.diff(fingerprint[order], prepend=fingerprint[order[:1]]) != 0
+    folds = np.empty(len(y), dtype=np.intp)
+    folds[order] = np.cumsum(is_new) % n_folds
+    return folds
+
+
+def _with_columns(rows: Matrix, columns: dict[int, Floats], n_derived: int) -> Matrix:
+    if not columns:
+        return rows
+    derived = rows if isinstance(rows, np.ndarray) else rows[:, :n_derived].toarray()
+    for position, values in columns.items():
+        derived[:, position] = values
+    if derived is rows:
+        return rows
+    return sparse.hstack([sparse.csr_array(derived), rows[:, n_derived:]], format="csr")

@@ -1,0 +1,108 @@
+"""One decision tree, small enough to be read as rules."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+from sklearn import tree
+
+from counterpoise.learners.base import (
+    BaseClassifier,
+    BaseLearner,
+    BaseRegressor,
+    Categorical,
+    ClassWeight,
+    MaxDepth,
+    MinSamplesLeaf,
+    Seed,
+)
+from counterpoise.learners.preparing import fit_preparation
+from counterpoise.method import declare
+from counterpoise.scoring import Predictor, Prepared, from_sklearn
+from counterpoise.types import Floats, Matrix
+
+MaxLeaves: TypeAlias = Annotated[
+    int | None, Field(ge=2, le=100_000, description="The most leaves, and so rules; null for any.")
+]
+
+
+def _cost(n_rows: int, n_features: int) -> float:
+    return 0.005 + 1e-6 * n_rows * n_features
+
+
+class _Tree(BaseLearner):
+    def __init__(
+        self,
+        *,
+        max_depth: MaxDepth = None,
+        max_leaves: MaxLeaves = 32,
+        min_samples_leaf: MinSamplesLeaf = 3,
+        categorical: Categorical = (),
+        random_state: Seed = None,
+    ) -> None:
+        self.max_depth = max_depth
+        self.max_leaves = max_leaves
+        self.min_samples_leaf = min_samples_leaf
+        self.categorical = categorical
+        self.random_state = random_state
+
+    def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
+        self.preparation_, rows = fit_preparation(
+            X,
+            y,
+            categorical=self.categorical,
+            scaling="none",
+            n_classes=self._n_classes,
+            weights=weights,
+        )
+        kind = tree.DecisionTreeClassifier if self._n_classes else tree.DecisionTreeRegressor
+        self.model_ = kind(
+            criterion="entropy" if self._n_classes else "squared_error",
+            max_depth=self.max_depth,
+            max_leaf_nodes=self.max_leaves,
+            min_samples_leaf=self.min_samples_leaf,
+            random_state=self._generator().integers(2**31 - 1),
+        ).fit(rows, y, weights)
+        # Counted as new rows would fall, so that a rule's figures can be checked on the table.
+        nodes = self.model_.apply(self.preparation_.transform(X))
+        counts = np.zeros((self.model_.tree_.node_count, self._n_classes or 1))
+        np.add.at(counts, (nodes, y if self._n_classes else 0), 1)
+        self.leaf_counts_ = counts[self.model_.tree_.children_left < 0]
+
+    def _predict(self, X: Matrix) -> Floats:
+        predict = self.model_.predict_proba if self._n_classes else self.model_.predict
+        return predict(self.preparation_.transform(X))
+
+    def export(self) -> Predictor:
+        trees = from_sklearn([self.model_], self.leaf_counts_)
+        return Prepared(self.n_features_in_, self.preparation_, trees)
+
+
+@declare("learner", "decision_tree", cost=_cost)
+class DecisionTreeClassifier(BaseClassifier, _Tree):
+    """A single tree. Less accurate than many, but it can be read as rules."""
+
+    def __init__(
+        self,
+        *,
+        max_depth: MaxDepth = None,
+        max_leaves: MaxLeaves = 32,
+        min_samples_leaf: MinSamplesLeaf = 3,
+        class_weight: ClassWeight = None,
+        categorical: Categorical = (),
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            max_depth=max_depth,
+            max_leaves=max_leaves,
+            min_samples_leaf=min_samples_leaf,
+            categorical=categorical,
+            random_state=random_state,
+        )
+        self.class_weight = class_weight
+
+
+@declare("learner", "decision_tree", cost=_cost, tasks=("regression",))
+class DecisionTreeRegressor(BaseRegressor, _Tree):
+    """A single tree. Less accurate than many, but it can be read as rules."""

@@ -1,0 +1,44 @@
+"""Score many rows a block at a time, so that work stays in the cache and uses every core."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias
+
+import numpy as np
+
+from counterpoise.errors import InputError
+from counterpoise.types import Floats, Indices, Matrix
+
+Scorer: TypeAlias = Callable[[Matrix], Floats]
+
+BLOCK_ROWS = 2048
+
+
+def as_matrix(X: Matrix, n_features: int) -> Matrix:
+    """The layout that the kernels are compiled for, at the width that they assume."""
+    if X.ndim != 2 or X.shape[1] != n_features:
+        raise InputError(f"The model takes rows of {n_features} features, not the shape {X.shape}.")
+    if hasattr(X, "tocsr"):
+        return X.tocsr().astype(np.float64, copy=False)
+    X = np.ascontiguousarray(X, dtype=np.float64)
+    return X if X.flags.writeable else X.copy()
+
+
+def in_blocks(score: Scorer, X: Matrix, block_rows: int = BLOCK_ROWS) -> Floats:
+    n_rows = X.shape[0]
+    if n_rows <= block_rows:
+        return score(X)
+    starts = range(0, n_rows, block_rows)
+    with ThreadPoolExecutor(_n_cores()) as pool:
+        return np.concatenate(list(pool.map(lambda at: score(X[at : at + block_rows]), starts)))
+
+
+def dense_columns(X: Matrix, columns: Indices) -> Floats:
+    if isinstance(X, np.ndarray):
+        return X.take(columns, axis=1)
+    return X[:, columns].toarray()
+
+
+def _n_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

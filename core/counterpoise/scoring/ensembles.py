@@ -1,0 +1,142 @@
+"""Predictors made of others: the mean of fold models, and the weighted blend of members."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from counterpoise.scoring.blocks import Scorer
+from counterpoise.scoring.checks import require, require_array
+from counterpoise.scoring.outputs import PROBABILITY_FLOOR, floored_log, logit
+from counterpoise.scoring.predictor import Predictor, require_alike, side_by_side
+from counterpoise.scoring.readable import FeatureRule
+from counterpoise.scoring.shares import Sources, through
+from counterpoise.types import Floats, Indices, Matrix, Task
+
+
+@dataclass(frozen=True, eq=False)
+class Average(Predictor, kind="average"):
+    """The mean of its parts' outputs."""
+
+    parts: tuple[Predictor, ...]
+
+    @property
+    def n_features(self) -> int:
+        return self.parts[0].n_features
+
+    @property
+    def n_outputs(self) -> int:
+        return self.parts[0].n_outputs
+
+    def check(self) -> None:
+        require_alike(self.parts)
+
+    @classmethod
+    def fuse(cls, parts: Sequence[Self], columns: Sequence[Indices]) -> Scorer:
+        score = side_by_side(
+            [inner for part in parts for inner in part.parts],
+            [own for part, own in zip(parts, columns, strict=True) for _ in part.parts],
+        )
+        starts = np.cumsum([0, *(len(part.parts) for part in parts)])
+        width = parts[0].n_outputs
+        return lambda X: _means(score(X), starts, width)
+
+    def shares(self, X: Matrix, sources: Sources) -> Floats:
+        return np.asarray(sum(part.shares(X, sources) for part in self.parts)) / len(self.parts)
+
+    def rules(self) -> list[FeatureRule]:
+        """The first part's rules: the parts are fits of one learner to mostly the same rows."""
+        return self.parts[0].rules()
+
+
+@dataclass(frozen=True, eq=False)
+class Blend(Predictor, kind="blend"):
+    """Scores that are `bias` plus the weighted sum of each part's `link`."""
+
+    parts: tuple[Predictor, ...]
+    weights: Floats
+    bias: Floats
+    task: Task
+
+    @classmethod
+    def of(cls, part: Predictor, task: Task) -> Self:
+        """The blend that has only one member."""
+        return cls((part,), np.ones(1), np.zeros(_n_scores(part)), task)
+
+    @property
+    def n_features(self) -> int:
+        return self.parts[0].n_features
+
+    @property
+    def n_outputs(self) -> int:
+        return _n_scores(self.parts[0])
+
+    def check(self) -> None:
+        require_alike(self.parts)
+        task = "regression" if self.parts[0].n_outputs == 1 else "classification"
+        require(self.task == task, f"the members of the blend are made for {task}")
+        require_array(self.weights, "the blend's weights", np.float64, (len(self.parts),))
+        require_array(self.bias, "the blend's bias", np.float64, (self.n_outputs,))
+
+    @classmethod
+    def fuse(cls, parts: Sequence[Self], columns: Sequence[Indices]) -> Scorer:
+        scorers = [part._scorer_of(own) for part, own in zip(parts, columns, strict=True)]
+        if len(scorers) == 1:
+            return scorers[0]
+        return lambda X: np.hstack([score(X) for score in scorers])
+
+    def _scorer_of(self, columns: Indices) -> Scorer:
+        score = side_by_side(self.parts, [columns] * len(self.parts))
+        weights, bias, width = self.weights.copy(), self.bias.copy(), self.parts[0].n_outputs
+        return lambda X: _blend(score(X), weights, bias, width)
+
+    def shares(self, X: Matrix, sources: Sources) -> Floats:
+        total = sources.no_shares(X.shape[0], self.n_outputs)
+        total[..., -1] = self.bias
+        for part, weight in zip(self.parts, self.weights, strict=True):
+            shares = part.shares(X, sources)
+            if part.n_outputs == 2:
+                shares = through(logit, shares[:, 1:])
+            elif part.n_outputs > 2:
+                shares = through(floored_log, shares)
+            total += weight * shares
+        return total
+
+
+def _n_scores(part: Predictor) -> int:
+    return 1 if part.n_outputs == 2 else part.n_outputs
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _means(outputs: Floats, starts: Indices, width: int) -> Floats:
+    result = np.empty((len(outputs), (len(starts) - 1) * width))
+    for row in range(len(outputs)):
+        for group in range(len(starts) - 1):
+            for k in range(width):
+                total = 0.0
+                for part in range(starts[group], starts[group + 1]):
+                    total += outputs[row, part * width + k]
+                result[row, group * width + k] = total / (starts[group + 1] - starts[group])
+    return result
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _blend(outputs: Floats, weights: Floats, bias: Floats, width: int) -> Floats:
+    """`link`, weighted and summed over the members, in one pass."""
+    scores = np.empty((len(outputs), len(bias)))
+    for row in range(len(outputs)):
+        for k in range(len(bias)):
+            total = bias[k]
+            for part in range(len(weights)):
+                value = outputs[row, part * width + (1 if width == 2 else k)]
+                if width > 1 and value < PROBABILITY_FLOOR:
+                    value = PROBABILITY_FLOOR
+                if width == 2:
+                    value = 1.0 - PROBABILITY_FLOOR if value > 1.0 - PROBABILITY_FLOOR else value
+                    value /= 1.0 - value
+                total += weights[part] * (value if width == 1 else math.log(value))
+            scores[row, k] = total
+    return scores

@@ -1,0 +1,92 @@
+"""Linear models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+from numba import njit
+
+from counterpoise.scoring.blocks import Scorer
+from counterpoise.scoring.checks import require_array
+from counterpoise.scoring.outputs import (
+    Output,
+    output_codes,
+    output_shares,
+    output_width,
+    require_output,
+    to_outputs,
+)
+from counterpoise.scoring.predictor import Predictor
+from counterpoise.scoring.shares import Sources
+from counterpoise.types import Floats, Indices, Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Predictor, kind="linear"):
+    """`output(X @ coefficients + intercepts)`, for rows without gaps."""
+
+    n_features: int
+    coefficients: Floats
+    intercepts: Floats
+    output: Output
+
+    @property
+    def n_outputs(self) -> int:
+        return output_width(self.output, len(self.intercepts))
+
+    def check(self) -> None:
+        require_array(self.intercepts, "the intercepts", np.float64, (None,))
+        shape = (self.n_features, len(self.intercepts))
+        require_array(self.coefficients, "the coefficients", np.float64, shape)
+        require_output(self.output, len(self.intercepts))
+
+    @classmethod
+    def fuse(cls, parts: Sequence[Self], columns: Sequence[Indices]) -> Scorer:
+        read = [own for part, own in zip(parts, columns, strict=True) for _ in part.intercepts]
+        features, starts = np.concatenate(read), np.cumsum([0, *map(len, read)])
+        coefficients = np.concatenate([part.coefficients.T.ravel() for part in parts])
+        intercepts = np.concatenate([part.intercepts for part in parts])
+        codes, width = output_codes([part.output for part in parts]), parts[0].n_outputs
+
+        @cache
+        def sparse_coefficients(n_features: int) -> Any:
+            from scipy.sparse import csc_array
+
+            return csc_array((coefficients, features, starts), (n_features, len(read))).tocsr()
+
+        def score(X: Matrix) -> Floats:
+            if isinstance(X, np.ndarray):
+                scores = _products(X, features, coefficients, starts, intercepts)
+            else:
+                scores = (X @ sparse_coefficients(X.shape[1])).toarray() + intercepts
+            return to_outputs(scores, codes, width)
+
+        return score
+
+    def shares(self, X: Matrix, sources: Sources) -> Floats:
+        from scipy.sparse import csr_array
+
+        shares = sources.no_shares(X.shape[0], len(self.intercepts))
+        shares[..., -1] = self.intercepts
+        where = (np.arange(self.n_features), sources.of_feature)
+        for k, coefficients in enumerate(self.coefficients.T):
+            by_column = csr_array((coefficients, where), (self.n_features, sources.n_columns))
+            shares[:, k, :-1] = (csr_array(X) @ by_column).toarray()
+        return output_shares(self.output, shares)
+
+
+@njit(cache=True, nogil=True)
+def _products(
+    X: Floats, features: Indices, coefficients: Floats, starts: Indices, intercepts: Floats
+) -> Floats:
+    """Plain sums in a fixed order, since BLAS rounds a row differently in different batches."""
+    scores = np.empty((len(X), len(intercepts)))
+    for row in range(len(X)):
+        for k in range(len(intercepts)):
+            total = intercepts[k]
+            for at in range(np.uint64(starts[k]), np.uint64(starts[k + 1])):
+                total += coefficients[at] * X[row, np.uint64(features[at])]
+            scores[row, k] = total
+    return scores

@@ -1,0 +1,231 @@
+"""Features made from features: filled, scaled, ranked, one-hot or looked up in a table."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numba import njit
+
+from counterpoise.scoring.blocks import Scorer, dense_columns
+from counterpoise.scoring.checks import require, require_array, require_range, require_starts
+from counterpoise.scoring.predictor import Predictor, side_by_side
+from counterpoise.scoring.readable import Condition, FeatureRule
+from counterpoise.scoring.record import Record
+from counterpoise.scoring.shares import Sources
+from counterpoise.types import Floats, Indices, Matrix
+
+
+class Operation(IntEnum):
+    """How a feature x becomes a new one, by a table whose first number stands in for a gap."""
+
+    CLIP = 0  # gap, low, high: x within those bounds
+    SCALE = 1  # gap, centre, factor, limit: (x - centre) * factor, within +-limit
+    INTERPOLATE = 2  # gap, n rising knots, n values: along the line through them, flat beyond
+    EQUALS = 3  # gap, code: 1 for that code, otherwise 0
+    LOOK_UP = 4  # gap, a value for each code: codes past the table count as gaps
+
+
+class Step(NamedTuple):
+    source: int
+    operation: Operation
+    table: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation(Record, kind="preparation"):
+    """One new feature for each step, and then the `passed` columns of sparse rows as they are.
+
+    Step i reads feature `sources[i]` and the table `tables[starts[i]:starts[i + 1]]`.
+    """
+
+    sources: Indices
+    operations: Indices
+    starts: Indices
+    tables: Floats
+    passed: Indices
+
+    @classmethod
+    def of(cls, steps: Sequence[Step], passed: Indices) -> Self:
+        return cls(
+            np.array([step.source for step in steps], dtype=np.intp),
+            np.array([step.operation for step in steps], dtype=np.intp),
+            np.cumsum([0, *(len(step.table) for step in steps)]),
+            np.concatenate([np.empty(0), *(step.table for step in steps)]),
+            passed.astype(np.intp),
+        )
+
+    @cached_property
+    def origins(self) -> Indices:
+        """The feature that each new one comes from."""
+        return np.concatenate([self.sources, self.passed])
+
+    def step(self, at: int) -> Step:
+        table = self.tables[self.starts[at] : self.starts[at + 1]]
+        return Step(int(self.sources[at]), Operation(self.operations[at]), table)
+
+    def check(self) -> None:
+        require_array(self.sources, "the prepared features", np.intp, (None,))
+        require_array(self.passed, "the passed features", np.intp, (None,))
+        require_array(self.operations, "the operations", np.intp, self.sources.shape)
+        require_range(self.operations, "an operation", 0, len(Operation))
+        require_array(self.tables, "the operations' tables", np.float64, (None,), finite=False)
+        require_starts(self.starts, "the bounds of the tables", len(self.tables))
+        require(len(self.starts) == len(self.sources) + 1, "each operation needs one table")
+        shortest = np.array([3, 4, 3, 2, 1])[self.operations]
+        require((np.diff(self.starts) >= shortest).all(), "an operation's table is too short")
+        require(np.isfinite(np.delete(self.tables, self.starts[:-1])).all(), "a table has gaps")
+
+    def transform(self, X: Matrix) -> Matrix:
+        """The new features. Sparse rows stay sparse if any column is passed."""
+        require(X.shape[1] > self._last_origin, "rows are narrower than their preparation")
+        if isinstance(X, np.ndarray):
+            derived = self._derive(np.ascontiguousarray(X, dtype=np.float64), self.sources)
+            if not len(self.passed):
+                return derived
+            return np.hstack([derived, np.nan_to_num(X.take(self.passed, axis=1))])
+        from scipy import sparse
+
+        read, sources = np.unique(self.sources, return_inverse=True)
+        derived = self._derive(dense_columns(X, read), sources)
+        if not len(self.passed):
+            return derived
+        passed = X[:, self.passed]
+        np.nan_to_num(passed.data, copy=False)
+        return sparse.hstack([sparse.csr_array(derived), passed], format="csr")
+
+    @cached_property
+    def _last_origin(self) -> int:
+        return int(self.origins.max(initial=-1))
+
+    def _derive(self, X: Floats, sources: Indices) -> Floats:
+        return _derive(X, sources, self.operations, self.starts, self.tables)
+
+    def trace(self, condition: Condition) -> Condition:
+        """A condition on a clipped, one-hot or looked-up feature, as one on its source."""
+        if condition.feature >= len(self.sources):
+            return replace(condition, feature=int(self.origins[condition.feature]))
+        source, operation, table = self.step(condition.feature)
+        meets = (condition.low < table) & (table <= condition.high)
+        gaps = condition.gaps if math.isnan(table[0]) else bool(meets[0])
+        if operation == Operation.EQUALS:
+            others = condition.low < 0 <= condition.high
+            return Condition(source, codes=frozenset([int(table[1])]), gaps=gaps, negated=others)
+        if operation == Operation.LOOK_UP:
+            codes = frozenset(np.flatnonzero(meets[1:] != gaps).tolist())
+            return Condition(source, codes=codes, gaps=gaps, negated=gaps)
+        if table[1] == table[2]:
+            # A flag for gaps, under which all numbers are the same.
+            return Condition(source, low=-math.inf if meets[1] else math.inf, gaps=gaps)
+        return replace(condition, feature=source, gaps=gaps)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared(Predictor, kind="prepared"):
+    """A predictor that reads prepared features."""
+
+    n_features: int
+    preparation: Preparation
+    predictor: Predictor
+
+    @property
+    def n_outputs(self) -> int:
+        return self.predictor.n_outputs
+
+    def check(self) -> None:
+        require(
+            isinstance(self.preparation, Preparation)
+            and isinstance(self.predictor, Predictor)
+            and self.predictor.n_features == len(self.preparation.origins),
+            "a predictor does not fit its preparation",
+        )
+        require_range(self.preparation.origins, "a prepared feature", 0, self.n_features)
+
+    @classmethod
+    def fuse(cls, parts: Sequence[Self], columns: Sequence[Indices]) -> Scorer:
+        preparation, inner_columns = _union([part.preparation for part in parts], columns)
+        score = side_by_side([part.predictor for part in parts], inner_columns)
+        return lambda X: score(preparation.transform(X))
+
+    def shares(self, X: Matrix, sources: Sources) -> Floats:
+        prepared = self.preparation.transform(X)
+        return self.predictor.shares(prepared, sources.derived(self.preparation.origins))
+
+    def rules(self) -> list[FeatureRule]:
+        return [
+            replace(rule, conditions=[self.preparation.trace(c) for c in rule.conditions])
+            for rule in self.predictor.rules()
+        ]
+
+
+def _union(
+    preparations: Sequence[Preparation], columns: Sequence[Indices]
+) -> tuple[Preparation, list[Indices]]:
+    """One preparation that makes each distinct feature once, and where each part finds its own."""
+    distinct: dict[tuple[int, int, bytes], tuple[int, Step]] = {}
+    positions, passed = [], []
+    for preparation, own in zip(preparations, columns, strict=True):
+        found = []
+        for at, source in enumerate(own[preparation.sources].tolist()):
+            step = preparation.step(at)._replace(source=source)
+            key = (source, step.operation, step.table.tobytes())
+            found.append(distinct.setdefault(key, (len(distinct), step))[0])
+        positions.append(np.array(found, dtype=np.intp))
+        passed.append(own[preparation.passed])
+    union = Preparation.of([step for _, step in distinct.values()], np.unique(np.hstack(passed)))
+    return union, [
+        np.concatenate([derived, len(distinct) + np.searchsorted(union.passed, own)])
+        for derived, own in zip(positions, passed, strict=True)
+    ]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _derive(
+    X: Floats, sources: Indices, operations: Indices, starts: Indices, tables: Floats
+) -> Floats:
+    result = np.empty((len(X), len(sources)))
+    for first in range(0, len(X), 32):
+        last = first + 32 if first + 32 < len(X) else len(X)
+        for step in range(len(sources)):
+            operation, at, size = operations[step], starts[step], starts[step + 1] - starts[step]
+            for row in range(first, last):
+                x = X[row, sources[step]]
+                if x != x:
+                    x = tables[at]
+                elif operation == Operation.CLIP:
+                    x = _clip(x, tables[at + 1], tables[at + 2])
+                elif operation == Operation.SCALE:
+                    limit = tables[at + 3]
+                    x = _clip((x - tables[at + 1]) * tables[at + 2], -limit, limit)
+                elif operation == Operation.INTERPOLATE:
+                    x = _interpolate(x, tables, at + 1, (size - 1) >> 1)
+                elif operation == Operation.EQUALS:
+                    x = 1.0 if x == tables[at + 1] else 0.0
+                else:
+                    x = tables[at + 1 + int(x)] if 0 <= x < size - 1 else tables[at]
+                result[row, step] = x
+    return result
+
+
+@njit(cache=True, nogil=True)
+def _clip(x: float, low: float, high: float) -> float:
+    x = x if x > low else low
+    return x if x < high else high
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _interpolate(x: float, tables: Floats, first: int, n_knots: int) -> float:
+    if x >= tables[first + n_knots - 1]:
+        return tables[first + 2 * n_knots - 1]
+    if x <= tables[first]:
+        return tables[first + n_knots]
+    at, span = first, n_knots - 1
+    while span > 1:
+        half = span >> 1
+        at += half * (tables[np.uint64(at + half)] <= x)
+        span -= half
+    fraction = (x - tables[at]) / (tables[at + 1] - tables[at])
+    return tables[at + n_knots] + fraction * (tables[at + n_knots + 1] - tables[at + n_knots])

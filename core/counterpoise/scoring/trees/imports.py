@@ -1,0 +1,141 @@
+"""Fitted scikit-learn trees and LightGBM boosters as `Trees` that give the same answers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from counterpoise.errors import InputError
+from counterpoise.scoring.outputs import Output
+from counterpoise.scoring.trees.nodes import LEAF, Nodes, starts_of
+from counterpoise.scoring.trees.trees import Trees
+from counterpoise.types import Floats
+
+_LEAST_COVER = np.finfo(np.float32).tiny
+_OBJECTIVES: dict[str, Output] = {
+    "binary": "sigmoid",
+    "cross_entropy": "sigmoid",
+    "multiclass": "softmax",
+    **dict.fromkeys(["regression", "regression_l1", "huber", "fair", "quantile"], "identity"),
+}
+# The bits of LightGBM's `decision_type`, and the size under which it reads a number as zero.
+_CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_GAP, _NAN_IS_GAP = 1, 2, 4, 8
+_LIGHTGBM_ZERO = float(np.float32(1e-35))
+
+
+def from_sklearn(estimators: Sequence[Any], counts: Floats | None = None) -> Trees:
+    """The mean of fitted decision trees, all classifiers or all regressors."""
+    trees = [estimator.tree_ for estimator in estimators]
+
+    def column(name: str) -> NDArray[Any]:
+        return np.concatenate([getattr(tree, name) for tree in trees])
+
+    sizes = np.array([tree.node_count for tree in trees], dtype=np.int32)
+    position = np.arange(sizes.sum()) - np.repeat(starts_of(sizes)[:-1], sizes)
+    left = column("children_left")
+    is_split = left >= 0
+    nodes = Nodes(
+        feature=np.where(is_split, column("feature"), LEAF).astype(np.int32),
+        cut=np.where(is_split, _float64_cuts(column("threshold")), 0.0),
+        gaps_left=is_split & (column("missing_go_to_left") != 0),
+        left=((left - position) * is_split).astype(np.int32),
+        right=((column("children_right") - position) * is_split).astype(np.int32),
+        set_size=np.zeros(len(left), dtype=np.int32),
+        set_words=np.empty(0, dtype=np.uint32),
+        tree_size=sizes,
+    )
+    values = column("value")[~is_split, 0] / len(trees)
+    output: Output = "complement" if values.shape[1] == 2 else "identity"
+    if output == "complement":
+        values = values[:, 1:].copy()
+    cover = column("weighted_n_node_samples")[~is_split]
+    cover = np.maximum(cover / cover.max(), _LEAST_COVER).astype(np.float32)
+    first_score = np.zeros(len(trees), dtype=np.int32)
+    n_features = int(trees[0].n_features)
+    return Trees(n_features, nodes, values, cover, first_score, values.shape[1], output, counts)
+
+
+def _float64_cuts(thresholds: Floats) -> Floats:
+    """The greatest numbers that scikit-learn, which rounds rows to float32, sends left."""
+    with np.errstate(over="ignore"):
+        below = thresholds.astype(np.float32)
+        below = np.where(below > thresholds, np.nextafter(below, np.float32(-np.inf)), below)
+        halfway = (below.astype(np.float64) + np.nextafter(below, np.float32(np.inf))) / 2
+        return np.where(
+            halfway.astype(np.float32) == below, halfway, np.nextafter(halfway, -np.inf)
+        )
+
+
+def from_lightgbm(booster: Any) -> Trees:
+    """A `lightgbm.Booster`, up to its best iteration if it stopped early."""
+    text = booster.model_to_string().partition("\nend of trees")[0]
+    header, *trees = (
+        dict(line.partition("=")[::2] for line in section.splitlines())
+        for section in text.split("\nTree=")
+    )
+    objective, *options = header.get("objective", "custom").split()
+    if (
+        objective not in _OBJECTIVES
+        or "sqrt" in options
+        or "average_output" in header
+        or any(tree["is_linear"] != "0" for tree in trees)
+    ):
+        raise InputError(
+            "Only boosted trees with constant leaves can be imported, for these objectives: "
+            f"{', '.join(_OBJECTIVES)}."
+        )
+    steepness = float(dict(option.split(":") for option in options).get("sigmoid", 1))
+    n_scores = int(header["num_tree_per_iteration"])
+    return Trees(
+        n_features=int(header["max_feature_idx"]) + 1,
+        nodes=_lightgbm_nodes(trees),
+        values=steepness * _numbers(trees, "leaf_value", np.float64)[:, None],
+        cover=np.maximum(_numbers(trees, "leaf_count", np.float32), 1),
+        first_score=np.arange(len(trees), dtype=np.int32) % n_scores,
+        n_scores=n_scores,
+        output=_OBJECTIVES[objective],
+    )
+
+
+def _numbers(trees: Sequence[dict[str, str]], key: str, dtype: DTypeLike) -> NDArray[Any]:
+    return np.array(" ".join(tree.get(key, "") for tree in trees).split(), dtype=dtype)
+
+
+def _lightgbm_nodes(trees: Sequence[dict[str, str]]) -> Nodes:
+    """Each tree's splits in LightGBM's order, which has parents first, and then its leaves."""
+    n_splits = _numbers(trees, "num_leaves", np.int32) - 1
+    sizes = 2 * n_splits + 1
+    position = np.arange(n_splits.sum()) - np.repeat(starts_of(n_splits)[:-1], n_splits)
+    splits = position + np.repeat(starts_of(sizes)[:-1], n_splits)
+
+    def spread(per_split: Any, dtype: DTypeLike, at_leaves: int = 0) -> NDArray[Any]:
+        per_node = np.full(sizes.sum(), at_leaves, dtype=dtype)
+        per_node[splits] = per_split
+        return per_node
+
+    def distances(key: str) -> NDArray[Any]:
+        child = _numbers(trees, key, np.intp)
+        child = np.where(child < 0, np.repeat(n_splits, n_splits) + ~child, child)
+        return spread(child - position, np.int32)
+
+    decision, cut = _numbers(trees, "decision_type", np.intp), _numbers(trees, "threshold", float)
+    if (decision & _ZERO_IS_GAP).any():
+        raise InputError("A booster fitted with zero_as_missing cannot be imported.")
+    by_set = decision & _CATEGORICAL != 0
+    # A feature that had no gaps in training reads a gap as zero.
+    gaps_left = np.where(decision & _NAN_IS_GAP, decision & _DEFAULT_LEFT != 0, cut >= 0)
+    cut = np.where(cut == -_LIGHTGBM_ZERO, np.nextafter(-_LIGHTGBM_ZERO, -1), cut)
+    set_sizes = np.diff(_numbers(trees, "cat_boundaries", np.intp))
+    set_size = np.zeros(len(cut), dtype=np.int32)
+    set_size[by_set] = set_sizes[set_sizes > 0]
+    return Nodes(
+        feature=spread(_numbers(trees, "split_feature", np.int32), np.int32, LEAF),
+        cut=spread(np.where(by_set, 0, cut), np.float64),
+        gaps_left=spread(gaps_left & ~by_set, np.bool_),
+        left=distances("left_child"),
+        right=distances("right_child"),
+        set_size=spread(set_size, np.int32),
+        set_words=_numbers(trees, "cat_threshold", np.uint32),
+        tree_size=sizes,
+    )
