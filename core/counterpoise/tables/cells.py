@@ -1,0 +1,106 @@
+"""Turn a column of any dtype into its type's values. Uploads and predictions share these rules."""
+
+import json
+from typing import Literal, TypeAlias
+
+import polars as pl
+
+from counterpoise.tables import dates, numerals
+from counterpoise.tables.labels import GAPS_AMONG_VALUES, TRUTHS, label_key
+from counterpoise.tables.table import Column, quoted
+
+ValueType: TypeAlias = Literal["number", "boolean", "datetime"]
+
+_EXPECTED = {"number": "a number", "boolean": "true or false", "datetime": "a date"}
+_GAPS = sorted(GAPS_AMONG_VALUES)
+
+
+def plain(cells: pl.Series) -> pl.Series:
+    """The same cells as Float64, Int64, Boolean, Date, Datetime or String, with NaN as null."""
+    dtype = cells.dtype
+    if dtype in (pl.String, pl.Int64, pl.Boolean, pl.Date, pl.Datetime):
+        return cells
+    if dtype.is_integer() or (isinstance(dtype, pl.Decimal) and dtype.scale == 0):
+        narrow = cells.cast(pl.Int64, strict=False)
+        return narrow if narrow.null_count() == cells.null_count() else cells.cast(pl.String)
+    if dtype.is_decimal():
+        return cells.cast(pl.String).cast(pl.Float64)
+    if dtype.is_float():
+        return (cells.fill_nan(None) if cells.is_nan().any() else cells).cast(pl.Float64)
+    if dtype == pl.Duration:
+        return cells.dt.total_microseconds() / 1e6
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
+        return pl.Series(cells.name, [as_text(cell) for cell in cells.to_list()], pl.String)
+    return cells.cast(pl.String)
+
+
+def as_text(value: object) -> str | None:
+    """A Python value as a cell of a text file would hold it."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def without_gaps(text: pl.Series, missing: list[str]) -> pl.Series:
+    """Stripped text in which every spelling of a gap among values is null."""
+    text = text.str.strip_chars()
+    is_gap = text.str.to_lowercase().is_in(_GAPS + [word.strip().lower() for word in missing])
+    return text.set(is_gap.fill_null(False), None)
+
+
+def parse(cells: pl.Series, value_type: ValueType, column: Column) -> tuple[pl.Series, list[int]]:
+    """The values of plain cells, and the positions of the cells that hold something else."""
+    if value_type == "number" and (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
+        return without_codes(cells.cast(pl.Float64), column.missing), []
+    if value_type == "boolean" and cells.dtype == pl.Boolean:
+        return cells, []
+    if value_type == "datetime" and cells.dtype in (pl.Date, pl.Datetime):
+        return cells, []
+    text = cells.cast(pl.String)
+    if value_type == "number" and not numerals.points_group_thousands(column):
+        numbers = text.cast(pl.Float64, strict=False)
+        if numbers.null_count() == text.null_count():
+            return without_codes(plain(numbers), column.missing), []
+
+    text = without_gaps(text, column.missing)
+    if value_type == "number":
+        values = numerals.parse_numbers(text, column)
+    elif value_type == "datetime":
+        values = dates.parse_dates(text, column.day_first)
+    else:
+        truths = {cell: TRUTHS.get(label_key(cell) or "") for cell in text.drop_nulls().unique()}
+        values = text.replace_strict(truths, default=None, return_dtype=pl.Boolean)
+    bad = (values.is_null() & text.is_not_null()).arg_true().to_list()
+    return without_codes(plain(values), column.missing), bad
+
+
+def without_codes(values: pl.Series, missing: list[str]) -> pl.Series:
+    """Null the numbers that stand for a gap, such as -999."""
+    if not missing or not values.dtype.is_numeric():
+        return values
+    codes = pl.Series(missing).cast(pl.Float64, strict=False).drop_nulls().to_list()
+    return values.set(values.cast(pl.Float64).is_in(codes).fill_null(False), None)
+
+
+def complaints(
+    cells: pl.Series, bad: list[int], value_type: ValueType, first_row: int = 1
+) -> dict[int, str]:
+    """Why each of the `bad` cells was refused, by position."""
+    text = cells.gather(bad).cast(pl.String)
+    ambiguous, advice = [False] * len(bad), ""
+    if value_type == "number":
+        ambiguous = numerals.readings(text.str.strip_chars())["point"].is_not_null().to_list()
+        advice = "has an unclear decimal mark. Write it plainly, or set `decimal`"
+    elif value_type == "datetime":
+        day, month, _ = dates.readings(text.str.strip_chars())
+        ambiguous = day.fill_null(month).is_not_null().to_list()
+        advice = "leaves the order of day and month in doubt. Write YYYY-MM-DD, or set `day_first`"
+    return {
+        position: f"Row {position + first_row}, column {cells.name!r}: {quoted(cell)} "
+        + (f"{advice}." if is_ambiguous else f"is not {_EXPECTED[value_type]}.")
+        for position, cell, is_ambiguous in zip(bad, text, ambiguous, strict=True)
+    }

@@ -1,0 +1,261 @@
+"""From named columns to the matrix that resamplers and learners take."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+from struct import Struct
+from struct import error as StructError
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel, ValidationError
+
+from counterpoise.errors import DamagedModelError, InputError, TableError
+from counterpoise.tables.cells import complaints, plain
+from counterpoise.tables.field_choice import choose_fields
+from counterpoise.tables.fields import (
+    BooleanField,
+    CategoryField,
+    DateField,
+    Features,
+    NumberField,
+    PlainField,
+    TextField,
+    as_series,
+    date_of,
+)
+from counterpoise.tables.names import match_names
+from counterpoise.tables.table import Column, Table, listed
+from counterpoise.types import Floats, Label, Matrix
+
+Rows: TypeAlias = Sequence[Mapping[str, Any]]
+
+# Rows turned from columns at a time, so that the block being written stays in the cache.
+_BLOCK_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """`bad_rows` maps a position in the batch to what is wrong there; such cells are gaps in X."""
+
+    X: Matrix
+    bad_rows: dict[int, str]
+    warnings: list[str]
+
+
+class Encoder(BaseModel):
+    """Turns rows into features, the same way whatever their batch or format.
+
+    It knows vocabularies and nothing of the target. Numbers pass through, a category or boolean
+    becomes its code, a date becomes several numbers, and a gap, an infinity or an unseen category
+    becomes NaN. Free text adds a 0/1 feature a term after those, and makes the matrix sparse.
+    """
+
+    version: Literal[1] = 1
+    plain_fields: list[PlainField]
+    text_fields: list[TextField]
+    warnings: list[str]
+
+    @classmethod
+    def fit(cls, table: Table, exclude: Collection[str] = ()) -> Self:
+        fields, warnings = choose_fields(table, {table.column(name).name for name in exclude})
+        if not fields:
+            raise InputError(" ".join(["No column is left to learn from.", *warnings]))
+        return cls(
+            plain_fields=[field for field in fields if not isinstance(field, TextField)],
+            text_fields=[field for field in fields if isinstance(field, TextField)],
+            warnings=warnings,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    @classmethod
+    def from_json(cls, stored: object) -> Self:
+        try:
+            encoder = cls.model_validate(stored)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"]))
+            message = f"The stored encoder is not valid at {place!r}: {problem['msg']}."
+            raise DamagedModelError(message) from None
+        if not 0 < len(encoder._names) == len(set(encoder._names)):
+            raise DamagedModelError("The stored encoder has no columns, or repeats one.")
+        return encoder
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """The columns that features come from, which every batch must have."""
+        return [field.column for field in self._fields]
+
+    @cached_property
+    def feature_names(self) -> list[str]:
+        return [name for field in self._fields for name in field.names]
+
+    @cached_property
+    def sources(self) -> list[int]:
+        """Each feature's position in `columns`."""
+        return [position for position, field in enumerate(self._fields) for _ in field.names]
+
+    @cached_property
+    def categorical(self) -> list[int]:
+        """The features that hold codes, booleans included."""
+        return [
+            feature
+            for feature in range(self.n_plain)
+            if isinstance(self._field_of(feature), CategoryField | BooleanField)
+        ]
+
+    @property
+    def n_features(self) -> int:
+        return len(self.sources)
+
+    @cached_property
+    def n_plain(self) -> int:
+        """How many features come before the terms of free text."""
+        return sum(len(field.names) for field in self.plain_fields)
+
+    @property
+    def is_sparse(self) -> bool:
+        return bool(self.text_fields)
+
+    def categories(self, feature: int) -> list[Label]:
+        """The labels that a feature's codes stand for; empty for other features."""
+        field = self._field_of(feature)
+        return list(field.labels) if isinstance(field, CategoryField | BooleanField) else []
+
+    def describe(self, feature: int, value: float) -> str:
+        """A feature's value in the user's terms: a label, a date or a number."""
+        field = self._field_of(feature)
+        if np.isnan(value):
+            return "missing"
+        if isinstance(field, CategoryField | BooleanField):
+            return str(field.labels[int(value)])
+        if isinstance(field, DateField) and self.feature_names[feature] == field.column.name:
+            return date_of(value)
+        return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:.6g}"
+
+    def transform(self, frame: pl.DataFrame) -> Matrix:
+        return self.encode(frame).X
+
+    def transform_rows(self, rows: Rows) -> Matrix:
+        return self.encode(rows).X
+
+    def encode(
+        self, data: pl.DataFrame | Rows, *, first_row: int = 1, lenient: bool = False
+    ) -> Encoded:
+        """Encode a frame or JSON objects. A bad cell is a `TableError` unless `lenient`.
+
+        Messages number the rows from `first_row`.
+        """
+        bad_rows: dict[int, str] = {}
+        warnings: list[str] = []
+        if isinstance(data, pl.DataFrame):
+            columns: Sequence[Any] = [data[name] for name in self._match(data.columns)]
+            pending: Sequence[int] = range(len(self.plain_fields))
+            by_feature = np.empty((self.n_plain, len(data)))
+        else:
+            columns = self._columns_of(data, first_row)
+            by_feature = np.empty((self.n_plain, len(data)))
+            pending = self._copy_numbers(columns, by_feature)
+
+        for position in pending:
+            field, cells = self.plain_fields[position], columns[position]
+            is_series = isinstance(cells, pl.Series)
+            features: Features = field.from_series(cells) if is_series else field.from_values(cells)
+            for feature, values in enumerate(features.values, self._starts[position]):
+                by_feature[feature] = values
+            if features.n_unseen:
+                warnings.append(
+                    f"Column {field.column.name!r} has categories that training did not see; "
+                    "they count as unknown."
+                )
+            if features.bad and not isinstance(field, CategoryField):
+                shown = plain(cells) if is_series else as_series(field.column.name, cells)
+                bad = list(features.bad if lenient else features.bad[:1])
+                bad_rows = complaints(shown, bad, field.value_type, first_row) | bad_rows
+        if bad_rows and not lenient:
+            raise TableError(bad_rows[min(bad_rows)])
+
+        X = _by_row(by_feature)
+        if self.text_fields:
+            return Encoded(self._with_terms(X, columns), bad_rows, warnings)
+        return Encoded(X, bad_rows, warnings)
+
+    @cached_property
+    def _fields(self) -> list[PlainField | TextField]:
+        return [*self.plain_fields, *self.text_fields]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return np.cumsum([0, *(len(field.names) for field in self._fields)]).tolist()
+
+    def _field_of(self, feature: int) -> PlainField | TextField:
+        return self._fields[self.sources[feature]]
+
+    def _match(self, given: Collection[str], where: str = "The input") -> list[str]:
+        matched = match_names(self._names, given)
+        if absent := [name for name in self._names if name not in matched]:
+            noun = "column" if len(absent) == 1 else "columns"
+            raise TableError(
+                f"{where} lacks the {noun} {listed(absent, 20)}, which the model needs. "
+                "Send null for a value that is not known."
+            )
+        return [matched[name] for name in self._names]
+
+    def _columns_of(self, rows: Rows, first_row: int) -> list[Sequence[Any]]:
+        # A first name again at the end makes the getter return a tuple even for one column.
+        pick = itemgetter(*self._names, self._names[0])
+        try:
+            picked = list(map(pick, rows))
+        except (KeyError, TypeError, IndexError):
+            picked = []
+            for number, row in enumerate(rows, first_row):
+                if not isinstance(row, Mapping):
+                    raise TableError(f"Row {number} is not an object of named values.") from None
+                picked.append(tuple(row[name] for name in self._match(row, f"Row {number}")))
+        return list(zip(*picked, strict=True)) if picked else [()] * len(self._names)
+
+    def _copy_numbers(self, columns: list[Sequence[Any]], by_feature: Floats) -> list[int]:
+        """Copy the columns that are all numbers, and return the positions of the others."""
+        pack = Struct(f"{by_feature.shape[1]}d").pack_into
+        pending = []
+        for position, field in enumerate(self.plain_fields):
+            if isinstance(field, NumberField) and not field.column.missing:
+                try:
+                    pack(by_feature[self._starts[position]], 0, *columns[position])
+                    continue
+                except (StructError, OverflowError):
+                    pass
+            pending.append(position)
+        return pending
+
+    def _with_terms(self, X: Floats, columns: Sequence[Any]) -> Matrix:
+        from scipy.sparse import csr_array, hstack
+
+        blocks = [csr_array(X)] if self.n_plain else []
+        for position, field in enumerate(self.text_fields, len(self.plain_fields)):
+            cells = columns[position]
+            values = plain(cells).to_list() if isinstance(cells, pl.Series) else cells
+            present = [field.present(value) for value in values]
+            starts = np.cumsum([0, *map(len, present)], dtype=np.int32)
+            terms = np.fromiter(chain.from_iterable(present), np.int32, starts[-1])
+            shape = (len(X), len(field.terms))
+            blocks.append(csr_array((np.ones(len(terms)), terms, starts), shape=shape))
+        return blocks[0] if len(blocks) == 1 else hstack(blocks, format="csr")
+
+
+def _by_row(by_feature: Floats) -> Floats:
+    X = np.empty(by_feature.shape[::-1])
+    for start in range(0, len(X), _BLOCK_ROWS):
+        block = X[start : start + _BLOCK_ROWS]
+        block[:] = by_feature[:, start : start + _BLOCK_ROWS].T
+        block[np.isinf(block)] = np.nan
+    return X

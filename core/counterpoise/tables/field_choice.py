@@ -1,0 +1,91 @@
+"""Which features each column of a training table gets."""
+
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+
+from counterpoise.tables.cells import parse
+from counterpoise.tables.fields import (
+    BooleanField,
+    CategoryField,
+    DateField,
+    DatePart,
+    NumberField,
+    PlainField,
+    TextField,
+)
+from counterpoise.tables.labels import as_label, group_spellings
+from counterpoise.tables.table import Column, Table, listed
+from counterpoise.tables.words import vocabulary
+
+_MOST_CATEGORIES = 10_000
+_CYCLES: list[DatePart] = ["month", "day", "weekday", "hour"]
+
+
+def choose_fields(
+    table: Table, exclude: Collection[str]
+) -> tuple[list[PlainField | TextField], list[str]]:
+    """A field for each usable column, and warnings about the rest."""
+    fields: list[PlainField | TextField] = []
+    warnings: list[str] = []
+    identifiers, empty = [], []
+    for column in table.columns:
+        if column.name in exclude:
+            continue
+        cells = table.frame[column.name].drop_nulls()
+        if column.type == "id":
+            identifiers.append(column.name)
+        elif cells.is_empty():
+            empty.append(column.name)
+        elif field := _field_for(column, cells, warnings):
+            fields.append(field)
+    if identifiers:
+        warnings.append(
+            f"Left out as identifiers: {listed(identifiers, 20)}. Set a column's type to use it."
+        )
+    if empty:
+        warnings.append(f"Left out because they are empty: {listed(empty, 20)}.")
+    return fields, warnings
+
+
+def _field_for(
+    column: Column, cells: pl.Series, warnings: list[str]
+) -> PlainField | TextField | None:
+    if column.mostly:
+        _, bad = parse(cells, column.mostly, column)
+        strays = cells.gather(bad).unique().sort().to_list()
+        column = column.model_copy(update={"missing": column.missing + strays})
+        if strays:
+            warnings.append(f"In column {column.name!r}, {listed(strays)} counted as missing.")
+    match column.mostly or column.type:
+        case "number" | "integer":
+            return NumberField(column=column)
+        case "boolean":
+            return BooleanField(column=column)
+        case "datetime":
+            cycles, _, _ = DateField(column=column, parts=_CYCLES).from_series(cells)
+            varied = [
+                p for p, x in zip(_CYCLES, cycles, strict=True) if np.nanmax(x) > np.nanmin(x)
+            ]
+            return DateField(column=column, parts=["time", *varied])
+        case "text":
+            if terms := vocabulary(cells.cast(pl.String), len(cells)):
+                return TextField(column=column, terms=terms)
+            warnings.append(f"Left out because no word occurs twice: {column.name!r}.")
+            return None
+        case _:
+            return _category_field(column, cells, warnings)
+
+
+def _category_field(column: Column, cells: pl.Series, warnings: list[str]) -> CategoryField:
+    if cells.dtype.is_float():
+        cells = cells.filter(cells.is_finite())
+    groups = list(group_spellings(cells).values())
+    if len(groups) > _MOST_CATEGORIES:
+        warnings.append(
+            f"Column {column.name!r} has {len(groups):,} categories. The {_MOST_CATEGORIES:,} "
+            "most frequent are kept, and the rest count as unknown."
+        )
+    labels = sorted(as_label(group[0][0]) for group in groups[:_MOST_CATEGORIES])
+    return CategoryField(column=column, labels=labels)

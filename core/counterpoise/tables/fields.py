@@ -1,0 +1,206 @@
+"""How one column becomes features. Each field takes a Polars series or a list of JSON values."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel, Field, FiniteFloat, model_validator
+
+from counterpoise.tables.cells import ValueType, as_text, parse, plain
+from counterpoise.tables.labels import GAPS, Codebook, label_key
+from counterpoise.tables.table import Column
+from counterpoise.tables.words import terms_of
+from counterpoise.types import Floats
+
+DatePart: TypeAlias = Literal["time", "month", "day", "weekday", "hour"]
+
+NUMBER_TYPES = frozenset({float, int, bool, type(None)})
+_EPOCH = datetime(1970, 1, 1)
+_MICROSECOND = timedelta(microseconds=1)
+_DAY = 86_400_000_000
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?Z?)?", re.ASCII)
+
+
+class Features(NamedTuple):
+    """A column's values, one array a feature, with the positions that need a word."""
+
+    values: Sequence[Any]
+    bad: Sequence[int] = ()
+    n_unseen: int = 0
+
+
+def as_series(name: str, values: Sequence[object]) -> pl.Series:
+    return pl.Series(name, [as_text(value) for value in values], pl.String)
+
+
+class NumberField(BaseModel):
+    kind: Literal["number"] = "number"
+    column: Column
+    value_type: ClassVar[ValueType] = "number"
+
+    @property
+    def names(self) -> list[str]:
+        return [self.column.name]
+
+    def from_series(self, cells: pl.Series) -> Features:
+        if cells.dtype.is_float() and not self.column.missing:
+            return Features([cells.to_numpy()])
+        values, bad = parse(plain(cells), self.value_type, self.column)
+        return Features([values.cast(pl.Float64).to_numpy()], bad)
+
+    def from_values(self, values: Sequence[Any]) -> Features:
+        # Only text is open to a decimal comma: the number 1.234 is never a thousand and more.
+        is_number = [type(value) in (float, bool) for value in values]
+        cells = [None if skip else value for value, skip in zip(values, is_number, strict=True)]
+        (parsed,), bad, _ = self.from_series(as_series(self.column.name, cells))
+        if any(is_number):
+            numbers = [value for value, keep in zip(values, is_number, strict=True) if keep]
+            parsed = parsed.copy()
+            parsed[is_number] = self.from_series(pl.Series(np.array(numbers, float))).values[0]
+        return Features([parsed], bad)
+
+
+class BooleanField(BaseModel):
+    kind: Literal["boolean"] = "boolean"
+    column: Column
+    value_type: ClassVar[ValueType] = "boolean"
+
+    @property
+    def names(self) -> list[str]:
+        return [self.column.name]
+
+    @property
+    def labels(self) -> list[bool]:
+        return [False, True]
+
+    def from_series(self, cells: pl.Series) -> Features:
+        values, bad = parse(plain(cells), self.value_type, self.column)
+        return Features([values.cast(pl.Float64).to_numpy()], bad)
+
+    def from_values(self, values: Sequence[Any]) -> Features:
+        if all(value in (True, False, None) for value in values):
+            return Features([values])
+        return self.from_series(as_series(self.column.name, values))
+
+
+class CategoryField(BaseModel):
+    kind: Literal["category"] = "category"
+    column: Column
+    labels: list[bool | int | FiniteFloat | str]
+
+    @property
+    def names(self) -> list[str]:
+        return [self.column.name]
+
+    @cached_property
+    def codebook(self) -> Codebook:
+        return Codebook(self.labels)
+
+    def from_series(self, cells: pl.Series) -> Features:
+        cells = plain(cells)
+        distinct = cells.drop_nulls().unique()
+        if distinct.is_empty():
+            return Features([np.full(len(cells), np.nan)])
+        (codes,), _, n_unseen = self.from_values(distinct.to_list())
+        coded = cells.replace_strict(distinct, pl.Series(codes, dtype=pl.Int32), default=None)
+        return Features([coded.to_numpy()], (), n_unseen)
+
+    def from_values(self, values: Sequence[Any]) -> Features:
+        try:
+            return Features([list(map(self.codebook.by_text.__getitem__, values))])
+        except (KeyError, TypeError):
+            texts = [as_text(value) for value in values]
+        codes = {text: self.codebook.code(text) for text in set(texts)}
+        unseen = {label_key(text) for text, code in codes.items() if code is None}
+        unseen -= {None, *map(label_key, self.column.missing)}
+        return Features([[codes[text] for text in texts]], (), len(unseen))
+
+
+class DateField(BaseModel):
+    """`time` is days since 1970 in UTC; the other parts let a model see cycles."""
+
+    kind: Literal["datetime"] = "datetime"
+    column: Column
+    parts: list[DatePart] = Field(min_length=1)
+    value_type: ClassVar[ValueType] = "datetime"
+
+    @property
+    def names(self) -> list[str]:
+        name = self.column.name
+        return [name if part == "time" else f"{name} ({part})" for part in self.parts]
+
+    def from_series(self, cells: pl.Series) -> Features:
+        moments, bad = parse(plain(cells), self.value_type, self.column)
+        microseconds = moments.dt.epoch("us")
+        gaps = microseconds.is_null().to_numpy()
+        return Features(self._split(microseconds.fill_null(0).to_numpy(), gaps), bad)
+
+    def from_values(self, values: Sequence[Any]) -> Features:
+        try:
+            microseconds = np.array([0 if value is None else _iso(value) for value in values])
+        except (TypeError, ValueError):
+            return self.from_series(as_series(self.column.name, values))
+        return Features(self._split(microseconds, np.array([value is None for value in values])))
+
+    def _split(self, microseconds: np.ndarray, gaps: np.ndarray) -> list[Floats]:
+        days, rest = np.divmod(microseconds, _DAY)
+        dates = days.astype("datetime64[D]")
+        months = dates.astype("datetime64[M]")
+        parts = {
+            "time": days + rest / _DAY,
+            "month": months.astype(np.int64) % 12 + 1,
+            "day": (dates - months).astype(np.int64) + 1,
+            "weekday": (days + 3) % 7 + 1,
+            "hour": rest / (_DAY // 24),
+        }
+        split = np.array([parts[part] for part in self.parts], np.float64)
+        split[:, gaps] = np.nan
+        return list(split)
+
+
+def _iso(text: str) -> int:
+    if not _ISO.fullmatch(text):
+        raise ValueError(text)
+    return (datetime.fromisoformat(text.removesuffix("Z")) - _EPOCH) // _MICROSECOND
+
+
+def date_of(days: float) -> str:
+    moment = datetime.fromtimestamp(round(days * 86_400), UTC).replace(tzinfo=None)
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+class TextField(BaseModel):
+    kind: Literal["text"] = "text"
+    column: Column
+    terms: list[str]
+
+    @model_validator(mode="after")
+    def _terms_are_distinct(self) -> Self:
+        if len(self.positions) < len(self.terms):
+            raise ValueError("terms repeat")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{self.column.name}: {term}" for term in self.terms]
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {term: position for position, term in enumerate(self.terms)}
+
+    def present(self, value: object) -> list[int]:
+        """The positions of the known terms that a cell holds, ascending."""
+        text = as_text(value)
+        if text is None or text.strip().lower() in GAPS:
+            return []
+        positions = self.positions
+        return sorted([positions[term] for term in terms_of(text) if term in positions])
+
+
+PlainField: TypeAlias = Annotated[
+    NumberField | BooleanField | CategoryField | DateField, Field(discriminator="kind")
+]

@@ -1,0 +1,81 @@
+"""When two cells name the same category."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import date
+
+import polars as pl
+
+from counterpoise.types import Label
+
+# Gaps in any column, in lower case.
+GAPS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", "\\n"})
+# Gaps among numbers, dates and booleans. Among words they may be real categories.
+GAPS_AMONG_VALUES = GAPS | {
+    *("na", "n.a.", "none", "nil", "nat", "missing", "-", "--", ".", "\u2013", "\u2014"),
+    *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+}
+TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0"), False),
+}
+_WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
+
+
+def label_key(value: object) -> str | None:
+    """What is left of a label without its case, outer spaces and type, or None for a gap.
+
+    `1`, `1.0`, `"1"` and `" 1.0"` share a key, as do `True` and `"TRUE"`; `"01"` has its own.
+    """
+    if value is None:
+        return None
+    text = value.isoformat() if isinstance(value, date) else str(value)
+    key = text.strip().casefold()
+    if key in GAPS:
+        return None
+    if not key.isascii():
+        return unicodedata.normalize("NFC", key)
+    whole = _WHOLE.fullmatch(key) if key[-1] == "0" else None
+    return whole[1] if whole else key
+
+
+def group_spellings(cells: pl.Series) -> dict[str, list[tuple[Label, int]]]:
+    """Each key's spellings with their counts, the most frequent first."""
+    counted = cells.rename("cell").drop_nulls().value_counts()
+    groups: dict[str, list[tuple[Label, int]]] = {}
+    for value, count in counted.sort("count", "cell", descending=[True, False]).iter_rows():
+        if (key := label_key(value)) is not None:
+            groups.setdefault(key, []).append((value, count))
+    return groups
+
+
+def as_label(value: object) -> Label:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, date):
+        return value.isoformat()
+    return value if isinstance(value, bool | int | float) else str(value)
+
+
+class Codebook:
+    """Finds a value's position among known labels, however it is spelt."""
+
+    def __init__(self, labels: Iterable[Label]) -> None:
+        self._by_key: dict[str | None, int] = {}
+        # The usual spelling skips the key. Only text, because True == 1 in a dict.
+        self.by_text: dict[object, int] = {}
+        for code, label in enumerate(labels):
+            self._by_key[label_key(label)] = code
+            if isinstance(label, str):
+                self.by_text[label] = code
+        self._add_synonyms()
+
+    def code(self, value: object) -> int | None:
+        return self._by_key.get(label_key(value))
+
+    def _add_synonyms(self) -> None:
+        """A yes/no column also answers to true/false and 1/0."""
+        by_truth = {TRUTHS.get(key or ""): code for key, code in self._by_key.items()}
+        if len(self._by_key) == 2 and set(by_truth) == {True, False}:
+            self._by_key = {key: by_truth[truth] for key, truth in TRUTHS.items()}

@@ -1,0 +1,68 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, 1 234, $12, (12), 15%."""
+
+import polars as pl
+
+from counterpoise.tables.table import Column
+
+_CURRENCY = "[$€£¥₹]"
+_SPACER = "[ \u00a0\u202f\u2009'\u2019]"
+_EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
+_WITH_POINT = rf"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}$"
+_WITH_COMMA = rf"^[+-]?(?:[0-9]+|[0-9]*,[0-9]+){_EXPONENT}$"
+# Indian grouping, 12,34,567, has pairs before the last three digits.
+_COMMA_GROUPS = r"^[+-]?[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?$"
+_POINT_GROUPS = r"^[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?$"
+_SPACE_GROUPS = rf"^[+-]?[1-9][0-9]{{0,2}}(?:{_SPACER}[0-9]{{3}})+(?:[.,][0-9]*)?$"
+
+
+def readings(text: pl.Series) -> pl.DataFrame:
+    """Each stripped cell's value if the decimal mark is a `point`, and if it is a `comma`."""
+    cell = pl.col("cell")
+    bare = (
+        cell.str.replace("\u2212", "-", literal=True)
+        .str.replace(r"^\(([^-+].*)\)$", "-${1}")
+        .str.replace(rf"^([+-]?){_CURRENCY}\s*", "${1}")
+        .str.replace(rf"\s*(?:{_CURRENCY}|%)$", "")
+        .str.replace(r"^([0-9][0-9.,]*[.,][0-9]+)-$", "-${1}")
+    )
+    unspaced = pl.when(cell.str.contains(_SPACE_GROUPS)).then(cell.str.replace_all(_SPACER, ""))
+    point = pl.when(cell.str.contains(f"{_WITH_POINT}|{_COMMA_GROUPS}")).then(
+        cell.str.replace_all(",", "", literal=True)
+    )
+    comma = pl.when(cell.str.contains(f"{_WITH_COMMA}|{_POINT_GROUPS}")).then(
+        cell.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+    )
+
+    def value(digits: pl.Expr) -> pl.Expr:
+        # Shifting the exponent gives 12.3% exactly the value of 0.123, which dividing does not.
+        return (digits + pl.col("scale")).cast(pl.Float64, strict=False)
+
+    scale = pl.when(cell.str.ends_with("%")).then(pl.lit("e-2")).otherwise(pl.lit(""))
+    return (
+        text.to_frame("cell")
+        .lazy()
+        .select(bare, scale=scale)
+        .with_columns(unspaced.otherwise(cell))
+        .select(point=value(point), comma=value(comma))
+        .collect()
+    )
+
+
+def parse_numbers(text: pl.Series, column: Column) -> pl.Series:
+    """Floats, null where a cell is no number or the column does not settle which it is."""
+    numbers = text.cast(pl.Float64, strict=False)
+    if points_group_thousands(column):
+        numbers = numbers.set(text.str.contains(_POINT_GROUPS).fill_null(False), None)
+    if numbers.null_count() == text.null_count():
+        return numbers
+    rest = (numbers.is_null() & text.is_not_null()).arg_true()
+    point, comma = readings(text.gather(rest))
+    if column.decimal is None:
+        values = point.fill_null(comma).set((point != comma).fill_null(False), None)
+    else:
+        values = point.fill_null(comma) if column.decimal == "." else comma.fill_null(point)
+    return numbers.scatter(rest, values)
+
+
+def points_group_thousands(column: Column) -> bool:
+    return column.decimal == "," and column.grouped

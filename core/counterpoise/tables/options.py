@@ -1,0 +1,50 @@
+"""What a caller can say about a file, and how much a file may ask of the reader."""
+
+import codecs
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from counterpoise.types import ColumnType, Spec
+
+
+class ReadOptions(Spec):
+    """Settles what a file leaves open. Whatever is not given is detected."""
+
+    types: dict[str, ColumnType] = Field(
+        default_factory=dict, description="Column types that replace the inferred ones."
+    )
+    separator: str | None = Field(
+        None, pattern=r"^[\t !#-~]$", description="The character between cells."
+    )
+    header: bool | None = Field(None, description="Whether the first row names the columns.")
+    skip_rows: int | None = Field(None, ge=0, description="Lines above the table, such as titles.")
+    sheet: str | None = Field(None, description="The name of the worksheet to read.")
+    encoding: str | None = Field(None, description="The text encoding, such as cp1252.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    day_first: bool | None = Field(None, description="Whether 01/02/2024 is 1 February.")
+    missing: list[str] = Field(
+        default_factory=list, description="Further spellings of a gap, such as -999."
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_text_encoding(cls, encoding: str | None) -> str | None:
+        if encoding is None:
+            return None
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not a known text encoding") from None
+        return codecs.lookup(encoding).name
+
+
+class Limits(Spec):
+    """Past one of these, reading stops with a `LimitError`."""
+
+    max_bytes: int = Field(16 << 30, gt=0, description="The size of a table once decompressed.")
+    max_columns: int = Field(10_000, gt=0)
+    max_json_depth: int = Field(32, gt=1)
+
+
+DEFAULT_LIMITS = Limits()

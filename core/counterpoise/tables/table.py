@@ -1,0 +1,88 @@
+"""A typed table and the description of its columns."""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Literal
+
+import polars as pl
+from pydantic import BaseModel, Field
+
+from counterpoise.errors import InputError
+from counterpoise.types import ColumnType
+
+
+class Column(BaseModel):
+    """A column's type, and how its cells were spelt so that later input is read the same way."""
+
+    name: str
+    type: ColumnType
+    n_missing: int = 0
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark, where the upload had to settle what 1,234 means."
+    )
+    grouped: bool = Field(False, description="Whether the other mark separates thousands.")
+    day_first: bool | None = Field(None, description="Whether 01/02/2024 is 1 February.")
+    missing: list[str] = Field(
+        default_factory=list, description="Spellings of a gap beyond the usual ones."
+    )
+    mostly: Literal["number", "datetime"] | None = Field(
+        None, description="What a column kept as text holds, apart from a few stray words."
+    )
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows in memory, with one `Column` for each column of `frame`. Gaps are null."""
+
+    frame: pl.DataFrame
+    columns: list[Column]
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def n_rows(self) -> int:
+        return self.frame.height
+
+    def column(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        raise InputError(no_such_column(name, self.frame.columns))
+
+    def with_frame(self, frame: pl.DataFrame) -> "Table":
+        """Other rows under the same column types. A new column is typed by its dtype."""
+        known = {column.name: column for column in self.columns}
+        columns = [
+            known.get(cells.name, Column(name=cells.name, type=type_of(cells.dtype))).model_copy(
+                update={"n_missing": cells.null_count()}
+            )
+            for cells in frame
+        ]
+        return Table(frame, columns)
+
+
+def type_of(dtype: pl.DataType) -> ColumnType:
+    if dtype == pl.Boolean:
+        return "boolean"
+    if dtype.is_integer():
+        return "integer"
+    if dtype.is_numeric():
+        return "number"
+    return "datetime" if dtype in (pl.Date, pl.Datetime) else "category"
+
+
+def no_such_column(name: str, names: list[str]) -> str:
+    by_folded = {known.casefold(): known for known in names}
+    if close := get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.8):
+        return f"There is no column {name!r}. Did you mean {by_folded[close[0]]!r}?"
+    return f"There is no column {name!r}. The columns are {listed(names, 20)}."
+
+
+def listed(values: list[str], most: int = 5) -> str:
+    """A few values, quoted, for a message."""
+    shown = ", ".join(quoted(value) for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")

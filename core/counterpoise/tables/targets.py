@@ -1,0 +1,112 @@
+"""The column to predict: which task it sets, and its values as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from counterpoise.errors import InputError
+from counterpoise.tables.cells import complaints, parse
+from counterpoise.tables.labels import Codebook, as_label, group_spellings
+from counterpoise.tables.table import Table, listed, quoted
+from counterpoise.types import Codes, Floats, Indices, Label, Task
+
+# A numeric target with more distinct values than this is a quantity.
+_MOST_NUMERIC_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class ClassTarget:
+    """`y` holds a position in `classes` for each of `rows`, the rows that have a label."""
+
+    rows: Indices
+    y: Codes
+    classes: list[Label]
+    positive: int
+    counts: Indices
+    warnings: list[str]
+
+    def code_of(self, label: Label) -> int:
+        return _code_of(label, self.classes)
+
+
+@dataclass(frozen=True)
+class NumberTarget:
+    """`y` holds a finite number for each of `rows`."""
+
+    rows: Indices
+    y: Floats
+    warnings: list[str]
+
+
+def infer_task(table: Table, target: str) -> tuple[Task, str | None]:
+    """The task that a target suggests and, where it could be either, a sentence saying why."""
+    column = table.column(target)
+    if column.mostly == "number":
+        return "regression", None
+    if column.type not in ("number", "integer"):
+        return "classification", None
+    values = table.frame[target].drop_nulls().unique()
+    if len(values) <= 2:
+        return "classification", None
+    found = f"Target {target!r} holds {len(values):,} distinct numbers"
+    if len(values) <= _MOST_NUMERIC_CLASSES and (values == values.round()).all():
+        return "classification", f"{found}, taken as classes. Set `task` to regression otherwise."
+    return "regression", f"{found}, taken as a quantity. Set `task` to classification otherwise."
+
+
+def class_target(table: Table, target: str, positive: Label | None = None) -> ClassTarget:
+    """Code the labels in sorted order. The positive class is the rarest unless it is given."""
+    cells = table.frame[table.column(target).name]
+    spellings = {
+        as_label(group[0][0]): [value for value, _ in group]
+        for group in group_spellings(cells).values()
+    }
+    classes = sorted(spellings)
+    if len(classes) < 2:
+        found = f"only the class {quoted(classes[0])}" if classes else "no labels"
+        raise InputError(f"Target {target!r} has {found}. At least two classes are needed.")
+    codes = {value: code for code, label in enumerate(classes) for value in spellings[label]}
+    coded = cells.replace_strict(codes, default=-1, return_dtype=pl.Int64).to_numpy()
+    rows = np.flatnonzero(coded >= 0)
+    y = coded[rows].astype(np.intp)
+    counts = np.bincount(y)
+    warnings = _left_out(target, coded < 0) + [
+        f"Labels {listed([str(value) for value in values])} of {target!r} differ only in "
+        f"spelling and count as one class, {quoted(label)}."
+        for label, values in spellings.items()
+        if len(values) > 1
+    ]
+    # Between equally rare classes, the later one is the 1, the true or the yes.
+    rarest = len(classes) - 1 - int(counts[::-1].argmin())
+    code = rarest if positive is None else _code_of(positive, classes)
+    return ClassTarget(rows, y, classes, code, counts, warnings)
+
+
+def number_target(table: Table, target: str) -> NumberTarget:
+    column = table.column(target)
+    cells = table.frame[target]
+    numbers, bad = parse(cells, "number", column)
+    if bad:
+        reason = complaints(cells, bad[:1], "number")[bad[0]]
+        raise InputError(f"{reason} Regression needs a numeric target.")
+    values = numbers.to_numpy()
+    known = np.isfinite(values)
+    if not known.any():
+        raise InputError(f"Target {target!r} has no values.")
+    return NumberTarget(np.flatnonzero(known), values[known], _left_out(target, ~known))
+
+
+def _code_of(label: Label, classes: list[Label]) -> int:
+    code = Codebook(classes).code(label)
+    if code is None:
+        known = listed([str(known) for known in classes], 20)
+        raise InputError(f"There is no class {quoted(label)}. The classes are {known}.")
+    return code
+
+
+def _left_out(target: str, is_gap: np.ndarray) -> list[str]:
+    if not (count := int(is_gap.sum())):
+        return []
+    rows = "1 row has" if count == 1 else f"{count:,} rows have"
+    return [f"Left out: {rows} no value for {target!r}, first at row {is_gap.argmax() + 1}."]

@@ -1,0 +1,78 @@
+"""Stream frames out as CSV, JSON, Parquet or Arrow."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import polars as pl
+
+OutputFormat: TypeAlias = Literal["csv", "parquet", "json", "arrow"]
+
+MEDIA_TYPES: dict[OutputFormat, str] = {
+    "csv": "text/csv; charset=utf-8",
+    "json": "application/json",
+    "parquet": "application/vnd.apache.parquet",
+    "arrow": "application/vnd.apache.arrow.file",
+}
+_FORMULA = r"^(?:\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
+_HARMLESS = r"^\s*[+-](?:(?:[0-9][0-9.,]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%?)?\s*$"
+_CHUNK_BYTES = 1 << 20
+
+
+def write_batches(frames: Iterable[pl.DataFrame], format: OutputFormat) -> Iterator[bytes]:
+    """The bytes of one file that holds all the frames, which share their columns and dtypes."""
+    if format == "csv":
+        return _csv(frames)
+    if format == "json":
+        return _json(frames)
+    return _columnar(frames, format)
+
+
+def _csv(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
+    for position, frame in enumerate(frames):
+        if position == 0:
+            names = _neutralized(pl.Series(frame.columns, dtype=pl.String))
+            yield pl.DataFrame([[name] for name in names]).write_csv(include_header=False).encode()
+        texts = (c for c in frame if c.dtype in (pl.String, pl.Categorical, pl.Enum))
+        safe = frame.with_columns(_neutralized(cells.cast(pl.String)) for cells in texts)
+        yield safe.write_csv(include_header=False).encode()
+
+
+def _neutralized(text: pl.Series) -> pl.Series:
+    """A leading apostrophe makes a spreadsheet show a cell instead of running it."""
+    runs = text.str.contains(_FORMULA)
+    if not runs.any():
+        return text
+    runs &= ~text.str.contains(_HARMLESS)
+    return ("'" + text).zip_with(runs.fill_null(False), text).rename(text.name)
+
+
+def _json(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
+    opening = b"["
+    for frame in frames:
+        if frame.height:
+            yield opening + frame.write_json().encode()[1:-1]
+            opening = b","
+    yield b"]" if opening == b"," else b"[]"
+
+
+def _columnar(frames: Iterable[pl.DataFrame], format: OutputFormat) -> Iterator[bytes]:
+    """These formats end in an index of the whole file, so the frames gather on disk first."""
+    remaining = iter(frames)
+    first = next(remaining, pl.DataFrame())
+    with tempfile.TemporaryDirectory(prefix="counterpoise-") as folder:
+        parts = []
+        for frame in chain([first], remaining):
+            parts.append(Path(folder, f"{len(parts)}.arrow"))
+            frame.write_ipc(parts[-1], compression="lz4")
+        whole, path = pl.scan_ipc(parts, glob=False), Path(folder, "whole")
+        if format == "parquet":
+            whole.sink_parquet(path, row_group_size=65_536)
+        else:
+            # Readers in other languages do not all know Polars' newer string layout.
+            whole.sink_ipc(path, compression="uncompressed", compat_level=pl.CompatLevel.oldest())
+        with path.open("rb") as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                yield chunk
