@@ -7,8 +7,11 @@ from counterpoise.learners.forests import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
+from counterpoise.learners.knn import KNNClassifier, KNNRegressor
 from counterpoise.learners.linear import LinearClassifier, LinearRegressor
+from counterpoise.learners.svm import SVMClassifier, SVMRegressor
 from counterpoise.learners.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from counterpoise.learners.under_bagging import UnderBaggingClassifier
 
 __all__ = [
     "DecisionTreeClassifier",
@@ -17,8 +20,13 @@ __all__ = [
     "ExtraTreesRegressor",
     "GradientBoostingClassifier",
     "GradientBoostingRegressor",
+    "KNNClassifier",
+    "KNNRegressor",
     "LinearClassifier",
     "LinearRegressor",
     "RandomForestClassifier",
     "RandomForestRegressor",
+    "SVMClassifier",
+    "SVMRegressor",
+    "UnderBaggingClassifier",
 ]

@@ -1,0 +1,128 @@
+"""Nearest-neighbour classification and regression."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from counterpoise.learners.base import (
+    BaseClassifier,
+    BaseLearner,
+    BaseRegressor,
+    Categorical,
+    ClassWeight,
+    Seed,
+)
+from counterpoise.learners.linear import NumberScaling
+from counterpoise.learners.preparing import fit_preparation
+from counterpoise.learners.thinning import thin
+from counterpoise.method import declare
+from counterpoise.scoring import Examples, Nearest, Predictor, Prepared
+from counterpoise.types import Floats, Matrix
+
+Neighbors: TypeAlias = Annotated[int, Field(ge=1, le=500, description="The neighbours that vote.")]
+ByDistance: TypeAlias = Annotated[
+    bool, Field(description="Divide each neighbour's vote by its distance.")
+]
+MaxRows: TypeAlias = Annotated[
+    int,
+    Field(
+        ge=100,
+        le=1_000_000,
+        description="The most rows to keep, rare ones first. Each prediction reads them all.",
+    ),
+]
+
+
+def _cost(n_rows: int, n_features: int) -> float:
+    return 0.005 + 1e-10 * n_rows * min(n_rows, 20_000) * (n_features + 10)
+
+
+class _Neighbors(BaseLearner):
+    def __init__(
+        self,
+        *,
+        k: Neighbors = 15,
+        by_distance: ByDistance = False,
+        scaling: NumberScaling = "standard",
+        max_rows: MaxRows = 20_000,
+        categorical: Categorical = (),
+        random_state: Seed = None,
+    ) -> None:
+        self.k = k
+        self.by_distance = by_distance
+        self.scaling = scaling
+        self.max_rows = max_rows
+        self.categorical = categorical
+        self.random_state = random_state
+
+    def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
+        preparation, rows = fit_preparation(
+            X,
+            y,
+            categorical=self.categorical,
+            scaling=self.scaling,
+            n_classes=self._n_classes,
+            weights=weights,
+        )
+        if len(y) > self.max_rows:
+            kept, stands_for = thin(y, self.max_rows, self._generator())
+            rows, y, weights = rows[kept], y[kept], weights[kept] * stands_for
+            self.warnings_.append(
+                f"The neighbour model keeps {self.max_rows:,} rows, the rarest among them."
+            )
+        k = min(int(self.k), len(y))
+        if k < self.k:
+            self.warnings_.append(f"There are only {k} rows, so k was lowered from {self.k}.")
+        answers = self._answers(y, weights, k)
+        nearest = Nearest(Examples.of(rows), answers, weights, k, bool(self.by_distance))
+        self.predictor_ = Prepared(self.n_features_in_, preparation, nearest)
+
+    def _answers(self, y: NDArray[Any], weights: Floats, k: int) -> Floats:
+        raise NotImplementedError
+
+    def _predict(self, X: Matrix) -> Floats:
+        return self.predictor_.predict(X)
+
+    def export(self) -> Predictor:
+        return self.predictor_
+
+
+@declare("learner", "knn", cost=_cost)
+class KNNClassifier(BaseClassifier, _Neighbors):
+    """A vote of the nearest rows. It follows any shape, but suffers from irrelevant columns."""
+
+    def __init__(
+        self,
+        *,
+        k: Neighbors = 15,
+        by_distance: ByDistance = False,
+        scaling: NumberScaling = "standard",
+        max_rows: MaxRows = 20_000,
+        class_weight: ClassWeight = None,
+        categorical: Categorical = (),
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            k=k,
+            by_distance=by_distance,
+            scaling=scaling,
+            max_rows=max_rows,
+            categorical=categorical,
+            random_state=random_state,
+        )
+        self.class_weight = class_weight
+
+    def _answers(self, y: NDArray[Any], weights: Floats, k: int) -> Floats:
+        # The class shares count as one more neighbour: k votes cannot make anything certain.
+        prior = np.bincount(y, weights) / weights.sum()
+        return (k * np.eye(self._n_classes)[y] + prior) / (k + 1)
+
+
+@declare("learner", "knn", cost=_cost, tasks=("regression",))
+class KNNRegressor(BaseRegressor, _Neighbors):
+    """The mean of the nearest rows. It follows any shape, but suffers from irrelevant columns."""
+
+    def _answers(self, y: NDArray[Any], weights: Floats, k: int) -> Floats:
+        return y.reshape(-1, 1)

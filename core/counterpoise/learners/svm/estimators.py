@@ -1,0 +1,292 @@
+"""The support vector classifier and regressor."""
+
+import warnings
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.svm import SVC, SVR
+
+from counterpoise.errors import InputError
+from counterpoise.learners.base import (
+    BaseClassifier,
+    BaseLearner,
+    BaseRegressor,
+    Categorical,
+    ClassWeight,
+    Deadline,
+    Seed,
+)
+from counterpoise.learners.linear import Freedom, NumberScaling
+from counterpoise.learners.preparing import fit_preparation
+from counterpoise.learners.svm.kernels import natural_gamma, nystroem
+from counterpoise.learners.svm.primal import solve_primal
+from counterpoise.learners.thinning import thin
+from counterpoise.method import declare
+from counterpoise.scoring import Examples, Linear, Predictor, Prepared, Radial
+from counterpoise.scoring.outputs import Output
+from counterpoise.types import Floats, Matrix
+
+MAX_EXACT_ROWS = 2000
+MAX_EXACT_STEPS = 500_000
+DEFAULT_LANDMARKS = 400
+# Rows times landmarks: 200 MB of features.
+MAX_CELLS = 50_000_000
+# A row on the margin then has a probability of 0.88, which is near what calibration finds.
+LOG_ODDS_PER_MARGIN = 2.0
+
+Kernel: TypeAlias = Annotated[
+    Literal["rbf", "linear"], Field(description="A Gaussian kernel, or a flat boundary.")
+]
+Gamma: TypeAlias = Annotated[
+    float | None,
+    Field(
+        ge=1e-9,
+        le=1e6,
+        description="Higher values narrow the Gaussian kernel; null for 1 over the total variance.",
+    ),
+]
+Landmarks: TypeAlias = Annotated[
+    int | None,
+    Field(
+        ge=2,
+        le=2000,
+        description="Approximate the Gaussian kernel with this many rows; null for the exact "
+        f"kernel up to {MAX_EXACT_ROWS:,} rows, and {DEFAULT_LANDMARKS} beyond.",
+    ),
+]
+
+
+def _cost(n_rows: int, n_features: int) -> float:
+    return 0.02 + n_rows * (6e-5 + 5e-8 * n_features)
+
+
+class _SVM(BaseLearner):
+    """Several machines may share the rows: one for each class against the rest."""
+
+    kernel: Kernel
+    C: float
+    gamma: float | None
+    landmarks: int | None
+    scaling: NumberScaling
+    categorical: Categorical
+    max_seconds: float | None
+
+    def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
+        deadline = Deadline(self.max_seconds)
+        preparation, rows = fit_preparation(
+            X,
+            y,
+            categorical=self.categorical,
+            scaling=self.scaling,
+            n_classes=self._n_classes,
+            weights=weights,
+        )
+        self.gamma_ = float(self.gamma or natural_gamma(rows, weights))
+        goals, costs = self._goals(y, weights), self.C * weights
+        if len(y) <= MAX_EXACT_ROWS and (self.landmarks is None or self.kernel == "linear"):
+            centres, coefficients, intercepts = self._solve_exactly(rows, goals, costs)
+        elif self.kernel == "linear":
+            centres = None
+            coefficients, intercepts = self._solve_primal(rows, goals, costs, deadline)
+        else:
+            centres, coefficients, intercepts = self._approximate(rows, y, goals, costs, deadline)
+        coefficients, intercepts, output = self._outputs(coefficients, intercepts)
+        if centres is None:
+            model: Predictor = Linear(len(coefficients), coefficients, intercepts, output)
+        else:
+            model = Radial(Examples.of(centres), self.gamma_, coefficients, intercepts, output)
+        self.predictor_ = Prepared(self.n_features_in_, preparation, model)
+
+    def _solve_exactly(
+        self, rows: Matrix, goals: Floats, costs: Floats
+    ) -> tuple["Matrix | None", Floats, Floats]:
+        gram = pairwise_kernels(rows, metric=self.kernel, filter_params=True, gamma=self.gamma_)
+        duals, intercepts = np.zeros(goals.shape), np.empty(goals.shape[1])
+        for k, goal in enumerate(goals.T):
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", ConvergenceWarning)
+                machine = self._exact_machine().set_params(
+                    kernel="precomputed", max_iter=MAX_EXACT_STEPS
+                )
+                machine.fit(gram, goal, costs)
+            duals[machine.support_, k], intercepts[k] = machine.dual_coef_[0], machine.intercept_[0]
+            self._note_convergence(machine.fit_status_ == 0)
+        if self.kernel == "linear":
+            return None, rows.T @ duals, intercepts
+        is_support = duals.any(axis=1)
+        # A constant target has no support vector, and a model needs a centre.
+        is_support[0] |= not is_support.any()
+        return rows[np.flatnonzero(is_support)], duals[is_support], intercepts
+
+    def _approximate(
+        self, rows: Matrix, y: NDArray[Any], goals: Floats, costs: Floats, deadline: Deadline
+    ) -> tuple[Matrix, Floats, Floats]:
+        rng, n_landmarks = self._generator(), self.landmarks or DEFAULT_LANDMARKS
+        if self.landmarks is None:
+            self.warnings_.append(
+                f"The SVM's kernel is approximated from {n_landmarks} rows, since more than "
+                f"{MAX_EXACT_ROWS:,} are too many for the exact one."
+            )
+        landmarks = rows[thin(y, n_landmarks, rng)[0]]
+        if len(y) > (most := MAX_CELLS // n_landmarks):
+            kept, stands_for = thin(y, most, rng)
+            rows, goals, costs = rows[kept], goals[kept], costs[kept] * stands_for
+            self.warnings_.append(f"The SVM learnt from {most:,} rows, the rarest among them.")
+        features, whitening = nystroem(rows, landmarks, self.gamma_)
+        coefficients, intercepts = self._solve_primal(features, goals, costs, deadline)
+        return landmarks, whitening @ coefficients, intercepts
+
+    def _solve_primal(
+        self, rows: Any, goals: Floats, costs: Floats, deadline: Deadline
+    ) -> tuple[Floats, Floats]:
+        solved = [solve_primal(rows, *self._bounds(goal), costs, deadline) for goal in goals.T]
+        coefficients, intercepts, converged = zip(*solved, strict=True)
+        self._note_convergence(all(converged))
+        return np.column_stack(coefficients), np.array(intercepts)
+
+    def _note_convergence(self, converged: bool) -> None:
+        warning = "The SVM was stopped before it had converged. A lower C or more time would help."
+        if not converged and warning not in self.warnings_:
+            self.warnings_.append(warning)
+
+    def _goals(self, y: NDArray[Any], weights: Floats) -> Floats:
+        """What each machine aims at, of shape (rows, machines)."""
+        raise NotImplementedError
+
+    def _bounds(self, goal: Floats) -> tuple[Floats, Floats]:
+        """The scores between which a row costs nothing."""
+        raise NotImplementedError
+
+    def _exact_machine(self) -> Any:
+        raise NotImplementedError
+
+    def _outputs(self, coefficients: Floats, intercepts: Floats) -> tuple[Floats, Floats, Output]:
+        raise NotImplementedError
+
+    def _predict(self, X: Matrix) -> Floats:
+        return self.predictor_.predict(X)
+
+    def export(self) -> Predictor:
+        return self.predictor_
+
+
+@declare("learner", "svm", cost=_cost)
+class SVMClassifier(BaseClassifier, _SVM):
+    """A support vector machine, in which errors on rare classes cost more. Good on smooth borders.
+
+    Its probabilities are a fixed function of the margin, and so true only once calibrated.
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: Kernel = "rbf",
+        C: Freedom = 1.0,
+        gamma: Gamma = None,
+        landmarks: Landmarks = None,
+        scaling: NumberScaling = "standard",
+        class_weight: ClassWeight = "balanced",
+        costs: Annotated[
+            list[Annotated[float, Field(ge=1e-6, le=1e6)]] | None,
+            Field(
+                description="The cost of an error on each class, in the order of the classes. "
+                "It replaces `class_weight`."
+            ),
+        ] = None,
+        shift: Annotated[
+            float,
+            Field(ge=-5, le=5, description="Add this many margins to the rarest class's score."),
+        ] = 0.0,
+        categorical: Categorical = (),
+        max_seconds: float | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+        self.landmarks = landmarks
+        self.scaling = scaling
+        self.class_weight = class_weight
+        self.costs = costs
+        self.shift = shift
+        self.categorical = categorical
+        self.max_seconds = max_seconds
+        self.random_state = random_state
+
+    def _class_weights(self, totals: Floats) -> Floats:
+        self.rarest_ = len(totals) - 1 - int(totals[::-1].argmin())
+        if self.costs is None:
+            return super()._class_weights(totals)
+        if len(self.costs) != len(totals):
+            raise InputError(
+                f"Parameter 'costs' of 'svm' needs one cost for each of the {len(totals)} classes."
+            )
+        return np.array(self.costs, dtype=float)
+
+    def _goals(self, y: NDArray[Any], weights: Floats) -> Floats:
+        classes = [1] if self._n_classes == 2 else np.arange(self._n_classes)
+        return np.where(y[:, None] == classes, 1.0, -1.0)
+
+    def _bounds(self, goal: Floats) -> tuple[Floats, Floats]:
+        return np.where(goal > 0, 1.0, -np.inf), np.where(goal > 0, np.inf, -1.0)
+
+    def _exact_machine(self) -> Any:
+        return SVC()
+
+    def _outputs(self, coefficients: Floats, intercepts: Floats) -> tuple[Floats, Floats, Output]:
+        shifts = self.shift * (np.arange(self._n_classes) == self.rarest_)
+        is_binary = self._n_classes == 2
+        return (
+            LOG_ODDS_PER_MARGIN * coefficients,
+            LOG_ODDS_PER_MARGIN * (intercepts + (np.diff(shifts) if is_binary else shifts)),
+            "sigmoid" if is_binary else "softmax",
+        )
+
+
+@declare("learner", "svm", cost=_cost, tasks=("regression",))
+class SVMRegressor(BaseRegressor, _SVM):
+    """Support vector regression, which ignores small errors. Good on smooth relations."""
+
+    def __init__(
+        self,
+        *,
+        kernel: Kernel = "rbf",
+        C: Freedom = 1.0,
+        gamma: Gamma = None,
+        landmarks: Landmarks = None,
+        scaling: NumberScaling = "standard",
+        epsilon: Annotated[
+            float,
+            Field(ge=0, le=2, description="Ignore errors below this many standard deviations."),
+        ] = 0.1,
+        categorical: Categorical = (),
+        max_seconds: float | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+        self.landmarks = landmarks
+        self.scaling = scaling
+        self.epsilon = epsilon
+        self.categorical = categorical
+        self.max_seconds = max_seconds
+        self.random_state = random_state
+
+    def _goals(self, y: NDArray[Any], weights: Floats) -> Floats:
+        self.centre_ = np.average(y, weights=weights)
+        self.spread_ = np.sqrt(np.average((y - self.centre_) ** 2, weights=weights)) or 1.0
+        return ((y - self.centre_) / self.spread_)[:, None]
+
+    def _bounds(self, goal: Floats) -> tuple[Floats, Floats]:
+        return goal - self.epsilon, goal + self.epsilon
+
+    def _exact_machine(self) -> Any:
+        return SVR(epsilon=self.epsilon)
+
+    def _outputs(self, coefficients: Floats, intercepts: Floats) -> tuple[Floats, Floats, Output]:
+        return coefficients * self.spread_, intercepts * self.spread_ + self.centre_, "identity"

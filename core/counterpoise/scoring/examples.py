@@ -1,0 +1,120 @@
+"""Training rows that a model keeps, and the distances from new rows to them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numba import njit
+
+from counterpoise.scoring.checks import (
+    MAX_FEATURES,
+    require,
+    require_array,
+    require_count,
+    require_range,
+    require_starts,
+)
+from counterpoise.scoring.record import Record
+from counterpoise.types import Floats, Indices, Matrix
+
+MAX_EXAMPLES = 1 << 22
+BLOCK_PAIRS = 1 << 18
+TILE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Examples(Record, kind="examples"):
+    """Rows without gaps. `values` holds them feature after feature.
+
+    Sparse ones also have `rows`, the example of each value, and `starts`, where each feature's
+    values begin.
+    """
+
+    n_examples: int
+    n_features: int
+    values: Floats
+    rows: Indices | None = None
+    starts: Indices | None = None
+
+    @classmethod
+    def of(cls, X: Matrix) -> Self:
+        if isinstance(X, np.ndarray):
+            return cls(*X.shape, X.T.flatten())
+        by_feature = X.tocsc()
+        positions = (by_feature.indices.astype(np.intp), by_feature.indptr.astype(np.intp))
+        return cls(X.shape[0], X.shape[1], by_feature.data, *positions)
+
+    def check(self) -> None:
+        require_count(self.n_examples, "the number of examples", MAX_EXAMPLES)
+        require_count(self.n_features, "the examples' features", MAX_FEATURES)
+        require_array(self.values, "the examples", np.float64, (None,))
+        if self.rows is None or self.starts is None:
+            size = self.n_examples * self.n_features
+            require(self.rows is self.starts and len(self.values) == size, "examples are missing")
+            return
+        require_array(self.rows, "the examples' rows", np.intp, self.values.shape)
+        require_range(self.rows, "an example's row", 0, self.n_examples)
+        require_starts(self.starts, "the bounds of the examples' features", len(self.values))
+        require(len(self.starts) == self.n_features + 1, "each feature needs its bounds")
+
+    @cached_property
+    def by_feature(self) -> Any:
+        """The examples as a matrix of shape (features, examples)."""
+        shape = (self.n_features, self.n_examples)
+        if self.rows is None:
+            return np.require(self.values, requirements=["C", "W"]).reshape(shape)
+        from scipy.sparse import csr_array
+
+        return csr_array((self.values, self.rows, self.starts), shape)
+
+    @cached_property
+    def squared_lengths(self) -> Floats:
+        return (self.by_feature**2).sum(axis=0)
+
+    def squared_distances(self, X: Matrix) -> Floats:
+        """Of shape (rows, examples)."""
+        if self.rows is None:
+            rows = X if isinstance(X, np.ndarray) else X.toarray()
+            return _squared_distances(np.ascontiguousarray(rows), self.by_feature)
+        from scipy.sparse import csr_array
+
+        sparse_rows = csr_array(X).sorted_indices()
+        distances = (-2 * sparse_rows @ self.by_feature).toarray()
+        distances += self.squared_lengths
+        distances += (sparse_rows**2).sum(axis=1)[:, None]
+        # Rounding error must not decide between texts that are equally far.
+        return np.abs(distances.round(11, out=distances), out=distances)
+
+    def in_blocks(self, function: Callable[[Matrix], Floats], X: Matrix) -> Floats:
+        """Apply `function` to so few rows at a time that their distances stay in the cache."""
+        step = max(8, BLOCK_PAIRS // self.n_examples)
+        if X.shape[0] <= step:
+            return function(X)
+        return np.concatenate([function(X[at : at + step]) for at in range(0, X.shape[0], step)])
+
+
+@njit(cache=True, nogil=True)
+def _squared_distances(X: Floats, by_feature: Floats) -> Floats:
+    """Plain sums in a fixed order, so that a row's result does not depend on its batch."""
+    n_features, n_examples = by_feature.shape
+    result = np.empty((len(X), n_examples))
+    for first in range(0, n_examples, TILE):
+        tile = range(np.uint64(first), np.uint64(min(first + TILE, n_examples)))
+        for row in range(len(X)):
+            for at in tile:
+                result[row, at] = 0.0
+            # Four features a pass save most of the loads and stores.
+            for j in range(0, n_features - 3, 4):
+                x0, x1, x2, x3 = X[row, j], X[row, j + 1], X[row, j + 2], X[row, j + 3]
+                for at in tile:
+                    a, b = x0 - by_feature[j, at], x1 - by_feature[j + 1, at]
+                    c, d = x2 - by_feature[j + 2, at], x3 - by_feature[j + 3, at]
+                    result[row, at] += a * a + b * b + (c * c + d * d)
+            for j in range(n_features - n_features % 4, n_features):
+                x0 = X[row, j]
+                for at in tile:
+                    a = x0 - by_feature[j, at]
+                    result[row, at] += a * a
+    return result

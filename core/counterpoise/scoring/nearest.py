@@ -1,0 +1,77 @@
+"""Models that answer with the mean of the nearest training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from counterpoise.scoring.checks import require, require_array, require_count
+from counterpoise.scoring.examples import Examples
+from counterpoise.scoring.predictor import Predictor
+from counterpoise.types import Floats, Indices, Matrix
+
+# Stands in for a distance of zero, so that an equal row outweighs all others.
+LEAST_DISTANCE = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest(Predictor, kind="nearest"):
+    """The mean `answers` of the `k` nearest examples, by their `weights`. Ties go to the earlier.
+
+    With `by_distance`, each weight is also divided by the example's distance.
+    """
+
+    examples: Examples
+    answers: Floats
+    weights: Floats
+    k: int
+    by_distance: bool
+
+    @property
+    def n_features(self) -> int:
+        return self.examples.n_features
+
+    @property
+    def n_outputs(self) -> int:
+        return self.answers.shape[1]
+
+    def check(self) -> None:
+        require(isinstance(self.examples, Examples), "a neighbour model needs examples")
+        n_examples = self.examples.n_examples
+        require_array(self.answers, "the examples' answers", np.float64, (n_examples, None))
+        require_array(self.weights, "the examples' weights", np.float64, (n_examples,))
+        require(self.weights.min() > 0, "the examples' weights must be positive")
+        require_count(self.k, "the number of neighbours", n_examples)
+        require(isinstance(self.by_distance, bool), "by_distance must be true or false")
+
+    def evaluate(self, X: Matrix) -> Floats:
+        return self.examples.in_blocks(
+            lambda rows: self._answer(self.examples.squared_distances(rows)), X
+        )
+
+    def _answer(self, squared: Floats) -> Floats:
+        found = _nearest(squared, self.k)
+        weights = self.weights[found]
+        if self.by_distance:
+            distances = np.sqrt(np.abs(np.take_along_axis(squared, found, axis=1)))
+            weights /= np.maximum(distances, LEAST_DISTANCE)
+        weights /= weights.sum(axis=1, keepdims=True)
+        return (self.answers[found] * weights[..., None]).sum(axis=1)
+
+
+@njit(cache=True, nogil=True)
+def _nearest(squared: Floats, k: int) -> Indices:
+    """The positions of each row's `k` least values, by insertion, which is seldom needed."""
+    found = np.empty((len(squared), k), dtype=np.intp)
+    for row in range(len(squared)):
+        bound = np.inf
+        for example in range(squared.shape[1]):
+            value = squared[row, example]
+            if example < k or value < bound:
+                at = example if example < k else k - 1
+                while at and squared[row, found[row, at - 1]] > value:
+                    found[row, at] = found[row, at - 1]
+                    at -= 1
+                found[row, at] = example
+                bound = squared[row, found[row, example if example < k else k - 1]]
+    return found
