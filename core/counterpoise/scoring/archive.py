@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from counterpoise import scoring
 from counterpoise.errors import CounterpoiseError, DamagedModelError
 from counterpoise.scoring.checks import require
 from counterpoise.scoring.record import KINDS, Record
@@ -131,6 +132,9 @@ def _refuse_constant(name: str) -> None:
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
+        # The package loads its modules lazily, and a kind is known once its module is loaded.
+        for name in scoring.__all__:
+            getattr(scoring, name)
         self.unread = set(archive.namelist())
 
     def build(self, item: Any, depth: int) -> Any:

@@ -108,8 +108,10 @@ def describe_rule(
 
 def describe_condition(condition: Condition, encoder: "Encoder") -> str:
     name = encoder.feature_names[condition.feature]
-    categories = encoder.categories.get(condition.feature)
-    if categories is None:
+    categories = encoder.categories(condition.feature)
+    if condition.feature >= encoder.n_plain:
+        return _describe_term(condition, name, encoder)
+    if not categories:
         text = _describe_interval(condition, name, encoder)
     else:
         text = _describe_categories(condition, name, categories)
@@ -119,16 +121,19 @@ def describe_condition(condition: Condition, encoder: "Encoder") -> str:
     return f"({text} or missing)" if condition.gaps and has_gaps else text
 
 
+def _describe_term(condition: Condition, name: str, encoder: "Encoder") -> str:
+    column = encoder.columns[encoder.sources[condition.feature]].name
+    term = name.removeprefix(f"{column}: ")
+    absent, present = (condition.low < flag <= condition.high for flag in (0, 1))
+    verb = "has or lacks" if absent and present else "has" if present else "lacks"
+    return f'{column} {verb} "{term}"'
+
+
 def _describe_interval(condition: Condition, name: str, encoder: "Encoder") -> str | None:
     if condition.low >= condition.high:
         return None
     low, high = condition.low, condition.high
-    if encoder.columns[encoder.sources[condition.feature]].type == "boolean":
-        met = [flag for flag in (False, True) if low < flag <= high]
-        if len(met) == 2:
-            return f"{name} is present"
-        return f"{name} is {str(met[0]).lower()}" if met else None
-    shown = [encoder.describe_value(condition.feature, x) for x in (low, high) if math.isfinite(x)]
+    shown = [encoder.describe(condition.feature, x) for x in (low, high) if math.isfinite(x)]
     if len(shown) == 2:
         return f"{shown[0]} < {name} <= {shown[1]}"
     if not shown:

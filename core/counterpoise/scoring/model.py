@@ -1,0 +1,249 @@
+"""A trained model, from a table's own columns to probabilities and labels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from counterpoise.errors import InputError
+from counterpoise.scoring.archive import damage_reported, read_archive, write_archive
+from counterpoise.scoring.blocks import as_matrix, in_blocks
+from counterpoise.scoring.calibration import Calibration, HeldOut
+from counterpoise.scoring.checks import require, require_range
+from counterpoise.scoring.ensembles import Blend
+from counterpoise.scoring.explanation import Explanation, RowExplanation
+from counterpoise.scoring.outputs import floored_log, logit, output_shares
+from counterpoise.scoring.readable import ReadableRule, describe_rule
+from counterpoise.scoring.shares import Sources, through
+from counterpoise.tables import Encoder, as_table, label_key
+from counterpoise.types import Codes, Floats, Label, Matrix, Task
+
+if TYPE_CHECKING:
+    from counterpoise.scoring.policy import Policy
+
+IMPORTANCE_ROWS = 400
+# Rows are explained in blocks of about this many shares.
+SHARES_AT_ONCE = 1 << 21
+
+_PLAIN = ("task", "target", "classes", "positive", "importance", "extras", "lineage")
+_RECORDS = ("blend", "calibration", "held_out", "policy")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model:
+    """Encodes rows, scores them with a blend, calibrates the scores and decides.
+
+    `rows` are a Polars or pandas frame, a dict of columns or a list of dicts. `positive` is a
+    position in `classes`. Without a `policy` the most probable class is chosen. `extras` and
+    `lineage` are JSON that travels with the model.
+    """
+
+    encoder: Encoder
+    task: Task
+    target: str
+    classes: tuple[Label, ...] = ()
+    positive: int | None = None
+    blend: Blend
+    calibration: Calibration
+    held_out: HeldOut | None = None
+    policy: "Policy | None" = None
+    importance: dict[str, float] = field(default_factory=dict)
+    extras: dict[str, Any] = field(default_factory=dict)
+    lineage: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        require(isinstance(self.classes, list | tuple), "the classes must be a list")
+        object.__setattr__(self, "classes", tuple(self.classes))
+        self._check_parts()
+        self._check_descriptions()
+
+    def __repr__(self) -> str:
+        return f"Model(task={self.task!r}, target={self.target!r}, classes={self.classes!r})"
+
+    def score_matrix(self, X: Matrix) -> Floats:
+        """For encoded rows, the probabilities before any policy, or one column of values."""
+        return in_blocks(self._score_block, as_matrix(X, self.blend.n_features))
+
+    def predict_proba(self, rows: Any, policy: "Policy | None" = None) -> Floats:
+        """The probabilities, of shape (rows, classes), at the policy's prevalence."""
+        if self.task == "regression":
+            raise InputError("A regression model gives values, not probabilities.")
+        return self._adjusted(self.score_matrix(self._encode(rows)), policy)
+
+    def predict(self, rows: Any, policy: "Policy | None" = None) -> NDArray[Any]:
+        """The labels, in the type they were uploaded with, or the values."""
+        if self.task == "regression":
+            return self.score_matrix(self._encode(rows))[:, 0]
+        probabilities, policy = self.predict_proba(rows, policy), policy or self.policy
+        codes = policy.decide(probabilities) if policy else probabilities.argmax(axis=1)
+        return self.labels[codes]
+
+    @cached_property
+    def labels(self) -> NDArray[Any]:
+        """`classes` as an array, to index by codes."""
+        is_uniform = len({type(label) for label in self.classes}) == 1
+        return np.array(self.classes, dtype=None if is_uniform else object)
+
+    def with_policy(self, policy: "Policy | None") -> Self:
+        """The same model with another default decision. The compiled scorer is shared."""
+        return replace(self, policy=policy)
+
+    def warm(self) -> Self:
+        """Do now what the first prediction would have to: lay out the trees, load the kernels."""
+        self.predict([dict.fromkeys(column.name for column in self.encoder.columns)])
+        return self
+
+    def explain(self, rows: Any, label: Label | None = None) -> Explanation:
+        """Split each row's score among its columns. `label` defaults to the positive class."""
+        code, X = self._explained_code(label), self._encode(rows)
+        predictions = self._adjusted(self.score_matrix(X), None)[:, code].tolist()
+        names = [column.name for column in self.encoder.columns]
+        shares = [row for block in self._shares(X) for row in block[:, code]]
+        explained = [
+            RowExplanation(
+                prediction=prediction,
+                score=row.sum(),
+                baseline=row[-1],
+                contributions={
+                    names[at]: row[at] for at in np.argsort(-np.abs(row[:-1]), kind="stable")
+                },
+            )
+            for prediction, row in zip(predictions, shares, strict=True)
+        ]
+        if self.task == "regression":
+            return Explanation(label=None, scale="value", rows=explained)
+        return Explanation(label=self.classes[code], scale="log_odds", rows=explained)
+
+    def measure_importance(self, X: Matrix, y: Codes | None = None) -> Self:
+        """The model with `importance`: each column's part of all contributions to these rows.
+
+        Given their class codes `y`, every class counts about equally, however rare it is.
+        """
+        groups = y if self.classes and y is not None else np.zeros(X.shape[0], dtype=np.intp)
+        sizes = np.bincount(groups)
+        most = max(IMPORTANCE_ROWS // np.count_nonzero(sizes), 1)
+        rng = np.random.default_rng(0)
+        by_class = np.split(np.argsort(groups, kind="stable"), np.cumsum(sizes)[:-1])
+        rows = np.concatenate([rng.permutation(members)[:most] for members in by_class])
+        effects = np.vstack(
+            [np.abs(block[..., :-1]).sum(axis=1) for block in self._shares(X[rows])]
+        )
+        totals = (effects / np.minimum(sizes, most)[groups[rows], None]).sum(axis=0)
+        totals /= totals.sum() or 1.0
+        order = np.argsort(-totals, kind="stable")
+        return replace(
+            self, importance={self.encoder.columns[at].name: float(totals[at]) for at in order}
+        )
+
+    def rules(self) -> list[ReadableRule]:
+        """The rules of the members that can be read: decision trees and rule learners."""
+        return [
+            describe_rule(rule, self.encoder, self.classes, member)
+            for member, part in enumerate(self.blend.parts, 1)
+            for rule in part.rules()
+        ]
+
+    def to_bytes(self) -> bytes:
+        plain = {name: getattr(self, name) for name in _PLAIN} | {"encoder": self.encoder.to_json()}
+        return write_archive(plain, {name: getattr(self, name) for name in _RECORDS})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """Read and check a model file. Anything wrong with it is a `DamagedModelError`."""
+        manifest, records = read_archive(data)
+        with damage_reported():
+            return cls(
+                encoder=Encoder.from_json(manifest["encoder"]),
+                **{name: manifest[name] for name in _PLAIN},
+                **{name: records[name] for name in _RECORDS},
+            )
+
+    def _encode(self, rows: Any) -> Matrix:
+        is_ready = isinstance(rows, list | pl.DataFrame)
+        return self.encoder.encode(rows if is_ready else as_table(rows).frame).X
+
+    def _score_block(self, X: Matrix) -> Floats:
+        return self.calibration.apply(self.blend.scorer(X))
+
+    def _adjusted(self, predictions: Floats, policy: "Policy | None") -> Floats:
+        policy = policy or self.policy
+        return policy.adjust(predictions) if policy and self.classes else predictions
+
+    def _explained_code(self, label: Label | None) -> int:
+        if label is None:
+            return self.positive or 0
+        keys = [label_key(known) for known in self.classes]
+        if label_key(label) not in keys:
+            known = ", ".join(map(repr, self.classes)) or "none, as it predicts values"
+            raise InputError(f"The model has no class {label!r}. Its classes are: {known}.")
+        return keys.index(label_key(label))
+
+    def _shares(self, X: Matrix) -> Iterator[Floats]:
+        """For blocks of rows, the shares of every class's log-odds, or of the value."""
+        X, n_outputs = as_matrix(X, self.blend.n_features), self.calibration.n_outputs
+        sources = Sources(np.array(self.encoder.sources), len(self.encoder.columns))
+        step = max(SHARES_AT_ONCE // max(n_outputs * (sources.n_columns + 1), X.shape[1]), 1)
+        for first in range(0, X.shape[0], step):
+            scores = through(
+                self.calibration.map, self.blend.shares(X[first : first + step], sources)
+            )
+            shares = output_shares(self.calibration.output, scores)
+            yield through(logit, self._shifted(shares)) if self.classes else shares
+
+    def _shifted(self, shares: Floats) -> Floats:
+        """The shares of the probabilities at the policy's prevalence, a factor on each class."""
+        even = np.full((1, len(self.classes)), 1 / len(self.classes))
+        factors = self._adjusted(even, None)[0]
+        if np.ptp(factors) == 0:
+            return shares
+        logs = through(lambda p: np.log(np.maximum(p, 1e-300)), shares)
+        logs[..., -1] += floored_log(factors)
+        return output_shares("softmax", logs)
+
+    def _check_parts(self) -> None:
+        require(
+            isinstance(self.blend, Blend)
+            and isinstance(self.calibration, Calibration)
+            and isinstance(self.held_out, HeldOut | None),
+            "a part is of the wrong kind",
+        )
+        n_classes = len(self.classes)
+        require(self.task == self.blend.task, f"its blend is made for {self.blend.task}")
+        require(
+            self.blend.n_features == self.encoder.n_features, "its columns do not fit its blend"
+        )
+        require(
+            len(self.calibration.knots) == self.blend.n_outputs
+            and self.calibration.n_outputs == self.blend.parts[0].n_outputs == (n_classes or 1)
+            and n_classes != 1,
+            "its classes, blend and calibration do not fit each other",
+        )
+        if self.held_out is None:
+            return
+        y, predictions = self.held_out.y, self.held_out.predictions
+        require(predictions.size == len(y) * (n_classes or 1), "held-out predictions do not fit")
+        if n_classes:
+            require(y.dtype.kind in "iu", "held-out classes must be codes")
+            require_range(y, "a held-out class", 0, n_classes)
+
+    def _check_descriptions(self) -> None:
+        require(isinstance(self.target, str), "the target must be a name")
+        require(
+            all(isinstance(label, Label) for label in self.classes)
+            and len(set(map(str, self.classes))) == len(self.classes),
+            "the classes must be distinct labels",
+        )
+        require(
+            self.positive is None
+            or (isinstance(self.positive, int) and 0 <= self.positive < len(self.classes)),
+            "the positive class is none of the classes",
+        )
+        require(
+            all(isinstance(part, dict) for part in (self.importance, self.extras, self.lineage))
+            and all(isinstance(share, float) for share in self.importance.values()),
+            "its importance, extras and lineage must be objects",
+        )
