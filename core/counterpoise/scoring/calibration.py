@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from counterpoise.scoring.blocks import as_matrix
-from counterpoise.scoring.checks import require, require_array
+from counterpoise.scoring.checks import require, require_array, require_range
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
@@ -19,6 +19,8 @@ from counterpoise.scoring.outputs import (
 )
 from counterpoise.scoring.record import Record
 from counterpoise.types import Floats, Indices
+
+MAX_GROUPS = 1 << 27
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +73,14 @@ class HeldOut(Record, kind="held_out"):
     """Calibrated predictions for rows that the model behind each had not seen.
 
     `y` holds class codes or values, and `predictions` (rows, classes) probabilities or values.
+    `groups` numbers from 0 the sets of rows that are not independent of each other.
     """
 
     y: NDArray[Any]
     predictions: Floats
     weights: Floats
     folds: Indices
+    groups: Indices | None = None
 
     def check(self) -> None:
         arrays = (self.y, self.predictions, self.weights, self.folds)
@@ -88,6 +92,9 @@ class HeldOut(Record, kind="held_out"):
         require(all(np.isfinite(array).all() for array in arrays), "held-out rows must be finite")
         require((self.weights >= 0).all(), "held-out weights cannot be negative")
         require(self.folds.dtype.kind in "iu", "held-out folds must be whole numbers")
+        if self.groups is not None:
+            require_array(self.groups, "the held-out groups", np.intp, self.y.shape)
+            require_range(self.groups, "a held-out group", 0, MAX_GROUPS)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -1,0 +1,57 @@
+"""What each threshold would have done on the held-out rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from counterpoise.decision.traffic import Traffic
+from counterpoise.errors import InputError
+from counterpoise.scoring.calibration import HeldOut
+from counterpoise.types import Floats, Indices, Label
+
+
+class Curve(BaseModel):
+    """One item for each threshold, rising. Counts are sums of weights where rows have any."""
+
+    thresholds: list[float]
+    precision: list[float]
+    recall: list[float]
+    alert_rate: list[float]
+    true_positives: list[float]
+    false_positives: list[float]
+    false_negatives: list[float]
+    true_negatives: list[float]
+
+
+def curve(
+    held_out: HeldOut,
+    positive: int,
+    classes: Sequence[Label] | None = None,
+    prevalence: float | dict[str, float] | None = None,
+    max_points: int = 500,
+) -> Curve:
+    """The positive class against the rest, at up to `max_points` thresholds."""
+    traffic = Traffic.of(held_out, positive, classes, prevalence)
+    ranking = traffic.ranking
+    if not ranking.is_positive.any():
+        raise InputError(f"There is no curve: no held-out row is {traffic.classes[positive]!r}.")
+    recall, rate = ranking.hits / ranking.hits[-1], ranking.flagged / ranking.flagged[-1]
+    cuts = _even_steps(2 * recall + rate + (1 - ranking.levels), max_points)[::-1]
+    hits, alarms = ranking.hits[cuts], ranking.false_alarms[cuts]
+    return Curve(
+        thresholds=ranking.levels[cuts].tolist(),
+        precision=(hits / (hits + alarms)).tolist(),
+        recall=recall[cuts].tolist(),
+        alert_rate=rate[cuts].tolist(),
+        true_positives=hits.tolist(),
+        false_positives=alarms.tolist(),
+        false_negatives=(ranking.hits[-1] - hits).tolist(),
+        true_negatives=(ranking.false_alarms[-1] - alarms).tolist(),
+    )
+
+
+def _even_steps(distance: Floats, most: int) -> Indices:
+    if len(distance) <= most:
+        return np.arange(len(distance))
+    return np.unique(np.searchsorted(distance, np.linspace(distance[0], distance[-1], most)))

@@ -1,0 +1,80 @@
+"""A measured figure and its 95% interval.
+
+Every metric says how much each row moved it. The squares of those moves give its variance, and
+their cubes say how fast the variance changes away from the estimate, which makes the interval a
+score interval: for a plain share it is Wilson's. Since few rare rows may by luck hold no bad case,
+a part of one imagined surprise joins them on either side.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from counterpoise.decision.statistics import group_totals
+from counterpoise.types import Floats, Indices
+
+Z = 1.959964
+SURPRISE = 0.25
+
+
+class Estimate(BaseModel):
+    """A value with its 95% interval. What is undefined is null, and `reason` says why."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = Field(None, exclude_if=lambda reason: reason is None)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A metric, each row's part in its error, and how far one surprising row would move it."""
+
+    value: float
+    moves: Floats
+    fall: float
+    rise: float
+
+    def estimate(
+        self, groups: Indices | None, least: float = 0.0, most: float = 1.0, note: str | None = None
+    ) -> Estimate:
+        moves = group_totals(self.moves, groups)
+        squares = moves * moves
+        variance, skew = float(squares.sum()), float(squares @ moves)
+        z, scale = Z, 1.0
+        if groups is not None:
+            n_groups = np.count_nonzero(np.bincount(groups))
+            if n_groups < 2:
+                return Estimate(value=self.value, reason="One group allows no interval.")
+            z = _student(n_groups - 1) * math.sqrt(n_groups / (n_groups - 1))
+            # Where the rows of a group err together, a surprise is a whole group.
+            scale = max(1.0, variance / (float(self.moves @ self.moves) or 1.0))
+        low = self.value - _reach(variance, -skew, scale * self.fall, z)
+        high = self.value + _reach(variance, skew, scale * self.rise, z)
+        return Estimate(value=self.value, low=max(low, least), high=min(high, most), reason=note)
+
+
+def mean_measure(values: Floats, weights: Floats, least: float, most: float) -> Measure:
+    """A weighted mean, of which a surprising row has the value `least` or `most`."""
+    shares = weights / weights.sum()
+    mean, one_row = float(shares @ values), float(shares @ shares)
+    return Measure(
+        mean, shares * (values - mean), one_row * (mean - least), one_row * (most - mean)
+    )
+
+
+def _reach(variance: float, skew: float, surprise: float, z: float) -> float:
+    """The distance d at which d² = z² (variance + growth · d)."""
+    surprise = max(surprise, 0.0)
+    spread = variance + SURPRISE * surprise**2
+    if spread <= 0:
+        return 0.0
+    half = z * z * (skew + SURPRISE * surprise**3) / spread / 2
+    return half + math.sqrt(half * half + z * z * variance)
+
+
+def _student(freedom: int) -> float:
+    """The 97.5% point of Student's t, by its expansion in 1 / freedom."""
+    return Z + sum(term / freedom**power for power, term in enumerate((2.372, 2.823, 2.556, 3), 1))

@@ -1,0 +1,124 @@
+"""The report on a classifier: every metric with its interval."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from counterpoise.decision.estimates import Estimate, Measure, mean_measure
+from counterpoise.decision.label_metrics import FORMULAS, Confusion
+from counterpoise.decision.metrics import CLASS_METRICS, LOSSES, scored_classes
+from counterpoise.decision.policies import policy_in
+from counterpoise.decision.ranking_metrics import average_precision_measure, roc_auc_measure
+from counterpoise.decision.rules import DEFAULT_RULE, Rule
+from counterpoise.decision.traffic import Traffic
+from counterpoise.errors import InputError
+from counterpoise.scoring.calibration import HeldOut
+from counterpoise.types import Codes, Indices, Label
+
+OF_RANKINGS = {"average_precision": average_precision_measure, "roc_auc": roc_auc_measure}
+
+
+def evaluate(
+    held_out: HeldOut,
+    rule: Rule = DEFAULT_RULE,
+    positive: int = 1,
+    classes: Sequence[Label] | None = None,
+) -> dict[str, Estimate]:
+    """All metrics, at the rule's prevalence. Each fold's labels follow the other folds' decision.
+
+    With more than two classes a metric is the mean over the classes, each against the rest.
+    """
+    traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
+    found = _of_probabilities(traffic)
+    present = np.flatnonzero(np.bincount(traffic.y, traffic.weights, traffic.n_classes))
+    reason = "The held-out rows are all of one class."
+    if len(present) > 1:
+        note = _absent_note(traffic, present)
+        found |= _of_rankings(traffic, note)
+        try:
+            found |= _of_labels(traffic, cross_fitted_labels(traffic, held_out.folds, rule), note)
+        except InputError as error:
+            reason = f"The decision cannot be tested on rows that did not choose it. {error}"
+    return {metric: found.get(metric, Estimate(reason=reason)) for metric in CLASS_METRICS}
+
+
+def cross_fitted_labels(traffic: Traffic, folds: Indices, rule: Rule) -> Codes:
+    """Each row's label under a decision that was made without its fold."""
+    names = np.unique(folds[traffic.weights > 0])
+    if len(names) < 2:
+        # A single hold-out is cut into parts, whole groups each.
+        folds = (np.arange(len(folds)) if traffic.groups is None else traffic.groups) % 5
+        names = np.unique(folds[traffic.weights > 0])
+    if len(names) < 2:
+        raise InputError("There are too few rows or groups.")
+    labels = np.zeros(len(folds), dtype=np.intp)
+    for name in names:
+        rows = np.flatnonzero(folds == name)
+        policy = policy_in(traffic.part(folds != name), rule)
+        labels[rows] = policy.decide(traffic.probabilities.take(rows, axis=0))
+    return labels
+
+
+def _of_probabilities(traffic: Traffic) -> dict[str, Estimate]:
+    sizes = np.bincount(traffic.y, traffic.weights)
+    worst_brier = 1.0 if traffic.n_classes == 2 else 2.0
+    # The surprise is a row of the rarest class that gets no more than that class's share.
+    surprises = {"brier": worst_brier, "log_loss": math.log(sizes.sum() / sizes[sizes > 0].min())}
+    return {
+        metric: mean_measure(
+            losses(traffic.y, traffic.probabilities), traffic.weights, 0.0, surprises[metric]
+        ).estimate(traffic.groups, most=worst_brier if metric == "brier" else math.inf)
+        for metric, losses in LOSSES.items()
+    }
+
+
+def _of_rankings(traffic: Traffic, note: str | None) -> dict[str, Estimate]:
+    n_rows = len(traffic.y)
+    sizes = np.bincount(traffic.y, traffic.weights, traffic.n_classes)
+    scored = scored_classes("roc_auc", sizes, traffic.positive)
+    means = dict.fromkeys(OF_RANKINGS, Measure(0.0, np.zeros(n_rows), 0.0, 0.0))
+    for code in scored:
+        ranking = traffic.ranking if code == traffic.positive else traffic.ranking_of(code)
+        for metric, measure in OF_RANKINGS.items():
+            means[metric] = _add(means[metric], measure(ranking, n_rows), 1 / len(scored))
+    return {metric: mean.estimate(traffic.groups, note=note) for metric, mean in means.items()}
+
+
+def _add(total: Measure, part: Measure, share: float) -> Measure:
+    return Measure(
+        min(total.value + share * part.value, 1.0),
+        total.moves + share * part.moves,
+        max(total.fall, share * part.fall),
+        max(total.rise, share * part.rise),
+    )
+
+
+def _of_labels(traffic: Traffic, labels: Codes, note: str | None) -> dict[str, Estimate]:
+    confusion = Confusion.of(traffic.y, labels, traffic.weights, traffic.n_classes)
+    _, actual, predicted = confusion.totals
+    found = {
+        metric: confusion.measure(
+            metric, scored_classes(metric, actual, traffic.positive)
+        ).estimate(traffic.groups, least=-1.0 if metric == "mcc" else 0.0, note=note)
+        for metric in FORMULAS
+    }
+    if np.count_nonzero(predicted) < 2:
+        found["mcc"] = Estimate(reason="Every held-out row got the same label.")
+    unused = [k for k in scored_classes("precision", actual, traffic.positive) if not predicted[k]]
+    if unused:
+        never = f"No held-out row was labelled {_names(traffic, unused)}"
+        if traffic.n_classes == 2:
+            found["precision"] = Estimate(reason=f"{never}.")
+        else:
+            found["precision"].reason = f"{never}, which counts as 0. {note or ''}".strip()
+    return found
+
+
+def _absent_note(traffic: Traffic, present: Indices) -> str | None:
+    absent = np.setdiff1d(np.arange(traffic.n_classes), present).tolist()
+    return f"Leaves out {_names(traffic, absent)}, with no held-out rows." if absent else None
+
+
+def _names(traffic: Traffic, codes: Sequence[int]) -> str:
+    return ", ".join(repr(traffic.classes[code]) for code in codes)

@@ -1,0 +1,138 @@
+"""From a rule and held-out predictions to a policy."""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+import numpy as np
+
+from counterpoise.decision import optima
+from counterpoise.decision.guarantees import precision_threshold, recall_threshold
+from counterpoise.decision.ranking import Ranking
+from counterpoise.decision.rules import (
+    AlertRate,
+    Cost,
+    FBeta,
+    GMean,
+    MinPrecision,
+    MinRecall,
+    Rule,
+    Threshold,
+)
+from counterpoise.decision.traffic import Traffic, class_code
+from counterpoise.errors import InputError
+from counterpoise.scoring.calibration import HeldOut
+from counterpoise.scoring.policy import Policy
+from counterpoise.types import Floats, Label
+
+FEW_POSITIVES = 20
+
+
+def resolve(
+    rule: Rule, held_out: HeldOut, positive: int, classes: Sequence[Label] | None = None
+) -> Policy:
+    """The policy that `rule` comes to for a classifier, or an `InputError` if there is none."""
+    for name in ("level", "side", "coverage"):
+        if getattr(rule, name) is not None:
+            raise InputError(f"`{name}` is for regression, and this model predicts classes.")
+    return policy_in(Traffic.of(held_out, positive, classes, rule.prevalence), rule)
+
+
+def policy_in(traffic: Traffic, rule: Rule) -> Policy:
+    choice = _choose(traffic, rule)
+    return Policy(
+        traffic.n_classes,
+        traffic.positive,
+        threshold=None if isinstance(choice, np.ndarray) else min(max(choice, 0.0), 1.0),
+        costs=choice if isinstance(choice, np.ndarray) else None,
+        shift=traffic.shift,
+        rule={"rule": rule.rule, **rule.model_dump(exclude_none=True)},
+        warnings=tuple(_warnings(traffic, rule, choice)),
+    )
+
+
+def _choose(traffic: Traffic, rule: Rule) -> float | Floats:
+    """A threshold, or a matrix of costs."""
+    is_binary = traffic.n_classes == 2
+    match rule:
+        case Threshold():
+            return rule.value
+        case Cost():
+            return _least_cost(traffic, rule)
+        case FBeta() if is_binary:
+            return optima.f_beta_threshold(traffic.ranking, rule.beta)
+        case FBeta():
+            return optima.macro_f_beta_costs(traffic.probabilities, traffic.weights, rule.beta)
+        case GMean() if is_binary:
+            return optima.g_mean_threshold(traffic.ranking)
+        case GMean():
+            return optima.g_mean_costs(traffic.probabilities, traffic.weights)
+        case AlertRate():
+            return traffic.ranking.threshold(_alert_cut(traffic.ranking, rule))
+        case MinRecall():
+            return recall_threshold(_evidence(traffic, rule), rule)
+        case MinPrecision():
+            return precision_threshold(_evidence(traffic, rule), rule)
+    assert_never(rule)
+
+
+def _evidence(traffic: Traffic, rule: Rule) -> Ranking:
+    if not traffic.ranking.has_both_sides:
+        raise InputError(
+            f"The rule {rule.rule!r} needs held-out rows both with and without "
+            f"{traffic.classes[traffic.positive]!r}. Choose another rule, or train on more rows."
+        )
+    return traffic.ranking
+
+
+def _alert_cut(ranking: Ranking, rule: AlertRate) -> int:
+    """The last cut within the rate, or -1 if even the first flags too many."""
+    allowed = rule.value * ranking.flagged[-1] * (1 + 1e-12)
+    return int(np.searchsorted(ranking.flagged, allowed, "right")) - 1
+
+
+def _least_cost(traffic: Traffic, rule: Cost) -> float | Floats:
+    if rule.false_positive is not None and rule.false_negative is not None:
+        return rule.false_positive / (rule.false_positive + rule.false_negative)
+    costs = _cost_matrix(rule, traffic.classes)
+    if traffic.n_classes == 2:
+        yes, no = traffic.positive, 1 - traffic.positive
+        alarm, miss = costs[no, yes] - costs[no, no], costs[yes, no] - costs[yes, yes]
+        if alarm > 0 and miss > 0:
+            return float(alarm / (alarm + miss))
+    return costs
+
+
+def _cost_matrix(rule: Cost, classes: Sequence[Label]) -> Floats:
+    n = len(classes)
+    if isinstance(rule.matrix, dict):
+        costs = 1 - np.eye(n)
+        for true, row in rule.matrix.items():
+            at = class_code(true, classes, "matrix")
+            for predicted, cost in row.items():
+                costs[at, class_code(predicted, classes, "matrix")] = cost
+        return costs
+    if [len(row) for row in rule.matrix or ()] != [n] * n:
+        raise InputError(
+            f"`matrix` needs {n} rows of {n} costs: a row for each true class and a column for "
+            f"each predicted one, in the order {', '.join(map(repr, classes[:20]))}."
+        )
+    return np.array(rule.matrix, dtype=float)
+
+
+def _warnings(traffic: Traffic, rule: Rule, choice: float | Floats) -> list[str]:
+    if isinstance(rule, FBeta | GMean):
+        n_positive = np.count_nonzero(traffic.weights[traffic.y == traffic.positive])
+        if n_positive < FEW_POSITIVES:
+            return [
+                f"The decision is uncertain: only {n_positive} of the held-out rows are "
+                f"{traffic.classes[traffic.positive]!r}."
+            ]
+    if isinstance(rule, AlertRate):
+        is_flagged = traffic.probabilities[:, traffic.positive] >= choice
+        rate = np.average(is_flagged, weights=traffic.weights)
+        if abs(rate - rule.value) > 0.1 * rule.value:
+            return [
+                f"The threshold flags {rate:.2%} of the held-out rows rather than "
+                f"{rule.value:.2%}, because they are few or share their probabilities."
+            ]
+    return []
