@@ -3,8 +3,6 @@
 from functools import cache
 from typing import Any
 
-from pydantic import ValidationError
-
 from counterpoise import learners, sampling
 from counterpoise.errors import InputError
 from counterpoise.method import Kind, Method, MethodSpec
@@ -47,7 +45,7 @@ def _build(
 ) -> Any:
     if depth > MAX_NESTING:
         raise InputError(f"Methods can be nested {MAX_NESTING} deep at most.")
-    params = _checked_params(method, spec)
+    params = method.checked(spec.params)
     for name, marker in method.nested.items():
         if (inner_spec := params.get(name)) is None:
             continue
@@ -60,16 +58,3 @@ def _build(
         params[name] = _build(inner, inner_spec, task, context, depth + 1)
     taken = {name: value for name, value in context.items() if name in method.signature}
     return method.estimator(**(taken | params))
-
-
-def _checked_params(method: Method, spec: MethodSpec) -> dict[str, Any]:
-    try:
-        checked = method.params.model_validate(spec.params)
-    except ValidationError as error:
-        first = error.errors()[0]
-        known = ", ".join(method.params.model_fields) or "no parameters"
-        raise InputError(
-            f"Parameter {first['loc'][0]!r} of {method.name!r}: {first['msg']}. "
-            f"{method.name!r} takes {known}."
-        ) from None
-    return {name: getattr(checked, name) for name in checked.model_fields_set}

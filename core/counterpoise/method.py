@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
+from counterpoise.errors import InputError
 from counterpoise.types import ColumnType, Spec, Task
 
 Kind: TypeAlias = Literal["resampler", "learner"]
@@ -84,6 +85,19 @@ class Method:
                 annotation = as_spec if name in self.nested else parameter.annotation
                 fields[name] = (annotation, parameter.default)
         return create_model(f"{self.estimator.__name__}Params", __base__=Spec, **fields)
+
+    def checked(self, params: dict[str, Any]) -> dict[str, Any]:
+        """`params` in their declared types, or an error that names the wrong one."""
+        try:
+            valid = self.params.model_validate(params)
+        except ValidationError as error:
+            first = error.errors()[0]
+            known = ", ".join(self.params.model_fields) or "no parameters"
+            raise InputError(
+                f"Parameter {first['loc'][0]!r} of {self.name!r}: {first['msg']}. "
+                f"{self.name!r} takes {known}."
+            ) from None
+        return {name: getattr(valid, name) for name in valid.model_fields_set}
 
 
 def _markers(parameter: inspect.Parameter, marker_type: type) -> list[Any]:

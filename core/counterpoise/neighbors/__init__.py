@@ -1,8 +1,22 @@
 """The one neighbour search: exact, threaded, over numbers, categories, gaps and sparse text."""
 
-from counterpoise.neighbors.blocks import distance_blocks, distances
+from counterpoise.neighbors.blocks import distance_blocks, distances, pair_sums
 from counterpoise.neighbors.rivals import contested
-from counterpoise.neighbors.search import nearest
-from counterpoise.neighbors.space import Metric, Points, Space
+from counterpoise.neighbors.search import Index, nearest
+from counterpoise.neighbors.space import Metric, Points, Space, moments, plain_columns
+from counterpoise.neighbors.threads import for_slices
 
-__all__ = ["Metric", "Points", "Space", "contested", "distance_blocks", "distances", "nearest"]
+__all__ = [
+    "Index",
+    "Metric",
+    "Points",
+    "Space",
+    "contested",
+    "distance_blocks",
+    "distances",
+    "for_slices",
+    "moments",
+    "nearest",
+    "pair_sums",
+    "plain_columns",
+]

@@ -20,6 +20,13 @@ def distances(
 
     Either side is row positions, new rows from `space.place`, or None for every row.
     """
+    return space.finish(pair_sums(space, queries, among))
+
+
+def pair_sums(
+    space: Space, queries: Indices | Points | None, among: Indices | Points | None
+) -> Floats:
+    """`distances` as sums of terms, which compare exactly with those of an `Index`."""
     source, rows = space.resolve(queries)
     target, columns = space.resolve(among)
     return _measure(space, summer(space, source, target, columns), rows, len(columns))
@@ -35,7 +42,7 @@ def distance_blocks(
     step = max(1, BLOCK_PAIRS // max(len(columns), 1))
     for start in range(0, len(rows), step):
         part = slice(start, min(start + step, len(rows)))
-        yield part, _measure(space, add_sums, rows[part], len(columns))
+        yield part, space.finish(_measure(space, add_sums, rows[part], len(columns)))
 
 
 def summer(
@@ -67,7 +74,6 @@ def _measure(
 
     def work(part: slice) -> None:
         add_sums(rows[part], out[part])
-        space.finish(out[part])
 
     step = max(20, TASK_TERMS // max(n_columns * len(space.ruler.scale), 1))
     for_slices(work, len(rows), step, space.n_jobs)

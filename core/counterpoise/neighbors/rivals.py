@@ -8,6 +8,8 @@ from counterpoise.types import Codes, Indices
 
 FIRST_TRY = 128
 GROWTH = 8
+# Searching the rivals of a class smaller than this costs about as much as searching every row.
+SMALL_SHARE = 0.25
 
 
 def contested(space: Space, y: Codes, rows: Indices, k: int, n_rivals: int = 1) -> Indices:
@@ -19,6 +21,9 @@ def contested(space: Space, y: Codes, rows: Indices, k: int, n_rivals: int = 1) 
     shortlist = [rows[:0]]
     for code in np.flatnonzero(np.bincount(y[rows])):
         in_class = y == code
+        if np.count_nonzero(in_class) < SMALL_SHARE * len(y):
+            shortlist.append(rows[in_class[rows]])
+            continue
         classmates = Index(space, k - n_rivals + 1, np.flatnonzero(in_class))
         rivals = Index(space, n_rivals, np.flatnonzero(~in_class))
         shortlist.append(_uncleared(rows[in_class[rows]], classmates, rivals))

@@ -102,7 +102,7 @@ class _Layout:
         is_code[list(categorical)] = True
         dense, word_scale = np.arange(X.shape[1]), None
         if sparse.issparse(X):
-            dense, word_scale = _split_sparse(sparse.csr_array(X), is_code, metric)
+            dense, word_scale = _split_sparse(sparse.csr_array(X), categorical, metric)
         shares = {}
         if metric == "hvdm":
             if y is None:
@@ -131,9 +131,17 @@ def _dense(X: Any) -> Floats:
     return X.toarray() if sparse.issparse(X) else X
 
 
-def _split_sparse(X: Any, is_code: Mask, metric: Metric) -> tuple[Indices, Floats | None]:
-    is_dense = is_code | (np.bincount(X.indices, minlength=X.shape[1]) > DENSE_SHARE * X.shape[0])
-    is_dense[X.indices[np.isnan(X.data)]] = True
+def plain_columns(X: Any, categorical: Sequence[int]) -> Mask:
+    """The columns of a CSR matrix that are no words: categories, full ones and those with gaps."""
+    is_plain = np.bincount(X.indices, minlength=X.shape[1]) > DENSE_SHARE * X.shape[0]
+    is_plain[list(categorical)] = is_plain[X.indices[np.isnan(X.data)]] = True
+    return is_plain
+
+
+def _split_sparse(
+    X: Any, categorical: Sequence[int], metric: Metric
+) -> tuple[Indices, Floats | None]:
+    is_dense = plain_columns(X, categorical)
     if is_dense.all():
         return np.flatnonzero(is_dense), None
     largest = np.ones(X.shape[1])
@@ -182,7 +190,7 @@ def _fit_ruler(dense: Floats, layout: _Layout, metric: Metric) -> Ruler:
     return Ruler(scale, mean, capped, metric != "gower")
 
 
-def moments(X: Floats) -> tuple[Floats, Floats, Mask]:
+def moments(X: Floats, ddof: int = 0) -> tuple[Floats, Floats, Mask]:
     """Each column's mean and deviation over its known values, and whether it has gaps."""
     n_rows, n_columns = X.shape
     # Sums are taken from a value of the column, so that a large offset costs no precision.
@@ -203,4 +211,5 @@ def moments(X: Floats) -> tuple[Floats, Floats, Mask]:
         squares += np.einsum("ij,ij->j", block, block)
     shift = total / np.maximum(n_known, 1)
     variance = np.maximum(squares / np.maximum(n_known, 1) - shift**2, 0.0)
+    variance *= n_known / np.maximum(n_known - ddof, 1)
     return origin + shift, np.sqrt(variance), n_known < n_rows

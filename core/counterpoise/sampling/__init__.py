@@ -1,1 +1,5 @@
-__all__: list[str] = []
+"""Resamplers with imbalanced-learn's `fit_resample`, for arrays, sparse matrices and frames."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

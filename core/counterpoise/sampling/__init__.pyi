@@ -1,0 +1,35 @@
+from .base import BaseSampler
+from .combined import SMOTEENN, SMOTETomek
+from .over.clusters import ClusterOver
+from .over.kinos import KINOS
+from .over.mwmote import MWMOTE
+from .over.noise import ROSE, RWO
+from .over.smote import ADASYN, SMOTE, BorderlineSMOTE, SafeLevelSMOTE
+from .random import NoResampling, RandomOver, RandomUnder
+from .under.condensing import CNN, OSS
+from .under.editing import ENN, NCR, TomekLinks
+from .under.near_miss import NearMiss
+
+__all__ = [
+    "ADASYN",
+    "CNN",
+    "ENN",
+    "KINOS",
+    "MWMOTE",
+    "NCR",
+    "OSS",
+    "ROSE",
+    "RWO",
+    "SMOTE",
+    "SMOTEENN",
+    "BaseSampler",
+    "BorderlineSMOTE",
+    "ClusterOver",
+    "NearMiss",
+    "NoResampling",
+    "RandomOver",
+    "RandomUnder",
+    "SMOTETomek",
+    "SafeLevelSMOTE",
+    "TomekLinks",
+]

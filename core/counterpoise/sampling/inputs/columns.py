@@ -1,0 +1,98 @@
+"""One column of a pandas or Polars frame as float64, and new values in the column's own type."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from counterpoise.types import Floats, Indices, Mask
+
+Kind: TypeAlias = Literal["number", "integer", "time", "category"]
+
+# Ticks in a day and in a second, for each unit that times are stored in.
+ROUND_STEPS = sorted({seconds * 1000**e for seconds in (86_400, 1) for e in range(4)}, reverse=True)
+
+
+@dataclass(frozen=True)
+class Feature:
+    """`values` has NaN for gaps and codes for categories. Times count `step`s from `base`."""
+
+    kind: Kind
+    values: Floats
+    base: int = 0
+    step: int = 1
+
+
+def read_feature(series: Any, as_category: bool = False) -> Feature:
+    kind = "category" if as_category else _kind(series)
+    if kind == "category":
+        return Feature(kind, _codes(series))
+    if kind == "time":
+        return _read_times(*_ticks(series))
+    if isinstance(series, pl.Series):
+        values = series.cast(pl.Float64).to_numpy()
+    else:
+        values = series.to_numpy(np.float64, na_value=np.nan)
+    is_infinite = np.isinf(values)
+    return Feature(kind, np.where(is_infinite, np.nan, values) if is_infinite.any() else values)
+
+
+def extended(series: Any, feature: Feature, values: Floats) -> Any:
+    """`series` followed by `values`, which are on the scale of `feature` and have no gaps."""
+    cells: NDArray[Any] = values
+    if feature.kind == "time":
+        cells = feature.base + values.astype(np.int64) * feature.step
+    if isinstance(series, pl.Series):
+        return pl.concat([series, pl.Series(series.name, cells).cast(series.dtype)], rechunk=False)
+    pandas = sys.modules["pandas"]
+    tail = pandas.Series(cells, name=series.name).astype(series.dtype)
+    return pandas.concat([series, tail], ignore_index=True)
+
+
+def take(frame_or_series: Any, rows: Indices, keep_index: bool = False) -> Any:
+    if isinstance(frame_or_series, pl.Series | pl.DataFrame):
+        return frame_or_series[rows]
+    taken = frame_or_series.take(rows)
+    return taken if keep_index else taken.reset_index(drop=True)
+
+
+def _kind(series: Any) -> Kind:
+    dtype = series.dtype
+    if not isinstance(series, pl.Series):
+        kinds: dict[str, Kind] = {"f": "number", "i": "integer", "u": "integer"}
+        return "time" if dtype.kind in "mM" else kinds.get(dtype.kind, "category")
+    if dtype.is_numeric():
+        return "integer" if dtype.is_integer() else "number"
+    return "time" if dtype.is_temporal() else "category"
+
+
+def _codes(series: Any) -> Floats:
+    if isinstance(series, pl.Series):
+        if series.dtype == pl.String:
+            # Ranking the hashes is many times quicker than ranking the text.
+            series = series.hash().set(series.is_null(), None)
+        return series.to_physical().rank("dense").cast(pl.Float64).to_numpy() - 1
+    codes = series.factorize()[0]
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _ticks(series: Any) -> tuple[NDArray[np.int64], Mask]:
+    if isinstance(series, pl.Series):
+        ticks = series.to_physical().cast(pl.Int64)
+        return ticks.fill_null(0).to_numpy(), ticks.is_not_null().to_numpy()
+    is_known = series.notna().to_numpy()
+    ticks = np.zeros(len(series), dtype=np.int64)
+    ticks[is_known] = series[is_known].astype("int64")
+    return ticks, is_known
+
+
+def _read_times(ticks: NDArray[np.int64], is_known: Mask) -> Feature:
+    """Times that are all whole days, or whole seconds, apart give new times that are too."""
+    base = int(ticks[is_known.argmax()])
+    offsets = np.where(is_known, ticks - base, 0)
+    common = int(np.gcd.reduce(offsets))
+    step = next(step for step in ROUND_STEPS if common % step == 0)
+    return Feature("time", np.where(is_known, offsets // step, np.nan), base, step)

@@ -1,0 +1,123 @@
+"""pandas and Polars frames."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from counterpoise.sampling.inputs.arrays import positions
+from counterpoise.sampling.inputs.columns import Feature, extended, read_feature, take
+from counterpoise.sampling.rows import Outcome, cells_a_row
+from counterpoise.types import Floats, Indices, Matrix
+
+BLOCK_ROWS = 2048
+
+
+class FrameInput:
+    """A frame keeps its names and dtypes, and a cell that is not new is the very same cell.
+
+    `features` maps the positions of the columns that make up the matrix to their readings. The
+    other columns are carried over from each row's parent. `words` follow the features.
+    """
+
+    def __init__(
+        self,
+        frame: Any,
+        features: Mapping[int, Feature],
+        words: Any = None,
+        warnings: Sequence[str] = (),
+    ) -> None:
+        self.frame, self.features, self.warnings = frame, features, list(warnings)
+        self.n_rows, self.names = len(frame), list(frame.columns)
+        kinds = np.array([feature.kind for feature in features.values()], dtype=str)
+        self.categorical = np.flatnonzero(kinds == "category")
+        self.integers = np.flatnonzero((kinds == "integer") | (kinds == "time"))
+        self.matrix: Matrix = _side_by_side([f.values for f in features.values()], self.n_rows)
+        if words is not None:
+            self.matrix = sparse.hstack([sparse.csr_array(self.matrix), words], format="csr")
+        self.width = max(len(self.names), cells_a_row(self.matrix))
+
+    def rebuild(self, outcome: Outcome) -> Any:
+        if not any(new.is_synthetic.any() for new in outcome.added):
+            return take(self.frame, outcome.parent, keep_index=not outcome.added)
+        width = len(self.features)
+        blocks = [new.X[:, :width] for new in outcome.added]
+        blocks = [block.toarray() if sparse.issparse(block) else block for block in blocks]
+        partners = outcome.partner[len(outcome.kept) :]
+        columns = columns_of(self.frame)
+        place = {position: at for at, position in enumerate(self.features)}
+        for position, series in enumerate(columns):
+            if position in place:
+                values = np.concatenate([block[:, place[position]] for block in blocks])
+                feature = self.features[position]
+                columns[position] = with_new_values(series, feature, values, outcome, partners)
+            else:
+                columns[position] = take(series, outcome.parent)
+        if isinstance(self.frame, pl.DataFrame):
+            return pl.DataFrame(columns)
+        result = type(self.frame)(dict(enumerate(columns)), copy=False)
+        return result.set_axis(self.frame.columns, axis=1)
+
+
+def read_frame(
+    frame: Any, categorical: Sequence[Any], integers: Sequence[Any], reads_cells: bool
+) -> FrameInput:
+    """Read each column by its dtype, unless it is listed."""
+    if not reads_cells:
+        return FrameInput(frame, {})
+    names = list(frame.columns)
+    categories, whole = positions(categorical, names), positions(integers, names)
+    features = {}
+    for position, series in enumerate(columns_of(frame)):
+        feature = read_feature(series, as_category=position in categories)
+        if feature.kind == "number" and position in whole:
+            feature = Feature("integer", feature.values)
+        features[position] = feature
+    return FrameInput(frame, features)
+
+
+def columns_of(frame: Any) -> list[Any]:
+    if isinstance(frame, pl.DataFrame):
+        return frame.get_columns()
+    return [series for _, series in frame.items()]
+
+
+def with_new_values(
+    series: Any, feature: Feature, values: Floats, outcome: Outcome, partners: Indices
+) -> Any:
+    """The resampled column, given the added rows' `values` on the scale of `feature`."""
+    parents = outcome.parent[len(outcome.kept) :]
+    sources = np.full(len(values), -1)
+    # A value that a parent has is taken from its cell, which float64 may not have held exactly.
+    for rows in (np.where(partners < 0, parents, partners), parents):
+        theirs = feature.values[rows]
+        np.copyto(sources, rows, where=(values == theirs) | (np.isnan(values) & np.isnan(theirs)))
+    is_new = sources < 0
+    if feature.kind == "category":
+        sources[is_new] = _row_of_each_code(feature.values)[_slots(values[is_new])]
+    else:
+        sources[is_new] = len(series) + np.arange(np.count_nonzero(is_new))
+        series = extended(series, feature, values[is_new])
+    return take(series, np.concatenate([outcome.kept, sources]))
+
+
+def _row_of_each_code(codes: Floats) -> Indices:
+    slots = _slots(codes)
+    rows = np.zeros(slots.max() + 1, dtype=np.intp)
+    rows[slots] = np.arange(len(codes))
+    return rows
+
+
+def _slots(codes: Floats) -> Indices:
+    return np.nan_to_num(codes + 1).astype(np.intp)
+
+
+def _side_by_side(columns: list[Floats], n_rows: int) -> Floats:
+    matrix = np.empty((n_rows, len(columns)))
+    # In blocks that stay in cache while each column is written into them.
+    for start in range(0, n_rows, BLOCK_ROWS):
+        for at, column in enumerate(columns):
+            matrix[start : start + BLOCK_ROWS, at] = column[start : start + BLOCK_ROWS]
+    return matrix

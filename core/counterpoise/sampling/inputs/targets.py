@@ -1,0 +1,73 @@
+"""The target, as class codes or as numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterpoise.errors import InputError
+from counterpoise.sampling.inputs.columns import read_feature, take
+from counterpoise.sampling.inputs.frames import columns_of
+from counterpoise.sampling.rows import Outcome
+from counterpoise.types import Codes, Floats, Label
+
+
+class TargetInput:
+    """A series or a frame of one column stays one; anything else becomes an array."""
+
+    def __init__(self, y: Any, n_rows: int) -> None:
+        self.has_name = hasattr(y, "name") or hasattr(y, "columns")
+        self.given = y if self.has_name else np.asarray(y)
+        if self.given.shape not in ((n_rows,), (n_rows, 1)):
+            raise InputError(
+                f"y must hold one value for each of the {n_rows:,} rows of X, "
+                f"but its shape is {self.given.shape}."
+            )
+        self.column = columns_of(y)[0] if hasattr(y, "columns") else self.given
+
+    def classes(self, labels: Sequence[Label] | None) -> tuple[Codes, list[Label]]:
+        """Codes and their labels. Given `labels`, the values are positions in it already."""
+        if self.has_name:
+            _refuse_gaps(np.isnan(read_feature(self.column, as_category=True).values))
+        values = np.asarray(self.column).ravel()
+        try:
+            distinct = np.unique(values)
+        except TypeError:
+            raise InputError("y has a gap, or labels of different types.") from None
+        if distinct.dtype.kind == "f":
+            _refuse_gaps(~np.isfinite(values))
+            if (distinct % 1).any():
+                raise InputError("y holds fractions, not classes. Use a sampler for regression.")
+        if labels is None:
+            return np.searchsorted(distinct, values), distinct.tolist()
+        if not np.isin(distinct, np.arange(len(labels))).all():
+            raise InputError(f"With `classes`, y must hold the codes 0..{len(labels) - 1}.")
+        return values.astype(np.intp), list(labels)
+
+    def numbers(self) -> Floats:
+        try:
+            values = np.asarray(self.column, dtype=np.float64).ravel()
+        except (TypeError, ValueError):
+            raise InputError("y must hold a number in every row.") from None
+        _refuse_gaps(~np.isfinite(values))
+        return values
+
+    def pick(self, outcome: Outcome) -> Any:
+        """Each resampled row's class, which is its parent's."""
+        if self.has_name:
+            return take(self.given, outcome.parent, keep_index=not outcome.added)
+        return self.given.ravel()[outcome.parent]
+
+    def replace(self, outcome: Outcome, values: Floats) -> Any:
+        """The resampled rows' numbers. A series stays a series."""
+        if not self.has_name:
+            return values
+        if not any(new.is_synthetic.any() for new in outcome.added):
+            return self.pick(outcome)
+        return type(self.column)(values).rename(self.column.name)
+
+
+def _refuse_gaps(is_gap: NDArray[np.bool_]) -> None:
+    if is_gap.any():
+        raise InputError(f"y[{is_gap.argmax()}] is missing. Remove the rows that have no target.")

@@ -1,0 +1,60 @@
+"""Oversamplers that add Gaussian noise to single rows."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from counterpoise.method import declare
+from counterpoise.sampling.base import parameters
+from counterpoise.sampling.costs import cost
+from counterpoise.sampling.over.base import Oversampler
+from counterpoise.sampling.ratios import share_out
+from counterpoise.sampling.rows import Outcome, Rows
+from counterpoise.sampling.synthesis import jitter
+
+
+@declare("resampler", "rwo", cost=cost(2), family="oversampler")
+@parameters
+class RWO(Oversampler):
+    """Add rare rows moved by a random walk, of the size of their class mean's standard error.
+
+    References
+    ----------
+    Zhang and Li (2014).
+    """
+
+    def resample(self, rows: Rows) -> Outcome:
+        added = []
+        for code, n_new in self.shortfalls(rows):
+            members = rows.of_class(code)
+            parents = share_out(members, n_new, rows.rng)
+            added.append(jitter(rows, parents, members, len(members) ** -0.5, redraw=True))
+        return Outcome(np.arange(len(rows)), added)
+
+
+@declare("resampler", "rose", cost=cost(4), family="oversampler")
+@parameters
+class ROSE(Oversampler):
+    """Replace every class by draws from a Gaussian kernel estimate of its density.
+
+    References
+    ----------
+    Menardi and Torelli (2014).
+    """
+
+    shrinkage: Annotated[
+        float, Field(ge=0, le=10, description="Scales the kernel's width; 0 is a plain bootstrap.")
+    ] = 1.0
+
+    def resample(self, rows: Rows) -> Outcome:
+        sizes, width = rows.counts.copy(), rows.X.shape[1] - len(rows.categorical)
+        for code, n_new in self.shortfalls(rows):
+            sizes[code] += n_new
+        added = []
+        for code in rows.classes:
+            members = rows.of_class(code)
+            factor = self.shrinkage * (4 / ((width + 2) * len(members))) ** (1 / (width + 4))
+            parents = rows.rng.choice(members, sizes[code])
+            added.append(jitter(rows, parents, members, factor, redraw=False))
+        return Outcome(np.arange(0), added)

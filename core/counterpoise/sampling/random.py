@@ -1,0 +1,51 @@
+"""Samplers that look at the classes alone."""
+
+import numpy as np
+
+from counterpoise.method import declare
+from counterpoise.sampling.base import BaseSampler, parameters
+from counterpoise.sampling.costs import cost
+from counterpoise.sampling.over.base import Oversampler
+from counterpoise.sampling.rows import Outcome, Rows
+from counterpoise.sampling.synthesis import copies
+from counterpoise.sampling.under.base import Undersampler
+
+
+@declare("resampler", "none", cost=cost(0), tasks=("classification", "regression"))
+@parameters
+class NoResampling(BaseSampler):
+    """Leave the rows as they are: the baseline that every other method has to beat."""
+
+    reads_cells = False
+
+    def resample(self, rows: Rows) -> Outcome:
+        return Outcome(np.arange(len(rows)))
+
+
+@declare("resampler", "random_over", cost=cost(0.5), family="oversampler")
+@parameters
+class RandomOver(Oversampler):
+    """Add copies of rare rows, drawn with replacement."""
+
+    reads_cells = False
+
+    def resample(self, rows: Rows) -> Outcome:
+        added = [
+            copies(rows, rows.rng.choice(rows.of_class(code), n_new))
+            for code, n_new in self.shortfalls(rows)
+        ]
+        return Outcome(np.arange(len(rows)), added)
+
+
+@declare("resampler", "random_under", cost=cost(0.1), family="undersampler")
+@parameters
+class RandomUnder(Undersampler):
+    """Keep a random part of each common class, drawn without replacement."""
+
+    reads_cells = False
+
+    def resample(self, rows: Rows) -> Outcome:
+        is_kept = np.ones(len(rows), dtype=bool)
+        for code, size in self.surpluses(rows):
+            is_kept[rows.rng.permutation(rows.of_class(code))[size:]] = False
+        return Outcome(np.flatnonzero(is_kept))

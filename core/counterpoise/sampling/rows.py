@@ -1,0 +1,130 @@
+"""What a sampler works on, and what it answers with."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from counterpoise.neighbors import Metric, Space
+from counterpoise.types import Indices, Label, Mask, Matrix
+
+ORIGINS = ("original", "copy", "synthetic")
+
+
+class NewRows(NamedTuple):
+    """Rows to add, each made from a `parent` and perhaps a `partner`, which is -1 for none."""
+
+    X: Matrix
+    y: NDArray[Any]
+    parent: Indices
+    partner: Indices
+    is_synthetic: Mask
+
+    def take(self, rows: Indices) -> "NewRows":
+        return NewRows(*(part[rows] for part in self))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The positions of the rows that stay, ascending, and the rows that follow them."""
+
+    kept: Indices
+    added: list[NewRows] = field(default_factory=list)
+    withheld: Indices = field(default_factory=lambda: np.arange(0))
+
+    @cached_property
+    def parent(self) -> Indices:
+        return np.concatenate([self.kept, *(new.parent for new in self.added)])
+
+    @property
+    def partner(self) -> Indices:
+        return np.concatenate([np.full(len(self.kept), -1), *(new.partner for new in self.added)])
+
+    @property
+    def origin(self) -> NDArray[np.uint8]:
+        """Positions in `ORIGINS`."""
+        added = (new.is_synthetic + np.uint8(1) for new in self.added)
+        return np.concatenate([np.zeros(len(self.kept), dtype=np.uint8), *added])
+
+    def targets(self, y: NDArray[Any]) -> NDArray[Any]:
+        return np.concatenate([y[self.kept], *(new.y for new in self.added)])
+
+    def matrix(self, X: Matrix) -> Matrix:
+        """The resampled rows, in the dtype of `X`."""
+        if sparse.issparse(X):
+            parts = [X[self.kept], *(new.X for new in self.added)]
+            return sparse.vstack(parts, format="csr", dtype=X.dtype)
+        out = np.empty((len(self.parent), X.shape[1]), dtype=X.dtype)
+        start = len(self.kept)
+        # Any mode but "raise" spares NumPy a buffer the size of the result.
+        np.take(X, self.kept, axis=0, out=out[:start], mode="clip")
+        for new in self.added:
+            out[start : start + len(new.y)] = new.X
+            start += len(new.y)
+        return out
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Checked input: float64 `X`, and `y` as numbers or as positions in `labels`.
+
+    `held_back` counts, for each class, rows that are absent but count towards its ratio.
+    """
+
+    X: Matrix
+    y: NDArray[Any]
+    labels: list[Label]
+    categorical: Indices
+    integers: Indices
+    rng: np.random.RandomState
+    n_jobs: int | None
+    warnings: list[str]
+    held_back: Indices | int = 0
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def counts(self) -> Indices:
+        return np.bincount(self.y, minlength=len(self.labels))
+
+    @property
+    def classes(self) -> Indices:
+        """The codes that have rows. A training fold can lack a class."""
+        return np.flatnonzero(self.counts)
+
+    @property
+    def rarest(self) -> int:
+        return int(self.classes[self.counts[self.classes].argmin()])
+
+    def of_class(self, code: int) -> Indices:
+        return np.flatnonzero(self.y == code)
+
+    def describe(self, code: int) -> str:
+        """The opening of a warning, such as "Class 'yes' (3 rows)"."""
+        count = self.counts[code]
+        return f"Class {self.labels[code]!r} ({count:,} row{'s' * int(count != 1)})"
+
+    def capped(self, k: int, code: int, available: int) -> int:
+        """`k`, lowered with a warning if the class offers fewer neighbours."""
+        if available < k:
+            self.warnings.append(
+                f"{self.describe(code)} is too small for k={k}; k={available} was used."
+            )
+        return min(k, available)
+
+    def space(self, metric: Metric) -> Space:
+        y = self.y if self.labels else None
+        return Space.fit(self.X, self.categorical.tolist(), metric, y, self.n_jobs)
+
+    def after(self, outcome: Outcome) -> Self:
+        """The rows as `outcome` leaves them, for a further stage."""
+        return replace(self, X=outcome.matrix(self.X), y=outcome.targets(self.y))
+
+
+def cells_a_row(X: Matrix) -> int:
+    """How many cells a row stores on average."""
+    return -(-X.size // max(X.shape[0], 1))

@@ -1,0 +1,66 @@
+"""What cleaning methods share: they can follow an oversampler, and never empty a class."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from counterpoise.neighbors import Space
+from counterpoise.sampling.base import BaseSampler, parameters
+from counterpoise.sampling.params import AN_OVERSAMPLER, Distance
+from counterpoise.sampling.rows import Outcome, Rows
+from counterpoise.types import Indices, Label
+
+
+class Extremes(NamedTuple):
+    """The rarest and the largest class, as they were before any oversampling."""
+
+    rarest: int
+    largest: int
+
+
+@parameters
+class Cleaner(BaseSampler):
+    """A cleaner implements `unwanted`. The data decide how many rows go, so it has no ratio."""
+
+    oversampler: Annotated[
+        BaseSampler | None,
+        AN_OVERSAMPLER,
+        Field(description="An oversampler to run first, whose result is then cleaned."),
+    ] = None
+    metric: Distance = "scaled"
+
+    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+        raise NotImplementedError
+
+    def first_stage(self) -> BaseSampler | None:
+        return self.oversampler
+
+    def check_counts(self, counts: Indices, labels: list[Label], n_columns: int) -> None:
+        if first := self.first_stage():
+            first.check_counts(counts, labels, n_columns)
+
+    def resample(self, rows: Rows) -> Outcome:
+        extremes = Extremes(rows.rarest, int(rows.counts.argmax()))
+        if not (first := self.first_stage()):
+            return Outcome(self._wanted(rows, extremes))
+        grown = first.resample(rows)
+        wanted = self._wanted(rows.after(grown), extremes)
+        starts = np.cumsum([0, len(grown.kept), *(len(new.y) for new in grown.added)])
+        kept, *parts = np.split(wanted, np.searchsorted(wanted, starts[1:-1]))
+        added = [
+            new.take(part - start)
+            for new, part, start in zip(grown.added, parts, starts[1:-1], strict=True)
+        ]
+        return Outcome(grown.kept[kept], added, grown.withheld)
+
+    def _wanted(self, rows: Rows, extremes: Extremes) -> Indices:
+        is_kept = np.ones(len(rows), dtype=bool)
+        is_kept[self.unwanted(rows, rows.space(self.metric), extremes)] = False
+        left = np.bincount(rows.y[is_kept], minlength=len(rows.labels))
+        for code in rows.classes[left[rows.classes] == 0]:
+            rows.warnings.append(
+                f"{rows.describe(code)} would have lost every row, so it lost none."
+            )
+            is_kept[rows.y == code] = True
+        return np.flatnonzero(is_kept)

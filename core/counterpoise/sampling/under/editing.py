@@ -1,0 +1,108 @@
+"""Cleaning methods that remove the rows at odds with their neighbours."""
+
+from typing import Annotated, Literal, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+from counterpoise.method import declare
+from counterpoise.neighbors import Index, Space, contested
+from counterpoise.sampling.base import parameters
+from counterpoise.sampling.costs import cost
+from counterpoise.sampling.params import Voters
+from counterpoise.sampling.rows import Rows
+from counterpoise.sampling.under.cleaner import Cleaner, Extremes
+from counterpoise.sampling.votes import is_outvoted, neighbours
+from counterpoise.types import Codes, Indices
+
+Vote: TypeAlias = Annotated[
+    Literal["all", "mode"],
+    Field(
+        description="`all` removes a row if any neighbour is of another class, and `mode` if "
+        "another class is the commonest among them."
+    ),
+]
+
+
+@parameters
+class Editor(Cleaner):
+    clean: Annotated[
+        Literal["auto", "common", "all"],
+        Field(
+            description="`common` spares the rarest class and `all` does not. `auto` is `all` "
+            "after an oversampler, and otherwise `common`."
+        ),
+    ] = "auto"
+
+    def among_cleaned(self, rows: Rows, chosen: Indices, extremes: Extremes) -> Indices:
+        if self.clean == "all" or (self.clean == "auto" and self.first_stage()):
+            return chosen
+        return chosen[rows.y[chosen] != extremes.rarest]
+
+
+@declare("resampler", "tomek", cost=cost(3, 0.07), family="cleaner")
+@parameters
+class TomekLinks(Editor):
+    """Remove the common end of each pair of mutually nearest rows of different classes.
+
+    References
+    ----------
+    Tomek (1976).
+    """
+
+    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+        # Every link has an end outside the largest class, so only those rows are searched from.
+        starts = contested(space, rows.y, np.flatnonzero(rows.y != extremes.largest), 1)
+        return self.among_cleaned(rows, linked(Index(space, 1), rows.y, starts), extremes)
+
+
+@declare("resampler", "enn", cost=cost(10, 0.1), family="cleaner")
+@parameters
+class ENN(Editor):
+    """Edited nearest neighbours: remove the common rows whose neighbours disagree with them.
+
+    References
+    ----------
+    Wilson (1972).
+    """
+
+    k: Voters = 3
+    vote: Vote = "all"
+
+    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+        judged = self.among_cleaned(rows, np.arange(len(rows)), extremes)
+        k = min(self.k, len(rows) - 1)
+        judged = contested(space, rows.y, judged, k, 1 if self.vote == "all" else (k + 1) // 2)
+        near = neighbours(rows, space, self.k, judged)
+        if self.vote == "all":
+            return judged[(rows.y[near] != rows.y[judged, None]).any(axis=1)]
+        return judged[is_outvoted(rows.y, judged, near)]
+
+
+@declare("resampler", "ncr", cost=cost(10, 0.15), family="cleaner")
+@parameters
+class NCR(Cleaner):
+    """Neighbourhood cleaning: remove outvoted common rows, and those that outvote a rare row.
+
+    References
+    ----------
+    Laurikkala (2001).
+    """
+
+    k: Voters = 3
+
+    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+        k = min(self.k, len(rows) - 1)
+        judged = contested(space, rows.y, np.arange(len(rows)), k, (k + 1) // 2)
+        near = neighbours(rows, space, self.k, judged)
+        outvoted, is_rare = is_outvoted(rows.y, judged, near), rows.y == extremes.rarest
+        suspects = np.append(judged[outvoted], near[outvoted & is_rare[judged]])
+        return suspects[~is_rare[suspects]]
+
+
+def linked(index: Index, y: Codes, starts: Indices) -> Indices:
+    """Both ends of each Tomek link that one of `starts` is in."""
+    ends = index.search(starts)[0][:, 0]
+    starts, ends = starts[y[starts] != y[ends]], ends[y[starts] != y[ends]]
+    is_mutual = index.search(ends)[0][:, 0] == starts
+    return np.append(starts[is_mutual], ends[is_mutual])

@@ -1,0 +1,91 @@
+"""NearMiss."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from counterpoise.method import declare
+from counterpoise.neighbors import Space, distance_blocks, nearest
+from counterpoise.sampling.base import parameters
+from counterpoise.sampling.costs import cost
+from counterpoise.sampling.params import MAX_NEIGHBOURS, Distance
+from counterpoise.sampling.rows import Outcome, Rows
+from counterpoise.sampling.under.base import Undersampler
+from counterpoise.types import Floats, Indices
+
+
+@declare("resampler", "near_miss", cost=cost(2, 0.05), family="undersampler")
+@parameters
+class NearMiss(Undersampler):
+    """Keep the common rows that lie closest to the rarest class.
+
+    References
+    ----------
+    Zhang and Mani (2003).
+    """
+
+    version: Annotated[
+        Literal[1, 2, 3],
+        Field(
+            description="1 keeps the rows closest to their nearest rare rows, and 2 those closest "
+            "to their farthest. 3 shortlists each rare row's `m` nearest and keeps the farthest."
+        ),
+    ] = 1
+    k: Annotated[
+        int,
+        Field(ge=1, le=MAX_NEIGHBOURS, description="How many rare rows the distance averages."),
+    ] = 3
+    m: Annotated[
+        int,
+        Field(
+            ge=1, le=MAX_NEIGHBOURS, description="Rows that each rare row shortlists (version 3)."
+        ),
+    ] = 3
+    metric: Distance = "scaled"
+
+    def resample(self, rows: Rows) -> Outcome:
+        space, rare = rows.space(self.metric), rows.of_class(rows.rarest)
+        k = rows.capped(self.k, rows.rarest, len(rare))
+        is_kept = np.ones(len(rows), dtype=bool)
+        for code, size in self.surpluses(rows):
+            members = rows.of_class(code)
+            is_kept[members] = False
+            if self.version == 1:
+                is_kept[_closest(space, k, members, rare, size)] = True
+            elif self.version == 2:
+                is_kept[_least(members, _farthest_sums(space, k, members, rare), size)] = True
+            else:
+                is_kept[self._from_shortlist(rows, space, k, code, size)] = True
+        return Outcome(np.flatnonzero(is_kept))
+
+    def _from_shortlist(self, rows: Rows, space: Space, k: int, code: int, size: int) -> Indices:
+        members, rare = rows.of_class(code), rows.of_class(rows.rarest)
+        found = nearest(space, self.m, rare, members)[0]
+        shortlist = np.unique(found[found >= 0])
+        if len(shortlist) >= size:
+            return _least(shortlist, -nearest(space, k, shortlist, rare)[1].sum(axis=1), size)
+        rows.warnings.append(
+            f"{rows.describe(code)} has {len(shortlist):,} shortlisted, short of the {size:,} to "
+            "keep; version 1 chose the rest."
+        )
+        others = np.setdiff1d(members, shortlist)
+        return np.append(shortlist, _closest(space, k, others, rare, size - len(shortlist)))
+
+
+def _closest(space: Space, k: int, members: Indices, rare: Indices, size: int) -> Indices:
+    return _least(members, nearest(space, k, members, rare)[1].sum(axis=1), size)
+
+
+def _farthest_sums(space: Space, k: int, members: Indices, rare: Indices) -> Floats:
+    sums = np.empty(len(members))
+    for part, block in distance_blocks(space, members, rare):
+        block.partition(-k, axis=1)
+        sums[part] = np.sort(block[:, -k:], axis=1).sum(axis=1)
+    return sums
+
+
+def _least(members: Indices, scores: Floats, size: int) -> Indices:
+    """The `size` members of least score. Ties go to the earlier row."""
+    within = np.flatnonzero(scores <= np.partition(scores, size - 1)[size - 1])
+    return members[within[np.argsort(scores[within], kind="stable")[:size]]]
