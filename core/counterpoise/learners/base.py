@@ -27,6 +27,9 @@ ClassWeight: TypeAlias = Annotated[
 MaxDepth: TypeAlias = Annotated[
     int | None, Field(ge=1, le=1000, description="The most splits above a leaf; null for any.")
 ]
+MaxLeaves: TypeAlias = Annotated[
+    int | None, Field(ge=2, le=100_000, description="The most leaves in a tree; null for any.")
+]
 MinSamplesLeaf: TypeAlias = Annotated[
     int, Field(ge=1, le=1_000_000, description="The fewest training rows in a leaf.")
 ]
@@ -94,8 +97,11 @@ class BaseLearner(BaseEstimator):
         check_is_fitted(self)
         return _canonical(validate_data(self, X, reset=False, **_ROWS))
 
+    def _seed(self) -> int:
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
     def _generator(self) -> np.random.Generator:
-        return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        return np.random.default_rng(self._seed())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
+from scipy.sparse import csr_matrix
 
 from counterpoise.errors import CounterpoiseError, InputError
 from counterpoise.learners.base import (
@@ -136,7 +137,7 @@ class _Boosting(BaseLearner):
 
     def _set_aside(self, rows: Rows) -> tuple[Rows, Rows | None]:
         X, y, weights = rows
-        aside = even_folds(X, y, STOPPING_FOLDS, self._generator()) == 0
+        aside = even_folds(X, y, STOPPING_FOLDS, self._seed()) == 0
         informative = len(y)
         if self._n_classes:
             sizes = np.bincount(y)
@@ -236,12 +237,14 @@ class _Boosting(BaseLearner):
             # Left to itself, LightGBM picks a layout by timing both, so fits would not repeat.
             "force_row_wise": True,
             "deterministic": True,
-            "seed": int(self._generator().integers(2**31 - 1)),
+            "seed": self._seed(),
             "verbosity": -1,
         }
 
     def _prepare(self, X: Matrix) -> Matrix:
-        return X if self.preparation_ is None else self.preparation_.transform(X)
+        X = X if self.preparation_ is None else self.preparation_.transform(X)
+        # LightGBM knows only the older of SciPy's two sparse types.
+        return X if isinstance(X, np.ndarray) else csr_matrix(X)
 
     def _predict(self, X: Matrix) -> Floats:
         outputs = self.booster_.predict(self._prepare(X), num_threads=self.n_jobs)

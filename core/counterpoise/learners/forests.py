@@ -1,10 +1,10 @@
 """Random forests and extremely randomized trees."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from numpy.typing import NDArray
 from pydantic import Field
-from sklearn import ensemble
 
 from counterpoise.learners.base import (
     BaseClassifier,
@@ -14,12 +14,15 @@ from counterpoise.learners.base import (
     ClassWeight,
     Deadline,
     MaxDepth,
+    MaxLeaves,
     MinSamplesLeaf,
     Seed,
 )
-from counterpoise.learners.preparing import fit_preparation
+from counterpoise.learners.growing import AMOUNTS, ENTROPY, GINI, SQUARED_ERROR, Bins, Growth
+from counterpoise.learners.planting import Grown, Planting
+from counterpoise.learners.preparing import fit_preparation, keep_words
 from counterpoise.method import declare
-from counterpoise.scoring import Predictor, Prepared, from_sklearn
+from counterpoise.scoring import Predictor, Prepared
 from counterpoise.types import Floats, Matrix
 
 TreeCount: TypeAlias = Annotated[int, Field(ge=1, le=5000, description="The number of trees.")]
@@ -32,9 +35,12 @@ Criterion: TypeAlias = Annotated[
     Field(description="How splits are compared. Entropy pays more heed to a rare class."),
 ]
 
+# A forest holds two bytes for each row and word. Words beyond the most telling only dilute it.
+MAX_WORDS, LEAST_WORDS, MAX_WORD_CELLS = 1000, 100, 1 << 27
+
 
 def _cost(n_rows: int, n_features: int) -> float:
-    return 0.1 + 1e-5 * n_rows * n_features**0.5
+    return 0.02 + 2e-6 * n_rows * n_features**0.5
 
 
 class _Forest(BaseLearner):
@@ -45,6 +51,7 @@ class _Forest(BaseLearner):
         *,
         n_estimators: TreeCount = 100,
         max_depth: MaxDepth = None,
+        max_leaves: MaxLeaves = 4096,
         min_samples_leaf: MinSamplesLeaf = 3,
         max_features: MaxFeatures = 0.5,
         categorical: Categorical = (),
@@ -54,6 +61,7 @@ class _Forest(BaseLearner):
     ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
+        self.max_leaves = max_leaves
         self.min_samples_leaf = min_samples_leaf
         self.max_features = max_features
         self.categorical = categorical
@@ -63,7 +71,7 @@ class _Forest(BaseLearner):
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
-        self.preparation_, rows = fit_preparation(
+        preparation, rows = fit_preparation(
             X,
             y,
             categorical=self.categorical,
@@ -71,33 +79,43 @@ class _Forest(BaseLearner):
             n_classes=self._n_classes,
             weights=weights,
         )
-        name = ("ExtraTrees" if self._random_cuts else "RandomForest") + (
-            "Classifier" if self._n_classes else "Regressor"
+        most_words = min(MAX_WORDS, max(MAX_WORD_CELLS // len(y), LEAST_WORDS))
+        if len(preparation.passed) > most_words:
+            self.warnings_.append(
+                f"The forest reads the {most_words:,} of {len(preparation.passed):,} words that "
+                "go most with the target."
+            )
+            preparation, rows = keep_words(preparation, rows, y, self._n_classes, most_words)
+        planting = Planting(Bins.of(rows), y, weights / weights.mean(), self._growth(*rows.shape))
+        seeds = self._generator().integers(1 << 62, size=self.n_estimators).tolist()
+
+        def grow_in_time(seed: int) -> Grown | None:
+            return None if seed != seeds[0] and deadline.has_passed() else planting.grow(seed)
+
+        with ThreadPoolExecutor(self.n_jobs) as pool:
+            grown = list(filter(None, (pool.map if self.n_jobs > 1 else map)(grow_in_time, seeds)))
+        if len(grown) < len(seeds):
+            self.warnings_.append(f"Time ran out after {len(grown)} of {len(seeds)} trees.")
+        self.predictor_ = Prepared(self.n_features_in_, preparation, planting.harvest(grown))
+
+    def _growth(self, n_rows: int, n_features: int) -> Growth:
+        share = n_features**-0.5 if self.max_features == "sqrt" else self.max_features
+        criteria = {"gini": GINI, "entropy": ENTROPY}
+        return Growth(
+            n_sums=AMOUNTS + max(self._n_classes - 1, 1),
+            criterion=criteria.get(getattr(self, "criterion", ""), SQUARED_ERROR),
+            n_tried=max(round(share * n_features), 1),
+            min_leaf=int(self.min_samples_leaf),
+            max_depth=int(self.max_depth or n_rows),
+            max_nodes=2 * int(min(self.max_leaves or n_rows, n_rows)) - 1,
+            random_cuts=self._random_cuts,
         )
-        self.model_ = getattr(ensemble, name)(
-            criterion=getattr(self, "criterion", "squared_error"),
-            max_depth=self.max_depth,
-            min_samples_leaf=self.min_samples_leaf,
-            max_features=self.max_features,
-            warm_start=True,
-            n_jobs=self.n_jobs,
-            random_state=self._generator().integers(2**31 - 1),
-        )
-        grown = 0
-        while grown < self.n_estimators:
-            if grown and deadline.has_passed():
-                self.warnings_.append(f"Time ran out after {grown} trees.")
-                break
-            grown = min(grown + 2 + grown // 4, self.n_estimators)
-            self.model_.set_params(n_estimators=grown).fit(rows, y, weights)
 
     def _predict(self, X: Matrix) -> Floats:
-        predict = self.model_.predict_proba if self._n_classes else self.model_.predict
-        return predict(self.preparation_.transform(X))
+        return self.predictor_.predict(X)
 
     def export(self) -> Predictor:
-        trees = from_sklearn(self.model_.estimators_)
-        return Prepared(self.n_features_in_, self.preparation_, trees)
+        return self.predictor_
 
 
 class _ForestClassifier(BaseClassifier, _Forest):
@@ -106,6 +124,7 @@ class _ForestClassifier(BaseClassifier, _Forest):
         *,
         n_estimators: TreeCount = 100,
         max_depth: MaxDepth = None,
+        max_leaves: MaxLeaves = 4096,
         min_samples_leaf: MinSamplesLeaf = 1,
         max_features: MaxFeatures = "sqrt",
         criterion: Criterion = "entropy",
@@ -118,6 +137,7 @@ class _ForestClassifier(BaseClassifier, _Forest):
         super().__init__(
             n_estimators=n_estimators,
             max_depth=max_depth,
+            max_leaves=max_leaves,
             min_samples_leaf=min_samples_leaf,
             max_features=max_features,
             categorical=categorical,

@@ -1,6 +1,7 @@
 """Fit the steps that turn encoded rows into what a learner can read, on training rows only."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -69,6 +70,21 @@ def fit_preparation(
         steps.append(Step(0, Operation.LOOK_UP, np.zeros(1)))
     preparation = Preparation.of(steps, passed)
     return preparation, _with_columns(preparation.transform(X), cross_fitted, len(steps))
+
+
+def keep_words(
+    preparation: Preparation, rows: Matrix, y: NDArray[Any], n_classes: int, most: int
+) -> tuple[Preparation, Matrix]:
+    """Drop all but the `most` passed columns, judged by their correlation with the target."""
+    n_derived = len(preparation.sources)
+    words = rows[:, n_derived:]
+    targets = np.eye(n_classes)[y] if n_classes else y[:, None]
+    targets = (targets - targets.mean(axis=0)) / np.maximum(targets.std(axis=0), 1 / LARGEST)
+    # A few rows' worth is added, so that a word seen once in a rare row does not come first.
+    strength = ((words.T @ targets) ** 2).max(axis=1) / (abs(words).sum(axis=0) + 10)
+    kept = np.sort(np.argsort(-strength, kind="stable")[:most])
+    columns = np.concatenate([np.arange(n_derived), n_derived + kept])
+    return replace(preparation, passed=preparation.passed[kept]), rows[:, columns]
 
 
 def _plain_and_passed(X: Matrix, categorical: Sequence[int]) -> tuple[Indices, Indices]:
@@ -144,7 +160,7 @@ class _Rates:
             self.targets = [(y == code).astype(np.float64) for code in encoded]
         else:
             self.targets = [(y - y.mean()) / (y.std() or 1.0)]
-        self.folds = even_folds(rows, y, RATE_FOLDS, np.random.default_rng(0))
+        self.folds = even_folds(rows, y, RATE_FOLDS, seed=0)
 
     def encode(self, slots: Indices, as_score: bool) -> list[tuple[Floats, Floats]]:
         """For each target, the table for new rows and the values for the training rows."""
@@ -171,14 +187,21 @@ def _prior_rows(sizes: Floats, excess: Floats, variance: float) -> float:
     return float(np.clip(variance / max(between, 1e-12), 2.0, 500.0))
 
 
-def even_folds(X: Matrix, y: NDArray[Any], n_folds: int, rng: np.random.Generator) -> Indices:
-    """Folds of even targets, in which copies of a row stay together so as not to reveal it."""
-    multipliers = rng.integers(1 << 63, size=X.shape[1], dtype=np.uint64) | np.uint64(1)
-    bits = np.ascontiguousarray(X if isinstance(X, np.ndarray) else X.data).view(np.uint64)
-    bits = bits ^ bits >> np.uint64(32)
+def fingerprints(X: Matrix, seed: int = 0) -> NDArray[np.uint64]:
+    """A number for each row, which is the same for equal rows."""
+    multipliers = np.random.default_rng(seed).integers(1 << 63, size=X.shape[1], dtype=np.uint64)
+    values = X if isinstance(X, np.ndarray) else X.data
+    # Zeros and gaps each have more than one pattern of bits.
+    bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
+    bits ^= bits >> np.uint64(32)
     if not isinstance(X, np.ndarray):
         bits = sparse.csr_array((bits, X.indices, X.indptr), shape=X.shape)
-    fingerprint = bits @ multipliers
+    return bits @ (multipliers | np.uint64(1))
+
+
+def even_folds(X: Matrix, y: NDArray[Any], n_folds: int, seed: int) -> Indices:
+    """Folds of even targets, in which copies of a row stay together so as not to reveal it."""
+    fingerprint = fingerprints(X, seed)
     order = np.lexsort((fingerprint, y))
     is_new = np.diff(fingerprint[order], prepend=fingerprint[order[:1]]) != 0
     folds = np.empty(len(y), dtype=np.intp)

@@ -1,10 +1,9 @@
 """One decision tree, small enough to be read as rules."""
 
-from typing import Annotated, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 from sklearn import tree
 
 from counterpoise.learners.base import (
@@ -14,6 +13,7 @@ from counterpoise.learners.base import (
     Categorical,
     ClassWeight,
     MaxDepth,
+    MaxLeaves,
     MinSamplesLeaf,
     Seed,
 )
@@ -21,10 +21,6 @@ from counterpoise.learners.preparing import fit_preparation
 from counterpoise.method import declare
 from counterpoise.scoring import Predictor, Prepared, from_sklearn
 from counterpoise.types import Floats, Matrix
-
-MaxLeaves: TypeAlias = Annotated[
-    int | None, Field(ge=2, le=100_000, description="The most leaves, and so rules; null for any.")
-]
 
 
 def _cost(n_rows: int, n_features: int) -> float:
@@ -62,7 +58,7 @@ class _Tree(BaseLearner):
             max_depth=self.max_depth,
             max_leaf_nodes=self.max_leaves,
             min_samples_leaf=self.min_samples_leaf,
-            random_state=self._generator().integers(2**31 - 1),
+            random_state=self._seed(),
         ).fit(rows, y, weights)
         # Counted as new rows would fall, so that a rule's figures can be checked on the table.
         nodes = self.model_.apply(self.preparation_.transform(X))

@@ -6,11 +6,13 @@ from .linear import Linear
 from .model import Model
 from .nearest import Nearest
 from .outputs import link
+from .policy import Policy
 from .predictor import Predictor
 from .preparation import Preparation, Prepared
 from .radial import Radial
 from .readable import Condition, FeatureRule, ReadableRule
 from .trees import Trees, from_lightgbm, from_sklearn
+from .wrapping import wrap_lightgbm
 
 __all__ = [
     "Average",
@@ -24,6 +26,7 @@ __all__ = [
     "Linear",
     "Model",
     "Nearest",
+    "Policy",
     "Predictor",
     "Preparation",
     "Prepared",
@@ -33,4 +36,5 @@ __all__ = [
     "from_lightgbm",
     "from_sklearn",
     "link",
+    "wrap_lightgbm",
 ]

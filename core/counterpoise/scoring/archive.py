@@ -4,18 +4,17 @@ import io
 import json
 import math
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
-from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from counterpoise import scoring
-from counterpoise.errors import CounterpoiseError, DamagedModelError
+from counterpoise.errors import DamagedModelError, LimitError
+from counterpoise.scoring.arrays import from_npy, shrink, to_npy
 from counterpoise.scoring.checks import require
 from counterpoise.scoring.record import KINDS, Record
 
@@ -24,59 +23,47 @@ VERSION = 1
 MANIFEST = "manifest.json"
 
 MAX_BYTES = 4 << 30
-MAX_MANIFEST_BYTES = 256 << 20
-MAX_ARRAYS = 100_000
+MAX_MANIFEST_BYTES = 128 << 20
+MAX_ENTRIES = 200_000
 MAX_NESTING = 32
-# Real models pack about 5 to 1. Small ones may be nearly all zeros, so they are let through.
+# Forests take about 8 times their file's size in memory. A small model may be nearly all zeros.
 MAX_PACKING, ANY_PACKING_UP_TO = 100, 64 << 20
 
-_READ_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    ArithmeticError,
-    AttributeError,
-    EOFError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    SyntaxError,
-    TypeError,
-    ValueError,
-    CounterpoiseError,
-)
+_TYPES = ("bool", "float32", "float64", *(f"{u}int{n}" for u in ("", "u") for n in (8, 16, 32, 64)))
 
 
 def write_archive(plain: dict[str, Any], records: dict[str, Record | None]) -> bytes:
     """Store JSON values and records under their names. Equal content gives equal bytes."""
-    arrays: dict[str, NDArray[Any]] = {}
-    described = {name: _describe(record, arrays) for name, record in records.items()}
+    writer = _Writer()
+    described = {name: writer.describe(record) for name, record in records.items()}
     manifest = {"format": FORMAT, "version": VERSION, **plain, "records": described}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-
-        def add(name: str, content: bytes | str) -> None:
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
-
-        add(MANIFEST, json.dumps(manifest, allow_nan=False))
-        for name, array in arrays.items():
-            content = io.BytesIO()
-            np.save(content, array.astype(array.dtype.newbyteorder("<"), "C"), allow_pickle=False)
-            add(name, content.getvalue())
-    return buffer.getvalue()
+    entries = {MANIFEST: json.dumps(manifest, allow_nan=False).encode(), **writer.entries}
+    size = max(writer.array_bytes, sum(map(len, entries.values())))
+    if (
+        size > MAX_BYTES
+        or len(entries[MANIFEST]) > MAX_MANIFEST_BYTES
+        or len(entries) > MAX_ENTRIES
+    ):
+        raise LimitError("The model is too large to store. Use fewer or smaller members.")
+    data = _zipped(entries, zipfile.ZIP_DEFLATED)
+    # What packs suspiciously well would be refused when it is read.
+    return data if size <= _room(len(data)) else _zipped(entries, zipfile.ZIP_STORED)
 
 
 def read_archive(data: bytes) -> tuple[dict[str, Any], dict[str, Any]]:
     """The manifest and the checked records of a model file."""
+    # The package loads its modules lazily, and a kind is known once its module is loaded.
+    for name in scoring.__all__:
+        getattr(scoring, name)
     with damage_reported(), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        _check_sizes(archive, len(data))
-        manifest = json.loads(_unpack(archive, MANIFEST), parse_constant=_refuse_constant)
+        reader = _Reader(archive, _room(len(data)))
+        manifest = json.loads(reader.unpack(MANIFEST), parse_float=_finite, parse_constant=_finite)
         require(manifest["format"] == FORMAT, "it is no Counterpoise model")
         if manifest["version"] != VERSION:
             raise DamagedModelError(
                 f"The model is in format version {manifest['version']!r}, and this release reads "
                 f"version {VERSION}. Upgrade Counterpoise to use it."
             )
-        reader = _Reader(archive)
         return manifest, {name: reader.build(item, 0) for name, item in manifest["records"].items()}
 
 
@@ -85,57 +72,79 @@ def damage_reported() -> Iterator[None]:
     """Whatever goes wrong in reading untrusted content means that the content is damaged."""
     try:
         yield
-    except DamagedModelError:
+    except (DamagedModelError, MemoryError):
         raise
-    except _READ_ERRORS as error:
+    except Exception as error:
         cause = f"{type(error).__name__}: {str(error)[:200]}"
         raise DamagedModelError(f"The model is damaged and cannot be read ({cause}).") from error
 
 
-def _describe(item: Any, arrays: dict[str, NDArray[Any]]) -> Any:
-    if isinstance(item, Record):
-        parts = {field.name: _describe(getattr(item, field.name), arrays) for field in fields(item)}
-        return {"kind": item.kind, "fields": parts}
-    if isinstance(item, np.ndarray):
-        name = f"arrays/{len(arrays)}.npy"
-        arrays[name] = item
-        return {"array": name}
-    if isinstance(item, tuple):
-        return [_describe(part, arrays) for part in item]
-    if isinstance(item, dict | list):
-        return {"json": item}
-    return item.item() if isinstance(item, np.generic) else item
+def _room(packed: int) -> int:
+    """The most bytes that a file of this size may unpack to."""
+    return min(MAX_BYTES, max(MAX_PACKING * packed, ANY_PACKING_UP_TO))
 
 
-def _check_sizes(archive: zipfile.ZipFile, packed: int) -> None:
-    entries = archive.infolist()
-    require(len(entries) <= MAX_ARRAYS, f"it has more than {MAX_ARRAYS:,} arrays")
-    require(
-        all(e.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries),
-        "its entries must be stored or deflated",
-    )
-    limit = min(MAX_BYTES, max(MAX_PACKING * packed, ANY_PACKING_UP_TO))
-    require(sum(e.file_size for e in entries) <= limit, f"it unpacks to more than {limit:,} bytes")
-    require(archive.getinfo(MANIFEST).file_size <= MAX_MANIFEST_BYTES, "its manifest is too large")
+def _zipped(entries: dict[str, bytes], method: int) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in entries.items():
+            archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
+    return buffer.getvalue()
 
 
-def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
-    """An entry, inflated no further than the size that it claims."""
-    with archive.open(name) as entry:
-        return entry.read(archive.getinfo(name).file_size + 1)
+def _finite(text: str) -> float:
+    require(math.isfinite(float(text)), f"its manifest holds {text[:20]}")
+    return float(text)
 
 
-def _refuse_constant(name: str) -> None:
-    require(False, f"its manifest holds {name}")
+class _Writer:
+    def __init__(self) -> None:
+        self.entries: dict[str, bytes] = {}
+        self.array_bytes = 0
+
+    def describe(self, item: Any) -> Any:
+        if isinstance(item, Record):
+            parts = {field.name: self.describe(getattr(item, field.name)) for field in fields(item)}
+            return {"kind": item.kind, "fields": parts}
+        if isinstance(item, np.ndarray):
+            self.array_bytes += item.nbytes
+            stored, table = shrink(item)
+            described = {"array": self._add(stored), "type": item.dtype.name}
+            return described if table is None else described | {"table": self._add(table)}
+        if isinstance(item, tuple):
+            return [self.describe(part) for part in item]
+        if isinstance(item, dict | list):
+            return {"json": item}
+        return item.item() if isinstance(item, np.generic) else item
+
+    def _add(self, array: NDArray[Any]) -> str:
+        name = f"arrays/{len(self.entries)}.npy"
+        self.entries[name] = to_npy(array)
+        return name
 
 
 class _Reader:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.archive = archive
-        # The package loads its modules lazily, and a kind is known once its module is loaded.
-        for name in scoring.__all__:
-            getattr(scoring, name)
-        self.unread = set(archive.namelist())
+    def __init__(self, archive: zipfile.ZipFile, room: int) -> None:
+        self.archive, self.room, self.array_bytes = archive, room, 0
+        entries = archive.infolist()
+        self.unread = {entry.filename for entry in entries}
+        require(len(entries) <= MAX_ENTRIES, f"it has more than {MAX_ENTRIES:,} entries")
+        require(
+            all(e.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries),
+            "its entries must be stored or deflated",
+        )
+        self._require_room(sum(entry.file_size for entry in entries))
+        require(
+            archive.getinfo(MANIFEST).file_size <= MAX_MANIFEST_BYTES, "its manifest is too long"
+        )
+
+    def unpack(self, name: str) -> bytes:
+        """An entry, inflated no further than the size that it claims."""
+        # An entry used twice could multiply a small file into any amount of memory.
+        require(name in self.unread, f"the entry {name!r} is missing or used twice")
+        self.unread.remove(name)
+        with self.archive.open(name) as entry:
+            return entry.read(self.archive.getinfo(name).file_size + 1)
 
     def build(self, item: Any, depth: int) -> Any:
         require(depth <= MAX_NESTING, "its parts are nested too deeply")
@@ -146,7 +155,7 @@ class _Reader:
         if "json" in item:
             return item["json"]
         if "array" in item:
-            return self.array(item["array"])
+            return self._array(item["array"], item["type"], item.get("table"))
         require(
             item["kind"] in KINDS,
             f"it has a part of the unknown kind {item['kind']!r}, perhaps from a newer release",
@@ -154,15 +163,16 @@ class _Reader:
         parts = {name: self.build(part, depth + 1) for name, part in item["fields"].items()}
         return KINDS[item["kind"]](**parts)
 
-    def array(self, name: str) -> NDArray[Any]:
-        # An array used twice could multiply a small file into any amount of memory.
-        require(name in self.unread, f"the array {name!r} is missing or used twice")
-        self.unread.remove(name)
-        content = _unpack(self.archive, name)
-        header = io.BytesIO(content)
-        require(npy.read_magic(header) == (1, 0), f"{name} is no plain array")
-        shape, by_column, dtype = npy.read_array_header_1_0(header)
-        require(dtype.kind in "biuf" and not by_column, f"{name} is no plain array")
-        array = np.frombuffer(content, dtype, offset=header.tell())
-        require(array.size == math.prod(shape), f"{name} does not have the size that it states")
-        return array.reshape(shape).astype(dtype.newbyteorder("="))
+    def _array(self, name: str, dtype: str, table: str | None) -> NDArray[Any]:
+        require(dtype in _TYPES, f"{name} has no plain type")
+        array = from_npy(self.unpack(name), name)
+        self.array_bytes += array.size * np.dtype(dtype).itemsize
+        self._require_room(self.array_bytes)
+        if table is None:
+            return array.astype(dtype, casting="unsafe" if array.dtype.kind == "i" else "equiv")
+        return (
+            from_npy(self.unpack(table), table).ravel().astype(dtype, casting="equiv").take(array)
+        )
+
+    def _require_room(self, size: int) -> None:
+        require(size <= self.room, f"it unpacks to more than {self.room:,} bytes")

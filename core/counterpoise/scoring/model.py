@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -16,14 +16,12 @@ from counterpoise.scoring.calibration import Calibration, HeldOut
 from counterpoise.scoring.checks import require, require_range
 from counterpoise.scoring.ensembles import Blend
 from counterpoise.scoring.explanation import Explanation, RowExplanation
-from counterpoise.scoring.outputs import floored_log, logit, output_shares
+from counterpoise.scoring.outputs import logit, output_shares
+from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.readable import ReadableRule, describe_rule
 from counterpoise.scoring.shares import Sources, through
 from counterpoise.tables import Encoder, as_table, label_key
 from counterpoise.types import Codes, Floats, Label, Matrix, Task
-
-if TYPE_CHECKING:
-    from counterpoise.scoring.policy import Policy
 
 IMPORTANCE_ROWS = 400
 # Rows are explained in blocks of about this many shares.
@@ -50,7 +48,7 @@ class Model:
     blend: Blend
     calibration: Calibration
     held_out: HeldOut | None = None
-    policy: "Policy | None" = None
+    policy: Policy | None = None
     importance: dict[str, float] = field(default_factory=dict)
     extras: dict[str, Any] = field(default_factory=dict)
     lineage: dict[str, Any] = field(default_factory=dict)
@@ -64,17 +62,21 @@ class Model:
     def __repr__(self) -> str:
         return f"Model(task={self.task!r}, target={self.target!r}, classes={self.classes!r})"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the model file, and so depends on none of the classes inside."""
+        return Model.from_bytes, (self.to_bytes(),)
+
     def score_matrix(self, X: Matrix) -> Floats:
         """For encoded rows, the probabilities before any policy, or one column of values."""
         return in_blocks(self._score_block, as_matrix(X, self.blend.n_features))
 
-    def predict_proba(self, rows: Any, policy: "Policy | None" = None) -> Floats:
+    def predict_proba(self, rows: Any, policy: Policy | None = None) -> Floats:
         """The probabilities, of shape (rows, classes), at the policy's prevalence."""
         if self.task == "regression":
             raise InputError("A regression model gives values, not probabilities.")
         return self._adjusted(self.score_matrix(self._encode(rows)), policy)
 
-    def predict(self, rows: Any, policy: "Policy | None" = None) -> NDArray[Any]:
+    def predict(self, rows: Any, policy: Policy | None = None) -> NDArray[Any]:
         """The labels, in the type they were uploaded with, or the values."""
         if self.task == "regression":
             return self.score_matrix(self._encode(rows))[:, 0]
@@ -88,13 +90,14 @@ class Model:
         is_uniform = len({type(label) for label in self.classes}) == 1
         return np.array(self.classes, dtype=None if is_uniform else object)
 
-    def with_policy(self, policy: "Policy | None") -> Self:
+    def with_policy(self, policy: Policy | None) -> Self:
         """The same model with another default decision. The compiled scorer is shared."""
         return replace(self, policy=policy)
 
     def warm(self) -> Self:
         """Do now what the first prediction would have to: lay out the trees, load the kernels."""
-        self.predict([dict.fromkeys(column.name for column in self.encoder.columns)])
+        gaps = self._encode([dict.fromkeys(column.name for column in self.encoder.columns)])
+        require(np.isfinite(self.score_matrix(gaps)).all(), "its predictions are no numbers")
         return self
 
     def explain(self, rows: Any, label: Label | None = None) -> Explanation:
@@ -169,7 +172,7 @@ class Model:
     def _score_block(self, X: Matrix) -> Floats:
         return self.calibration.apply(self.blend.scorer(X))
 
-    def _adjusted(self, predictions: Floats, policy: "Policy | None") -> Floats:
+    def _adjusted(self, predictions: Floats, policy: Policy | None) -> Floats:
         policy = policy or self.policy
         return policy.adjust(predictions) if policy and self.classes else predictions
 
@@ -196,19 +199,18 @@ class Model:
 
     def _shifted(self, shares: Floats) -> Floats:
         """The shares of the probabilities at the policy's prevalence, a factor on each class."""
-        even = np.full((1, len(self.classes)), 1 / len(self.classes))
-        factors = self._adjusted(even, None)[0]
-        if np.ptp(factors) == 0:
+        if self.policy is None or self.policy.shift is None:
             return shares
         logs = through(lambda p: np.log(np.maximum(p, 1e-300)), shares)
-        logs[..., -1] += floored_log(factors)
+        logs[..., -1] += np.log(self.policy.shift)
         return output_shares("softmax", logs)
 
     def _check_parts(self) -> None:
         require(
             isinstance(self.blend, Blend)
             and isinstance(self.calibration, Calibration)
-            and isinstance(self.held_out, HeldOut | None),
+            and isinstance(self.held_out, HeldOut | None)
+            and isinstance(self.policy, Policy | None),
             "a part is of the wrong kind",
         )
         n_classes = len(self.classes)
@@ -221,6 +223,10 @@ class Model:
             and self.calibration.n_outputs == self.blend.parts[0].n_outputs == (n_classes or 1)
             and n_classes != 1,
             "its classes, blend and calibration do not fit each other",
+        )
+        require(
+            self.policy is None or self.policy.n_classes == (n_classes or 2),
+            "its decision is made for other classes",
         )
         if self.held_out is None:
             return

@@ -16,7 +16,7 @@ OUTPUTS: tuple[Output, ...] = get_args(Output)
 IDENTITY, SIGMOID, COMPLEMENT, SOFTMAX = range(4)
 
 # Forests give probabilities of exactly 0 and 1, whose logarithms would outvote every other member.
-PROBABILITY_FLOOR = 1e-6
+PROBABILITY_FLOOR = 1e-7
 
 
 def require_output(output: Output, n_scores: int) -> None:

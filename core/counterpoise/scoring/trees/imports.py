@@ -45,15 +45,20 @@ def from_sklearn(estimators: Sequence[Any], counts: Floats | None = None) -> Tre
         set_words=np.empty(0, dtype=np.uint32),
         tree_size=sizes,
     )
-    values = column("value")[~is_split, 0] / len(trees)
+    values, cover = column("value")[~is_split, 0], column("weighted_n_node_samples")[~is_split]
+    return mean_of_trees(int(trees[0].n_features), nodes, values, cover, counts)
+
+
+def mean_of_trees(
+    n_features: int, nodes: Nodes, values: Floats, cover: Floats, counts: Floats | None = None
+) -> Trees:
+    """A forest whose leaves hold the probabilities of all classes, or one value."""
+    n_trees = len(nodes.tree_size)
     output: Output = "complement" if values.shape[1] == 2 else "identity"
-    if output == "complement":
-        values = values[:, 1:].copy()
-    cover = column("weighted_n_node_samples")[~is_split]
-    cover = np.maximum(cover / cover.max(), _LEAST_COVER).astype(np.float32)
-    first_score = np.zeros(len(trees), dtype=np.int32)
-    n_features = int(trees[0].n_features)
-    return Trees(n_features, nodes, values, cover, first_score, values.shape[1], output, counts)
+    values = (values[:, 1:] if output == "complement" else values) / n_trees
+    shares = np.maximum(cover / cover.max(), _LEAST_COVER).astype(np.float32)
+    first_score = np.zeros(n_trees, dtype=np.int32)
+    return Trees(n_features, nodes, values, shares, first_score, values.shape[1], output, counts)
 
 
 def _float64_cuts(thresholds: Floats) -> Floats:
