@@ -45,7 +45,7 @@ class Measure:
         variance, skew = float(squares.sum()), float(squares @ moves)
         z, scale = Z, 1.0
         if groups is not None:
-            n_groups = np.count_nonzero(np.bincount(groups))
+            n_groups = int(np.count_nonzero(np.bincount(groups)))
             if n_groups < 2:
                 return Estimate(value=self.value, reason="One group allows no interval.")
             z = _student(n_groups - 1) * math.sqrt(n_groups / (n_groups - 1))

@@ -11,10 +11,11 @@ from counterpoise.decision.metrics import CLASS_METRICS, LOSSES, scored_classes
 from counterpoise.decision.policies import policy_in
 from counterpoise.decision.ranking_metrics import average_precision_measure, roc_auc_measure
 from counterpoise.decision.rules import DEFAULT_RULE, Rule
+from counterpoise.decision.statistics import sums_by
 from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
-from counterpoise.types import Codes, Indices, Label
+from counterpoise.types import Codes, Floats, Indices, Label, Mask
 
 OF_RANKINGS = {"average_precision": average_precision_measure, "roc_auc": roc_auc_measure}
 
@@ -31,7 +32,7 @@ def evaluate(
     """
     traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
     found = _of_probabilities(traffic)
-    present = np.flatnonzero(np.bincount(traffic.y, traffic.weights, traffic.n_classes))
+    present = np.flatnonzero(sums_by(traffic.y, traffic.weights, traffic.n_classes))
     reason = "The held-out rows are all of one class."
     if len(present) > 1:
         note = _absent_note(traffic, present)
@@ -45,23 +46,24 @@ def evaluate(
 
 def cross_fitted_labels(traffic: Traffic, folds: Indices, rule: Rule) -> Codes:
     """Each row's label under a decision that was made without its fold."""
-    names = np.unique(folds[traffic.weights > 0])
-    if len(names) < 2:
-        # A single hold-out is cut into parts, whole groups each.
-        folds = (np.arange(len(folds)) if traffic.groups is None else traffic.groups) % 5
-        names = np.unique(folds[traffic.weights > 0])
-    if len(names) < 2:
-        raise InputError("There are too few rows or groups.")
     labels = np.zeros(len(folds), dtype=np.intp)
-    for name in names:
-        rows = np.flatnonzero(folds == name)
-        policy = policy_in(traffic.part(folds != name), rule)
-        labels[rows] = policy.decide(traffic.probabilities.take(rows, axis=0))
+    for is_tested in testing_parts(folds, traffic.weights, traffic.groups):
+        policy = policy_in(traffic.part(~is_tested), rule)
+        labels[is_tested] = policy.decide(traffic.probabilities.compress(is_tested, axis=0))
     return labels
 
 
+def testing_parts(folds: Indices, weights: Floats, groups: Indices | None) -> list[Mask]:
+    """The rows of each fold. A single hold-out is cut into parts, whole groups each."""
+    for parts in (folds, (np.arange(len(folds)) if groups is None else groups) % 5):
+        names = np.unique(parts[weights > 0])
+        if len(names) > 1:
+            return [parts == name for name in names]
+    raise InputError("There are too few held-out rows or groups.")
+
+
 def _of_probabilities(traffic: Traffic) -> dict[str, Estimate]:
-    sizes = np.bincount(traffic.y, traffic.weights)
+    sizes = sums_by(traffic.y, traffic.weights)
     worst_brier = 1.0 if traffic.n_classes == 2 else 2.0
     # The surprise is a row of the rarest class that gets no more than that class's share.
     surprises = {"brier": worst_brier, "log_loss": math.log(sizes.sum() / sizes[sizes > 0].min())}
@@ -75,7 +77,7 @@ def _of_probabilities(traffic: Traffic) -> dict[str, Estimate]:
 
 def _of_rankings(traffic: Traffic, note: str | None) -> dict[str, Estimate]:
     n_rows = len(traffic.y)
-    sizes = np.bincount(traffic.y, traffic.weights, traffic.n_classes)
+    sizes = sums_by(traffic.y, traffic.weights, traffic.n_classes)
     scored = scored_classes("roc_auc", sizes, traffic.positive)
     means = dict.fromkeys(OF_RANKINGS, Measure(0.0, np.zeros(n_rows), 0.0, 0.0))
     for code in scored:

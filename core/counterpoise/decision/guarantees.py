@@ -6,9 +6,9 @@ import numpy as np
 
 from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.rules import MinPrecision, MinRecall
-from counterpoise.decision.statistics import beta_cdf, design_effect, unit_weight
+from counterpoise.decision.statistics import beta_cdf, design_effect, spread, unit_weight
 from counterpoise.errors import InputError
-from counterpoise.types import Floats, Indices
+from counterpoise.types import Floats, Indices, Mask
 
 MAX_TESTS = 1024
 # The scorer and the fitting library may round a probability differently, which must not drop ties.
@@ -27,14 +27,14 @@ def recall_threshold(ranking: Ranking, rule: MinRecall) -> float:
     caught = np.cumsum(weights) / unit
     total = float(caught[-1])
 
-    def is_enough(rows: Indices) -> np.ndarray:
+    def is_enough(rows: Indices) -> Mask:
         return beta_cdf(rule.value, caught[rows], total - caught[rows] + 1) <= 1 - rule.confidence
 
     if not is_enough(np.array([-1]))[0]:
         raise InputError(_too_few_for_recall(rule, total))
     rows = np.arange(len(caught))
     while len(rows) > 1:
-        tried = _spread(len(rows), 32)
+        tried = spread(len(rows), 32)
         first = int(is_enough(rows[tried]).argmax())
         rows = rows[tried[first - 1] + 1 if first else 0 : tried[first] + 1]
     return float(positives.scores[rows[0]]) * (1 - TIE_MARGIN)
@@ -60,7 +60,7 @@ def precision_threshold(ranking: Ranking, rule: MinPrecision) -> float:
         return beta_cdf(share, np.maximum(n_hits, 1e-9), np.maximum(n_alarms, 0) + 1)
 
     n_possible = int(np.searchsorted(ranking.flagged, ranking.hits[-1] / rule.value, "right"))
-    cuts = _spread(max(n_possible, 1), MAX_TESTS)
+    cuts = spread(max(n_possible, 1), MAX_TESTS)
     hoped = ranking.expected_hits[cuts]
     cuts = cuts[doubt(hoped, ranking.flagged[cuts] - hoped).argmin() :]
     passes = doubt(ranking.hits[cuts], ranking.false_alarms[cuts]) <= 1 - rule.confidence
@@ -74,11 +74,6 @@ def precision_threshold(ranking: Ranking, rule: MinPrecision) -> float:
         )
     last = cuts[-1] if passes.all() else cuts[passes.argmin() - 1]
     return float(ranking.levels[last]) * (1 - TIE_MARGIN)
-
-
-def _spread(n: int, most: int) -> Indices:
-    """Up to `most` of 0 .. n-1, both ends among them."""
-    return np.linspace(0, n - 1, min(n, most)).round().astype(np.intp)
 
 
 def _too_few_for_recall(rule: MinRecall, n_rows: float) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from counterpoise.decision.estimates import Measure
+from counterpoise.decision.statistics import sums_by
 from counterpoise.types import Codes, Floats, Indices
 
 
@@ -79,7 +80,7 @@ class Confusion:
     @classmethod
     def of(cls, y: Codes, labels: Codes, weights: Floats, n_classes: int) -> Self:
         cells = y * n_classes + labels
-        matrix = np.bincount(cells, weights, n_classes**2).astype(float)
+        matrix = sums_by(cells, weights, n_classes**2)
         return cls(cells, weights, matrix.reshape(n_classes, n_classes))
 
     @property
@@ -92,7 +93,7 @@ class Confusion:
     def measure(self, metric: str, scored: Indices) -> Measure:
         n = len(self.matrix)
         totals, value = self.totals, self.value(metric, scored)
-        squares = np.bincount(self.cells // n, self.weights**2, n).astype(float)
+        squares = sums_by(self.cells // n, self.weights**2, n)
         one_row = _ratio(squares, totals.actual)
         slopes = self._slopes(metric, scored)
         moves = self.weights * slopes.ravel()[self.cells]

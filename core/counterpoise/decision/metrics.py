@@ -9,6 +9,7 @@ from counterpoise.decision import optima
 from counterpoise.decision.label_metrics import FORMULAS, OF_ALL_CLASSES, Confusion, Totals
 from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.ranking_metrics import average_precision, roc_auc
+from counterpoise.decision.statistics import sums_by
 from counterpoise.scoring.policy import Policy
 from counterpoise.types import Codes, Floats, Indices
 
@@ -41,7 +42,7 @@ def score(
     if metric in LOSSES:
         return float(np.average(LOSSES[metric](y, predictions), weights=weights))
     n_classes = predictions.shape[1]
-    sizes = np.bincount(y, weights, n_classes)
+    sizes = sums_by(y, weights, n_classes)
     if np.count_nonzero(sizes) < 2:
         return math.nan
     scored = scored_classes(metric, sizes, positive)

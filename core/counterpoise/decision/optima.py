@@ -7,6 +7,7 @@ fixed point of the expected counts, in which every row has a say, so that is wha
 import numpy as np
 
 from counterpoise.decision.ranking import Ranking
+from counterpoise.decision.statistics import sums_by
 from counterpoise.types import Codes, Floats
 
 ROUNDS = 8
@@ -36,7 +37,7 @@ def macro_f_beta_costs(probabilities: Floats, weights: Floats, beta: float) -> F
     scale, bar = 1 / actual, np.zeros(len(actual))
     for _ in range(ROUNDS):
         chosen = (scale * (probabilities - bar)).argmax(axis=1)
-        flagged = np.bincount(chosen, weights, len(actual))
+        flagged = sums_by(chosen, weights, len(actual))
         denominator = beta**2 * actual + flagged
         # Half steps, since whole ones can swing between two answers.
         scale = np.sqrt(scale / denominator)
@@ -63,7 +64,7 @@ def _sizes(probabilities: Floats, weights: Floats) -> Floats:
 
 def _expected_hits(probabilities: Floats, weights: Floats, chosen: Codes) -> Floats:
     own = probabilities[np.arange(len(chosen)), chosen]
-    return np.bincount(chosen, weights * own, probabilities.shape[1]).astype(float)
+    return sums_by(chosen, weights * own, probabilities.shape[1])
 
 
 def _thinned(probabilities: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -26,7 +26,7 @@ class BaseRule(Spec):
     side: Side | None = Field(
         None,
         description="Regression: whether the event is a value at or above `level`, or at or "
-        "below it. By default, the side away from the median.",
+        "below it. By default above, unless only low values are rare.",
     )
     coverage: Annotated[float, Field(ge=0.1, le=0.999)] | None = Field(
         None, description="Regression: the share of values that the intervals hold, 0.9 by default."

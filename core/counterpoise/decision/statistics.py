@@ -34,9 +34,13 @@ def unit_weight(weights: Floats) -> float:
     return float(weights @ weights / weights.sum())
 
 
+def sums_by(codes: Indices, values: Floats, n_codes: int = 0) -> Floats:
+    return np.bincount(codes, values, n_codes).astype(np.float64, copy=False)
+
+
 def group_totals(values: Floats, groups: Indices | None) -> Floats:
     """The sums over the independent units: the groups if there are any, or else the rows."""
-    return values if groups is None else np.bincount(groups, values).astype(float, copy=False)
+    return values if groups is None else sums_by(groups, values)
 
 
 def design_effect(values: Floats, weights: Floats, groups: Indices | None) -> float:
@@ -49,3 +53,8 @@ def design_effect(values: Floats, weights: Floats, groups: Indices | None) -> fl
         return len(values) / n_groups
     totals = group_totals(residuals, groups)
     return max(1.0, float(totals @ totals / (residuals @ residuals)) * n_groups / (n_groups - 1))
+
+
+def spread(n: int, most: int) -> Indices:
+    """Up to `most` of 0 .. n-1, evenly spaced, both ends among them."""
+    return np.linspace(0, n - 1, min(n, most)).round().astype(np.intp)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from counterpoise.decision.ranking import Ranking
+from counterpoise.decision.statistics import sums_by
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.policy import shifted
@@ -39,7 +40,7 @@ class Traffic:
         classes = range(held_out.predictions.shape[1]) if classes is None else classes
         shift = None
         if prevalence is not None:
-            shift = _shift(prevalence, np.bincount(y, weights, len(classes)), positive, classes)
+            shift = _shift(prevalence, sums_by(y, weights, len(classes)), positive, classes)
             weights = weights * shift[y]
         probabilities = shifted(held_out.predictions, shift)
         return cls(y, probabilities, weights, held_out.groups, int(positive), classes, shift)

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from counterpoise.errors import InputError
 from counterpoise.scoring.checks import require, require_array
+from counterpoise.scoring.outlook import Outlook
 from counterpoise.scoring.record import Record
 from counterpoise.types import Codes, Floats
 
@@ -15,7 +18,8 @@ class Policy(Record, kind="policy"):
     """Either a `threshold` on the class `positive`, or `costs` by [true, predicted] class.
 
     `shift` multiplies the probabilities for traffic with other class shares, and `rule` is the
-    request that all this came from.
+    request that all this came from. For regression the `outlook` turns values into the
+    probabilities of two classes, of which the positive one is passing a level.
     """
 
     n_classes: int
@@ -25,6 +29,7 @@ class Policy(Record, kind="policy"):
     shift: Floats | None = None
     rule: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    outlook: Outlook | None = None
 
     def check(self) -> None:
         require(
@@ -39,6 +44,7 @@ class Policy(Record, kind="policy"):
         )
         require(self.threshold is None or 0 <= self.threshold <= 1, "a threshold is from 0 to 1")
         require(isinstance(self.rule, dict), "the decision's rule must be an object")
+        require(isinstance(self.outlook, Outlook | None), "the outlook is of the wrong kind")
         if self.costs is not None:
             require_array(self.costs, "the decision's costs", np.float64, (self.n_classes,) * 2)
         if self.shift is not None:
@@ -47,7 +53,18 @@ class Policy(Record, kind="policy"):
 
     def describe(self) -> dict[str, Any]:
         """The rule together with the threshold that it came to, as JSON."""
-        return {**self.rule, "threshold": self.threshold}
+        event = ("level", "side", "coverage") if self.outlook else ()
+        settled = {name: getattr(self.outlook, name) for name in event}
+        return {**self.rule, **settled, "threshold": self.threshold}
+
+    def assess(self, values: Floats) -> dict[str, NDArray[Any]]:
+        """For predicted values, the columns `low`, `high`, `probability` and `alert`."""
+        if self.outlook is None:
+            raise InputError("This decision is for classes, not for values.")
+        low, high = self.outlook.interval(values)
+        chances = self.adjust(self.outlook.probabilities(values))
+        is_alert = self.decide(chances) == 1
+        return {"low": low, "high": high, "probability": chances[:, 1].copy(), "alert": is_alert}
 
     def adjust(self, probabilities: Floats) -> Floats:
         """The probabilities (rows, classes) at the prevalence that the rule named."""

@@ -1,0 +1,69 @@
+"""Decisions and reports for a trained model of either task."""
+
+from counterpoise.decision.curves import Curve, curve
+from counterpoise.decision.estimates import Estimate
+from counterpoise.decision.evaluation import evaluate
+from counterpoise.decision.policies import resolve
+from counterpoise.decision.regression.evaluation import evaluate_values
+from counterpoise.decision.regression.levels import (
+    EVENT_CLASSES,
+    events,
+    fit_outlook,
+    resolve_level,
+)
+from counterpoise.decision.regression.relevance import Relevance
+from counterpoise.decision.rules import DEFAULT_RULE, Rule, parse_rule
+from counterpoise.errors import InputError
+from counterpoise.scoring.archive import damage_reported
+from counterpoise.scoring.calibration import HeldOut
+from counterpoise.scoring.model import Model
+from counterpoise.scoring.policy import Policy
+
+
+def policy_for(model: Model, rule: Rule) -> Policy:
+    """What `rule` comes to for this model, or an `InputError` if its rows cannot support it."""
+    if model.task == "regression":
+        return resolve_level(_completed(rule, model), _held_out(model), _relevance(model))
+    return resolve(rule, _held_out(model), model.positive or 0, model.classes)
+
+
+def metrics_for(model: Model, rule: Rule) -> dict[str, Estimate]:
+    if model.task == "regression":
+        return evaluate_values(_held_out(model), _completed(rule, model), _relevance(model))
+    return evaluate(_held_out(model), rule, model.positive or 0, model.classes)
+
+
+def curve_for(model: Model, rule: Rule | None = None) -> Curve:
+    """The curve at the prevalence and level of `rule`, by default the model's own."""
+    held_out, rule = _held_out(model), rule or rule_of(model)
+    if model.task == "classification":
+        return curve(held_out, model.positive or 0, model.classes, rule.prevalence)
+    values, rule = held_out.predictions.ravel(), _completed(rule, model)
+    outlook = fit_outlook(held_out.y, values, held_out.weights, rule, _relevance(model))
+    return curve(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence)
+
+
+def rule_of(model: Model) -> Rule:
+    """The rule behind the model's default decision."""
+    return parse_rule(model.policy.rule) if model.policy else DEFAULT_RULE
+
+
+def _completed(rule: Rule, model: Model) -> Rule:
+    """A request that only moves the threshold still speaks of the model's own level."""
+    own, outlook = rule_of(model), model.policy and model.policy.outlook
+    is_same_side = outlook is None or rule.side in (None, outlook.side)
+    kept = ["coverage", "level", "side"] if is_same_side else ["coverage"]
+    return rule.model_copy(
+        update={name: getattr(own, name) for name in kept if getattr(rule, name) is None}
+    )
+
+
+def _held_out(model: Model) -> HeldOut:
+    if model.held_out is None:
+        raise InputError("The model holds no held-out predictions to base a decision on.")
+    return model.held_out
+
+
+def _relevance(model: Model) -> Relevance:
+    with damage_reported():
+        return Relevance.model_validate(model.extras["relevance"])

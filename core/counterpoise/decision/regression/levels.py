@@ -1,0 +1,59 @@
+"""Decisions on a regression model: passing a level is an event, to which every rule applies."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from counterpoise.decision.policies import policy_in
+from counterpoise.decision.regression.relevance import Relevance
+from counterpoise.decision.regression.scatter import Scatter, passes
+from counterpoise.decision.rules import Rule, Side
+from counterpoise.decision.traffic import Traffic
+from counterpoise.errors import InputError
+from counterpoise.scoring.calibration import HeldOut
+from counterpoise.scoring.outlook import Outlook
+from counterpoise.scoring.policy import Policy
+from counterpoise.types import Floats
+
+DEFAULT_COVERAGE = 0.9
+EVENT_CLASSES = ("ordinary", "passing")
+
+
+def resolve_level(rule: Rule, held_out: HeldOut, relevance: Relevance) -> Policy:
+    """A policy of two classes, not passing and passing, with the `outlook` that feeds it."""
+    outlook = fit_outlook(
+        held_out.y, held_out.predictions.ravel(), held_out.weights, rule, relevance
+    )
+    policy = policy_in(
+        Traffic.of(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence), rule
+    )
+    return replace(policy, outlook=outlook)
+
+
+def fit_outlook(
+    y: Floats, predicted: Floats, weights: Floats, rule: Rule, relevance: Relevance
+) -> Outlook:
+    rows = np.flatnonzero(weights)
+    scatter = Scatter.fit(y[rows], predicted[rows], weights[rows])
+    coverage, (level, side) = rule.coverage or DEFAULT_COVERAGE, _event(rule, relevance)
+    down, up = scatter.reach(coverage, relevance.is_rare(scatter.y))
+    floor = 0.0 if y.min() >= 0 else None
+    chances = scatter.chances(level, side)
+    return Outlook(scatter.knots, down, up, floor, coverage, chances, level, side)
+
+
+def events(held_out: HeldOut, outlook: Outlook) -> HeldOut:
+    """The held-out rows as those of a classifier of passing the outlook's level."""
+    return replace(
+        held_out,
+        y=passes(held_out.y, outlook.level, outlook.side).astype(np.intp),
+        predictions=outlook.probabilities(held_out.predictions.ravel()),
+    )
+
+
+def _event(rule: Rule, relevance: Relevance) -> tuple[float, Side]:
+    onsets = relevance.onsets()
+    side = rule.side or next(iter(onsets))
+    if rule.level is None and side not in onsets:
+        raise InputError(f"The model has no rare values on the side {side!r}. Give a `level`.")
+    return onsets[side] if rule.level is None else rule.level, side

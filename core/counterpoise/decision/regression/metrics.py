@@ -1,0 +1,74 @@
+"""Metrics of predicted values."""
+
+import math
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from counterpoise.decision.estimates import Measure, mean_measure
+from counterpoise.decision.regression.relevance import Relevance
+from counterpoise.decision.regression.utility import utility
+from counterpoise.types import Floats
+
+ValueMetric: TypeAlias = Literal["sera", "rmse", "mae", "precision", "recall", "f1"]
+VALUE_METRICS: tuple[ValueMetric, ...] = get_args(ValueMetric)
+
+
+def sera(
+    y: Floats, predicted: Floats, relevance: Relevance, weights: Floats | None = None
+) -> float:
+    """The area under the squared error of the rows at or above each relevance: Σ φ(y) (ŷ - y)²."""
+    errors = relevance(y) * (predicted - y) ** 2
+    return float(errors.sum() if weights is None else errors @ weights)
+
+
+def score_values(
+    metric: str, y: Floats, predicted: Floats, relevance: Relevance, weights: Floats | None = None
+) -> float:
+    """One metric, or NaN where no row is rare or predicted to be."""
+    weights = np.ones(len(y)) if weights is None else weights
+    if metric == "sera":
+        return sera(y, predicted, relevance, weights)
+    if metric == "rmse":
+        return math.sqrt(np.average((predicted - y) ** 2, weights=weights))
+    if metric == "mae":
+        return float(np.average(np.abs(predicted - y), weights=weights))
+    found = utility_measures(y, predicted, relevance, weights)
+    return found[metric].value if metric in found else math.nan
+
+
+def error_measure(errors: Floats, weights: Floats) -> Measure:
+    """A mean error, of which a surprise is as large as the worst so far."""
+    return mean_measure(errors, weights, 0.0, float(errors[weights > 0].max()))
+
+
+def sera_measure(y: Floats, predicted: Floats, relevance: Relevance, weights: Floats) -> Measure:
+    mean, total = error_measure(relevance(y) * (predicted - y) ** 2, weights), float(weights.sum())
+    return Measure(mean.value * total, mean.moves * total, mean.fall * total, mean.rise * total)
+
+
+def utility_measures(
+    y: Floats, predicted: Floats, relevance: Relevance, weights: Floats
+) -> dict[str, Measure]:
+    """Those of precision, recall and F1 that are defined."""
+    gained = 1 + utility(y, predicted, relevance)
+    found = {}
+    for metric, values in (("precision", predicted), ("recall", y)):
+        counted = weights * relevance.is_rare(values)
+        if counted.any():
+            possible = 1 + relevance(values)
+            found[metric] = mean_measure(gained / possible, counted * possible, 0.0, 1.0)
+    if len(found) == 2:
+        precision, recall = found["precision"], found["recall"]
+        total = precision.value + recall.value or 1.0
+        of_precision, of_recall = (
+            2 * (recall.value / total) ** 2,
+            2 * (precision.value / total) ** 2,
+        )
+        found["f1"] = Measure(
+            2 * precision.value * recall.value / total,
+            of_precision * precision.moves + of_recall * recall.moves,
+            max(of_precision * precision.fall, of_recall * recall.fall),
+            max(of_precision * precision.rise, of_recall * recall.rise),
+        )
+    return found

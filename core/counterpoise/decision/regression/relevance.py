@@ -1,0 +1,136 @@
+"""How much each value of a target matters, from 0 to 1 (Ribeiro, 2011)."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BaseModel, Field, model_validator
+
+from counterpoise.decision.regression.control_points import (
+    NoTailError,
+    Tails,
+    adjusted_boxplot_points,
+    boxplot_points,
+    density_points,
+    monotone_slopes,
+)
+from counterpoise.decision.rules import Side
+from counterpoise.errors import InputError
+from counterpoise.types import Floats, Mask, Spec
+
+Method: TypeAlias = Literal["boxplot", "adjusted_boxplot", "density"]
+Point: TypeAlias = Annotated[list[float], Field(min_length=2, max_length=3)]
+METHODS = {
+    "boxplot": boxplot_points,
+    "adjusted_boxplot": adjusted_boxplot_points,
+    "density": density_points,
+}
+
+
+class RelevanceSpec(Spec):
+    """Which values of a numeric target are the rare and costly ones."""
+
+    method: Method | None = Field(
+        None, description="By default `boxplot`, or `density` where that finds no outliers."
+    )
+    tails: Tails = Field("both", description="Which extremes matter.")
+    points: Annotated[list[Point], Field(min_length=2, max_length=100)] | None = Field(
+        None,
+        description="Your own curve in place of a method: [value, relevance] or "
+        "[value, relevance, slope], by rising value.",
+    )
+    threshold: float = Field(0.5, gt=0, le=1, description="The relevance from which a row is rare.")
+
+    @model_validator(mode="after")
+    def _require_a_curve(self) -> Self:
+        if self.points is None:
+            return self
+        if self.method is not None or self.tails != "both":
+            raise ValueError("give either points, or a method and tails")
+        if any(left[0] >= right[0] for left, right in pairwise(self.points)):
+            raise ValueError("the points' values must be distinct and rising")
+        heights = [point[1] for point in self.points]
+        if min(heights) < 0 or max(heights) > 1:
+            raise ValueError("a point's relevance must be from 0 to 1")
+        if not min(heights) < self.threshold <= max(heights):
+            raise ValueError(
+                f"the points' relevance must go from below the threshold {self.threshold:g} to "
+                "it or above, or nothing is rare"
+            )
+        return self
+
+
+class Relevance(BaseModel):
+    """A cubic Hermite curve through `points` (value, relevance, slope), level beyond the ends."""
+
+    method: Method | Literal["points"]
+    points: list[tuple[float, float, float]] = Field(min_length=2)
+    threshold: float
+    warnings: list[str] = Field([], exclude=True)
+
+    def __call__(self, y: ArrayLike) -> Floats:
+        knots, heights, slopes = np.array(self.points).T
+        values = np.clip(np.asarray(y, dtype=float), knots[0], knots[-1])
+        at = np.minimum(np.searchsorted(knots, values, "right") - 1, len(knots) - 2)
+        width = np.diff(knots)[at]
+        s = (values - knots[at]) / width
+        eased = s * s * (3 - 2 * s)
+        curve = heights[at] * (1 - eased) + heights[at + 1] * eased
+        if slopes.any():
+            curve += width * s * (1 - s) * ((1 - s) * slopes[at] - s * slopes[at + 1])
+        return np.clip(curve, 0.0, 1.0)
+
+    def is_rare(self, y: ArrayLike) -> Mask:
+        return self(y) >= self.threshold - 1e-12
+
+    def rare_ranges(self) -> list[tuple[float | None, float | None]]:
+        """The stretches of rare values, rising; None stands for no end."""
+        knots = np.array(self.points)[:, 0]
+        is_rare = self.is_rare(knots)
+        changes = np.flatnonzero(np.diff(is_rare))
+        inside, outside = knots[changes + ~is_rare[changes]], knots[changes + is_rare[changes]]
+        for _ in range(50):
+            middle = (inside + outside) / 2
+            hit = self.is_rare(middle)
+            inside, outside = np.where(hit, middle, inside), np.where(hit, outside, middle)
+        crossings: list[float | None] = [float(f"{value:.11g}") for value in inside]
+        bounds = [None] * int(is_rare[0]) + crossings + [None] * int(is_rare[-1])
+        return list(zip(bounds[::2], bounds[1::2], strict=True))
+
+    def onsets(self) -> dict[Side, float]:
+        """Where the high rare values begin and the low ones end. The default side comes first."""
+        ranges = self.rare_ranges()
+        ends: dict[Side, float | None] = {"above": ranges[-1][0], "below": ranges[0][1]}
+        if ranges[0][0] is None and ranges[-1][1] is not None:
+            ends = {"below": ends["below"], "above": ends["above"]}
+        return {side: level for side, level in ends.items() if level is not None}
+
+
+def fit_relevance(y: ArrayLike, spec: RelevanceSpec | None = None) -> Relevance:
+    """The curve that `spec` describes for these values."""
+    spec = spec or RelevanceSpec()
+    if spec.points is not None:
+        return Relevance(
+            method="points", points=monotone_slopes(spec.points), threshold=spec.threshold
+        )
+    ordered = np.sort(np.asarray(y, dtype=float))
+    if not len(ordered) or ordered[0] == ordered[-1]:
+        raise InputError("The target has a single value, so nothing is rare.")
+    method, warnings = spec.method or "boxplot", []
+    try:
+        points = METHODS[method](ordered, spec.tails)
+    except NoTailError as error:
+        if spec.method is not None:
+            raise
+        method, points = "density", density_points(ordered, spec.tails)
+        warnings.append(
+            f"Relevance comes from the target's density, because {error.cause}. To say which "
+            "values matter, give `relevance.points`."
+        )
+    return Relevance(
+        method=method,
+        points=[(value, height, 0.0) for value, height in points],
+        threshold=spec.threshold,
+        warnings=warnings,
+    )
