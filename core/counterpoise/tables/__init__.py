@@ -1,9 +1,19 @@
 """Read, type, encode and write tables."""
 
 from counterpoise.tables.encoder import Encoded, Encoder
+from counterpoise.tables.frames import as_frame
 from counterpoise.tables.labels import Codebook, label_key
+from counterpoise.tables.names import match_names
 from counterpoise.tables.options import Limits, ReadOptions
-from counterpoise.tables.reading import as_table, read_table
+from counterpoise.tables.reading import (
+    CellStream,
+    TableStream,
+    as_table,
+    open_cells,
+    open_table,
+    read_cells,
+    read_table,
+)
 from counterpoise.tables.table import Column, Table
 from counterpoise.tables.targets import (
     ClassTarget,
@@ -16,6 +26,7 @@ from counterpoise.tables.writing import MEDIA_TYPES, OutputFormat, write_batches
 
 __all__ = [
     "MEDIA_TYPES",
+    "CellStream",
     "ClassTarget",
     "Codebook",
     "Column",
@@ -26,11 +37,17 @@ __all__ = [
     "OutputFormat",
     "ReadOptions",
     "Table",
+    "TableStream",
+    "as_frame",
     "as_table",
     "class_target",
     "infer_task",
     "label_key",
+    "match_names",
     "number_target",
+    "open_cells",
+    "open_table",
+    "read_cells",
     "read_table",
     "write_batches",
 ]

@@ -1,10 +1,14 @@
 """Turn a column of any dtype into its type's values. Uploads and predictions share these rules."""
 
 import json
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime
 from typing import Literal, TypeAlias
 
 import polars as pl
 
+from counterpoise.errors import TableError
 from counterpoise.tables import dates, numerals
 from counterpoise.tables.labels import GAPS_AMONG_VALUES, TRUTHS, label_key
 from counterpoise.tables.table import Column, quoted
@@ -29,7 +33,9 @@ def plain(cells: pl.Series) -> pl.Series:
         return (cells.fill_nan(None) if cells.is_nan().any() else cells).cast(pl.Float64)
     if dtype == pl.Duration:
         return cells.dt.total_microseconds() / 1e6
-    if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
+    if dtype == pl.Object:
+        return from_values(cells.name, cells.to_list())
+    if dtype.is_nested() or dtype == pl.Binary:
         return pl.Series(cells.name, [as_text(cell) for cell in cells.to_list()], pl.String)
     return cells.cast(pl.String)
 
@@ -43,6 +49,18 @@ def as_text(value: object) -> str | None:
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
+
+
+def from_values(name: str, values: Sequence[object]) -> pl.Series:
+    """Python values as plain cells. Values of mixed types become text."""
+    types = set(map(type, values)) - {type(None)}
+    if types in ({int}, {float}, {int, float}, {bool}, {date}, {datetime}):
+        with suppress(OverflowError, TypeError, pl.exceptions.PolarsError):
+            return plain(pl.Series(name, values, pl.Float64 if float in types else None))
+    try:
+        return pl.Series(name, values if types == {str} else list(map(as_text, values)), pl.String)
+    except UnicodeEncodeError:
+        raise TableError(f"Column {name!r} holds text that is not valid Unicode.") from None
 
 
 def without_gaps(text: pl.Series, missing: list[str]) -> pl.Series:

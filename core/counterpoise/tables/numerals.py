@@ -13,6 +13,28 @@ _WITH_COMMA = rf"^[+-]?(?:[0-9]+|[0-9]*,[0-9]+){_EXPONENT}$"
 _COMMA_GROUPS = r"^[+-]?[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?$"
 _POINT_GROUPS = r"^[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?$"
 _SPACE_GROUPS = rf"^[+-]?[1-9][0-9]{{0,2}}(?:{_SPACER}[0-9]{{3}})+(?:[.,][0-9]*)?$"
+_INFINITY = "^[+-]?(?i:inf|infinity)$"
+
+# Matches every number and few other things, at a fraction of the cost of reading it.
+LOOKS_LIKE_NUMBER = rf"^[-+\u2212(.,\s$€£¥₹]*[0-9][-+0-9eE.,\s'\u2019%$€£¥₹)]*$|{_INFINITY}"
+CODE = r"^0[0-9]+$"
+HAS_POINT_GROUP = r"(?:^|[^0-9.,])[1-9][0-9]{0,2}\.[0-9]{3}(?:[^0-9]|$)"
+# Anything but groups of three digits after a mark, whichever mark is the decimal one.
+HAS_FRACTION = (
+    r"[.,](?:[0-9]{0,2}(?:[^0-9,]|$)|[0-9]{4})|(?:^|[^0-9.,])(?:0?|[0-9]{4,})[.,]"
+    r"|,.*\.|\..*,|[ '\u00a0\u202f\u2019][0-9]{3}[.,]|[eEiI%]"
+)
+
+
+def needs_point(plain_numbers: pl.Series) -> pl.Series:
+    """Which numbers have a point that cannot be separating thousands."""
+    has_point = plain_numbers.str.contains(".", literal=True)
+    return (has_point & ~plain_numbers.str.contains(_POINT_GROUPS)).fill_null(False)
+
+
+def has_codes(numerals: pl.Series) -> bool:
+    long = numerals.filter(numerals.str.contains("^-?[0-9]{19,}$"))
+    return bool(numerals.str.contains(CODE).any()) or long.cast(pl.Int64, strict=False).has_nulls()
 
 
 def readings(text: pl.Series) -> pl.DataFrame:
@@ -26,10 +48,10 @@ def readings(text: pl.Series) -> pl.DataFrame:
         .str.replace(r"^([0-9][0-9.,]*[.,][0-9]+)-$", "-${1}")
     )
     unspaced = pl.when(cell.str.contains(_SPACE_GROUPS)).then(cell.str.replace_all(_SPACER, ""))
-    point = pl.when(cell.str.contains(f"{_WITH_POINT}|{_COMMA_GROUPS}")).then(
+    point = pl.when(cell.str.contains(f"{_WITH_POINT}|{_COMMA_GROUPS}|{_INFINITY}")).then(
         cell.str.replace_all(",", "", literal=True)
     )
-    comma = pl.when(cell.str.contains(f"{_WITH_COMMA}|{_POINT_GROUPS}")).then(
+    comma = pl.when(cell.str.contains(f"{_WITH_COMMA}|{_POINT_GROUPS}|{_INFINITY}")).then(
         cell.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
     )
 
@@ -62,6 +84,16 @@ def parse_numbers(text: pl.Series, column: Column) -> pl.Series:
     else:
         values = point.fill_null(comma) if column.decimal == "." else comma.fill_null(point)
     return numbers.scatter(rest, values)
+
+
+def parse_integers(cells: pl.Series, numbers: pl.Series) -> pl.Series:
+    """The whole ones of `numbers`, taken from their cells where a float would lose digits."""
+    whole = numbers.set((numbers != numbers.round()).fill_null(False), None)
+    integers = whole.cast(pl.Int64, strict=False)
+    if cells.dtype != pl.String:
+        return integers
+    exact = cells.str.strip_chars().cast(pl.Int64, strict=False)
+    return exact.zip_with(exact.is_not_null() & numbers.is_not_null(), integers)
 
 
 def points_group_thousands(column: Column) -> bool:

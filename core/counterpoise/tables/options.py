@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from counterpoise.errors import LimitError
 from counterpoise.types import ColumnType, Spec
 
 
@@ -43,8 +44,34 @@ class Limits(Spec):
     """Past one of these, reading stops with a `LimitError`."""
 
     max_bytes: int = Field(16 << 30, gt=0, description="The size of a table once decompressed.")
+    max_whole_bytes: int = Field(
+        512 << 20,
+        gt=0,
+        description="The same for what cannot be streamed: a workbook, an Arrow stream, "
+        "or one JSON value.",
+    )
     max_columns: int = Field(10_000, gt=0)
     max_json_depth: int = Field(32, gt=1)
+
+    def check_bytes(self, n_bytes: float) -> None:
+        if n_bytes > self.max_bytes:
+            raise LimitError(
+                f"Once decompressed, the table is past the limit of {self.max_bytes:,} bytes."
+            )
+
+    def check_whole_bytes(self, n_bytes: int, what: str) -> None:
+        self.check_bytes(n_bytes)
+        if n_bytes > self.max_whole_bytes:
+            raise LimitError(
+                f"{what} is held in memory whole, and is past the limit of "
+                f"{self.max_whole_bytes:,} bytes. Save the table as CSV or Parquet."
+            )
+
+    def check_columns(self, n_columns: int) -> None:
+        if n_columns > self.max_columns:
+            raise LimitError(
+                f"The table has {n_columns:,} columns, past the limit of {self.max_columns:,}."
+            )
 
 
 DEFAULT_LIMITS = Limits()

@@ -1,0 +1,224 @@
+"""What one pass over a column shows about its type, in memory that does not grow with the rows."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from counterpoise.tables import dates, numerals
+from counterpoise.tables.cells import without_codes, without_gaps
+from counterpoise.tables.words import UNSPACED
+
+# A column with more distinct words than this is not numbers or dates with a few mistakes.
+MOST_STRAYS = 20
+_SKETCH_SIZE = 8192
+_ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|idx|pk)$|^id[\W_]"
+    r"|^(?:index|row|row.?(?:names?|num|number)|#|unnamed: 0|__index_level_0__)$"
+    r"|^(?:row|user|customer|client|order|patient|account|transaction|record|case|invoice|member"
+    r"|employee|policy|serial|phone|ticket)[\W_]?(?:id|no\.?|number)$)|[a-z](?:Id|ID)$"
+)
+
+
+@dataclass
+class Tally:
+    """How many cells were of some kind, and the first of them."""
+
+    count: int = 0
+    row: int = 0
+    cell: str = ""
+
+    def add(self, cells: pl.Series, mask: pl.Series, first_row: int) -> None:
+        count = int(mask.sum())
+        if count and not self.count:
+            position = int(mask.arg_true()[0])
+            self.row, self.cell = first_row + position, str(cells[position])
+        self.count += count
+
+
+@dataclass
+class Readings:
+    """Cells that have two possible readings: which of them each cell allows."""
+
+    count: int = 0
+    first_only: Tally = field(default_factory=Tally)
+    second_only: Tally = field(default_factory=Tally)
+    ambiguous: Tally = field(default_factory=Tally)
+
+    def add(self, cells: pl.Series, first: pl.Series, second: pl.Series, row: int) -> pl.Series:
+        """Returns which cells have any reading."""
+        readable = first.is_not_null() | second.is_not_null()
+        self.count += int(readable.sum())
+        self.first_only.add(cells, readable & second.is_null(), row)
+        self.second_only.add(cells, readable & first.is_null(), row)
+        self.ambiguous.add(cells, (first != second).fill_null(False), row)
+        return readable
+
+
+@dataclass
+class Evidence:
+    name: str
+    missing: list[str]
+    # Whether text that looks like a number was text on purpose.
+    is_typed: bool
+    is_unnamed: bool
+    dtypes: set[pl.DataType] = field(default_factory=set)
+    n_rows: int = 0
+    n_null: int = 0
+    # Text that is a gap among values, by its stripped spelling.
+    gaps: Counter[str] = field(default_factory=Counter)
+    # A decimal point is the first reading of a number, and day first that of a date.
+    numbers: Readings = field(default_factory=Readings)
+    moments: Readings = field(default_factory=Readings)
+    n_truths: int = 0
+    n_infinite: int = 0
+    strays: Tally = field(default_factory=Tally)
+    stray_words: set[str] = field(default_factory=set)
+    has_fraction: bool = False
+    has_comma: bool = False
+    has_point_groups: bool = False
+    has_time: bool = False
+    # Digits that a number would not keep: leading zeros, or more than 64 bits.
+    has_codes: bool = False
+    counts_rows: bool = True
+    last_number: int | None = None
+    n_sketched: int = 0
+    n_words: int = 0
+    smallest_hashes: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint64))
+
+    @property
+    def n_present(self) -> int:
+        return self.n_rows - self.n_null - self.gaps.total()
+
+    @property
+    def is_words(self) -> bool:
+        return len(self.stray_words) > MOST_STRAYS
+
+    @property
+    def is_plain_float(self) -> bool:
+        """Whether the column's text has nothing more to show, as long as it parses as floats."""
+        settled = self.has_fraction and self.numbers.first_only.count > 0
+        return settled and not (self.gaps or self.strays.count or self.has_comma or self.missing)
+
+    @property
+    def is_named_like_id(self) -> bool:
+        return bool(_ID_NAME.search(self.name))
+
+    @property
+    def n_distinct(self) -> float:
+        """Exact up to the sketch's size, then within about 1% (the k minimum values estimate)."""
+        if len(self.smallest_hashes) < _SKETCH_SIZE:
+            return len(self.smallest_hashes)
+        return (_SKETCH_SIZE - 1) * 2.0**64 / float(self.smallest_hashes[-1])
+
+    def add(self, cells: pl.Series) -> None:
+        """Take in the next batch of plain cells."""
+        first_row = self.n_rows + 1
+        cells = without_codes(cells, self.missing)
+        self.n_rows += len(cells)
+        self.n_null += cells.null_count()
+        n_present = len(cells) - cells.null_count()
+        if n_present or not self.n_rows:
+            self.dtypes.add(cells.dtype)
+        if not n_present:
+            return
+        if cells.dtype == pl.Boolean:
+            self.n_truths += n_present
+        elif cells.dtype.is_temporal():
+            self.moments.count += n_present
+        elif cells.dtype.is_numeric():
+            self.numbers.count += n_present
+            self._add_numbers(cells)
+        elif self.is_words or self.missing or not self._add_plain_numbers(cells, first_row):
+            self._add_text(cells, first_row)
+
+    def _add_numbers(self, numbers: pl.Series) -> None:
+        if numbers.dtype.is_float():
+            self.has_fraction = True
+            self.n_infinite += int(numbers.is_infinite().sum())
+            return
+        if self.is_named_like_id:
+            self._sketch(numbers.drop_nulls().cast(pl.String))
+        if self.counts_rows:
+            follows = self.last_number is None or numbers[0] == self.last_number + 1
+            self.counts_rows = follows and self.is_unnamed and (numbers.diff() == 1).all()
+            self.last_number = numbers[-1]
+
+    def _add_plain_numbers(self, text: pl.Series, first_row: int) -> bool:
+        """The quick way through a batch in which every cell is a number as programs write it."""
+        if text.head(8).cast(pl.Float64, strict=False).null_count() > text.head(8).null_count():
+            return False
+        numbers = text.cast(pl.Int64, strict=False)
+        if numbers.null_count() > text.null_count():
+            numbers = text.cast(pl.Float64, strict=False)
+            if numbers.null_count() > text.null_count() or numbers.is_nan().any():
+                return False
+            if not self.numbers.first_only.count:
+                self.numbers.first_only.add(text, numerals.needs_point(text), first_row)
+            if not self.numbers.first_only.count:
+                return False
+        elif text.str.contains(numerals.CODE).any():
+            return False
+        self.numbers.count += len(text) - text.null_count()
+        self._add_numbers(numbers)
+        if self.is_typed and not self.is_named_like_id:
+            self._sketch(text.drop_nulls())
+        return True
+
+    def _add_text(self, cells: pl.Series, first_row: int) -> None:
+        text = without_gaps(cells, self.missing)
+        if text.null_count() > cells.null_count():
+            gaps = cells.filter(text.is_null()).drop_nulls().str.strip_chars().rename("cell")
+            self.gaps.update(dict(gaps.value_counts().iter_rows()))
+        distinct = self._sketch(text.drop_nulls())
+        if not self.is_words:
+            self._add_values(text, distinct, first_row)
+
+    def _add_values(self, text: pl.Series, distinct: pl.Series, first_row: int) -> None:
+        is_truth = distinct.str.contains("^(?i:true|false)$")
+        may_be_number = distinct.str.contains(numerals.LOOKS_LIKE_NUMBER)
+        may_be_date = distinct.str.contains(dates.LOOKS_LIKE_DATE)
+        words = distinct.filter(~(is_truth | may_be_number | may_be_date))
+        self.stray_words.update(words.head(MOST_STRAYS + 1))
+        if self.is_words:
+            return
+        if len(words) == len(distinct):
+            self.strays.add(text, text.is_not_null(), first_row)
+            return
+        known = text.is_null()
+        if is_truth.any():
+            truths = text.is_in(distinct.filter(is_truth).to_list()).fill_null(False)
+            self.n_truths += int(truths.sum())
+            known |= truths
+        if may_be_number.any():
+            point, comma = numerals.readings(text)
+            is_number = self.numbers.add(text, point, comma, first_row)
+            self._add_numerals(text.filter(is_number), point.fill_null(comma).drop_nulls())
+            known |= is_number
+        if may_be_date.any() and not known.all():
+            day, month, has_time = dates.readings(text)
+            known |= self.moments.add(text, day, month, first_row)
+            self.has_time |= bool((has_time & day.fill_null(month).is_not_null()).any())
+        self.strays.add(text, ~known, first_row)
+        self.stray_words.update(text.filter(~known).unique().head(MOST_STRAYS + 1))
+
+    def _add_numerals(self, text: pl.Series, numbers: pl.Series) -> None:
+        self.counts_rows = False
+        self.n_infinite += int(numbers.is_infinite().sum())
+        self.has_codes |= numerals.has_codes(text)
+        self.has_comma |= bool(text.str.contains(",", literal=True).any())
+        self.has_point_groups |= bool(text.str.contains(numerals.HAS_POINT_GROUP).any())
+        self.has_fraction |= bool(text.str.contains(numerals.HAS_FRACTION).any())
+
+    def _sketch(self, text: pl.Series) -> pl.Series:
+        """Returns the distinct cells."""
+        distinct = text.unique()
+        self.n_sketched += len(text)
+        if len(distinct):
+            words = distinct.head(2000).str.count_matches(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+            self.n_words += int(words.sum()) * len(text) // len(words)
+        hashes = distinct.hash().bottom_k(_SKETCH_SIZE).to_numpy()
+        self.smallest_hashes = np.union1d(self.smallest_hashes, hashes)[:_SKETCH_SIZE]
+        return distinct

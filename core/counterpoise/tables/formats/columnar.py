@@ -1,0 +1,67 @@
+"""Parquet and Arrow, and frames that are already in memory."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+import polars as pl
+
+from counterpoise.errors import TableError
+from counterpoise.tables.formats.source import BATCH_CELLS, Source
+from counterpoise.tables.formats.unpacking import size_of
+from counterpoise.tables.names import unique_names
+from counterpoise.tables.options import Limits
+
+
+def open_parquet(file: IO[bytes], limits: Limits) -> Source:
+    with _refusing_damage("Parquet"):
+        return _open_scan(pl.scan_parquet(file), "Parquet", limits)
+
+
+def open_arrow_file(file: IO[bytes], limits: Limits) -> Source:
+    with _refusing_damage("Arrow"):
+        return _open_scan(pl.scan_ipc(file), "Arrow", limits)
+
+
+def open_arrow_stream(file: IO[bytes], limits: Limits) -> Source:
+    limits.check_whole_bytes(size_of(file), "An Arrow stream")
+    with _refusing_damage("Arrow"):
+        frame = pl.read_ipc_stream(file)
+    limits.check_columns(frame.width)
+    limits.check_whole_bytes(int(frame.estimated_size()), "An Arrow stream")
+    return open_frame(frame)
+
+
+def open_frame(frame: pl.DataFrame) -> Source:
+    """A frame's names are kept as they are, since its owner will use them."""
+    return Source(frame.columns, lambda _: iter([frame]), is_typed=True)
+
+
+def _open_scan(scan: pl.LazyFrame, format: str, limits: Limits) -> Source:
+    warnings: list[str] = []
+    names = unique_names(scan.collect_schema().names(), warnings)
+    limits.check_columns(len(names))
+    n_rows: int = scan.select(pl.len()).collect().item()
+    # From the footer alone: a few kilobytes can stand for billions of equal cells.
+    limits.check_bytes(8 * n_rows * len(names))
+
+    def read(_: Collection[str]) -> Iterator[pl.DataFrame]:
+        step, n_bytes = max(1, 2 * BATCH_CELLS // max(1, len(names))), 0.0
+        for start in range(0, max(1, n_rows), step):
+            with _refusing_damage(format):
+                frame = scan.slice(start, step).collect()
+            n_bytes += frame.estimated_size()
+            limits.check_bytes(n_bytes)
+            frame.columns = names
+            yield frame
+
+    return Source(names, read, warnings, is_typed=True)
+
+
+@contextmanager
+def _refusing_damage(format: str) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        reason = str(error).partition("\n")[0].rstrip(".")
+        raise TableError(f"The {format} file is damaged or incomplete: {reason}.") from None

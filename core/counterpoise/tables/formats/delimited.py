@@ -1,0 +1,199 @@
+"""CSV, TSV and their kin.
+
+Polars reads a block at a time. A block that it refuses, or might have misread, is read again a
+record at a time, which either mends it or names the row at fault.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import IO
+
+import polars as pl
+
+from counterpoise.errors import TableError
+from counterpoise.tables.formats.dialect import Dialect, OpenQuoteError, find_dialect, read_line
+from counterpoise.tables.formats.layout import (
+    SAMPLE_ROWS,
+    Layout,
+    find_layout,
+    warn_once,
+    without_furniture,
+)
+from counterpoise.tables.formats.source import BATCH_CELLS, Source, text_frame
+from counterpoise.tables.formats.unpacking import chunks_of
+from counterpoise.tables.names import unique_names
+from counterpoise.tables.options import Limits, ReadOptions
+from counterpoise.tables.table import quoted
+
+BLOCK_BYTES = 16 << 20
+_SAMPLE_BYTES = 1 << 20
+_MOST_NOTE_LINES = 10
+
+
+def open_delimited(
+    file: IO[bytes], options: ReadOptions, limits: Limits, expected: Collection[str]
+) -> Source:
+    for _ in range(options.skip_rows or 0):
+        if not read_line(file):
+            break
+    start = file.tell()
+    # Excel's own way to state the separator.
+    stated = re.fullmatch(rb'"?sep=([\t!#-~])"?\s*', read_line(file), re.IGNORECASE)
+    if not stated:
+        file.seek(start)
+    dialect = find_dialect(file, options.separator or (stated[1].decode() if stated else None))
+
+    grid, offsets = [], [file.tell()]
+    try:
+        for record in islice(dialect.records(file), SAMPLE_ROWS):
+            limits.check_columns(len(record))
+            grid.append(record)
+            offsets.append(file.tell())
+            if len(grid) > 20 and offsets[-1] > _SAMPLE_BYTES:
+                break
+    except OpenQuoteError:
+        if not grid:
+            raise TableError("The first line opens a quote that is never closed.") from None
+    warnings: list[str] = []
+    layout = find_layout(grid, options, expected, warnings)
+    body = [row for row in grid[layout.first_data_row :] if row]
+    if dialect.separator != "," and _starts_with_row_names(body, layout):
+        header = ["", *layout.header]
+        layout = replace(layout, header=header, names=unique_names(header, []))
+        warnings.append("The header is one name short, so the first column holds row names.")
+    reader = _Reader(file, dialect, layout, offsets[layout.first_data_row], warnings)
+    return Source(
+        layout.names,
+        lambda numbers: without_furniture(reader.blocks(numbers), layout, warnings),
+        warnings,
+        is_comma_separated=dialect.separator == ",",
+        unnamed=layout.unnamed,
+    )
+
+
+def _starts_with_row_names(body: list[list[str]], layout: Layout) -> bool:
+    """R's write.table gives its column of row names no heading."""
+    is_longer = all(len(row) == len(layout.header) + 1 for row in body)
+    return is_longer and any(row[-1] for row in body) and len({r[0] for r in body}) == len(body) > 1
+
+
+@dataclass(frozen=True)
+class _Reader:
+    file: IO[bytes]
+    dialect: Dialect
+    layout: Layout
+    start: int
+    warnings: list[str]
+
+    def blocks(self, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
+        position, n_rows = self.start, 0
+        while block := self._block_at(position):
+            end = position + len(block)
+            frame = self._parse(block, numbers)
+            if frame is None and numbers:
+                numbers = ()
+                frame = self._parse(block, numbers)
+            del block
+            if frame is None:
+                self.file.seek(position)
+                frame = self._parse_records(end, n_rows + 1)
+                end = self.file.tell()
+            position, n_rows = end, n_rows + frame.height
+            yield frame
+
+    def _block_at(self, position: int) -> bytes:
+        """Whole lines, ending outside quotes if the quotes are regular."""
+        self.file.seek(position)
+        pieces = [self.file.read(BLOCK_BYTES), read_line(self.file)]
+        quote = self.dialect.quote.encode()
+        n_quotes = sum(piece.count(quote) for piece in pieces if quote in piece)
+        while n_quotes % 2 and len(pieces) < 1000 and (line := read_line(self.file)):
+            pieces.append(line)
+            n_quotes += line.count(quote)
+        return b"".join(pieces)
+
+    def _parse(self, block: bytes, numbers: Collection[str]) -> pl.DataFrame | None:
+        separator, quote, names = self.dialect.separator, self.dialect.quote, self.layout.names
+        has_quotes = quote.encode() in block
+        if separator == " " or len(names) == 1:
+            return None
+        if has_quotes and f"{separator} {quote}".encode() in block:
+            return None
+        # Polars takes the width from the first line, and inflates what starts like zlib data.
+        first_line = separator.join("0" * len(names)).encode() + b"\n"
+        try:
+            frame = pl.read_csv(
+                first_line + block,
+                has_header=False,
+                schema={name: pl.Float64 if name in numbers else pl.String for name in names},
+                separator=separator,
+                quote_char=quote if has_quotes else None,
+            ).slice(1)
+        except pl.exceptions.PolarsError:
+            return None
+        # It also pads short rows in silence, which leaves separators unaccounted for.
+        if has_quotes or frame[names[-1]].has_nulls():
+            n_separators = block.count(separator.encode()) - frame.height * (len(names) - 1)
+            if n_separators != (_count_inside(frame, separator) if has_quotes else 0):
+                return None
+        return frame
+
+    def _parse_records(self, end: int, first_row: int) -> pl.DataFrame:
+        names, header = self.layout.names, self.layout.header
+        width = len(names)
+        least = max((at for at, cell in enumerate(header, 1) if cell), default=width)
+        rows: list[list[str]] = []
+        start = self.file.tell()
+        try:
+            for record in self.dialect.records(self.file):
+                if len(record) == width:
+                    rows.append(record)
+                elif least <= len(record) and not "".join(record[width:]).strip():
+                    rows.append((record + [""] * width)[:width])
+                elif "".join(record).strip(" \t\x1a\0") and not self._is_note(record):
+                    separator = self.dialect.separator
+                    raise TableError(
+                        f"{self._place(first_row + len(rows), start)} has {len(record)} cell(s) "
+                        f"where the table has {width}: {quoted(separator.join(record))}. "
+                        f"Mend the row, or set `separator` if it is not {separator!r}."
+                    )
+                start = self.file.tell()
+                if start >= end or len(rows) * width > BATCH_CELLS // 2:
+                    break
+        except OpenQuoteError:
+            place = self._place(first_row + len(rows), start)
+            raise TableError(f"{place} opens a quote that is never closed.") from None
+        return text_frame(rows, names).select(pl.all().replace("", None))
+
+    def _is_note(self, record: list[str]) -> bool:
+        """Whether a row of the wrong length is a comment, or prose under the table."""
+        if record[0].startswith("#"):
+            warn_once(self.warnings, "Skipped comment lines, which start with #.")
+            return True
+        position = self.file.tell()
+        rest = [read_line(self.file) for _ in range(_MOST_NOTE_LINES)]
+        self.file.seek(position)
+        separator, width = self.dialect.separator.encode(), len(self.layout.names)
+        is_last = not rest[-1] and not any(line.count(separator) >= width - 1 for line in rest)
+        is_prose = len(record) <= max(1, width // 2) and len(record[0].split()) > 1
+        if is_last and is_prose and width > 2:
+            warn_once(self.warnings, f"Skipped a note under the table: {quoted(record[0])}.")
+            return True
+        return False
+
+    def _place(self, row: int, offset: int) -> str:
+        self.file.seek(0)
+        line = 1
+        for chunk in chunks_of(self.file):
+            line += chunk.count(b"\n", 0, offset)
+            offset -= len(chunk)
+            if offset <= 0:
+                break
+        return f"Row {row} (line {line})"
+
+
+def _count_inside(frame: pl.DataFrame, separator: str) -> int:
+    counts = frame.select(pl.col(pl.String).str.count_matches(separator, literal=True).sum())
+    return sum(counts.row(0)) if counts.width else 0

@@ -1,0 +1,63 @@
+"""Python's tabular objects as Polars frames, with or without pandas and PyArrow installed."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from counterpoise.errors import TableError
+from counterpoise.tables.cells import from_values
+from counterpoise.tables.names import unique_names
+from counterpoise.tables.table import Table
+
+
+def as_frame(data: Any) -> pl.DataFrame:
+    """A Polars, pandas or Arrow table, a dict of columns, a list of rows or a 2-D array."""
+    if isinstance(data, Table):
+        return data.frame
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return data.collect() if isinstance(data, pl.LazyFrame) else data
+    if isinstance(data, Mapping) or hasattr(data, "iloc"):
+        return _from_columns([(str(name), values) for name, values in data.items()])
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        return _from_columns([("", values) for values in data.T])
+    if isinstance(data, Sequence) and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(chain.from_iterable(data))
+        return _from_columns([(str(name), [row.get(name) for row in data]) for name in names])
+    if hasattr(data, "__arrow_c_stream__"):
+        return pl.DataFrame(data)
+    raise TableError(
+        f"A {type(data).__name__} is not a table. Give a data frame, a dict of columns, a list of "
+        "rows as dicts, or a 2-D array."
+    )
+
+
+def _from_columns(columns: list[tuple[str, Any]]) -> pl.DataFrame:
+    names = [name for name, _ in columns]
+    if not all(names) or len(set(names)) < len(names):
+        names = unique_names(names, [])
+    series = [_series(name, values) for name, (_, values) in zip(names, columns, strict=True)]
+    for cells in series:
+        if len(cells) != len(series[0]):
+            raise TableError(
+                f"Column {cells.name!r} has {len(cells)} values, not {len(series[0])}."
+            )
+    return pl.DataFrame(series)
+
+
+def _series(name: str, values: Any) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return values.rename(name)
+    dtype = getattr(values, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+        return pl.Series(name, np.asarray(values))
+    if dtype is not None and dtype.kind == "M":
+        # pandas converts a zoned column to UTC here.
+        return pl.Series(name, np.asarray(values, "datetime64[us]"))
+    if hasattr(values, "isna"):
+        values = values.astype(object).where(~values.isna(), None)
+    if isinstance(values, str) or not hasattr(values, "__iter__"):
+        raise TableError(f"Column {name!r} is a single value, not a list of values.")
+    return from_values(name, [v.item() if isinstance(v, np.generic) else v for v in values])

@@ -1,0 +1,260 @@
+"""Decide each column's type from the evidence of the whole table."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+from counterpoise.errors import InputError, TableError
+from counterpoise.tables.cells import complaints, parse, plain, without_codes
+from counterpoise.tables.evidence import MOST_STRAYS, Evidence, Readings, Tally
+from counterpoise.tables.formats.source import Source
+from counterpoise.tables.labels import GAPS
+from counterpoise.tables.names import match_names
+from counterpoise.tables.numerals import parse_integers
+from counterpoise.tables.options import ReadOptions
+from counterpoise.tables.table import Column, listed, no_such_column, quoted
+from counterpoise.types import ColumnType
+
+_VALUE_TYPES = ("number", "integer", "boolean", "datetime")
+# Among fewer rows, any word may well be unique.
+_LEAST_ID_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How a column's cells become its typed values."""
+
+    column: Column
+    dtype: pl.DataType
+    # For words from a text file: the stripped spellings that are gaps. None keeps text exact.
+    gaps: list[str] | None = None
+    strips: bool = False
+
+    def convert(self, cells: pl.Series, first_row: int) -> pl.Series:
+        cells = plain(cells)
+        if cells.dtype == self.dtype != pl.String:
+            return without_codes(cells, self.column.missing)
+        if self.dtype == pl.String:
+            text = cells.cast(pl.String)
+            text = text.str.strip_chars() if self.strips else text
+            return text.replace(self.gaps, None) if self.gaps else text
+        if self.dtype == pl.Int64:
+            return self._integers(cells, first_row)
+        return self._values(cells, first_row).cast(self.dtype)
+
+    def _values(self, cells: pl.Series, first_row: int) -> pl.Series:
+        kind: Literal["number", "boolean", "datetime"] = "number"
+        if not self.dtype.is_numeric():
+            kind = "boolean" if self.dtype == pl.Boolean else "datetime"
+        values, bad = parse(cells, kind, self.column)
+        if bad:
+            raise TableError(complaints(cells, bad[:1], kind, first_row)[bad[0]])
+        return values
+
+    def _integers(self, cells: pl.Series, first_row: int) -> pl.Series:
+        if cells.dtype == pl.String and not self.column.missing:
+            integers = cells.cast(pl.Int64, strict=False)
+            if integers.null_count() == cells.null_count():
+                return integers
+        numbers = self._values(cells, first_row)
+        integers = parse_integers(cells, numbers)
+        if integers.null_count() > numbers.null_count():
+            at = int((integers.is_null() & numbers.is_not_null()).arg_true()[0])
+            raise TableError(
+                f"Row {first_row + at}, column {cells.name!r}: {quoted(cells[at])} is not a "
+                "64-bit integer."
+            )
+        return integers
+
+
+def make_plans(
+    evidence: list[Evidence], source: Source, options: ReadOptions, warnings: list[str]
+) -> list[Plan]:
+    matched = match_names(options.types, source.names)
+    for name in options.types.keys() - matched.keys():
+        raise InputError(f"In `types`: {no_such_column(name, source.names)}")
+    chosen = source.declared | {matched[name]: type for name, type in options.types.items()}
+    planner = _Planner(evidence, source, options, warnings)
+    return [planner.plan(seen, chosen.get(seen.name)) for seen in evidence]
+
+
+@dataclass(frozen=True)
+class _Planner:
+    evidence: list[Evidence]
+    source: Source
+    options: ReadOptions
+    warnings: list[str]
+
+    def plan(self, seen: Evidence, chosen: ColumnType | None) -> Plan:
+        natural = self._value_type(seen)
+        column = Column(name=seen.name, type="category", missing=self.options.missing)
+        column.type = chosen or _refined(seen, natural)
+        # A number that is called a category or an id is still a number when it comes back.
+        keeps_values = natural and column.type != "text" and seen.name not in self._nominal(seen)
+        held = column.type if column.type in _VALUE_TYPES else natural if keeps_values else None
+        if held is None and chosen is None:
+            self._note_strays(seen, column)
+        if "number" in (held, column.mostly) or held == "integer":
+            self._settle_decimal(seen, column)
+            if chosen is None and held == "integer" and _has_decimals(seen, column):
+                held = column.type = "number"
+        if "datetime" in (held, column.mostly):
+            self._settle_day_first(seen, column)
+        if held is None:
+            return self._plan_words(seen, column)
+        column.n_missing = seen.n_null + seen.gaps.total()
+        if seen.n_infinite:
+            self.warnings.append(
+                f"Column {seen.name!r} has {seen.n_infinite:,} infinite value(s), which models "
+                "take as missing."
+            )
+        return Plan(column, _dtype(held, seen))
+
+    def _nominal(self, seen: Evidence) -> list[str]:
+        """ARFF's nominal values stay text unless they are integers or booleans."""
+        return list(self.source.declared) if seen.has_fraction else []
+
+    def _value_type(self, seen: Evidence) -> ColumnType | None:
+        """The type that every cell fits, if any."""
+        if seen.is_words or seen.strays.count:
+            return None
+        if not seen.n_present:
+            return None if self.source.is_typed and seen.dtypes == {pl.String} else "number"
+        is_exact_text = self.source.is_typed and seen.dtypes == {pl.String}
+        if seen.n_truths == seen.n_present:
+            return None if is_exact_text else "boolean"
+        if seen.moments.count == seen.n_present:
+            return "datetime"
+        if seen.numbers.count < seen.n_present or (seen.has_codes and not seen.has_fraction):
+            return None
+        if is_exact_text and not seen.has_fraction and seen.n_distinct <= MOST_STRAYS:
+            return None
+        return "number" if seen.has_fraction else "integer"
+
+    def _note_strays(self, seen: Evidence, column: Column) -> None:
+        """Numbers with a few mistakes stay text, so that nothing is lost, but train as numbers."""
+        if seen.is_words or not seen.strays.count or (seen.has_codes and not seen.has_fraction):
+            return
+        n_values = max(seen.numbers.count, seen.moments.count)
+        is_varied = seen.has_fraction or seen.n_distinct > MOST_STRAYS or seen.n_sketched < n_values
+        if n_values < 0.75 * seen.n_present or not is_varied:
+            return
+        column.type = "category"
+        column.mostly = "number" if n_values == seen.numbers.count else "datetime"
+        noun = "numbers" if column.mostly == "number" else "dates"
+        self.warnings.append(
+            f"Column {seen.name!r} holds {noun} apart from {seen.strays.count:,} cell(s), first "
+            f"{_at(seen.strays)}. It is kept as text, and training takes those cells as missing. "
+            "Mend them, or list them in `missing`."
+        )
+
+    def _plan_words(self, seen: Evidence, column: Column) -> Plan:
+        listed_gaps = {word.strip().lower() for word in self.options.missing}
+        gaps = [word for word in seen.gaps if word.lower() in listed_gaps]
+        if not self.source.is_typed:
+            holds_values = column.mostly or not (seen.strays.count or seen.is_words)
+            gaps = [w for w in seen.gaps if holds_values or w.lower() in GAPS or w in gaps]
+            if "NA" in seen.gaps and "NA" not in gaps and not _holds_codes(seen):
+                gaps.append("NA")
+            if kept := sorted(seen.gaps.keys() - gaps) if column.type == "category" else []:
+                self.warnings.append(
+                    f"In column {seen.name!r}, {listed(kept)} counts as a category. "
+                    "List it in `missing` if it marks a gap."
+                )
+        column.missing = sorted({*column.missing, *(w for w in gaps if w.lower() not in GAPS)})
+        column.n_missing = seen.n_null + sum(seen.gaps[word] for word in gaps)
+        return Plan(column, pl.String(), gaps, strips=not self.source.is_typed)
+
+    def _settle_decimal(self, seen: Evidence, column: Column) -> None:
+        numbers, decimal = seen.numbers, self.options.decimal
+        if decimal is None and numbers.first_only.count and numbers.second_only.count:
+            if numbers.ambiguous.count:
+                raise _undecided(seen, numbers.ambiguous, "either mark as its decimal", "decimal")
+            return
+        if decimal is None:
+            uses_point = _consensus([numbers])
+            if uses_point is None:
+                uses_point = _consensus([e.numbers for e in self.evidence if not e.is_words])
+            if uses_point is None and numbers.ambiguous.count and seen.has_comma:
+                if not self.source.is_comma_separated:
+                    raise _undecided(
+                        seen, numbers.ambiguous, "a decimal or a thousands comma", "decimal"
+                    )
+                self.warnings.append(
+                    f"In column {seen.name!r}, the comma in {_at(numbers.ambiguous)} was taken to "
+                    "separate thousands; see `decimal`."
+                )
+                uses_point = True
+            decimal = None if uses_point is None else "." if uses_point else ","
+        if decimal == "," or seen.has_comma:
+            column.decimal = decimal
+            column.grouped = seen.has_point_groups if decimal == "," else seen.has_comma
+
+    def _settle_day_first(self, seen: Evidence, column: Column) -> None:
+        moments, day_first = seen.moments, self.options.day_first
+        if day_first is None and moments.first_only.count and moments.second_only.count:
+            raise TableError(
+                f"Column {seen.name!r} has the day first in {_at(moments.first_only)} and the "
+                f"month first in {_at(moments.second_only)}. Write the dates one way."
+            )
+        if day_first is None:
+            day_first = _consensus([moments])
+        if day_first is None and moments.ambiguous.count:
+            day_first = _consensus([other.moments for other in self.evidence])
+            if day_first is None:
+                raise _undecided(seen, moments.ambiguous, "the day or the month first", "day_first")
+        column.day_first = day_first
+
+
+def _refined(seen: Evidence, natural: ColumnType | None) -> ColumnType:
+    """Tell identifiers and prose from the rest. Being unique never makes a number an id."""
+    is_unique = seen.n_distinct >= 0.95 * seen.n_sketched > 1
+    if natural == "integer":
+        is_row_number = seen.counts_rows and seen.n_present >= _LEAST_ID_ROWS and seen.is_unnamed
+        return "id" if is_row_number or (seen.is_named_like_id and is_unique) else natural
+    if natural:
+        return natural
+    is_varied = seen.n_distinct > min(500, 0.5 * seen.n_sketched)
+    if seen.n_words >= 3 * seen.n_sketched and is_varied and seen.n_distinct > 5:
+        return "text"
+    is_id = is_unique and (seen.is_named_like_id or seen.n_sketched >= _LEAST_ID_ROWS)
+    return "id" if is_id else "category"
+
+
+def _has_decimals(seen: Evidence, column: Column) -> bool:
+    """Whether cells like 1.234 and 1,234 turned out to have three decimals."""
+    return seen.has_comma if column.decimal == "," else seen.has_point_groups
+
+
+def _holds_codes(seen: Evidence) -> bool:
+    """Beside EU and APAC, or DE and FR, NA is North America or Namibia."""
+    codes = [word for word in seen.stray_words if re.fullmatch("[A-Z]{2,5}", word)]
+    return len(codes) == len(seen.stray_words) and not {"YES", "NO"} >= set(codes)
+
+
+def _consensus(columns: list[Readings]) -> bool | None:
+    """True if only the first reading has support, False if only the second."""
+    first = any(readings.first_only.count for readings in columns)
+    second = any(readings.second_only.count for readings in columns)
+    return first if first != second else None
+
+
+def _dtype(held: str, seen: Evidence) -> pl.DataType:
+    if held != "datetime":
+        return {"number": pl.Float64(), "integer": pl.Int64(), "boolean": pl.Boolean()}[held]
+    if len(seen.dtypes) == 1 and (dtype := next(iter(seen.dtypes))).is_temporal():
+        return dtype
+    return pl.Datetime("us") if seen.has_time else pl.Date()
+
+
+def _at(tally: Tally) -> str:
+    return f"{quoted(tally.cell)} (row {tally.row})"
+
+
+def _undecided(seen: Evidence, tally: Tally, readings: str, option: str) -> TableError:
+    return TableError(
+        f"In column {seen.name!r}, {_at(tally)} may have {readings}, and no other cell settles "
+        f"it. Set `{option}`."
+    )
