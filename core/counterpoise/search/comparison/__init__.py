@@ -1,0 +1,5 @@
+"""Compare pipelines across tables, on shared folds. `__init__.pyi` lists the public names."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
