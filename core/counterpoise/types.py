@@ -41,3 +41,8 @@ class Progress(Protocol):
 
 def no_progress(fraction: float, message: str, detail: Mapping[str, Any] | None = None) -> None:
     """The `Progress` of a caller who is not listening."""
+
+
+def class_key(label: Label) -> str:
+    """A label as JSON spells it, to key a dictionary."""
+    return str(label).lower() if isinstance(label, bool) else str(label)

@@ -4,7 +4,7 @@ from counterpoise.neighbors.blocks import distance_blocks, distances, pair_sums
 from counterpoise.neighbors.rivals import contested
 from counterpoise.neighbors.search import Index, nearest
 from counterpoise.neighbors.space import Metric, Points, Space, moments, plain_columns
-from counterpoise.neighbors.threads import for_slices
+from counterpoise.neighbors.threads import for_slices, time_limit
 
 __all__ = [
     "Index",
@@ -19,4 +19,5 @@ __all__ = [
     "nearest",
     "pair_sums",
     "plain_columns",
+    "time_limit",
 ]

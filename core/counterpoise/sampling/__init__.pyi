@@ -6,6 +6,8 @@ from .over.mwmote import MWMOTE
 from .over.noise import ROSE, RWO
 from .over.smote import ADASYN, SMOTE, BorderlineSMOTE, SafeLevelSMOTE
 from .random import NoResampling, RandomOver, RandomUnder
+from .specs import PROVENANCE, ResampleReport, ResampleSpec
+from .table import Resampled, read_target, resample_table
 from .under.condensing import CNN, OSS
 from .under.editing import ENN, NCR, TomekLinks
 from .under.near_miss import NearMiss
@@ -32,4 +34,10 @@ __all__ = [
     "SMOTETomek",
     "SafeLevelSMOTE",
     "TomekLinks",
+"PROVENANCE",
+ "ResampleReport",
+ "ResampleSpec",
+ "Resampled",
+ "read_target",
+ "resample_table",
 ]

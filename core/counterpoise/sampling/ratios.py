@@ -7,6 +7,7 @@ import numpy as np
 
 from counterpoise.errors import InputError
 from counterpoise.sampling.params import Shares
+from counterpoise.tables import Codebook
 from counterpoise.types import Floats, Indices, Label
 
 
@@ -60,12 +61,9 @@ def _by_class(ratio: Shares, labels: list[Label]) -> Floats:
 
 
 def _find_class(key: Any, labels: list[Label]) -> int:
-    if key in labels:
-        return labels.index(key)
     # JSON has only text for keys, so 1, 2.0 and True arrive as "1", "2" and "true".
-    for code, label in enumerate(labels):
-        spelt = str(label).lower()
-        if not isinstance(label, str) and str(key).lower() in (spelt, spelt.removesuffix(".0")):
-            return code
-    known = ", ".join(map(repr, labels[:20]))
-    raise InputError(f"Parameter 'ratio' names the class {key!r}, but the classes are {known}.")
+    code = labels.index(key) if key in labels else Codebook(labels).code(key)
+    if code is None:
+        known = ", ".join(map(repr, labels[:20]))
+        raise InputError(f"Parameter 'ratio' names the class {key!r}, but the classes are {known}.")
+    return code

@@ -39,7 +39,7 @@ class Outcome:
     def parent(self) -> Indices:
         return np.concatenate([self.kept, *(new.parent for new in self.added)])
 
-    @property
+    @cached_property
     def partner(self) -> Indices:
         return np.concatenate([np.full(len(self.kept), -1), *(new.partner for new in self.added)])
 

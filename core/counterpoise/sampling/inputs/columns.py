@@ -48,6 +48,8 @@ def extended(series: Any, feature: Feature, values: Floats) -> Any:
     if isinstance(series, pl.Series):
         return pl.concat([series, pl.Series(series.name, cells).cast(series.dtype)], rechunk=False)
     pandas = sys.modules["pandas"]
+    if feature.kind == "time" and isinstance(series.dtype, pandas.ArrowDtype):
+        cells = cells.view(series.dtype.numpy_dtype)
     tail = pandas.Series(cells, name=series.name).astype(series.dtype)
     return pandas.concat([series, tail], ignore_index=True)
 
@@ -85,7 +87,9 @@ def _ticks(series: Any) -> tuple[NDArray[np.int64], Mask]:
         return ticks.fill_null(0).to_numpy(), ticks.is_not_null().to_numpy()
     is_known = series.notna().to_numpy()
     ticks = np.zeros(len(series), dtype=np.int64)
-    ticks[is_known] = series[is_known].astype("int64")
+    # An Arrow dtype has a NumPy counterpart, and a dtype with a time zone has a base without.
+    unit = getattr(series.dtype, "numpy_dtype", None) or series.dtype.base
+    ticks[is_known] = series[is_known].to_numpy(unit).view(np.int64)
     return ticks, is_known
 
 

@@ -13,20 +13,23 @@ from counterpoise.sampling.rows import Outcome, cells_a_row
 from counterpoise.types import Floats, Indices, Matrix
 
 BLOCK_ROWS = 2048
+FEWEST_IDENTIFIERS = 20
+UNIQUE_SHARE = 0.95
 
 
 class FrameInput:
     """A frame keeps its names and dtypes, and a cell that is not new is the very same cell.
 
     `features` maps the positions of the columns that make up the matrix to their readings. The
-    other columns are carried over from each row's parent. `words` follow the features.
+    other columns are carried over from each row's parent. `extra` columns, such as the words
+    of free text, follow the features and serve distances only.
     """
 
     def __init__(
         self,
         frame: Any,
         features: Mapping[int, Feature],
-        words: Any = None,
+        extra: Any = None,
         warnings: Sequence[str] = (),
     ) -> None:
         self.frame, self.features, self.warnings = frame, features, list(warnings)
@@ -35,8 +38,10 @@ class FrameInput:
         self.categorical = np.flatnonzero(kinds == "category")
         self.integers = np.flatnonzero((kinds == "integer") | (kinds == "time"))
         self.matrix: Matrix = _side_by_side([f.values for f in features.values()], self.n_rows)
-        if words is not None:
-            self.matrix = sparse.hstack([sparse.csr_array(self.matrix), words], format="csr")
+        if sparse.issparse(extra):
+            self.matrix = sparse.hstack([sparse.csr_array(self.matrix), extra], format="csr")
+        elif extra is not None:
+            self.matrix = np.hstack([self.matrix, extra])
         self.width = max(len(self.names), cells_a_row(self.matrix))
 
     def rebuild(self, outcome: Outcome) -> Any:
@@ -45,14 +50,13 @@ class FrameInput:
         width = len(self.features)
         blocks = [new.X[:, :width] for new in outcome.added]
         blocks = [block.toarray() if sparse.issparse(block) else block for block in blocks]
-        partners = outcome.partner[len(outcome.kept) :]
         columns = columns_of(self.frame)
         place = {position: at for at, position in enumerate(self.features)}
         for position, series in enumerate(columns):
             if position in place:
                 values = np.concatenate([block[:, place[position]] for block in blocks])
                 feature = self.features[position]
-                columns[position] = with_new_values(series, feature, values, outcome, partners)
+                columns[position] = with_new_values(series, feature, values, outcome)
             else:
                 columns[position] = take(series, outcome.parent)
         if isinstance(self.frame, pl.DataFrame):
@@ -69,13 +73,26 @@ def read_frame(
         return FrameInput(frame, {})
     names = list(frame.columns)
     categories, whole = positions(categorical, names), positions(integers, names)
-    features = {}
+    features, identifiers = {}, []
     for position, series in enumerate(columns_of(frame)):
         feature = read_feature(series, as_category=position in categories)
         if feature.kind == "number" and position in whole:
             feature = Feature("integer", feature.values)
-        features[position] = feature
-    return FrameInput(frame, features)
+        if feature.kind == "category" and position not in categories and _is_unique(feature.values):
+            identifiers.append(names[position])
+        else:
+            features[position] = feature
+    return FrameInput(frame, features, None, [identifier_warning(identifiers)] * bool(identifiers))
+
+
+def identifier_warning(names: Sequence[Any]) -> str:
+    listed = ", ".join(map(repr, names))
+    return f"Taken as identifiers, which play no part in distances and are never blended: {listed}."
+
+
+def _is_unique(codes: Floats) -> bool:
+    n_known = np.count_nonzero(codes >= 0)
+    return bool(n_known >= FEWEST_IDENTIFIERS and np.nanmax(codes) + 1 > UNIQUE_SHARE * n_known)
 
 
 def columns_of(frame: Any) -> list[Any]:
@@ -84,11 +101,9 @@ def columns_of(frame: Any) -> list[Any]:
     return [series for _, series in frame.items()]
 
 
-def with_new_values(
-    series: Any, feature: Feature, values: Floats, outcome: Outcome, partners: Indices
-) -> Any:
+def with_new_values(series: Any, feature: Feature, values: Floats, outcome: Outcome) -> Any:
     """The resampled column, given the added rows' `values` on the scale of `feature`."""
-    parents = outcome.parent[len(outcome.kept) :]
+    parents, partners = outcome.parent[len(outcome.kept) :], outcome.partner[len(outcome.kept) :]
     sources = np.full(len(values), -1)
     # A value that a parent has is taken from its cell, which float64 may not have held exactly.
     for rows in (np.where(partners < 0, parents, partners), parents):

@@ -1,0 +1,176 @@
+"""Resamplers beside imbalanced-learn, as library calls.
+
+    uv run python -m benchmarks.resampling SHAPE... [--methods a,b] [--data FOLDER] [--patience N]
+
+A shape is one of `SHAPES`, or a public table such as `binary/cover`. Numbers are standardized
+first, so both sides find the same neighbours. Each side is warmed up on a few rows.
+"""
+
+import argparse
+import multiprocessing
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from imblearn import combine, over_sampling, under_sampling
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import scale
+
+from benchmarks.harness import print_row, rare_table, timed
+from counterpoise import catalogue
+from counterpoise.method import MethodSpec
+
+
+def nearest(k):
+    return NearestNeighbors(n_neighbors=k + 1, n_jobs=-1)
+
+
+def smote():
+    return over_sampling.SMOTE(k_neighbors=nearest(5), random_state=0)
+
+
+def adasyn():
+    return over_sampling.ADASYN(n_neighbors=nearest(5), random_state=0)
+
+
+PEERS = {
+    "tomek": partial(under_sampling.TomekLinks, n_jobs=-1),
+    "enn": partial(under_sampling.EditedNearestNeighbours, n_jobs=-1),
+    "ncr": partial(under_sampling.NeighbourhoodCleaningRule, n_jobs=-1),
+    "oss": partial(under_sampling.OneSidedSelection, random_state=0, n_jobs=-1),
+    "cnn": partial(under_sampling.CondensedNearestNeighbour, random_state=0, n_jobs=-1),
+    "smote_tomek": lambda: combine.SMOTETomek(smote=smote(), n_jobs=-1),
+    "smote_enn": lambda: combine.SMOTEENN(smote=smote(), n_jobs=-1),
+    "smote": smote,
+    "borderline_smote": lambda: over_sampling.BorderlineSMOTE(
+        k_neighbors=nearest(5), m_neighbors=nearest(10), random_state=0
+    ),
+    "adasyn": adasyn,
+    "near_miss": partial(under_sampling.NearMiss, n_jobs=-1),
+    "kinos": adasyn,
+    "random_over": partial(over_sampling.RandomOverSampler, random_state=0),
+    "random_under": partial(under_sampling.RandomUnderSampler, random_state=0),
+}
+
+
+def mixed_table(n_rows):
+    """Ten numbers, of which two have gaps, five counts and five categories."""
+    X, y = rare_table(n_rows, 20, 0.02)
+    frame = pd.DataFrame(X).add_prefix("x")
+    for name in frame.columns[:2]:
+        frame[name] = frame[name].mask(np.random.default_rng(0).random(n_rows) < 0.05)
+    for name in frame.columns[10:15]:
+        frame[name] = (frame[name] * 10).round().astype(int)
+    for name in frame.columns[15:]:
+        frame[name] = pd.qcut(frame[name], 6, labels=list("abcdef"))
+    return frame, y
+
+
+SHAPES = {
+    "standard": partial(rare_table, 100_000),
+    "tenth": partial(rare_table, 10_000),
+    "small": partial(rare_table, 1_000, rare_share=0.05),
+    "less_rare": partial(rare_table, 30_000, rare_share=0.2),
+    "wide": partial(rare_table, 5_000, 500, 0.05),
+    "mixed": partial(mixed_table, 20_000),
+}
+
+
+def load(shape, folder=None):
+    if shape in SHAPES:
+        X, y = SHAPES[shape]()
+    else:
+        X = pd.read_parquet(folder / f"{shape}.parquet")
+        y = X.pop("target").factorize(sort=True)[0]
+    if isinstance(X, pd.DataFrame) and X.select_dtypes("number").shape != X.shape:
+        return X, y
+    return np.ascontiguousarray(scale(np.asarray(X, dtype=float))), y
+
+
+def ours(name):
+    return catalogue.build("resampler", MethodSpec(name=name), "classification", random_state=0)
+
+
+def run_peer(name, X, y):
+    """imbalanced-learn takes no gaps, and categories only in SMOTE-NC, so it needs preparation."""
+    sampler = PEERS[name]()
+    if isinstance(X, pd.DataFrame) and not name.startswith("random"):
+        numbers = X.select_dtypes("number")
+        X = X.assign(**((numbers - numbers.mean()) / numbers.std()).fillna(0))
+        if name == "smote":
+            words = [column for column in X if column not in numbers]
+            sampler = over_sampling.SMOTENC(words, k_neighbors=nearest(5), random_state=0)
+        else:
+            X = pd.get_dummies(X, dtype=float).to_numpy()
+    n_rows = len(sampler.fit_resample(X, y)[1])
+    return n_rows, getattr(sampler, "sample_indices_", None)
+
+
+def best_of(work):
+    """Quick work is repeated for about half a second."""
+    seconds, result = timed(work)
+    repeats = min(int(0.5 / seconds), 20)
+    return min(seconds, timed(work, repeats)[0]) if repeats else seconds, result
+
+
+def peer_process(name, X, y, pipe):
+    warnings.simplefilter("ignore")
+    run_peer("tomek", *rare_table(300, rare_share=0.2))
+    pipe.send("warm")
+    try:
+        pipe.send(best_of(lambda: run_peer(name, X, y)))
+    except (ValueError, RuntimeError) as refusal:
+        pipe.send(refusal)
+
+
+def time_peer(name, X, y, limit=None):
+    """The peer's seconds and result, its error, or None if it is still running at `limit`."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["benchmarks.resampling"])
+    ours_end, its_end = context.Pipe()
+    process = context.Process(target=peer_process, args=(name, X, y, its_end))
+    process.start()
+    ours_end.recv()
+    answer = ours_end.recv() if ours_end.poll(limit) else None
+    process.kill()
+    process.join()
+    return answer
+
+
+def compare(shape, name, X, y, patience):
+    sampler = ours(name)
+    seconds, _ = best_of(lambda: sampler.fit_resample(X, y))
+    limit = patience and max(patience * seconds, 1.2)
+    answer = time_peer(name, X, y, limit)
+    if answer is None:
+        cells = (f"over {limit:.1f}", f"over {limit / seconds:.0f}x", "")
+    elif isinstance(answer, Exception):
+        cells = ("refuses", "", str(answer)[:50])
+    else:
+        theirs, (n_rows, picked) = answer
+        result = f"{len(sampler.parent_):,} and {n_rows:,} rows"
+        if picked is not None and np.array_equal(np.sort(picked), np.sort(sampler.parent_)):
+            result = "same rows"
+        cells = (f"{theirs:.4f}", f"{theirs / seconds:.1f}x", result)
+    print_row(shape, name, f"{seconds:.4f}", *cells)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shapes", nargs="+")
+    parser.add_argument("--methods", default=",".join(PEERS))
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--patience", type=float, help="stop the peer at this many times our time")
+    args = parser.parse_args()
+    ours("smote_enn").fit_resample(*rare_table(2_000, rare_share=0.02))
+    print_row("Table", "Method", "Ours (s)", "imbalanced-learn (s)", "Ratio", "Result")
+    for shape in args.shapes:
+        X, y = load(shape, args.data)
+        for name in args.methods.split(","):
+            compare(shape, name, X, y, args.patience)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""A request to resample a table, from its check to its result."""
+
+from counterpoise import catalogue
+from counterpoise.neighbors import time_limit
+from counterpoise.sampling import BaseSampler, Resampled, ResampleSpec, read_target, resample_table
+from counterpoise.tables import ClassTarget, Table, infer_task
+from counterpoise.types import Progress, Task, no_progress
+
+
+def check(table: Table, spec: ResampleSpec) -> None:
+    """Raise the errors that the target and the columns' names can show beforehand."""
+    task, sampler = _prepare(table, spec)
+    target = read_target(table, spec.target, task)
+    if isinstance(target, ClassTarget):
+        sampler.checked().check_counts(target.counts, target.classes, len(table.columns))
+
+
+def resample(table: Table, spec: ResampleSpec, progress: Progress = no_progress) -> Resampled:
+    task, sampler = _prepare(table, spec)
+    seconds = sampler.declaration.cost(table.n_rows, len(table.columns))
+    progress(0.1, f"resampling, roughly {seconds:,.0f} s of work", {"estimated_seconds": seconds})
+    with time_limit(spec.time_budget_s):
+        result = resample_table(table, spec.target, sampler, task=task, carried=spec.carried)
+    progress(1.0, "resampled")
+    return result
+
+
+def _prepare(table: Table, spec: ResampleSpec) -> tuple[Task, BaseSampler]:
+    for name in spec.carried:
+        table.column(name)
+    task = spec.task or infer_task(table, spec.target)[0]
+    return task, catalogue.build("resampler", spec.resampler, task, random_state=spec.seed)
