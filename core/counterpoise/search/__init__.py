@@ -1,0 +1,5 @@
+"""Recommends pipelines, races them, blends the best and evaluates the result."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

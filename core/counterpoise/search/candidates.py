@@ -1,0 +1,61 @@
+"""The pipelines that a request allows the search to start from."""
+
+from counterpoise import catalogue
+from counterpoise.errors import InputError
+from counterpoise.method import MethodSpec, PipelineSpec
+from counterpoise.search.pipeline import check_pipeline, is_resampled, without_resampling
+from counterpoise.search.specs import TrainSpec
+from counterpoise.tables import Column
+from counterpoise.types import Task
+
+
+def check_methods(spec: TrainSpec, task: Task) -> None:
+    if spec.pipeline is not None:
+        check_pipeline(spec.pipeline, task)
+    for name in spec.learners or ():
+        catalogue.find("learner", name, task)
+    for name in spec.resamplers or ():
+        catalogue.find("resampler", name, task)
+
+
+def allowed_candidates(
+    suggested: list[PipelineSpec], spec: TrainSpec, task: Task, columns: list[Column]
+) -> list[PipelineSpec]:
+    """Every method that the request names, and before a resampled pipeline its plain twin."""
+    if spec.learners is not None:
+        suggested = [p for p in suggested if p.learner.name in spec.learners]
+        absent = [name for name in spec.learners if all(p.learner.name != name for p in suggested)]
+        suggested += [PipelineSpec(learner=MethodSpec(name=name)) for name in absent]
+    if spec.resamplers is not None:
+        # The quick first pipeline is seldom the strongest.
+        learner = suggested[min(1, len(suggested) - 1)].learner
+        asked = [
+            PipelineSpec(resampler=MethodSpec(name=n), learner=learner) for n in spec.resamplers
+        ]
+        kept = [
+            p if p.resampler.name in spec.resamplers else without_resampling(p) for p in suggested
+        ]
+        suggested = [*kept[:2], *asked, *kept[2:]]
+    candidates: list[PipelineSpec] = []
+    for pipeline in suggested:
+        for each in (without_resampling(pipeline), pipeline):
+            if each not in candidates and not unsuited(each, task, columns):
+                candidates.append(each)
+    if not candidates:
+        raise InputError(unsuited(suggested[0], task, columns))
+    return candidates
+
+
+def unsuited(pipeline: PipelineSpec, task: Task, columns: list[Column]) -> str | None:
+    """Why the pipeline cannot take these columns, if it cannot."""
+    methods = [catalogue.find("learner", pipeline.learner.name, task)]
+    if is_resampled(pipeline):
+        methods.append(catalogue.find("resampler", pipeline.resampler.name, task))
+    for method in methods:
+        for column in columns:
+            if column.type not in (*method.column_types, "id"):
+                return (
+                    f"{method.name!r} cannot take column {column.name!r}, of type {column.type}. "
+                    "Leave it out with `ignore`, or choose another method."
+                )
+    return None

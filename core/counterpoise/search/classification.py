@@ -1,0 +1,115 @@
+"""The objective of a target that holds classes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterpoise.decision import (
+    CLASS_METRICS,
+    DEFAULT_RULE,
+    Estimate,
+    evaluate,
+    fit_calibration,
+    resolve,
+    score,
+)
+from counterpoise.decision.metrics import log_losses
+from counterpoise.decision.rules import Guarantee
+from counterpoise.errors import ClassTooSmallError, InputError, LimitError
+from counterpoise.method import PipelineSpec
+from counterpoise.scoring import HeldOut, Model
+from counterpoise.search.objective import Objective, Stack, Verdict, blended
+from counterpoise.search.portfolio import starting_pipelines
+from counterpoise.search.specs import TrainSpec
+from counterpoise.search.stacking import stack_classes
+from counterpoise.tables import Table, class_target
+from counterpoise.tables.table import listed
+from counterpoise.types import Codes, Floats, Matrix
+
+MAX_CLASSES = 1000
+
+
+class ClassObjective(Objective):
+    task = "classification"
+    weighs_samples = False
+    positive: int
+
+    def __init__(self, table: Table, spec: TrainSpec) -> None:
+        target = class_target(table, spec.target, spec.positive)
+        self.rows, self.y, self.strata = target.rows, target.y, target.y
+        self.classes, self.positive = target.classes, target.positive
+        self.metric, self.rule = spec.metric or "average_precision", spec.decision or DEFAULT_RULE
+        if self.metric not in CLASS_METRICS:
+            raise InputError(
+                f"Metric {self.metric!r} is for regression. "
+                f"For classes choose from: {', '.join(CLASS_METRICS)}."
+            )
+        if len(self.classes) > MAX_CLASSES:
+            raise LimitError(
+                f"Target {spec.target!r} has {len(self.classes):,} classes, and the limit is "
+                f"{MAX_CLASSES:,}. Is it the right column?"
+            )
+        if np.count_nonzero(target.counts > 1) < 2:
+            raise ClassTooSmallError(
+                f"Only one row has {self._named(target.counts == 1)}, so a model could not both "
+                "learn from it and be tested on it. Add rows."
+            )
+        self._check_rule()
+        self.warnings = list(target.warnings)
+        if (target.counts == 1).any():
+            self.warnings.append(
+                f"Only one row has {self._named(target.counts == 1)}. The model learns from it, "
+                "but no metric tests it."
+            )
+
+    @property
+    def context(self) -> dict[str, Any]:
+        return {"classes": self.classes}
+
+    def candidates(self, X: Matrix, categorical: Sequence[int]) -> list[PipelineSpec]:
+        return starting_pipelines(X, self.y, categorical)
+
+    def score(self, y: Codes, predictions: Floats, weights: Floats) -> float:
+        return score(self.metric, y, predictions, weights, self.positive)
+
+    def losses(self, y: Codes, predictions: Floats) -> Floats:
+        return log_losses(y, predictions)
+
+    def fit_stack(self, members: Sequence[Floats], y: Codes, weights: Floats) -> Stack:
+        shares, bias = stack_classes(members, y, weights)
+        calibration = fit_calibration(blended(members, shares, bias, self.task), y, weights)
+        return Stack(self.task, shares, bias, calibration)
+
+    def judge(self, model: Model) -> Verdict:
+        assert model.held_out is not None
+        rule, warnings = self.rule, []
+        try:
+            policy = resolve(rule, model.held_out, self.positive, self.classes)
+        except InputError as error:
+            rule = DEFAULT_RULE.model_copy(update={"prevalence": rule.prevalence})
+            policy = resolve(rule, model.held_out, self.positive, self.classes)
+            warnings.append(f"The decision is the best F1, not the one asked for. {error}")
+        metrics = evaluate(model.held_out, rule, self.positive, self.classes)
+        warnings += [*policy.warnings, *_no_skill(metrics["roc_auc"])]
+        return Verdict(model.with_policy(policy), metrics, [], warnings)
+
+    def _check_rule(self) -> None:
+        """Refuse a rule that not even a flawless model of these classes could meet."""
+        y = np.arange(len(self.classes)).repeat(2)
+        if isinstance(self.rule, Guarantee):
+            y = self.y[:: len(self.y) * len(self.classes) // 20_000_000 + 1]
+        flawless = np.eye(len(self.classes))[y] * 0.999 + 0.001 / len(self.classes)
+        held_out = HeldOut(y, flawless, np.ones(len(y)), np.zeros_like(y))
+        resolve(self.rule, held_out, self.positive, self.classes)
+
+    def _named(self, chosen: NDArray[np.bool_]) -> str:
+        names = listed([str(self.classes[code]) for code in np.flatnonzero(chosen)])
+        return f"the class {names}" if chosen.sum() == 1 else f"each of the classes {names}"
+
+
+def _no_skill(auc: Estimate) -> list[str]:
+    if auc.low is None or auc.low > 0.5:
+        return []
+    return ["On held-out rows the model is not clearly better than chance."]

@@ -1,0 +1,128 @@
+"""Ways to deal rows into folds so that what a fold tests stays unseen."""
+
+import numpy as np
+
+from counterpoise.learners.preparing import fingerprints
+from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
+
+# The fold of rows that every fit learns from and none is tested on.
+ALWAYS_TRAINING = -1
+# The earliest rows only teach: a fit on fewer would say little about the final one.
+UNTESTED_PAST = 1 / 3
+BLOCKS_A_FOLD = 4
+FREQUENCY_ROWS = 5_000
+# Rows are copies if chance would give fewer than this many rows like them.
+MAX_CHANCE_TWINS = 0.2
+
+
+def stratified_folds(
+    strata: Codes, n_folds: int, rng: np.random.Generator, units: Indices | None = None
+) -> Indices:
+    """Each row's fold. Rows of one unit stay together, and strata are spread evenly."""
+    sizes = np.bincount(strata)
+    # Small integers sort in linear time.
+    rarity = np.argsort(np.argsort(sizes)).astype(np.min_scalar_type(len(sizes)))[strata]
+    if units is None:
+        order = rng.permutation(len(strata))
+        folds = np.empty(len(strata), dtype=np.intp)
+        folds[order[np.argsort(rarity[order], kind="stable")]] = np.arange(len(strata)) % n_folds
+        return folds
+    n_units = units.max() + 1
+    rarest = np.full(n_units, len(sizes), dtype=rarity.dtype)
+    np.minimum.at(rarest, units, rarity)
+    loads = np.bincount(units[rarity == rarest[units]], minlength=n_units)
+    order = rng.permutation(n_units)
+    order = order[
+        np.lexsort((-np.minimum(loads, 2**15 - 1).astype(np.int16)[order], rarest[order]))
+    ]
+    # Dealing back and forth, largest first, evens out units of unlike size.
+    turns = np.arange(n_units) % (2 * n_folds)
+    folds = np.empty(n_units, dtype=np.intp)
+    folds[order] = np.minimum(turns, 2 * n_folds - 1 - turns)
+    return folds[units]
+
+
+def keep_strata_in_training(folds: Indices, strata: Codes, units: Indices | None) -> None:
+    """Where one fold holds all of a stratum, set one of its units aside for training."""
+    n_folds = folds.max() + 1
+    cells = np.bincount(strata * n_folds + folds, minlength=(strata.max() + 1) * n_folds)
+    for stratum in np.flatnonzero(np.count_nonzero(cells.reshape(-1, n_folds), axis=1) == 1):
+        rows = np.flatnonzero(strata == stratum)
+        if (folds[rows] != ALWAYS_TRAINING).all():
+            folds[rows[0] if units is None else units == units[rows[0]]] = ALWAYS_TRAINING
+
+
+def time_folds(times: Floats, n_folds: int) -> Indices:
+    """Consecutive periods of about equally many rows. Rows of one moment stay together."""
+    shares = UNTESTED_PAST + (1 - UNTESTED_PAST) * np.arange(n_folds) / n_folds
+    ends = np.quantile(times, shares, method="lower")
+    ends = np.unique(np.minimum(ends, times.max(initial=times.min(), where=times < times.max())))
+    return np.searchsorted(ends, times, "left") + ALWAYS_TRAINING
+
+
+def spatial_blocks(coordinates: Floats, n_folds: int) -> Indices:
+    """Each row's block, from halving the fullest block along its widest side.
+
+    Rows without a position form one block.
+    """
+    blocks = [np.flatnonzero(~np.isnan(coordinates).any(axis=1))]
+    whole: list[Indices] = []
+    while blocks and len(blocks) + len(whole) < BLOCKS_A_FOLD * n_folds:
+        rows = blocks.pop(int(np.argmax([len(block) for block in blocks])))
+        if len(rows) and np.ptp(coordinates[rows], axis=0).any():
+            is_low = _lower_half(coordinates[rows])
+            blocks += [rows[is_low], rows[~is_low]]
+        else:
+            whole.append(rows)
+    numbers = np.zeros(len(coordinates), dtype=np.intp)
+    for number, rows in enumerate(blocks + whole, 1):
+        numbers[rows] = number
+    return np.unique(numbers, return_inverse=True)[1]
+
+
+def _lower_half(points: Floats) -> Mask:
+    values = points[:, np.ptp(points, axis=0).argmax()]
+    middle = np.median(values)
+    return values < middle if middle > values.min() else values <= middle
+
+
+def copy_units(X: Matrix) -> Indices | None:
+    """A number for each row that copies share, or None if no row is a copy.
+
+    Equal rows are not copies where the columns have so few values that new rows will repeat
+    old ones too. Holding those out together would hide what a model rightly remembers.
+    """
+    prints = fingerprints(X)
+    ordered = np.sort(prints)
+    if not (is_repeat := ordered[1:] == ordered[:-1]).any():
+        return None
+    order = np.argsort(prints)
+    starts = np.flatnonzero(np.concatenate([[True], ~is_repeat]))
+    sizes = np.diff(starts, append=len(order))
+    is_copied = sizes > 1
+    if isinstance(X, np.ndarray):
+        is_copied[is_copied] = _chance_twins(X, order[starts[is_copied]]) < MAX_CHANCE_TWINS
+    if not is_copied.any():
+        return None
+    is_new = ~np.repeat(is_copied, sizes)
+    is_new[starts] = True
+    # Numbered by first row, so that the result does not hang on how ties were sorted.
+    firsts = np.minimum.reduceat(order, np.flatnonzero(is_new))
+    is_first = np.zeros(len(order), dtype=bool)
+    is_first[firsts] = True
+    units = np.empty(len(order), dtype=np.intp)
+    units[order] = (np.cumsum(is_first) - 1)[firsts][np.cumsum(is_new) - 1]
+    return units
+
+
+def _chance_twins(X: Floats, rows: Indices) -> Floats:
+    """How many rows would equal each of these if the columns were independent."""
+    sample = np.sort(X[:: max(len(X) // FREQUENCY_ROWS, 1)], axis=0)
+    twins = np.full(len(rows), float(len(X)))
+    open_rows = np.arange(len(rows))
+    for feature, known in enumerate(sample.T):
+        values = X[rows[open_rows], feature]
+        equal = np.searchsorted(known, values, "right") - np.searchsorted(known, values)
+        twins[open_rows] *= np.maximum(equal, 1) / len(known)
+        open_rows = open_rows[twins[open_rows] >= MAX_CHANCE_TWINS]
+    return twins

@@ -1,0 +1,96 @@
+"""Show the trials, and say what resampling gained."""
+
+import math
+
+import numpy as np
+from scipy.special import stdtrit
+
+from counterpoise.decision import LOWER_IS_BETTER, Estimate
+from counterpoise.search.blending import Blender, Choice
+from counterpoise.search.folds import stratified_folds
+from counterpoise.search.pipeline import describe, is_resampled, without_resampling
+from counterpoise.search.results import Entry
+from counterpoise.search.trials import Trial
+
+JACKKNIFE_PARTS = 10
+
+
+class Leaderboard:
+    """Hears of every trial, including those that a later one on more rows replaces."""
+
+    def __init__(self, blender: Blender) -> None:
+        self.blender = blender
+        self._merits: dict[Trial, float] = {}
+        self._gains: dict[str, Estimate] = {}
+
+    def update(self, trials: list[Trial]) -> bool:
+        """Whether any of these is new."""
+        new = [trial for trial in trials if trial not in self._merits]
+        self._merits = {
+            trial: self.blender.merit(self.blender.alone(trial))
+            if trial in new
+            else self._merits[trial]
+            for trial in trials
+        }
+        for trial in filter(lambda trial: is_resampled(trial.pipeline), trials):
+            plain = without_resampling(trial.pipeline)
+            for twin in trials:
+                is_pair = twin.pipeline == plain and twin.n_rows == trial.n_rows
+                if is_pair and (trial in new or twin in new):
+                    self._gains[trial.pipeline.model_dump_json()] = self._gain(trial, twin)
+        return bool(new)
+
+    def entries(self, choice: Choice | None = None) -> list[Entry]:
+        """The best first."""
+        sign = -1 if self.blender.objective.metric in LOWER_IS_BETTER else 1
+        return [
+            Entry(
+                name=describe(trial.pipeline),
+                resampler=trial.pipeline.resampler,
+                learner=trial.pipeline.learner,
+                score=sign * merit if math.isfinite(merit) else None,
+                weight=choice.share(trial) if choice else 0.0,
+                n_rows=trial.n_rows,
+                seconds=sum(fit.fit_seconds + fit.test_seconds for fit in trial.fits),
+                scoring_us=self.blender.scoring_us(trial),
+                resampling_gain=self._gains.get(trial.pipeline.model_dump_json()),
+            )
+            for trial, merit in sorted(self._merits.items(), key=lambda item: -item[1])
+        ]
+
+    def findings(self) -> list[str]:
+        """What the best of the resampled pipelines says about resampling."""
+        gains = [(entry, entry.resampling_gain) for entry in self.entries()]
+        for entry, gain in gains:
+            if gain is None or gain.value is None or gain.low is None or gain.high is None:
+                continue
+            verdict = "made no clear difference, so a tuned threshold is enough"
+            if gain.low > 0:
+                verdict = "helped"
+            elif gain.high < 0:
+                verdict = "hurt, so a tuned threshold alone is better"
+            return [
+                f"Resampling {verdict}: with {entry.resampler.name}, {entry.learner.name} gained "
+                f"{gain.value:+.3g} in {self.blender.objective.metric} (95% interval "
+                f"{gain.low:+.3g} to {gain.high:+.3g})."
+            ]
+        return []
+
+    def _gain(self, trial: Trial, twin: Trial) -> Estimate:
+        """The paired difference, with an interval from leaving out each tenth of the rows."""
+        blender, plan = self.blender, self.blender.plan
+        value = self._merits[trial] - self._merits[twin]
+        strata, rng = blender.objective.strata[plan.rows], np.random.default_rng(0)
+        parts = stratified_folds(strata, JACKKNIFE_PARTS, rng, plan.groups)
+        rests = (np.flatnonzero(parts != part) for part in np.unique(parts))
+        gains = [
+            blender.merit(blender.alone(trial), rows) - blender.merit(blender.alone(twin), rows)
+            for rows in rests
+            if len(rows)
+        ]
+        if len(gains) < 2 or not np.isfinite([value, *gains]).all():
+            known = value if math.isfinite(value) else None
+            return Estimate(value=known, reason="Too few rare rows were held out for an interval.")
+        freedom = len(gains) - 1
+        reach = float(stdtrit(freedom, 0.975) * np.std(gains) * math.sqrt(freedom))
+        return Estimate(value=value, low=value - reach, high=value + reach)

@@ -1,0 +1,118 @@
+"""The one place where work is spread: over this machine's cores, or over a Dask cluster."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import Any, Generic, Self, TypeVar
+
+import joblib
+from scipy.linalg import LinAlgWarning
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from counterpoise.errors import CounterpoiseError
+
+Shared = TypeVar("Shared")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 10
+
+
+class Workers(Generic[Shared]):
+    """Runs `work(shared, job)` for many jobs, with the same results wherever they run.
+
+    `shared` is the large part, which reaches each machine once. Without a `scheduler` the jobs
+    run in threads: learners release the GIL, and threads need neither a start nor a copy.
+
+    Attributes
+    ----------
+    size : int
+        How many jobs run at once.
+    """
+
+    def __init__(self, shared: Shared, scheduler: str | None = None) -> None:
+        self.shared, self.scheduler = shared, scheduler
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            stack.enter_context(_fit_for_threads())
+            if self.scheduler is None:
+                self.size: int = joblib.cpu_count()
+                self._executor: Any = ThreadPoolExecutor(self.size)
+                self._handle: Any = self.shared
+                stack.callback(self._executor.shutdown, cancel_futures=True)
+            else:
+                client = stack.enter_context(_connect(self.scheduler))
+                self.size = sum(client.nthreads().values())
+                self._executor = client.get_executor(pure=False)
+                # Unlike scattered data, a task's result is made again if its worker is lost.
+                self._handle = client.submit(_Parcel(self.shared).open, pure=False)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stack.close()
+
+    def submit(self, work: Callable[[Shared, Job], Result], job: Job) -> Future[Result]:
+        if self.scheduler is None:
+            return self._executor.submit(work, self._handle, job)
+        return self._executor.submit(_remotely, work, self._handle, _Parcel(job))
+
+    def map(self, work: Callable[[Shared, Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """The results in the order of `jobs`, of which only a few are taken ahead."""
+        running: list[Future[Result]] = []
+        for job in jobs:
+            running.append(self.submit(work, job))
+            if len(running) > 2 * self.size:
+                yield running.pop(0).result()
+        while running:
+            yield running.pop(0).result()
+
+
+class _Parcel(Generic[Job]):
+    """Keeps Dask from searching a value for tasks and rebuilding its containers."""
+
+    def __init__(self, content: Job) -> None:
+        self.content = content
+
+    def open(self) -> Job:
+        return self.content
+
+
+def _remotely(work: Callable[[Shared, Job], Result], shared: Shared, job: _Parcel[Job]) -> Result:
+    # For good: a limit that one job lifted on leaving would change its neighbour's sums.
+    threadpool_limits(1, user_api="blas")
+    return work(shared, job.open())
+
+
+@contextmanager
+def _fit_for_threads() -> Iterator[None]:
+    """One BLAS thread a job. Learners report these warnings, but cannot mute them in threads."""
+    with threadpool_limits(1, user_api="blas"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.simplefilter("ignore", LinAlgWarning)
+        warnings.filterwarnings("ignore", "Sending large graph")
+        yield
+
+
+@contextmanager
+def _connect(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise CounterpoiseError(
+            "A scheduler needs Dask. Install it with `pip install 'counterpoise[dask]'`."
+        ) from None
+    with ExitStack() as stack:
+        try:
+            client = stack.enter_context(
+                Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            )
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except OSError as error:
+            raise CounterpoiseError(
+                "The Dask scheduler does not answer, or has no workers. Check its address."
+            ) from error
+        yield client

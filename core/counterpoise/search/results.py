@@ -1,0 +1,90 @@
+"""What training reports, and what a recommendation holds."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from counterpoise.decision import Estimate
+from counterpoise.method import MethodSpec
+from counterpoise.profile.results import Profile
+from counterpoise.types import Label, Task
+
+
+class Pairing(BaseModel):
+    """A resampler and a learner, which together can be sent back as a `pipeline`."""
+
+    resampler: MethodSpec
+    learner: MethodSpec
+
+
+class Member(Pairing):
+    """One pipeline of the model."""
+
+    weight: float = Field(description="Its share of the blend.")
+
+
+class Members(BaseModel):
+    """The pipelines that the model blends, the heaviest first."""
+
+    members: list[Member]
+
+
+class Entry(Pairing):
+    """One pipeline that was tried. The best of many scores is a little too kind to its owner."""
+
+    name: str
+    score: float | None = Field(description="The search's metric on the held-out rows.")
+    weight: float = Field(description="Its share of the blend.")
+    n_rows: int = Field(description="The rows that each of its fits learnt from.")
+    seconds: float = Field(description="The time that its fits took together.")
+    scoring_us: float = Field(description="Microseconds that it would add to scoring a row.")
+    resampling_gain: Estimate | None = Field(
+        default=None,
+        description="How much better `score` is than the same learner's with no resampling and a "
+        "tuned threshold.",
+    )
+
+
+class Validation(BaseModel):
+    """Which rows the metrics come from."""
+
+    scheme: Literal["stratified", "grouped", "time", "spatial"]
+    n_folds: int = Field(description="The folds that were tested.")
+    n_rows: int = Field(description="The held-out rows.")
+
+
+class Report(BaseModel):
+    """A trained model in figures. No row in `metrics` helped to choose its own prediction."""
+
+    task: Task
+    target: str
+    classes: list[Label]
+    positive: Label | None
+    n_rows: int
+    pipeline: Members
+    decision: dict[str, Any]
+    metric: str = Field(description="The metric that ranks the leaderboard.")
+    metrics: dict[str, Estimate]
+    validation: Validation
+    findings: list[str]
+    leaderboard: list[Entry]
+    importance: dict[str, float]
+    scoring_us: float = Field(description="Microseconds of one core for a row of a batch.")
+    seconds: float
+    warnings: list[str]
+
+
+class Recommendation(Pairing):
+    """A pipeline that did well on tables like this one."""
+
+    expected_gain: float = Field(
+        description="Its average precision on such tables, relative to SMOTE with a random "
+        "forest: 0.1 is 10% more."
+    )
+    reason: str
+
+
+class Characterization(Profile):
+    """A profile, and the pipelines that suit it, best first."""
+
+    recommendations: list[Recommendation]

@@ -1,0 +1,209 @@
+"""Run trials side by side, and start none that the time left could not hold."""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from counterpoise.errors import InputError
+from counterpoise.learners.thinning import thin
+from counterpoise.method import PipelineSpec
+from counterpoise.search.objective import Objective
+from counterpoise.search.parallel import Workers
+from counterpoise.search.pipeline import declared_seconds, describe
+from counterpoise.search.plan import Plan
+from counterpoise.search.trials import Data, Fit, Job, Trial, run_job
+from counterpoise.types import Floats, Indices
+
+# A fit on fewer rows gains little from threads of its own.
+THREADED_ROWS = 100_000
+
+
+@dataclass
+class _Started:
+    pipeline: PipelineSpec
+    n_rows: int
+    futures: list[Future[Fit]] = field(default_factory=list)
+
+
+class Runner:
+    """Fits pipelines on the splits of a plan. `end` is always a moment of `time.monotonic`.
+
+    Attributes
+    ----------
+    trials : list of Trial
+        The latest trial of each pipeline, in the order in which they began.
+    warnings : list of str
+        The pipelines that could not be fitted, and why.
+    """
+
+    def __init__(
+        self,
+        workers: Workers[Data],
+        objective: Objective,
+        plan: Plan,
+        seed: int,
+        on_fit: Callable[["Runner", str], None],
+    ) -> None:
+        self.workers, self.objective, self.plan = workers, objective, plan
+        self.seed, self.on_fit = seed, on_fit
+        self.trials: list[Trial] = []
+        self.warnings: list[str] = []
+        self._running: set[Future[Fit]] = set()
+        self._started: list[_Started] = []
+        self._samples: dict[tuple[int, int], tuple[Indices, Floats]] = {}
+        self._refusal: InputError | None = None
+
+    def run(
+        self,
+        requests: Iterable[tuple[PipelineSpec, int]],
+        end: float,
+        longest: float = math.inf,
+        n_threads: int = 1,
+    ) -> list[Trial]:
+        """Try each (pipeline, rows) that there is time for, giving none more than `longest`.
+
+        The very first is tried whatever the time, since the caller needs a model.
+        """
+        before = list(self.trials)
+        for pipeline, n_rows in requests:
+            self._wait_until(self.workers.size - 1)
+            own_end = min(end, time.monotonic() + longest)
+            is_needed = not self.trials and not self._started
+            if is_needed or self.seconds(pipeline, n_rows) <= own_end - time.monotonic():
+                self._start(pipeline, n_rows, own_end, n_threads)
+        self._wait_until(0)
+        if not self.trials and self._refusal:
+            raise self._refusal
+        return [trial for trial in self.trials if trial not in before]
+
+    def refit(self, trials: list[Trial], end: float) -> list[Fit]:
+        """One fit of each that learns from the held-out rows too."""
+        slowest_first = sorted(trials, key=lambda trial: -trial.fit_seconds)
+        unspent, futures = sum(trial.fit_seconds for trial in trials), {}
+        for trial in slowest_first:
+            self._wait_until(self.workers.size - 1)
+            share = min(trial.fit_seconds / max(unspent, 1e-9) * self.workers.size, 1.0)
+            seconds = max(end - time.monotonic(), 0.0) * share
+            unspent -= trial.fit_seconds
+            number = len(self.plan.splits)
+            job = self._job(
+                trial.pipeline, trial.n_rows, number, seconds, self.threads(len(trials))
+            )
+            futures[trial] = self._submit(job)
+        self._wait_until(0)
+        return [futures[trial].result() for trial in trials]
+
+    def seconds(self, pipeline: PipelineSpec, n_rows: int) -> float:
+        """The time that a trial should take with all workers to itself."""
+        return self.fold_seconds(pipeline, n_rows) * self._waves(len(self.plan.splits))
+
+    def fold_seconds(self, pipeline: PipelineSpec, n_rows: int) -> float:
+        """The declared cost of one fit, scaled by the most similar trial so far."""
+        declared = self._declared(pipeline, n_rows)
+        if not (like := self._most_like(pipeline)):
+            return declared
+        return declared * like.fit_seconds / self._declared(like.pipeline, like.n_rows) + (
+            like.test_seconds
+        )
+
+    def affordable_rows(self, fits: Callable[[int], bool]) -> int:
+        """The most rows, in steps of a tenth, for which `fits` holds. At worst, very few."""
+        n_rows = self.plan.n_training
+        fewest = max(500, 20 * len(self.objective.classes))
+        while n_rows > fewest and not fits(n_rows):
+            n_rows = int(n_rows * 0.9)
+        return n_rows
+
+    def threads(self, n_jobs: int) -> int:
+        """The threads that each of so many jobs can have."""
+        return 1 if self.workers.scheduler else max(self.workers.size // n_jobs, 1)
+
+    def _start(self, pipeline: PipelineSpec, n_rows: int, end: float, n_threads: int) -> None:
+        started, n_splits = _Started(pipeline, n_rows), len(self.plan.splits)
+        self._started.append(started)
+        like = self._most_like(pipeline)
+        for number in range(n_splits):
+            self._wait_until(self.workers.size - 1)
+            seconds = (end - time.monotonic()) / self._waves(n_splits - number)
+            seconds = max(seconds - (like.test_seconds if like else 0.1 * seconds), 0.0)
+            job = self._job(pipeline, n_rows, number, seconds, n_threads)
+            started.futures.append(self._submit(job))
+
+    def _job(
+        self, pipeline: PipelineSpec, n_rows: int, number: int, seconds: float, n_threads: int
+    ) -> Job:
+        """For the split of this number or, after the last one, for all rows."""
+        if (n_rows, number) not in self._samples:
+            self._samples[n_rows, number] = self._sample(n_rows, number)
+        rows, stands_for = self._samples[n_rows, number]
+        splits = self.plan.splits
+        return Job(
+            pipeline,
+            rows,
+            stands_for if self.objective.weighs_samples and n_rows < self.plan.n_training else None,
+            splits[number].test if number < len(splits) else self.plan.rows[:1],
+            (self.seed + number) % 2**32,
+            seconds,
+            n_threads if len(rows) >= THREADED_ROWS else 1,
+        )
+
+    def _sample(self, n_rows: int, number: int) -> tuple[Indices, Floats]:
+        """Every split keeps the same share of a stratum, so that one bias suits them all."""
+        strata, splits = self.objective.strata, self.plan.splits
+        allowed = splits[number].training if number < len(splits) else np.arange(len(strata))
+        if n_rows >= self.plan.n_training:
+            return allowed, np.ones(0)
+        most = len(strata) * n_rows // self.plan.n_training
+        rows, stands_for = thin(strata, most, np.random.default_rng([self.seed, number]))
+        is_allowed = np.isin(rows, allowed, kind="table")
+        return rows[is_allowed], stands_for[is_allowed]
+
+    def _submit(self, job: Job) -> Future[Fit]:
+        future = self.workers.submit(run_job, job)
+        self._running.add(future)
+        return future
+
+    def _wait_until(self, n_running: int) -> None:
+        while len(self._running) > n_running:
+            self._running = wait(self._running, return_when=FIRST_COMPLETED).not_done
+            while self._started and self._is_done(self._started[0]):
+                self._record(self._started.pop(0))
+            if self._started:
+                done = sum(future.done() for future in self._started[0].futures)
+                name = describe(self._started[0].pipeline)
+                self.on_fit(self, f"{name}: fold {done + 1} of {len(self.plan.splits)}")
+
+    def _is_done(self, started: _Started) -> bool:
+        return sum(future.done() for future in started.futures) == len(self.plan.splits)
+
+    def _record(self, started: _Started) -> None:
+        try:
+            fits = [future.result() for future in started.futures]
+        except InputError as error:
+            self._refusal = error
+            self.warnings.append(f"The search left out {describe(started.pipeline)}. {error}")
+            return
+        self.trials = [trial for trial in self.trials if trial.pipeline != started.pipeline]
+        self.trials.append(Trial(started.pipeline, started.n_rows, fits))
+        self.on_fit(self, f"{describe(started.pipeline)}: done")
+
+    def _most_like(self, pipeline: PipelineSpec) -> Trial | None:
+        def likeness(trial: Trial) -> tuple[bool, bool, int, float]:
+            is_twin = trial.pipeline.learner == pipeline.learner
+            return trial.pipeline == pipeline, is_twin, trial.n_rows, trial.fit_seconds
+
+        alike = [t for t in self.trials if t.pipeline.learner.name == pipeline.learner.name]
+        return max(alike, key=likeness, default=None)
+
+    def _declared(self, pipeline: PipelineSpec, n_rows: int) -> float:
+        X, objective = self.workers.shared.X, self.objective
+        width = X.shape[1] if isinstance(X, np.ndarray) else 10 * X.nnz // X.shape[0] + 1
+        n_scores = len(objective.classes) if len(objective.classes) > 2 else 1
+        return declared_seconds(pipeline, objective.task, n_rows, width) * n_scores**0.7
+
+    def _waves(self, n_jobs: int) -> int:
+        return math.ceil(n_jobs / self.workers.size)

@@ -1,0 +1,93 @@
+"""What a caller asks of training."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from counterpoise.decision import ClassMetric, Rule
+from counterpoise.method import PipelineSpec
+from counterpoise.profile.specs import TargetSpec
+from counterpoise.types import Label, Task
+
+
+class TrainSpec(TargetSpec):
+    """A request for a model. Only `target` is required."""
+
+    task: Task | None = Field(default=None, description="By default, inferred from the target.")
+    positive: Label | None = Field(
+        default=None, description="The class of interest; by default, the rarest."
+    )
+    time_budget_s: float = Field(
+        default=60,
+        gt=0,
+        le=86_400,
+        description="A cap on the whole job, which stops sooner once nothing improves.",
+    )
+    pipeline: PipelineSpec | None = Field(
+        default=None, description="Fit this pipeline instead of searching."
+    )
+    metric: ClassMetric | Literal["sera", "rmse", "mae"] | None = Field(
+        default=None,
+        description="What ranks the candidates: by default `average_precision`, or for "
+        "regression `sera`.",
+    )
+    decision: Rule | None = Field(
+        default=None, description="How probabilities become labels; by default, the best F1."
+    )
+    group: str | None = Field(
+        default=None,
+        description="A column, such as a patient, whose rows are tested together. It is no "
+        "feature.",
+    )
+    time: str | None = Field(
+        default=None,
+        description="A column of dates or numbers. Rows are tested by fits on earlier rows only.",
+    )
+    gap: float = Field(
+        default=0,
+        ge=0,
+        description="Time left out between a fit's rows and its test: days for dates, otherwise "
+        "in the units of `time`.",
+    )
+    coordinates: list[str] = Field(
+        default_factory=list,
+        max_length=3,
+        description="Columns of a position. Whole blocks of space are tested together.",
+    )
+    weight: str | None = Field(
+        default=None, description="A column that says how much each row counts. It is no feature."
+    )
+    n_folds: int = Field(default=5, ge=2, le=20, description="The folds of cross-validation.")
+    blend: bool = Field(
+        default=True, description="False keeps the one best pipeline, fitted on all rows."
+    )
+    learners: list[str] | None = Field(
+        default=None, min_length=1, description="Search only these learners."
+    )
+    resamplers: list[str] | None = Field(
+        default=None, description="Search only these resamplers, beside `none`."
+    )
+    max_scoring_us: float | None = Field(
+        default=None,
+        gt=0,
+        description="The most microseconds of one core that the model may take for a row of a "
+        "batch. By default a blend is trimmed to 200.",
+    )
+
+    @property
+    def named_columns(self) -> list[str]:
+        """The columns that have a role other than being a feature."""
+        roles = [self.target, self.group, self.time, self.weight, *self.coordinates]
+        return [name for name in roles if name is not None]
+
+    @model_validator(mode="after")
+    def _require_agreement(self) -> Self:
+        if self.gap and self.time is None:
+            raise ValueError("`gap` needs `time`, the column that it is measured in")
+        if self.group is not None and self.coordinates:
+            raise ValueError("give `group` or `coordinates`, not both")
+        if self.pipeline and (self.learners or self.resamplers):
+            raise ValueError("`learners` and `resamplers` narrow a search, which `pipeline` skips")
+        if len(set(self.named_columns)) < len(self.named_columns):
+            raise ValueError("target, group, time, weight and coordinates must be unlike columns")
+        return self

@@ -1,0 +1,237 @@
+"""From a table and a request to a model and its report."""
+
+import time
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from counterpoise.errors import InputError
+from counterpoise.learners.thinning import thin
+from counterpoise.profile import find_traps
+from counterpoise.scoring import Blend, HeldOut, Model, Predictor
+from counterpoise.search.blending import Blender, Choice
+from counterpoise.search.candidates import allowed_candidates, check_methods, unsuited
+from counterpoise.search.folds import copy_units
+from counterpoise.search.leaderboard import Leaderboard
+from counterpoise.search.objective import Objective
+from counterpoise.search.parallel import Workers
+from counterpoise.search.pipeline import describe
+from counterpoise.search.plan import Plan
+from counterpoise.search.race import Race
+from counterpoise.search.results import Member, Members, Report
+from counterpoise.search.roles import Roles, not_features, usable_rows
+from counterpoise.search.runner import Runner
+from counterpoise.search.specs import TrainSpec
+from counterpoise.search.tasks import objective_for
+from counterpoise.search.trials import Data
+from counterpoise.tables import Encoder, Table
+from counterpoise.types import Progress, no_progress
+
+LIBRARIES = ("counterpoise", "lightgbm", "numba", "numpy", "polars", "scikit-learn", "scipy")
+# Kept back for choosing, evaluating and explaining: a part of the budget, and time for each cell
+# of the held-out predictions.
+FINISH_SHARE, FINISH_SECONDS_A_CELL = 0.04, 8e-6
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    report: Report
+
+
+def check(table: Table, spec: TrainSpec) -> None:
+    """Raise an `InputError` for what cannot work. It reads the cells of `named_columns` only."""
+    _, objective, roles = _understand(table, spec)
+    Plan.make(objective, roles, spec)
+
+
+def train(
+    table: Table, spec: TrainSpec, progress: Progress = no_progress, scheduler: str | None = None
+) -> Trained:
+    """Fit the given pipeline, or search for the best blend. `scheduler` is a Dask address."""
+    return _Training(table, spec, progress).run(scheduler)
+
+
+def _understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective, Roles]:
+    for name in (*spec.named_columns, *spec.ignore):
+        table.column(name)
+    names = {column.name for column in table.columns}
+    if {"_origin", "_parent", "_partner"} <= names:
+        raise InputError(
+            "This table was resampled, so copies of its training rows would be among its test "
+            "rows and flatter every metric. Train on the original, and name the resampler in "
+            "`pipeline`, which applies it to training folds only."
+        )
+    excluded = not_features(table, spec)
+    if names <= set(excluded):
+        raise InputError("No column is left to learn from.")
+    table, warnings = usable_rows(table, spec)
+    objective = objective_for(table, spec)
+    if warnings:
+        others = [text for text in objective.warnings if not text.startswith("Left out:")]
+        objective.warnings = warnings + others
+    check_methods(spec, objective.task)
+    features = [column for column in table.columns if column.name not in excluded]
+    if spec.pipeline and (reason := unsuited(spec.pipeline, objective.task, features)):
+        raise InputError(reason)
+    return table, objective, Roles.read(table, spec, objective.rows)
+
+
+class _Training:
+    def __init__(self, table: Table, spec: TrainSpec, progress: Progress) -> None:
+        self.start, self.spec, self.progress = time.monotonic(), spec, progress
+        progress(0.0, "preparing the rows")
+        table, self.objective, roles = _understand(table, spec)
+        objective, excluded = self.objective, not_features(table, spec)
+        ignored = [name for name in excluded if name != spec.target]
+        positive = None if objective.positive is None else objective.classes[objective.positive]
+        traps = find_traps(table, spec.target, ignored, positive, objective.task)
+        if len(objective.rows) < table.n_rows:
+            table = table.with_frame(table.frame[objective.rows])
+        self.encoder = Encoder.fit(table, excluded)
+        X = self.encoder.transform(table.frame)
+        context = {"categorical": self.encoder.categorical, **objective.context}
+        n_classes = len(objective.classes)
+        self.data = Data(X, objective.y, roles.weights, objective.task, n_classes, context)
+        is_shuffled = roles.units is None and roles.times is None
+        self.plan = Plan.make(objective, roles, spec, copy_units(X) if is_shuffled else None)
+        self.warnings = [*objective.warnings, *self.encoder.warnings, *traps, *self.plan.warnings]
+        is_single = spec.pipeline is not None or not spec.blend
+        # Fits on the past miss the latest rows. A lone fold's fit has seen nearly all of them.
+        refits = spec.time is not None or (is_single and len(self.plan.splits) > 1)
+        self.blender = Blender(
+            objective,
+            self.plan,
+            blends=not is_single,
+            refits=refits,
+            max_scoring_us=spec.max_scoring_us,
+        )
+        self.board = Leaderboard(self.blender)
+        self.detail: dict[str, Any] | None = None
+        self.fraction = 0.0
+
+    def run(self, scheduler: str | None) -> Trained:
+        spec, n_splits = self.spec, len(self.plan.splits)
+        n_cells = len(self.plan.rows) * max(self.data.n_classes, 2)
+        end = self.start + spec.time_budget_s * (1 - FINISH_SHARE) - FINISH_SECONDS_A_CELL * n_cells
+        with Workers(self.data, scheduler) as workers:
+            runner = Runner(workers, self.objective, self.plan, spec.seed, self._hear)
+            refit_share = 2.5 / (n_splits + 2.5) if self.blender.refits else 0.0
+            self._try_pipelines(runner, end - refit_share * (end - time.monotonic()))
+            self.progress(max(self.fraction, 0.9), "blending and evaluating", self.detail)
+            choice = self.blender.choose(runner.trials)
+            parts = self._parts(runner, choice, end)
+            predictions = self.blender.cross_fit(runner.trials)
+            plan, y = self.plan, self.blender.y
+            held_out = HeldOut(y, predictions, plan.weights, plan.parts, plan.groups)
+            self.warnings += runner.warnings
+            return self._finish(choice, parts, held_out)
+
+    def _try_pipelines(self, runner: Runner, end: float) -> None:
+        spec, objective = self.spec, self.objective
+        if (given := spec.pipeline) is not None:
+            # From the request alone, so that the rows are the same on every machine.
+            allowed = spec.time_budget_s / (len(self.plan.splits) / 2 + self.blender.refits)
+            n_rows = runner.affordable_rows(lambda n: runner.fold_seconds(given, n) <= allowed)
+            runner.run([(given, n_rows)], end, n_threads=runner.threads(len(self.plan.splits)))
+            return
+        suggested = objective.candidates(self.data.X, self.encoder.categorical)
+        candidates = allowed_candidates(suggested, spec, objective.task, self.encoder.columns)
+        Race(runner, self.blender, end).run(candidates)
+
+    def _parts(self, runner: Runner, choice: Choice, end: float) -> tuple[Predictor, ...]:
+        """What each member will be in the model."""
+        warnings = [member.warnings for member in choice.members]
+        parts = [member.average() for member in choice.members] if not self.blender.refits else []
+        if self.blender.refits:
+            fits = runner.refit(choice.members, end)
+            parts = [fit.predictor for fit in fits]
+            warnings = [own + fit.warnings for own, fit in zip(warnings, fits, strict=True)]
+        for member, own in zip(choice.members, warnings, strict=True):
+            self.warnings += [f"{describe(member.pipeline)}: {warning}" for warning in own]
+        n_rows = min(member.n_rows for member in choice.members)
+        if n_rows < self.plan.n_training or (
+            len(self.plan.splits) == 1 and not self.blender.refits
+        ):
+            most = max(member.n_rows for member in choice.members)
+            self.warnings.append(
+                f"To fit the time budget, no fit learnt from more than {most:,} of the "
+                f"{len(self.data.y):,} rows, and the smallest from {n_rows:,}. Rare rows are the "
+                "last to be left out."
+            )
+        return tuple(parts)
+
+    def _finish(self, choice: Choice, parts: tuple[Predictor, ...], held_out: HeldOut) -> Trained:
+        spec, objective, stack = self.spec, self.objective, choice.stack
+        members = [
+            Member(**dict(member.pipeline), weight=choice.share(member))
+            for member in choice.members
+        ]
+        verdict = objective.judge(
+            Model(
+                encoder=self.encoder,
+                task=objective.task,
+                target=spec.target,
+                classes=tuple(objective.classes),
+                positive=objective.positive,
+                blend=Blend(parts, stack.weights, stack.bias, objective.task),
+                calibration=stack.calibration,
+                held_out=held_out,
+                lineage={
+                    "n_rows": len(objective.y),
+                    "seed": spec.seed,
+                    "settings": spec.model_dump(mode="json", exclude_none=True),
+                    "members": [member.model_dump(mode="json") for member in members],
+                    "versions": {name: version(name) for name in LIBRARIES},
+                },
+            )
+        )
+        scoring_us = sum(map(self.blender.scoring_us, choice.members))
+        if spec.max_scoring_us is not None and scoring_us > spec.max_scoring_us:
+            self.warnings.append(
+                f"No pipeline met `max_scoring_us`. The quickest takes {scoring_us:.2g}."
+            )
+        model = self._with_importance(verdict.model, scoring_us)
+        assert model.policy is not None
+        report = Report(
+            task=objective.task,
+            target=spec.target,
+            classes=list(objective.classes),
+            positive=None if model.positive is None else model.classes[model.positive],
+            n_rows=len(objective.y),
+            pipeline=Members(members=members),
+            decision=model.policy.describe(),
+            metric=objective.metric,
+            metrics=verdict.metrics,
+            validation=self.plan.summary(),
+            findings=[*verdict.findings, *self.board.findings()],
+            leaderboard=self.board.entries(choice),
+            importance=model.importance,
+            scoring_us=scoring_us,
+            seconds=time.monotonic() - self.start,
+            warnings=list(dict.fromkeys([*self.warnings, *verdict.warnings])),
+        )
+        return Trained(model, report)
+
+    def _with_importance(self, model: Model, scoring_us: float) -> Model:
+        """Explaining a row can take two scorings for each column, so a heavy blend gets few."""
+        n_rows = 400
+        if self.spec.pipeline is None:
+            row_seconds = 2e-6 * scoring_us * len(self.encoder.columns)
+            n_rows = int(np.clip(0.02 * self.spec.time_budget_s / max(row_seconds, 1e-9), 16, 400))
+        strata = self.objective.strata[self.plan.rows]
+        rows = self.plan.rows[thin(strata, n_rows, np.random.default_rng(0))[0]]
+        return model.measure_importance(self.data.X[rows])
+
+    def _hear(self, runner: Runner, message: str) -> None:
+        if self.board.update(runner.trials):
+            self.detail = {"leaderboard": [e.model_dump(mode="json") for e in self.board.entries()]}
+        by_time = (time.monotonic() - self.start) / self.spec.time_budget_s
+        n_expected = (
+            24 * len(self.plan.splits) if self.spec.pipeline is None else len(self.plan.splits)
+        )
+        self.fraction += (0.9 - self.fraction) * 1.5 / (n_expected + 1)
+        self.fraction = max(self.fraction, min(by_time, 0.9))
+        self.progress(self.fraction, message, self.detail)

@@ -1,0 +1,115 @@
+"""One pipeline's fits on the splits of a plan: the work that is sent out, and what comes back."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterpoise.method import PipelineSpec
+from counterpoise.scoring import Average, Predictor
+from counterpoise.search.pipeline import fit_pipeline
+from counterpoise.types import Floats, Indices, Matrix, Task
+
+TIMED_ROWS = 128
+
+
+@dataclass(frozen=True)
+class Data:
+    """What all fits share. `context` goes to the constructors of resamplers and learners."""
+
+    X: Matrix
+    y: NDArray[Any]
+    weights: Floats | None
+    task: Task
+    n_classes: int
+    context: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    pipeline: PipelineSpec
+    training: Indices
+    stands_for: Floats | None
+    test: Indices
+    seed: int
+    max_seconds: float
+    n_threads: int = 1
+
+
+@dataclass(frozen=True)
+class Fit:
+    predictor: Predictor
+    predictions: Floats
+    fit_seconds: float
+    test_seconds: float
+    scoring_us: float
+    warnings: list[str]
+
+
+def run_job(data: Data, job: Job) -> Fit:
+    start, y, weights = time.monotonic(), data.y[job.training], job.stands_for
+    if data.weights is not None:
+        weights = data.weights[job.training] * (1.0 if weights is None else weights)
+    fitted = fit_pipeline(
+        job.pipeline,
+        data.X if len(y) == len(data.y) else data.X[job.training],
+        y,
+        task=data.task,
+        weights=weights,
+        max_seconds=job.max_seconds,
+        random_state=job.seed,
+        n_jobs=job.n_threads,
+        **data.context,
+    )
+    fitted_at, X_test = time.monotonic(), data.X[job.test]
+    # A copy does the scoring, so that the tables it builds are not kept.
+    scorer = replace(fitted.predictor)
+    predictions = scorer.predict(X_test)
+    if predictions.shape[1] < data.n_classes:
+        # Ordered by time, a class may come later than all training rows.
+        known, predictions = predictions, np.zeros((len(predictions), data.n_classes))
+        predictions[:, np.unique(y)] = known
+    timed = X_test[np.arange(TIMED_ROWS) % len(job.test)]
+    before = time.thread_time()
+    scorer.predict(timed)
+    scoring_us = (time.thread_time() - before) * 1e6 / TIMED_ROWS
+    seconds = (fitted_at - start, time.monotonic() - fitted_at)
+    return Fit(fitted.predictor, predictions, *seconds, scoring_us, fitted.warnings)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A pipeline fitted on at most `n_rows` of each split."""
+
+    pipeline: PipelineSpec
+    n_rows: int
+    fits: list[Fit]
+
+    @cached_property
+    def predictions(self) -> Floats:
+        """For the plan's held-out rows."""
+        return np.concatenate([fit.predictions for fit in self.fits])
+
+    @property
+    def fit_seconds(self) -> float:
+        """Of one fit, as are `test_seconds` and `scoring_us`."""
+        return float(np.mean([fit.fit_seconds for fit in self.fits]))
+
+    @property
+    def test_seconds(self) -> float:
+        return float(np.mean([fit.test_seconds for fit in self.fits]))
+
+    @property
+    def scoring_us(self) -> float:
+        return float(np.median([fit.scoring_us for fit in self.fits]))
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(warning for fit in self.fits for warning in fit.warnings))
+
+    def average(self) -> Predictor:
+        predictors = tuple(fit.predictor for fit in self.fits)
+        return predictors[0] if len(predictors) == 1 else Average(predictors)
