@@ -1,0 +1,79 @@
+"""Samplers that copy and drop rows, and so look at the target alone."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from counterpoise.method import declare
+from counterpoise.sampling.base import parameters
+from counterpoise.sampling.costs import cost
+from counterpoise.sampling.ratios import quotas
+from counterpoise.sampling.regression.base import BinSampler, Rated, RelevanceSampler
+from counterpoise.sampling.rows import Outcome
+from counterpoise.sampling.synthesis import copies
+from counterpoise.types import Floats, Indices, Mask
+
+RareRatio = Annotated[
+    float, Field(gt=0, le=1, description="Rare rows over ordinary ones after resampling.")
+]
+
+
+@declare("resampler", "random_over", cost=cost(0.5), tasks=("regression",), family="oversampler")
+@parameters
+class RandomOverRegression(BinSampler):
+    """Add copies of the rows with rare values."""
+
+    reads_cells = False
+    ratio: RareRatio = 1.0
+
+    def sizes(self, counts: Indices, is_rare: Mask, rng: np.random.RandomState) -> Indices:
+        wanted = quotas(1.0 * counts * is_rare, round(self.ratio * counts[~is_rare].sum()), rng)
+        return np.where(is_rare, wanted, counts)
+
+
+@declare("resampler", "random_under", cost=cost(0.1), tasks=("regression",), family="undersampler")
+@parameters
+class RandomUnderRegression(BinSampler):
+    """Keep the rows with rare values, and a random part of the others."""
+
+    reads_cells = False
+    ratio: RareRatio = 1.0
+
+    def sizes(self, counts: Indices, is_rare: Mask, rng: np.random.RandomState) -> Indices:
+        total = round(min(counts[is_rare].sum() / self.ratio, counts.sum()))
+        return np.where(is_rare, counts, quotas(1.0 * counts * ~is_rare, total, rng))
+
+
+@declare("resampler", "wercs", cost=cost(0.5), tasks=("regression",), family="combined")
+@parameters
+class WERCS(RelevanceSampler):
+    """Copy rows in proportion to their relevance and drop them in proportion to its lack.
+
+    References
+    ----------
+    Branco, Torgo and Ribeiro (2019).
+    """
+
+    reads_cells = False
+    over: Annotated[float, Field(ge=0, le=10, description="Copies to add for each row.")] = 0.5
+    under: Annotated[
+        float, Field(ge=0, le=10, description="Draws for each row; a row that is hit is dropped.")
+    ] = 0.5
+
+    def resample_rated(self, rated: Rated) -> Outcome:
+        rows, everyone = rated.rows, np.arange(len(rated.rows))
+
+        def draw(share: float, weights: Floats) -> Indices:
+            n_draws = round(share * len(rows)) if weights.any() else 0
+            return np.repeat(
+                everyone, rows.rng.multinomial(n_draws, weights / (weights.sum() or 1))
+            )
+
+        appeal = rated.appeal(everyone)
+        wanted, unwanted = rated.relevance, 1 - rated.relevance
+        if appeal is not None:
+            wanted, unwanted = wanted * appeal, unwanted * (1 - appeal + 1 / len(rows))
+        kept = np.setdiff1d(everyone, draw(self.under, unwanted))
+        added = draw(self.over, wanted)
+        return Outcome(kept if len(kept) else everyone, [copies(rows, added)] if len(added) else [])
