@@ -1,5 +1,5 @@
 """Says why a table is hard, which rows are odd, and why."""
 
-from counterpoise.profile.quick import QUICK_MEASURES, quick_measures
+import lazy_loader
 
-__all__ = ["QUICK_MEASURES", "quick_measures"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

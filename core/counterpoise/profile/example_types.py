@@ -28,6 +28,7 @@ class Examples:
 
     types: Indices
     neighbors: Indices
+    distances: Floats
 
 
 def hvdm_space(X: Floats, y: Codes, categorical: Sequence[int]) -> Space:
@@ -49,7 +50,7 @@ def classify_examples(
     space: Space, y: Codes, rows: Indices, among: Indices | None = None
 ) -> Examples:
     k = min(N_NEIGHBORS, len(y if among is None else among) - 1)
-    neighbors, _ = nearest(space, k, rows, among)
+    neighbors, distances = nearest(space, k, rows, among)
     agrees = y[neighbors] == y[rows, None]
     n_agree = agrees.sum(axis=1)
     types = np.select([n_agree >= 4, n_agree >= 1], [SAFE, BORDERLINE], OUTLIER)
@@ -59,4 +60,4 @@ def classify_examples(
         theirs, _ = nearest(space, k, partners, among)
         has_other_friend = (y[theirs] == y[partners, None]) & (theirs != rows[paired, None])
         types[paired[~has_other_friend.any(axis=1)]] = RARE
-    return Examples(types, neighbors)
+    return Examples(types, neighbors, distances)

@@ -13,6 +13,7 @@ from counterpoise.types import Codes, Floats, Indices
 Numbers: TypeAlias = NDArray[np.float32]
 
 MAX_LEVELS = 32
+MAX_INDICATORS = 1_000
 MAX_INDICATOR_CELLS = 40_000_000
 BLOCK_CELLS = 500_000
 
@@ -40,7 +41,7 @@ class NumericView:
         known, means, deviations, varies = _moments(X)
         numbers = np.flatnonzero(varies & ~is_category)
         marks = [(feature, np.nan) for feature in np.flatnonzero((known > 0) & (known < len(X)))]
-        room = MAX_INDICATOR_CELLS // (len(X) * max(len(categorical), 1))
+        room = min(MAX_INDICATORS, MAX_INDICATOR_CELLS // len(X)) // max(len(categorical), 1)
         for feature in np.flatnonzero(varies & is_category):
             common = _common_levels(X[:, feature], y, int(np.clip(room, 2, MAX_LEVELS)))
             marks += [(feature, level) for level in common]
@@ -59,6 +60,15 @@ class NumericView:
             # A step of 2 gives an evenly split indicator the spread of a standardized number.
             view[block, n_numbers:] = 2 * ((cells == self.levels) | is_gap)
         return view
+
+
+def discriminant(first: Numbers, second: Numbers) -> Floats:
+    """Fisher's direction from `second` to `first`, shrunk more when there are few rows."""
+    residuals = np.vstack([first - first.mean(axis=0), second - second.mean(axis=0)]).astype(float)
+    width = residuals.shape[1]
+    ridge = (0.01 + 0.1 * width / min(len(first), len(second))) * np.eye(width)
+    gap = first.mean(axis=0) - second.mean(axis=0)
+    return np.linalg.solve(residuals.T @ residuals / len(residuals) + ridge, gap)
 
 
 def row_blocks(n_rows: int, n_columns: int) -> list[slice]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from counterpoise.neighbors import Space, nearest
 from counterpoise.profile.example_types import EXAMPLE_TYPES, classify_examples, hvdm_space
-from counterpoise.profile.numeric_view import Numbers, NumericView
+from counterpoise.profile.numeric_view import Numbers, NumericView, discriminant
 from counterpoise.profile.sample import ClassSample, at_most
 from counterpoise.profile.topics import Topics
 from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
@@ -159,15 +159,6 @@ def _fold_aucs(view: Numbers, truth: Mask, test: Mask) -> list[float]:
     direction = discriminant(rare[:, kept], rest[:, kept])
     best = view[test, kept[0]] * np.sign(gap[kept[0]])
     return [_auc(best, truth[test]), _auc(view[test][:, kept] @ direction, truth[test])]
-
-
-def discriminant(first: Numbers, second: Numbers) -> Floats:
-    """Fisher's direction from `second` to `first`, shrunk more when there are few rows."""
-    residuals = np.vstack([first - first.mean(axis=0), second - second.mean(axis=0)]).astype(float)
-    width = residuals.shape[1]
-    ridge = (0.01 + 0.1 * width / min(len(first), len(second))) * np.eye(width)
-    gap = first.mean(axis=0) - second.mean(axis=0)
-    return np.linalg.solve(residuals.T @ residuals / len(residuals) + ridge, gap)
 
 
 def _auc(scores: Floats, truth: Mask) -> float:

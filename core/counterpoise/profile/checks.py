@@ -1,0 +1,39 @@
+"""What can be known wrong with a request from the target column alone, before any work."""
+
+from counterpoise.errors import LimitError
+from counterpoise.profile.specs import OutlierSpec, ProfileSpec, TargetSpec
+from counterpoise.tables import ClassTarget, Table, class_target, infer_task, number_target
+from counterpoise.types import Label
+
+MAX_CLASSES = 200
+
+
+def check_profile(table: Table, spec: ProfileSpec) -> None:
+    """Raise an `InputError` if the profile cannot be made."""
+    if (spec.task or infer_task(table, spec.target)[0]) == "classification":
+        checked_classes(table, spec, spec.positive)
+    else:
+        _check_names(table, spec)
+        number_target(table, spec.target)
+
+
+def check_outliers(table: Table, spec: OutlierSpec) -> None:
+    """Raise an `InputError` if the outliers cannot be ranked."""
+    checked_classes(table, spec)
+
+
+def checked_classes(table: Table, spec: TargetSpec, positive: Label | None = None) -> ClassTarget:
+    _check_names(table, spec)
+    target = class_target(table, spec.target, positive)
+    n_classes = len(target.classes)
+    if n_classes > MAX_CLASSES:
+        raise LimitError(
+            f"Target {spec.target!r} has {n_classes:,} different values, and at most "
+            f"{MAX_CLASSES} classes can be described. Choose a column that holds classes."
+        )
+    return target
+
+
+def _check_names(table: Table, spec: TargetSpec) -> None:
+    for name in spec.ignore:
+        table.column(name)

@@ -1,0 +1,19 @@
+"""Numbers as they read in a sentence."""
+
+from collections.abc import Iterable
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.095 else f"{100 * share:.2g}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def some_rows(numbers: Iterable[int], most: int = 5) -> str:
+    """`row 4`, `rows 4 and 9`, or the first few and how many more."""
+    *first, last = shown = [str(number) for number in numbers]
+    if len(shown) > most:
+        first, last = shown[:most], f"{len(shown) - most:,} more"
+    return f"rows {', '.join(first)} and {last}" if first else f"row {last}"

@@ -1,0 +1,149 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+from counterpoise.errors import InputError
+from counterpoise.profile import MEASURES, Profile, ProfileSpec, profile
+from counterpoise.tables import as_table
+
+TOY = {
+    "x": [0.0, 1.1, 2.3, 3.6, 5, 6.5, 8.1, 9.8, 11.6, 13.5, 2.9, 15, 17.1, 19.3, 21.6],
+    "y": ["common"] * 10 + ["rare"] * 5,
+}
+
+
+def run(columns, **options):
+    result = profile(as_table(pl.DataFrame(columns)), ProfileSpec(target="y", **options))
+    # Refuses NaN and infinity.
+    json.dumps(result.model_dump(), allow_nan=False)
+    return result
+
+
+def shifted(n_rows, shift, every=10):
+    y = np.arange(n_rows) % every == 0
+    a, b = np.random.default_rng(0).normal(size=(2, n_rows)) + shift * y
+    return {"a": a, "b": b, "y": y}
+
+
+def test_example_types_equal_those_worked_out_for_a_toy_table():
+    result = run(TOY)
+
+    assert [row.type for row in result.row_types[10:]] == ["outlier"] + ["borderline"] * 4
+    assert result.example_types == {"safe": 0, "borderline": 0.8, "rare": 0, "outlier": 0.2}
+    assert result.classes == {"common": 10, "rare": 5}
+    assert (result.positive, result.imbalance_ratio) == ("rare", 2)
+    assert Profile.model_validate_json(result.model_dump_json()) == result
+
+
+def test_an_isolated_pair_is_rare():
+    x = [*range(40), 10.4, 10.6]
+
+    result = run({"x": np.array(x, float), "y": [0] * 40 + [1, 1]})
+
+    assert result.example_types["rare"] == 1
+
+
+def test_rows_keep_their_numbers_when_some_have_no_label():
+    result = run({"x": [50.0, *TOY["x"]], "y": [None, *TOY["y"]]})
+
+    assert [row.row for row in result.row_types if row.type == "outlier"] == [12]
+    assert any("no value for 'y'" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize(("shift", "word"), [(3, "easy"), (1.4, "overlap"), (0, "scattered")])
+def test_findings_name_the_kind_of_difficulty(shift, word):
+    findings = " ".join(run(shifted(1500, shift)).findings)
+
+    assert [kind for kind in ("easy", "overlap", "scattered") if kind in findings] == [word]
+
+
+def test_tiny_classes_are_all_kept_and_undefined_figures_say_why():
+    y = np.repeat(list("abcdef"), [100, 80, 60, 6, 2, 1])
+    x = np.random.default_rng(0).normal(size=len(y))
+
+    result = run({"x": x, "y": y})
+
+    assert list(result.classes.values()) == [100, 80, 60, 6, 2, 1]
+    assert None not in result.complexity.values()
+    assert set(result.complexity_by_class["f"].values()) == {None}
+    assert "one row" in result.undefined["complexity_by_class.f"]
+    assert any("no safe row: 'e', 'f'" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": [1.0, 2], "y": [0, 1]},
+        {"x": [1.0, 2, 3, 4], "y": [0, 0, 0, 1]},
+        {"x": [1.0, 1, 2, 2], "y": [0, 1, 0, 1]},
+        {"x": [1.0, None, 1, None, 1, 1], "y": [0, 1, 0, 1, 0, 0]},
+        {"x": ["a", "b", None, "a", "b", "a"], "k": [1] * 6, "y": [0, 1, 0, 1, 0, 0]},
+        {"x": [1e150, -1e150, 0, 1e-300, float("inf"), 3], "y": [0, 1, 0, 1, 0, 0]},
+    ],
+)
+def test_degenerate_tables_give_finite_figures(columns):
+    result = run(columns)
+
+    assert list(result.complexity) == list(MEASURES)
+    assert (None in result.complexity.values()) == ("complexity" in result.undefined)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "message"),
+    [
+        ({"x": [1, 1, 1, 1], "y": [0, 0, 1, 1]}, {}, "varies"),
+        (TOY, {"ignore": ["X"]}, "Did you mean 'x'"),
+        (TOY, {"positive": "odd"}, "no class 'odd'"),
+        ({"x": np.arange(300.0), "y": np.arange(300)}, {}, "300 different values"),
+    ],
+)
+def test_impossible_requests_name_their_cause(columns, options, message):
+    with pytest.raises(InputError, match=message):
+        run(columns, **options)
+
+
+def test_a_large_table_with_text_is_sampled_by_class_and_keeps_its_rare_rows():
+    rng = np.random.default_rng(0)
+    y = np.arange(25_000) % 100 == 0
+    words = rng.choice(["red", "green", "blue", "slow", "late", "fine"], size=(len(y), 3))
+    notes = [
+        " ".join(row) + " refund now" * rare for row, rare in zip(words, y.tolist(), strict=True)
+    ]
+
+    result = run({"note": notes, "x": rng.normal(size=len(y)), "y": y})
+
+    assert result.sample.classes == {"false": 1750, "true": 250}
+    assert not result.sample.is_whole_table
+    assert result.complexity_spread["density"].sampling > 0
+    assert result.example_types["safe"] > 0.9
+    assert any("drawn by class" in warning for warning in result.warnings)
+
+
+def test_the_picture_parts_classes_that_differ_in_a_column_of_small_variance():
+    columns = shifted(600, 0)
+    columns["tiny"] = (columns["y"] * 8 + np.random.default_rng(1).normal(size=600)) / 1000
+
+    picture = run(columns).projection
+
+    rare, common = ([p.x for p in picture.points if p.label is kind] for kind in (True, False))
+    assert min(rare) > max(common)
+    assert picture.x_columns[0] == "tiny"
+
+
+def test_the_same_seed_gives_the_same_profile():
+    columns = shifted(900, 1.5)
+
+    assert run(columns, sample_size=300) == run(columns, sample_size=300)
+
+
+def test_requests_and_results_import_no_heavy_library():
+    code = (
+        "import sys; from counterpoise.profile import Profile, ProfileSpec, check_profile;"
+        "assert not {'sklearn', 'scipy', 'numba'} & set(sys.modules)"
+    )
+
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,111 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from counterpoise.profile import ProfileSpec, find_traps, profile
+from counterpoise.tables import Table, as_table, read_table
+
+N = 3000
+
+
+@pytest.fixture
+def clean():
+    """Sorted by class, with a strong but honest column and a coarse one."""
+    rng = np.random.default_rng(0)
+    y = np.arange(N) >= N - 150
+    columns = {"score": rng.normal(size=N) + 3 * y, "plan": rng.choice(["a", "b"], N), "flat": 1}
+    return pl.DataFrame(columns | {"y": y})
+
+
+def traps(frame, **options):
+    return find_traps(as_table(frame), "y", **options)
+
+
+def test_a_clean_table_raises_no_alarm(clean):
+    assert traps(clean) == []
+
+
+@pytest.mark.parametrize("name", ["churn", "german", "yeast4", "mammography", "segment0"])
+def test_public_tables_have_no_give_away_column(public_data, name):
+    table = read_table(public_data / "binary" / f"{name}.parquet")
+
+    assert not any("away" in trap for trap in find_traps(table, "target"))
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        pl.col("y") * 5 + pl.col("score") / 100,
+        pl.when("y").then(pl.lit("refunded")).otherwise("plan"),
+        pl.when("y").then(pl.date(2024, 1, 1) + pl.duration(days=pl.row_index())),
+        pl.when(~pl.col("y")).then("score"),
+        pl.col("y") & (pl.row_index() % 40 > 0),
+    ],
+    ids=["number", "category", "only known after", "gap", "nearly"],
+)
+def test_a_column_that_gives_the_target_away_is_named(clean, leak):
+    frame = clean.with_columns(leak=leak)
+
+    (found,) = traps(frame)
+
+    assert found.startswith("Column 'leak' gives 'y' away")
+    assert traps(frame, ignore=["leak"]) == []
+
+
+def test_a_column_that_gives_a_number_away_is_named(clean):
+    frame = clean.with_columns(y=pl.col("score") + np.random.default_rng(1).normal(size=N) / 2)
+
+    assert traps(frame) == []
+    assert "'taxed' gives" in traps(frame.with_columns(taxed=pl.col("y").exp()))[0]
+
+
+def test_a_customer_with_one_label_on_many_rows_is_pointed_to_group(clean):
+    (found,) = traps(clean.with_columns(customer=pl.row_index() // 30 * 7919 % 101))
+
+    assert "`group`" in found
+
+
+def test_identifiers_are_named_whether_or_not_they_are_typed_so(clean):
+    codes = [f"c{n}" for n in np.random.default_rng(0).permutation(N)]
+    table = as_table(clean.with_columns(key=pl.Series(codes), ref=pl.Series(codes)))
+    kinds = {"key": "id", "ref": "category"}
+    columns = [c.model_copy(update={"type": kinds.get(c.name, c.type)}) for c in table.columns]
+
+    first, second = find_traps(Table(table.frame, columns), "y")
+
+    assert "'key'" in first
+    assert "'ref' looks like an identifier" in second
+
+
+def test_duplicates_with_conflicting_labels_are_counted_and_located(clean):
+    frame = pl.concat([clean, clean[4:7].with_columns(y=True)])
+
+    (found,) = traps(frame)
+
+    assert found.startswith("6 rows are duplicates with conflicting labels")
+    assert "rows 5 and 3001" in found
+
+
+def test_copied_rare_rows_are_reported(clean):
+    (found,) = traps(pl.concat([clean, clean.tail(50)]))
+
+    assert found.startswith("50% of the 'True' rows have an exact duplicate")
+
+
+def test_coarse_columns_are_not_mistaken_for_wrong_labels(clean):
+    (found,) = traps(clean.drop("score"))
+
+    assert "too coarse" in found
+
+
+def test_too_few_rare_rows_come_with_the_error_to_expect(clean):
+    (found,) = traps(clean.head(N - 138))
+
+    assert "only 12 rows" in found
+    assert "25 points" in found
+
+
+def test_a_profile_opens_with_the_traps(clean):
+    table = as_table(clean.with_columns(leak="y"))
+
+    assert profile(table, ProfileSpec(target="y")).findings[0] == find_traps(table, "y")[0]
