@@ -1,0 +1,5979 @@
+openapi: 3.1.0
+info:
+  title: Counterpoise
+  summary: Characterize, train and serve models for tables whose interesting rows are rare.
+  version: 0.1.0
+paths:
+  /v1/models/{model}/predict:
+    post:
+      tags:
+      - predictions
+      summary: Predict
+      description: 'Score JSON rows, or a CSV, Parquet or Arrow body.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models/churn/predict --json ''{"rows": [{"months": 3, "support_calls":
+        4, "plan": "basic"}], "decision": {"rule": "threshold", "value": 0.2}}''
+
+        ```'
+      operationId: predict
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Prediction'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      - name: types
+        in: query
+        description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
+        schema:
+          contentMediaType: application/json
+          type: string
+      - name: separator
+        in: query
+        description: The character between cells.
+        schema:
+          pattern: ^[\t !#-~]$
+          type: string
+      - name: header
+        in: query
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+      - name: skip_rows
+        in: query
+        description: Lines above the table, such as titles.
+        schema:
+          minimum: 0
+          type: integer
+      - name: sheet
+        in: query
+        description: The name of the worksheet to read.
+        schema:
+          type: string
+      - name: encoding
+        in: query
+        description: The text encoding, such as cp1252.
+        schema:
+          type: string
+      - name: decimal
+        in: query
+        description: The decimal mark.
+        schema:
+          enum:
+          - .
+          - ','
+          type: string
+      - name: day_first
+        in: query
+        description: Whether 01/02/2024 is 1 February.
+        schema:
+          type: boolean
+      - name: missing
+        in: query
+        description: Further spellings of a gap, such as -999.
+        schema:
+          items:
+            type: string
+          type: array
+      - name: threshold
+        in: query
+        description: Short for the rule `threshold` with this value.
+        schema:
+          maximum: 1
+          minimum: 0
+          type: number
+      - name: level
+        in: query
+        description: 'Regression: the value whose passing is the event to decide on.'
+        schema:
+          type: number
+      - name: decision
+        in: query
+        description: A decision as JSON, for a body that is a file.
+        schema:
+          contentMediaType: application/json
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              additionalProperties: false
+              properties:
+                rows:
+                  description: Columns match by name; null is a gap.
+                  items:
+                    additionalProperties: true
+                    type: object
+                  title: Rows
+                  type: array
+                decision:
+                  anyOf:
+                  - discriminator:
+                      mapping:
+                        alert_rate: '#/components/schemas/AlertRate'
+                        cost: '#/components/schemas/Cost'
+                        f_beta: '#/components/schemas/FBeta'
+                        g_mean: '#/components/schemas/GMean'
+                        min_precision: '#/components/schemas/MinPrecision'
+                        min_recall: '#/components/schemas/MinRecall'
+                        threshold: '#/components/schemas/Threshold'
+                      propertyName: rule
+                    oneOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+                  - type: 'null'
+                  description: By default, the model's own.
+                  title: Decision
+              required:
+              - rows
+              title: PredictRequest
+              type: object
+            example:
+              rows:
+              - months: 3
+                support_calls: 4
+                plan: basic
+              decision:
+                rule: threshold
+                value: 0.2
+          text/csv:
+            schema:
+              type: string
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+  /v1/datasets:
+    post:
+      tags:
+      - datasets
+      summary: Upload Dataset
+      description: 'Store a CSV, TSV, Parquet, Arrow, JSON, JSON Lines, xlsx, ARFF or KEEL file, gzipped
+        or not.
+
+
+        Send it as the body, or as the part `file` of a form, whose other fields may hold the options.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/datasets --data-binary @churn.csv
+
+        ```'
+      operationId: upload_dataset
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      parameters:
+      - name: types
+        in: query
+        description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
+        schema:
+          contentMediaType: application/json
+          type: string
+      - name: separator
+        in: query
+        description: The character between cells.
+        schema:
+          pattern: ^[\t !#-~]$
+          type: string
+      - name: header
+        in: query
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+      - name: skip_rows
+        in: query
+        description: Lines above the table, such as titles.
+        schema:
+          minimum: 0
+          type: integer
+      - name: sheet
+        in: query
+        description: The name of the worksheet to read.
+        schema:
+          type: string
+      - name: encoding
+        in: query
+        description: The text encoding, such as cp1252.
+        schema:
+          type: string
+      - name: decimal
+        in: query
+        description: The decimal mark.
+        schema:
+          enum:
+          - .
+          - ','
+          type: string
+      - name: day_first
+        in: query
+        description: Whether 01/02/2024 is 1 February.
+        schema:
+          type: boolean
+      - name: missing
+        in: query
+        description: Further spellings of a gap, such as -999.
+        schema:
+          items:
+            type: string
+          type: array
+      - name: name
+        in: query
+        description: By default, the file's name.
+        schema:
+          maxLength: 255
+          minLength: 1
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          type: string
+      requestBody:
+        required: true
+        content:
+          text/csv:
+            schema:
+              type: string
+            example: 'months,support_calls,plan,churn
+
+              1,2,basic,yes
+
+              8,3,plus,no
+
+              15,2,family,no
+
+              22,1,basic,no
+
+              29,0,plus,no
+
+              18,5,family,yes
+
+              43,2,basic,no
+
+              50,1,plus,no
+
+              57,0,family,no
+
+              4,3,basic,no
+
+              17,4,plus,yes
+
+              18,1,family,no
+
+              25,0,basic,no
+
+              32,3,plus,no
+
+              39,2,family,no
+
+              16,3,basic,yes
+
+              53,0,plus,no
+
+              60,3,family,no
+
+              7,2,basic,no
+
+              14,1,plus,no
+
+              15,2,family,yes
+
+              28,3,basic,no
+
+              35,2,plus,no
+
+              42,1,family,no
+
+              49,0,basic,no
+
+              14,5,plus,yes
+
+              3,2,family,no
+
+              10,1,basic,no
+
+              17,0,plus,no
+
+              24,3,family,no
+
+              13,4,basic,yes
+
+              38,1,plus,no
+
+              45,0,family,no
+
+              52,3,basic,no
+
+              59,2,plus,no
+
+              12,3,family,yes
+
+              13,0,basic,no
+
+              20,3,plus,no
+
+              27,2,family,no
+
+              34,1,basic,no
+
+              11,2,plus,yes
+
+              48,3,family,no
+
+              55,2,basic,no
+
+              2,1,plus,no
+
+              9,0,family,no
+
+              10,5,basic,yes
+
+              23,2,plus,no
+
+              30,1,family,no
+
+              37,0,basic,no
+
+              44,3,plus,no
+
+              9,4,family,yes
+
+              58,1,basic,no
+
+              5,0,plus,no
+
+              12,3,family,no
+
+              19,2,basic,no
+
+              8,3,plus,yes
+
+              33,0,family,no
+
+              40,3,basic,no
+
+              47,2,plus,no
+
+              54,1,family,no
+
+              '
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+    get:
+      tags:
+      - datasets
+      summary: List Datasets
+      description: 'Datasets, newest first.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/datasets
+
+        ```'
+      operationId: list_datasets
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Dataset_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/datasets/{id}:
+    get:
+      tags:
+      - datasets
+      summary: Read Dataset
+      description: 'A dataset''s size, column types and warnings.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/datasets/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_dataset
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - datasets
+      summary: Delete Dataset
+      description: 'Delete the rows and free their space. Models and reports made from them are kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/datasets/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_dataset
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/datasets/{id}/rows:
+    get:
+      tags:
+      - datasets
+      summary: Read Rows
+      description: 'Stream the rows. `json` is a list of objects.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/datasets/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5/rows
+
+        ```'
+      operationId: read_rows
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      - name: format
+        in: query
+        required: false
+        schema:
+          enum:
+          - csv
+          - parquet
+          - json
+          - arrow
+          type: string
+          default: csv
+          title: Format
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 9007199254740992
+          description: Rows to skip.
+          default: 0
+          title: Offset
+        description: Rows to skip.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 0
+            exclusiveMaximum: 9007199254740992
+          - type: 'null'
+          description: By default, all rows.
+          title: Limit
+        description: By default, all rows.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/csv; charset=utf-8: {}
+            application/json: {}
+            application/vnd.apache.parquet: {}
+            application/vnd.apache.arrow.file: {}
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs:
+    get:
+      tags:
+      - jobs
+      summary: List Jobs
+      description: 'Jobs, newest first.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/jobs
+
+        ```'
+      operationId: list_jobs
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: status
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - enum:
+            - queued
+            - running
+            - succeeded
+            - failed
+            - cancelled
+            type: string
+          - type: 'null'
+          title: Status
+      - name: kind
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Kind
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Job_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}:
+    get:
+      tags:
+      - jobs
+      summary: Read Job
+      description: 'A job''s progress, and in the end its result or error.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/jobs/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - jobs
+      summary: Delete Job
+      description: 'Forget a job, stopping it if it runs. What it made is kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/jobs/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{id}/cancel:
+    post:
+      tags:
+      - jobs
+      summary: Cancel Job
+      description: 'Stop the work and store nothing of it. A job that has ended stays as it is.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/jobs/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5/cancel
+
+        ```'
+      operationId: cancel_job
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/profiles:
+    get:
+      tags:
+      - profiles
+      summary: List Profiles
+      description: 'The stored results, newest first and without their findings.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/profiles
+
+        ```'
+      operationId: list_profiles
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: source_id
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Source Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReportSummary_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - profiles
+      summary: Create Profile
+      description: 'Say why a table is hard, and recommend pipelines for it.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/profiles --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        "target": "churn"}''
+
+        ```'
+      operationId: create_profile
+      parameters:
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ProfileRequest'
+            example:
+              dataset_id: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+              target: churn
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/profiles/{id}:
+    get:
+      tags:
+      - profiles
+      summary: Read Profile
+      description: 'One result in full.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/profiles/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_profile
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Profile'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - profiles
+      summary: Delete Profile
+      description: 'Delete the result. Datasets are kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/profiles/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_profile
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models:
+    post:
+      tags:
+      - models
+      summary: Create Model
+      description: 'Train the given pipeline, or search for the best one within the time budget.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        "target": "churn", "name": "churn", "time_budget_s": 5}''
+
+        ```'
+      operationId: create_model
+      parameters:
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ModelRequest'
+            example:
+              dataset_id: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+              target: churn
+              name: churn
+              time_budget_s: 5
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    get:
+      tags:
+      - models
+      summary: List Models
+      description: 'Every version of every model, newest first.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models
+
+        ```'
+      operationId: list_models
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: name
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Name
+      - name: dataset_id
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Dataset Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ModelSummary_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{model}:
+    get:
+      tags:
+      - models
+      summary: Read Model
+      description: 'A model''s report. `model` is an id, `name:version`, or a name for its latest version.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn
+
+        ```'
+      operationId: read_model
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - models
+      summary: Delete Model
+      description: 'Delete one version; given a name alone, the latest. Its number is not used again.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/models/churn
+
+        ```'
+      operationId: delete_model
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{model}/curve:
+    get:
+      tags:
+      - decisions
+      summary: Read Curve
+      description: 'Precision, recall, alert rate and counts at each threshold, on held-out rows.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/curve
+
+        ```'
+      operationId: read_curve
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: prevalence
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: The positive class's share.
+          title: Prevalence
+        description: The positive class's share.
+      - name: level
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: 'Regression: the value to pass.'
+          title: Level
+        description: 'Regression: the value to pass.'
+      - name: side
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - enum:
+            - above
+            - below
+            type: string
+          - type: 'null'
+          title: Side
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Curve'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{model}/decision:
+    get:
+      tags:
+      - decisions
+      summary: Read Decision
+      description: 'The decision that predictions use unless they bring their own.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/decision
+
+        ```'
+      operationId: read_decision
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Decision'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - decisions
+      summary: Set Decision
+      description: 'Move the default decision, and with it the model''s metrics. Nothing is retrained.
+
+
+        ```sh
+
+        curl -X PUT http://127.0.0.1:8000/v1/models/churn/decision --json ''{"rule": "cost", "false_positive":
+        1, "false_negative": 5}''
+
+        ```'
+      operationId: set_decision
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - anyOf:
+                - $ref: '#/components/schemas/FBeta'
+                - $ref: '#/components/schemas/Threshold'
+                - $ref: '#/components/schemas/GMean'
+                - $ref: '#/components/schemas/MinRecall'
+                - $ref: '#/components/schemas/MinPrecision'
+                - $ref: '#/components/schemas/AlertRate'
+                - $ref: '#/components/schemas/Cost'
+              discriminator:
+                propertyName: rule
+                mapping:
+                  f_beta:
+                    anyOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+                  threshold:
+                    anyOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+                  g_mean:
+                    anyOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+                  min_recall:
+                    anyOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+                  min_precision:
+                    anyOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+                  alert_rate:
+                    anyOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+                  cost:
+                    anyOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+              title: Rule
+            example:
+              rule: cost
+              false_positive: 1
+              false_negative: 5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Decision'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{model}/decisions:
+    get:
+      tags:
+      - decisions
+      summary: List Decisions
+      description: 'Every default decision that the model has had, newest first.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/decisions
+
+        ```'
+      operationId: list_decisions
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_PastDecision_'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{model}/explain:
+    post:
+      tags:
+      - explanations
+      summary: Explain
+      description: 'Each row''s score, split among the table''s own columns.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models/churn/explain --json ''{"rows": [{"months": 3, "support_calls":
+        4, "plan": "basic"}]}''
+
+        ```'
+      operationId: explain
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ExplainRequest'
+            example:
+              rows:
+              - months: 3
+                support_calls: 4
+                plan: basic
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Explanation'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{model}/importance:
+    get:
+      tags:
+      - explanations
+      summary: Read Importance
+      description: 'How much each column moves the model''s scores overall.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/importance
+
+        ```'
+      operationId: read_importance
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Importance'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{model}/rules:
+    get:
+      tags:
+      - explanations
+      summary: List Rules
+      description: 'The rules of a decision tree, XCS or UCS, in the table''s own names and units.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/rules
+
+        ```'
+      operationId: list_rules
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReadableRule_'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/resamplings:
+    get:
+      tags:
+      - resamplings
+      summary: List Resamplings
+      description: 'The stored results, newest first and without their findings.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/resamplings
+
+        ```'
+      operationId: list_resamplings
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: source_id
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Source Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReportSummary_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - resamplings
+      summary: Create Resampling
+      description: 'Resample a dataset into a new one, whose rows say where they came from.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/resamplings --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        "target": "churn", "resampler": {"name": "smote", "params": {"k": 5, "ratio": 1.0}}, "seed": 0}''
+
+        ```'
+      operationId: create_resampling
+      parameters:
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResamplingRequest'
+            example:
+              dataset_id: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+              target: churn
+              resampler:
+                name: smote
+                params:
+                  k: 5
+                  ratio: 1.0
+              seed: 0
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/resamplings/{id}:
+    get:
+      tags:
+      - resamplings
+      summary: Read Resampling
+      description: 'One result in full.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/resamplings/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_resampling
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Resampling'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - resamplings
+      summary: Delete Resampling
+      description: 'Delete the result. Datasets are kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/resamplings/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_resampling
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/outliers:
+    get:
+      tags:
+      - outliers
+      summary: List Outliers
+      description: 'The stored results, newest first and without their findings.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/outliers
+
+        ```'
+      operationId: list_outliers
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: source_id
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Source Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReportSummary_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - outliers
+      summary: Create Outliers
+      description: 'Rank the rows that are unusual for their own class, and say why.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/outliers --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        "target": "churn", "method": "ecodb"}''
+
+        ```'
+      operationId: create_outliers
+      parameters:
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OutliersRequest'
+            example:
+              dataset_id: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+              target: churn
+              method: ecodb
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/outliers/{id}:
+    get:
+      tags:
+      - outliers
+      summary: Read Outliers
+      description: 'One result in full.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/outliers/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_outliers
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Outliers'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - outliers
+      summary: Delete Outliers
+      description: 'Delete the result. Datasets are kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/outliers/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_outliers
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/comparisons:
+    get:
+      tags:
+      - comparisons
+      summary: List Comparisons
+      description: 'The stored results, newest first and without their findings.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/comparisons
+
+        ```'
+      operationId: list_comparisons
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: source_id
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Source Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReportSummary_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - comparisons
+      summary: Create Comparison
+      description: 'Score pipelines on shared folds of each dataset, and test their differences.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/comparisons --json ''{"dataset_ids": ["5f0c2a7e9b1d4c38a6e4d2b07c91f3a5"],
+        "target": "churn", "pipelines": [{"learner": {"name": "decision_tree"}}, {"resampler": {"name":
+        "smote", "params": {"k": 5, "ratio": 1.0}}, "learner": {"name": "decision_tree"}}]}''
+
+        ```'
+      operationId: create_comparison
+      parameters:
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ComparisonRequest'
+            example:
+              dataset_ids:
+              - 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+              target: churn
+              pipelines:
+              - learner:
+                  name: decision_tree
+              - resampler:
+                  name: smote
+                  params:
+                    k: 5
+                    ratio: 1.0
+                learner:
+                  name: decision_tree
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/comparisons/{id}:
+    get:
+      tags:
+      - comparisons
+      summary: Read Comparison
+      description: 'One result in full.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/comparisons/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_comparison
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Comparison'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - comparisons
+      summary: Delete Comparison
+      description: 'Delete the result. Datasets are kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/comparisons/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_comparison
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/methods:
+    get:
+      tags:
+      - methods
+      summary: List Methods
+      description: 'Every resampler and learner, with its parameters.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/methods
+
+        ```'
+      operationId: list_methods
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: kind
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - enum:
+            - resampler
+            - learner
+            type: string
+          - type: 'null'
+          title: Kind
+      - name: task
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - enum:
+            - classification
+            - regression
+            type: string
+          - type: 'null'
+          title: Task
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Method_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /health:
+    get:
+      tags:
+      - service
+      summary: Health
+      description: 'The process is alive.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/health
+
+        ```'
+      operationId: health
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /ready:
+    get:
+      tags:
+      - service
+      summary: Ready
+      description: 'The process can reach its database.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/ready
+
+        ```'
+      operationId: ready
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+components:
+  schemas:
+    AlertRate:
+      properties:
+        prevalence:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            minimum: 1.0e-12
+          - additionalProperties:
+              type: number
+              exclusiveMaximum: 1.0
+              minimum: 1.0e-12
+            type: object
+          - type: 'null'
+          title: Prevalence
+          description: The positive class's share of the traffic, or shares by label, where they differ
+            from the upload's. Classes left out keep their proportions.
+        level:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Level
+          description: 'Regression: the value whose passing is the event to decide on. By default, where
+            the rare values begin.'
+        side:
+          anyOf:
+          - type: string
+            enum:
+            - above
+            - below
+          - type: 'null'
+          title: Side
+          description: 'Regression: whether the event is a value at or above `level`, or at or below it.
+            By default above, unless only low values are rare.'
+        coverage:
+          anyOf:
+          - type: number
+            maximum: 0.999
+            minimum: 0.1
+          - type: 'null'
+          title: Coverage
+          description: 'Regression: the share of values that the intervals hold, 0.9 by default.'
+        rule:
+          type: string
+          const: alert_rate
+          title: Rule
+          default: alert_rate
+        value:
+          type: number
+          maximum: 1.0
+          minimum: 0.0
+          title: Value
+      additionalProperties: false
+      type: object
+      required:
+      - value
+      title: AlertRate
+      description: Flag the share `value` of the rows, the likeliest first.
+    Analysis:
+      properties:
+        metric:
+          type: string
+          title: Metric
+        verdict:
+          type: string
+          title: Verdict
+        ranks:
+          additionalProperties:
+            type: number
+          type: object
+          title: Ranks
+          description: Mean ranks over the datasets, the best first.
+        means:
+          additionalProperties:
+            type: number
+          type: object
+          title: Means
+          description: Mean scores over the datasets.
+        friedman:
+          $ref: '#/components/schemas/Friedman'
+        tests:
+          items:
+            $ref: '#/components/schemas/PairTest'
+          type: array
+          title: Tests
+        scores:
+          items:
+            $ref: '#/components/schemas/Score'
+          type: array
+          title: Scores
+      type: object
+      required:
+      - metric
+      - verdict
+      - ranks
+      - means
+      - friedman
+      - tests
+      - scores
+      title: Analysis
+      description: The scores under one metric, and what follows from them.
+    BeforeAfter:
+      properties:
+        before:
+          $ref: '#/components/schemas/Projection'
+        after:
+          $ref: '#/components/schemas/Projection'
+      type: object
+      required:
+      - before
+      - after
+      title: BeforeAfter
+      description: A table and its resampled form on the same axes.
+    Column:
+      properties:
+        name:
+          type: string
+          title: Name
+        type:
+          type: string
+          enum:
+          - number
+          - integer
+          - boolean
+          - category
+          - text
+          - datetime
+          - id
+          title: Type
+        n_missing:
+          type: integer
+          title: N Missing
+          default: 0
+        decimal:
+          anyOf:
+          - type: string
+            enum:
+            - .
+            - ','
+          - type: 'null'
+          title: Decimal
+          description: The decimal mark, where the upload had to settle what 1,234 means.
+        grouped:
+          type: boolean
+          title: Grouped
+          description: Whether the other mark separates thousands.
+          default: false
+        day_first:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Day First
+          description: Whether 01/02/2024 is 1 February.
+        missing:
+          items:
+            type: string
+          type: array
+          title: Missing
+          description: Spellings of a gap beyond the usual ones.
+        mostly:
+          anyOf:
+          - type: string
+            enum:
+            - number
+            - datetime
+          - type: 'null'
+          title: Mostly
+          description: What a column kept as text holds, apart from a few stray words.
+      type: object
+      required:
+      - name
+      - type
+      title: Column
+      description: A column's type, and how its cells were spelt so that later input is read the same
+        way.
+    Comparison:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        source_id:
+          type: string
+          title: Source Id
+          description: The dataset examined; of several, the first.
+        request:
+          additionalProperties: true
+          type: object
+          title: Request
+          description: The body that asked for it.
+        metric:
+          type: string
+          title: Metric
+        verdict:
+          type: string
+          title: Verdict
+        ranks:
+          additionalProperties:
+            type: number
+          type: object
+          title: Ranks
+          description: Mean ranks over the datasets, the best first.
+        means:
+          additionalProperties:
+            type: number
+          type: object
+          title: Means
+          description: Mean scores over the datasets.
+        friedman:
+          $ref: '#/components/schemas/Friedman'
+        tests:
+          items:
+            $ref: '#/components/schemas/PairTest'
+          type: array
+          title: Tests
+        scores:
+          items:
+            $ref: '#/components/schemas/Score'
+          type: array
+          title: Scores
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          title: Task
+        target:
+          type: string
+          title: Target
+        protocol:
+          $ref: '#/components/schemas/Protocol'
+        alpha:
+          type: number
+          title: Alpha
+        datasets:
+          items:
+            type: string
+          type: array
+          title: Datasets
+        pipelines:
+          items:
+            $ref: '#/components/schemas/Entrant'
+          type: array
+          title: Pipelines
+        seconds:
+          additionalProperties:
+            type: number
+          type: object
+          title: Seconds
+          description: Each pipeline's time to fit and predict.
+        other_metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Analysis'
+          type: object
+          title: Other Metrics
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - id
+      - created_at
+      - source_id
+      - request
+      - metric
+      - verdict
+      - ranks
+      - means
+      - friedman
+      - tests
+      - scores
+      - task
+      - target
+      - protocol
+      - alpha
+      - datasets
+      - pipelines
+      - seconds
+      - other_metrics
+      - warnings
+      title: Comparison
+      description: Scores, ranks and tests of the pipelines, and a verdict.
+    ComparisonRequest:
+      properties:
+        target:
+          type: string
+          title: Target
+          description: The column that holds the class or number to predict.
+        ignore:
+          items:
+            type: string
+          type: array
+          title: Ignore
+          description: Columns to leave out.
+        seed:
+          type: integer
+          exclusiveMaximum: 4294967296.0
+          minimum: 0.0
+          title: Seed
+          description: Fixes every random choice.
+          default: 0
+        pipelines:
+          items:
+            $ref: '#/components/schemas/Entrant'
+          type: array
+          maxItems: 50
+          minItems: 2
+          title: Pipelines
+        protocol:
+          anyOf:
+          - $ref: '#/components/schemas/Protocol'
+          - type: string
+          description: Repeats and folds, for short "5x2" (the default) or "3x10".
+          default:
+            repeats: 5
+            folds: 2
+        task:
+          anyOf:
+          - type: string
+            enum:
+            - classification
+            - regression
+          - type: 'null'
+          title: Task
+          description: By default, inferred from the target.
+        positive:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Positive
+          description: The class of interest; by default, each table's rarest.
+        metric:
+          anyOf:
+          - type: string
+            enum:
+            - average_precision
+            - roc_auc
+            - precision
+            - recall
+            - specificity
+            - f1
+            - g_mean
+            - mcc
+            - balanced_accuracy
+            - brier
+            - log_loss
+          - type: string
+            enum:
+            - sera
+            - rmse
+            - mae
+          - type: 'null'
+          title: Metric
+          description: 'What decides: by default `average_precision`, or for regression `sera`.'
+        other_metrics:
+          items:
+            anyOf:
+            - type: string
+              enum:
+              - average_precision
+              - roc_auc
+              - precision
+              - recall
+              - specificity
+              - f1
+              - g_mean
+              - mcc
+              - balanced_accuracy
+              - brier
+              - log_loss
+            - type: string
+              enum:
+              - sera
+              - rmse
+              - mae
+          type: array
+          maxItems: 16
+          title: Other Metrics
+          description: Analyse these too, from the same fits.
+        calibrate:
+          type: boolean
+          title: Calibrate
+          description: Calibrate and decide on the other folds, as training does. False takes a learner's
+            own probabilities and its most probable class.
+          default: true
+        decision:
+          anyOf:
+          - oneOf:
+            - $ref: '#/components/schemas/FBeta'
+            - $ref: '#/components/schemas/Threshold'
+            - $ref: '#/components/schemas/GMean'
+            - $ref: '#/components/schemas/MinRecall'
+            - $ref: '#/components/schemas/MinPrecision'
+            - $ref: '#/components/schemas/AlertRate'
+            - $ref: '#/components/schemas/Cost'
+            discriminator:
+              propertyName: rule
+              mapping:
+                alert_rate: '#/components/schemas/AlertRate'
+                cost: '#/components/schemas/Cost'
+                f_beta: '#/components/schemas/FBeta'
+                g_mean: '#/components/schemas/GMean'
+                min_precision: '#/components/schemas/MinPrecision'
+                min_recall: '#/components/schemas/MinRecall'
+                threshold: '#/components/schemas/Threshold'
+          - type: 'null'
+          title: Decision
+          description: How probabilities become labels; by default, the best F1.
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+          description: A column, such as a patient, whose rows are tested together. It is no feature.
+        alpha:
+          type: number
+          maximum: 0.5
+          exclusiveMinimum: 0.0
+          title: Alpha
+          description: The level of significance.
+          default: 0.05
+        fit_budget_s:
+          type: number
+          maximum: 86400.0
+          exclusiveMinimum: 0.0
+          title: Fit Budget S
+          description: A cap on each fit of a learner that can stop.
+          default: 60
+        dataset_ids:
+          items:
+            type: string
+          type: array
+          maxItems: 1000
+          minItems: 1
+          title: Dataset Ids
+      additionalProperties: false
+      type: object
+      required:
+      - target
+      - pipelines
+      - dataset_ids
+      title: ComparisonRequest
+      description: A request to compare pipelines. Every dataset must have the columns that it names.
+    Condition:
+      properties:
+        column:
+          type: string
+          title: Column
+        text:
+          type: string
+          title: Text
+          description: The test in words, such as `age >= 61`.
+      type: object
+      required:
+      - column
+      - text
+      title: Condition
+      description: One test on one column, in the column's own units.
+    Cost:
+      properties:
+        prevalence:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            minimum: 1.0e-12
+          - additionalProperties:
+              type: number
+              exclusiveMaximum: 1.0
+              minimum: 1.0e-12
+            type: object
+          - type: 'null'
+          title: Prevalence
+          description: The positive class's share of the traffic, or shares by label, where they differ
+            from the upload's. Classes left out keep their proportions.
+        level:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Level
+          description: 'Regression: the value whose passing is the event to decide on. By default, where
+            the rare values begin.'
+        side:
+          anyOf:
+          - type: string
+            enum:
+            - above
+            - below
+          - type: 'null'
+          title: Side
+          description: 'Regression: whether the event is a value at or above `level`, or at or below it.
+            By default above, unless only low values are rare.'
+        coverage:
+          anyOf:
+          - type: number
+            maximum: 0.999
+            minimum: 0.1
+          - type: 'null'
+          title: Coverage
+          description: 'Regression: the share of values that the intervals hold, 0.9 by default.'
+        rule:
+          type: string
+          const: cost
+          title: Rule
+          default: cost
+        false_positive:
+          anyOf:
+          - type: number
+            maximum: 1.0e+100
+            minimum: 0.0
+          - type: 'null'
+          title: False Positive
+        false_negative:
+          anyOf:
+          - type: number
+            maximum: 1.0e+100
+            minimum: 0.0
+          - type: 'null'
+          title: False Negative
+        matrix:
+          anyOf:
+          - items:
+              items:
+                type: number
+                maximum: 1.0e+100
+                minimum: -1.0e+100
+              type: array
+            type: array
+          - additionalProperties:
+              additionalProperties:
+                type: number
+                maximum: 1.0e+100
+                minimum: -1.0e+100
+              type: object
+            type: object
+          - type: 'null'
+          title: Matrix
+          description: 'Costs by true class and then predicted class: rows in the order of the model''s
+            `classes`, or objects by label, where an error left out costs 1.'
+      additionalProperties: false
+      type: object
+      title: Cost
+      description: The least expected cost.
+    Curve:
+      properties:
+        thresholds:
+          items:
+            type: number
+          type: array
+          title: Thresholds
+        precision:
+          items:
+            type: number
+          type: array
+          title: Precision
+        recall:
+          items:
+            type: number
+          type: array
+          title: Recall
+        alert_rate:
+          items:
+            type: number
+          type: array
+          title: Alert Rate
+        true_positives:
+          items:
+            type: number
+          type: array
+          title: True Positives
+        false_positives:
+          items:
+            type: number
+          type: array
+          title: False Positives
+        false_negatives:
+          items:
+            type: number
+          type: array
+          title: False Negatives
+        true_negatives:
+          items:
+            type: number
+          type: array
+          title: True Negatives
+      type: object
+      required:
+      - thresholds
+      - precision
+      - recall
+      - alert_rate
+      - true_positives
+      - false_positives
+      - false_negatives
+      - true_negatives
+      title: Curve
+      description: One item for each threshold, rising. Counts are sums of weights where rows have any.
+    Dataset:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        name:
+          type: string
+          title: Name
+        origin:
+          type: string
+          enum:
+          - upload
+          - resampling
+          title: Origin
+        n_rows:
+          type: integer
+          title: N Rows
+        n_bytes:
+          type: integer
+          title: N Bytes
+          description: The space that the rows take in the database.
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        columns:
+          items:
+            $ref: '#/components/schemas/Column'
+          type: array
+          title: Columns
+      type: object
+      required:
+      - id
+      - created_at
+      - name
+      - origin
+      - n_rows
+      - n_bytes
+      - warnings
+      - columns
+      title: Dataset
+      description: A typed table.
+    Decision:
+      properties:
+        rule:
+          type: string
+          title: Rule
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Threshold
+          description: Null where the decision is not one threshold.
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+      additionalProperties: true
+      type: object
+      required:
+      - rule
+      - threshold
+      title: Decision
+      description: A rule with its own fields, and the threshold that it came to.
+    Disjunct:
+      properties:
+        label:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Label
+        rule:
+          type: string
+          title: Rule
+        conditions:
+          items:
+            $ref: '#/components/schemas/Condition'
+          type: array
+          title: Conditions
+        rows:
+          items:
+            type: integer
+          type: array
+          title: Rows
+        n_matching:
+          type: integer
+          title: N Matching
+          description: Rows of the whole table that meet the rule.
+        precision:
+          type: number
+          title: Precision
+          description: The share of those rows that have this class.
+      type: object
+      required:
+      - label
+      - rule
+      - conditions
+      - rows
+      - n_matching
+      - precision
+      title: Disjunct
+      description: A small group of a rare class that lies apart from the rest of that class.
+    Entrant:
+      properties:
+        resampler:
+          $ref: '#/components/schemas/MethodSpec'
+          default:
+            name: none
+            params: {}
+        learner:
+          $ref: '#/components/schemas/MethodSpec'
+          default:
+            name: gradient_boosting
+            params: {}
+        weighting:
+          anyOf:
+          - $ref: '#/components/schemas/Weighting'
+          - type: 'null'
+          description: 'For regression: row weights.'
+        name:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: What the results call it; by default, its methods.
+      additionalProperties: false
+      type: object
+      title: Entrant
+      description: A pipeline in a comparison.
+    Entry:
+      properties:
+        resampler:
+          $ref: '#/components/schemas/MethodSpec'
+        learner:
+          $ref: '#/components/schemas/MethodSpec'
+        weighting:
+          anyOf:
+          - $ref: '#/components/schemas/Weighting'
+          - type: 'null'
+          description: 'For regression: row weights.'
+        name:
+          type: string
+          title: Name
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Score
+          description: The search's metric on the held-out rows.
+        weight:
+          type: number
+          title: Weight
+          description: Its share of the blend.
+        n_rows:
+          type: integer
+          title: N Rows
+          description: The rows that each of its fits learnt from.
+        seconds:
+          type: number
+          title: Seconds
+          description: The time that its fits took together.
+        scoring_us:
+          type: number
+          title: Scoring Us
+          description: Microseconds that it would add to scoring a row.
+        resampling_gain:
+          anyOf:
+          - $ref: '#/components/schemas/Estimate'
+          - type: 'null'
+          description: How much better `score` is than the same learner's with no resampling and a tuned
+            threshold.
+      type: object
+      required:
+      - resampler
+      - learner
+      - name
+      - score
+      - weight
+      - n_rows
+      - seconds
+      - scoring_us
+      title: Entry
+      description: One pipeline that was tried. The best of many scores is a little too kind to its owner.
+    Estimate:
+      properties:
+        value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Value
+        low:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Low
+        high:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: High
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+      type: object
+      title: Estimate
+      description: A value with its 95% interval. What is undefined is null, and `reason` says why.
+    ExplainRequest:
+      properties:
+        rows:
+          items:
+            additionalProperties: true
+            type: object
+          type: array
+          maxItems: 1000
+          title: Rows
+        label:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Label
+          description: By default, the positive class.
+      additionalProperties: false
+      type: object
+      required:
+      - rows
+      title: ExplainRequest
+    Explanation:
+      properties:
+        label:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Label
+          description: The class that is explained; null for regression.
+        scale:
+          type: string
+          enum:
+          - log_odds
+          - value
+          title: Scale
+        rows:
+          items:
+            $ref: '#/components/schemas/RowExplanation'
+          type: array
+          title: Rows
+      type: object
+      required:
+      - label
+      - scale
+      - rows
+      title: Explanation
+      description: How far each of the table's own columns moved each row's score.
+    FBeta:
+      properties:
+        prevalence:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            minimum: 1.0e-12
+          - additionalProperties:
+              type: number
+              exclusiveMaximum: 1.0
+              minimum: 1.0e-12
+            type: object
+          - type: 'null'
+          title: Prevalence
+          description: The positive class's share of the traffic, or shares by label, where they differ
+            from the upload's. Classes left out keep their proportions.
+        level:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Level
+          description: 'Regression: the value whose passing is the event to decide on. By default, where
+            the rare values begin.'
+        side:
+          anyOf:
+          - type: string
+            enum:
+            - above
+            - below
+          - type: 'null'
+          title: Side
+          description: 'Regression: whether the event is a value at or above `level`, or at or below it.
+            By default above, unless only low values are rare.'
+        coverage:
+          anyOf:
+          - type: number
+            maximum: 0.999
+            minimum: 0.1
+          - type: 'null'
+          title: Coverage
+          description: 'Regression: the share of values that the intervals hold, 0.9 by default.'
+        rule:
+          type: string
+          const: f_beta
+          title: Rule
+          default: f_beta
+        beta:
+          type: number
+          maximum: 1000.0
+          minimum: 0.001
+          title: Beta
+          default: 1.0
+      additionalProperties: false
+      type: object
+      title: FBeta
+      description: The best F-score, in which recall counts `beta` times as much as precision.
+    Friedman:
+      properties:
+        statistic:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Statistic
+        p_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: P Value
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: Why there is no test.
+      type: object
+      title: Friedman
+      description: Whether the pipelines' ranks differ at all.
+    GMean:
+      properties:
+        prevalence:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            minimum: 1.0e-12
+          - additionalProperties:
+              type: number
+              exclusiveMaximum: 1.0
+              minimum: 1.0e-12
+            type: object
+          - type: 'null'
+          title: Prevalence
+          description: The positive class's share of the traffic, or shares by label, where they differ
+            from the upload's. Classes left out keep their proportions.
+        level:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Level
+          description: 'Regression: the value whose passing is the event to decide on. By default, where
+            the rare values begin.'
+        side:
+          anyOf:
+          - type: string
+            enum:
+            - above
+            - below
+          - type: 'null'
+          title: Side
+          description: 'Regression: whether the event is a value at or above `level`, or at or below it.
+            By default above, unless only low values are rare.'
+        coverage:
+          anyOf:
+          - type: number
+            maximum: 0.999
+            minimum: 0.1
+          - type: 'null'
+          title: Coverage
+          description: 'Regression: the share of values that the intervals hold, 0.9 by default.'
+        rule:
+          type: string
+          const: g_mean
+          title: Rule
+          default: g_mean
+      additionalProperties: false
+      type: object
+      title: GMean
+      description: The best geometric mean of the classes' recalls.
+    Health:
+      properties:
+        status:
+          type: string
+          const: ok
+          title: Status
+          default: ok
+      type: object
+      title: Health
+    Importance:
+      properties:
+        importance:
+          additionalProperties:
+            type: number
+          type: object
+          title: Importance
+          description: Each column's share, the largest first.
+      type: object
+      required:
+      - importance
+      title: Importance
+    Job:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        kind:
+          type: string
+          title: Kind
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+          title: Status
+        progress:
+          type: number
+          title: Progress
+          description: From 0 to 1.
+        message:
+          type: string
+          title: Message
+        detail:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Detail
+          description: Live figures, such as `leaderboard`.
+        result:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Result
+          description: The path of what the job made, once it succeeded.
+        error:
+          anyOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+        attempts:
+          type: integer
+          title: Attempts
+        started_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Started At
+        ended_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Ended At
+      type: object
+      required:
+      - id
+      - created_at
+      - kind
+      - status
+      - progress
+      - message
+      - detail
+      - result
+      - error
+      - attempts
+      - started_at
+      - ended_at
+      title: Job
+      description: Work that runs apart from the request that asked for it.
+    Member:
+      properties:
+        resampler:
+          $ref: '#/components/schemas/MethodSpec'
+        learner:
+          $ref: '#/components/schemas/MethodSpec'
+        weighting:
+          anyOf:
+          - $ref: '#/components/schemas/Weighting'
+          - type: 'null'
+          description: 'For regression: row weights.'
+        weight:
+          type: number
+          title: Weight
+          description: Its share of the blend.
+      type: object
+      required:
+      - resampler
+      - learner
+      - weight
+      title: Member
+      description: One pipeline of the model.
+    Members:
+      properties:
+        members:
+          items:
+            $ref: '#/components/schemas/Member'
+          type: array
+          title: Members
+      type: object
+      required:
+      - members
+      title: Members
+      description: The pipelines that the model blends, the heaviest first.
+    Method:
+      properties:
+        kind:
+          type: string
+          enum:
+          - resampler
+          - learner
+          title: Kind
+        name:
+          type: string
+          title: Name
+        summary:
+          type: string
+          title: Summary
+        family:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Family
+        tasks:
+          items:
+            type: string
+            enum:
+            - classification
+            - regression
+          type: array
+          title: Tasks
+        column_types:
+          items:
+            type: string
+            enum:
+            - number
+            - integer
+            - boolean
+            - category
+            - text
+            - datetime
+            - id
+          type: array
+          title: Column Types
+        params:
+          additionalProperties: true
+          type: object
+          title: Params
+          description: Its parameters, as a JSON Schema.
+      type: object
+      required:
+      - kind
+      - name
+      - summary
+      - family
+      - tasks
+      - column_types
+      - params
+      title: Method
+      description: A resampler or learner. A name that serves both tasks may be listed once for each.
+    MethodSpec:
+      properties:
+        name:
+          type: string
+          title: Name
+        params:
+          additionalProperties: true
+          type: object
+          title: Params
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      title: MethodSpec
+      description: A resampler or learner from the catalogue, with the parameters that differ from default.
+    MinPrecision:
+      properties:
+        prevalence:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            minimum: 1.0e-12
+          - additionalProperties:
+              type: number
+              exclusiveMaximum: 1.0
+              minimum: 1.0e-12
+            type: object
+          - type: 'null'
+          title: Prevalence
+          description: The positive class's share of the traffic, or shares by label, where they differ
+            from the upload's. Classes left out keep their proportions.
+        level:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Level
+          description: 'Regression: the value whose passing is the event to decide on. By default, where
+            the rare values begin.'
+        side:
+          anyOf:
+          - type: string
+            enum:
+            - above
+            - below
+          - type: 'null'
+          title: Side
+          description: 'Regression: whether the event is a value at or above `level`, or at or below it.
+            By default above, unless only low values are rare.'
+        coverage:
+          anyOf:
+          - type: number
+            maximum: 0.999
+            minimum: 0.1
+          - type: 'null'
+          title: Coverage
+          description: 'Regression: the share of values that the intervals hold, 0.9 by default.'
+        value:
+          type: number
+          maximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Value
+        confidence:
+          type: number
+          exclusiveMaximum: 1.0
+          minimum: 0.5
+          title: Confidence
+          default: 0.95
+        rule:
+          type: string
+          const: min_precision
+          title: Rule
+          default: min_precision
+      additionalProperties: false
+      type: object
+      required:
+      - value
+      title: MinPrecision
+      description: The lowest threshold at which precision on new rows is `value` or more, with `confidence`.
+    MinRecall:
+      properties:
+        prevalence:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            minimum: 1.0e-12
+          - additionalProperties:
+              type: number
+              exclusiveMaximum: 1.0
+              minimum: 1.0e-12
+            type: object
+          - type: 'null'
+          title: Prevalence
+          description: The positive class's share of the traffic, or shares by label, where they differ
+            from the upload's. Classes left out keep their proportions.
+        level:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Level
+          description: 'Regression: the value whose passing is the event to decide on. By default, where
+            the rare values begin.'
+        side:
+          anyOf:
+          - type: string
+            enum:
+            - above
+            - below
+          - type: 'null'
+          title: Side
+          description: 'Regression: whether the event is a value at or above `level`, or at or below it.
+            By default above, unless only low values are rare.'
+        coverage:
+          anyOf:
+          - type: number
+            maximum: 0.999
+            minimum: 0.1
+          - type: 'null'
+          title: Coverage
+          description: 'Regression: the share of values that the intervals hold, 0.9 by default.'
+        value:
+          type: number
+          maximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Value
+        confidence:
+          type: number
+          exclusiveMaximum: 1.0
+          minimum: 0.5
+          title: Confidence
+          default: 0.95
+        rule:
+          type: string
+          const: min_recall
+          title: Rule
+          default: min_recall
+      additionalProperties: false
+      type: object
+      required:
+      - value
+      title: MinRecall
+      description: The highest threshold at which recall on new rows is `value` or more, with `confidence`.
+    Model:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        name:
+          type: string
+          title: Name
+        version:
+          type: integer
+          title: Version
+        dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Dataset Id
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          title: Task
+        target:
+          type: string
+          title: Target
+        classes:
+          items:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          type: array
+          title: Classes
+        positive:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Positive
+        metric:
+          type: string
+          title: Metric
+          description: The metric that ranks the leaderboard.
+        decision:
+          additionalProperties: true
+          type: object
+          title: Decision
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+        n_rows:
+          type: integer
+          title: N Rows
+        pipeline:
+          $ref: '#/components/schemas/Members'
+        validation:
+          $ref: '#/components/schemas/Validation'
+        findings:
+          items:
+            type: string
+          type: array
+          title: Findings
+        leaderboard:
+          items:
+            $ref: '#/components/schemas/Entry'
+          type: array
+          title: Leaderboard
+        importance:
+          additionalProperties:
+            type: number
+          type: object
+          title: Importance
+        scoring_us:
+          type: number
+          title: Scoring Us
+          description: Microseconds of one core for a row of a batch.
+        seconds:
+          type: number
+          title: Seconds
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - id
+      - created_at
+      - name
+      - version
+      - dataset_id
+      - task
+      - target
+      - classes
+      - positive
+      - metric
+      - decision
+      - metrics
+      - n_rows
+      - pipeline
+      - validation
+      - findings
+      - leaderboard
+      - importance
+      - scoring_us
+      - seconds
+      - warnings
+      title: Model
+      description: One version of a named model. `metrics` are those of its current `decision`.
+    ModelRequest:
+      properties:
+        target:
+          type: string
+          title: Target
+          description: The column that holds the class or number to predict.
+        ignore:
+          items:
+            type: string
+          type: array
+          title: Ignore
+          description: Columns to leave out.
+        seed:
+          type: integer
+          exclusiveMaximum: 4294967296.0
+          minimum: 0.0
+          title: Seed
+          description: Fixes every random choice.
+          default: 0
+        task:
+          anyOf:
+          - type: string
+            enum:
+            - classification
+            - regression
+          - type: 'null'
+          title: Task
+          description: By default, inferred from the target.
+        positive:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Positive
+          description: The class of interest; by default, the rarest.
+        time_budget_s:
+          type: number
+          maximum: 86400.0
+          exclusiveMinimum: 0.0
+          title: Time Budget S
+          description: A cap on the whole job, which stops sooner once nothing improves.
+          default: 60
+        pipeline:
+          anyOf:
+          - $ref: '#/components/schemas/PipelineSpec'
+          - type: 'null'
+          description: Fit this pipeline instead of searching.
+        metric:
+          anyOf:
+          - type: string
+            enum:
+            - average_precision
+            - roc_auc
+            - precision
+            - recall
+            - specificity
+            - f1
+            - g_mean
+            - mcc
+            - balanced_accuracy
+            - brier
+            - log_loss
+          - type: string
+            enum:
+            - sera
+            - rmse
+            - mae
+          - type: 'null'
+          title: Metric
+          description: 'What ranks the candidates: by default `average_precision`, or for regression `sera`.'
+        decision:
+          anyOf:
+          - oneOf:
+            - $ref: '#/components/schemas/FBeta'
+            - $ref: '#/components/schemas/Threshold'
+            - $ref: '#/components/schemas/GMean'
+            - $ref: '#/components/schemas/MinRecall'
+            - $ref: '#/components/schemas/MinPrecision'
+            - $ref: '#/components/schemas/AlertRate'
+            - $ref: '#/components/schemas/Cost'
+            discriminator:
+              propertyName: rule
+              mapping:
+                alert_rate: '#/components/schemas/AlertRate'
+                cost: '#/components/schemas/Cost'
+                f_beta: '#/components/schemas/FBeta'
+                g_mean: '#/components/schemas/GMean'
+                min_precision: '#/components/schemas/MinPrecision'
+                min_recall: '#/components/schemas/MinRecall'
+                threshold: '#/components/schemas/Threshold'
+          - type: 'null'
+          title: Decision
+          description: How probabilities become labels; by default, the best F1.
+        relevance:
+          anyOf:
+          - $ref: '#/components/schemas/RelevanceSpec'
+          - type: 'null'
+          description: 'For regression: which values are rare. By default, the boxplot''s outliers.'
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+          description: A column, such as a patient, whose rows are tested together. It is no feature.
+        time:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Time
+          description: A column of dates or numbers. Rows are tested by fits on earlier rows only.
+        gap:
+          type: number
+          minimum: 0.0
+          title: Gap
+          description: 'Time left out between a fit''s rows and its test: days for dates, otherwise in
+            the units of `time`.'
+          default: 0
+        coordinates:
+          items:
+            type: string
+          type: array
+          maxItems: 3
+          title: Coordinates
+          description: Columns of a position. Whole blocks of space are tested together.
+        weight:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Weight
+          description: A column that says how much each row counts. It is no feature.
+        n_folds:
+          type: integer
+          maximum: 20.0
+          minimum: 2.0
+          title: N Folds
+          description: The folds of cross-validation.
+          default: 5
+        blend:
+          type: boolean
+          title: Blend
+          description: False keeps the one best pipeline, fitted on all rows.
+          default: true
+        learners:
+          anyOf:
+          - items:
+              type: string
+            type: array
+            minItems: 1
+          - type: 'null'
+          title: Learners
+          description: Search only these learners.
+        resamplers:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Resamplers
+          description: Search only these resamplers, beside `none`.
+        max_scoring_us:
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Max Scoring Us
+          description: The most microseconds of one core that the model may take for a row of a batch.
+            By default a blend is trimmed to 200.
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The `id` that the upload answered with.
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Name
+          description: By default, the dataset's. A name in use gets its next version.
+      additionalProperties: false
+      type: object
+      required:
+      - target
+      - dataset_id
+      title: ModelRequest
+      description: A request to train. Only `dataset_id` and `target` are needed.
+    ModelSummary:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        name:
+          type: string
+          title: Name
+        version:
+          type: integer
+          title: Version
+        dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Dataset Id
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          title: Task
+        target:
+          type: string
+          title: Target
+        classes:
+          items:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          type: array
+          title: Classes
+        positive:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Positive
+        metric:
+          type: string
+          title: Metric
+          description: What the search optimized.
+        decision:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Decision
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+      type: object
+      required:
+      - id
+      - created_at
+      - name
+      - version
+      - dataset_id
+      - task
+      - target
+      - classes
+      - positive
+      - metric
+      - decision
+      - metrics
+      title: ModelSummary
+      description: One version of a named model, as lists show it.
+    OutlierRow:
+      properties:
+        row:
+          type: integer
+          title: Row
+        label:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Label
+        score:
+          type: number
+          title: Score
+        rank:
+          type: integer
+          title: Rank
+        rank_in_class:
+          type: integer
+          title: Rank In Class
+        resembles:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Resembles
+          description: The commonest class among the rows closest to it.
+        conditions:
+          items:
+            $ref: '#/components/schemas/Reason'
+          type: array
+          title: Conditions
+        explanation:
+          type: string
+          title: Explanation
+      type: object
+      required:
+      - row
+      - label
+      - score
+      - rank
+      - rank_in_class
+      - resembles
+      - conditions
+      - explanation
+      title: OutlierRow
+      description: A row that is unusual for its own class.
+    Outliers:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        source_id:
+          type: string
+          title: Source Id
+          description: The dataset examined; of several, the first.
+        request:
+          additionalProperties: true
+          type: object
+          title: Request
+          description: The body that asked for it.
+        target:
+          type: string
+          title: Target
+        method:
+          type: string
+          title: Method
+        most_outlying:
+          type: string
+          enum:
+          - lowest
+          - highest
+          title: Most Outlying
+          description: Which end of `score`.
+        n_rows:
+          type: integer
+          title: N Rows
+        n_scored:
+          type: integer
+          title: N Scored
+        rows:
+          items:
+            $ref: '#/components/schemas/OutlierRow'
+          type: array
+          title: Rows
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - id
+      - created_at
+      - source_id
+      - request
+      - target
+      - method
+      - most_outlying
+      - n_rows
+      - n_scored
+      - rows
+      - warnings
+      title: Outliers
+      description: Rows that are unusual for their own class, the most unusual first.
+    OutliersRequest:
+      properties:
+        target:
+          type: string
+          title: Target
+          description: The column that holds the class or number to predict.
+        ignore:
+          items:
+            type: string
+          type: array
+          title: Ignore
+          description: Columns to leave out.
+        seed:
+          type: integer
+          exclusiveMaximum: 4294967296.0
+          minimum: 0.0
+          title: Seed
+          description: Fixes every random choice.
+          default: 0
+        method:
+          type: string
+          enum:
+          - ecodb
+          - codb
+          - forest
+          title: Method
+          description: '`ecodb` and `codb` compare a row with its nearest rows; `forest` with the rows
+            that share its leaves in a random forest, which ignores irrelevant columns.'
+          default: ecodb
+        top:
+          type: integer
+          maximum: 1000.0
+          minimum: 1.0
+          title: Top
+          description: Rows to return. The top three of each class are added to them.
+          default: 20
+        k:
+          type: integer
+          maximum: 100.0
+          minimum: 1.0
+          title: K
+          description: Nearest rows, for `ecodb` and `codb`.
+          default: 7
+        metric:
+          type: string
+          enum:
+          - hvdm
+          - gower
+          - euclidean
+          title: Metric
+          description: The distance, for `ecodb` and `codb`.
+          default: hvdm
+        alpha:
+          type: number
+          maximum: 1000000000.0
+          minimum: 0.0
+          title: Alpha
+          description: '`codb`''s weight on distance to classmates.'
+          default: 100
+        beta:
+          type: number
+          maximum: 1000000000.0
+          minimum: 0.0
+          title: Beta
+          description: '`codb`''s weight on distance to the nearest rows.'
+          default: 0.1
+        trees:
+          type: integer
+          maximum: 1000.0
+          minimum: 10.0
+          title: Trees
+          description: Trees, for `forest`.
+          default: 300
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The `id` that the upload answered with.
+      additionalProperties: false
+      type: object
+      required:
+      - target
+      - dataset_id
+      title: OutliersRequest
+      description: A request for the rows of a dataset that are unusual for their own class.
+    Page_Dataset_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Dataset'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[Dataset]
+    Page_Job_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Job'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[Job]
+    Page_Method_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Method'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[Method]
+    Page_ModelSummary_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/ModelSummary'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[ModelSummary]
+    Page_PastDecision_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/PastDecision'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[PastDecision]
+    Page_ReadableRule_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/ReadableRule'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[ReadableRule]
+    Page_ReportSummary_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/ReportSummary'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[ReportSummary]
+    PairTest:
+      properties:
+        first:
+          type: string
+          title: First
+        second:
+          type: string
+          title: Second
+        wins:
+          type: integer
+          title: Wins
+        ties:
+          type: integer
+          title: Ties
+        losses:
+          type: integer
+          title: Losses
+        difference:
+          type: number
+          title: Difference
+          description: The first's mean score minus the second's.
+        test:
+          type: string
+          enum:
+          - wilcoxon
+          - corrected_t
+          title: Test
+        p_value:
+          type: number
+          title: P Value
+          description: Two-sided.
+        p_holm:
+          type: number
+          title: P Holm
+          description: Corrected for the number of pairs.
+        winner:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Winner
+          description: The better one, if `p_holm` is below `alpha`.
+      type: object
+      required:
+      - first
+      - second
+      - wins
+      - ties
+      - losses
+      - difference
+      - test
+      - p_value
+      - p_holm
+      - winner
+      title: PairTest
+      description: Two pipelines, the better ranked first, over the datasets or a single dataset's folds.
+    PastDecision:
+      properties:
+        number:
+          type: integer
+          title: Number
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        decision:
+          additionalProperties: true
+          type: object
+          title: Decision
+      type: object
+      required:
+      - number
+      - created_at
+      - decision
+      title: PastDecision
+    PipelineSpec:
+      properties:
+        resampler:
+          $ref: '#/components/schemas/MethodSpec'
+          default:
+            name: none
+            params: {}
+        learner:
+          $ref: '#/components/schemas/MethodSpec'
+          default:
+            name: gradient_boosting
+            params: {}
+        weighting:
+          anyOf:
+          - $ref: '#/components/schemas/Weighting'
+          - type: 'null'
+          description: 'For regression: row weights.'
+      additionalProperties: false
+      type: object
+      title: PipelineSpec
+      description: A resampler, which sees training rows only, followed by a learner.
+    Point:
+      properties:
+        row:
+          type: integer
+          title: Row
+        x:
+          type: number
+          title: X
+        y:
+          type: number
+          title: Y
+        label:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Label
+        type:
+          anyOf:
+          - type: string
+            enum:
+            - safe
+            - borderline
+            - rare
+            - outlier
+          - type: 'null'
+          title: Type
+          description: Set in a profile.
+        origin:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Origin
+          description: Set for a resampled table.
+      type: object
+      required:
+      - row
+      - x
+      - y
+      - label
+      title: Point
+      description: One row of the picture.
+    Prediction:
+      properties:
+        model:
+          type: string
+          title: Model
+          description: The id of the version that answered.
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Threshold
+          description: Null where the decision is not one threshold.
+        labels:
+          items:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          type: array
+          title: Labels
+          description: Classification.
+        probabilities:
+          additionalProperties:
+            items:
+              type: number
+            type: array
+          type: object
+          title: Probabilities
+          description: 'Classification: by label.'
+        values:
+          items:
+            type: number
+          type: array
+          title: Values
+          description: Regression.
+        low:
+          items:
+            type: number
+          type: array
+          title: Low
+          description: 'Regression: the interval''s start.'
+        high:
+          items:
+            type: number
+          type: array
+          title: High
+          description: 'Regression: the interval''s end.'
+        level:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Level
+        side:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Side
+        probability:
+          items:
+            type: number
+          type: array
+          title: Probability
+          description: 'Regression: of a value on that `side` of `level`.'
+        alerts:
+          items:
+            type: boolean
+          type: array
+          title: Alerts
+          description: 'Regression: whether the decision flags the row.'
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - model
+      - threshold
+      - warnings
+      title: Prediction
+      description: Lists with one item for each row, in the order sent. Each task has its own fields.
+    Problem:
+      properties:
+        type:
+          type: string
+          title: Type
+        title:
+          type: string
+          title: Title
+        status:
+          type: integer
+          title: Status
+        detail:
+          type: string
+          title: Detail
+          description: The cause, and what to do.
+        instance:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Instance
+      type: object
+      required:
+      - type
+      - title
+      - status
+      - detail
+      title: Problem
+      description: An error, as RFC 9457 describes it.
+    Profile:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        source_id:
+          type: string
+          title: Source Id
+          description: The dataset examined; of several, the first.
+        request:
+          additionalProperties: true
+          type: object
+          title: Request
+          description: The body that asked for it.
+        task:
+          type: string
+          const: classification
+          title: Task
+          default: classification
+        target:
+          type: string
+          title: Target
+        positive:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Positive
+        n_rows:
+          type: integer
+          title: N Rows
+        classes:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Classes
+        rare_classes:
+          items:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          type: array
+          title: Rare Classes
+        imbalance_ratio:
+          type: number
+          title: Imbalance Ratio
+        imbalance_degree:
+          type: number
+          title: Imbalance Degree
+        findings:
+          items:
+            type: string
+          type: array
+          title: Findings
+        example_types:
+          additionalProperties:
+            type: number
+          propertyNames:
+            enum:
+            - safe
+            - borderline
+            - rare
+            - outlier
+          type: object
+          title: Example Types
+          description: Shares of the positive class.
+        example_types_by_class:
+          additionalProperties:
+            additionalProperties:
+              type: number
+            propertyNames:
+              enum:
+              - safe
+              - borderline
+              - rare
+              - outlier
+            type: object
+          type: object
+          title: Example Types By Class
+        small_disjuncts:
+          $ref: '#/components/schemas/SmallDisjuncts'
+        complexity:
+          additionalProperties:
+            anyOf:
+            - type: number
+            - type: 'null'
+          type: object
+          title: Complexity
+          description: 22 measures; higher is harder.
+        complexity_by_class:
+          additionalProperties:
+            additionalProperties:
+              anyOf:
+              - type: number
+              - type: 'null'
+            type: object
+          type: object
+          title: Complexity By Class
+        complexity_spread:
+          additionalProperties:
+            $ref: '#/components/schemas/Spread'
+          type: object
+          title: Complexity Spread
+        undefined:
+          additionalProperties:
+            type: string
+          type: object
+          title: Undefined
+          description: Why a figure is null, by its path.
+        sample:
+          $ref: '#/components/schemas/Sample'
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        projection:
+          $ref: '#/components/schemas/Projection'
+        row_types:
+          items:
+            $ref: '#/components/schemas/RowType'
+          type: array
+          title: Row Types
+        recommendations:
+          items:
+            $ref: '#/components/schemas/Recommendation'
+          type: array
+          title: Recommendations
+      type: object
+      required:
+      - id
+      - created_at
+      - source_id
+      - request
+      - target
+      - positive
+      - n_rows
+      - classes
+      - rare_classes
+      - imbalance_ratio
+      - imbalance_degree
+      - findings
+      - example_types
+      - example_types_by_class
+      - small_disjuncts
+      - complexity
+      - complexity_by_class
+      - complexity_spread
+      - undefined
+      - sample
+      - warnings
+      - projection
+      - row_types
+      - recommendations
+      title: Profile
+      description: Why a table with classes is hard, and what to try on it.
+    ProfileRequest:
+      properties:
+        target:
+          type: string
+          title: Target
+          description: The column that holds the class or number to predict.
+        ignore:
+          items:
+            type: string
+          type: array
+          title: Ignore
+          description: Columns to leave out.
+        seed:
+          type: integer
+          exclusiveMaximum: 4294967296.0
+          minimum: 0.0
+          title: Seed
+          description: Fixes every random choice.
+          default: 0
+        task:
+          anyOf:
+          - type: string
+            enum:
+            - classification
+            - regression
+          - type: 'null'
+          title: Task
+          description: By default, inferred from the target.
+        positive:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Positive
+          description: The class of interest; by default, the rarest.
+        sample_size:
+          anyOf:
+          - type: integer
+            maximum: 8000.0
+            minimum: 200.0
+          - type: 'null'
+          title: Sample Size
+          description: Rows whose neighbours are measured for complexity. By default every row of a table
+            of up to 5,000, and 2,000 rows of a larger one.
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The `id` that the upload answered with.
+      additionalProperties: false
+      type: object
+      required:
+      - target
+      - dataset_id
+      title: ProfileRequest
+      description: A request to characterize a dataset.
+    Projection:
+      properties:
+        x_columns:
+          items:
+            type: string
+          type: array
+          title: X Columns
+          description: The columns that weigh most on `x`.
+        y_columns:
+          items:
+            type: string
+          type: array
+          title: Y Columns
+        points:
+          items:
+            $ref: '#/components/schemas/Point'
+          type: array
+          title: Points
+      type: object
+      required:
+      - x_columns
+      - y_columns
+      - points
+      title: Projection
+      description: 'Rows on two axes: `x` best separates the positive class, `y` spreads the rows most.'
+    Protocol:
+      properties:
+        repeats:
+          type: integer
+          maximum: 20.0
+          minimum: 1.0
+          title: Repeats
+          default: 1
+        folds:
+          type: integer
+          maximum: 20.0
+          minimum: 2.0
+          title: Folds
+          default: 5
+      additionalProperties: false
+      type: object
+      title: Protocol
+      description: Stratified cross-validation, repeated on fresh folds.
+    ReadableRule:
+      properties:
+        text:
+          type: string
+          title: Text
+        conditions:
+          items:
+            type: string
+          type: array
+          title: Conditions
+        prediction:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Prediction
+        n_rows:
+          type: integer
+          title: N Rows
+          description: Training rows that the rule covers, after any resampling.
+        counts:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Counts
+          description: Those rows by class.
+        imbalance_ratio:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Imbalance Ratio
+          description: Covered rows of other classes for each row of the rule's class; null for regression
+            and when the rule covers no row of its class.
+        member:
+          type: integer
+          title: Member
+          description: The position of the rule's pipeline in the blend, from 1.
+        details:
+          additionalProperties:
+            type: number
+          type: object
+          title: Details
+      type: object
+      required:
+      - text
+      - conditions
+      - prediction
+      - n_rows
+      - counts
+      - imbalance_ratio
+      - member
+      - details
+      title: ReadableRule
+      description: One rule of a model, in the column names and units of its table.
+    Reason:
+      properties:
+        column:
+          type: string
+          title: Column
+        text:
+          type: string
+          title: Text
+          description: The test in words, such as `age >= 61`.
+        weight:
+          type: number
+          title: Weight
+          description: The share of randomized isolating paths that use it.
+        class_share:
+          type: number
+          title: Class Share
+          description: The share of the row's classmates that also meet it.
+      type: object
+      required:
+      - column
+      - text
+      - weight
+      - class_share
+      title: Reason
+      description: A condition that sets a row apart from its class.
+    Recommendation:
+      properties:
+        resampler:
+          $ref: '#/components/schemas/MethodSpec'
+        learner:
+          $ref: '#/components/schemas/MethodSpec'
+        weighting:
+          anyOf:
+          - $ref: '#/components/schemas/Weighting'
+          - type: 'null'
+          description: 'For regression: row weights.'
+        expected_gain:
+          type: number
+          title: Expected Gain
+          description: 'Its average precision on such tables, relative to SMOTE with a random forest:
+            0.1 is 10% more.'
+        reason:
+          type: string
+          title: Reason
+      type: object
+      required:
+      - resampler
+      - learner
+      - expected_gain
+      - reason
+      title: Recommendation
+      description: A pipeline that did well on tables like this one.
+    RelevanceSpec:
+      properties:
+        method:
+          anyOf:
+          - type: string
+            enum:
+            - boxplot
+            - adjusted_boxplot
+            - density
+          - type: 'null'
+          title: Method
+          description: By default `boxplot`, or `density` where that finds no outliers.
+        tails:
+          type: string
+          enum:
+          - high
+          - low
+          - both
+          title: Tails
+          description: Which extremes matter.
+          default: both
+        points:
+          anyOf:
+          - items:
+              items:
+                type: number
+              type: array
+              maxItems: 3
+              minItems: 2
+            type: array
+            maxItems: 100
+            minItems: 2
+          - type: 'null'
+          title: Points
+          description: 'Your own curve in place of a method: [value, relevance] or [value, relevance,
+            slope], by rising value.'
+        threshold:
+          type: number
+          maximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Threshold
+          description: The relevance from which a row is rare.
+          default: 0.5
+      additionalProperties: false
+      type: object
+      title: RelevanceSpec
+      description: Which values of a numeric target are the rare and costly ones.
+    ReportSummary:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        source_id:
+          type: string
+          title: Source Id
+          description: The dataset examined; of several, the first.
+        request:
+          additionalProperties: true
+          type: object
+          title: Request
+          description: The body that asked for it.
+      type: object
+      required:
+      - id
+      - created_at
+      - source_id
+      - request
+      title: ReportSummary
+      description: Where a result came from. Reading it by its id adds the findings.
+    Resampling:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        source_id:
+          type: string
+          title: Source Id
+          description: The dataset examined; of several, the first.
+        request:
+          additionalProperties: true
+          type: object
+          title: Request
+          description: The body that asked for it.
+        before:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Before
+          description: Rows of each class, or `rows` for regression.
+        after:
+          additionalProperties:
+            type: integer
+          type: object
+          title: After
+        withheld:
+          items:
+            type: integer
+          type: array
+          title: Withheld
+          description: The rows that k-INOS hid from its oversampler.
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The new dataset.
+        projection:
+          anyOf:
+          - $ref: '#/components/schemas/BeforeAfter'
+          - type: 'null'
+      type: object
+      required:
+      - id
+      - created_at
+      - source_id
+      - request
+      - before
+      - after
+      - withheld
+      - warnings
+      - dataset_id
+      - projection
+      title: Resampling
+      description: What a resampling did, and the dataset that it made.
+    ResamplingRequest:
+      properties:
+        target:
+          type: string
+          title: Target
+          description: The column that holds the class or number to predict.
+        resampler:
+          $ref: '#/components/schemas/MethodSpec'
+          description: A resampler from the catalogue.
+          default:
+            name: smote
+            params: {}
+        task:
+          anyOf:
+          - type: string
+            enum:
+            - classification
+            - regression
+          - type: 'null'
+          title: Task
+          description: By default, inferred from the target.
+        ignore:
+          items:
+            type: string
+          type: array
+          title: Ignore
+          description: Columns that are no features. A new row takes its parent's cells in them.
+        weight:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Weight
+          description: A column of row weights. A new row takes its parent's.
+        seed:
+          type: integer
+          exclusiveMaximum: 4294967296.0
+          minimum: 0.0
+          title: Seed
+          description: Fixes every random choice.
+          default: 0
+        time_budget_s:
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Time Budget S
+          description: Give up after this many seconds; by default, never.
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The `id` that the upload answered with.
+        projection:
+          type: boolean
+          title: Projection
+          description: Also place the rows before and after on two axes, to plot.
+          default: false
+      additionalProperties: false
+      type: object
+      required:
+      - target
+      - dataset_id
+      title: ResamplingRequest
+      description: A request to resample a dataset into a new one.
+    RowExplanation:
+      properties:
+        prediction:
+          type: number
+          title: Prediction
+          description: The probability of the explained class, or the value.
+        score:
+          type: number
+          title: Score
+          description: The prediction on the explanation's scale.
+        baseline:
+          type: number
+          title: Baseline
+          description: The score before any column is looked at.
+        contributions:
+          additionalProperties:
+            type: number
+          type: object
+          title: Contributions
+          description: By column, the largest effect first.
+      type: object
+      required:
+      - prediction
+      - score
+      - baseline
+      - contributions
+      title: RowExplanation
+      description: '`baseline` and `contributions` add up to `score`.'
+    RowType:
+      properties:
+        row:
+          type: integer
+          title: Row
+        label:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Label
+        type:
+          type: string
+          enum:
+          - safe
+          - borderline
+          - rare
+          - outlier
+          title: Type
+      type: object
+      required:
+      - row
+      - label
+      - type
+      title: RowType
+      description: How well a row's five nearest rows agree with its class.
+    Sample:
+      properties:
+        n_rows:
+          type: integer
+          title: N Rows
+          description: Rows behind the neighbour measures of complexity.
+        classes:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Classes
+        typed:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Typed
+          description: Rows that have an example type.
+        is_whole_table:
+          type: boolean
+          title: Is Whole Table
+      type: object
+      required:
+      - n_rows
+      - classes
+      - typed
+      - is_whole_table
+      title: Sample
+      description: How many rows of each class were examined one by one.
+    Score:
+      properties:
+        dataset:
+          type: string
+          title: Dataset
+        pipeline:
+          type: string
+          title: Pipeline
+        value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Value
+          description: The mean over the folds in which it is defined.
+        folds:
+          items:
+            anyOf:
+            - type: number
+            - type: 'null'
+          type: array
+          title: Folds
+          description: Repeat after repeat; the same for all pipelines.
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: Why there is no value.
+      type: object
+      required:
+      - dataset
+      - pipeline
+      - value
+      - folds
+      title: Score
+      description: One pipeline on one dataset.
+    SmallDisjuncts:
+      properties:
+        share:
+          type: number
+          title: Share
+          description: Rare rows that fall in a tree leaf of at most 5 rows.
+        share_by_class:
+          additionalProperties:
+            type: number
+          type: object
+          title: Share By Class
+        error_concentration:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Error Concentration
+          description: From -1 to 1; near 1 when the smallest leaves make most of the errors.
+        subclusters:
+          additionalProperties:
+            $ref: '#/components/schemas/Subclusters'
+          type: object
+          title: Subclusters
+        candidates:
+          items:
+            $ref: '#/components/schemas/Disjunct'
+          type: array
+          title: Candidates
+        suspected_noise:
+          items:
+            $ref: '#/components/schemas/SuspectRow'
+          type: array
+          title: Suspected Noise
+      type: object
+      required:
+      - share
+      - share_by_class
+      - error_concentration
+      - subclusters
+      - candidates
+      - suspected_noise
+      title: SmallDisjuncts
+      description: How much of the rare classes lies in small pockets, and which rows are merely odd.
+    Spread:
+      properties:
+        sampling:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Sampling
+          description: Standard error due to sampling rows.
+        class_pairs:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Class Pairs
+          description: Standard deviation over pairs of classes.
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: Why a figure is null.
+      type: object
+      required:
+      - sampling
+      - class_pairs
+      - reason
+      title: Spread
+      description: How far one complexity measure can be trusted.
+    Subclusters:
+      properties:
+        sizes:
+          items:
+            type: integer
+          type: array
+          title: Sizes
+        size_ratio:
+          type: number
+          title: Size Ratio
+          description: Largest clump over smallest.
+        silhouette:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Silhouette
+          description: Null when the class is one clump.
+      type: object
+      required:
+      - sizes
+      - size_ratio
+      - silhouette
+      title: Subclusters
+      description: The clumps that one rare class falls into.
+    SuspectRow:
+      properties:
+        row:
+          type: integer
+          title: Row
+        label:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Label
+        resembles:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Resembles
+      type: object
+      required:
+      - row
+      - label
+      - resembles
+      title: SuspectRow
+      description: A row that sits alone among another class, so that its label may be wrong.
+    Threshold:
+      properties:
+        prevalence:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            minimum: 1.0e-12
+          - additionalProperties:
+              type: number
+              exclusiveMaximum: 1.0
+              minimum: 1.0e-12
+            type: object
+          - type: 'null'
+          title: Prevalence
+          description: The positive class's share of the traffic, or shares by label, where they differ
+            from the upload's. Classes left out keep their proportions.
+        level:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Level
+          description: 'Regression: the value whose passing is the event to decide on. By default, where
+            the rare values begin.'
+        side:
+          anyOf:
+          - type: string
+            enum:
+            - above
+            - below
+          - type: 'null'
+          title: Side
+          description: 'Regression: whether the event is a value at or above `level`, or at or below it.
+            By default above, unless only low values are rare.'
+        coverage:
+          anyOf:
+          - type: number
+            maximum: 0.999
+            minimum: 0.1
+          - type: 'null'
+          title: Coverage
+          description: 'Regression: the share of values that the intervals hold, 0.9 by default.'
+        rule:
+          type: string
+          const: threshold
+          title: Rule
+          default: threshold
+        value:
+          type: number
+          maximum: 1.0
+          minimum: 0.0
+          title: Value
+      additionalProperties: false
+      type: object
+      required:
+      - value
+      title: Threshold
+      description: Flag the rows whose probability is `value` or more.
+    Validation:
+      properties:
+        scheme:
+          type: string
+          enum:
+          - stratified
+          - grouped
+          - time
+          - spatial
+          title: Scheme
+        n_folds:
+          type: integer
+          title: N Folds
+          description: The folds that were tested.
+        n_rows:
+          type: integer
+          title: N Rows
+          description: The held-out rows.
+      type: object
+      required:
+      - scheme
+      - n_folds
+      - n_rows
+      title: Validation
+      description: Which rows the metrics come from.
+    Weighting:
+      properties:
+        relevance:
+          type: boolean
+          title: Relevance
+          description: Weigh a row by its value's relevance.
+          default: true
+        floor:
+          type: number
+          maximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Floor
+          description: The least relevance weight.
+          default: 0.05
+        density:
+          type: boolean
+          title: Density
+          description: Weigh a row up where few rows have inputs like its own.
+          default: false
+      additionalProperties: false
+      type: object
+      title: Weighting
+      description: How much each training row counts to a learner of values.

@@ -1,0 +1,107 @@
+"""Request bodies: a limit on their size, and files streamed to disk."""
+
+import shutil
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from counterpoise.errors import InputError
+from counterpoise_service.settings import Settings
+
+# Bodies sent here go to disk; all others are held in memory.
+UPLOAD_PATHS = {"/v1/datasets"}
+
+_BINARY = {"type": "string", "format": "binary"}
+FILE_CONTENT = {
+    "text/csv": {"schema": {"type": "string"}},
+    "multipart/form-data": {
+        "schema": {"type": "object", "required": ["file"], "properties": {"file": _BINARY}}
+    },
+    "application/octet-stream": {"schema": _BINARY},
+}
+
+
+class BodyLimit:
+    """Refuses a body by its stated length before reading it, or else once it passes the limit."""
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app = app
+        self.settings = settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        setting = "max_upload_bytes" if scope["path"] in UPLOAD_PATHS else "max_body_bytes"
+        limit = getattr(self.settings, setting)
+        stated = next((int(v) for name, v in scope["headers"] if name == b"content-length"), None)
+        if stated is not None and stated <= limit:
+            return await self.app(scope, receive, send)
+        received = stated or 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            if received <= limit:
+                message = await receive()
+                received += len(message.get("body", b""))
+                if received <= limit:
+                    return message
+            # FastAPI turns any other error from reading a body into a bare 400.
+            raise HTTPException(
+                413,
+                f"The body is larger than {limit:,} bytes. Send less, or raise "
+                f"COUNTERPOISE_{setting.upper()} on the server.",
+            )
+
+        return await self.app(scope, receive_within_limit, send)
+
+
+@dataclass(frozen=True)
+class Upload:
+    path: Path
+    filename: str | None
+    fields: list[tuple[str, str]]
+
+
+@asynccontextmanager
+async def received_file(request: Request, scratch_dir: Path) -> AsyncIterator[Upload]:
+    """The raw body, or the part `file` of a multipart one, as a temporary file."""
+    with tempfile.TemporaryDirectory(prefix="upload-", dir=scratch_dir) as folder:
+        path = Path(folder) / "upload"
+        filename, fields = None, []
+        with path.open("wb") as file:
+            if _is_multipart(request):
+                async with request.form(max_files=1, max_fields=32) as form:
+                    part = _file_part(form)
+                    await run_in_threadpool(shutil.copyfileobj, part.file, file, 1 << 20)
+                    filename = part.filename
+                    fields = [(k, v) for k, v in form.multi_items() if isinstance(v, str)]
+            else:
+                async for piece in request.stream():
+                    file.write(piece)
+        yield Upload(path, filename, fields)
+
+
+async def received_bytes(request: Request) -> bytes:
+    """The raw body, or the part `file` of a multipart one, in memory."""
+    if not _is_multipart(request):
+        return await request.body()
+    async with request.form(max_files=1, max_fields=0) as form:
+        return await _file_part(form).read()
+
+
+def _is_multipart(request: Request) -> bool:
+    return request.headers.get("content-type", "").lower().startswith("multipart/form-data")
+
+
+def _file_part(form: FormData) -> UploadFile:
+    if not isinstance(part := form.get("file"), UploadFile):
+        raise InputError("Send the file as the part `file`, as in curl -F file=@name.csv.")
+    return part

@@ -1,0 +1,38 @@
+"""A request for each route that takes one. Together they tell one story, about a churn table."""
+
+from typing import Any
+
+from counterpoise_service.schemas import EXAMPLE_ID
+
+
+def _customer(number: int) -> str:
+    churns = number % 5 == 0
+    months = 1 + number * 7 % (18 if churns else 60)
+    calls = number * 3 % 4 + (2 if churns else 0)
+    plan = ("basic", "plus", "family")[number % 3]
+    return f"{months},{calls},{plan},{'yes' if churns else 'no'}"
+
+
+TABLE = "\n".join(["months,support_calls,plan,churn", *map(_customer, range(60)), ""])
+ROWS = [{"months": 3, "support_calls": 4, "plan": "basic"}]
+ON_CHURN = {"dataset_id": EXAMPLE_ID, "target": "churn"}
+TREE = {"learner": {"name": "decision_tree"}}
+SMOTE = {"name": "smote", "params": {"k": 5, "ratio": 1.0}}
+
+PATH_VALUES = {"id": EXAMPLE_ID, "model": "churn"}
+# By operation id. The example goes to the first media type that the route takes.
+BODIES: dict[str, Any] = {
+    "upload_dataset": TABLE,
+    "create_profile": ON_CHURN,
+    "create_resampling": {**ON_CHURN, "resampler": SMOTE, "seed": 0},
+    "create_outliers": {**ON_CHURN, "method": "ecodb"},
+    "create_comparison": {
+        "dataset_ids": [EXAMPLE_ID],
+        "target": "churn",
+        "pipelines": [TREE, {"resampler": SMOTE, **TREE}],
+    },
+    "create_model": {**ON_CHURN, "name": "churn", "time_budget_s": 5},
+    "set_decision": {"rule": "cost", "false_positive": 1, "false_negative": 5},
+    "predict": {"rows": ROWS, "decision": {"rule": "threshold", "value": 0.2}},
+    "explain": {"rows": ROWS},
+}

@@ -1,0 +1,3 @@
+from counterpoise_service.cli import main
+
+main()

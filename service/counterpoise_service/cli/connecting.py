@@ -1,0 +1,54 @@
+"""From flags to settings, and to a client of the local store or of a server."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from counterpoise.errors import CounterpoiseError
+from counterpoise_service.cli.options import Place, Reading, Store, given
+from counterpoise_service.errors import SetupError
+
+if TYPE_CHECKING:
+    from counterpoise_service.client import Client
+    from counterpoise_service.datasets.schemas import Dataset
+    from counterpoise_service.settings import Settings
+
+
+def settings_of(store: Store, **flags: Any) -> "Settings":
+    from pydantic import ValidationError
+
+    from counterpoise_service.settings import Settings
+
+    try:
+        return Settings(**given(data_dir=store.data_dir, database_url=store.database_url, **flags))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise SetupError(f"The setting {fault['loc'][0]!r}: {fault['msg']}.") from None
+
+
+@contextmanager
+def connected(place: Place, job_kind: str | None = None) -> Iterator["Client"]:
+    """`job_kind` is the kind of job that the command will ask for, if any."""
+    with ExitStack() as stack:
+        transport = None
+        if place.url is None:
+            from counterpoise_service.embedded import embedded_server
+
+            transport = stack.enter_context(embedded_server(settings_of(place), job_kind))
+        from counterpoise_service.client import Client
+
+        url = place.url or "http://localhost"
+        yield stack.enter_context(Client(url, api_key=place.api_key, transport=transport))
+
+
+@contextmanager
+def uploaded(client: "Client", file: Path, reading: Reading) -> Iterator["Dataset"]:
+    """A command that fails, as over a misspelt target, leaves no copy of the file behind."""
+    dataset = client.upload(file, **reading.options())
+    try:
+        yield dataset
+    except BaseException:
+        with suppress(CounterpoiseError):
+            client.datasets.delete(dataset)
+        raise

@@ -1,0 +1,133 @@
+"""The commands that examine or rebalance tables."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from counterpoise_service.cli.connecting import connected, uploaded
+from counterpoise_service.cli.options import (
+    AsJson,
+    Extra,
+    Ignore,
+    Place,
+    Positive,
+    Reading,
+    Seed,
+    TableFile,
+    Target,
+    TaskName,
+    fields,
+    file_argument,
+    flag,
+    given,
+    method,
+    pipeline,
+)
+from counterpoise_service.cli.output import Output, format_of, write
+
+
+def profile(
+    file: TableFile,
+    target: Target,
+    place: Place,
+    reading: Reading,
+    positive: Positive = None,
+    task: TaskName = None,
+    ignore: Ignore = None,
+    seed: Seed = None,
+    extra: Extra = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say why a table is hard, and what to try on it."""
+    options = given(positive=positive, task=task, ignore=ignore, seed=seed) | fields(extra)
+    with connected(place, "profile") as client, uploaded(client, file, reading) as dataset:
+        found = client.profile(dataset, target, **options)
+    from counterpoise_service.cli import printing, reports
+
+    printing.show(found, reports.profile, as_json)
+
+
+def resample(
+    file: TableFile,
+    target: Target,
+    place: Place,
+    reading: Reading,
+    resampler: Annotated[
+        str | None, flag("--resampler", "As in kinos or smote:k=3,ratio=0.5; default: smote.")
+    ] = None,
+    output: Output = None,
+    task: TaskName = None,
+    ignore: Ignore = None,
+    seed: Seed = None,
+    extra: Extra = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rebalance a table. Each new row says which rows it came from."""
+    format = format_of(output, file)
+    options = given(resampler=method(resampler), task=task, ignore=ignore, seed=seed) | fields(
+        extra
+    )
+    with connected(place, "resampling") as client:
+        with uploaded(client, file, reading) as dataset:
+            found = client.resample(dataset, target, **options)
+        if output:
+            write(client.download(found.dataset_id, format), output)
+    from counterpoise_service.cli import printing, reports
+
+    printing.show(found, reports.resampling, as_json)
+
+
+def outliers(
+    file: TableFile,
+    target: Target,
+    place: Place,
+    reading: Reading,
+    method: Annotated[str | None, flag("--method", "ecodb (the default), codb or forest.")] = None,
+    top: Annotated[int | None, flag("--top", "Rows to list; default: 20.")] = None,
+    ignore: Ignore = None,
+    seed: Seed = None,
+    extra: Extra = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the rows that are unusual for their own class, and why."""
+    options = given(method=method, top=top, ignore=ignore, seed=seed) | fields(extra)
+    with connected(place, "outliers") as client, uploaded(client, file, reading) as dataset:
+        found = client.find_outliers(dataset, target, **options)
+    from counterpoise_service.cli import printing, reports
+
+    printing.show(found, reports.outliers, as_json)
+
+
+def compare(
+    files: Annotated[list[Path], file_argument("Tables that all have the target column.")],
+    target: Target,
+    pipelines: Annotated[
+        list[str], flag("--pipeline", "Two or more, as in linear or smote:k=3+random_forest.")
+    ],
+    place: Place,
+    reading: Reading,
+    protocol: Annotated[str | None, flag("--protocol", "Repeats and folds; default: 5x2.")] = None,
+    metric: Annotated[str | None, flag("--metric", "What decides.")] = None,
+    positive: Positive = None,
+    task: TaskName = None,
+    ignore: Ignore = None,
+    seed: Seed = None,
+    extra: Extra = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank pipelines across tables, and test their differences."""
+    options = given(
+        pipelines=[pipeline(text) for text in pipelines],
+        protocol=protocol,
+        metric=metric,
+        positive=positive,
+        task=task,
+        ignore=ignore,
+        seed=seed,
+    ) | fields(extra)
+    with connected(place, "comparison") as client, ExitStack() as stack:
+        datasets = [stack.enter_context(uploaded(client, file, reading)) for file in files]
+        found = client.compare(datasets, target, **options)
+    from counterpoise_service.cli import printing, reports
+
+    printing.show(found, reports.comparison, as_json)

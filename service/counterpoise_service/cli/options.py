@@ -1,0 +1,159 @@
+"""Flags, and the groups of flags that several commands share."""
+
+import inspect
+import json
+import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from counterpoise.errors import InputError
+
+
+def flag(name: str, help: str, *aliases: str, **options: Any) -> Any:
+    """An option `--name` that is also read from `COUNTERPOISE_NAME`."""
+    variable = "COUNTERPOISE_" + name.partition("/")[0].removeprefix("--").replace("-", "_").upper()
+    return typer.Option(name, *aliases, help=help, envvar=variable, **options)
+
+
+def file_argument(help: str) -> Any:
+    return typer.Argument(help=help, exists=True, dir_okay=False, readable=True)
+
+
+TableFile = Annotated[Path, file_argument("A CSV, Parquet, Arrow, JSON, xlsx, ARFF or KEEL file.")]
+Target = Annotated[str, flag("--target", "The column to predict.", "-t", metavar="COLUMN")]
+Ignore = Annotated[list[str] | None, flag("--ignore", "Leave a column out.", metavar="COLUMN")]
+Positive = Annotated[str | None, flag("--positive", "The class of interest; default: the rarest.")]
+TaskName = Annotated[str | None, flag("--task", "classification or regression; default: inferred.")]
+Seed = Annotated[int | None, flag("--seed", "Fixes every random choice.")]
+ModelReference = Annotated[str, typer.Argument(help="A name, name:version or id.")]
+Threshold = Annotated[float | None, flag("--threshold", "Flag rows from this probability up.")]
+DecisionRule = Annotated[
+    str | None, flag("--decision", "As in f_beta:beta=2 or min_recall:value=0.9.", metavar="RULE")
+]
+AsJson = Annotated[bool, flag("--json", "Print JSON instead of a report.")]
+Extra = Annotated[
+    list[str] | None,
+    flag("--set", "Any other field of the HTTP request.", metavar="FIELD=JSON"),
+]
+
+
+@dataclass
+class Store:
+    """Where the data lives."""
+
+    data_dir: Annotated[
+        Path | None, flag("--data-dir", "The local store's folder; default: ~/.counterpoise.")
+    ] = None
+    database_url: Annotated[
+        str | None, flag("--database-url", "A database to use instead of SQLite in that folder.")
+    ] = None
+
+
+@dataclass
+class Place(Store):
+    """A local store, or a server."""
+
+    url: Annotated[str | None, flag("--url", "Use this server instead of the local store.")] = None
+    api_key: Annotated[str | None, flag("--api-key", "The key for that server.")] = None
+
+
+@dataclass
+class Reading:
+    """What a file leaves open."""
+
+    types: Annotated[
+        list[str] | None, flag("--type", "Override a column's type.", metavar="COLUMN=TYPE")
+    ] = None
+    separator: Annotated[str | None, flag("--separator", "The character between cells.")] = None
+    header: Annotated[
+        bool | None, flag("--header/--no-header", "Whether the first row names the columns.")
+    ] = None
+    skip_rows: Annotated[int | None, flag("--skip-rows", "Lines above the table.")] = None
+    sheet: Annotated[str | None, flag("--sheet", "The worksheet to read.")] = None
+    encoding: Annotated[str | None, flag("--encoding", "The text encoding, as in cp1252.")] = None
+    decimal: Annotated[str | None, flag("--decimal", "The decimal mark.")] = None
+    day_first: Annotated[
+        bool | None, flag("--day-first/--month-first", "How to read 01/02/2024.")
+    ] = None
+    missing: Annotated[list[str] | None, flag("--missing", "Another spelling of a gap.")] = None
+
+    def options(self) -> dict[str, Any]:
+        types = dict(_pair(text, text.rpartition("="), "COLUMN=TYPE") for text in self.types or [])
+        return given(**asdict(self) | {"types": types or None})
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each dataclass parameter of a command as that dataclass's flags."""
+    own = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def grouped(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{member: values.pop(member) for member in members[name]})
+        command(**values)
+
+    flat = [p for p in own if p.name not in groups]
+    flat += [p for parameters in members.values() for p in parameters.values()]
+    grouped.__annotations__ = {p.name: p.annotation for p in flat}
+    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])
+    grouped.__signature__ = signature  # type: ignore[attr-defined]
+    return grouped
+
+
+def given(**values: Any) -> dict[str, Any]:
+    """The values that the user set. The server has the defaults."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def fields(assignments: list[str] | None) -> dict[str, Any]:
+    """`name=value` pairs, where a value is JSON if it can be and otherwise text."""
+    pairs = (_pair(text, text.partition("="), "NAME=VALUE") for text in assignments or [])
+    return {name: _json_or_text(value) for name, value in pairs}
+
+
+def named(text: str) -> tuple[str, dict[str, Any]]:
+    """`smote:k=3,ratio=0.5` as a name and its parameters, which may also be a JSON object."""
+    name, _, rest = text.partition(":")
+    if not rest.startswith("{"):
+        return name, fields(rest.split(",") if rest else [])
+    try:
+        return name, json.loads(rest)
+    except ValueError as error:
+        raise InputError(f"The parameters of {name!r} are not valid JSON: {error}.") from None
+
+
+def method(text: str | None) -> dict[str, Any] | None:
+    return None if text is None else dict(zip(("name", "params"), named(text), strict=True))
+
+
+def pipeline(text: str) -> dict[str, Any]:
+    """A learner, or `resampler+learner`."""
+    *resampler, learner = re.split(r"\+(?=[a-z])", text, maxsplit=1)
+    return given(resampler=method(resampler[0] if resampler else None), learner=method(learner))
+
+
+def rule(text: str | None) -> dict[str, Any] | None:
+    if text is None:
+        return None
+    name, parameters = named(text)
+    return {"rule": name, **parameters}
+
+
+def _pair(text: str, parts: tuple[str, str, str], form: str) -> tuple[str, str]:
+    if not parts[1]:
+        raise InputError(f"Write {text!r} as {form}.")
+    return parts[0], parts[2]
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text

@@ -1,0 +1,80 @@
+"""The commands that look after what is stored."""
+
+from typing import Annotated
+
+import typer
+
+from counterpoise.errors import InputError
+from counterpoise_service.cli.connecting import connected
+from counterpoise_service.cli.options import (
+    AsJson,
+    DecisionRule,
+    ModelReference,
+    Place,
+    Threshold,
+    flag,
+    rule,
+)
+
+
+def list_models(
+    place: Place,
+    name: Annotated[str | None, flag("--name", "Only this name's versions.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the models, newest first."""
+    with connected(place) as client:
+        found = list(client.models.list(name=name))
+    from counterpoise_service.cli import printing, reports
+
+    printing.show(found, reports.models, as_json)
+
+
+def show_model(model: ModelReference, place: Place, as_json: AsJson = False) -> None:
+    """Print a model's report."""
+    with connected(place) as client:
+        found = client.models.get(model)
+    from counterpoise_service.cli import printing, reports
+
+    printing.show(found, reports.model, as_json)
+
+
+def decide(
+    model: ModelReference,
+    place: Place,
+    threshold: Threshold = None,
+    decision: DecisionRule = None,
+    as_json: AsJson = False,
+) -> None:
+    """Move a model's default decision, without retraining."""
+    if (threshold is None) == (decision is None):
+        raise InputError("Give either --threshold or --decision.")
+    with connected(place) as client:
+        found = client.set_decision(
+            model, rule(decision) or {"rule": "threshold", "value": threshold}
+        )
+    from counterpoise_service.cli import printing, reports
+
+    printing.show(found, reports.decision, as_json)
+
+
+def delete_model(model: ModelReference, place: Place) -> None:
+    """Delete one version; given a name alone, the latest."""
+    with connected(place) as client:
+        client.models.delete(found := client.models.get(model))
+    print(f"Deleted {found.name}:{found.version}")
+
+
+def list_datasets(place: Place, as_json: AsJson = False) -> None:
+    """List the datasets, newest first."""
+    with connected(place) as client:
+        found = list(client.datasets.list())
+    from counterpoise_service.cli import printing, reports
+
+    printing.show(found, reports.datasets, as_json)
+
+
+def delete_dataset(id: Annotated[str, typer.Argument(help="From the list.")], place: Place) -> None:
+    """Delete a dataset and free its space. Its models are kept."""
+    with connected(place) as client:
+        client.datasets.delete(id)

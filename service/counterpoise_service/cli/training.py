@@ -1,0 +1,125 @@
+"""The commands that make a model and use it."""
+
+from typing import Annotated
+
+from counterpoise.errors import CounterpoiseError
+from counterpoise_service.cli.connecting import connected, uploaded
+from counterpoise_service.cli.options import (
+    AsJson,
+    DecisionRule,
+    Extra,
+    Ignore,
+    ModelReference,
+    Place,
+    Positive,
+    Reading,
+    Seed,
+    TableFile,
+    Target,
+    TaskName,
+    Threshold,
+    fields,
+    flag,
+    given,
+    method,
+    rule,
+)
+from counterpoise_service.cli.output import Output, format_of, write
+
+
+def train(
+    file: TableFile,
+    target: Target,
+    place: Place,
+    reading: Reading,
+    name: Annotated[str | None, flag("--name", "The model's name; default: the file's.")] = None,
+    time_budget: Annotated[
+        float | None, flag("--time-budget", "The most seconds to train for; default: 60.")
+    ] = None,
+    learner: Annotated[
+        str | None, flag("--learner", "Skip the search, as in linear:C=0.1.")
+    ] = None,
+    resampler: Annotated[
+        str | None, flag("--resampler", "Skip the search, as in smote:k=3,ratio=0.5.")
+    ] = None,
+    positive: Positive = None,
+    task: TaskName = None,
+    metric: Annotated[str | None, flag("--metric", "What ranks the candidates.")] = None,
+    decision: DecisionRule = None,
+    group: Annotated[str | None, flag("--group", "Test this column's groups whole.")] = None,
+    time: Annotated[str | None, flag("--time", "Test only on later rows, by this column.")] = None,
+    weight: Annotated[str | None, flag("--weight", "The column of row weights.")] = None,
+    ignore: Ignore = None,
+    seed: Seed = None,
+    extra: Extra = None,
+    with_profile: Annotated[
+        bool, flag("--profile/--no-profile", "Also say why the table is hard.")
+    ] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Upload, profile and train. The report's last line is the model's name."""
+    options = given(
+        name=name,
+        time_budget_s=time_budget,
+        pipeline=given(resampler=method(resampler), learner=method(learner)) or None,
+        positive=positive,
+        task=task,
+        metric=metric,
+        decision=rule(decision),
+        group=group,
+        time=time,
+        weight=weight,
+        ignore=ignore,
+        seed=seed,
+    ) | fields(extra)
+    with connected(place, "model") as client:
+        from counterpoise_service.cli import printing, reports
+
+        with uploaded(client, file, reading) as dataset:
+            model = client.train(dataset, target, **options)
+        if as_json:
+            printing.show(model, reports.model, as_json)
+            return
+        reports.dataset(dataset)
+        if with_profile:
+            left_out = [*(ignore or []), *given(group=group, weight=weight).values()]
+            try:
+                profile = client.profile(
+                    dataset, target, task=model.task, positive=model.positive, ignore=left_out
+                )
+            except CounterpoiseError as error:
+                printing.warn([f"The table could not be profiled. {error}"])
+            else:
+                told = [finding for finding in profile.findings if finding not in model.warnings]
+                printing.bullets("About the table", told)
+        reports.model(model)
+        printing.heading("Stored as")
+        print(f"{model.name}:{model.version}")
+
+
+def predict(
+    model: ModelReference,
+    file: TableFile,
+    place: Place,
+    reading: Reading,
+    output: Output = None,
+    threshold: Threshold = None,
+    decision: DecisionRule = None,
+    level: Annotated[
+        float | None, flag("--level", "Regression: give the probability of passing this value.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a file's rows, in their order. They go to standard output as CSV unless -o is given."""
+    format = format_of(output, file)
+    options = given(threshold=threshold, decision=rule(decision), level=level) | reading.options()
+    with connected(place) as client:
+        prediction = client.predict(model, file, **options)
+    from counterpoise.tables import write_batches
+    from counterpoise_service.cli import printing
+
+    if output or not as_json:
+        write(write_batches([prediction.to_frame()], format), output)
+        printing.warn(prediction.warnings)
+    if as_json:
+        printing.show(prediction.model_dump(exclude_unset=True), print, as_json)

@@ -1,0 +1,201 @@
+import io
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import httpx
+import polars as pl
+
+from counterpoise.decision import Curve
+from counterpoise.errors import CounterpoiseError
+from counterpoise.scoring import Explanation, ReadableRule
+from counterpoise.tables import OutputFormat, as_frame
+from counterpoise.types import Label
+from counterpoise_service.client.collection import Collection, id_of, paged
+from counterpoise_service.client.connection import Connection
+from counterpoise_service.client.errors import JobCancelledError, ServerError
+from counterpoise_service.client.progress import Listener, listening
+from counterpoise_service.comparisons.schemas import Comparison
+from counterpoise_service.datasets.schemas import Dataset
+from counterpoise_service.jobs.schemas import Job
+from counterpoise_service.methods.schemas import Method
+from counterpoise_service.models.schemas import Decision, Model, ModelSummary
+from counterpoise_service.outliers.schemas import Outliers
+from counterpoise_service.predictions.schemas import Prediction
+from counterpoise_service.profiles.schemas import Profile
+from counterpoise_service.reports.schemas import ReportSummary
+from counterpoise_service.resamplings.schemas import Resampling
+
+# A path, a pandas or Polars frame, a dict of columns or a list of dicts.
+Data: TypeAlias = Any
+
+WAIT_SECONDS = 0.25
+
+
+class Client:
+    """Talks to one server. `options` are the fields of the HTTP request, under the same names.
+
+    `progress` is whether to draw a bar while a job runs, or a function to give each state of it.
+    """
+
+    def __init__(
+        self,
+        url: str = "http://127.0.0.1:8000",
+        *,
+        api_key: str | None = None,
+        progress: bool | Listener = True,
+        retries: int = 4,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        self._connection = link = Connection(url, api_key, retries, transport)
+        self._progress = progress
+        self.datasets = Collection[Dataset, Dataset](link, "datasets", Dataset, Dataset)
+        self.jobs = Collection[Job, Job](link, "jobs", Job, Job)
+        self.models = Collection[ModelSummary, Model](link, "models", ModelSummary, Model)
+        self.profiles: Collection[ReportSummary, Profile] = self._reports("profiles", Profile)
+        self.outliers: Collection[ReportSummary, Outliers] = self._reports("outliers", Outliers)
+        self.resamplings: Collection[ReportSummary, Resampling] = self._reports(
+            "resamplings", Resampling
+        )
+        self.comparisons: Collection[ReportSummary, Comparison] = self._reports(
+            "comparisons", Comparison
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def upload(self, data: Data, name: str | None = None, **options: Any) -> Dataset:
+        """Store a table. A file is streamed."""
+        content = _content(data)
+        if name is None and isinstance(content, Path):
+            name = "".join(filter(str.isprintable, content.name))
+        reply = self._connection.call(
+            "POST", "/v1/datasets", params={"name": name, **options}, content=content, creates=True
+        )
+        return Dataset.model_validate_json(reply)
+
+    def rows(
+        self, dataset: Dataset | str, offset: int = 0, limit: int | None = None
+    ) -> pl.DataFrame:
+        """A dataset's rows, in memory."""
+        path = f"{self.datasets.path(dataset)}/rows"
+        params = {"format": "parquet", "offset": offset, "limit": limit}
+        return pl.read_parquet(self._connection.call("GET", path, params=params))
+
+    def download(self, dataset: Dataset | str, format: OutputFormat = "csv") -> Iterator[bytes]:
+        """A dataset's rows, as the pieces of a file."""
+        path = f"{self.datasets.path(dataset)}/rows"
+        with self._connection.stream("GET", path, params={"format": format}) as response:
+            yield from response.iter_bytes()
+
+    def profile(self, dataset: Dataset | str, target: str, **options: Any) -> Profile:
+        return self.profiles.get(self._run_on("profiles", dataset, target, options))
+
+    def resample(self, dataset: Dataset | str, target: str, **options: Any) -> Resampling:
+        return self.resamplings.get(self._run_on("resamplings", dataset, target, options))
+
+    def find_outliers(self, dataset: Dataset | str, target: str, **options: Any) -> Outliers:
+        return self.outliers.get(self._run_on("outliers", dataset, target, options))
+
+    def train(self, dataset: Dataset | str, target: str, **options: Any) -> Model:
+        return self.models.get(self._run_on("models", dataset, target, options))
+
+    def compare(self, datasets: Sequence[Dataset | str], target: str, **options: Any) -> Comparison:
+        ids = [id_of(dataset) for dataset in datasets]
+        return self.comparisons.get(
+            self._run("comparisons", dataset_ids=ids, target=target, **options)
+        )
+
+    def predict(self, model: ModelSummary | str, data: Data, **options: Any) -> Prediction:
+        """Score rows, under the model's own decision unless `threshold` or `decision` is given."""
+        body = {"json": {"rows": data}} if isinstance(data, list) else {"content": _content(data)}
+        reply = self._on_model("POST", model, "predict", params=options, **body)
+        return Prediction.model_validate_json(reply)
+
+    def explain(
+        self, model: ModelSummary | str, rows: Data, label: Label | None = None
+    ) -> Explanation:
+        """Split the score of each row, of a frame or a list of dicts, among the columns."""
+        listed = rows if isinstance(rows, list) else as_frame(rows).to_dicts()
+        reply = self._on_model("POST", model, "explain", json={"rows": listed, "label": label})
+        return Explanation.model_validate_json(reply)
+
+    def curve(self, model: ModelSummary | str, **options: Any) -> Curve:
+        return Curve.model_validate_json(self._on_model("GET", model, "curve", params=options))
+
+    def set_decision(self, model: ModelSummary | str, decision: Mapping[str, Any]) -> Decision:
+        return Decision.model_validate_json(self._on_model("PUT", model, "decision", json=decision))
+
+    def rules(self, model: ModelSummary | str) -> list[ReadableRule]:
+        return list(paged(self._connection, f"{self.models.path(model)}/rules", ReadableRule, {}))
+
+    def methods(self, **filters: str) -> list[Method]:
+        return list(paged(self._connection, "/v1/methods", Method, filters))
+
+    def submit(self, collection: str, **body: Any) -> Job:
+        """Queue a job, as in `submit("models", dataset_id=..., target=...)`, and do not wait."""
+        reply = self._connection.call("POST", f"/v1/{collection}", json=body, creates=True)
+        return Job.model_validate_json(reply)
+
+    def wait(self, job: Job | str) -> Job:
+        """The job once it has succeeded. Its failure is raised."""
+        with listening(self._progress) as listen:
+            while True:
+                reply = self._connection.call(
+                    "GET", self.jobs.path(job), params={"wait": WAIT_SECONDS}
+                )
+                listen(job := Job.model_validate_json(reply))
+                if job.error:
+                    raise ServerError(job.error.detail, job.error.status, job.error.type)
+                if job.status == "cancelled":
+                    raise JobCancelledError(f"The job {job.id} was cancelled.")
+                if job.has_ended:
+                    return job
+
+    def cancel(self, job: Job | str) -> Job:
+        return Job.model_validate_json(
+            self._connection.call("POST", f"{self.jobs.path(job)}/cancel")
+        )
+
+    def _run_on(
+        self, collection: str, dataset: Dataset | str, target: str, options: dict[str, Any]
+    ) -> str:
+        return self._run(collection, **{**options, "dataset_id": id_of(dataset), "target": target})
+
+    def _run(self, collection: str, **body: Any) -> str:
+        """The id of what the job made. Ctrl-C cancels the job."""
+        job = self.submit(collection, **body)
+        try:
+            return str(self.wait(job).result).rpartition("/")[2]
+        except KeyboardInterrupt:
+            with suppress(CounterpoiseError):
+                self.cancel(job)
+            raise
+
+    def _on_model(
+        self, method: str, model: ModelSummary | str, route: str, **request: Any
+    ) -> bytes:
+        return self._connection.call(method, f"{self.models.path(model)}/{route}", **request)
+
+    def _reports(self, name: str, whole: Any) -> Collection[ReportSummary, Any]:
+        return Collection(self._connection, name, ReportSummary, whole)
+
+
+def _content(data: Data) -> bytes | Path:
+    if isinstance(data, bytes):
+        return data
+    if isinstance(data, str | os.PathLike):
+        path = Path(data)
+        # A pipe has no length, and cannot be read again for a retry.
+        return path if path.is_file() else path.read_bytes()
+    content = io.BytesIO()
+    as_frame(data).write_parquet(content, compression="lz4")
+    return content.getvalue()

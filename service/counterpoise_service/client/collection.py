@@ -1,0 +1,48 @@
+"""List, read and delete, which every resource has."""
+
+from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote
+
+from pydantic import TypeAdapter
+
+from counterpoise_service.client.connection import Connection
+from counterpoise_service.schemas import Page, Resource
+
+Listed = TypeVar("Listed")
+Whole = TypeVar("Whole")
+
+
+def id_of(resource: Resource | str) -> str:
+    return resource if isinstance(resource, str) else resource.id
+
+
+class Collection(Generic[Listed, Whole]):
+    """Lists show `Listed`, which for large resources is less than the `Whole`."""
+
+    def __init__(self, connection: Connection, name: str, listed: Any, whole: Any) -> None:
+        self._connection = connection
+        self._name, self._listed, self._whole = name, listed, whole
+
+    def path(self, resource: Resource | str) -> str:
+        return f"/v1/{self._name}/{quote(id_of(resource), safe=':')}"
+
+    def list(self, **filters: str | None) -> Iterator[Listed]:
+        """Every item, newest first, fetched a page at a time."""
+        return paged(self._connection, f"/v1/{self._name}", self._listed, filters)
+
+    def get(self, resource: Resource | str) -> Whole:
+        reply = self._connection.call("GET", self.path(resource))
+        return TypeAdapter(self._whole).validate_json(reply)
+
+    def delete(self, resource: Resource | str) -> None:
+        self._connection.call("DELETE", self.path(resource))
+
+
+def paged(connection: Connection, path: str, item: Any, filters: dict[str, Any]) -> Iterator[Any]:
+    offset: int | None = 0
+    while offset is not None:
+        reply = connection.call("GET", path, params={**filters, "offset": offset})
+        page = Page[item].model_validate_json(reply)
+        yield from page.items
+        offset = page.next_offset

@@ -1,0 +1,1 @@
+"""Pipelines compared across datasets on shared folds."""

@@ -1,0 +1,29 @@
+from collections import Counter
+
+from counterpoise.search.comparison import check_comparison, compare
+from counterpoise_service.comparisons.schemas import ComparisonRequest
+from counterpoise_service.database.engine import Database
+from counterpoise_service.datasets.reading import StoredDataset
+from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.reports.store import save_report
+
+
+def check(database: Database, request: ComparisonRequest) -> None:
+    datasets = _by_name(database, request)
+    check_comparison({n: d.outline(request.named_columns) for n, d in datasets.items()}, request)
+
+
+def run(work: Work) -> Save:
+    request = ComparisonRequest.model_validate(work.request)
+    tables = {name: dataset.table() for name, dataset in _by_name(work.database, request).items()}
+    found, first = compare(tables, request, work.progress), request.dataset_ids[0]
+    return lambda session: save_report(session, "comparisons", first, work.request, found)
+
+
+def _by_name(database: Database, request: ComparisonRequest) -> dict[str, StoredDataset]:
+    """Datasets that share a name are told apart by their ids."""
+    datasets = [StoredDataset(database, id) for id in request.dataset_ids]
+    uses = Counter(dataset.row.name for dataset in datasets)
+    return {
+        d.row.name if uses[d.row.name] == 1 else f"{d.row.name} {d.row.id}": d for d in datasets
+    }

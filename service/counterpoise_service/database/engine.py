@@ -1,0 +1,105 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session
+
+from counterpoise_service.database.rows import ProjectSession
+from counterpoise_service.errors import SetupError
+from counterpoise_service.settings import Settings
+
+DRIVERS = {"sqlite": "sqlite", "postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
+SQLITE_WAIT_SECONDS = 120
+SQLITE_PRAGMAS = (
+    "foreign_keys = ON",
+    "synchronous = FULL",
+    f"journal_size_limit = {32 << 20}",
+)
+
+
+@dataclass(frozen=True)
+class Database:
+    """The database as one project sees it or, with no project, all of it."""
+
+    engine: Engine
+    project: str | None = None
+
+    @classmethod
+    def connect(cls, settings: Settings) -> "Database":
+        url = database_url(settings)
+        engine = create_engine(
+            url,
+            json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
+            json_deserializer=from_json,
+            hide_parameters=True,
+            pool_pre_ping=url.drivername != "sqlite",
+            pool_size=8,
+            max_overflow=16,
+        )
+        if url.drivername == "sqlite":
+            event.listen(engine, "connect", _configure_sqlite)
+            event.listen(engine, "begin", _begin_sqlite)
+        return cls(engine)
+
+    def of(self, project: str) -> "Database":
+        return replace(self, project=project)
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        with ProjectSession(self.engine, self.project) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction, committed on leaving. Keep it short: SQLite has one writer."""
+        engine = self.engine.execution_options(writes=True)
+        with ProjectSession(engine, self.project) as session, session.begin():
+            yield session
+
+
+def database_url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return URL.create("sqlite", database=str(settings.data_dir / "counterpoise.db"))
+    try:
+        url = make_url(settings.database_url)
+        url = url.set(drivername=DRIVERS[url.get_backend_name()])
+    except (ArgumentError, KeyError, ValueError):
+        raise SetupError(
+            "The database URL must look like sqlite:///file.db or postgresql://user@host/name."
+        ) from None
+    if url.drivername == "sqlite" and url.database in (None, "", ":memory:"):
+        raise SetupError("SQLite needs a file, since jobs run in other processes.")
+    return url
+
+
+def create_sqlite_file(path: Path) -> None:
+    """Make a private file that shrinks on deletion and whose readers never wait."""
+    path.touch(mode=0o600)
+    connection = sqlite3.connect(path, timeout=SQLITE_WAIT_SECONDS)
+    try:
+        connection.executescript(
+            "PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL"
+        )
+    finally:
+        connection.close()
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: Any) -> None:
+    connection.isolation_level = None
+    connection.execute(f"PRAGMA busy_timeout = {SQLITE_WAIT_SECONDS * 1000}")
+    for pragma in SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A transaction that reads first and asks for the lock later fails instead of waiting.
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -1,0 +1,1 @@
+"""Uploaded tables, stored as Parquet chunks. A dataset never changes."""

@@ -1,0 +1,81 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from starlette.concurrency import run_in_threadpool
+
+from counterpoise.tables import MEDIA_TYPES, write_batches
+from counterpoise_service.api.bodies import FILE_CONTENT, received_file
+from counterpoise_service.api.caller import CurrentCaller
+from counterpoise_service.api.options import parse_options, query_parameters
+from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.problems import problems
+from counterpoise_service.datasets.reading import StoredDataset
+from counterpoise_service.datasets.schemas import Dataset, RowsQuery, UploadOptions
+from counterpoise_service.datasets.tables import DatasetRow
+from counterpoise_service.datasets.writing import store_file
+from counterpoise_service.schemas import Page, Paging
+
+router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
+
+
+@router.post(
+    "",
+    status_code=201,
+    openapi_extra={
+        "parameters": query_parameters(UploadOptions),
+        "requestBody": {"required": True, "content": FILE_CONTENT},
+    },
+)
+async def upload_dataset(request: Request, response: Response, caller: CurrentCaller) -> Dataset:
+    """Store a CSV, TSV, Parquet, Arrow, JSON, JSON Lines, xlsx, ARFF or KEEL file, gzipped or not.
+
+    Send it as the body, or as the part `file` of a form, whose other fields may hold the options.
+    """
+    query = request.query_params.multi_items()
+    parse_options(UploadOptions, query)  # Refuse a misspelt option before gigabytes arrive.
+    scratch_dir = caller.services.settings.scratch_dir
+    async with received_file(request, scratch_dir) as upload:
+        options = parse_options(UploadOptions, [*query, *upload.fields])
+        name = options.name or upload.filename or "dataset"
+        dataset = await run_in_threadpool(
+            store_file, caller.database, upload.path, name, options, scratch_dir
+        )
+    response.headers["Location"] = f"/v1/datasets/{dataset.id}"
+    return dataset
+
+
+@router.get("")
+def list_datasets(caller: CurrentCaller, paging: Annotated[Paging, Query()]) -> Page[Dataset]:
+    """Datasets, newest first."""
+    with caller.database.read() as session:
+        return page(session, newest_first(DatasetRow), paging, Dataset.model_validate)
+
+
+@router.get("/{id}", responses=problems(404))
+def read_dataset(id: str, caller: CurrentCaller) -> Dataset:
+    """A dataset's size, column types and warnings."""
+    with caller.database.read() as session:
+        return Dataset.model_validate(DatasetRow.find(session, id))
+
+
+@router.get(
+    "/{id}/rows",
+    response_class=StreamingResponse,
+    responses={200: {"content": {media: {} for media in MEDIA_TYPES.values()}}, **problems(404)},
+)
+def read_rows(id: str, caller: CurrentCaller, query: Annotated[RowsQuery, Query()]) -> Response:
+    """Stream the rows. `json` is a list of objects."""
+    frames = StoredDataset(caller.database, id).frames(query.offset, query.limit)
+    return StreamingResponse(
+        write_batches(frames, query.format),
+        media_type=MEDIA_TYPES[query.format],
+        headers={"Content-Disposition": f'attachment; filename="{id}.{query.format}"'},
+    )
+
+
+@router.delete("/{id}", status_code=204, responses=problems(404))
+def delete_dataset(id: str, caller: CurrentCaller) -> None:
+    """Delete the rows and free their space. Models and reports made from them are kept."""
+    with caller.database.write() as session:
+        session.delete(DatasetRow.find(session, id))

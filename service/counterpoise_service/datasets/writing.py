@@ -1,0 +1,78 @@
+"""Store a table. It is first encoded onto disk, so that its one transaction is short."""
+
+import io
+import math
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+from sqlalchemy.orm import Session
+
+from counterpoise.tables import Column, ReadOptions, open_table
+from counterpoise_service.database.engine import Database
+from counterpoise_service.datasets.schemas import MAX_NAME_LENGTH, Dataset, Origin
+from counterpoise_service.datasets.tables import ChunkRow, DatasetRow
+
+CHUNK_BYTES = 16 << 20
+
+
+class StagedRows:
+    """Parquet chunks in a temporary file, which has no name and so cannot be left behind."""
+
+    def __init__(self, frames: Iterable[pl.DataFrame], scratch_dir: Path) -> None:
+        self._file = tempfile.TemporaryFile(dir=scratch_dir)  # noqa: SIM115
+        self._sizes: list[int] = []
+        self._chunk_rows: list[int] = []
+        for chunk in _chunks(frames):
+            content = io.BytesIO()
+            chunk.write_parquet(content, compression="lz4", statistics=False)
+            self._sizes.append(self._file.write(content.getbuffer()))
+            self._chunk_rows.append(chunk.height)
+
+    def save(
+        self,
+        session: Session,
+        name: str,
+        origin: Origin,
+        columns: Sequence[Column],
+        warnings: Sequence[str],
+    ) -> DatasetRow:
+        dataset = DatasetRow(
+            name="".join(filter(str.isprintable, name))[:MAX_NAME_LENGTH],
+            origin=origin,
+            n_rows=sum(self._chunk_rows),
+            n_bytes=sum(self._sizes),
+            chunk_rows=self._chunk_rows,
+            columns=[column.model_dump(mode="json") for column in columns],
+            warnings=list(warnings),
+        )
+        session.add(dataset)
+        session.flush()
+        with self._file as file:
+            file.seek(0)
+            for position, size in enumerate(self._sizes):
+                chunk = ChunkRow(dataset_id=dataset.id, position=position, content=file.read(size))
+                session.add(chunk)
+                session.flush()
+                session.expire(chunk)
+        return dataset
+
+
+def store_file(
+    database: Database, path: Path, name: str, options: ReadOptions, scratch_dir: Path
+) -> Dataset:
+    with open_table(path, options) as table:
+        staged = StagedRows(table.batches(), scratch_dir)
+    with database.write() as session:
+        row = staged.save(session, name, "upload", table.columns, table.warnings)
+    return Dataset.model_validate(row)
+
+
+def _chunks(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    for frame in frames:
+        n_chunks = max(1, math.ceil(frame.estimated_size() / CHUNK_BYTES))
+        if frame.height:
+            yield from frame.iter_slices(math.ceil(frame.height / n_chunks))
+        else:
+            yield frame

@@ -1,0 +1,40 @@
+"""A private server inside this process, so that a command treats a local store as it does a URL."""
+
+import socket
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from threading import Thread
+
+import httpx
+import uvicorn
+
+from counterpoise_service.database.startup import open_database
+from counterpoise_service.jobs.runner import Runner
+from counterpoise_service.server import uvicorn_config
+from counterpoise_service.settings import Settings
+
+
+@contextmanager
+def embedded_server(settings: Settings, job_kind: str | None) -> Iterator[httpx.BaseTransport]:
+    """Serve on a socket that only this user can open. `job_kind` is the work to prepare for."""
+    database = open_database(settings)
+    with ExitStack() as stack:
+        stack.callback(database.engine.dispose)
+        runner = Runner(database, settings.model_copy(update={"job_slots": 1}), job_kind)
+        if job_kind:
+            stack.enter_context(runner)
+        # Only now, so that the runner's child does its own imports meanwhile.
+        from counterpoise_service.app import create_app
+
+        path = stack.enter_context(tempfile.TemporaryDirectory(prefix="counterpoise-")) + "/socket"
+        listener = stack.enter_context(socket.create_server(path, family=socket.AF_UNIX))
+        app = create_app(settings, database, runner.announce)
+        server = uvicorn.Server(uvicorn_config(app))
+        thread = Thread(target=server.run, args=[[listener]], name="embedded-server")
+        thread.start()
+        try:
+            yield httpx.HTTPTransport(uds=path)
+        finally:
+            server.should_exit = True
+            thread.join()

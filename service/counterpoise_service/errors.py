@@ -1,0 +1,15 @@
+"""The service's own errors. `api.problems` gives each its HTTP status."""
+
+from counterpoise.errors import CounterpoiseError
+
+
+class NotFoundError(CounterpoiseError):
+    """The caller's project has no such resource."""
+
+
+class ConflictError(CounterpoiseError):
+    """The resource is not in a state that allows the request."""
+
+
+class SetupError(CounterpoiseError):
+    """The service cannot start with these settings or this database."""

@@ -1,0 +1,78 @@
+"""Any exception as an RFC 9457 problem, for a reply or for a failed job."""
+
+import errno
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import exc as sql
+
+from counterpoise.errors import (
+    ClassTooSmallError,
+    CounterpoiseError,
+    DamagedModelError,
+    InputError,
+    LimitError,
+    TableError,
+)
+from counterpoise_service.errors import ConflictError, NotFoundError
+from counterpoise_service.schemas import Problem
+
+log = logging.getLogger(__name__)
+
+PROBLEMS: dict[type[Exception], tuple[int, str, str]] = {
+    NotFoundError: (404, "not-found", "Not found"),
+    ConflictError: (409, "conflict", "The request conflicts with the resource's state"),
+    DamagedModelError: (409, "damaged-model", "The stored model cannot be read"),
+    TableError: (422, "unreadable-table", "The rows cannot be read"),
+    ClassTooSmallError: (422, "class-too-small", "A class has too few rows"),
+    LimitError: (422, "past-limit", "The input is past a limit"),
+    InputError: (422, "invalid-input", "The request cannot be used as given"),
+    CounterpoiseError: (400, "bad-request", "The request cannot be served"),
+}
+MAX_FAULTS_SHOWN = 5
+
+
+def problem(status: int, slug: str, title: str, detail: str) -> Problem:
+    # A message may quote a lone surrogate from the request, which UTF-8 cannot hold.
+    detail = detail.encode(errors="backslashreplace").decode()
+    return Problem(type=f"/problems/{slug}", title=title, status=status, detail=detail)
+
+
+def problem_of(error: Exception) -> Problem:
+    """Only messages written for users reach them; the rest go to the log."""
+    if isinstance(error, CounterpoiseError):
+        kind = next(kind for kind in type(error).__mro__ if kind in PROBLEMS)
+        return problem(*PROBLEMS[kind], str(error))
+    log.error("Unexpected failure", exc_info=error)
+    if isinstance(error, sql.OperationalError | sql.InterfaceError | sql.TimeoutError):
+        detail = "The database is unreachable, busy or full. Try again shortly."
+        return problem(503, "database-unavailable", "The database is unavailable", detail)
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return problem(507, "disk-full", "The disk is full", "Free some space on the server.")
+    if isinstance(error, MemoryError):
+        detail = "The work needs more memory than the server has. Use fewer rows or columns."
+        return problem(507, "out-of-memory", "Out of memory", detail)
+    return problem(500, "internal", "Internal error", "The server's log has the cause.")
+
+
+def input_error(faults: Iterable[Mapping[str, Any]] | ValidationError) -> InputError:
+    """Pydantic's faults as one message that names each field."""
+    listed = list(faults.errors() if isinstance(faults, ValidationError) else faults)
+    return InputError(" ".join(_describe(fault) for fault in listed[:MAX_FAULTS_SHOWN]))
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    place = [str(part) for part in fault["loc"]]
+    field = ".".join(place[1:] if place[:1] in (["body"], ["query"], ["path"]) else place)
+    if fault["type"] == "json_invalid":
+        return f"{field if field and not field.isdigit() else 'The body'} is not valid JSON: " + (
+            f"{fault['ctx']['error']}."
+        )
+    if not field and isinstance(fault.get("input"), bytes):
+        return "Send the body as JSON, with the header Content-Type: application/json."
+    if fault["type"] == "extra_forbidden":
+        return f"There is no field {field!r}; check its spelling."
+    message = fault["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"Field {field!r}: {message}." if field else f"The body: {message}."

@@ -1,0 +1,95 @@
+"""The program of a child process: warm up, then run one job after another."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib import import_module
+from multiprocessing.connection import Connection
+from threading import Lock
+from typing import Any
+
+from pydantic_core import to_json
+
+from counterpoise_service.database.engine import Database
+from counterpoise_service.failures import problem_of
+from counterpoise_service.jobs import queue
+from counterpoise_service.jobs.kinds import KINDS, Work
+from counterpoise_service.jobs.process import Briefing
+from counterpoise_service.jobs.queue import Claim
+from counterpoise_service.jobs.rehearsal import rehearse
+
+log = logging.getLogger(__name__)
+
+
+class JobWaiting(Exception):
+    """Ends a rehearsal at its next report of progress."""
+
+
+class Child:
+    def __init__(self, channel: Connection) -> None:
+        self.channel = channel
+        briefing = Briefing.model_validate_json(channel.recv_bytes())
+        self.settings, self.only_kind = briefing.settings, briefing.only_kind
+        self.database = Database.connect(self.settings)
+        self._sending = Lock()
+
+    def serve(self) -> None:
+        steps = self._warm_up_steps()
+        while True:
+            self._warm_up(steps)
+            claim = Claim.model_validate_json(self.channel.recv_bytes())
+            try:
+                self._run(claim)
+            except Exception as error:
+                self._send({"ended": True, "problem": problem_of(error)})
+            else:
+                self._send({"ended": True})
+
+    def _run(self, claim: Claim) -> None:
+        database = self.database.of(claim.project)
+        work = Work(claim.request, database, self.settings, self._progress)
+        save = import_module(KINDS[claim.kind]).run(work)
+        with database.write() as session:
+            if not queue.succeed(session, claim, save(session)):
+                session.rollback()
+
+    def _progress(
+        self, fraction: float, message: str, detail: Mapping[str, Any] | None = None
+    ) -> None:
+        update = {"progress": min(1.0, max(0.0, float(fraction))), "message": message}
+        self._send(update if detail is None else {**update, "detail": dict(detail)})
+
+    def _send(self, message: dict[str, Any]) -> None:
+        with self._sending:
+            self.channel.send_bytes(to_json(message, inf_nan_mode="null"))
+
+    def _warm_up_steps(self) -> list[Callable[[], object]]:
+        names = [KINDS[self.only_kind]] if self.only_kind else list(KINDS.values())
+        imports = [partial(import_module, name) for name in names]
+        if self.only_kind:
+            return [*imports]
+        rehearsals = [partial(rehearse, name, self._give_way) for name in names]
+        return [*imports, *rehearsals] if self.settings.warm_up else []
+
+    def _warm_up(self, steps: list[Callable[[], object]]) -> None:
+        """Take steps until a job comes. One that it cuts short is taken again later."""
+        while steps and not self.channel.poll():
+            try:
+                steps[0]()
+            except JobWaiting:
+                return
+            except Exception:
+                log.exception("Warming up failed, so the first jobs will be slower.")
+            steps.pop(0)
+
+    def _give_way(self, *_: Any, **__: Any) -> None:
+        if self.channel.poll():
+            raise JobWaiting
+
+
+if __name__ == "__main__":
+    descriptor = int(sys.argv[1])
+    os.set_inheritable(descriptor, False)
+    Child(Connection(descriptor)).serve()

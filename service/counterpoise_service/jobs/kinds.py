@@ -1,0 +1,36 @@
+"""The kinds of job, and what a kind's module provides.
+
+Each module has `check(database, request)`, which the server calls before it queues a job, and
+`run(work) -> Save`, which a child calls with no transaction open. It may also have
+`rehearse(table, progress)`, which does the same work on a small table, so that an idle child has
+its kernels compiled before the first job comes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from sqlalchemy.orm import Session
+
+from counterpoise.types import Progress
+from counterpoise_service.database.engine import Database
+from counterpoise_service.settings import Settings
+
+KINDS = {
+    "model": "counterpoise_service.models.work",
+    "profile": "counterpoise_service.profiles.work",
+    "resampling": "counterpoise_service.resamplings.work",
+    "outliers": "counterpoise_service.outliers.work",
+    "comparison": "counterpoise_service.comparisons.work",
+}
+
+# Stores the result, in the transaction that marks the job's success, and returns its path.
+Save: TypeAlias = Callable[[Session], str]
+
+
+@dataclass(frozen=True)
+class Work:
+    request: dict[str, Any]
+    database: Database
+    settings: Settings
+    progress: Progress

@@ -1,0 +1,76 @@
+"""How a route queues a job and answers with it."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from counterpoise.types import Spec
+from counterpoise_service.api.caller import Caller, CurrentCaller
+from counterpoise_service.api.problems import problems
+from counterpoise_service.jobs.kinds import KINDS
+from counterpoise_service.jobs.schemas import Job, Waiting
+from counterpoise_service.jobs.tables import JobRow
+
+JOB_RESPONSES: dict[int | str, dict[str, Any]] = {
+    200: {"model": Job, "description": "The job has ended."},
+    202: {"model": Job, "description": "The job is queued or running."},
+    **problems(404),
+}
+# A waiter looks again after a twentieth of the time so far, so it adds little to any job.
+SHORTEST_PAUSE, PAUSE_SHARE, LONGEST_PAUSE = 0.005, 0.05, 0.1
+
+
+@dataclass(frozen=True)
+class JobReply:
+    caller: Caller
+    seconds: float
+    request: Request
+    response: Response
+
+    async def submit(self, kind: str, spec: Spec) -> Job:
+        """Queue a job, unless its kind's `check` already knows the request to be wrong."""
+        job = await run_in_threadpool(self._queue, kind, spec)
+        self.caller.services.on_queued(job.id)
+        self.response.headers["Location"] = f"/v1/jobs/{job.id}"
+        return await self._answer(job)
+
+    async def follow(self, job_id: str) -> Job:
+        return await self._answer(await run_in_threadpool(self._read, job_id))
+
+    async def _answer(self, job: Job) -> Job:
+        start = time.monotonic()
+        while not job.has_ended and (waited := time.monotonic() - start) < self.seconds:
+            await asyncio.sleep(min(max(SHORTEST_PAUSE, waited * PAUSE_SHARE), LONGEST_PAUSE))
+            if await self.request.is_disconnected():
+                break
+            job = await run_in_threadpool(self._read, job.id)
+        if job.status == "succeeded":
+            # Whoever hears of a new version must get that version when asking for it by name.
+            await run_in_threadpool(self.caller.services.models.refresh)
+        self.response.status_code = 200 if job.has_ended else 202
+        return job
+
+    def _queue(self, kind: str, spec: Spec) -> Job:
+        import_module(KINDS[kind]).check(self.caller.database, spec)
+        with self.caller.database.write() as session:
+            row = JobRow(kind=kind, request=spec.model_dump(mode="json", exclude_unset=True))
+            session.add(row)
+        return Job.model_validate(row)
+
+    def _read(self, job_id: str) -> Job:
+        with self.caller.database.read() as session:
+            return Job.model_validate(JobRow.find(session, job_id))
+
+
+async def _job_reply(
+    caller: CurrentCaller, waiting: Annotated[Waiting, Query()], request: Request, reply: Response
+) -> JobReply:
+    return JobReply(caller, waiting.wait, request, reply)
+
+
+Jobs = Annotated[JobReply, Depends(_job_reply)]

@@ -1,0 +1,1 @@
+"""Trained models, with their names, versions, metrics and decisions."""

@@ -1,0 +1,58 @@
+"""The routes that choose a model's operating point."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Query
+from sqlalchemy import select
+
+from counterpoise import decision
+from counterpoise.decision import Curve, Rule
+from counterpoise_service.api.caller import CurrentCaller
+from counterpoise_service.api.paging import page
+from counterpoise_service.api.problems import problems
+from counterpoise_service.models.lookup import find_model
+from counterpoise_service.models.schemas import CurveQuery, Decision, PastDecision
+from counterpoise_service.models.store import move_decision
+from counterpoise_service.models.tables import DecisionRow
+from counterpoise_service.predictions.rules import rule_for
+from counterpoise_service.schemas import Page, Paging
+
+router = APIRouter(prefix="/v1/models/{model}", tags=["decisions"], responses=problems(404))
+
+
+@router.get("/curve", responses=problems(409))
+def read_curve(model: str, caller: CurrentCaller, query: Annotated[CurveQuery, Query()]) -> Curve:
+    """Precision, recall, alert rate and counts at each threshold, on held-out rows."""
+    stored = caller.model(model).model
+    return decision.curve_for(stored, rule_for(stored, None, query.model_dump(exclude_none=True)))
+
+
+@router.get("/decision")
+def read_decision(model: str, caller: CurrentCaller) -> Decision:
+    """The decision that predictions use unless they bring their own."""
+    with caller.database.read() as session:
+        return Decision.model_validate(find_model(session, model).decision)
+
+
+@router.put("/decision", responses=problems(409))
+def set_decision(model: str, rule: Annotated[Rule, Body()], caller: CurrentCaller) -> Decision:
+    """Move the default decision, and with it the model's metrics. Nothing is retrained."""
+    served = caller.model(model)
+    policy = decision.policy_for(served.model, rule)
+    metrics = decision.metrics_for(served.model, rule)
+    with caller.database.write() as session:
+        move_decision(session, served.id, policy, metrics)
+    caller.services.models.refresh()
+    return Decision(**policy.describe(), warnings=list(policy.warnings))
+
+
+@router.get("/decisions")
+def list_decisions(
+    model: str, caller: CurrentCaller, paging: Annotated[Paging, Query()]
+) -> Page[PastDecision]:
+    """Every default decision that the model has had, newest first."""
+    with caller.database.read() as session:
+        rows = select(DecisionRow).filter_by(model_id=find_model(session, model).id)
+        return page(
+            session, rows.order_by(DecisionRow.number.desc()), paging, PastDecision.model_validate
+        )

@@ -1,0 +1,36 @@
+"""Which model a reference means, and how server processes learn that the answer has changed."""
+
+import re
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from counterpoise_service.errors import NotFoundError
+from counterpoise_service.models.tables import ModelRow, RevisionRow
+from counterpoise_service.schemas import ID_PATTERN, NAME_PATTERN
+
+REFERENCE = re.compile(f"(?P<name>{NAME_PATTERN})(?::(?P<version>[0-9]{{1,9}}))?")
+
+
+def find_model(session: Session, reference: str) -> ModelRow:
+    """`reference` is an id, `name:version`, or a name for its latest version."""
+    if re.fullmatch(ID_PATTERN, reference):
+        return ModelRow.find(session, reference)
+    if parts := REFERENCE.fullmatch(reference):
+        query = select(ModelRow).filter_by(name=parts["name"]).order_by(ModelRow.version.desc())
+        if parts["version"]:
+            query = query.filter_by(version=int(parts["version"]))
+        if row := session.scalar(query.limit(1)):
+            return row
+    raise NotFoundError(
+        f"There is no model {reference!r}. Give an id, a name or name:version from the list."
+    )
+
+
+def begin_change(session: Session) -> None:
+    """Call before reading what you will change. It makes such changes take turns, and known."""
+    session.execute(update(RevisionRow).values(revision=RevisionRow.revision + 1))
+
+
+def current_revision(session: Session) -> int:
+    return session.execute(select(RevisionRow.revision)).scalar_one()

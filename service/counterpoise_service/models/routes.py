@@ -1,0 +1,53 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from pydantic_core import to_json
+from sqlalchemy.orm import selectinload
+
+from counterpoise_service.api.caller import CurrentCaller
+from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.problems import problems
+from counterpoise_service.jobs.replies import JOB_RESPONSES, Jobs
+from counterpoise_service.jobs.schemas import Job
+from counterpoise_service.models.lookup import begin_change, find_model
+from counterpoise_service.models.schemas import Model, ModelFilter, ModelRequest, ModelSummary
+from counterpoise_service.models.store import summary_of
+from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.schemas import Page
+
+router = APIRouter(prefix="/v1/models", tags=["models"])
+
+
+@router.post("", responses=JOB_RESPONSES)
+async def create_model(request: ModelRequest, jobs: Jobs) -> Job:
+    """Train the given pipeline, or search for the best one within the time budget."""
+    return await jobs.submit("model", request)
+
+
+@router.get("")
+def list_models(
+    caller: CurrentCaller, query: Annotated[ModelFilter, Query()]
+) -> Page[ModelSummary]:
+    """Every version of every model, newest first."""
+    rows = newest_first(ModelRow, name=query.name, dataset_id=query.dataset_id)
+    with caller.database.read() as session:
+        with_metrics = rows.options(selectinload(ModelRow.metrics))
+        return page(session, with_metrics, query, lambda row: ModelSummary(**summary_of(row)))
+
+
+@router.get("/{model}", response_model=Model, responses=problems(404))
+def read_model(model: str, caller: CurrentCaller) -> Response:
+    """A model's report. `model` is an id, `name:version`, or a name for its latest version."""
+    with caller.database.read() as session:
+        row = find_model(session, model)
+        # As stored, so that a model stays readable when a later release adds a field.
+        return Response(to_json(summary_of(row) | row.report), media_type="application/json")
+
+
+@router.delete("/{model}", status_code=204, responses=problems(404))
+def delete_model(model: str, caller: CurrentCaller) -> None:
+    """Delete one version; given a name alone, the latest. Its number is not used again."""
+    with caller.database.write() as session:
+        begin_change(session)
+        session.delete(find_model(session, model))
+    caller.services.models.refresh()

@@ -1,0 +1,23 @@
+from counterpoise.profile import OutlierSpec, check_outliers, find_outliers
+from counterpoise.tables import Table
+from counterpoise.types import Progress
+from counterpoise_service.database.engine import Database
+from counterpoise_service.datasets.reading import StoredDataset
+from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.outliers.schemas import OutliersRequest
+from counterpoise_service.reports.store import save_report
+
+
+def check(database: Database, request: OutliersRequest) -> None:
+    check_outliers(StoredDataset(database, request.dataset_id).outline([request.target]), request)
+
+
+def run(work: Work) -> Save:
+    request = OutliersRequest.model_validate(work.request)
+    table = StoredDataset(work.database, request.dataset_id).table()
+    found = find_outliers(table, request, work.progress)
+    return lambda session: save_report(session, "outliers", request.dataset_id, work.request, found)
+
+
+def rehearse(table: Table, progress: Progress) -> None:
+    find_outliers(table, OutlierSpec(target="target"), progress)

@@ -1,0 +1,1 @@
+"""Scoring rows, with no SQL on the way."""

@@ -1,0 +1,144 @@
+"""Loaded models by reference. A hit costs one dictionary look-up; a thread watches for changes."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields, is_dataclass
+from threading import Event, Lock, Thread
+from typing import TYPE_CHECKING
+
+import numpy as np
+from sqlalchemy.exc import SQLAlchemyError
+
+from counterpoise.errors import DamagedModelError
+from counterpoise_service.database.engine import Database
+from counterpoise_service.models.files import policy_from_bytes, read_file
+from counterpoise_service.models.lookup import current_revision, find_model
+from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.settings import Settings
+
+if TYPE_CHECKING:
+    from counterpoise.scoring import Model, Policy
+
+log = logging.getLogger(__name__)
+
+WATCH_SECONDS = 0.25
+# A loaded model also holds its arrays laid out for the kernels, and its vocabularies.
+MEMORY_PER_ARRAY_BYTE, MEMORY_PER_MODEL = 3, 1 << 20
+
+
+@dataclass
+class Loaded:
+    """What a model's file holds, which never changes."""
+
+    model: "Model"
+    n_bytes: int
+    used_at: float = field(default_factory=time.monotonic)
+
+
+@dataclass(frozen=True)
+class Served:
+    """A model under its current default decision."""
+
+    id: str
+    name: str
+    version: int
+    model: "Model"
+    loaded: Loaded
+    # Rules that requests brought, already resolved, by their JSON.
+    policies: dict[str, "Policy"] = field(default_factory=dict)
+
+
+class ModelCache:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._max_bytes = settings.model_cache_bytes
+        self._revision: int | None = None
+        self._served: dict[tuple[str, str], Served] = {}
+        self._loaded: dict[str, Loaded] = {}
+        self._loading: dict[str, Lock] = {}
+        self._changing = Lock()
+
+    def peek(self, project: str, reference: str) -> Served | None:
+        """The model if it is at hand. Never blocks."""
+        served = self._served.get((project, reference))
+        if served is not None:
+            served.loaded.used_at = time.monotonic()
+        return served
+
+    def get(self, project: str, reference: str) -> Served:
+        """The model, read from the database if need be. Call it off the event loop."""
+        if served := self.peek(project, reference):
+            return served
+        # Should a change come meanwhile, the stale answer lands in a discarded dictionary.
+        known = self._served
+        database = self._database.of(project)
+        with database.read() as session:
+            row = find_model(session, reference)
+            policy = row.policy
+        try:
+            loaded = self._load(database, row.id)
+            model = loaded.model.with_policy(policy_from_bytes(policy)) if policy else loaded.model
+        except DamagedModelError as error:
+            raise DamagedModelError(f"Cannot load {row.name}:{row.version}. {error}") from error
+        served = known[project, reference] = Served(row.id, row.name, row.version, model, loaded)
+        return served
+
+    def refresh(self) -> None:
+        """Forget what references meant, if any model has changed since."""
+        with self._database.read() as session:
+            revision = current_revision(session)
+        with self._changing:
+            if revision != self._revision:
+                self._revision, self._served = revision, {}
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        stopping = Event()
+
+        def watch() -> None:
+            while not stopping.wait(WATCH_SECONDS):
+                try:
+                    self.refresh()
+                except SQLAlchemyError as error:
+                    log.warning("Serving the loaded models without the database: %s", error)
+
+        Thread(target=watch, name="model-watcher", daemon=True).start()
+        try:
+            yield
+        finally:
+            stopping.set()
+
+    def _load(self, database: Database, model_id: str) -> Loaded:
+        from counterpoise.scoring import Model
+
+        with self._loading.setdefault(model_id, Lock()):
+            try:
+                if (loaded := self._loaded.get(model_id)) is None:
+                    with database.read() as session:
+                        content = read_file(session, model_id)
+                        ModelRow.find(session, model_id)  # Deleted meanwhile is not damaged.
+                    model = Model.from_bytes(content).warm()
+                    n_bytes = MEMORY_PER_MODEL + MEMORY_PER_ARRAY_BYTE * _array_bytes(model)
+                    self._admit(model_id, loaded := Loaded(model, n_bytes))
+                return loaded
+            finally:
+                self._loading.pop(model_id, None)
+
+    def _admit(self, model_id: str, loaded: Loaded) -> None:
+        """Make room by dropping the least recently used. One model is kept whatever its size."""
+        with self._changing:
+            room = self._max_bytes - loaded.n_bytes
+            while self._loaded and sum(other.n_bytes for other in self._loaded.values()) > room:
+                del self._loaded[min(self._loaded, key=lambda id: self._loaded[id].used_at)]
+                self._served = {}
+            self._loaded[model_id] = loaded
+
+
+def _array_bytes(part: object) -> int:
+    if isinstance(part, np.ndarray):
+        return part.nbytes
+    if is_dataclass(part):
+        return sum(_array_bytes(getattr(part, item.name)) for item in fields(part))
+    return sum(map(_array_bytes, part)) if isinstance(part, tuple) else 0

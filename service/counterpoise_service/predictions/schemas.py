@@ -1,0 +1,56 @@
+from typing import Any
+
+import polars as pl
+from pydantic import BaseModel, Field, Json
+
+from counterpoise.decision import Rule
+from counterpoise.types import Label, Spec
+from counterpoise_service.datasets.schemas import FileOptions
+
+
+class PredictRequest(Spec):
+    rows: list[dict[str, Any]] = Field(description="Columns match by name; null is a gap.")
+    decision: Rule | None = Field(default=None, description="By default, the model's own.")
+
+
+class PredictOptions(FileOptions):
+    threshold: float | None = Field(
+        default=None, ge=0, le=1, description="Short for the rule `threshold` with this value."
+    )
+    level: float | None = Field(
+        default=None, description="Regression: the value whose passing is the event to decide on."
+    )
+    decision: Json[dict[str, Any]] | None = Field(
+        default=None, description="A decision as JSON, for a body that is a file."
+    )
+
+
+class Prediction(BaseModel):
+    """Lists with one item for each row, in the order sent. Each task has its own fields."""
+
+    model: str = Field(description="The id of the version that answered.")
+    threshold: float | None = Field(description="Null where the decision is not one threshold.")
+    labels: list[Label] = Field(default_factory=list, description="Classification.")
+    probabilities: dict[str, list[float]] = Field(
+        default_factory=dict, description="Classification: by label."
+    )
+    values: list[float] = Field(default_factory=list, description="Regression.")
+    low: list[float] = Field(default_factory=list, description="Regression: the interval's start.")
+    high: list[float] = Field(default_factory=list, description="Regression: the interval's end.")
+    level: float | None = None
+    side: str | None = None
+    probability: list[float] = Field(
+        default_factory=list, description="Regression: of a value on that `side` of `level`."
+    )
+    alerts: list[bool] = Field(
+        default_factory=list, description="Regression: whether the decision flags the row."
+    )
+    warnings: list[str]
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row for each row that was sent."""
+        if self.probabilities:
+            by_class = {f"probability_{label}": p for label, p in self.probabilities.items()}
+            return pl.DataFrame({"label": self.labels, **by_class}, strict=False)
+        names = {"value": self.values, "low": self.low, "high": self.high}
+        return pl.DataFrame({**names, "probability": self.probability, "alert": self.alerts})

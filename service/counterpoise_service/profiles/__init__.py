@@ -1,0 +1,1 @@
+"""Why a table is hard, and what to try on it."""

@@ -1,0 +1,24 @@
+from counterpoise.profile import ProfileSpec, check_profile
+from counterpoise.search import characterize
+from counterpoise.tables import Table
+from counterpoise.types import Progress
+from counterpoise_service.database.engine import Database
+from counterpoise_service.datasets.reading import StoredDataset
+from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.profiles.schemas import ProfileRequest
+from counterpoise_service.reports.store import save_report
+
+
+def check(database: Database, request: ProfileRequest) -> None:
+    check_profile(StoredDataset(database, request.dataset_id).outline([request.target]), request)
+
+
+def run(work: Work) -> Save:
+    request = ProfileRequest.model_validate(work.request)
+    table = StoredDataset(work.database, request.dataset_id).table()
+    found = characterize(table, request, work.progress)
+    return lambda session: save_report(session, "profiles", request.dataset_id, work.request, found)
+
+
+def rehearse(table: Table, progress: Progress) -> None:
+    characterize(table, ProfileSpec(target="target"), progress)

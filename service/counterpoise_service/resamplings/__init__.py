@@ -1,0 +1,1 @@
+"""New datasets made by a resampler."""

@@ -1,0 +1,107 @@
+"""The long-lived programs: a server with a job runner inside, and a runner alone."""
+
+import ipaddress
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+from functools import partial
+from threading import Event, Thread
+from typing import Any
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
+
+from counterpoise_service.database.engine import Database
+from counterpoise_service.database.startup import open_database
+from counterpoise_service.errors import SetupError
+from counterpoise_service.jobs.runner import Runner
+from counterpoise_service.settings import Settings
+
+log = logging.getLogger(__name__)
+
+SHUTDOWN_SECONDS = 3
+
+
+def serve(settings: Settings) -> None:
+    _prepare_process()
+    with _listen(settings) as listener:
+        database = open_database(settings)
+        with Runner(database, settings) as runner:
+            # Only now, so that the runner's child does its own imports meanwhile.
+            from counterpoise_service.app import create_app
+
+            host, port = listener.getsockname()[:2]
+            log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
+            if settings.workers == 1:
+                app = create_app(settings, database, runner.announce)
+                uvicorn.Server(uvicorn_config(app)).run([listener])
+            else:
+                factory = partial(_app_of_server_process, settings)
+                config = uvicorn_config(factory, factory=True, workers=settings.workers)
+                Multiprocess(config, [listener]).run()
+
+
+def work(settings: Settings) -> None:
+    _prepare_process()
+    with Runner(open_database(settings), settings):
+        log.info("Waiting for jobs")
+        Event().wait()
+
+
+def uvicorn_config(app: Any, **options: Any) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        **options,
+    )
+
+
+def _prepare_process() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("counterpoise_service").setLevel(logging.INFO)
+    # Leave through the `with` blocks, so that running jobs go back to the queue.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit(0))
+
+
+def _listen(settings: Settings) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(
+            settings.host, settings.port, type=socket.SOCK_STREAM
+        )[0]
+        if not ipaddress.ip_address(address[0]).is_loopback:
+            raise SetupError(
+                f"Serving on {settings.host} would let in anyone who can reach this machine. "
+                "Use a loopback address, such as 127.0.0.1."
+            )
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except OSError as error:
+        raise SetupError(
+            f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}. "
+            "Choose another --host or --port."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _app_of_server_process(settings: Settings) -> ASGIApp:
+    """One of several server processes. Their parent runs the jobs, and they end with it."""
+    from counterpoise_service.app import create_app
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    Thread(target=end_with_parent, daemon=True).start()
+    return create_app(settings, Database.connect(settings))

@@ -1,0 +1,37 @@
+"""Every setting of the service. Each is read from the variable `COUNTERPOISE_<NAME>`."""
+
+from pathlib import Path
+
+from pydantic import Field, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="COUNTERPOISE_", env_ignore_empty=True, hide_input_in_errors=True
+    )
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=8000, ge=0, le=65535)
+    workers: int = Field(default=1, ge=1)
+    data_dir: Path = Path("~/.counterpoise")
+    database_url: str | None = Field(default=None, repr=False)
+
+    job_slots: int = Field(default=2, ge=0)
+    job_attempts: int = Field(default=3, ge=1)
+    lease_seconds: float = Field(default=10, ge=1)
+    warm_up: bool = True
+
+    max_upload_bytes: int = Field(default=8 << 30, gt=0)
+    max_body_bytes: int = Field(default=256 << 20, gt=0)
+    model_cache_bytes: int = Field(default=1 << 30, gt=0)
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    @property
+    def scratch_dir(self) -> Path:
+        """Where uploads wait to be read; the system's temporary folder may live in memory."""
+        return self.data_dir / "scratch"

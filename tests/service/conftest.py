@@ -1,0 +1,71 @@
+import pytest
+
+from benchmarks.server import running_server
+from counterpoise_service.database.startup import open_database
+from counterpoise_service.settings import Settings
+from tests.service.support import LINEAR, customers, upload
+
+
+@pytest.fixture(scope="session")
+def new_store(tmp_path_factory):
+    """Makes the settings of an empty store. Every test gets its database from here."""
+
+    def make():
+        folder = tmp_path_factory.mktemp("store")
+        return {"data_dir": folder, "database_url": f"sqlite:///{folder}/test.db", "warm_up": False}
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def store(new_store):
+    return new_store()
+
+
+@pytest.fixture(scope="session")
+def server(store):
+    with running_server(**store, max_body_bytes=4_000_000, max_upload_bytes=60_000_000) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def database(store, server):
+    """The shared server's database."""
+    database = open_database(Settings(**store))
+    yield database
+    database.engine.dispose()
+
+
+@pytest.fixture(scope="session")
+def dataset_id(server):
+    return upload(server, customers(), name="customers.csv")
+
+
+@pytest.fixture(scope="session")
+def train(server, dataset_id):
+    def train(**body):
+        usual = {
+            "dataset_id": dataset_id,
+            "target": "churn",
+            "ignore": ["spend"],
+            "pipeline": LINEAR,
+        }
+        return server.run("models", **usual | body)
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def model(train):
+    """Shared, so its decision must stay as it is."""
+    return train(name="shared")
+
+
+@pytest.fixture(scope="session")
+def regression_model(train):
+    return train(name="spend", target="spend", ignore=["churn"])
+
+
+@pytest.fixture(scope="session")
+def new_rows():
+    return customers(40, seed=1).drop("churn", "spend")

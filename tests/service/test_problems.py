@@ -1,0 +1,62 @@
+import errno
+
+import pytest
+
+from counterpoise_service.failures import problem_of
+from tests.service.support import assert_problem
+
+COLLECTIONS = ["datasets", "jobs", "models", "profiles", "resamplings", "outliers", "comparisons"]
+
+
+@pytest.mark.parametrize("collection", COLLECTIONS)
+def test_every_collection_lists_and_answers_404_for_what_it_lacks(server, collection):
+    assert set(server.http.get(f"/v1/{collection}").json()) == {"items", "total", "next_offset"}
+    for id in ("0" * 32, "a%00b"):
+        assert_problem(server.http.get(f"/v1/{collection}/{id}"), 404)
+        assert_problem(server.http.delete(f"/v1/{collection}/{id}"), 404)
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "request_", "status", "named"),
+    [
+        ("GET", "/v1/nothing", {}, 404, "/docs"),
+        ("PATCH", "/v1/datasets", {}, 405, "PATCH"),
+        ("GET", "/v1/jobs?limit=0", {}, 422, "'limit'"),
+        ("GET", "/v1/jobs?limt=5", {}, 422, "'limt'"),
+        ("POST", "/v1/models", {"json": {"target": "y"}}, 422, "'dataset_id'"),
+        ("POST", "/v1/models", {"content": '{"target": "y"}'}, 422, "application/json"),
+        (
+            "POST",
+            "/v1/models",
+            {"content": "{", "headers": {"content-type": "application/json"}},
+            422,
+            "not valid JSON",
+        ),
+    ],
+)
+def test_framework_errors_are_problems_too(server, method, path, request_, status, named):
+    assert_problem(server.http.request(method, path, **request_), status, named)
+
+
+@pytest.mark.parametrize("states_length", [True, False])
+def test_body_over_the_limit_answers_413(server, states_length):
+    content = b" " * 4_000_001
+
+    reply = server.http.post("/v1/models", content=content if states_length else iter([content]))
+
+    assert_problem(reply, 413, "4,000,000 bytes", "COUNTERPOISE_MAX_BODY_BYTES")
+
+
+@pytest.mark.parametrize(
+    ("error", "status"),
+    [
+        (KeyError("secret"), 500),
+        (MemoryError("secret"), 507),
+        (OSError(errno.ENOSPC, "secret"), 507),
+    ],
+)
+def test_unexpected_error_keeps_its_message_from_the_caller(error, status):
+    problem = problem_of(error)
+
+    assert problem.status == status
+    assert "secret" not in problem.model_dump_json()
