@@ -1,6 +1,7 @@
 """Turn a column of any dtype into its type's values. Uploads and predictions share these rules."""
 
 import json
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
@@ -16,7 +17,7 @@ from counterpoise.tables.table import Column, quoted
 ValueType: TypeAlias = Literal["number", "boolean", "datetime"]
 
 _EXPECTED = {"number": "a number", "boolean": "true or false", "datetime": "a date"}
-_GAPS = sorted(GAPS_AMONG_VALUES)
+_GAPS = "|".join(map(pl.escape_regex, sorted(GAPS_AMONG_VALUES)))
 
 
 def plain(cells: pl.Series) -> pl.Series:
@@ -30,7 +31,8 @@ def plain(cells: pl.Series) -> pl.Series:
     if dtype.is_decimal():
         return cells.cast(pl.String).cast(pl.Float64)
     if dtype.is_float():
-        return (cells.fill_nan(None) if cells.is_nan().any() else cells).cast(pl.Float64)
+        floats = cells.cast(pl.Float64)
+        return floats if is_finite(floats) else floats.fill_nan(None)
     if dtype == pl.Duration:
         return cells.dt.total_microseconds() / 1e6
     if dtype == pl.Object:
@@ -38,6 +40,11 @@ def plain(cells: pl.Series) -> pl.Series:
     if dtype.is_nested() or dtype == pl.Binary:
         return pl.Series(cells.name, [as_text(cell) for cell in cells.to_list()], pl.String)
     return cells.cast(pl.String)
+
+
+def is_finite(floats: pl.Series) -> bool:
+    """False if there may be a NaN or an infinity. A sum costs far less than a mask."""
+    return math.isfinite(floats.sum())
 
 
 def as_text(value: object) -> str | None:
@@ -66,8 +73,9 @@ def from_values(name: str, values: Sequence[object]) -> pl.Series:
 def without_gaps(text: pl.Series, missing: list[str]) -> pl.Series:
     """Stripped text in which every spelling of a gap among values is null."""
     text = text.str.strip_chars()
-    is_gap = text.str.to_lowercase().is_in(_GAPS + [word.strip().lower() for word in missing])
-    return text.set(is_gap.fill_null(False), None)
+    pattern = "|".join([_GAPS, *(pl.escape_regex(word.strip()) for word in missing)])
+    is_gap = text.str.contains(f"^(?i:{pattern})$")
+    return text.set(is_gap, None) if is_gap.any() else text
 
 
 def parse(cells: pl.Series, value_type: ValueType, column: Column) -> tuple[pl.Series, list[int]]:
@@ -92,8 +100,20 @@ def parse(cells: pl.Series, value_type: ValueType, column: Column) -> tuple[pl.S
     else:
         truths = {cell: TRUTHS.get(label_key(cell) or "") for cell in text.drop_nulls().unique()}
         values = text.replace_strict(truths, default=None, return_dtype=pl.Boolean)
-    bad = (values.is_null() & text.is_not_null()).arg_true().to_list()
+    bad = []
+    if values.null_count() > text.null_count():
+        bad = (values.is_null() & text.is_not_null()).arg_true().to_list()
     return without_codes(plain(values), column.missing), bad
+
+
+def respelt(cells: pl.Series, value_type: ValueType, column: Column) -> pl.Series:
+    """Text with each value that `column` can read written plainly, and the rest as it was."""
+    values, bad = parse(cells, value_type, column)
+    text = values.cast(pl.String).rename(cells.name)
+    if value_type == "number":
+        # With an exponent, 1.234 cannot be taken for thousands again.
+        text = text.str.replace(r"\.[0-9]{3}$", "${0}e0")
+    return text.scatter(bad, cells.gather(bad)) if bad else text
 
 
 def without_codes(values: pl.Series, missing: list[str]) -> pl.Series:

@@ -19,7 +19,7 @@ _DATE = (
     r" *(?:z|utc|gmt)?(?:(?<sign>[+-])(?<zone_hour>[0-9]{2}):?(?<zone_minute>[0-9]{2})?)?)?$"
 )
 # Matches every date and few other things, at a fraction of the cost.
-LOOKS_LIKE_DATE = r"^[\w,. ]{1,22}[-/. ]\w{1,9},?[-/. ] ?[0-9]{1,4}(?:[T, ].{4,30})?$"
+LOOKS_LIKE_DATE = r"^[[:alnum:],. ]+[-/. ][[:alnum:]]+[,.]?[-/. ] *[0-9]{1,4}(?:[Tt, ][ -~]+)?$"
 _ISO_FORMATS = {10: "%Y-%m-%d", 19: "%Y-%m-%d %H:%M:%S"}
 
 
@@ -30,7 +30,8 @@ def readings(text: pl.Series) -> pl.DataFrame:
     """
     if (iso := _plain_iso(text)) is not None:
         return pl.DataFrame({"day": iso, "month": iso, "has_time": text.str.len_bytes() > 10})
-    parts = text.str.to_lowercase().str.extract_groups(_DATE).struct.unnest()
+    dashed = text.str.replace(r"^([0-9]{4})([01][0-9])([0-3][0-9])$", "${1}-${2}-${3}")
+    parts = dashed.str.to_lowercase().str.extract_groups(_DATE).struct.unnest()
     a, b, c = pl.col("a"), pl.col("b"), pl.col("c")
     year_first = a.str.contains("^[0-9]{4}$")
     month_leads, month_follows = a.str.contains("^[a-z]"), b.str.contains("^[a-z]")
@@ -78,8 +79,8 @@ def _time_of_day() -> pl.Expr:
         return pl.col(name).cast(pl.Int64).fill_null(0)
 
     half = pl.col("half")
-    hour = pl.when(half.is_null()).then(part("hour"))
-    hour = hour.otherwise(part("hour") % 12 + 12 * (half == "pm").cast(pl.Int64))
+    on_the_clock = part("hour") % 12 + 12 * (half == "pm").cast(pl.Int64)
+    hour = pl.when(half.is_null()).then(part("hour")).otherwise(on_the_clock)
     zone = part("zone_hour") * 60 + part("zone_minute")
     minutes = (
         hour * 60 + part("minute") - pl.when(pl.col("sign") == "-").then(-zone).otherwise(zone)

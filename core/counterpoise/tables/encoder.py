@@ -4,9 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from operator import itemgetter
-from struct import Struct
-from struct import error as StructError
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -20,21 +17,20 @@ from counterpoise.tables.fields import (
     BooleanField,
     CategoryField,
     DateField,
-    Features,
-    NumberField,
     PlainField,
     TextField,
     as_series,
     date_of,
 )
 from counterpoise.tables.names import match_names
+from counterpoise.tables.row_packer import RowPacker
 from counterpoise.tables.table import Column, Table, listed
 from counterpoise.types import Floats, Label, Matrix
 
 Rows: TypeAlias = Sequence[Mapping[str, Any]]
 
 # Rows turned from columns at a time, so that the block being written stays in the cache.
-_BLOCK_ROWS = 1024
+_BLOCK_ROWS = 2048
 
 
 @dataclass(frozen=True)
@@ -151,39 +147,36 @@ class Encoder(BaseModel):
 
         Messages number the rows from `first_row`.
         """
-        bad_rows: dict[int, str] = {}
-        warnings: list[str] = []
         if isinstance(data, pl.DataFrame):
-            columns: Sequence[Any] = [data[name] for name in self._match(data.columns)]
-            pending: Sequence[int] = range(len(self.plain_fields))
-            by_feature = np.empty((self.n_plain, len(data)))
+            by_name = {cells.name: cells for cells in data.get_columns()}
+            X = np.empty((data.height, self.n_plain))
+            columns: dict[int, Any] = dict(enumerate(by_name[n] for n in self._match(by_name)))
         else:
-            columns = self._columns_of(data, first_row)
-            by_feature = np.empty((self.n_plain, len(data)))
-            pending = self._copy_numbers(columns, by_feature)
+            X, columns = self._pack_numbers(data, first_row)
 
-        for position in pending:
-            field, cells = self.plain_fields[position], columns[position]
-            is_series = isinstance(cells, pl.Series)
-            features: Features = field.from_series(cells) if is_series else field.from_values(cells)
-            for feature, values in enumerate(features.values, self._starts[position]):
-                by_feature[feature] = values
-            if features.n_unseen:
+        bad_rows: dict[int, str] = {}
+        warnings = []
+        by_feature: dict[int, Any] = {}
+        for position, cells in columns.items():
+            field = self._fields[position]
+            if isinstance(field, TextField):
+                break
+            is_listed = type(cells) is list
+            values, bad, has_unseen = (field.from_values if is_listed else field.from_series)(cells)
+            by_feature.update(enumerate(values, self._starts[position]))
+            if has_unseen:
                 warnings.append(
                     f"Column {field.column.name!r} has categories that training did not see; "
                     "they count as unknown."
                 )
-            if features.bad and not isinstance(field, CategoryField):
-                shown = plain(cells) if is_series else as_series(field.column.name, cells)
-                bad = list(features.bad if lenient else features.bad[:1])
-                bad_rows = complaints(shown, bad, field.value_type, first_row) | bad_rows
+            if bad and not isinstance(field, CategoryField):
+                shown = as_series(field.column.name, cells) if is_listed else plain(cells)
+                named = list(bad if lenient else bad[:1])
+                bad_rows = complaints(shown, named, field.value_type, first_row) | bad_rows
         if bad_rows and not lenient:
             raise TableError(bad_rows[min(bad_rows)])
-
-        X = _by_row(by_feature)
-        if self.text_fields:
-            return Encoded(self._with_terms(X, columns), bad_rows, warnings)
-        return Encoded(X, bad_rows, warnings)
+        _fill(X, by_feature)
+        return Encoded(self._with_terms(X, columns) if self.text_fields else X, bad_rows, warnings)
 
     @cached_property
     def _fields(self) -> list[PlainField | TextField]:
@@ -210,34 +203,24 @@ class Encoder(BaseModel):
             )
         return [matched[name] for name in self._names]
 
-    def _columns_of(self, rows: Rows, first_row: int) -> list[Sequence[Any]]:
-        # A first name again at the end makes the getter return a tuple even for one column.
-        pick = itemgetter(*self._names, self._names[0])
+    @cached_property
+    def _packer(self) -> RowPacker:
+        return RowPacker(self._fields)
+
+    def _pack_numbers(self, rows: Rows, first_row: int) -> tuple[Floats, dict[int, Any]]:
+        """A matrix that holds the plain numbers already, and the values of the other columns."""
         try:
-            picked = list(map(pick, rows))
+            return self._packer.pack(rows)
         except (KeyError, TypeError, IndexError):
-            picked = []
+            renamed = []
             for number, row in enumerate(rows, first_row):
                 if not isinstance(row, Mapping):
                     raise TableError(f"Row {number} is not an object of named values.") from None
-                picked.append(tuple(row[name] for name in self._match(row, f"Row {number}")))
-        return list(zip(*picked, strict=True)) if picked else [()] * len(self._names)
+                values = (row[name] for name in self._match(row, f"Row {number}"))
+                renamed.append(dict(zip(self._names, values, strict=True)))
+            return self._packer.pack(renamed)
 
-    def _copy_numbers(self, columns: list[Sequence[Any]], by_feature: Floats) -> list[int]:
-        """Copy the columns that are all numbers, and return the positions of the others."""
-        pack = Struct(f"{by_feature.shape[1]}d").pack_into
-        pending = []
-        for position, field in enumerate(self.plain_fields):
-            if isinstance(field, NumberField) and not field.column.missing:
-                try:
-                    pack(by_feature[self._starts[position]], 0, *columns[position])
-                    continue
-                except (StructError, OverflowError):
-                    pass
-            pending.append(position)
-        return pending
-
-    def _with_terms(self, X: Floats, columns: Sequence[Any]) -> Matrix:
+    def _with_terms(self, X: Floats, columns: dict[int, Any]) -> Matrix:
         from scipy.sparse import csr_array, hstack
 
         blocks = [csr_array(X)] if self.n_plain else []
@@ -252,10 +235,10 @@ class Encoder(BaseModel):
         return blocks[0] if len(blocks) == 1 else hstack(blocks, format="csr")
 
 
-def _by_row(by_feature: Floats) -> Floats:
-    X = np.empty(by_feature.shape[::-1])
+def _fill(X: Floats, by_feature: dict[int, Any]) -> None:
     for start in range(0, len(X), _BLOCK_ROWS):
-        block = X[start : start + _BLOCK_ROWS]
-        block[:] = by_feature[:, start : start + _BLOCK_ROWS].T
+        end = start + _BLOCK_ROWS
+        block = X[start:end]
+        for feature, values in by_feature.items():
+            block[:, feature] = values[start:end]
         block[np.isinf(block)] = np.nan
-    return X

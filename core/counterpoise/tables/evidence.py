@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from counterpoise.tables import dates, numerals
-from counterpoise.tables.cells import without_codes, without_gaps
+from counterpoise.tables.cells import is_finite, without_codes, without_gaps
 from counterpoise.tables.words import UNSPACED
 
 # A column with more distinct words than this is not numbers or dates with a few mistakes.
 MOST_STRAYS = 20
 _SKETCH_SIZE = 8192
+_TRUTH = "^(?i:true|false)$"
+_LOOKS_LIKE_VALUE = f"{_TRUTH}|{numerals.LOOKS_LIKE_NUMBER}|{dates.LOOKS_LIKE_DATE}"
 _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|idx|pk)$|^id[\W_]"
     r"|^(?:index|row|row.?(?:names?|num|number)|#|unnamed: 0|__index_level_0__)$"
@@ -63,7 +66,8 @@ class Evidence:
     missing: list[str]
     # Whether text that looks like a number was text on purpose.
     is_typed: bool
-    is_unnamed: bool
+    # Whether the column may yet be 1, 2, 3 and so on. Only an unnamed first column starts so.
+    counts_rows: bool
     dtypes: set[pl.DataType] = field(default_factory=set)
     n_rows: int = 0
     n_null: int = 0
@@ -82,7 +86,7 @@ class Evidence:
     has_time: bool = False
     # Digits that a number would not keep: leading zeros, or more than 64 bits.
     has_codes: bool = False
-    counts_rows: bool = True
+    is_whole: bool = True
     last_number: int | None = None
     n_sketched: int = 0
     n_words: int = 0
@@ -100,9 +104,10 @@ class Evidence:
     def is_plain_float(self) -> bool:
         """Whether the column's text has nothing more to show, as long as it parses as floats."""
         settled = self.has_fraction and self.numbers.first_only.count > 0
-        return settled and not (self.gaps or self.strays.count or self.has_comma or self.missing)
+        has_text = self.gaps or self.strays.count or self.is_words or self.n_truths
+        return settled and not (has_text or self.moments.count or self.has_comma or self.missing)
 
-    @property
+    @cached_property
     def is_named_like_id(self) -> bool:
         return bool(_ID_NAME.search(self.name))
 
@@ -135,33 +140,43 @@ class Evidence:
             self._add_text(cells, first_row)
 
     def _add_numbers(self, numbers: pl.Series) -> None:
-        if numbers.dtype.is_float():
-            self.has_fraction = True
-            self.n_infinite += int(numbers.is_infinite().sum())
-            return
         if self.is_named_like_id:
-            self._sketch(numbers.drop_nulls().cast(pl.String))
+            self._add_serials(numbers.drop_nulls())
+        if numbers.dtype.is_float():
+            self.has_fraction, self.counts_rows = True, False
+            self.n_infinite += 0 if is_finite(numbers) else int(numbers.is_infinite().sum())
         if self.counts_rows:
             follows = self.last_number is None or numbers[0] == self.last_number + 1
-            self.counts_rows = follows and self.is_unnamed and (numbers.diff() == 1).all()
+            self.counts_rows = (
+                follows and not numbers.has_nulls() and bool((numbers.diff() == 1).all())
+            )
             self.last_number = numbers[-1]
+
+    def _add_serials(self, numbers: pl.Series) -> None:
+        """A column of identifiers with gaps often arrives as floats."""
+        self.is_whole &= bool((numbers == numbers.round()).all())
+        self._sketch(numbers.cast(pl.String))
 
     def _add_plain_numbers(self, text: pl.Series, first_row: int) -> bool:
         """The quick way through a batch in which every cell is a number as programs write it."""
-        if text.head(8).cast(pl.Float64, strict=False).null_count() > text.head(8).null_count():
+        head = text.head(32)
+        if not _casts(head, pl.Float64()):
             return False
-        numbers = text.cast(pl.Int64, strict=False)
-        if numbers.null_count() > text.null_count():
+        numbers = text.cast(pl.Int64, strict=False) if _casts(head, pl.Int64()) else None
+        if numbers is None or numbers.null_count() > text.null_count():
             numbers = text.cast(pl.Float64, strict=False)
-            if numbers.null_count() > text.null_count() or numbers.is_nan().any():
+            if numbers.null_count() > text.null_count() or not is_finite(numbers):
                 return False
-            if not self.numbers.first_only.count:
-                self.numbers.first_only.add(text, numerals.needs_point(text), first_row)
+            for cells in (head, text):
+                if not self.numbers.first_only.count:
+                    self.numbers.first_only.add(cells, numerals.needs_point(cells), first_row)
             if not self.numbers.first_only.count:
                 return False
         elif text.str.contains(numerals.CODE).any():
             return False
-        self.numbers.count += len(text) - text.null_count()
+        numbers = without_codes(numbers, self.missing)
+        self.n_null += numbers.null_count() - text.null_count()
+        self.numbers.count += len(numbers) - numbers.null_count()
         self._add_numbers(numbers)
         if self.is_typed and not self.is_named_like_id:
             self._sketch(text.drop_nulls())
@@ -172,15 +187,14 @@ class Evidence:
         if text.null_count() > cells.null_count():
             gaps = cells.filter(text.is_null()).drop_nulls().str.strip_chars().rename("cell")
             self.gaps.update(dict(gaps.value_counts().iter_rows()))
-        distinct = self._sketch(text.drop_nulls())
+        if not self.is_words and self._add_plain_numbers(text, first_row):
+            return
+        distinct = self._sketch(text.drop_nulls() if text.has_nulls() else text)
         if not self.is_words:
             self._add_values(text, distinct, first_row)
 
     def _add_values(self, text: pl.Series, distinct: pl.Series, first_row: int) -> None:
-        is_truth = distinct.str.contains("^(?i:true|false)$")
-        may_be_number = distinct.str.contains(numerals.LOOKS_LIKE_NUMBER)
-        may_be_date = distinct.str.contains(dates.LOOKS_LIKE_DATE)
-        words = distinct.filter(~(is_truth | may_be_number | may_be_date))
+        words = distinct.filter(~distinct.str.contains(_LOOKS_LIKE_VALUE))
         self.stray_words.update(words.head(MOST_STRAYS + 1))
         if self.is_words:
             return
@@ -188,16 +202,16 @@ class Evidence:
             self.strays.add(text, text.is_not_null(), first_row)
             return
         known = text.is_null()
-        if is_truth.any():
-            truths = text.is_in(distinct.filter(is_truth).to_list()).fill_null(False)
+        if distinct.str.contains(_TRUTH).any():
+            truths = text.str.contains(_TRUTH).fill_null(False)
             self.n_truths += int(truths.sum())
             known |= truths
-        if may_be_number.any():
+        if distinct.str.contains(numerals.LOOKS_LIKE_NUMBER).any():
             point, comma = numerals.readings(text)
             is_number = self.numbers.add(text, point, comma, first_row)
             self._add_numerals(text.filter(is_number), point.fill_null(comma).drop_nulls())
             known |= is_number
-        if may_be_date.any() and not known.all():
+        if not known.all() and distinct.str.contains(dates.LOOKS_LIKE_DATE).any():
             day, month, has_time = dates.readings(text)
             known |= self.moments.add(text, day, month, first_row)
             self.has_time |= bool((has_time & day.fill_null(month).is_not_null()).any())
@@ -206,6 +220,7 @@ class Evidence:
 
     def _add_numerals(self, text: pl.Series, numbers: pl.Series) -> None:
         self.counts_rows = False
+        self.is_whole &= bool((numbers == numbers.round()).all())
         self.n_infinite += int(numbers.is_infinite().sum())
         self.has_codes |= numerals.has_codes(text)
         self.has_comma |= bool(text.str.contains(",", literal=True).any())
@@ -219,6 +234,10 @@ class Evidence:
         if len(distinct):
             words = distinct.head(2000).str.count_matches(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
             self.n_words += int(words.sum()) * len(text) // len(words)
-        hashes = distinct.hash().bottom_k(_SKETCH_SIZE).to_numpy()
+        hashes = np.sort(distinct.hash().to_numpy())[:_SKETCH_SIZE]
         self.smallest_hashes = np.union1d(self.smallest_hashes, hashes)[:_SKETCH_SIZE]
         return distinct
+
+
+def _casts(text: pl.Series, dtype: pl.DataType) -> bool:
+    return text.cast(dtype, strict=False).null_count() == text.null_count()

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-from counterpoise.tables.cells import ValueType, as_text, parse, plain
+from counterpoise.tables.cells import ValueType, as_text, from_values, parse, plain
 from counterpoise.tables.labels import GAPS, Codebook, label_key
 from counterpoise.tables.table import Column
 from counterpoise.tables.words import terms_of
@@ -18,7 +18,8 @@ from counterpoise.types import Floats
 
 DatePart: TypeAlias = Literal["time", "month", "day", "weekday", "hour"]
 
-NUMBER_TYPES = frozenset({float, int, bool, type(None)})
+# Up to here, a dict is faster than the fixed cost of a Polars query.
+_FEW_ROWS = 2000
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 _DAY = 86_400_000_000
@@ -26,15 +27,15 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6
 
 
 class Features(NamedTuple):
-    """A column's values, one array a feature, with the positions that need a word."""
+    """A column's values, one array a feature, and the positions of the cells it refused."""
 
     values: Sequence[Any]
     bad: Sequence[int] = ()
-    n_unseen: int = 0
+    has_unseen: bool = False
 
 
 def as_series(name: str, values: Sequence[object]) -> pl.Series:
-    return pl.Series(name, [as_text(value) for value in values], pl.String)
+    return from_values(name, [as_text(value) for value in values])
 
 
 class NumberField(BaseModel):
@@ -47,8 +48,8 @@ class NumberField(BaseModel):
         return [self.column.name]
 
     def from_series(self, cells: pl.Series) -> Features:
-        if cells.dtype.is_float() and not self.column.missing:
-            return Features([cells.to_numpy()])
+        if (cells.dtype.is_float() or cells.dtype.is_integer()) and not self.column.missing:
+            return Features([cells.cast(pl.Float64).to_numpy()])
         values, bad = parse(plain(cells), self.value_type, self.column)
         return Features([values.cast(pl.Float64).to_numpy()], bad)
 
@@ -97,27 +98,33 @@ class CategoryField(BaseModel):
         return [self.column.name]
 
     @cached_property
-    def codebook(self) -> Codebook:
+    def _codebook(self) -> Codebook:
         return Codebook(self.labels)
+
+    @cached_property
+    def _usual_codes(self) -> dict[object, float]:
+        """Text as the upload spelt it. Other types take the long way, as True == 1 in a dict."""
+        texts = {text: float(code) for code, text in enumerate(self.labels) if type(text) is str}
+        return {None: np.nan, **texts}
 
     def from_series(self, cells: pl.Series) -> Features:
         cells = plain(cells)
-        distinct = cells.drop_nulls().unique()
-        if distinct.is_empty():
-            return Features([np.full(len(cells), np.nan)])
-        (codes,), _, n_unseen = self.from_values(distinct.to_list())
-        coded = cells.replace_strict(distinct, pl.Series(codes, dtype=pl.Int32), default=None)
-        return Features([coded.to_numpy()], (), n_unseen)
+        if len(cells) <= _FEW_ROWS or cells.null_count() == len(cells):
+            return self.from_values(cells.to_list())
+        distinct = cells.unique().drop_nulls()
+        (codes,), _, has_unseen = self.from_values(distinct.to_list())
+        coded = cells.replace_strict(distinct, pl.Series(codes, dtype=pl.Float64), default=None)
+        return Features([coded.to_numpy()], (), has_unseen)
 
     def from_values(self, values: Sequence[Any]) -> Features:
         try:
-            return Features([list(map(self.codebook.by_text.__getitem__, values))])
+            return Features([list(map(self._usual_codes.__getitem__, values))])
         except (KeyError, TypeError):
             texts = [as_text(value) for value in values]
-        codes = {text: self.codebook.code(text) for text in set(texts)}
-        unseen = {label_key(text) for text, code in codes.items() if code is None}
-        unseen -= {None, *map(label_key, self.column.missing)}
-        return Features([[codes[text] for text in texts]], (), len(unseen))
+        codes = {text: self._codebook.code(text) for text in set(texts)}
+        unknown = {label_key(text) for text, code in codes.items() if code is None}
+        has_unseen = not unknown <= {None, *map(label_key, self.column.missing)}
+        return Features([[codes[text] for text in texts]], (), has_unseen)
 
 
 class DateField(BaseModel):

@@ -1,7 +1,9 @@
 """Decide each column's type from the evidence of the whole table."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import polars as pl
@@ -28,8 +30,8 @@ class Plan:
 
     column: Column
     dtype: pl.DataType
-    # For words from a text file: the stripped spellings that are gaps. None keeps text exact.
-    gaps: list[str] | None = None
+    # For words: the spellings that become null.
+    gaps: Sequence[str] = ()
     strips: bool = False
 
     def convert(self, cells: pl.Series, first_row: int) -> pl.Series:
@@ -92,14 +94,16 @@ class _Planner:
         column = Column(name=seen.name, type="category", missing=self.options.missing)
         column.type = chosen or _refined(seen, natural)
         # A number that is called a category or an id is still a number when it comes back.
-        keeps_values = natural and column.type != "text" and seen.name not in self._nominal(seen)
-        held = column.type if column.type in _VALUE_TYPES else natural if keeps_values else None
+        is_nominal_text = seen.name in self.source.declared and seen.has_fraction
+        held = None if column.type == "text" or is_nominal_text else natural
+        if column.type in _VALUE_TYPES:
+            held = column.type
         if held is None and chosen is None:
             self._note_strays(seen, column)
         if "number" in (held, column.mostly) or held == "integer":
             self._settle_decimal(seen, column)
-            if chosen is None and held == "integer" and _has_decimals(seen, column):
-                held = column.type = "number"
+            if held == "integer" != chosen and _has_decimals(seen, column):
+                held, column.type = "number", chosen or "number"
         if "datetime" in (held, column.mostly):
             self._settle_day_first(seen, column)
         if held is None:
@@ -112,25 +116,24 @@ class _Planner:
             )
         return Plan(column, _dtype(held, seen))
 
-    def _nominal(self, seen: Evidence) -> list[str]:
-        """ARFF's nominal values stay text unless they are integers or booleans."""
-        return list(self.source.declared) if seen.has_fraction else []
-
     def _value_type(self, seen: Evidence) -> ColumnType | None:
         """The type that every cell fits, if any."""
         if seen.is_words or seen.strays.count:
             return None
+        is_exact_text = self.source.is_typed and seen.dtypes <= {pl.String}
         if not seen.n_present:
-            return None if self.source.is_typed and seen.dtypes == {pl.String} else "number"
-        is_exact_text = self.source.is_typed and seen.dtypes == {pl.String}
+            return None if is_exact_text and seen.gaps else "number"
         if seen.n_truths == seen.n_present:
             return None if is_exact_text else "boolean"
         if seen.moments.count == seen.n_present:
             return "datetime"
         if seen.numbers.count < seen.n_present or (seen.has_codes and not seen.has_fraction):
             return None
-        if is_exact_text and not seen.has_fraction and seen.n_distinct <= MOST_STRAYS:
-            return None
+        if is_exact_text and not seen.has_fraction:
+            # A few digit strings are labels, unless the file writes everything as text.
+            is_all_text = all(other.dtypes <= {pl.String} for other in self.evidence)
+            if seen.n_distinct <= (2 if is_all_text else MOST_STRAYS):
+                return None
         return "number" if seen.has_fraction else "integer"
 
     def _note_strays(self, seen: Evidence, column: Column) -> None:
@@ -176,21 +179,31 @@ class _Planner:
         if decimal is None:
             uses_point = _consensus([numbers])
             if uses_point is None:
-                uses_point = _consensus([e.numbers for e in self.evidence if not e.is_words])
+                uses_point = self._file_uses_point
+                if uses_point is False and seen.has_point_groups:
+                    self._note_thousands(seen, "point")
             if uses_point is None and numbers.ambiguous.count and seen.has_comma:
                 if not self.source.is_comma_separated:
                     raise _undecided(
                         seen, numbers.ambiguous, "a decimal or a thousands comma", "decimal"
                     )
-                self.warnings.append(
-                    f"In column {seen.name!r}, the comma in {_at(numbers.ambiguous)} was taken to "
-                    "separate thousands; see `decimal`."
-                )
+                self._note_thousands(seen, "comma")
                 uses_point = True
             decimal = None if uses_point is None else "." if uses_point else ","
         if decimal == "," or seen.has_comma:
             column.decimal = decimal
             column.grouped = seen.has_point_groups if decimal == "," else seen.has_comma
+
+    @cached_property
+    def _file_uses_point(self) -> bool | None:
+        numeric = [e.numbers for e in self.evidence if e.numbers.count == e.n_present]
+        return _consensus(numeric)
+
+    def _note_thousands(self, seen: Evidence, mark: str) -> None:
+        self.warnings.append(
+            f"In column {seen.name!r}, the {mark} in {_at(seen.numbers.ambiguous)} was taken to "
+            "separate thousands; see `decimal`."
+        )
 
     def _settle_day_first(self, seen: Evidence, column: Column) -> None:
         moments, day_first = seen.moments, self.options.day_first
@@ -211,8 +224,8 @@ class _Planner:
 def _refined(seen: Evidence, natural: ColumnType | None) -> ColumnType:
     """Tell identifiers and prose from the rest. Being unique never makes a number an id."""
     is_unique = seen.n_distinct >= 0.95 * seen.n_sketched > 1
-    if natural == "integer":
-        is_row_number = seen.counts_rows and seen.n_present >= _LEAST_ID_ROWS and seen.is_unnamed
+    if natural in ("integer", "number") and seen.is_whole:
+        is_row_number = seen.counts_rows and seen.n_present >= _LEAST_ID_ROWS
         return "id" if is_row_number or (seen.is_named_like_id and is_unique) else natural
     if natural:
         return natural
@@ -230,8 +243,9 @@ def _has_decimals(seen: Evidence, column: Column) -> bool:
 
 def _holds_codes(seen: Evidence) -> bool:
     """Beside EU and APAC, or DE and FR, NA is North America or Namibia."""
-    codes = [word for word in seen.stray_words if re.fullmatch("[A-Z]{2,5}", word)]
-    return len(codes) == len(seen.stray_words) and not {"YES", "NO"} >= set(codes)
+    words = seen.stray_words
+    has_region = any(len(word) == 2 or word in ("APAC", "EMEA") for word in words - {"NO", "OK"})
+    return has_region and all(re.fullmatch("[A-Z]{2,5}", word) for word in words)
 
 
 def _consensus(columns: list[Readings]) -> bool | None:

@@ -62,13 +62,7 @@ class Codebook:
     """Finds a value's position among known labels, however it is spelt."""
 
     def __init__(self, labels: Iterable[Label]) -> None:
-        self._by_key: dict[str | None, int] = {}
-        # The usual spelling skips the key. Only text, because True == 1 in a dict.
-        self.by_text: dict[object, int] = {}
-        for code, label in enumerate(labels):
-            self._by_key[label_key(label)] = code
-            if isinstance(label, str):
-                self.by_text[label] = code
+        self._by_key = {label_key(label): code for code, label in enumerate(labels)}
         self._add_synonyms()
 
     def code(self, value: object) -> int | None:

@@ -28,8 +28,7 @@ HAS_FRACTION = (
 
 def needs_point(plain_numbers: pl.Series) -> pl.Series:
     """Which numbers have a point that cannot be separating thousands."""
-    has_point = plain_numbers.str.contains(".", literal=True)
-    return (has_point & ~plain_numbers.str.contains(_POINT_GROUPS)).fill_null(False)
+    return plain_numbers.str.contains(r"(?:^[+-]?0?|[0-9]{4})\.|\.(?:[0-9]{0,2}$|[0-9]{4}|.*[eE])")
 
 
 def has_codes(numerals: pl.Series) -> bool:

@@ -3,14 +3,13 @@
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import polars as pl
 
 from counterpoise.errors import TableError
-from counterpoise.tables.cells import plain
+from counterpoise.tables.cells import plain, respelt, without_codes
 from counterpoise.tables.evidence import Evidence
 from counterpoise.tables.formats import open_source
 from counterpoise.tables.formats.columnar import open_frame
@@ -58,7 +57,7 @@ class TableStream:
     def _survey(self, options: ReadOptions) -> list[Evidence]:
         source = self._source
         evidence = [
-            Evidence(name, options.missing, source.is_typed, is_unnamed=name == "column_1")
+            Evidence(name, options.missing, source.is_typed, counts_rows=name == "column_1")
             for name in source.names
         ]
         for position, frame in enumerate(self._cells(self._floats)):
@@ -88,23 +87,36 @@ def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.filter(~is_empty)
 
 
-@dataclass(frozen=True)
 class CellStream:
     """A file's cells in one pass, with no types inferred, for an `Encoder` to parse."""
 
-    _source: Source
-    _floats: set[str]
-
-    @property
-    def names(self) -> list[str]:
-        return self._source.names
-
-    @property
-    def warnings(self) -> list[str]:
-        return self._source.warnings
+    def __init__(self, source: Source, options: ReadOptions, columns: Sequence[Column]) -> None:
+        self.names, self.warnings = source.names, source.warnings
+        self._source = source
+        found = match_names([column.name for column in columns], source.names)
+        self._columns = {found[column.name]: column for column in columns if column.name in found}
+        # How this file is spelt, where the caller has said so, overrides how the upload was.
+        self._spelling = options.model_dump(
+            include={"decimal", "day_first", "missing"}, exclude_defaults=True
+        )
 
     def batches(self) -> Iterator[pl.DataFrame]:
-        return self._source.read(self._floats)
+        if self._spelling:
+            return map(self._respell, self._source.read(()))
+        numeric = ((n, c) for n, c in self._columns.items() if c.type in ("number", "integer"))
+        return self._source.read({name for name, column in numeric if column.decimal != ","})
+
+    def _respell(self, frame: pl.DataFrame) -> pl.DataFrame:
+        missing = self._spelling.get("missing", [])
+        for name, stored in self._columns.items():
+            column = stored.model_copy(update=self._spelling)
+            column.grouped |= "decimal" in self._spelling
+            column.missing = stored.missing + missing
+            cells, held = without_codes(plain(frame[name]), missing), column.mostly or column.type
+            if cells.dtype == pl.String and held in ("number", "integer", "datetime"):
+                cells = respelt(cells, "datetime" if held == "datetime" else "number", column)
+            frame = frame.with_columns(cells)
+        return frame
 
 
 @contextmanager
@@ -134,9 +146,9 @@ def open_cells(
     """Open rows to be scored. `columns` are the model's, which speed up the parsing of numbers."""
     with ExitStack() as stack:
         names = [column.name for column in columns]
-        source = open_source(_opened(file, stack), options or ReadOptions(), limits, stack, names)
-        numbers = [c.name for c in columns if c.type in ("number", "integer") and c.decimal != ","]
-        yield CellStream(source, set(match_names(numbers, source.names).values()))
+        options = options or ReadOptions()
+        source = open_source(_opened(file, stack), options, limits, stack, names)
+        yield CellStream(source, options, columns)
 
 
 def read_cells(

@@ -46,7 +46,7 @@ class Table:
         for column in self.columns:
             if column.name == name:
                 return column
-        raise InputError(no_such_column(name, self.frame.columns))
+        raise InputError(no_such_column(name, [column.name for column in self.columns]))
 
     def with_frame(self, frame: pl.DataFrame) -> "Table":
         """Other rows under the same column types. A new column is typed by its dtype."""

@@ -63,7 +63,7 @@ def _columnar(frames: Iterable[pl.DataFrame], format: OutputFormat) -> Iterator[
     remaining = iter(frames)
     first = next(remaining, pl.DataFrame())
     with tempfile.TemporaryDirectory(prefix="counterpoise-") as folder:
-        parts = []
+        parts: list[Path] = []
         for frame in chain([first], remaining):
             parts.append(Path(folder, f"{len(parts)}.arrow"))
             frame.write_ipc(parts[-1], compression="lz4")

@@ -14,6 +14,7 @@ from counterpoise.tables.formats.json_rows import open_json
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.options import Limits, ReadOptions
 
+_PREAMBLE = re.compile(rb"(?:[ \t]*(?://|#|```)[^\n]*\n)*")
 _JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[{]|\]\s*$|["\d-][^\]]*\]\s*$))')
 _ARFF = re.compile(rb"(?:\s*%[^\n]*\n)*\s*@(?:relation|attribute)\s", re.IGNORECASE)
 _MARKUP = re.compile(rb"\s*<(?:\?xml|!doctype|html|table)|%PDF-", re.IGNORECASE)
@@ -65,7 +66,9 @@ def _open_text(
     file.seek(start)
     if _MARKUP.match(head):
         raise TableError(unpacking.NOT_A_TABLE)
-    if _JSON.match(head):
+    preamble = _PREAMBLE.match(head)
+    if preamble and _JSON.match(head, preamble.end()):
+        file.seek(start + preamble.end())
         source = open_json(file, limits, stack)
     elif _ARFF.match(head):
         source = open_arff(file, limits)

@@ -119,7 +119,9 @@ class _Reader:
         has_quotes = quote.encode() in block
         if separator == " " or len(names) == 1:
             return None
-        if has_quotes and f"{separator} {quote}".encode() in block:
+        if has_quotes and any(
+            f"{lead}{quote}".encode() in block for lead in (f"{separator} ", "\\")
+        ):
             return None
         # Polars takes the width from the first line, and inflates what starts like zlib data.
         first_line = separator.join("0" * len(names)).encode() + b"\n"
@@ -169,8 +171,8 @@ class _Reader:
 
     def _is_note(self, record: list[str]) -> bool:
         """Whether a row of the wrong length is a comment, or prose under the table."""
-        if record[0].startswith("#"):
-            warn_once(self.warnings, "Skipped comment lines, which start with #.")
+        if record[0].startswith(("# ", "```")) or (record[0].startswith("#") and len(record) == 1):
+            warn_once(self.warnings, "Skipped comment lines, which start with # or ```.")
             return True
         position = self.file.tell()
         rest = [read_line(self.file) for _ in range(_MOST_NOTE_LINES)]

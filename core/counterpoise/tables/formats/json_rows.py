@@ -86,7 +86,7 @@ def _rows(scanner: "_Scanner") -> Iterator[Any]:
         return _named(scanner.items())
     first = scanner.value()
     if scanner.peek():
-        return chain([first], iter(lambda: scanner.value() if scanner.peek() else scanner, scanner))
+        return chain([first], scanner.values())
     return _unwrapped(first)
 
 
@@ -169,6 +169,11 @@ class _Scanner:
             else:
                 self._n_values += 1
                 return value
+
+    def values(self) -> Iterator[Any]:
+        """The values that remain, one after another."""
+        while self.peek():
+            yield self.value()
 
     def items(self) -> Iterator[Any]:
         """The values of an array whose bracket has been taken."""

@@ -65,6 +65,9 @@ def find_layout(
             )
     header = first if has_header else [""] * width
     names = unique_names(header, warnings)
+    if has_header and options.skip_rows is None and _starts_with_units(body):
+        warnings.append("Skipped the row under the header, which holds units or second headings.")
+        start += 1
     return Layout(positions[start] + has_header, header, names)
 
 
@@ -98,7 +101,7 @@ def _count_titles(rows: Grid, width: int) -> int:
     candidates = rows[: min(_MOST_TITLE_ROWS, len(rows) - 1)]
     for start, row in enumerate(candidates):
         if not is_sparse(row) and len(row) >= width - 1:
-            if start and not any(map(is_value, row)) and _heads_values(row, rows[start + 1 :]):
+            if start and not any(map(is_value, row)) and _count_headings(row, rows[start + 1 :]):
                 return start
             if start + 1 < len(candidates) and len(row) < width == len(rows[start + 1]):
                 continue
@@ -116,23 +119,36 @@ def _columns(first: Sequence[str], body: Grid) -> Iterator[tuple[str, list[str]]
         yield cell, [row[at] for row in body if at < len(row)]
 
 
-def _heads_values(first: Sequence[str], body: Grid) -> bool:
-    """Whether some word stands above a column of numbers or dates."""
-    return any(
+def _count_headings(first: Sequence[str], body: Grid) -> int:
+    """How many words stand above a column of numbers or dates."""
+    return sum(
         cell.lower() not in GAPS_AMONG_VALUES and not is_value(cell) and _holds_values(below)
         for cell, below in _columns(first, body)
     )
+
+
+def _starts_with_units(body: Grid) -> bool:
+    """Whether the first row has words above numbers, and nothing that the rows below have."""
+    if len(body) < 6 or any(map(is_value, body[0])):
+        return False
+    recurs = any(cell and cell in below for cell, below in _columns(body[0], body[1:]))
+    has_company = _count_headings(body[0], body[1:]) > (1 if all(body[0]) else 0)
+    return has_company and not recurs
 
 
 def _is_header(first: Sequence[str], body: Grid) -> bool:
     if not body:
         return not any(map(is_value, first))
     body = [row for row in body if row != first] or body
-    if _heads_values(first, body):
-        return True
     words = [(cell, below) for cell, below in _columns(first, body) if cell and not is_value(cell)]
     n_recurring = sum(cell in below for cell, below in words)
-    if values := [cell for cell in first if is_value(cell)]:
+    values = [cell for cell in first if is_value(cell)]
+    if n_headings := _count_headings(first, body):
+        # One word among numbers that no header would hold is a mistake in a row of data.
+        has_decimals = any(re.search(r"\d[.,]\d", cell) for cell in values)
+        is_data = 2 * n_recurring >= len(words) or (has_decimals and first[-1] in values)
+        return not (is_data and len(values) > n_headings)
+    if values:
         # Years, or a data frame's default names, count up.
         numbers = [int(cell) for cell in values if cell.isdecimal()]
         counts_up = len(numbers) == len(values) > 2 and all(
@@ -155,16 +171,22 @@ def without_furniture(
             held = frame
     if held is None:
         return
-    first = held.to_series(0)
+    yield _without_totals(held, warnings)
+
+
+def _without_totals(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:
+    first = frame.to_series(0)
     last = first.drop_nulls().last()
-    if isinstance(last, str) and _TOTAL.fullmatch(last.strip()) and (first == last).sum() == 1:
-        at = int((first == last).arg_true()[0])
-        # Totals leave some cell empty, or stand in a column of numbers.
-        stands_out = not all(held.row(at)) or _holds_values(first.head(at).drop_nulls().to_list())
-        if at and stands_out and not any(any(row) for row in held[at + 1 :].iter_rows()):
-            warn_once(warnings, f"Skipped the last row, {quoted(last)}, as a row of totals.")
-            held = held.head(at)
-    yield held
+    if not isinstance(last, str) or not _TOTAL.fullmatch(last.strip()) or (first == last).sum() > 1:
+        return frame
+    at = int((first == last).arg_true()[0])
+    # Totals leave some cell empty, or stand in a column of numbers.
+    above = first.head(at).drop_nulls().tail(SAMPLE_ROWS).to_list()
+    stands_out = None in frame.row(at) or _holds_values(above)
+    if not stands_out or any(any(row) for row in frame[at + 1 :].iter_rows()):
+        return frame
+    warn_once(warnings, f"Skipped the last row, {quoted(last)}, as a row of totals.")
+    return frame.head(at)
 
 
 def _without_header(frame: pl.DataFrame, layout: Layout, warnings: list[str]) -> pl.DataFrame:
