@@ -32,11 +32,28 @@ class MethodSpec(Spec):
     params: dict[str, Any] = Field(default_factory=dict)
 
 
+class Weighting(Spec):
+    """How much each training row counts to a learner of values."""
+
+    relevance: bool = Field(default=True, description="Weigh a row by its value's relevance.")
+    floor: float = Field(default=0.05, gt=0, le=1, description="The least relevance weight.")
+    density: bool = Field(
+        default=False, description="Weigh a row up where few rows have inputs like its own."
+    )
+
+
+OptionalWeighting: TypeAlias = Annotated[
+    Weighting | None,
+    Field(description="For regression: row weights.", exclude_if=lambda given: given is None),
+]
+
+
 class PipelineSpec(Spec):
     """A resampler, which sees training rows only, followed by a learner."""
 
     resampler: MethodSpec = MethodSpec(name="none")
     learner: MethodSpec = MethodSpec(name="gradient_boosting")
+    weighting: OptionalWeighting = None
 
 
 @dataclass(frozen=True)

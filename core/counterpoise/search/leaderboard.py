@@ -46,8 +46,7 @@ class Leaderboard:
         return [
             Entry(
                 name=describe(trial.pipeline),
-                resampler=trial.pipeline.resampler,
-                learner=trial.pipeline.learner,
+                **dict(trial.pipeline),
                 score=sign * merit if math.isfinite(merit) else None,
                 weight=choice.share(trial) if choice else 0.0,
                 n_rows=trial.n_rows,

@@ -7,8 +7,10 @@ from typing import Any
 from numpy.typing import NDArray
 
 from counterpoise import catalogue
+from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import Predictor
+from counterpoise.search.regression.weighting import row_weights
 from counterpoise.types import Floats, Matrix, Task
 
 
@@ -32,6 +34,10 @@ def fit_pipeline(
 ) -> Fitted:
     """`context`, such as `categorical` and `random_state`, goes to the methods that take it."""
     start, warnings = time.monotonic(), []
+    if pipeline.weighting is not None:
+        weights = row_weights(pipeline.weighting, X, y, context) * (
+            1 if weights is None else weights
+        )
     if is_resampled(pipeline):
         resampler = catalogue.build("resampler", pipeline.resampler, task, **context)
         X, y = resampler.fit_resample(X, y)
@@ -45,6 +51,8 @@ def fit_pipeline(
 
 def check_pipeline(pipeline: PipelineSpec, task: Task) -> None:
     """Raise an `InputError` for an unknown method or a bad parameter."""
+    if pipeline.weighting is not None and task != "regression":
+        raise InputError("`weighting` is for regression. For classes, set `class_weight`.")
     catalogue.build("resampler", pipeline.resampler, task)
     catalogue.build("learner", pipeline.learner, task)
 
@@ -61,10 +69,10 @@ def is_resampled(pipeline: PipelineSpec) -> bool:
 
 
 def without_resampling(pipeline: PipelineSpec) -> PipelineSpec:
-    return PipelineSpec(learner=pipeline.learner)
+    return PipelineSpec(learner=pipeline.learner, weighting=pipeline.weighting)
 
 
 def describe(pipeline: PipelineSpec) -> str:
     """A short name, such as `smote + random_forest`."""
-    learner = pipeline.learner.name
+    learner = f"weighted {pipeline.learner.name}" if pipeline.weighting else pipeline.learner.name
     return f"{pipeline.resampler.name} + {learner}" if is_resampled(pipeline) else learner

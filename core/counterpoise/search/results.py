@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from counterpoise.decision import Estimate
-from counterpoise.method import MethodSpec
+from counterpoise.method import MethodSpec, OptionalWeighting
 from counterpoise.profile.results import Profile
 from counterpoise.types import Label, Task
 
@@ -15,6 +15,7 @@ class Pairing(BaseModel):
 
     resampler: MethodSpec
     learner: MethodSpec
+    weighting: OptionalWeighting = None
 
 
 class Member(Pairing):

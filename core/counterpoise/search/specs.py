@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from counterpoise.decision import ClassMetric, Rule
+from counterpoise.decision import ClassMetric, RelevanceSpec, Rule
 from counterpoise.method import PipelineSpec
 from counterpoise.profile.specs import TargetSpec
 from counterpoise.types import Label, Task
@@ -33,6 +33,10 @@ class TrainSpec(TargetSpec):
     )
     decision: Rule | None = Field(
         default=None, description="How probabilities become labels; by default, the best F1."
+    )
+    relevance: RelevanceSpec | None = Field(
+        default=None,
+        description="For regression: which values are rare. By default, the boxplot's outliers.",
     )
     group: str | None = Field(
         default=None,

@@ -94,7 +94,9 @@ class _Training:
         X = self.encoder.transform(table.frame)
         context = {"categorical": self.encoder.categorical, **objective.context}
         n_classes = len(objective.classes)
-        self.data = Data(X, objective.y, roles.weights, objective.task, n_classes, context)
+        self.data = Data(
+            X, objective.y, roles.weights, objective.task, n_classes, context, roles.times
+        )
         is_shuffled = roles.units is None and roles.times is None
         self.plan = Plan.make(objective, roles, spec, copy_units(X) if is_shuffled else None)
         self.warnings = [*objective.warnings, *self.encoder.warnings, *traps, *self.plan.warnings]

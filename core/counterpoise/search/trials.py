@@ -26,6 +26,7 @@ class Data:
     task: Task
     n_classes: int
     context: dict[str, Any]
+    times: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def run_job(data: Data, job: Job) -> Fit:
         max_seconds=job.max_seconds,
         random_state=job.seed,
         n_jobs=job.n_threads,
+        times=None if data.times is None else data.times[job.training],
         **data.context,
     )
     fitted_at, X_test = time.monotonic(), data.X[job.test]

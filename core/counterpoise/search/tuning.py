@@ -44,7 +44,7 @@ def vary(pipeline: PipelineSpec, task: Task, rng: np.random.Generator) -> Pipeli
     for name in rng.permutation(names)[: rng.integers(1, len(names) // 2 + 2)].tolist():
         params[name] = _step(ladders[name], params.get(name, method.signature[name].default), rng)
     learner = MethodSpec(name=method.name, params=params)
-    return PipelineSpec(resampler=pipeline.resampler, learner=learner)
+    return pipeline.model_copy(update={"learner": learner})
 
 
 def _step(ladder: list[Any], value: Any, rng: np.random.Generator) -> Any:

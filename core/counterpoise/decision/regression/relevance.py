@@ -98,6 +98,15 @@ class Relevance(BaseModel):
         bounds = [None] * int(is_rare[0]) + crossings + [None] * int(is_rare[-1])
         return list(zip(bounds[::2], bounds[1::2], strict=True))
 
+    def describe(self, target: str, y: Floats) -> str:
+        """A sentence on which values are rare, and how many of `y` they are."""
+        ranges = " or ".join(_in_words(low, high) for low, high in self.rare_ranges())
+        n_rare = np.count_nonzero(self.is_rare(y))
+        return (
+            f"Values of {target!r} are rare at {ranges}: {n_rare:,} of {len(y):,} rows, "
+            f"or {n_rare / len(y):.1%}."
+        )
+
     def onsets(self) -> dict[Side, float]:
         """Where the high rare values begin and the low ones end. The default side comes first."""
         ranges = self.rare_ranges()
@@ -105,6 +114,12 @@ class Relevance(BaseModel):
         if ranges[0][0] is None and ranges[-1][1] is not None:
             ends = {"below": ends["below"], "above": ends["above"]}
         return {side: level for side, level in ends.items() if level is not None}
+
+
+def _in_words(low: float | None, high: float | None) -> str:
+    if low is None:
+        return f"{high:,.6g} and below"
+    return f"{low:,.6g} and above" if high is None else f"{low:,.6g} to {high:,.6g}"
 
 
 def fit_relevance(y: ArrayLike, spec: RelevanceSpec | None = None) -> Relevance:

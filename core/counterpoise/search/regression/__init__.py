@@ -1,0 +1,1 @@
+"""What a numeric target adds to the search."""

@@ -1,0 +1,134 @@
+"""The objective of a target that holds numbers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from counterpoise.decision import (
+    DEFAULT_RULE,
+    VALUE_METRICS,
+    Estimate,
+    evaluate_values,
+    fit_adjustment,
+    fit_relevance,
+    resolve_level,
+    score_values,
+)
+from counterpoise.decision.rules import Guarantee
+from counterpoise.errors import InputError
+from counterpoise.method import PipelineSpec
+from counterpoise.scoring import HeldOut, Model
+from counterpoise.search.objective import Objective, Stack, Verdict, blended
+from counterpoise.search.regression.portfolio import starting_pipelines
+from counterpoise.search.regression.stacking import stack_values
+from counterpoise.search.specs import TrainSpec
+from counterpoise.tables import Table, number_target
+from counterpoise.types import Codes, Floats, Matrix
+
+MIN_ROWS = 10
+FEW_RARE_ROWS = 10
+# Rows of no relevance keep this weight in the blend, or their predictions could be anything.
+FLOOR = 0.02
+# Rows this relevant are dealt evenly into folds, and are the last that a sample leaves out.
+STRATA_RELEVANCE = (0.1, 0.5, 0.999)
+
+
+class RegressionObjective(Objective):
+    """`relevance` is the one yardstick of all held-out rows. Each fit works out its own."""
+
+    task = "regression"
+    weighs_samples = True
+
+    def __init__(self, table: Table, spec: TrainSpec) -> None:
+        self.spec, self.metric = spec, spec.metric or "sera"
+        self.rule = spec.decision or DEFAULT_RULE
+        if self.metric not in VALUE_METRICS:
+            raise InputError(
+                f"Metric {self.metric!r} is for classes. "
+                f"For regression choose from: {', '.join(VALUE_METRICS)}."
+            )
+        if spec.positive is not None:
+            raise InputError(
+                f"`positive` names a class, but {spec.target!r} is taken as a quantity. Set `task` "
+                "to classification, or say which values matter with `relevance`."
+            )
+        target = number_target(table, spec.target)
+        self.rows, self.y = target.rows, target.y
+        if len(self.y) < MIN_ROWS:
+            raise InputError(
+                f"Only {len(self.y)} rows have a value in {spec.target!r}. Regression needs "
+                f"{MIN_ROWS} or more."
+            )
+        self.relevance = fit_relevance(self.y, spec.relevance)
+        self.for_extremes = self.metric not in ("rmse", "mae")
+        self.strata = self._strata()
+        self.warnings = [*target.warnings, *self.relevance.warnings, *self._few_rare_rows()]
+        self._check_rule()
+
+    @property
+    def context(self) -> dict[str, Any]:
+        return {"relevance": self.spec.relevance}
+
+    def candidates(self, X: Matrix, categorical: Sequence[int]) -> list[PipelineSpec]:
+        return starting_pipelines(self.for_extremes)
+
+    def score(self, y: Floats, predictions: Floats, weights: Floats) -> float:
+        return score_values(self.metric, y, predictions[:, 0], self.relevance, weights)
+
+    def losses(self, y: Floats, predictions: Floats) -> Floats:
+        return self._emphasis(y) * (predictions[:, 0] - y) ** 2
+
+    def fit_stack(self, members: Sequence[Floats], y: Floats, weights: Floats) -> Stack:
+        weights = weights * self._emphasis(y)
+        shares, bias = stack_values(members, y, weights), np.zeros(1)
+        adjustment = fit_adjustment(blended(members, shares, bias, self.task), y, weights)
+        return Stack(self.task, shares, bias, adjustment)
+
+    def judge(self, model: Model) -> Verdict:
+        assert model.held_out is not None
+        rule, warnings = self.rule, []
+        try:
+            policy = resolve_level(rule, model.held_out, self.relevance)
+        except InputError as error:
+            event = rule.model_dump(include={"level", "side", "coverage"})
+            rule = DEFAULT_RULE.model_copy(update=event)
+            policy = resolve_level(rule, model.held_out, self.relevance)
+            warnings.append(f"The decision is the best F1, not the one asked for. {error}")
+        metrics = evaluate_values(model.held_out, rule, self.relevance)
+        model = replace(model, policy=policy, extras={"relevance": self.relevance.model_dump()})
+        findings = [self.relevance.describe(self.spec.target, self.y)]
+        findings += self._price(model.held_out, metrics)
+        return Verdict(model, metrics, findings, [*warnings, *policy.warnings])
+
+    def _emphasis(self, y: Floats) -> Floats:
+        return np.maximum(self.relevance(y), FLOOR) if self.for_extremes else np.ones(len(y))
+
+    def _strata(self) -> Codes:
+        levels = np.searchsorted(STRATA_RELEVANCE, self.relevance(self.y))
+        strata = np.where(self.y < np.median(self.y), -levels, levels) + len(STRATA_RELEVANCE)
+        # A stratum too small for every fold to have some would keep its rows from being tested.
+        strata[np.bincount(strata)[strata] < self.spec.n_folds] = len(STRATA_RELEVANCE)
+        return np.unique(strata, return_inverse=True)[1]
+
+    def _few_rare_rows(self) -> list[str]:
+        n_rare = np.count_nonzero(self.relevance.is_rare(self.y))
+        if not n_rare:
+            raise InputError(
+                f"No row is rare under this `relevance`: {self.spec.target!r} runs from "
+                f"{self.y.min():g} to {self.y.max():g}. Move the points or lower the threshold."
+            )
+        if n_rare >= FEW_RARE_ROWS:
+            return []
+        return [f"Only {n_rare} of the rows are rare, so the model and its metrics are uncertain."]
+
+    def _check_rule(self) -> None:
+        """Refuse a rule that not even a flawless model of these values could meet."""
+        if self.spec.decision is not None:
+            y = self.y if isinstance(self.rule, Guarantee) else np.sort(self.y)[[0, -1]]
+            flawless = HeldOut(y, y, np.ones(len(y)), np.zeros(len(y), dtype=np.intp))
+            resolve_level(self.rule, flawless, self.relevance)
+
+    def _price(self, held_out: HeldOut, metrics: dict[str, Estimate]) -> list[str]:
+        return []
