@@ -3,6 +3,7 @@ from .complexity import MEASURES, measure_complexity
 from .outliers import find_outliers
 from .projection import project_resampling
 from .quick import QUICK_MEASURES, quick_measures
+from .regression import profile_values
 from .report import profile
 from .results import BeforeAfter, Outliers, Profile
 from .specs import OutlierSpec, ProfileSpec
@@ -22,6 +23,7 @@ __all__ = [
     "find_traps",
     "measure_complexity",
     "profile",
+    "profile_values",
     "project_resampling",
     "quick_measures",
 ]

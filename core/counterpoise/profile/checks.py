@@ -1,8 +1,16 @@
 """What can be known wrong with a request from the target column alone, before any work."""
 
+from counterpoise.decision import Relevance, fit_relevance
 from counterpoise.errors import LimitError
 from counterpoise.profile.specs import OutlierSpec, ProfileSpec, TargetSpec
-from counterpoise.tables import ClassTarget, Table, class_target, infer_task, number_target
+from counterpoise.tables import (
+    ClassTarget,
+    NumberTarget,
+    Table,
+    class_target,
+    infer_task,
+    number_target,
+)
 from counterpoise.types import Label
 
 MAX_CLASSES = 200
@@ -13,8 +21,7 @@ def check_profile(table: Table, spec: ProfileSpec) -> None:
     if (spec.task or infer_task(table, spec.target)[0]) == "classification":
         checked_classes(table, spec, spec.positive)
     else:
-        _check_names(table, spec)
-        number_target(table, spec.target)
+        checked_values(table, spec)
 
 
 def check_outliers(table: Table, spec: OutlierSpec) -> None:
@@ -32,6 +39,14 @@ def checked_classes(table: Table, spec: TargetSpec, positive: Label | None = Non
             f"{MAX_CLASSES} classes can be described. Choose a column that holds classes."
         )
     return target
+
+
+def checked_values(table: Table, spec: ProfileSpec) -> tuple[NumberTarget, Relevance]:
+    _check_names(table, spec)
+    target = number_target(table, spec.target)
+    relevance = fit_relevance(target.y, spec.relevance)
+    relevance.require_both_kinds(spec.target, target.y)
+    return target, relevance
 
 
 def _check_names(table: Table, spec: TargetSpec) -> None:

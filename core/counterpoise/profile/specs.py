@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from counterpoise.decision import RelevanceSpec
 from counterpoise.types import Label, Spec, Task
 
 
@@ -21,6 +22,10 @@ class ProfileSpec(TargetSpec):
     task: Task | None = Field(default=None, description="By default, inferred from the target.")
     positive: Label | None = Field(
         default=None, description="The class of interest; by default, the rarest."
+    )
+    relevance: RelevanceSpec | None = Field(
+        default=None,
+        description="For regression: which values are rare. By default, the boxplot's outliers.",
     )
     sample_size: int | None = Field(
         default=None,

@@ -16,11 +16,12 @@ from counterpoise.scoring.calibration import Calibration, HeldOut
 from counterpoise.scoring.checks import require, require_range
 from counterpoise.scoring.ensembles import Blend
 from counterpoise.scoring.explanation import Explanation, RowExplanation
+from counterpoise.scoring.history import History
 from counterpoise.scoring.outputs import logit, output_shares
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.readable import ReadableRule, describe_rule
 from counterpoise.scoring.shares import Sources, through
-from counterpoise.tables import Encoder, as_table, label_key
+from counterpoise.tables import Column, Encoded, Encoder, as_frame, as_table, label_key
 from counterpoise.types import Codes, Floats, Label, Matrix, Task
 
 IMPORTANCE_ROWS = 400
@@ -28,7 +29,7 @@ IMPORTANCE_ROWS = 400
 SHARES_AT_ONCE = 1 << 21
 
 _PLAIN = ("task", "target", "classes", "positive", "importance", "extras", "lineage")
-_RECORDS = ("blend", "calibration", "held_out", "policy")
+_RECORDS = ("blend", "calibration", "held_out", "policy", "history")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -49,6 +50,7 @@ class Model:
     calibration: Calibration
     held_out: HeldOut | None = None
     policy: Policy | None = None
+    history: History | None = None
     importance: dict[str, float] = field(default_factory=dict)
     extras: dict[str, Any] = field(default_factory=dict)
     lineage: dict[str, Any] = field(default_factory=dict)
@@ -65,6 +67,20 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the model file, and so depends on none of the classes inside."""
         return Model.from_bytes, (self.to_bytes(),)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """The columns that are read from rows. A forecaster also reads those of its `history`."""
+        columns = [*(self.history.columns if self.history else ()), *self.encoder.columns]
+        return list({column.name: column for column in columns}.values())
+
+    def encode(
+        self, rows: pl.DataFrame | list[Any], *, first_row: int = 1, lenient: bool = False
+    ) -> Encoded:
+        """The encoder's result, after a forecaster has filled in the lag columns."""
+        if self.history is not None and len(rows):
+            rows = self.history.with_lags(as_frame(rows), first_row)
+        return self.encoder.encode(rows, first_row=first_row, lenient=lenient)
 
     def score_matrix(self, X: Matrix) -> Floats:
         """For encoded rows, the probabilities before any policy, or one column of values."""
@@ -96,7 +112,7 @@ class Model:
 
     def warm(self) -> Self:
         """Do now what the first prediction would have to: lay out the trees, load the kernels."""
-        gaps = self._encode([dict.fromkeys(column.name for column in self.encoder.columns)])
+        gaps = self.encoder.transform_rows([dict.fromkeys(column.name for column in self.columns)])
         require(np.isfinite(self.score_matrix(gaps)).all(), "its predictions are no numbers")
         return self
 
@@ -167,7 +183,7 @@ class Model:
 
     def _encode(self, rows: Any) -> Matrix:
         is_ready = isinstance(rows, list | pl.DataFrame)
-        return self.encoder.encode(rows if is_ready else as_table(rows).frame).X
+        return self.encode(rows if is_ready else as_table(rows).frame).X
 
     def _score_block(self, X: Matrix) -> Floats:
         return self.calibration.apply(self.blend.scorer(X))
@@ -210,6 +226,7 @@ class Model:
             isinstance(self.blend, Blend)
             and isinstance(self.calibration, Calibration)
             and isinstance(self.held_out, HeldOut | None)
+            and isinstance(self.history, History | None)
             and isinstance(self.policy, Policy | None),
             "a part is of the wrong kind",
         )

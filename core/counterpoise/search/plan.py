@@ -58,10 +58,13 @@ class Plan:
         units = copies if roles.units is None else roles.units
         most = HELD_OUT_ROWS_A_SECOND * spec.time_budget_s
         most = int(np.clip(most, MIN_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS))
+        warnings = []
         if roles.times is None:
             splits = _shuffled_splits(strata, units, spec.n_folds, most, rng)
         else:
             splits = _time_splits(strata, roles.units, roles.times, spec, most, rng)
+            if objective.classes:
+                splits, warnings = _without_new_classes(splits, objective.y)
         _require_testable(objective, splits, spec)
         n_tested = sum(len(split.test) for split in splits)
         thinned = [thin(strata[s.test], most * len(s.test) // n_tested, rng) for s in splits]
@@ -77,7 +80,6 @@ class Plan:
         parts = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
         if len(splits) < min(3, spec.n_folds):
             parts = stratified_folds(strata[rows], N_PARTS, rng, groups)
-        warnings = []
         if len(rows) < n_tested:
             warnings.append(
                 f"To fit the time budget, {len(rows):,} held-out rows stand for {n_tested:,}. "
@@ -142,7 +144,7 @@ def _time_splits(
     splits = []
     for period in np.unique(periods[periods >= 0])[-_n_tested(strata, spec.n_folds, most) :]:
         is_test = periods == period
-        is_training = times < times[is_test].min() - spec.gap
+        is_training = times < times[is_test].min() - max(spec.gap, spec.horizon)
         if folds is not None:
             is_test &= folds == period
             is_training &= folds != period
@@ -151,6 +153,14 @@ def _time_splits(
         if is_test.any() and n_strata >= min(2, strata.max() + 1):
             splits.append(Split(np.flatnonzero(is_training), np.flatnonzero(is_test)))
     return splits
+
+
+def _without_new_classes(splits: list[Split], y: Codes) -> tuple[list[Split], list[str]]:
+    """Rows of a class that came after all training rows would teach the stack to distrust it."""
+    known = [Split(s.training, s.test[np.isin(y[s.test], y[s.training])]) for s in splits]
+    n_new = sum(len(s.test) for s in splits) - sum(len(s.test) for s in known)
+    warning = f"The metrics leave out {n_new:,} of the rows, whose class had not occurred before."
+    return [split for split in known if len(split.test)], [warning] if n_new else []
 
 
 def _require_testable(objective: Objective, splits: list[Split], spec: TrainSpec) -> None:

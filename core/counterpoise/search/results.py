@@ -78,9 +78,9 @@ class Report(BaseModel):
 class Recommendation(Pairing):
     """A pipeline that did well on tables like this one."""
 
-    expected_gain: float = Field(
+    expected_gain: float | None = Field(
         description="Its average precision on such tables, relative to SMOTE with a random "
-        "forest: 0.1 is 10% more."
+        "forest: 0.1 is 10% more. Null for regression, whose advice goes by rule."
     )
     reason: str
 

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from counterpoise.decision import ClassMetric, RelevanceSpec, Rule
 from counterpoise.method import PipelineSpec
 from counterpoise.profile.specs import TargetSpec
+from counterpoise.scoring.history import MAX_LAGS
 from counterpoise.types import Label, Task
 
 
@@ -53,6 +54,22 @@ class TrainSpec(TargetSpec):
         description="Time left out between a fit's rows and its test: days for dates, otherwise "
         "in the units of `time`.",
     )
+    lags: int = Field(
+        default=0,
+        ge=0,
+        le=MAX_LAGS,
+        description="For regression over `time`: this many earlier values of the target become "
+        "features.",
+    )
+    horizon: float = Field(
+        default=0,
+        ge=0,
+        description="How far ahead to forecast, in the units of `gap`: no lag is more recent. By "
+        "default, one step.",
+    )
+    series: str | None = Field(
+        default=None, description="A column, such as a shop, whose values each have their own lags."
+    )
     coordinates: list[str] = Field(
         default_factory=list,
         max_length=3,
@@ -88,6 +105,12 @@ class TrainSpec(TargetSpec):
     def _require_agreement(self) -> Self:
         if self.gap and self.time is None:
             raise ValueError("`gap` needs `time`, the column that it is measured in")
+        if self.lags and self.time is None:
+            raise ValueError("`lags` needs `time`, the column that orders the rows")
+        if not self.lags and (self.horizon or self.series is not None):
+            raise ValueError("`horizon` and `series` shape the lag features, so they need `lags`")
+        if self.series is not None and self.series in (self.target, self.time):
+            raise ValueError("`series` must be another column than the target and `time`")
         if self.group is not None and self.coordinates:
             raise ValueError("give `group` or `coordinates`, not both")
         if self.pipeline and (self.learners or self.resamplers):

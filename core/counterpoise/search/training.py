@@ -20,6 +20,7 @@ from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import describe
 from counterpoise.search.plan import Plan
 from counterpoise.search.race import Race
+from counterpoise.search.regression.lags import with_lags
 from counterpoise.search.results import Member, Members, Report
 from counterpoise.search.roles import Roles, not_features, usable_rows
 from counterpoise.search.runner import Runner
@@ -55,7 +56,7 @@ def train(
 
 
 def _understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective, Roles]:
-    for name in (*spec.named_columns, *spec.ignore):
+    for name in (*spec.named_columns, *spec.ignore, *filter(None, [spec.series])):
         table.column(name)
     names = {column.name for column in table.columns}
     if {"_origin", "_parent", "_partner"} <= names:
@@ -65,7 +66,7 @@ def _understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective, Roles]
             "`pipeline`, which applies it to training folds only."
         )
     excluded = not_features(table, spec)
-    if names <= set(excluded):
+    if names <= set(excluded) and not spec.lags:
         raise InputError("No column is left to learn from.")
     table, warnings = usable_rows(table, spec)
     objective = objective_for(table, spec)
@@ -90,6 +91,7 @@ class _Training:
         traps = find_traps(table, spec.target, ignored, positive, objective.task)
         if len(objective.rows) < table.n_rows:
             table = table.with_frame(table.frame[objective.rows])
+        table, self.history = with_lags(table, spec)
         self.encoder = Encoder.fit(table, excluded)
         X = self.encoder.transform(table.frame)
         context = {"categorical": self.encoder.categorical, **objective.context}
@@ -181,6 +183,7 @@ class _Training:
                 blend=Blend(parts, stack.weights, stack.bias, objective.task),
                 calibration=stack.calibration,
                 held_out=held_out,
+                history=self.history,
                 lineage={
                     "n_rows": len(objective.y),
                     "seed": spec.seed,

@@ -82,7 +82,7 @@ async def served_model(request: Request) -> Served:
 def _read_and_answer(
     served: Served, body: bytes, as_json: bool, options: PredictOptions
 ) -> Response:
-    asked = read_json(body) if as_json else read_file(body, options, served.model.encoder.columns)
+    asked = read_json(body) if as_json else read_file(body, options, served.model.columns)
     return _answer(served, asked, options)
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def predict(served: Served, asked: Asked, policy: "Policy") -> dict[str, Any]:
     model = served.model
-    encoded = model.encoder.encode(asked.rows)
+    encoded = model.encode(asked.rows)
     scores = model.score_matrix(encoded.X)
     answers = _classes(model, scores, policy) if model.classes else _values(scores[:, 0], policy)
     warnings = [*asked.warnings, *encoded.warnings]

@@ -107,6 +107,14 @@ class Relevance(BaseModel):
             f"or {n_rare / len(y):.1%}."
         )
 
+    def require_both_kinds(self, target: str, y: Floats) -> None:
+        is_rare = self.is_rare(y)
+        if is_rare.all() or not is_rare.any():
+            raise InputError(
+                f"{'Every' if is_rare.any() else 'No'} row is rare under this `relevance`: "
+                f"{target!r} runs from {y.min():g} to {y.max():g}. Change its points or threshold."
+            )
+
     def onsets(self) -> dict[Side, float]:
         """Where the high rare values begin and the low ones end. The default side comes first."""
         ranges = self.rare_ranges()

@@ -10,6 +10,7 @@ from counterpoise.decision import (
     DEFAULT_RULE,
     VALUE_METRICS,
     Estimate,
+    RelevanceSpec,
     evaluate_values,
     fit_adjustment,
     fit_relevance,
@@ -62,6 +63,7 @@ class RegressionObjective(Objective):
                 f"{MIN_ROWS} or more."
             )
         self.relevance = fit_relevance(self.y, spec.relevance)
+        self.relevance.require_both_kinds(spec.target, self.y)
         self.for_extremes = self.metric not in ("rmse", "mae")
         self.strata = self._strata()
         self.warnings = [*target.warnings, *self.relevance.warnings, *self._few_rare_rows()]
@@ -69,7 +71,12 @@ class RegressionObjective(Objective):
 
     @property
     def context(self) -> dict[str, Any]:
-        return {"relevance": self.spec.relevance}
+        spec = self.spec.relevance or RelevanceSpec()
+        if spec.points is None:
+            # A fold may lack the few outliers of the whole, and then needs the default's fallback.
+            method = None if self.relevance.method == "boxplot" else self.relevance.method
+            spec = spec.model_copy(update={"method": method})
+        return {"relevance": spec}
 
     def candidates(self, X: Matrix, categorical: Sequence[int]) -> list[PipelineSpec]:
         return starting_pipelines(self.for_extremes)
@@ -114,11 +121,6 @@ class RegressionObjective(Objective):
 
     def _few_rare_rows(self) -> list[str]:
         n_rare = np.count_nonzero(self.relevance.is_rare(self.y))
-        if not n_rare:
-            raise InputError(
-                f"No row is rare under this `relevance`: {self.spec.target!r} runs from "
-                f"{self.y.min():g} to {self.y.max():g}. Move the points or lower the threshold."
-            )
         if n_rare >= FEW_RARE_ROWS:
             return []
         return [f"Only {n_rare} of the rows are rare, so the model and its metrics are uncertain."]

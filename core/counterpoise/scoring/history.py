@@ -1,0 +1,164 @@
+"""The target's past, from which a forecasting model's lag columns are filled."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from counterpoise.errors import InputError
+from counterpoise.scoring.checks import require, require_array, require_count, require_range
+from counterpoise.scoring.record import Record
+from counterpoise.tables import Column, Encoder, Table, label_key
+from counterpoise.tables.fields import DateField, NumberField, PlainField
+from counterpoise.tables.names import match_names
+from counterpoise.tables.table import listed
+from counterpoise.types import Floats, Indices, Mask
+
+MAX_LAGS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class History(Record, kind="history"):
+    """One value for each series and time, ordered by both.
+
+    A row's first lag is its series' latest value that is earlier than the row by `horizon` or
+    more; the second is the one before that. `reader` is the encoder of the time and the target,
+    and `codes` are positions in `series_keys`. `max_ages` are the oldest that the first and the
+    last lag were in training.
+    """
+
+    reader: dict[str, Any]
+    series: str | None
+    n_lags: int
+    horizon: float
+    series_keys: list[str | None]
+    codes: Indices
+    times: Floats
+    values: Floats
+    max_ages: Floats
+
+    @classmethod
+    def of(
+        cls, table: Table, target: str, time: str, series: str | None, n_lags: int, horizon: float
+    ) -> Self:
+        column = table.column(time)
+        clock: PlainField = NumberField(column=column)
+        if column.type == "datetime":
+            clock = DateField(column=column, parts=["time"])
+        fields = [clock, NumberField(column=table.column(target))]
+        reader = Encoder(plain_fields=fields, text_fields=[], warnings=[]).to_json()
+        codes, none = np.zeros(0, dtype=np.intp), np.zeros(0)
+        history = cls(reader, series, n_lags, horizon, [], codes, none, none, np.zeros(2))
+        history = history.extended(table.frame)
+        _, ages = history._look_up(history.codes, history.times)
+        return replace(history, max_ages=np.nan_to_num(ages).max(axis=0, initial=0.0))
+
+    def check(self) -> None:
+        require(len(self._encoder.plain_fields) == 2, "a history reads a time and a target")
+        require_count(self.n_lags, "the number of lags", MAX_LAGS)
+        require(self.horizon >= 0 and isinstance(self.series, str | None), "its history is invalid")
+        require_array(self.codes, "the history's series", np.intp, (None,))
+        require_range(self.codes, "a series of the history", 0, len(self.series_keys))
+        for array in (self.times, self.values):
+            require_array(array, "the history's times and values", np.float64, self.codes.shape)
+        require_array(self.max_ages, "the history's ages", np.float64, (2,))
+
+    @property
+    def columns(self) -> list[Column]:
+        """The time, the target and the series: what `extended` reads."""
+        series = [] if self.series is None else [Column(name=self.series, type="category")]
+        return [*self._encoder.columns, *series]
+
+    @property
+    def lag_names(self) -> list[str]:
+        return [f"{self.columns[1].name}_lag_{lag}" for lag in range(1, self.n_lags + 1)]
+
+    def extended(self, frame: pl.DataFrame, first_row: int = 1) -> Self:
+        """With those of the rows' targets that are later than all that their series has."""
+        return self._with(*self._read(frame, first_row))
+
+    def with_lags(self, frame: pl.DataFrame, first_row: int = 1) -> pl.DataFrame:
+        """The rows with their lag columns: their own, or else from the past and earlier rows."""
+        if given := match_names(self.lag_names, frame.columns):
+            if absent := [name for name in self.lag_names if name not in given]:
+                raise InputError(f"The input has some lag columns but lacks {listed(absent)}.")
+            return frame
+        keys, codes, times, values = self._read(frame, first_row)
+        lags, ages = self._with(keys, codes, times, values)._look_up(codes, times)
+        is_stale = (ages > self.max_ages + _rounding(times)[:, None]).any(axis=1)
+        if (is_stale := is_stale & ~self._is_past(codes, times)).any():
+            raise InputError(
+                f"Row {is_stale.argmax() + first_row} lies further ahead than the model forecasts: "
+                f"the values of {self.columns[1].name!r} before it are not known. Send the rows "
+                f"since training too, with that column, or send {listed(self.lag_names)}."
+            )
+        named = zip(self.lag_names, lags.T, strict=True)
+        return frame.with_columns(pl.Series(name, lag, nan_to_null=True) for name, lag in named)
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder.from_json(self.reader)
+
+    def _read(
+        self, frame: pl.DataFrame, first_row: int
+    ) -> tuple[list[str | None], Indices, Floats, Floats]:
+        """The series known so far, and each row's series, time and target."""
+        time, target, *series = (column.name for column in self.columns)
+        found = match_names([time, target, *series], frame.columns)
+        if absent := [name for name in (time, *series) if name not in found]:
+            raise InputError(
+                f"The input lacks {listed(absent)}, by which the model looks up earlier values of "
+                f"{target!r}. Send that, or the columns {listed(self.lag_names)}."
+            )
+        if target not in found:
+            frame = frame.with_columns(pl.lit(None, pl.Float64).alias(target))
+        times, values = np.asarray(self._encoder.encode(frame, first_row=first_row).X).T
+        if not series:
+            return [None], np.zeros(len(times), dtype=np.intp), times, values
+        known = {key: code for code, key in enumerate(self.series_keys)}
+        cells = frame[found[series[0]]].cast(pl.String).fill_null("")
+        distinct = cells.unique(maintain_order=True)
+        codes = [known.setdefault(label_key(cell), len(known)) for cell in distinct]
+        coded = cells.replace_strict(distinct, codes, return_dtype=pl.Int64)
+        return list(known), coded.to_numpy().astype(np.intp), times, values
+
+    def _with(self, keys: list[str | None], codes: Indices, times: Floats, values: Floats) -> Self:
+        is_new = np.isfinite(times + values) & ~self._is_past(codes, times)
+        if not is_new.any():
+            return self
+        new = pl.DataFrame({"codes": codes, "times": times, "values": values}).filter(is_new)
+        old = pl.DataFrame({name: getattr(self, name) for name in new.columns})
+        rows = pl.concat([old, new]).group_by("codes", "times").median().sort("codes", "times")
+        arrays: dict[str, Any] = {name: rows[name].to_numpy() for name in rows.columns}
+        return replace(self, series_keys=keys, **arrays)
+
+    def _is_past(self, codes: Indices, times: Floats) -> Mask:
+        if not len(self.codes):
+            return np.zeros(len(codes), dtype=bool)
+        last = np.searchsorted(self.codes, codes, "right") - 1
+        return (self.codes[last] == codes) & (times <= self.times[last])
+
+    @cached_property
+    def _places(self) -> Any:
+        """Complex numbers sort by their real part first, so one search finds series and time."""
+        return self.codes + 1j * self.times
+
+    def _look_up(self, codes: Indices, times: Floats) -> tuple[Floats, Floats]:
+        """The lags, and the ages of the first and the last; NaN before a series began."""
+        if not len(self.codes):
+            return np.full((len(codes), self.n_lags), np.nan), np.full((len(codes), 2), np.nan)
+        slack = _rounding(times)
+        latest = np.nan_to_num(times - np.maximum(self.horizon - slack, slack))
+        stops = np.searchsorted(self._places, codes + 1j * latest, "right")
+        at = stops[:, None] - np.arange(1, self.n_lags + 1)
+        is_known = (at >= np.searchsorted(self.codes, codes)[:, None]) & ~np.isnan(times)[:, None]
+        at = np.maximum(at, 0)
+        ages = np.where(is_known[:, [0, -1]], times[:, None] - self.times[at[:, [0, -1]]], np.nan)
+        return np.where(is_known, self.values[at], np.nan), ages
+
+
+def _rounding(times: Floats) -> Floats:
+    """Hours are no exact fractions of a day, so times this close are the same."""
+    return 4 * np.spacing(np.maximum(np.abs(times), 1.0))
