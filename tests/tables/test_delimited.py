@@ -95,6 +95,7 @@ def test_a_file_reads_the_same_however_it_was_saved(how, block_bytes):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
+        ("Rio de Janeiro,2024-02-03", r"Row 7 \(line 8\) has 2 cell"),
         ("Oslo,2024-02-03,1", r"Row 7 \(line 8\) has 3 cell"),
         ("Oslo,2024-02-03,1,2,no,extra", r"Row 7 \(line 8\) has 6 cell"),
         ('"Oslo,2024-02-03,1,2,no', r"Row 7 \(line 8\) opens a quote"),

@@ -229,3 +229,27 @@ def test_reading_and_encoding_import_nothing_heavy():
     )
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_label_that_looks_like_a_number_is_found_when_it_comes_back_as_one():
+    encoder = Encoder.fit(
+        as_table({"dose": ["0.50", "1.1", "1.10", "none given"]}, {"dose": "category"})
+    )
+
+    X = encoder.transform_rows([{"dose": dose} for dose in (0.5, 1.1, "1.10", "1.100")])
+
+    assert_array_equal(X[:, 0], [0, 1, 2, nan])
+
+
+def test_column_names_that_look_like_patterns_are_only_names():
+    data = b'^a.*$,*,b\n"1,5",x,3\n\n"2,5",y,4\n'
+    table = read_table(data)
+    encoder = Encoder.fit(table)
+    rows = [{"^a.*$": "1,5", "*": "x", "b": 3}, {"^a.*$": 2.5, "*": "y", "b": 4}]
+
+    for X in (
+        encoder.transform_rows(rows),
+        encoder.transform(read_cells(data)),
+        encoder.transform(as_table(rows).frame),
+    ):
+        assert X.tolist() == [[1.5, 0, 3], [2.5, 1, 4]]

@@ -55,7 +55,7 @@ def as_text(value: object) -> str | None:
         return value.decode(errors="backslashreplace")
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
+    return value.isoformat() if isinstance(value, date) else str(value)
 
 
 def from_values(name: str, values: Sequence[object]) -> pl.Series:

@@ -150,7 +150,9 @@ class Encoder(BaseModel):
         if isinstance(data, pl.DataFrame):
             by_name = {cells.name: cells for cells in data.get_columns()}
             X = np.empty((data.height, self.n_plain))
-            columns: dict[int, Any] = dict(enumerate(by_name[n] for n in self._match(by_name)))
+            pairs = zip(self._match(by_name), self._names, strict=True)
+            found = (by_name[a] if a == b else by_name[a].alias(b) for a, b in pairs)
+            columns: dict[int, Any] = dict(enumerate(found))
         else:
             X, columns = self._pack_numbers(data, first_row)
 

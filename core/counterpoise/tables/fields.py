@@ -104,8 +104,8 @@ class CategoryField(BaseModel):
     @cached_property
     def _usual_codes(self) -> dict[object, float]:
         """Text as the upload spelt it. Other types take the long way, as True == 1 in a dict."""
-        texts = {text: float(code) for code, text in enumerate(self.labels) if type(text) is str}
-        return {None: np.nan, **texts}
+        texts = ((text, float(code)) for code, text in enumerate(self.labels) if type(text) is str)
+        return dict([(None, np.nan), *texts])
 
     def from_series(self, cells: pl.Series) -> Features:
         cells = plain(cells)

@@ -95,7 +95,8 @@ class _Planner:
         column.type = chosen or _refined(seen, natural)
         # A number that is called a category or an id is still a number when it comes back.
         is_nominal_text = seen.name in self.source.declared and seen.has_fraction
-        held = None if column.type == "text" or is_nominal_text else natural
+        is_date_text = natural == "datetime" and pl.String in seen.dtypes
+        held = None if column.type == "text" or is_nominal_text or is_date_text else natural
         if column.type in _VALUE_TYPES:
             held = column.type
         if held is None and chosen is None:

@@ -20,6 +20,7 @@ TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0"), False),
 }
+_DECIMAL = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:e-[0-9]+)?")
 _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
 
@@ -58,15 +59,27 @@ def as_label(value: object) -> Label:
     return value if isinstance(value, bool | int | float) else str(value)
 
 
+def _decimal_value(key: str | None) -> float | None:
+    return float(key) if key and _DECIMAL.fullmatch(key) else None
+
+
 class Codebook:
     """Finds a value's position among known labels, however it is spelt."""
 
     def __init__(self, labels: Iterable[Label]) -> None:
         self._by_key = {label_key(label): code for code, label in enumerate(labels)}
         self._add_synonyms()
+        # "1.50" may come back as the number 1.5, unless "1.5" is a label of its own.
+        self._by_number: dict[float | None, int | None] = {None: None}
+        for key, code in self._by_key.items():
+            number = _decimal_value(key)
+            self._by_number[number] = None if number in self._by_number else code
 
     def code(self, value: object) -> int | None:
-        return self._by_key.get(label_key(value))
+        key = label_key(value)
+        return (
+            self._by_key[key] if key in self._by_key else self._by_number.get(_decimal_value(key))
+        )
 
     def _add_synonyms(self) -> None:
         """A yes/no column also answers to true/false and 1/0."""

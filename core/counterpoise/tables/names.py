@@ -5,25 +5,32 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from counterpoise.tables.table import listed
+
 
 def unique_names(header: Sequence[str | None], warnings: list[str]) -> list[str]:
     """Strip the names, call a blank one `column_N`, and number the repeats."""
-    given = [" ".join((name or "").replace("\0", "").split()) for name in header]
-    taken, used, names = set(given), set(), []
+    given = [literal_name(" ".join((name or "").replace("\0", "").split())) for name in header]
+    taken, copies = set(given), Counter[str]()
+    names, renamed = [], []
     for position, name in enumerate(given, 1):
-        unique = name
-        if not name or name in used:
-            stem = unique = name or f"column_{position}"
-            copy = 1
+        unique = stem = name or f"column_{position}"
+        if not name or copies[name]:
             while unique in taken:
-                copy += 1
-                unique = f"{stem}_{copy}"
-            if name:
-                warnings.append(f"Column {position} repeats the name {name!r}: it is {unique!r}.")
+                copies[stem] = max(copies[stem], 1) + 1
+                unique = f"{stem}_{copies[stem]}"
+            renamed += [unique] if name else []
+        copies[unique] = 1
         taken.add(unique)
-        used.add(unique)
         names.append(unique)
+    if renamed:
+        warnings.append(f"Columns that repeat a name were numbered: {listed(renamed)}.")
     return names
+
+
+def literal_name(name: str) -> str:
+    """Polars takes `*` and `^...$` for patterns. With an underscore, they still match as names."""
+    return f"{name}_" if name == "*" or (name.startswith("^") and name.endswith("$")) else name
 
 
 def match_names(wanted: Collection[str], given: Collection[str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import polars as pl
 from counterpoise.errors import TableError
 from counterpoise.tables.formats.source import BATCH_CELLS, Source
 from counterpoise.tables.formats.unpacking import size_of
-from counterpoise.tables.names import unique_names
+from counterpoise.tables.names import literal_name, unique_names
 from counterpoise.tables.options import Limits
 
 
@@ -29,12 +29,15 @@ def open_arrow_stream(file: IO[bytes], limits: Limits) -> Source:
         frame = pl.read_ipc_stream(file)
     limits.check_columns(frame.width)
     limits.check_whole_bytes(int(frame.estimated_size()), "An Arrow stream")
+    frame.columns = unique_names(frame.columns, [])
     return open_frame(frame)
 
 
 def open_frame(frame: pl.DataFrame) -> Source:
     """A frame's names are kept as they are, since its owner will use them."""
-    return Source(frame.columns, lambda _: iter([frame]), is_typed=True)
+    named = frame.clone()
+    named.columns = [literal_name(name) for name in frame.columns]
+    return Source(named.columns, lambda _: iter([named]), is_typed=True)
 
 
 def _open_scan(scan: pl.LazyFrame, format: str, limits: Limits) -> Source:

@@ -18,6 +18,7 @@ from counterpoise.tables.formats.layout import (
     SAMPLE_ROWS,
     Layout,
     find_layout,
+    is_value,
     warn_once,
     without_furniture,
 )
@@ -179,8 +180,8 @@ class _Reader:
         self.file.seek(position)
         separator, width = self.dialect.separator.encode(), len(self.layout.names)
         is_last = not rest[-1] and not any(line.count(separator) >= width - 1 for line in rest)
-        is_prose = len(record) <= max(1, width // 2) and len(record[0].split()) > 1
-        if is_last and is_prose and width > 2:
+        is_prose = re.search(r"^\(|: | \S+ ", record[0]) and not any(map(is_value, record))
+        if is_last and is_prose and len(record) <= width // 2:
             warn_once(self.warnings, f"Skipped a note under the table: {quoted(record[0])}.")
             return True
         return False

@@ -1,0 +1,160 @@
+"""Speed and memory of reading and encoding, beside pandas and scikit-learn.
+
+uv run python -m benchmarks.tables DATA_FOLDER [small] [encode] [text] [large] [--gigabytes 2]
+"""
+
+import argparse
+import io
+import multiprocessing
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.harness import print_row, timed
+from counterpoise.tables import Encoder, as_table, open_cells, open_table, read_cells, read_table
+
+
+def generated(n_rows, n_categories=0):
+    """30 columns: numbers with six decimals, then `n_categories` columns of words."""
+    rng = np.random.default_rng(0)
+    words = np.array([f"kind {number}" for number in range(20)])
+    numbers = {f"x{at}": rng.normal(size=n_rows).round(6) for at in range(30 - n_categories)}
+    kinds = {f"c{at}": rng.choice(words, n_rows) for at in range(n_categories)}
+    return pl.DataFrame(numbers | kinds)
+
+
+def small(arguments):
+    import pandas as pd
+
+    print_row("File", "First read, ms", "Later reads, ms", "pandas, ms")
+    for path in sorted((arguments.data / "raw").glob("*.csv")):
+        first, _ = timed(lambda path=path: read_table(path))
+        ours, _ = timed(lambda path=path: read_table(path), 7)
+        theirs, _ = timed(lambda path=path: pd.read_csv(path), 7)
+        print_row(path.name, *(f"{1e3 * seconds:.0f}" for seconds in (first, ours, theirs)))
+
+
+def encode(arguments):
+    print_row("Input", "Categories", "Ours, µs", "pandas and scikit-learn, µs", "Ratio")
+    for n_categories in (0, 10):
+        for n_rows, as_arrow in ((1, False), (1000, False), (1000, True)):
+            ours, theirs = _encoding_seconds(n_rows, n_categories, as_arrow)
+            name = f"{n_rows:,} {'Arrow' if as_arrow else 'JSON'} row(s)"
+            print_row(
+                name, n_categories, f"{1e6 * ours:,.0f}", f"{1e6 * theirs:,.0f}", theirs / ours
+            )
+
+
+def _encoding_seconds(n_rows, n_categories, as_arrow):
+    import pandas as pd
+    from sklearn.compose import make_column_transformer
+    from sklearn.preprocessing import OrdinalEncoder
+
+    frame = generated(1000, n_categories)
+    encoder = Encoder.fit(as_table(frame))
+    kinds = frame.columns[30 - n_categories :]
+    peer = make_column_transformer(
+        ("passthrough", frame.columns[: 30 - n_categories]), (OrdinalEncoder(), kinds)
+    ).fit(frame.to_pandas())
+    finish = peer.transform if kinds else pd.DataFrame.to_numpy
+    if as_arrow:
+        data = frame.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getvalue()
+        ours, X = timed(lambda: encoder.transform(read_cells(data)), 100)
+        theirs, expected = timed(lambda: finish(pd.read_feather(io.BytesIO(data))), 30)
+    else:
+        rows = frame.head(n_rows).to_dicts()
+        ours, X = timed(lambda: encoder.transform_rows(rows), 100)
+        theirs, expected = timed(lambda: finish(pd.DataFrame(rows)), 30)
+    np.testing.assert_array_equal(X, expected)
+    return ours, theirs
+
+
+def text(arguments):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import average_precision_score
+    from sklearn.model_selection import StratifiedKFold
+
+    table = read_table(arguments.data / "text" / "sms_spam.parquet")
+    frame, y = table.frame, table.frame["target"].to_numpy()
+
+    def ours(train):
+        return Encoder.fit(table.with_frame(train), ["target"]).transform(frame)
+
+    def tfidf(**settings):
+        return lambda train: (
+            TfidfVectorizer(**settings).fit(train["message"]).transform(frame["message"])
+        )
+
+    print_row("Features", "Average precision", "Seconds to fit and encode")
+    for name, features, penalty in (
+        ("Ours", ours, 1),
+        ("TF-IDF of words", tfidf(), 100),
+        ("TF-IDF of 2 to 5 characters", tfidf(analyzer="char_wb", ngram_range=(2, 5)), 100),
+    ):
+        scores, seconds = [], []
+        for train, test in StratifiedKFold(3, shuffle=True, random_state=0).split(y, y):
+            spent, X = timed(lambda features=features, train=train: features(frame[train]))
+            model = LogisticRegression(C=penalty, solver="liblinear").fit(X[train], y[train])
+            scores.append(average_precision_score(y[test], model.decision_function(X[test])))
+            seconds.append(spent)
+        print_row(name, float(np.mean(scores)), min(seconds))
+
+
+def large(arguments):
+    frame = generated(100_000, n_categories=5)
+    encoder = Encoder.fit(as_table(frame))
+    body = frame.write_csv(include_header=False).encode()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "large.csv")
+        print_row("Work", "GB", "Rows", "Seconds", "Peak MiB")
+        for gigabytes in (arguments.gigabytes / 10, arguments.gigabytes):
+            with path.open("wb") as file:
+                file.write(frame.clear().write_csv().encode())
+                file.writelines([body] * round(gigabytes * 1e9 / len(body)))
+            for work in (_upload, _score, _pandas_chunks):
+                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                    seconds, n_rows, peak = pool.submit(_measured, work, path, encoder).result()
+                size = f"{path.stat().st_size / 1e9:.1f}"
+                print_row(work.__doc__, size, f"{n_rows:,}", f"{seconds:.1f}", peak)
+
+
+def _measured(work, path, encoder):
+    seconds, n_rows = timed(lambda: work(path, encoder))
+    # getrusage would report the parent's peak, which a new process inherits.
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return seconds, n_rows, int(status["VmHWM"].split()[0]) // 1024
+
+
+def _upload(path, encoder):
+    """Infer types, then read"""
+    with open_table(path) as stream:
+        return sum(batch.height for batch in stream.batches())
+
+
+def _score(path, encoder):
+    """Read and encode"""
+    with open_cells(path, columns=encoder.columns) as cells:
+        return sum(len(encoder.transform(batch)) for batch in cells.batches())
+
+
+def _pandas_chunks(path, encoder):
+    """pandas, read only"""
+    import pandas as pd
+
+    return sum(len(chunk) for chunk in pd.read_csv(path, chunksize=100_000))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (small, encode, text, large)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    parser.add_argument("--gigabytes", type=float, default=2)
+    arguments = parser.parse_args()
+    for name in arguments.parts or parts:
+        parts[name](arguments)
+        print()
