@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from counterpoise.errors import ClassTooSmallError, InputError
 from counterpoise.scoring import Predictor
+from counterpoise.scoring.blocks import canonical
 from counterpoise.types import Floats, Matrix
 
 ClassWeight: TypeAlias = Annotated[
@@ -87,7 +88,7 @@ class BaseLearner(BaseEstimator):
         self.warnings_: list[str] = []
         X, targets = validate_data(self, X, y, **_ROWS)
         targets, weights = self._targets(targets, checked_weights(sample_weight, len(targets)))
-        X = _canonical(X)
+        X = _as_trees_need(X)
         if not weights.all():
             kept = np.flatnonzero(weights)
             X, targets, weights = X[kept], targets[kept], weights[kept]
@@ -95,7 +96,7 @@ class BaseLearner(BaseEstimator):
 
     def _new_rows(self, X: Matrix) -> Matrix:
         check_is_fitted(self)
-        return _canonical(validate_data(self, X, reset=False, **_ROWS))
+        return _as_trees_need(validate_data(self, X, reset=False, **_ROWS))
 
     def _seed(self) -> int:
         return int(check_random_state(self.random_state).randint(2**31 - 1))
@@ -157,6 +158,9 @@ class Deadline:
     def has_passed(self) -> bool:
         return time.monotonic() >= self.moment
 
+    def seconds_left(self) -> float:
+        return max(self.moment - time.monotonic(), 0.0)
+
 
 def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
     if sample_weight is None:
@@ -167,13 +171,14 @@ def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
             f"There are {n_rows} rows, but the weights have the shape {weights.shape}."
         )
     if weights.min() < 0 or not weights.any():
-        raise InputError("Weights cannot be negative, or all zero.")
+        raise InputError("No weight can be negative, and at least one must be above zero.")
     return weights
 
 
-def _canonical(X: Matrix) -> Matrix:
+def _as_trees_need(X: Matrix) -> Matrix:
     """Sparse rows with the 32-bit indexes that scikit-learn's trees need."""
     if not sparse.issparse(X):
         return X
+    X = canonical(X)
     indices, starts = sparse.safely_cast_index_arrays(X)
     return sparse.csr_array((X.data, indices, starts), shape=X.shape)
