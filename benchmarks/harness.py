@@ -35,3 +35,11 @@ def print_row(*cells):
     """Print one row of a Markdown table, so that results paste into the docs."""
     shown = (f"{cell:,.3f}" if isinstance(cell, float) else str(cell) for cell in cells)
     print("| " + " | ".join(shown) + " |", flush=True)
+
+
+def warm_up_training():
+    """Load the libraries and compiled kernels, as a server's worker does before its first job."""
+    from counterpoise import train
+
+    X, y = rare_table(200, 5, rare_share=0.2)
+    train({"target": y} | {f"x{at}": values for at, values in enumerate(X.T)}, "target")

@@ -1,1 +1,5 @@
 """Learning from tables whose interesting rows are rare, in the style of scikit-learn."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

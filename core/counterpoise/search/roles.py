@@ -10,7 +10,7 @@ from counterpoise.errors import InputError
 from counterpoise.search.folds import spatial_blocks
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table
-from counterpoise.types import Floats, Indices
+from counterpoise.types import Floats, Indices, Mask
 
 MICROSECONDS_A_DAY = 86_400e6
 
@@ -54,15 +54,21 @@ def usable_rows(table: Table, spec: TrainSpec) -> tuple[Table, list[str]]:
                 )
             is_known = values > 0
         if (is_lost := ~is_known & has_target).any():
-            warnings.append(
-                f"Left out: {is_lost.sum():,} of the rows have no {role} in {name!r}, first at "
-                f"row {is_lost.argmax() + 1}."
-            )
+            warnings.append(_left_out(is_lost, role, name))
         is_usable &= is_known
     if not warnings:
         return table, warnings
+    if not has_target.all():
+        warnings.append(_left_out(~has_target, "value", spec.target))
     target = pl.when(pl.Series(is_usable)).then(pl.col(spec.target))
     return Table(table.frame.with_columns(target), table.columns, table.warnings), warnings
+
+
+def _left_out(is_lost: Mask, lacking: str, name: str) -> str:
+    return (
+        f"Left out: {is_lost.sum():,} of the rows, with no {lacking} in {name!r}, first at row "
+        f"{is_lost.argmax() + 1}."
+    )
 
 
 def not_features(table: Table, spec: TrainSpec) -> list[str]:

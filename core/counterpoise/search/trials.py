@@ -71,9 +71,10 @@ def run_job(data: Data, job: Job) -> Fit:
     scorer = replace(fitted.predictor)
     predictions = scorer.predict(X_test)
     if predictions.shape[1] < data.n_classes:
-        # Ordered by time, a class may come later than all training rows.
-        known, predictions = predictions, np.zeros((len(predictions), data.n_classes))
-        predictions[:, np.unique(y)] = known
+        # Ordered by time, a class may come later than all training rows. It gets its share.
+        shares, known = np.bincount(data.y) / len(data.y), np.unique(y)
+        found, predictions = predictions, np.tile(shares, (len(predictions), 1))
+        predictions[:, known] = found * shares[known].sum()
     timed = X_test[np.arange(TIMED_ROWS) % len(job.test)]
     before = time.thread_time()
     scorer.predict(timed)
