@@ -1,6 +1,6 @@
-"""Resamplers beside imbalanced-learn, as library calls.
+"""Resamplers beside imbalanced-learn, as library calls and through HTTP.
 
-    uv run python -m benchmarks.resampling SHAPE... [--methods a,b] [--data FOLDER] [--patience N]
+    uv run python -m benchmarks.resampling SHAPE... [--methods a,b] [--data FOLDER] [--http]
 
 A shape is one of `SHAPES`, or a public table such as `binary/cover`. Numbers are standardized
 first, so both sides find the same neighbours. Each side is warmed up on a few rows.
@@ -8,17 +8,22 @@ first, so both sides find the same neighbours. Each side is warmed up on a few r
 
 import argparse
 import multiprocessing
+import tempfile
+import time
 import warnings
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from imblearn import combine, over_sampling, under_sampling
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
 from benchmarks.harness import print_row, rare_table, timed
+from benchmarks.server import running_server
 from counterpoise import catalogue
 from counterpoise.method import MethodSpec
 
@@ -84,6 +89,8 @@ def load(shape, folder=None):
     else:
         X = pd.read_parquet(folder / f"{shape}.parquet")
         y = X.pop("target").factorize(sort=True)[0]
+    if shape.startswith("text/"):
+        return CountVectorizer(binary=True, dtype=float).fit_transform(X.iloc[:, 0]), y
     if isinstance(X, pd.DataFrame) and X.select_dtypes("number").shape != X.shape:
         return X, y
     return np.ascontiguousarray(scale(np.asarray(X, dtype=float))), y
@@ -109,10 +116,14 @@ def run_peer(name, X, y):
 
 
 def best_of(work):
-    """Quick work is repeated for about half a second."""
-    seconds, result = timed(work)
-    repeats = min(int(0.5 / seconds), 20)
-    return min(seconds, timed(work, repeats)[0]) if repeats else seconds, result
+    """Seconds on the clock, seconds of processor and the result. Quick work is repeated."""
+    walls, processors = [], []
+    while sum(walls) < 0.4 and len(walls) < 20:
+        start = time.process_time()
+        seconds, result = timed(work)
+        walls.append(seconds)
+        processors.append(time.process_time() - start)
+    return min(walls), min(processors), result
 
 
 def peer_process(name, X, y, pipe):
@@ -128,10 +139,11 @@ def peer_process(name, X, y, pipe):
 def time_peer(name, X, y, limit=None):
     """The peer's seconds and result, its error, or None if it is still running at `limit`."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["benchmarks.resampling"])
+    context.set_forkserver_preload(["imblearn", "pandas", "httpx", "counterpoise.catalogue"])
     ours_end, its_end = context.Pipe()
     process = context.Process(target=peer_process, args=(name, X, y, its_end))
     process.start()
+    its_end.close()
     ours_end.recv()
     answer = ours_end.recv() if ours_end.poll(limit) else None
     process.kill()
@@ -139,22 +151,34 @@ def time_peer(name, X, y, limit=None):
     return answer
 
 
-def compare(shape, name, X, y, patience):
+def compare(name, X, y, patience, request):
     sampler = ours(name)
-    seconds, _ = best_of(lambda: sampler.fit_resample(X, y))
-    limit = patience and max(patience * seconds, 1.2)
+    seconds, processor, _ = best_of(lambda: sampler.fit_resample(X, y))
+    through_http = request and timed(lambda: request(resampler={"name": name}), 2)[0]
+    limit = patience and max(patience * seconds, 1.0)
     answer = time_peer(name, X, y, limit)
     if answer is None:
-        cells = (f"over {limit:.1f}", f"over {limit / seconds:.0f}x", "")
+        theirs, over, others = limit, "over ", ["", ""]
     elif isinstance(answer, Exception):
-        cells = ("refuses", "", str(answer)[:50])
+        return [f"{seconds:.4f}", "refuses", "", "", str(answer)[:60]]
     else:
-        theirs, (n_rows, picked) = answer
-        result = f"{len(sampler.parent_):,} and {n_rows:,} rows"
+        theirs, their_processor, (n_rows, picked) = answer
+        over, result = "", f"{len(sampler.parent_):,} and {n_rows:,} rows"
         if picked is not None and np.array_equal(np.sort(picked), np.sort(sampler.parent_)):
             result = "same rows"
-        cells = (f"{theirs:.4f}", f"{theirs / seconds:.1f}x", result)
-    print_row(shape, name, f"{seconds:.4f}", *cells)
+        others = [f"{their_processor / processor:.1f}x", result]
+    cells = [f"{seconds:.4f}", f"{over}{theirs:.4f}", f"{over}{theirs / seconds:.1f}x", *others]
+    if request:
+        cells += [through_http, f"{over}{theirs / through_http:.1f}x"]
+    return cells
+
+
+def uploaded(server, X, y):
+    """Upload the table, and return a function that resamples it."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.parquet"
+        pd.DataFrame(X).add_prefix("x").assign(target=y).to_parquet(path)
+        return partial(server.run, "resamplings", dataset_id=server.upload(path), target="target")
 
 
 def main():
@@ -162,14 +186,23 @@ def main():
     parser.add_argument("shapes", nargs="+")
     parser.add_argument("--methods", default=",".join(PEERS))
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--http", action="store_true", help="also time POST /v1/resamplings")
     parser.add_argument("--patience", type=float, help="stop the peer at this many times our time")
     args = parser.parse_args()
-    ours("smote_enn").fit_resample(*rare_table(2_000, rare_share=0.02))
-    print_row("Table", "Method", "Ours (s)", "imbalanced-learn (s)", "Ratio", "Result")
-    for shape in args.shapes:
-        X, y = load(shape, args.data)
-        for name in args.methods.split(","):
-            compare(shape, name, X, y, args.patience)
+    few = rare_table(2_000, rare_share=0.02)
+    ours("smote_enn").fit_resample(*few)
+    with ExitStack() as stack:
+        # The server's own warm-up also rehearses training, which would disturb the timing.
+        server = args.http and stack.enter_context(running_server(warm_up=False))
+        if server:
+            uploaded(server, *few)(resampler={"name": "smote_enn"})
+        heading = ["Ours (s)", "Peer (s)", "Ratio", "By processor time", "Result"]
+        print_row("Table", "Method", *heading, *["HTTP (s)", "Ratio"] * args.http)
+        for shape in args.shapes:
+            X, y = load(shape, args.data)
+            request = server and uploaded(server, X, y)
+            for name in args.methods.split(","):
+                print_row(shape, name, *compare(name, X, y, args.patience, request))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from counterpoise.neighbors.blocks import distance_blocks, distances, pair_sums
 from counterpoise.neighbors.rivals import contested
 from counterpoise.neighbors.search import Index, nearest
-from counterpoise.neighbors.space import Metric, Points, Space, moments, plain_columns
+from counterpoise.neighbors.space import Metric, Points, Space, as_dense, moments, plain_columns
 from counterpoise.neighbors.threads import for_slices, time_limit
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Metric",
     "Points",
     "Space",
+    "as_dense",
     "contested",
     "distance_blocks",
     "distances",

@@ -1,14 +1,14 @@
 """The float64 kernels that define every result. They return sums of terms, see `Ruler`."""
 
 import numpy as np
-from numba import njit
 
+from counterpoise.neighbors.compiling import helper, kernel
 from counterpoise.types import Floats, Indices, Mask
 
 CHUNK = 256
 
 
-@njit(cache=True, nogil=True)
+@helper
 def term(a: float, b: float, scale: float, fill: float, capped: bool, squared: bool) -> float:
     """What one column adds to the sum for the values `a` and `b`."""
     if capped:
@@ -20,7 +20,7 @@ def term(a: float, b: float, scale: float, fill: float, capped: bool, squared: b
     return size * size if squared else size
 
 
-@njit(cache=True, nogil=True)
+@helper
 def keep_best(found: Indices, sums: Floats, at: int, row: int, total: float) -> None:
     """Insert `row` in the sorted list `at` if it beats the last entry. Ties go to the lower row."""
     k = found.shape[1]
@@ -36,7 +36,7 @@ def keep_best(found: Indices, sums: Floats, at: int, row: int, total: float) -> 
         found[at, rank], sums[at, rank] = row, total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_block(
     A: Floats,
     a_rows: Indices,
@@ -68,7 +68,7 @@ def add_block(
                         sums[b] += term(value, columns[j, b], weight, gap, np.False_, squared)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def select(block: Floats, own: Indices, among: Indices, found: Indices, sums: Floats) -> None:
     """Offer each row of `block` to its query's list, but for the query's `own` position."""
     last = found.shape[1] - 1

@@ -7,7 +7,7 @@ A tile is a C-ordered (columns, LANES) array. Its first `n_plain` columns add th
 difference; the others are capped at 1, and squared only if `squared`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -62,7 +62,10 @@ class _Emitter:
         return self.builder.zext(self.builder.bitcast(within, ir.IntType(LANES)), ir.IntType(64))
 
     def sums(
-        self, differences: Callable[[Any], list[Any]], n_sums: int, columns: tuple[Any, Any, Any]
+        self,
+        differences: Callable[[Any], Iterable[Any]],
+        n_sums: int,
+        columns: tuple[Any, Any, Any],
     ) -> list[Any]:
         """Add up the terms of `differences(column)` over (n_plain, n_columns, squared)."""
         builder = self.builder
@@ -77,6 +80,8 @@ class _Emitter:
                 for total, difference in zip(totals, differences(loop.index), strict=True):
                     added = builder.fadd(builder.load(total), term(difference), flags=["contract"])
                     builder.store(added, total)
+                body = builder.block
+            _keep_rolled(body.terminator, builder.module)
 
         n_squared = builder.select(squared, n_columns, n_plain)
         add(n_plain.type(0), n_plain, square)
@@ -85,6 +90,15 @@ class _Emitter:
             n_squared, n_columns, lambda d: self.pick("<", self.pick(">", d, builder.fneg(d)), _ONE)
         )
         return [builder.load(total) for total in totals]
+
+
+def _keep_rolled(loop_end: Any, module: Any) -> None:
+    """Unrolled, a loop's sums no longer fit in registers."""
+    hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
+    # LLVM wants a loop's hints in a node whose first entry is the node itself.
+    node = ir.MDValue(module, [hint], name=str(len(module.metadata)))
+    node.operands = (node, hint)
+    loop_end.set_metadata("llvm.loop", node)
 
 
 @intrinsic
@@ -102,9 +116,10 @@ def measure_tile(  # type: ignore[no-untyped-def]
         rows = e.row(tiles, tile)
         pair = [e.row(queries, first), e.row(queries, second)]
 
-        def differences(column: Any) -> list[Any]:
+        def differences(column: Any) -> Iterable[Any]:
+            # Lazily, so that one query's differences are used up before the next one's exist.
             values = e.load(rows, column)
-            return [builder.fsub(values, e.spread(query, column)) for query in pair]
+            return (builder.fsub(values, e.spread(query, column)) for query in pair)
 
         sums = e.sums(differences, 2, (n_plain, builder.extract_value(tiles.shape, 1), squared))
         for half, total in enumerate(sums):

@@ -7,7 +7,8 @@ from counterpoise.neighbors.space import Space
 from counterpoise.types import Codes, Indices
 
 FIRST_TRY = 128
-GROWTH = 8
+RIVALS_A_TRY = 64
+GROWTH = 5
 # Searching the rivals of a class smaller than this costs about as much as searching every row.
 SMALL_SHARE = 0.25
 
@@ -33,7 +34,8 @@ def contested(space: Space, y: Codes, rows: Indices, k: int, n_rivals: int = 1) 
 def _uncleared(rows: Indices, classmates: Index, rivals: Index) -> Indices:
     if classmates.measures_every_pair(len(rows)):
         return rows
-    tried = FIRST_TRY
+    # The nearer the classmates found, the fewer rivals need measuring.
+    tried = max(FIRST_TRY, min(len(rivals.among), len(classmates.among)) // RIVALS_A_TRY)
     reach = classmates.search(rows, max_rows=tried)[1][:, -1]
     threat = rivals.search(rows, within=reach)[1][:, -1]
     while True:

@@ -83,7 +83,7 @@ class Space:
         if self.ruler.squared:
             return np.sqrt(sums, out=sums)
         n_terms = np.count_nonzero(self.ruler.scale) + (self.points.words is not None)
-        return np.divide(sums, max(n_terms, 1), out=sums)
+        return np.divide(sums, max(int(n_terms), 1), out=sums)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,7 @@ class _Layout:
             if y is None:
                 raise InputError("The metric 'hvdm' needs the rows' classes.")
             for at in np.flatnonzero(is_code[dense]):
-                shares[int(at)] = _class_shares(_dense(X[:, [dense[at]]])[:, 0], y)
+                shares[int(at)] = _class_shares(as_dense(X[:, [dense[at]]])[:, 0], y)
         return cls(X.shape[1], dense, is_code[dense], word_scale, shares)
 
     def place(self, X: Matrix) -> Points:
@@ -120,14 +120,14 @@ class _Layout:
             words.data = np.nan_to_num(words.data * self.word_scale[words.indices])
             words.eliminate_zeros()
             X = X[:, self.dense]
-        dense = _dense(X)
+        dense = as_dense(X)
         if self.shares:
             vectors = [_look_up(dense[:, at], *table) for at, table in self.shares.items()]
             dense = np.hstack([dense[:, ~self.is_code], *vectors])
         return Points(np.require(dense, np.float64, ["C", "W"]), words)
 
 
-def _dense(X: Any) -> Floats:
+def as_dense(X: Any) -> Floats:
     return X.toarray() if sparse.issparse(X) else X
 
 

@@ -6,9 +6,9 @@ Nodes are numbered in preorder. A node over the tiles [first, stop) splits them 
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from counterpoise.neighbors.compiling import helper, kernel
 from counterpoise.neighbors.lanes import LANES
 from counterpoise.neighbors.space import Ruler
 from counterpoise.types import Floats, Indices
@@ -56,7 +56,9 @@ def fit_sketch(X: Floats, ruler: Ruler) -> Sketch:
 def build_tree(X: Floats, rows: Indices, sketch: Sketch, max_copies: int) -> Tree:
     """Index `rows`, which ascend. Of identical rows only the first `max_copies` can be found."""
     slots = np.full(1 << (2 * len(rows)).bit_length(), -1)
-    rows = rows[_count_copies(X.view(np.int64), rows, slots, np.zeros_like(rows)) < max_copies]
+    earlier = np.zeros_like(rows)
+    _count_copies(X.view(np.int64), rows, slots, earlier)
+    rows = rows[earlier < max_copies]
     n_tiles, width = -(-len(rows) // LANES), len(sketch.columns)
     points = np.empty((len(rows), width), dtype=np.float32)
     draw_sketch(X, rows, *sketch, points, np.empty(len(rows)))
@@ -78,7 +80,7 @@ def build_tree(X: Floats, rows: Indices, sketch: Sketch, max_copies: int) -> Tre
     return tree._replace(rows=rows[tree.rows])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def draw_sketch(
     X: Floats,
     rows: Indices,
@@ -104,9 +106,9 @@ def draw_sketch(
         sizes[at] = size
 
 
-@njit(cache=True, nogil=True)
-def _count_copies(bits: Indices, rows: Indices, slots: Indices, earlier: Indices) -> Indices:
-    """How many identical rows come before each row, by open addressing in `slots`."""
+@kernel
+def _count_copies(bits: Indices, rows: Indices, slots: Indices, earlier: Indices) -> None:
+    """Count the identical rows `earlier` than each row, by open addressing in `slots`."""
     for at in range(len(rows)):
         row, digest = rows[at], 0
         for j in range(bits.shape[1]):
@@ -122,10 +124,9 @@ def _count_copies(bits: Indices, rows: Indices, slots: Indices, earlier: Indices
                 break
             slot = (slot + 1) & (len(slots) - 1)
         slots[slot] = at
-    return earlier
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _split(
     points: Singles,
     n_plain: int,
@@ -162,7 +163,7 @@ def _split(
         axes[node], cuts[node] = axis, keys[middle]
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _partition(keys: Singles, order: Indices, start: int, end: int, middle: int) -> None:
     """Quickselect without branches on the keys, which the processor could not predict."""
     luck = start + end
@@ -185,7 +186,7 @@ def _partition(keys: Singles, order: Indices, start: int, end: int, middle: int)
             end = edge
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fill(
     points: Singles, order: Indices, spans: Indices, tiles: Singles, low: Singles, high: Singles
 ) -> None:
@@ -207,7 +208,7 @@ def _fill(
                 low[node, j], high[node, j] = min(low[node, j], value), max(high[node, j], value)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def find_leaves(
     points: Singles, spans: Indices, axes: Indices, cuts: Singles, leaves: Indices
 ) -> None:

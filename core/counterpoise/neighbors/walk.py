@@ -5,8 +5,8 @@ again in float64, and that measure decides.
 """
 
 import numpy as np
-from numba import njit
 
+from counterpoise.neighbors.compiling import helper, kernel
 from counterpoise.neighbors.exact import keep_best, term
 from counterpoise.neighbors.lanes import LANES, lowest_bit, measure_tile, reach_box
 from counterpoise.neighbors.space import Ruler
@@ -64,7 +64,7 @@ def walk(
     )
 
 
-@njit(cache=True, nogil=True)
+@helper
 def _widen(total: float, slack: float, width: int, squared: bool) -> float:
     """The greatest float32 sum that a row as near as one at `total` can show."""
     growth = 1.0 + 2 * (width + 8) * EPSILON
@@ -74,7 +74,7 @@ def _widen(total: float, slack: float, width: int, squared: bool) -> float:
     return (total + slack) * growth
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _walk(
     tree_rows: Indices,
     tiles: Singles,

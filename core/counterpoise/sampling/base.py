@@ -120,7 +120,7 @@ class BaseSampler(BaseEstimator):
         """A copy with valid parameters. A wrapper and the sampler inside it share their context."""
         method, sampler = self.declaration, copy.copy(self)
         plain = method.params.model_fields.keys() - method.nested.keys()
-        vars(sampler).update(method.checked({name: getattr(self, name) for name in plain}))
+        sampler.__dict__.update(method.checked({name: getattr(self, name) for name in plain}))
         for name, marker in method.nested.items():
             if (inner := getattr(self, name)) is None:
                 continue

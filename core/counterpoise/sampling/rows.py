@@ -24,7 +24,7 @@ class NewRows(NamedTuple):
     is_synthetic: Mask
 
     def take(self, rows: Indices) -> "NewRows":
-        return NewRows(*(part[rows] for part in self))
+        return self._make(part[rows] for part in self)
 
 
 @dataclass(frozen=True)
@@ -92,13 +92,13 @@ class Rows:
         return np.bincount(self.y, minlength=len(self.labels))
 
     @property
-    def classes(self) -> Indices:
+    def classes(self) -> list[int]:
         """The codes that have rows. A training fold can lack a class."""
-        return np.flatnonzero(self.counts)
+        return np.flatnonzero(self.counts).tolist()
 
     @property
     def rarest(self) -> int:
-        return int(self.classes[self.counts[self.classes].argmin()])
+        return min(self.classes, key=lambda code: self.counts[code])
 
     def of_class(self, code: int) -> Indices:
         return np.flatnonzero(self.y == code)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from counterpoise.neighbors import for_slices, moments, plain_columns
+from counterpoise.neighbors import as_dense, for_slices, moments, plain_columns
 from counterpoise.sampling.rows import NewRows, Rows
 from counterpoise.types import Floats, Indices, Matrix
 
@@ -117,7 +117,7 @@ def _split(rows: Rows) -> tuple[Rows, Any, Callable[[Floats], Matrix]]:
     columns = np.flatnonzero(is_plain)
     plain = replace(
         rows,
-        X=rows.X[:, columns].toarray(),
+        X=as_dense(rows.X[:, columns]),
         categorical=np.flatnonzero(np.isin(columns, rows.categorical)),
         integers=np.flatnonzero(np.isin(columns, rows.integers)),
     )

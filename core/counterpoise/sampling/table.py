@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
+from counterpoise.neighbors import as_dense
 from counterpoise.sampling.base import BaseSampler
 from counterpoise.sampling.inputs.columns import Feature, read_feature
 from counterpoise.sampling.inputs.frames import FrameInput, identifier_warning, with_new_values
@@ -105,7 +107,7 @@ def _read(table: Table, left_out: Collection[str]) -> FrameInput:
         else:
             X, is_extra = encoder.transform(part.frame), np.ones(encoder.n_features, dtype=bool)
             for at in encoder.categorical:
-                codes = X[:, [at]].toarray()[:, 0] if sparse.issparse(X) else X[:, at]
+                codes = as_dense(X[:, [at]])[:, 0]
                 position = table.frame.get_column_index(encoder.columns[encoder.sources[at]].name)
                 features[position], is_extra[at] = Feature("category", codes), False
             extra, warnings = X[:, is_extra] if is_extra.any() else None, list(encoder.warnings)
@@ -114,7 +116,9 @@ def _read(table: Table, left_out: Collection[str]) -> FrameInput:
     return FrameInput(table.frame, dict(sorted(features.items())), extra, warnings)
 
 
-def _new_targets(cells: pl.Series, before: Floats, after: Floats, outcome: Outcome) -> pl.Series:
+def _new_targets(
+    cells: pl.Series, before: NDArray[Any], after: Floats, outcome: Outcome
+) -> pl.Series:
     values = after[len(outcome.kept) :]
     if cells.dtype.is_integer():
         values = round_at_random(values, np.random.default_rng(len(values)))

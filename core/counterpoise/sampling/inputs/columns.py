@@ -83,8 +83,8 @@ def _codes(series: Any) -> Floats:
 
 def _ticks(series: Any) -> tuple[NDArray[np.int64], Mask]:
     if isinstance(series, pl.Series):
-        ticks = series.to_physical().cast(pl.Int64)
-        return ticks.fill_null(0).to_numpy(), ticks.is_not_null().to_numpy()
+        stored = series.to_physical().cast(pl.Int64)
+        return stored.fill_null(0).to_numpy(), stored.is_not_null().to_numpy()
     is_known = series.notna().to_numpy()
     ticks = np.zeros(len(series), dtype=np.int64)
     # An Arrow dtype has a NumPy counterpart, and a dtype with a time zone has a base without.

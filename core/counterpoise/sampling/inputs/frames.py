@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from counterpoise.neighbors import as_dense
 from counterpoise.sampling.inputs.arrays import positions
 from counterpoise.sampling.inputs.columns import Feature, extended, read_feature, take
 from counterpoise.sampling.rows import Outcome, cells_a_row
@@ -48,8 +49,7 @@ class FrameInput:
         if not any(new.is_synthetic.any() for new in outcome.added):
             return take(self.frame, outcome.parent, keep_index=not outcome.added)
         width = len(self.features)
-        blocks = [new.X[:, :width] for new in outcome.added]
-        blocks = [block.toarray() if sparse.issparse(block) else block for block in blocks]
+        blocks = [as_dense(new.X[:, :width]) for new in outcome.added]
         columns = columns_of(self.frame)
         place = {position: at for at, position in enumerate(self.features)}
         for position, series in enumerate(columns):

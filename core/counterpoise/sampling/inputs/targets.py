@@ -24,7 +24,7 @@ class TargetInput:
                 f"y must hold one value for each of the {n_rows:,} rows of X, "
                 f"but its shape is {self.given.shape}."
             )
-        self.column = columns_of(y)[0] if hasattr(y, "columns") else self.given
+        self.column: Any = columns_of(y)[0] if hasattr(y, "columns") else self.given
 
     def classes(self, labels: Sequence[Label] | None) -> tuple[Codes, list[Label]]:
         """Codes and their labels. Given `labels`, the values are positions in it already."""

@@ -31,10 +31,10 @@ class Oversampler(BaseSampler):
     def shortfalls(self, rows: Rows) -> Iterator[tuple[int, int]]:
         """Each class that is to grow, and by how many rows."""
         missing = self.sizes(rows, rows.counts) - rows.counts
-        for code in np.flatnonzero(missing):
+        for code in np.flatnonzero(missing).tolist():
             if self.reads_cells and rows.counts[code] == 1:
                 rows.warnings.append(f"{rows.describe(code)} has no second row, so it was copied.")
-            yield int(code), int(missing[code])
+            yield code, int(missing[code])
 
 
 def refuse_excess(n_new: int, n_columns: int) -> None:

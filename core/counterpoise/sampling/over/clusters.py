@@ -7,7 +7,7 @@ from pydantic import Field
 from scipy import sparse
 
 from counterpoise.method import declare
-from counterpoise.neighbors import Space, distances, moments
+from counterpoise.neighbors import Space, as_dense, distances, moments
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.base import Oversampler, refuse_excess
@@ -49,7 +49,7 @@ class ClusterOver(Oversampler):
         sizes = self.sizes(rows, evened)
         refuse_excess(int((sizes - rows.counts).sum()), cells_a_row(rows.X))
         parents = []
-        for code in np.flatnonzero(sizes > rows.counts):
+        for code in np.flatnonzero(sizes > rows.counts).tolist():
             groups = clusters.get(code) or _k_means(rows, space, code, self.minority_clusters)
             extra = _levelling(np.array([len(group) for group in groups]), sizes[code])
             parents += [share_out(*pair, rows.rng) for pair in zip(groups, extra, strict=True)]
@@ -103,11 +103,9 @@ def _seeds(space: Space, sample: Indices, n: int, rng: np.random.RandomState) ->
 def _centre(rows: Rows, group: Indices) -> Floats:
     """The mean of each number and the commonest of each category."""
     X: Any = rows.X[group]
-    centre, codes = X.mean(axis=0), X[:, rows.categorical]
+    centre, codes = X.mean(axis=0), as_dense(X[:, rows.categorical])
     gaps = np.flatnonzero(np.isnan(centre))
-    with_gaps = X[:, gaps]
-    if sparse.issparse(X):
-        codes, with_gaps = codes.toarray(), with_gaps.toarray()
+    with_gaps = as_dense(X[:, gaps])
     centre[gaps] = np.where(np.isnan(with_gaps).all(axis=0), np.nan, moments(with_gaps)[0])
     for column, values in zip(rows.categorical, codes.T, strict=True):
         distinct, counts = np.unique(values, return_counts=True)

@@ -78,7 +78,7 @@ class KINOS(BaseSampler):
         ratio = self._inner().get_params()["ratio"]
         sizes = grown_sizes(1.0 if ratio is None else ratio, rows.counts, rows.labels)
         space, withheld = rows.space(self.metric), [np.arange(0)]
-        for code in np.flatnonzero(sizes > rows.counts):
+        for code in np.flatnonzero(sizes > rows.counts).tolist():
             members = rows.of_class(code)
             isolated = members[influence(rows, space, members, self.k) < self.tau]
             if len(isolated) and len(members) - len(isolated) < 2:

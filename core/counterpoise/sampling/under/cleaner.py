@@ -58,7 +58,7 @@ class Cleaner(BaseSampler):
         is_kept = np.ones(len(rows), dtype=bool)
         is_kept[self.unwanted(rows, rows.space(self.metric), extremes)] = False
         left = np.bincount(rows.y[is_kept], minlength=len(rows.labels))
-        for code in rows.classes[left[rows.classes] == 0]:
+        for code in np.flatnonzero((left == 0) & (rows.counts > 0)).tolist():
             rows.warnings.append(
                 f"{rows.describe(code)} would have lost every row, so it lost none."
             )

@@ -102,7 +102,10 @@ class NCR(Cleaner):
 
 def linked(index: Index, y: Codes, starts: Indices) -> Indices:
     """Both ends of each Tomek link that one of `starts` is in."""
-    ends = index.search(starts)[0][:, 0]
-    starts, ends = starts[y[starts] != y[ends]], ends[y[starts] != y[ends]]
-    is_mutual = index.search(ends)[0][:, 0] == starts
-    return np.append(starts[is_mutual], ends[is_mutual])
+    ends, lengths = (result[:, 0] for result in index.search(starts))
+    pairs = np.flatnonzero(y[starts] != y[ends])
+    # Most ends have a nearer row than their start, and a glance at likely rows finds one.
+    for max_rows in (len(index.among) // 16 + 1, None):
+        nearer = index.search(ends[pairs], lengths[pairs], max_rows)[0][:, 0]
+        pairs = pairs[(nearer == starts[pairs]) | (nearer < 0)]
+    return np.append(starts[pairs], ends[pairs])
