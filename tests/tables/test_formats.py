@@ -12,7 +12,7 @@ import xlsxwriter
 
 from counterpoise.errors import LimitError, TableError
 from counterpoise.tables import Limits, ReadOptions, class_target, read_table
-from counterpoise.tables.formats import columnar, json_rows
+from counterpoise.tables.formats import arrow_size, columnar, json_rows
 
 FRAME = pl.DataFrame(
     {
@@ -26,6 +26,8 @@ FRAME = pl.DataFrame(
 )
 RECORDS = json.loads(FRAME.write_json())
 ARRAYS = [list(row.values()) for row in RECORDS]
+
+REPEATED = pl.DataFrame({"a": [1] * 100_000})
 
 
 def saved(write):
@@ -156,6 +158,26 @@ def test_the_table_is_found_in_a_workbook_with_a_cover_title_and_margin():
         read_table(data, ReadOptions(sheet="Other"))
 
 
+@pytest.mark.parametrize("compression", [None, "lz4", "zstd"])
+def test_the_size_of_arrow_data_is_known_before_it_is_decompressed(compression):
+    table = pa.table(
+        {
+            "a": [1] * 50_000,
+            "b": pa.array(["x" * 90_000] * 50).dictionary_encode().take([0] * 50_000),
+        }
+    )
+    options = pa.ipc.IpcWriteOptions(compression=compression)
+
+    for writer, sizes in (
+        (pa.ipc.new_file, arrow_size.batch_sizes_of_file),
+        (pa.ipc.new_stream, arrow_size.batch_sizes_of_stream),
+    ):
+        file = io.BytesIO()
+        with writer(file, table.schema, options=options) as batches:
+            batches.write_table(table, max_chunksize=20_000)
+        assert sum(sizes(file)) == pytest.approx(table.nbytes, rel=0.02)
+
+
 def deflated(name, data):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -171,11 +193,10 @@ def deflated(name, data):
         lambda: deflated("a.csv", b"a\n" + b"1\n" * 100_000),
         lambda: deflated("xl/workbook.xml", b" " * 200_000),
         lambda: workbook(Data={(0, 0): [["a"]], (1_000_000, 16_000): [[1]]}),
-        lambda: saved(pl.DataFrame({"a": [1] * 100_000}).write_parquet),
+        lambda: saved(REPEATED.write_parquet),
         lambda: saved(pl.DataFrame({"a": ["x" * 10_000] * 100}).write_parquet),
-        lambda: saved(
-            lambda f: pl.DataFrame({"a": [1] * 100_000}).write_ipc(f, compression="zstd")
-        ),
+        lambda: saved(lambda f: REPEATED.write_ipc(f, compression="zstd")),
+        lambda: saved(lambda f: REPEATED.write_ipc_stream(f, compression="zstd")),
         lambda: b"," * 200 + b"\n",
         lambda: json.dumps([{str(key): 1} for key in range(200)]).encode(),
         lambda: saved(pl.DataFrame({str(key): [1] for key in range(200)}).write_parquet),

@@ -9,7 +9,7 @@ from typing import Literal
 import polars as pl
 
 from counterpoise.errors import InputError, TableError
-from counterpoise.tables.cells import complaints, parse, plain, without_codes
+from counterpoise.tables.cells import complaints, parse, plain, without_codes, without_gaps
 from counterpoise.tables.evidence import MOST_STRAYS, Evidence, Readings, Tally
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.labels import GAPS
@@ -56,10 +56,13 @@ class Plan:
         return values
 
     def _integers(self, cells: pl.Series, first_row: int) -> pl.Series:
-        if cells.dtype == pl.String and not self.column.missing:
-            integers = cells.cast(pl.Int64, strict=False)
-            if integers.null_count() == cells.null_count():
-                return integers
+        if cells.dtype == pl.String:
+            text, integers = cells, cells.cast(pl.Int64, strict=False)
+            if integers.null_count() > text.null_count():
+                text = without_gaps(cells, self.column.missing)
+                integers = text.cast(pl.Int64, strict=False)
+            if integers.null_count() == text.null_count():
+                return without_codes(integers, self.column.missing)
         numbers = self._values(cells, first_row)
         integers = parse_integers(cells, numbers)
         if integers.null_count() > numbers.null_count():

@@ -1,16 +1,22 @@
 """Parquet and Arrow, and frames that are already in memory."""
 
+import struct
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import IO
 
 import polars as pl
 
-from counterpoise.errors import TableError
+from counterpoise.errors import InputError, TableError
+from counterpoise.tables.formats.arrow_size import batch_sizes_of_file, batch_sizes_of_stream
 from counterpoise.tables.formats.source import BATCH_CELLS, Source
-from counterpoise.tables.formats.unpacking import size_of
 from counterpoise.tables.names import literal_name, unique_names
 from counterpoise.tables.options import Limits
+
+_DAMAGE = (
+    *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
+    *(struct.error, OSError, OverflowError, ValueError),
+)
 
 
 def open_parquet(file: IO[bytes], limits: Limits) -> Source:
@@ -20,17 +26,28 @@ def open_parquet(file: IO[bytes], limits: Limits) -> Source:
 
 def open_arrow_file(file: IO[bytes], limits: Limits) -> Source:
     with _refusing_damage("Arrow"):
-        return _open_scan(pl.scan_ipc(file), "Arrow", limits)
+        n_bytes = sum(batch_sizes_of_file(file))
+        limits.check_bytes(n_bytes)
+        file.seek(0)
+        if n_bytes > 8 * BATCH_CELLS:
+            return _open_scan(pl.scan_ipc(file), "Arrow", limits)
+        return _open_whole(pl.read_ipc(file), limits)
 
 
 def open_arrow_stream(file: IO[bytes], limits: Limits) -> Source:
-    limits.check_whole_bytes(size_of(file), "An Arrow stream")
     with _refusing_damage("Arrow"):
-        frame = pl.read_ipc_stream(file)
+        limits.check_whole_bytes(sum(batch_sizes_of_stream(file)), "An Arrow stream")
+        file.seek(0)
+        return _open_whole(pl.read_ipc_stream(file), limits)
+
+
+def _open_whole(frame: pl.DataFrame, limits: Limits) -> Source:
     limits.check_columns(frame.width)
-    limits.check_whole_bytes(int(frame.estimated_size()), "An Arrow stream")
-    frame.columns = unique_names(frame.columns, [])
-    return open_frame(frame)
+    limits.check_bytes(frame.estimated_size())
+    warnings: list[str] = []
+    names = unique_names(frame.columns, warnings)
+    frame.columns = names
+    return Source(names, lambda _: iter([frame]), warnings, is_typed=True)
 
 
 def open_frame(frame: pl.DataFrame) -> Source:
@@ -65,6 +82,8 @@ def _open_scan(scan: pl.LazyFrame, format: str, limits: Limits) -> Source:
 def _refusing_damage(format: str) -> Iterator[None]:
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+    except InputError:
+        raise
+    except _DAMAGE as error:
         reason = str(error).partition("\n")[0].rstrip(".")
         raise TableError(f"The {format} file is damaged or incomplete: {reason}.") from None

@@ -91,7 +91,7 @@ class _Reader:
     def blocks(self, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
         position, n_rows = self.start, 0
         while block := self._block_at(position):
-            end = position + len(block)
+            end = self.file.tell()
             frame = self._parse(block, numbers)
             if frame is None and numbers:
                 numbers = ()
@@ -105,7 +105,10 @@ class _Reader:
             yield frame
 
     def _block_at(self, position: int) -> bytes:
-        """Whole lines, ending outside quotes if the quotes are regular."""
+        """Whole lines that end outside quotes, if the quotes are regular, under a dummy line.
+
+        Polars takes the width from the first line, and inflates what starts like zlib data.
+        """
         self.file.seek(position)
         pieces = [self.file.read(BLOCK_BYTES), read_line(self.file)]
         quote = self.dialect.quote.encode()
@@ -113,7 +116,8 @@ class _Reader:
         while n_quotes % 2 and len(pieces) < 1000 and (line := read_line(self.file)):
             pieces.append(line)
             n_quotes += line.count(quote)
-        return b"".join(pieces)
+        dummy = self.dialect.separator.join("0" * len(self.layout.names)) + "\n"
+        return b"".join([dummy.encode(), *pieces]) if pieces[0] else b""
 
     def _parse(self, block: bytes, numbers: Collection[str]) -> pl.DataFrame | None:
         separator, quote, names = self.dialect.separator, self.dialect.quote, self.layout.names
@@ -124,24 +128,22 @@ class _Reader:
             f"{lead}{quote}".encode() in block for lead in (f"{separator} ", "\\")
         ):
             return None
-        # Polars takes the width from the first line, and inflates what starts like zlib data.
-        first_line = separator.join("0" * len(names)).encode() + b"\n"
         try:
             frame = pl.read_csv(
-                first_line + block,
+                block,
                 has_header=False,
                 schema={name: pl.Float64 if name in numbers else pl.String for name in names},
                 separator=separator,
                 quote_char=quote if has_quotes else None,
-            ).slice(1)
+            )
         except pl.exceptions.PolarsError:
             return None
-        # It also pads short rows in silence, which leaves separators unaccounted for.
+        # Polars pads short rows in silence, which leaves separators unaccounted for.
         if has_quotes or frame[names[-1]].has_nulls():
             n_separators = block.count(separator.encode()) - frame.height * (len(names) - 1)
             if n_separators != (_count_inside(frame, separator) if has_quotes else 0):
                 return None
-        return frame
+        return frame.slice(1)
 
     def _parse_records(self, end: int, first_row: int) -> pl.DataFrame:
         names, header = self.layout.names, self.layout.header

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import polars as pl
 
@@ -45,7 +45,8 @@ def find_layout(
     grid: Grid, options: ReadOptions, expected: Collection[str], warnings: list[str]
 ) -> Layout:
     """Lay out a table from its first rows. A row that holds `expected` names is the header."""
-    rows = {at: [cell.strip() for cell in row] for at, row in enumerate(grid) if _filled(row)}
+    stripped = (list(map(str.strip, row)) for row in grid)
+    rows = {at: row for at, row in enumerate(stripped) if any(row)}
     if not rows:
         raise TableError("The file has no rows.")
     positions, cells = list(rows), list(rows.values())
@@ -82,7 +83,7 @@ def is_value(cell: str) -> bool:
 
 
 def _filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return len(row) - row.count("")
 
 
 def _count_titles(rows: Grid, width: int) -> int:
@@ -110,7 +111,7 @@ def _count_titles(rows: Grid, width: int) -> int:
 
 
 def _holds_values(cells: list[str]) -> bool:
-    known = [cell for cell in cells if cell.lower() not in GAPS_AMONG_VALUES][:20]
+    known = [*islice((cell for cell in cells if cell.lower() not in GAPS_AMONG_VALUES), 20)]
     return sum(map(is_value, known)) > 0.8 * len(known)
 
 

@@ -1,0 +1,85 @@
+"""How large Arrow data is once decompressed, from its headers alone. Polars cannot say.
+
+The headers are FlatBuffers, and the field numbers are those of Arrow's Message.fbs and File.fbs.
+"""
+
+import io
+import struct
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+
+_DICTIONARY_BATCH, _RECORD_BATCH = 2, 3
+_CONTINUATION = b"\xff\xff\xff\xff"
+
+
+class _FlatTable(NamedTuple):
+    data: bytes
+    at: int
+
+    @classmethod
+    def root(cls, data: bytes) -> "_FlatTable":
+        return cls(data, struct.unpack_from("<I", data)[0])
+
+    def place(self, field: int) -> int | None:
+        index = self.at - self._read("<i", self.at)
+        slot = 4 + 2 * field
+        offset = self._read("<H", index + slot) if slot < self._read("<H", index) else 0
+        return self.at + offset if offset else None
+
+    def number(self, field: int, layout: str) -> int:
+        place = self.place(field)
+        return 0 if place is None else self._read(layout, place)
+
+    def table(self, field: int) -> "_FlatTable":
+        return _FlatTable(self.data, (self.place(field) or 0) + self.number(field, "<I"))
+
+    def structs(self, field: int, layout: str) -> Iterator[tuple[int, ...]]:
+        start = self.table(field).at
+        n_bytes = self._read("<I", start) * struct.calcsize(layout) if start else 0
+        return struct.iter_unpack(layout, self.data[start + 4 : start + 4 + n_bytes])
+
+    def _read(self, layout: str, at: int) -> int:
+        return struct.unpack_from(layout, self.data, at)[0]
+
+
+def batch_sizes_of_stream(file: IO[bytes]) -> Iterator[int]:
+    file.seek(0)
+    while (n_bytes := _message_size(file)) is not None:
+        yield n_bytes
+
+
+def batch_sizes_of_file(file: IO[bytes]) -> Iterator[int]:
+    file.seek(-10, io.SEEK_END)
+    n_footer_bytes, magic = struct.unpack("<I6s", file.read(10))
+    if magic != b"ARROW1":
+        raise struct.error("it has no footer")
+    file.seek(-10 - n_footer_bytes, io.SEEK_END)
+    footer = _FlatTable.root(file.read(n_footer_bytes))
+    for blocks in (2, 3):
+        for (offset,) in footer.structs(blocks, "<Q16x"):
+            file.seek(offset)
+            yield _message_size(file) or 0
+
+
+def _message_size(file: IO[bytes]) -> int | None:
+    """The size of the message at the file's position, which moves past it. None at the end."""
+    prefix = file.read(4)
+    prefix = file.read(4) if prefix == _CONTINUATION else prefix
+    if not prefix.strip(b"\0"):
+        return None
+    message = _FlatTable.root(file.read(int.from_bytes(prefix, "little")))
+    body, n_bytes = file.tell(), message.number(3, "<Q")
+    end, kind = body + n_bytes, message.number(1, "<B")
+    if end > file.seek(0, io.SEEK_END):
+        raise struct.error("a batch runs past the end")
+    if kind in (_DICTIONARY_BATCH, _RECORD_BATCH):
+        batch = message.table(2) if kind == _RECORD_BATCH else message.table(2).table(1)
+        is_compressed = batch.place(3) is not None
+        for offset, length in batch.structs(2, "<QQ") if is_compressed else ():
+            # A compressed buffer starts with its full size, or -1 if it was left as it is.
+            file.seek(body + offset)
+            n_bytes += max(0, struct.unpack("<q", file.read(8))[0]) if length else 0
+        # A column of nulls has cells and no buffers.
+        n_bytes = max(n_bytes, sum(n_cells for (n_cells,) in batch.structs(1, "<Q8x")))
+    file.seek(end)
+    return n_bytes
