@@ -131,7 +131,7 @@ class BaseClassifier(ClassifierMixin, BaseLearner):
                 f"All rows of class {self.classes_[totals.argmin()]} have the weight 0. "
                 "Give the class weight, or remove its rows."
             )
-        self.class_weights_ = self._class_weights(totals)
+        self.class_weights_ = self._class_weights(totals.astype(np.float64))
         return codes, weights * self.class_weights_[codes]
 
     def _class_weights(self, totals: Floats) -> Floats:
@@ -173,6 +173,11 @@ def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
     if weights.min() < 0 or not weights.any():
         raise InputError("No weight can be negative, and at least one must be above zero.")
     return weights
+
+
+def mean_and_spread(values: Floats) -> tuple[float, float]:
+    """What standardizes the values. The spread of equal ones is taken to be 1."""
+    return float(values.mean()), float(values.std()) or 1.0
 
 
 def _as_trees_need(X: Matrix) -> Matrix:

@@ -20,6 +20,7 @@ from counterpoise.learners.base import (
     MinSamplesLeaf,
     Seed,
     checked_weights,
+    mean_and_spread,
 )
 from counterpoise.learners.preparing import even_folds, fit_preparation
 from counterpoise.method import declare
@@ -163,7 +164,7 @@ class _Boosting(BaseLearner):
             )
             categorical = []
         # LightGBM holds targets in float32, which would blur values far from zero.
-        self.centre_, self.scale_ = (0.0, 1.0) if self._n_classes else (y.mean(), y.std() or 1.0)
+        self.centre_, self.scale_ = (0.0, 1.0) if self._n_classes else mean_and_spread(y)
         settings = self._settings(len(y))
 
         def dataset(X: Matrix, y: NDArray[Any], weights: Floats, **more: Any) -> Any:

@@ -31,7 +31,10 @@ SQUARED_ERROR, GINI, ENTROPY = range(3)
 FEATURE, LAST_LEFT_BIN, GAPS_LEFT, LEFT_CHILD, START, STOP, DEPTH = range(7)
 
 u = np.uint64
-helper = njit(nogil=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+helper = njit(**_INNER)
+# Sums can be spread over vector registers only if their order is left open.
+vector_helper = njit(fastmath={"reassoc"}, **_INNER)
 
 
 class Bins(NamedTuple):
@@ -51,11 +54,11 @@ class Bins(NamedTuple):
             np.zeros((n_features, N_BINS)),
             np.ones(n_features, dtype=np.intp),
         )
-        is_dense = isinstance(X, np.ndarray)
-        columns = X if is_dense else X.tocsc()
+        columns = X if isinstance(X, np.ndarray) else X.tocsc()
         for first in range(0, n_features, 8):
             block = columns[:, first : first + 8]
-            for feature, values in enumerate((block if is_dense else block.toarray()).T, first):
+            dense = block if isinstance(block, np.ndarray) else block.toarray()
+            for feature, values in enumerate(dense.T, first):
                 bins._fill(feature, np.ascontiguousarray(values))
         return bins
 
@@ -106,6 +109,7 @@ def grow(
     counted = np.empty((SIDE + 1, how.n_sums))
     filled = np.empty(N_BINS // 64, np.int64)
     listed = np.empty(N_BINS, np.int64)
+    seen = np.empty(len(rows), np.uint16)
     features = np.empty(len(bins.codes), np.int64)
     for feature in range(len(features)):
         features[feature] = feature
@@ -127,34 +131,37 @@ def grow(
             pick = tried + int(chance * (len(features) - tried))
             feature = features[pick]
             features[pick], features[tried] = features[tried], feature
-            for at in range(u(start), u(stop)):
-                code = bins.codes[u(feature), u(rows[at])]
-                counted[code, COUNT] += 1
-                counted[code, WEIGHT] += weights[at]
-                counted[code, u(slots[at])] += amounts[at]
-                filled[code >> 6] |= 1 << (code & 63)
+            if how.random_cuts:
+                seed, chance = _draw(seed)
+                cut, has_gaps = _random_cut(bins, feature, rows, start, stop, chance, seen)
+                for last_bin in range(GAP_BIN if has_gaps else cut, cut + 1, cut):
+                    _count_up_to(seen, last_bin, start, stop, weights, amounts, slots, counted)
+                for k in range(how.n_sums):
+                    counted[cut + 1, k] = sums[node, k] - counted[cut, k]
+                    counted[cut, k] -= counted[GAP_BIN, k]
+                for side in range(cut, cut + 2):
+                    if counted[side, COUNT]:
+                        filled[side >> 6] |= 1 << (side & 63)
+                    else:
+                        _clear(counted, side)
+            else:
+                for at in range(u(start), u(stop)):
+                    code = bins.codes[u(feature), u(rows[at])]
+                    counted[code, COUNT] += 1
+                    counted[code, WEIGHT] += weights[at]
+                    counted[code, u(slots[at])] += amounts[at]
+                    filled[code >> 6] |= 1 << (code & 63)
             n_listed = _list_filled(filled, listed)
             has_gaps = counted[GAP_BIN, COUNT] > 0
             is_varied |= n_listed + has_gaps > 1
-            seed, chance = _draw(seed)
-            first, last, target = np.int64(0), n_listed - 1 + has_gaps, np.nan
-            if how.random_cuts and n_listed > 1:
-                low, high = typical[feature, listed[0]], typical[feature, listed[n_listed - 1]]
-                target = low + chance * (high - low)
-                while first + 2 < n_listed and typical[feature, listed[first + 1]] <= target:
-                    first += 1
-                last = first + 1
             for gaps_left in range(1 + has_gaps):
-                gain, at = _best_cut(
-                    counted, listed, n_listed, first, last, gaps_left, how, sums, node
-                )
+                gain, at = _best_cut(counted, listed, n_listed, gaps_left, how, sums, node)
                 if gain > best:
                     best, cut = gain, N_BINS - 1
                     if at + 1 < n_listed:
                         below, above = listed[at], listed[at + 1]
-                        if not how.random_cuts:
-                            target = (typical[feature, below] + typical[feature, above]) / 2
-                        cut = _bin_of(typical, feature, below, above, target)
+                        halfway = (typical[feature, below] + typical[feature, above]) / 2
+                        cut = _bin_of(typical, feature, below, above, halfway)
                     nodes[node, FEATURE], nodes[node, LAST_LEFT_BIN] = feature, cut
                     # A gap that training never brought here goes where the median would.
                     nodes[node, GAPS_LEFT] = (
@@ -211,6 +218,49 @@ def _sum_up(
 
 
 @helper
+def _random_cut(
+    bins: Bins, feature: int, rows: Indices, start: int, stop: int, chance: float, seen: Binned
+) -> tuple[int, bool]:
+    """A bin at random within a node's values, and whether it has gaps. `seen` gets its bins."""
+    for at in range(u(start), u(stop)):
+        seen[at] = bins.codes[u(feature), u(rows[at])]
+    before_low, high, has_gaps = np.uint16(N_BINS - 2), np.uint16(0), False
+    for at in range(u(start), u(stop)):
+        # A gap wraps around to the greatest number, and so is never the least.
+        before = np.uint16(seen[at] - 1)
+        before_low = before if before < before_low else before_low
+        high = seen[at] if seen[at] > high else high
+        has_gaps |= seen[at] == GAP_BIN
+    low = np.int64(before_low) + 1
+    least, greatest = bins.typical[feature, low], bins.typical[feature, high]
+    value = least + chance * (greatest - least)
+    return _bin_of(bins.typical, feature, low, np.int64(high), value), has_gaps
+
+
+@vector_helper
+def _count_up_to(
+    seen: Binned,
+    last_bin: int,
+    start: int,
+    stop: int,
+    weights: Floats,
+    amounts: Floats,
+    slots: Ints,
+    counted: Floats,
+) -> None:
+    """Count the rows of all bins up to one, the gaps' included, as if they were in that one."""
+    for k in range(AMOUNTS, counted.shape[1]):
+        count, weight, amount = 0, 0.0, 0.0
+        for at in range(u(start), u(stop)):
+            is_in = seen[at] <= last_bin
+            count += is_in
+            weight += weights[at] * is_in
+            amount += amounts[at] * (is_in & (slots[at] == k))
+        counted[last_bin, COUNT], counted[last_bin, WEIGHT] = count, weight
+        counted[last_bin, k] = amount
+
+
+@helper
 def _list_filled(filled: Bits, listed: Bits) -> int:
     """Move the numbers of the filled bins, but for the gaps', from bits to a list."""
     n_listed = 0
@@ -229,19 +279,17 @@ def _best_cut(
     counted: Floats,
     listed: Bits,
     n_listed: int,
-    first: int,
-    last: int,
     gaps_left: int,
     how: Growth,
     sums: Floats,
     node: int,
 ) -> tuple[float, int]:
-    """The purity after the best of the cuts behind `listed[first:last]`, and which one that is."""
+    """The purity after the best cut, and the position in `listed` of the bin before it."""
     for k in range(how.n_sums):
         counted[SIDE, k] = counted[GAP_BIN, k] * gaps_left
     count, weight = counted[SIDE, COUNT], counted[SIDE, WEIGHT]
     best, best_at, most = -np.inf, 0, sums[node, COUNT] - how.min_leaf
-    may_skip = False
+    may_skip, last = False, n_listed - (counted[GAP_BIN, COUNT] == 0)
     for at in range(last):
         code, has_rare = u(listed[at]), False
         count += counted[code, COUNT]
@@ -250,7 +298,7 @@ def _best_cut(
         for k in range(u(AMOUNTS), u(how.n_sums)):
             counted[SIDE, k] += counted[code, k]
             has_rare |= (counted[code, k] != 0) | (counted[following, k] != 0)
-        if at < first or count < how.min_leaf or count > most:
+        if count < how.min_leaf or count > most:
             continue
         if (
             may_skip
@@ -301,7 +349,7 @@ def _partition(
     weights: Floats,
     amounts: Floats,
     slots: Ints,
-) -> int:
+) -> np.int64:
     """Move the rows that go left to the front of their node, and return where the others start."""
     feature, last_left = u(nodes[node, FEATURE]), nodes[node, LAST_LEFT_BIN]
     first_left, middle = 1 - nodes[node, GAPS_LEFT], u(nodes[node, START])

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.learners import growing
+from counterpoise.learners.base import mean_and_spread
 from counterpoise.learners.growing import AMOUNTS, WEIGHT, Bins, Growth
 from counterpoise.scoring.trees.imports import mean_of_trees
 from counterpoise.scoring.trees.nodes import LEAF, Ints, Nodes, starts_of
@@ -29,7 +30,7 @@ class Planting:
         self.bins, self.weights, self.how = bins, weights, how
         self.is_regression = how.criterion == growing.SQUARED_ERROR
         if self.is_regression:
-            self.centre, self.scale = y.mean(), y.std() or 1.0
+            self.centre, self.scale = mean_and_spread(y)
             self.targets = (y - self.centre) / self.scale
             self.slots = np.full(len(y), AMOUNTS, dtype=np.int32)
         else:
@@ -43,6 +44,9 @@ class Planting:
         if not self.how.random_cuts:
             drawn = np.random.default_rng(seed).integers(n_rows, size=n_rows)
             weights = weights * np.bincount(drawn, minlength=n_rows)
+        return self.grow_on(weights, seed)
+
+    def grow_on(self, weights: Floats, seed: int) -> Grown:
         rows = np.flatnonzero(weights > 0)
         weights = weights[rows]
         nodes, sums, n_nodes = growing.grow(
@@ -51,14 +55,14 @@ class Planting:
         nodes = nodes[:n_nodes, : growing.START].copy()
         return Grown(nodes, sums[:n_nodes][nodes[:, growing.FEATURE] == LEAF])
 
-    def harvest(self, grown: Sequence[Grown]) -> Trees:
+    def harvest(self, grown: Sequence[Grown], prior_votes: float = PRIOR_VOTES) -> Trees:
         sums = np.concatenate([tree.leaf_sums for tree in grown])
         values = sums[:, AMOUNTS:] / sums[:, WEIGHT, None]
         if self.is_regression:
             values = values * self.scale + self.centre
         else:
             values = np.insert(values, self.largest, 1 - values.sum(axis=1), axis=1).clip(0, 1)
-            values += (self.class_shares - values) * PRIOR_VOTES / (len(grown) + PRIOR_VOTES)
+            values += (self.class_shares - values) * prior_votes / (len(grown) + prior_votes)
         return mean_of_trees(len(self.bins.codes), self._nodes(grown), values, sums[:, WEIGHT])
 
     def _nodes(self, grown: Sequence[Grown]) -> Nodes:

@@ -19,6 +19,8 @@ Scaling: TypeAlias = Literal["standard", "quantile", "none"]
 
 # Trees waste splits on many indicators, while a linear model needs one for each effect.
 MAX_ONE_HOT = {"none": 6, "standard": 40, "quantile": 40}
+# In a very large table fewer categories get an indicator, and their mean targets do the rest.
+MAX_ONE_HOT_CELLS, LEAST_ONE_HOT = 1 << 25, 3
 MAX_CODE = 1 << 24
 MAX_RATE_CLASSES = 8
 RATE_FOLDS = 5
@@ -52,15 +54,17 @@ def fit_preparation(
     steps: list[Step] = []
     cross_fitted: dict[int, Floats] = {}
     rates = None
+    affordable = MAX_ONE_HOT_CELLS // (len(y) * max(len(categorical), 1))
+    most_one_hot = min(MAX_ONE_HOT[scaling], max(affordable, LEAST_ONE_HOT))
     for source, values in zip(plain.tolist(), rows.T, strict=True):
         if source not in categorical:
             steps += _number_steps(source, values, scaling, keep_gaps=not len(passed))
             continue
         slots = _slots(values, source)
         counts = np.bincount(slots)
-        is_many = np.count_nonzero(counts[1:]) > MAX_ONE_HOT[scaling]
+        is_many = np.count_nonzero(counts[1:]) > most_one_hot
         if not (is_many and scaling == "none"):
-            steps += _indicator_steps(source, counts, MAX_ONE_HOT[scaling])
+            steps += _indicator_steps(source, counts, most_one_hot)
         if is_many:
             rates = rates or _Rates(rows, y, weights, n_classes)
             for table, own in rates.encode(slots, as_score=scaling != "none"):

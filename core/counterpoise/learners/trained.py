@@ -24,17 +24,17 @@ class _Trained(BaseEstimator):
 
     @property
     def feature_names_in_(self) -> NDArray[Any]:
-        return np.array([column.name for column in self.model.encoder.columns], dtype=object)
+        return np.array([column.name for column in self.model.columns], dtype=object)
 
     @property
     def n_features_in_(self) -> int:
-        return len(self.model.encoder.columns)
+        return len(self.model.columns)
 
     @property
     def feature_importances_(self) -> Floats:
         if not self.model.importance:
             raise AttributeError("The importance of this model's columns was not measured.")
-        return np.array([self.model.importance[name] for name in self.feature_names_in_])
+        return np.array([self.model.importance.get(name, 0.0) for name in self.feature_names_in_])
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         return self

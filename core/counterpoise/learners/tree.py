@@ -63,7 +63,7 @@ class _Tree(BaseLearner):
         # Counted as new rows would fall, so that a rule's figures can be checked on the table.
         nodes = self.model_.apply(self.preparation_.transform(X))
         counts = np.zeros((self.model_.tree_.node_count, self._n_classes or 1))
-        np.add.at(counts, (nodes, y if self._n_classes else 0), 1)
+        np.add.at(counts, (nodes, y if self._n_classes else np.zeros_like(nodes)), 1)
         self.leaf_counts_ = counts[self.model_.tree_.children_left < 0]
 
     def _predict(self, X: Matrix) -> Floats:

@@ -1,6 +1,5 @@
 """Predictors made of others: the mean of fold models, and the weighted blend of members."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -10,7 +9,7 @@ from numba import njit
 
 from counterpoise.scoring.blocks import Scorer
 from counterpoise.scoring.checks import require, require_array
-from counterpoise.scoring.outputs import PROBABILITY_FLOOR, floored_log, logit
+from counterpoise.scoring.outputs import floored_log, logit, weighted_links
 from counterpoise.scoring.predictor import Predictor, require_alike, side_by_side
 from counterpoise.scoring.readable import FeatureRule
 from counterpoise.scoring.shares import Sources, through
@@ -91,7 +90,7 @@ class Blend(Predictor, kind="blend"):
     def _scorer_of(self, columns: Indices) -> Scorer:
         score = side_by_side(self.parts, [columns] * len(self.parts))
         weights, bias, width = self.weights.copy(), self.bias.copy(), self.parts[0].n_outputs
-        return lambda X: _blend(score(X), weights, bias, width)
+        return lambda X: weighted_links(score(X), weights, bias, width)
 
     def shares(self, X: Matrix, sources: Sources) -> Floats:
         total = sources.no_shares(X.shape[0], self.n_outputs)
@@ -121,22 +120,3 @@ def _means(outputs: Floats, starts: Indices, width: int) -> Floats:
                     total += outputs[row, part * width + k]
                 result[row, group * width + k] = total / (starts[group + 1] - starts[group])
     return result
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _blend(outputs: Floats, weights: Floats, bias: Floats, width: int) -> Floats:
-    """`link`, weighted and summed over the members, in one pass."""
-    scores = np.empty((len(outputs), len(bias)))
-    for row in range(len(outputs)):
-        for k in range(len(bias)):
-            total = bias[k]
-            for part in range(len(weights)):
-                value = outputs[row, part * width + (1 if width == 2 else k)]
-                if width > 1 and value < PROBABILITY_FLOOR:
-                    value = PROBABILITY_FLOOR
-                if width == 2:
-                    value = 1.0 - PROBABILITY_FLOOR if value > 1.0 - PROBABILITY_FLOOR else value
-                    value /= 1.0 - value
-                total += weights[part] * (value if width == 1 else math.log(value))
-            scores[row, k] = total
-    return scores

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numba import njit
@@ -51,16 +51,16 @@ class Linear(Predictor, kind="linear"):
         codes, width = output_codes([part.output for part in parts]), parts[0].n_outputs
 
         @cache
-        def sparse_coefficients(n_features: int) -> Any:
-            from scipy.sparse import csc_array
-
-            return csc_array((coefficients, features, starts), (n_features, len(read))).tocsr()
+        def as_table(n_features: int) -> Floats:
+            table = np.zeros((n_features, len(read)))
+            np.add.at(table, (features, np.arange(len(read)).repeat(np.diff(starts))), coefficients)
+            return table
 
         def score(X: Matrix) -> Floats:
             if isinstance(X, np.ndarray):
                 scores = _products(X, features, coefficients, starts, intercepts)
             else:
-                scores = (X @ sparse_coefficients(X.shape[1])).toarray() + intercepts
+                scores = X @ as_table(X.shape[1]) + intercepts
             return to_outputs(scores, codes, width)
 
         return score

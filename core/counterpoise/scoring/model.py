@@ -21,7 +21,7 @@ from counterpoise.scoring.outputs import logit, output_shares
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.readable import ReadableRule, describe_rule
 from counterpoise.scoring.shares import Sources, through
-from counterpoise.tables import Column, Encoded, Encoder, as_frame, as_table, label_key
+from counterpoise.tables import Column, Encoded, Encoder, as_frame, label_key
 from counterpoise.types import Codes, Floats, Label, Matrix, Task
 
 IMPORTANCE_ROWS = 400
@@ -144,7 +144,7 @@ class Model:
         """
         groups = y if self.classes and y is not None else np.zeros(X.shape[0], dtype=np.intp)
         sizes = np.bincount(groups)
-        most = max(IMPORTANCE_ROWS // np.count_nonzero(sizes), 1)
+        most = max(IMPORTANCE_ROWS // int(np.count_nonzero(sizes)), 1)
         rng = np.random.default_rng(0)
         by_class = np.split(np.argsort(groups, kind="stable"), np.cumsum(sizes)[:-1])
         rows = np.concatenate([rng.permutation(members)[:most] for members in by_class])
@@ -183,7 +183,7 @@ class Model:
 
     def _encode(self, rows: Any) -> Matrix:
         is_ready = isinstance(rows, list | pl.DataFrame)
-        return self.encode(rows if is_ready else as_table(rows).frame).X
+        return self.encode(rows if is_ready else as_frame(rows)).X
 
     def _score_block(self, X: Matrix) -> Floats:
         return self.calibration.apply(self.blend.scorer(X))

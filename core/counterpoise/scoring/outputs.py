@@ -85,6 +85,25 @@ def link(predictions: Floats, task: Task) -> Floats:
     return logit(predictions[:, 1:]) if predictions.shape[1] == 2 else floored_log(predictions)
 
 
+@njit(cache=True, nogil=True, error_model="numpy")
+def weighted_links(outputs: Floats, weights: Floats, bias: Floats, width: int) -> Floats:
+    """`link`, weighted and summed over the members, in one pass."""
+    scores = np.empty((len(outputs), len(bias)))
+    for row in range(len(outputs)):
+        for k in range(len(bias)):
+            total = bias[k]
+            for part in range(len(weights)):
+                value = outputs[row, part * width + (1 if width == 2 else k)]
+                if width > 1 and value < PROBABILITY_FLOOR:
+                    value = PROBABILITY_FLOOR
+                if width == 2:
+                    value = 1.0 - PROBABILITY_FLOOR if value > 1.0 - PROBABILITY_FLOOR else value
+                    value /= 1.0 - value
+                total += weights[part] * (value if width == 1 else math.log(value))
+            scores[row, k] = total
+    return scores
+
+
 def floored_log(probability: Floats) -> Floats:
     return np.log(np.maximum(probability, PROBABILITY_FLOOR))
 

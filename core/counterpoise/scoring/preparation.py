@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numba import njit
 
-from counterpoise.scoring.blocks import Scorer, dense_columns
+from counterpoise.scoring.blocks import Scorer, dense_columns, entries_in
 from counterpoise.scoring.checks import require, require_array, require_range, require_starts
 from counterpoise.scoring.predictor import Predictor, side_by_side
 from counterpoise.scoring.readable import Condition, FeatureRule
@@ -18,13 +18,16 @@ from counterpoise.scoring.record import Record
 from counterpoise.scoring.shares import Sources
 from counterpoise.types import Floats, Indices, Matrix
 
+# Unsigned indexes spare Numba's test for negative ones.
+u = np.uint64
+
 
 class Operation(IntEnum):
     """How a feature x becomes a new one, by a table whose first number stands in for a gap."""
 
     CLIP = 0  # gap, low, high: x within those bounds
     SCALE = 1  # gap, centre, factor, limit: (x - centre) * factor, within +-limit
-    INTERPOLATE = 2  # gap, n rising knots, n values: along the line through them, flat beyond
+    INTERPOLATE = 2  # gap, n > 1 rising knots, n values: the line through them, flat beyond
     EQUALS = 3  # gap, code: 1 for that code, otherwise 0
     LOOK_UP = 4  # gap, a value for each code: codes past the table count as gaps
 
@@ -75,7 +78,7 @@ class Preparation(Record, kind="preparation"):
         require_array(self.tables, "the operations' tables", np.float64, (None,), finite=False)
         require_starts(self.starts, "the bounds of the tables", len(self.tables))
         require(len(self.starts) == len(self.sources) + 1, "each operation needs one table")
-        shortest = np.array([3, 4, 3, 2, 1])[self.operations]
+        shortest = np.array([3, 4, 5, 2, 1])[self.operations]
         require((np.diff(self.starts) >= shortest).all(), "an operation's table is too short")
         require(np.isfinite(np.delete(self.tables, self.starts[:-1])).all(), "a table has gaps")
 
@@ -86,16 +89,14 @@ class Preparation(Record, kind="preparation"):
             derived = self._derive(np.ascontiguousarray(X, dtype=np.float64), self.sources)
             if not len(self.passed):
                 return derived
-            return np.hstack([derived, np.nan_to_num(X.take(self.passed, axis=1))])
-        from scipy import sparse
-
-        read, sources = np.unique(self.sources, return_inverse=True)
+            return np.hstack([derived, np.nan_to_num(X[:, self.passed], posinf=0, neginf=0)])
+        read, sources = self._read
         derived = self._derive(dense_columns(X, read), sources)
-        if not len(self.passed):
-            return derived
-        passed = X[:, self.passed]
-        np.nan_to_num(passed.data, copy=False)
-        return sparse.hstack([sparse.csr_array(derived), passed], format="csr")
+        return _beside(derived, X, self.passed) if len(self.passed) else derived
+
+    @cached_property
+    def _read(self) -> tuple[Indices, Indices]:
+        return np.unique(self.sources, return_inverse=True)
 
     @cached_property
     def _last_origin(self) -> int:
@@ -161,6 +162,27 @@ class Prepared(Predictor, kind="prepared"):
         ]
 
 
+def _beside(derived: Floats, X: Matrix, passed: Indices) -> Matrix:
+    """Sparse rows: the derived features, then the passed ones with 0 for what is no number."""
+    from scipy.sparse import csr_array
+
+    (n_rows, n_derived), (rows, positions, values) = derived.shape, entries_in(X, passed)
+    values[~np.isfinite(values)] = 0.0
+    if n_derived:
+        own_rows, own_positions = derived.nonzero()
+        rows = np.concatenate([own_rows, rows])
+        order = rows.argsort(kind="stable")
+        positions = np.concatenate([own_positions, n_derived + positions])[order]
+        rows, values = (
+            rows[order],
+            np.concatenate([derived[own_rows, own_positions], values])[order],
+        )
+    starts = rows.searchsorted(np.arange(n_rows + 1)).astype(np.int32)
+    return csr_array(
+        (values, positions.astype(np.int32), starts), (n_rows, n_derived + len(passed))
+    )
+
+
 def _union(
     preparations: Sequence[Preparation], columns: Sequence[Indices]
 ) -> tuple[Preparation, list[Indices]]:
@@ -191,41 +213,34 @@ def _derive(
         last = first + 32 if first + 32 < len(X) else len(X)
         for step in range(len(sources)):
             operation, at, size = operations[step], starts[step], starts[step + 1] - starts[step]
-            for row in range(first, last):
-                x = X[row, sources[step]]
+            source, n_knots = u(sources[step]), (size - 1) >> 1
+            for row in range(u(first), u(last)):
+                x = X[row, source]
                 if x != x:
                     x = tables[at]
                 elif operation == Operation.CLIP:
-                    x = _clip(x, tables[at + 1], tables[at + 2])
+                    x = _clip(x, tables[u(at + 1)], tables[u(at + 2)])
                 elif operation == Operation.SCALE:
-                    limit = tables[at + 3]
-                    x = _clip((x - tables[at + 1]) * tables[at + 2], -limit, limit)
-                elif operation == Operation.INTERPOLATE:
-                    x = _interpolate(x, tables, at + 1, (size - 1) >> 1)
+                    limit = tables[u(at + 3)]
+                    x = _clip((x - tables[u(at + 1)]) * tables[u(at + 2)], -limit, limit)
                 elif operation == Operation.EQUALS:
-                    x = 1.0 if x == tables[at + 1] else 0.0
+                    x = 1.0 if x == tables[u(at + 1)] else 0.0
+                elif operation == Operation.LOOK_UP:
+                    x = tables[u(at + 1 + int(x) if 0 <= x < size - 1 else at)]
                 else:
-                    x = tables[at + 1 + int(x)] if 0 <= x < size - 1 else tables[at]
+                    x = _clip(x, tables[u(at + 1)], tables[u(at + n_knots)])
+                    # Counting in vector registers beats a binary search over so few knots.
+                    knot = at + 1
+                    for inner in range(u(at + 2), u(at + n_knots)):
+                        knot += tables[inner] <= x
+                    low, high = tables[u(knot)], tables[u(knot + 1)]
+                    start, end = tables[u(knot + n_knots)], tables[u(knot + 1 + n_knots)]
+                    x = start + (x - low) / (high - low) * (end - start) if high > low else start
                 result[row, step] = x
     return result
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def _clip(x: float, low: float, high: float) -> float:
     x = x if x > low else low
     return x if x < high else high
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _interpolate(x: float, tables: Floats, first: int, n_knots: int) -> float:
-    if x >= tables[first + n_knots - 1]:
-        return tables[first + 2 * n_knots - 1]
-    if x <= tables[first]:
-        return tables[first + n_knots]
-    at, span = first, n_knots - 1
-    while span > 1:
-        half = span >> 1
-        at += half * (tables[np.uint64(at + half)] <= x)
-        span -= half
-    fraction = (x - tables[at]) / (tables[at + 1] - tables[at])
-    return tables[at + n_knots] + fraction * (tables[at + n_knots + 1] - tables[at + n_knots])

@@ -24,7 +24,7 @@ RANKS_PER_PLANE = 255
 # Below this many rows, most of a block's lanes would be idle.
 LEAST_BLOCK = 12
 UNKNOWN_CODE = 1 << 30
-ROOT, FIRST_STEP, LAST_STEP, FIRST_EXIT, IS_WHOLE, FIRST_SCORE, WIDTH = range(7)
+ROOT, FIRST_STEP, LAST_STEP, FIRST_EXIT, IS_WHOLE, FIRST_SCORE, WIDTH, END_OF_RUN = range(8)
 
 # Unsigned indexes spare Numba's test for negative ones, which would double the inner loops.
 u = np.uint64
@@ -156,9 +156,17 @@ def _add_row(
         work[0, u(n_walkers)], work[1, u(n_walkers)], work[2, tree] = tree, root, root
         n_walkers += root >= 0
     _walk(n_walkers, lane, ranks, splits, sets, work)
-    for tree in range(len(trees)):
-        for k in range(trees[tree, WIDTH]):
-            sums[u(trees[tree, FIRST_SCORE] + k), u(lane)] += values[u(~work[2, tree] + k)]
+    # Trees come in runs that add to the same scores, so a sum can stay in a register.
+    first = 0
+    while first < len(trees):
+        last = int(trees[first, END_OF_RUN])
+        for k in range(trees[first, WIDTH]):
+            score = u(trees[first, FIRST_SCORE] + k)
+            total = sums[score, u(lane)]
+            for tree in range(u(first), u(last)):
+                total += values[u(~work[2, tree] + k)]
+            sums[score, u(lane)] = total
+        first = last
 
 
 @helper

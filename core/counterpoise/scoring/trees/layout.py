@@ -15,7 +15,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from counterpoise.scoring.blocks import Scorer, dense_columns
-from counterpoise.scoring.trees.kernel import RANKS_PER_PLANE, add_leaves
+from counterpoise.scoring.trees.kernel import LANES, RANKS_PER_PLANE, add_leaves
 from counterpoise.scoring.trees.nodes import LEAF, Ints, Nodes, add_children, starts_of
 from counterpoise.types import Floats, Indices, Mask, Matrix
 
@@ -49,7 +49,9 @@ def lay_out(
     planes, plane_tables, tests = _planes(nodes, in_crown, splits[address[in_crown]])
     steps, exits, trees = _steps(nodes, in_crown, tests, address)
     exit_values = values[np.maximum(~exits, 0)]
-    trees = np.column_stack([trees, first_score, width])[np.argsort(first_score, kind="stable")]
+    run = first_score * (n_scores + 1) + width
+    end_of_run = np.searchsorted(np.sort(run), run, side="right")
+    trees = np.column_stack([trees, first_score, width, end_of_run])[np.argsort(run, kind="stable")]
     tables = (cuts, splits, sets, planes, plane_tables, steps, exits, exit_values, values)
     trees = np.ascontiguousarray(trees, dtype=np.int32)
     used, position = np.unique(channels[:, 0], return_inverse=True)
@@ -59,10 +61,9 @@ def lay_out(
         if isinstance(X, np.ndarray):
             return add_leaves(X, channels, trees, *tables, n_scores)
         # Text can bring thousands of used columns, so few rows are made dense at a time.
-        rows, every = X[:, used], np.arange(len(used))
-        blocks = (
-            dense_columns(rows[at : at + 128], every) for at in range(0, X.shape[0] or 1, 128)
-        )
+        starts = range(0, X.shape[0], LANES)
+        parts = [X] if len(starts) <= 1 else (X[at : at + LANES] for at in starts)
+        blocks = (dense_columns(part, used) for part in parts)
         return np.vstack([add_leaves(block, compact, trees, *tables, n_scores) for block in blocks])
 
     return score
@@ -178,7 +179,7 @@ def _steps(
     exits[nodes.per_node(exit_starts[:-1])[at] + first_exit[at]] = address[at]
     step_starts = np.searchsorted(crown, nodes.tree_starts)
     is_whole = 2 * np.diff(step_starts) + 1 == nodes.tree_size
-    columns = [address[roots], step_starts[:-1], step_starts[1:], exit_starts[:-1], is_whole]
+    columns = (address[roots], step_starts[:-1], step_starts[1:], exit_starts[:-1], is_whole)
     return np.ascontiguousarray(steps), exits, np.column_stack(columns)
 
 
