@@ -96,8 +96,13 @@ def test_neighbour_measures_of_mixed_rows_match_scipy():
     X, _ = overlapping(250)
     rng = np.random.default_rng(1)
     y, X[:, 3] = np.digitize(X[:, 0] + rng.normal(size=250), [0.5, 1.8]), rng.integers(3, size=250)
-    scaled = X[:, :3] / np.ptp(X[:, :3], axis=0)
-    gower = (cdist(scaled, scaled, "cityblock") + (X[:, 3] != X[:, 3, None])) / 4
+    scaled = X[:, :2] / np.ptp(X[:, :2], axis=0)
+    X[::9, 2] = np.nan
+    gaps, span = np.isnan(X[:, 2]), np.nanmax(X[:, 2]) - np.nanmin(X[:, 2])
+    gappy = np.where(
+        gaps | gaps[:, None], gaps != gaps[:, None], abs(X[:, 2] - X[:, 2, None]) / span
+    )
+    gower = (cdist(scaled, scaled, "cityblock") + gappy + (X[:, 3] != X[:, 3, None])) / 4
     same, others = y == y[:, None], gower + np.diag(np.full(250, np.inf))
     ends = np.array(minimum_spanning_tree(gower).nonzero())
     to_enemy = np.where(same, np.inf, gower).min(axis=1)

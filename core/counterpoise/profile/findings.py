@@ -1,17 +1,18 @@
 """What a profile's figures mean, and what to do about them, in plain sentences."""
 
-from counterpoise.profile.labelled import class_key
 from counterpoise.profile.results import Profile
 from counterpoise.profile.wording import counted, percent, some_rows
 from counterpoise.tables.table import listed, quoted
+from counterpoise.types import class_key
 
 MOSTLY = 0.6
 HALF = 0.5
 MILD_RATIO = 1.5
-# Past this share of a class, lone rows are how the class is, not mistakes.
-MAX_NOISE_SHARE = 0.3
+CLEAR_LEAD = 0.15
+MIN_CRISP_SHARE = 0.25
+MAX_LINE_ERRORS = 0.1
 MIN_JUDGED_ROWS = 6
-MIN_ROWS_A_FEATURE = 10
+MIN_ROWS_A_FEATURE = 4
 MIN_SILHOUETTE = 0.5
 
 
@@ -29,17 +30,18 @@ def explain(profile: Profile) -> list[str]:
 
 
 def _imbalance(profile: Profile) -> str:
-    count, largest = _n_positive(profile), max(profile.classes, key=profile.classes.__getitem__)
+    share = _n_positive(profile) / profile.n_rows
     opening = (
-        f"Class {quoted(profile.positive)} is {count:,} of {profile.n_rows:,} rows "
-        f"({percent(count / profile.n_rows)})."
+        f"Class {quoted(profile.positive)} is {_n_positive(profile):,} of {profile.n_rows:,} rows "
+        f"({percent(share)})."
     )
     if profile.imbalance_ratio < MILD_RATIO:
         return f"{opening} The classes are about equal in size, so imbalance is not a problem."
-    accuracy = min(profile.classes[largest] / profile.n_rows, 0.999)
+    if share >= HALF:
+        return f"{opening} It is not the rare class; set `positive` if you meant that one."
     return (
-        f"{opening} Always answering {quoted(largest)} would be right {accuracy:.1%} of the time, "
-        "so judge a model by precision and recall, not by accuracy."
+        f"{opening} A model that never finds it could still be right {min(1 - share, 0.999):.1%} "
+        "of the time, so judge models by precision and recall, not by accuracy."
     )
 
 
@@ -52,6 +54,13 @@ def _difficulty(profile: Profile) -> str | None:
         return (
             f"The class is easy to find: {percent(types['safe'])} of the {label} rows sit among "
             "their own kind. Resampling is unlikely to help."
+        )
+    found = _found_by_rules(profile, class_key(profile.positive))
+    if found >= MOSTLY and found >= types["safe"] + types["borderline"] / 2 + CLEAR_LEAD:
+        return (
+            f"Rules work better than likeness here: a simple model finds {percent(found)} of the "
+            f"{label} rows, though only {percent(types['safe'])} sit among their own kind. Methods "
+            "that rely on nearest rows, such as SMOTE, are unlikely to help."
         )
     if isolated >= HALF:
         return (
@@ -66,6 +75,15 @@ def _difficulty(profile: Profile) -> str | None:
     )
 
 
+def _found_by_rules(profile: Profile, key: str) -> float:
+    """The recall of a tree, or of a line if there are enough rows to believe its training fit."""
+    by_tree = profile.small_disjuncts.tree_recall[key]
+    line_errors = profile.complexity_by_class[key]["L2"]
+    if line_errors is None or profile.classes[key] < MIN_ROWS_A_FEATURE * profile.n_features:
+        return by_tree
+    return max(by_tree, 1 - line_errors)
+
+
 def _other_classes(profile: Profile) -> str | None:
     scattered = [
         key
@@ -73,6 +91,7 @@ def _other_classes(profile: Profile) -> str | None:
         if key != class_key(profile.positive)
         and profile.classes[key] >= MIN_JUDGED_ROWS
         and (types := profile.example_types_by_class[key])["rare"] + types["outlier"] >= HALF
+        and _found_by_rules(profile, key) < HALF
     ]
     if not scattered:
         return None
@@ -84,10 +103,10 @@ def _disjuncts(profile: Profile) -> str | None:
         return None
     best = max(candidates, key=lambda found: len(found.rows) * found.precision)
     return (
-        f"Apart from the bulk of their class, {sum(len(found.rows) for found in candidates):,} "
-        f"rare rows form {counted(len(candidates), 'small group')}, such as {len(best.rows)} "
-        f"{quoted(best.label)} rows where {best.rule}. These look like real special cases, which "
-        "models tend to miss: keep them, and collect more like them."
+        f"{sum(len(found.rows) for found in candidates):,} rare rows form "
+        f"{counted(len(candidates), 'small group')} apart from the rest of their class. The "
+        f"clearest has {len(best.rows)} rows of class {quoted(best.label)}, where {best.rule}. "
+        "Models tend to miss such special cases: keep them, and collect more like them."
     )
 
 
@@ -102,31 +121,35 @@ def _clumps(profile: Profile) -> str | None:
 
 
 def _noise(profile: Profile) -> str | None:
-    suspects = profile.small_disjuncts.suspected_noise
-    labels = [class_key(suspect.label) for suspect in suspects]
-    typed = profile.sample.typed
-    odd = {key for key in set(labels) if labels.count(key) <= MAX_NOISE_SHARE * typed[key]}
-    rows = [suspect.row for suspect, key in zip(suspects, labels, strict=True) if key in odd]
-    if not rows or profile.example_types["safe"] < HALF / 2:
+    # Where classes blend into each other, a lone row is to be expected and is no mistake.
+    is_crisp = {
+        key: types["safe"] >= max(MIN_CRISP_SHARE, 2 * types["borderline"])
+        for key, types in profile.example_types_by_class.items()
+    }
+    rows = [
+        suspect.row
+        for suspect in profile.small_disjuncts.suspected_noise
+        if is_crisp[class_key(suspect.label)] and is_crisp[class_key(suspect.resembles)]
+    ]
+    if not rows:
         return None
     return (
-        f"Check the label of {some_rows(rows)}: each sits alone among another class, and no rule "
-        "learnt from the other rows predicts it. Some may be wrong, others just unusual."
+        f"Check the label of {some_rows(rows)}. A row is listed when it sits alone among another "
+        "class and no rule learnt from the other rows predicts it: it is mislabelled or unusual."
     )
 
 
 def _shape(profile: Profile) -> str | None:
-    own = profile.complexity_by_class[class_key(profile.positive)]
-    features_a_row, line_errors = profile.complexity["T2"], own["L2"]
-    if features_a_row is None or line_errors is None:
+    count = _n_positive(profile)
+    line_errors = profile.complexity_by_class[class_key(profile.positive)]["L2"]
+    if line_errors is None or count < MIN_JUDGED_ROWS:
         return None
-    n_features, count = round(features_a_row * profile.n_rows), _n_positive(profile)
-    if count < n_features:
+    if count < profile.n_features:
         return (
-            f"There are more features ({n_features:,}) than {quoted(profile.positive)} rows, so "
-            "some will seem to matter by chance. Prefer a simple model, or fewer columns."
+            f"There are more features ({profile.n_features:,}) than {quoted(profile.positive)} "
+            "rows, so some will seem to matter by chance. Prefer a simple model, or fewer columns."
         )
-    if line_errors <= 0.1 and count >= MIN_ROWS_A_FEATURE * n_features:
+    if line_errors <= MAX_LINE_ERRORS and count >= MIN_ROWS_A_FEATURE * profile.n_features:
         return "A straight boundary parts the classes well, so a linear model may be enough."
     return None
 

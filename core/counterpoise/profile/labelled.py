@@ -14,7 +14,7 @@ from counterpoise.profile.sample import at_most
 from counterpoise.profile.specs import TargetSpec
 from counterpoise.profile.topics import Topics
 from counterpoise.tables import ClassTarget, Encoder, Table
-from counterpoise.types import Codes, Floats, Indices, Label, Matrix
+from counterpoise.types import Codes, Floats, Indices, Label, Matrix, class_key
 
 MAX_FEATURES = 2_000
 
@@ -117,11 +117,6 @@ class LabelledRows:
         if isinstance(self.encoded, np.ndarray):
             return self.encoded[np.ix_(rows, features)]
         return self.encoded[rows][:, features].toarray()
-
-
-def class_key(label: Label) -> str:
-    """A label as JSON spells it, to key a dictionary."""
-    return str(label).lower() if isinstance(label, bool) else str(label)
 
 
 def _measured(encoded: Matrix, kept: Indices, topics: Topics | None) -> Floats:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from counterpoise.neighbors import moments
 from counterpoise.types import Codes, Floats, Indices
 
 # Single precision halves the largest array of a profile.
@@ -38,9 +39,10 @@ class NumericView:
     @classmethod
     def fit(cls, X: Floats, y: Codes, categorical: Sequence[int]) -> "NumericView":
         is_category = np.isin(np.arange(X.shape[1]), categorical)
-        known, means, deviations, varies = _moments(X)
+        means, deviations, has_gaps = moments(X)
+        varies = deviations > 0
         numbers = np.flatnonzero(varies & ~is_category)
-        marks = [(feature, np.nan) for feature in np.flatnonzero((known > 0) & (known < len(X)))]
+        marks = [(feature, np.nan) for feature in np.flatnonzero(has_gaps)]
         room = min(MAX_INDICATORS, MAX_INDICATOR_CELLS // len(X)) // max(len(categorical), 1)
         for feature in np.flatnonzero(varies & is_category):
             common = _common_levels(X[:, feature], y, int(np.clip(room, 2, MAX_LEVELS)))
@@ -75,19 +77,6 @@ def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
     """Runs of rows that are small enough to copy."""
     step = max(1, BLOCK_CELLS // max(n_columns, 1))
     return [slice(start, start + step) for start in range(0, n_rows, step)]
-
-
-def _moments(X: Floats) -> tuple[Indices, Floats, Floats, NDArray[np.bool_]]:
-    """Per feature: known cells, mean, standard deviation and whether it varies."""
-    low, high = np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)
-    blocks = row_blocks(*X.shape)
-    known = np.sum([(~np.isnan(X[block])).sum(axis=0) for block in blocks], axis=0)
-    # Working in units of the range keeps the squares of huge values finite.
-    span = np.where(high > low, high - low, 1)
-    divisor = np.maximum(known, 1)
-    means = low + span * sum(np.nansum((X[b] - low) / span, axis=0) for b in blocks) / divisor
-    squares = sum(np.nansum(((X[b] - means) / span) ** 2, axis=0) for b in blocks)
-    return known, means, span * np.sqrt(squares / divisor), high > low
 
 
 def _common_levels(codes: Floats, y: Codes, limit: int) -> Indices:

@@ -10,6 +10,7 @@ from counterpoise.profile.numeric_view import Numbers, NumericView, discriminant
 from counterpoise.profile.results import BeforeAfter, Point, Projection
 from counterpoise.profile.sample import ClassSample, equal_quotas
 from counterpoise.profile.specs import TargetSpec
+from counterpoise.profile.threads import without_library_threads
 from counterpoise.tables import Codebook, Table, class_target
 from counterpoise.types import Floats, Indices, Label
 
@@ -62,6 +63,7 @@ class Axes:
         return list(dict.fromkeys(map(self.data.column_behind, heaviest)))[:N_NAMED_COLUMNS]
 
 
+@without_library_threads
 def project_resampling(before: Table, after: Table, target: str, seed: int = 0) -> BeforeAfter:
     """Draw a table with classes and its resampled form on the axes of the first.
 

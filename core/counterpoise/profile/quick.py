@@ -8,6 +8,7 @@ from counterpoise.neighbors import Space, nearest
 from counterpoise.profile.example_types import EXAMPLE_TYPES, classify_examples, hvdm_space
 from counterpoise.profile.numeric_view import Numbers, NumericView, discriminant
 from counterpoise.profile.sample import ClassSample, at_most
+from counterpoise.profile.threads import without_library_threads
 from counterpoise.profile.topics import Topics
 from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
 
@@ -42,6 +43,7 @@ MAX_REFERENCE_ROWS = 30_000
 N_FOLDS = 5
 
 
+@without_library_threads
 def quick_measures(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> dict[str, float]:
     """The measures named in `QUICK_MEASURES`: always finite, and the same on every call.
 

@@ -18,6 +18,7 @@ from counterpoise.profile.projection import MAX_POINTS, Axes
 from counterpoise.profile.results import Profile, RowType, Sample, Spread
 from counterpoise.profile.sample import ClassSample
 from counterpoise.profile.specs import ProfileSpec
+from counterpoise.profile.threads import without_library_threads
 from counterpoise.profile.traps import find_traps
 from counterpoise.tables import Table
 from counterpoise.tables.table import listed
@@ -28,11 +29,18 @@ MAX_TYPING_TERMS = 12_000_000_000
 MIN_TYPED_ROWS, MAX_TYPED_ROWS = 4_000, 20_000
 
 
-def profile(table: Table, spec: ProfileSpec, progress: Progress = no_progress) -> Profile:
-    """Say why a table with classes is hard to learn from."""
+@without_library_threads
+def profile(
+    table: Table,
+    spec: ProfileSpec,
+    progress: Progress = no_progress,
+    traps: list[str] | None = None,
+) -> Profile:
+    """Say why a table with classes is hard to learn from. `traps` replace those of the classes."""
     progress(0.0, "Reading the columns")
     data = LabelledRows.read(table, spec, spec.positive)
-    traps = find_traps(table, spec.target, spec.ignore, spec.positive, "classification")
+    if traps is None:
+        traps = find_traps(table, spec.target, spec.ignore, spec.positive, "classification")
     rng, warnings, counts = np.random.default_rng(spec.seed), [*data.warnings], data.target.counts
 
     progress(0.1, "Comparing rows with their neighbours")
@@ -72,6 +80,7 @@ def profile(table: Table, spec: ProfileSpec, progress: Progress = no_progress) -
         target=spec.target,
         positive=data.target.classes[data.target.positive],
         n_rows=len(data.y),
+        n_features=data.X.shape[1],
         classes=data.by_class(counts.tolist()),
         rare_classes=[data.target.classes[code] for code in data.rare],
         imbalance_ratio=imbalance_ratio(counts),

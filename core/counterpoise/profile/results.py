@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
-from counterpoise.types import Label
+from counterpoise.types import Label, Task
 
 ExampleType: TypeAlias = Literal["safe", "borderline", "rare", "outlier"]
 
@@ -56,6 +56,7 @@ class SmallDisjuncts(BaseModel):
 
     share: float = Field(description="Rare rows that fall in a tree leaf of at most 5 rows.")
     share_by_class: dict[str, float]
+    tree_recall: dict[str, float] = Field(description="Held-out rows that the trees get right.")
     error_concentration: float | None = Field(
         description="From -1 to 1; near 1 when the smallest leaves make most of the errors."
     )
@@ -107,13 +108,41 @@ class BeforeAfter(BaseModel):
     after: Projection
 
 
-class Profile(BaseModel):
-    """Why a table with classes is hard. Dictionaries by class are keyed by the label as text."""
+class RelevanceCurve(BaseModel):
+    """How much each value of a numeric target matters, beside the target's histogram."""
 
-    task: Literal["classification"] = "classification"
+    method: str
+    points: list[tuple[float, float, float]] = Field(description="Value, relevance and slope.")
+    threshold: float
+    rare_ranges: list[tuple[float | None, float | None]] = Field(description="Null is no end.")
+    values: list[float]
+    relevance: list[float] = Field(description="At each of `values`.")
+    bin_edges: list[float]
+    bin_counts: list[int]
+
+
+class RareRegion(BaseModel):
+    """How well the mean of its five nearest rows guesses a row's value."""
+
+    rare_rmse: float
+    ordinary_rmse: float
+    shortfall: float = Field(
+        description="How far the guesses of rare values fall back: 0 not at all, 1 to the median."
+    )
+    rare_neighbors: float = Field(description="The share of rare rows' neighbours that are rare.")
+
+
+class Profile(BaseModel):
+    """Why a table is hard. Dictionaries by class are keyed by the label as text.
+
+    The classes of a numeric target are `ordinary`, `high` and `low`.
+    """
+
+    task: Task = "classification"
     target: str
     positive: Label
     n_rows: int
+    n_features: int
     classes: dict[str, int]
     rare_classes: list[Label]
     imbalance_ratio: float
@@ -130,6 +159,9 @@ class Profile(BaseModel):
     warnings: list[str]
     projection: Projection
     row_types: list[RowType]
+    relevance: RelevanceCurve | None = Field(default=None, description="For regression.")
+    rare_share: float | None = Field(default=None, description="For regression.")
+    rare_region: RareRegion | None = Field(default=None, description="For regression.")
 
 
 class Reason(Condition):

@@ -146,11 +146,13 @@ def _duplicates(features: pl.DataFrame, classes: ClassTarget) -> list[str]:
     found = []
     if conflicts.height:
         first = conflicts.filter(pl.col("key") == pl.col("key").first()).unique("y", keep="first")
+        commonest = conflicts.group_by("key", "y").len().group_by("key").max()["len"]
+        n_wrong = conflicts.height - commonest.sum()
         example = some_rows(np.sort(classes.rows[first["index"].to_numpy()]) + 1)
         found.append(
             f"{conflicts.height:,} rows are duplicates with conflicting labels: they are equal in "
-            f"every column but the target, as are {example}. No model can get them all right; "
-            "correct the labels, or add the column that tells them apart."
+            f"every column but the target, as are {example}. Any model gets at least {n_wrong:,} "
+            "of them wrong. Correct the labels, or add the column that tells them apart."
         )
     copied = twins.filter(is_positive)["key"].is_duplicated().sum() / n_positive
     if copied >= MIN_COPIED_SHARE:

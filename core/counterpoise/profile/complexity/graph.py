@@ -1,9 +1,12 @@
 """The graph that links close classmates: how clustered it is, and how its hubs stand out."""
 
-import numpy as np
+from itertools import combinations
 
-from counterpoise.neighbors import Space, distances
+import numpy as np
+from scipy.sparse.linalg import eigsh
+
 from counterpoise.profile.complexity import kernels
+from counterpoise.profile.complexity.gower import Gower
 from counterpoise.types import Floats, Indices, Mask
 
 
@@ -15,20 +18,18 @@ def clustering(links: Mask) -> Floats:
     return kernels.count_triangles(links, bits) / np.maximum(degrees * (degrees - 1), 1)
 
 
-def sampled_clustering(space: Space, picked_links: Indices) -> Floats:
+def sampled_clustering(gower: Gower, picked_links: Indices) -> Floats:
     """An unbiased estimate of `clustering` from a few random links of each row."""
-    shares = np.zeros(len(picked_links))
-    for row, picks in enumerate(picked_links):
-        is_pair = picks != picks[:, None]
-        if is_pair.any():
-            shares[row] = np.mean(distances(space, picks, picks)[is_pair] < kernels.LINK_DISTANCE)
-    return shares
+    n_pairs, n_linked = np.zeros((2, len(picked_links)))
+    picks = [(rows, gower.only(rows)) for rows in picked_links.T]
+    for (rows, first), (other_rows, second) in combinations(picks, 2):
+        n_pairs += rows != other_rows
+        n_linked += (rows != other_rows) & (first.paired(second) < kernels.LINK_DISTANCE)
+    return n_linked / np.maximum(n_pairs, 1)
 
 
 def hub_scores(links: Mask, weights: Floats) -> Floats:
     """The principal eigenvector, scaled to a maximum of 1, when a row stands for `weights`."""
-    from scipy.sparse.linalg import eigsh
-
     if not links.any():
         return np.zeros(len(links))
     # Linked rows share a class and so a weight, which keeps this matrix symmetric.

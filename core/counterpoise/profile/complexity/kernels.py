@@ -4,15 +4,17 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from counterpoise.profile.numeric_view import Numbers
 from counterpoise.types import Codes, Floats, Indices, Mask
 
 # Classmates closer than this, by Gower distance, are linked in the graph.
-LINK_DISTANCE = 0.15
+LINK_DISTANCE = np.float32(0.15)
+FAR = np.float32(np.inf)
 
 
 @njit(cache=True, nogil=True)
 def scan(
-    distances: Floats, rows: Indices, y: Codes, draws: Floats
+    distances: Numbers, rows: Indices, y: Codes, draws: Floats
 ) -> tuple[Indices, Indices, Indices, Indices, Indices]:
     """Read each row's distances to the whole table.
 
@@ -26,7 +28,7 @@ def scan(
     linked = np.empty(n_rows + 1, np.intp)
     for query in range(n_queries):
         row, line = rows[query], distances[query]
-        own, to_friend, to_enemy, degree = y[row], np.inf, np.inf, 0
+        own, to_friend, to_enemy, degree = y[row], FAR, FAR, 0
         for other in range(n_rows):
             distance = line[other]
             is_friend = (y[other] == own) & (other != row)
@@ -47,7 +49,7 @@ def scan(
 
 
 @njit(cache=True, nogil=True)
-def on_boundary(distances: Floats, y: Codes) -> Mask:
+def on_boundary(distances: Numbers, y: Codes) -> Mask:
     """Which rows touch an edge between classes in the minimum spanning tree (Prim)."""
     n_rows = len(y)
     touched = np.zeros(n_rows, dtype=np.bool_)
@@ -70,7 +72,7 @@ def on_boundary(distances: Floats, y: Codes) -> Mask:
 
 
 @njit(cache=True, nogil=True)
-def cover(distances: Floats, radii: Floats) -> Mask:
+def cover(distances: Numbers, radii: Numbers) -> Mask:
     """The centres of the spheres that cover all rows when the fullest is always taken next."""
     n_rows = len(radii)
     holds = np.zeros(n_rows, np.intp)

@@ -4,12 +4,15 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
 
 from counterpoise.profile.numeric_view import Numbers
 from counterpoise.profile.sample import at_most
+from counterpoise.profile.threads import in_threads
 from counterpoise.types import Floats, Indices
 
-MAX_FIT_ROWS_A_SIDE = 10_000
+MIN_FIT_ROWS_A_SIDE, MAX_FIT_ROWS_A_SIDE = 2_500, 10_000
 MAX_FIT_CELLS_A_SIDE = 2_000_000
 MAX_ITERATIONS = 100
 
@@ -36,22 +39,28 @@ class Margins:
         }
 
 
-def linear_margins(
-    view: Numbers, first: Indices, second: Indices, rng: np.random.Generator
+def fit_lines(
+    view: Numbers, sides: list[tuple[Indices, Indices]], rng: np.random.Generator
+) -> list[tuple[Margins, Margins]]:
+    """For each pair of sets of rows, the margins of both under the machine that parts them."""
+    affordable = MAX_FIT_CELLS_A_SIDE // (view.shape[1] * len(sides))
+    limit = min(MAX_FIT_ROWS_A_SIDE, max(MIN_FIT_ROWS_A_SIDE, affordable))
+    streams = rng.spawn(len(sides))
+    with warnings.catch_warnings():
+        # Only separable classes converge this slowly, and their errors are already zero.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return in_threads(lambda at: _fit_line(view, *sides[at], limit, streams[at]), len(sides))
+
+
+def _fit_line(
+    view: Numbers, first: Indices, second: Indices, limit: int, rng: np.random.Generator
 ) -> tuple[Margins, Margins]:
     """Fit on a weighted sample of each side, then judge every row of both."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import LinearSVC
-
-    limit = min(MAX_FIT_ROWS_A_SIDE, max(2_500, MAX_FIT_CELLS_A_SIDE // view.shape[1]))
     drawn = [at_most(side, limit, rng) for side in (first, second)]
     sizes = [len(rows) for rows in drawn]
     weights = np.repeat([len(first) / sizes[0], len(second) / sizes[1]], sizes)
     machine = LinearSVC(dual=False, max_iter=MAX_ITERATIONS)
-    with warnings.catch_warnings():
-        # Only separable classes converge this slowly, and their errors are already zero.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        machine.fit(view[np.concatenate(drawn)], np.repeat([1, 0], sizes), sample_weight=weights)
+    machine.fit(view[np.concatenate(drawn)], np.repeat([1, 0], sizes), sample_weight=weights)
     decisions = view @ machine.coef_[0].astype(np.float32) + machine.intercept_[0]
     return _interpolate(decisions[first], rng), _interpolate(-decisions[second], rng)
 

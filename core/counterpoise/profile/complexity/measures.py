@@ -14,12 +14,13 @@ import numpy as np
 
 from counterpoise.errors import ClassTooSmallError
 from counterpoise.profile.complexity import overlap
-from counterpoise.profile.complexity.linearity import linear_margins
+from counterpoise.profile.complexity.linearity import fit_lines
 from counterpoise.profile.complexity.neighborhood import row_values
 from counterpoise.profile.imbalance import balance_measures
 from counterpoise.profile.numeric_view import Numbers, NumericView
 from counterpoise.profile.results import Spread
 from counterpoise.profile.sample import ClassSample, at_most
+from counterpoise.profile.threads import in_threads, without_library_threads
 from counterpoise.types import Codes, Floats
 
 MEASURES = (
@@ -44,6 +45,7 @@ class Complexity:
     sample: ClassSample
 
 
+@without_library_threads
 def measure_complexity(
     X: Floats,
     y: Codes,
@@ -85,19 +87,25 @@ def _column_measures(
     """The measures of the whole table, of each pair of classes and of each class."""
     classes = [overlap.ClassSummary.of(view, np.flatnonzero(y == c)) for c in range(y.max() + 1)]
     all_pairs = list(combinations(measurable, 2))
-    pairs, margins = [], {}
-    for chosen in at_most(np.arange(len(all_pairs)), MAX_PAIRS, rng):
-        first, second = (classes[code] for code in all_pairs[chosen])
-        sides = linear_margins(view, first.rows, second.rows, rng)
-        pairs.append(overlap.pair_overlap(view, first, second) | (sides[0] + sides[1]).measures())
-        if len(classes) == 2:
-            margins = dict(enumerate(sides))
-    by_class = {}
-    for code in measurable:
-        own, others = classes[code], classes[:code] + classes[code + 1 :]
-        if code not in margins:
-            margins[code], _ = linear_margins(view, own.rows, np.flatnonzero(y != code), rng)
-        by_class[code] = overlap.class_overlap(view, own, others) | margins[code].measures()
+    drawn = [all_pairs[at] for at in at_most(np.arange(len(all_pairs)), MAX_PAIRS, rng)]
+    sides = [(classes[first].rows, classes[second].rows) for first, second in drawn]
+    if len(classes) > 2:
+        sides += [(classes[code].rows, np.flatnonzero(y != code)) for code in measurable]
+    margins = fit_lines(view, sides, rng)
+    class_margins = [own for own, _ in margins[len(drawn) :]] or margins[0]
+
+    def of_pair(at: int) -> Values:
+        first, second = (classes[code] for code in drawn[at])
+        both = margins[at][0] + margins[at][1]
+        return overlap.pair_overlap(view, first, second) | both.measures()
+
+    def of_class(at: int) -> Values:
+        code = measurable[at]
+        others = classes[:code] + classes[code + 1 :]
+        return overlap.class_overlap(view, classes[code], others) | class_margins[at].measures()
+
+    pairs = in_threads(of_pair, len(drawn))
+    by_class = dict(zip(measurable, in_threads(of_class, len(measurable)), strict=True))
     overall = {"F1": overlap.fisher_ratio(classes)} | overlap.dimensionality(classes, n_features)
     return overall, pairs, by_class
 

@@ -6,20 +6,23 @@ within the sample, then carried over through a related figure that is known in b
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
+from sklearn.isotonic import IsotonicRegression
 
-from counterpoise.neighbors import Space, distances, nearest
-from counterpoise.neighbors.threads import for_slices
+from counterpoise.neighbors import Space, nearest
 from counterpoise.profile.complexity import kernels
+from counterpoise.profile.complexity.gower import Gower
 from counterpoise.profile.complexity.graph import clustering, hub_scores, sampled_clustering
 from counterpoise.profile.complexity.linearity import distinct_pairs
 from counterpoise.profile.complexity.spheres import count_holders, sphere_radii, table_radii
+from counterpoise.profile.numeric_view import Numbers
 from counterpoise.profile.sample import ClassSample
+from counterpoise.profile.threads import in_threads
 from counterpoise.types import Codes, Floats, Indices, Mask
 
-BLOCK_CELLS = 4_000_000
+BLOCK_CELLS = 2_000_000
 N_PICKED_LINKS = 8
 
 
@@ -36,10 +39,10 @@ class Surroundings:
     picked_links: Indices
 
     @classmethod
-    def read(cls, distances: Floats, rows: Indices, y: Codes, draws: Floats) -> "Surroundings":
+    def read(cls, distances: Numbers, rows: Indices, y: Codes, draws: Floats) -> "Surroundings":
         friends, enemies, local_sizes, degrees, picks = kernels.scan(distances, rows, y, draws)
         lines = np.arange(len(rows))
-        to_enemy = distances[lines, enemies]
+        to_enemy = distances[lines, enemies].astype(float)
         to_friend = np.where(friends < 0, to_enemy, distances[lines, friends])
         is_tie_lost = (to_enemy == to_friend) & ((enemies < friends) | (friends < 0))
         is_misled = (to_enemy < to_friend) | is_tie_lost
@@ -56,8 +59,8 @@ def row_values(
 ) -> dict[str, Floats]:
     """A value for each sampled row, by measure. The measure is their mean, or for N2 a ratio."""
     space = Space.fit(X, categorical, metric="gower")
-    between = distances(space, sample.rows, sample.rows)
-    positions = np.arange(len(sample.rows))
+    gower, positions = Gower.of(space, categorical), np.arange(len(sample.rows))
+    between = gower.only(sample.rows).from_rows(positions)
     around = Surroundings.read(between, positions, sample.y, np.empty((len(positions), 0)))
     on_boundary = kernels.on_boundary(between, sample.y).astype(float)
     radii = sphere_radii(around.enemies, around.to_enemy)
@@ -68,10 +71,10 @@ def row_values(
         clustered = clustering(links)
     else:
         known, known_holders = _boundary_key(around), count_holders(between, positions, radii)
-        around, holders = _survey(space, y, sample.rows, rng)
+        around, holders = _survey(gower, table_radii(space, y), y, sample.rows, rng)
         on_boundary = _carry_over(on_boundary, sample.y, known, _boundary_key(around))
         is_centre = _carry_over(is_centre, sample.y, np.log1p(known_holders), np.log1p(holders))
-        clustered = sampled_clustering(space, around.picked_links)
+        clustered = sampled_clustering(gower, around.picked_links)
     return {
         "N1": on_boundary,
         "to_friend": around.to_friend,
@@ -87,19 +90,19 @@ def row_values(
 
 
 def _survey(
-    space: Space, y: Codes, rows: Indices, rng: np.random.Generator
-) -> tuple[Surroundings, Floats]:
+    gower: Gower, radii: Numbers, y: Codes, rows: Indices, rng: np.random.Generator
+) -> tuple[Surroundings, Indices]:
     """What surrounds each of `rows` in the whole table, and how many spheres hold it."""
-    draws, radii = rng.random((len(rows), N_PICKED_LINKS)), table_radii(space, y)
-    one_thread, parts, holders = replace(space, n_jobs=1), {}, np.empty(len(rows))
+    draws, step = rng.random((len(rows), N_PICKED_LINKS)), max(16, BLOCK_CELLS // len(y))
 
-    def read(block: slice) -> None:
-        lines = distances(one_thread, rows[block])
-        parts[block.start] = Surroundings.read(lines, rows[block], y, draws[block])
-        holders[block] = count_holders(lines, rows[block], radii)
+    def read(at: int) -> tuple[Surroundings, Indices]:
+        block = slice(at * step, (at + 1) * step)
+        lines = gower.from_rows(rows[block])
+        around = Surroundings.read(lines, rows[block], y, draws[block])
+        return around, count_holders(lines, rows[block], radii)
 
-    for_slices(read, len(rows), max(16, BLOCK_CELLS // len(y)), space.n_jobs)
-    return Surroundings.join([parts[start] for start in sorted(parts)]), holders
+    parts, holders = zip(*in_threads(read, -(-len(rows) // step)), strict=True)
+    return Surroundings.join(parts), np.concatenate(holders)
 
 
 def _boundary_key(seen: Surroundings) -> Floats:
@@ -109,8 +112,6 @@ def _boundary_key(seen: Surroundings) -> Floats:
 def _carry_over(values: Floats, y: Codes, known: Floats, wanted: Floats) -> Floats:
     """Learn for each class how `values` fall with a figure, `known` in the sample, and apply
     that to the same figure in the table."""
-    from sklearn.isotonic import IsotonicRegression
-
     carried = np.empty(len(values))
     for code in np.unique(y):
         own = y == code

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from counterpoise.profile.numeric_view import Numbers, row_blocks
 from counterpoise.types import Floats, Indices, Mask
@@ -26,16 +27,14 @@ class ClassSummary:
     def of(cls, view: Numbers, rows: Indices) -> "ClassSummary":
         width = view.shape[1]
         total, products = np.zeros(width), np.zeros((width, width))
-        low, high = np.full(width, np.inf), np.full(width, -np.inf)
         origin = view[rows[0]].astype(float)
         for block in row_blocks(len(rows), width):
-            cells = view[rows[block]]
-            low, high = np.minimum(low, cells.min(axis=0)), np.maximum(high, cells.max(axis=0))
-            shifted = cells - origin
+            shifted = view[rows[block]] - origin
             total += shifted.sum(axis=0)
             products += shifted.T @ shifted
         scatter = products - np.outer(total, total) / len(rows)
-        return cls(rows, origin + total / len(rows), scatter, low, high)
+        low, high = _bounds(view, rows)
+        return cls(rows, origin + total / len(rows), scatter, low.astype(float), high.astype(float))
 
 
 def fisher_ratio(classes: list[ClassSummary]) -> float:
@@ -114,52 +113,47 @@ def _volume(overlap: Floats, span: Floats) -> float:
     return float(np.prod(np.maximum(shares, 0)))
 
 
-@njit(cache=True, nogil=True)
 def _peel(view: Numbers, rows: Indices, side: Mask, counted: Mask) -> tuple[int, int]:
     """Counted rows in the overlap of the best column, and after using every column in turn."""
-    width = view.shape[1]
-    left = np.arange(len(rows))
-    unused = np.ones(width, dtype=np.bool_)
-    inside_best, n_inside = -1, int(counted.sum())
-    for _ in range(width):
-        low, high = _overlap_bounds(view, rows, side, left)
-        inside = np.zeros(width, dtype=np.int32)
-        for i in left:
-            if counted[i]:
-                cells = view[rows[i]]
-                for j in range(width):
-                    inside[j] += (cells[j] >= low[j]) & (cells[j] <= high[j])
-        best = -1
-        for j in range(width):
-            if unused[j] and (best < 0 or inside[j] < inside[best]):
-                best = j
-        is_stuck = inside[best] == n_inside
-        n_inside = inside[best]
-        if inside_best < 0:
-            inside_best = n_inside
-        if is_stuck or n_inside == 0:
+    first, second, counted_rows = rows[side], rows[~side], rows[counted]
+    unused, remaining = np.ones(view.shape[1], dtype=bool), [len(counted_rows)]
+    while unused.any():
+        lows, highs = zip(_bounds(view, first), _bounds(view, second), strict=True)
+        low, high = np.maximum(*lows), np.minimum(*highs)
+        inside = np.zeros(len(low), dtype=np.int32)
+        _count_inside(view, counted_rows, low, high, inside)
+        best = np.flatnonzero(unused)[inside[unused].argmin()]
+        remaining.append(int(inside[best]))
+        if remaining[-1] in (0, remaining[-2]):
             break
         unused[best] = False
-        n_left = 0
-        for i in left:
-            if low[best] <= view[rows[i], best] <= high[best]:
-                left[n_left] = i
-                n_left += 1
-        left = left[:n_left]
-    return inside_best, n_inside
+        column = np.ascontiguousarray(view[:, best])
+        passes = (column >= low[best]) & (column <= high[best])
+        first, second, counted_rows = (some[passes[some]] for some in (first, second, counted_rows))
+    return remaining[1], remaining[-1]
+
+
+def _bounds(view: Numbers, rows: Indices) -> tuple[Numbers, Numbers]:
+    low = np.full(view.shape[1], np.inf, dtype=np.float32)
+    high = -low
+    _widen(view, rows, low, high)
+    return low, high
 
 
 @njit(cache=True, nogil=True)
-def _overlap_bounds(
-    view: Numbers, rows: Indices, side: Mask, left: Indices
-) -> tuple[Numbers, Numbers]:
-    lows = np.full((2, view.shape[1]), np.inf, dtype=np.float32)
-    highs = np.full((2, view.shape[1]), -np.inf, dtype=np.float32)
-    for i in left:
-        cells, low, high = view[rows[i]], lows[int(side[i])], highs[int(side[i])]
+def _widen(view: Numbers, rows: Indices, low: Numbers, high: Numbers) -> None:
+    for row in rows:
+        cells = view[row]
         for j in range(len(cells)):
             low[j] = cells[j] if cells[j] < low[j] else low[j]
             high[j] = cells[j] if cells[j] > high[j] else high[j]
-    for j in range(view.shape[1]):
-        lows[0, j], highs[0, j] = max(lows[0, j], lows[1, j]), min(highs[0, j], highs[1, j])
-    return lows[0], highs[0]
+
+
+@njit(cache=True, nogil=True)
+def _count_inside(
+    view: Numbers, rows: Indices, low: Numbers, high: Numbers, inside: NDArray[np.int32]
+) -> None:
+    for row in rows:
+        cells = view[row]
+        for j in range(len(cells)):
+            inside[j] += (cells[j] >= low[j]) & (cells[j] <= high[j])

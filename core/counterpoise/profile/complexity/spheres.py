@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from counterpoise.neighbors import Space
-from counterpoise.neighbors.search import Index
+from counterpoise.neighbors import Index, Space
+from counterpoise.profile.numeric_view import Numbers
 from counterpoise.types import Codes, Floats, Indices
 
 # Beyond this many terms, each row looks for its nearest enemy among the likeliest rows only.
-MAX_SEARCH_TERMS = 4_000_000_000
+MAX_SEARCH_TERMS = 1_500_000_000
 MIN_ROWS_TRIED = 512
 
 
-def sphere_radii(enemies: Indices, to_enemy: Floats) -> Floats:
+def sphere_radii(enemies: Indices, to_enemy: Floats) -> Numbers:
     # A row and an enemy that has no nearer enemy of its own meet halfway.
     radii = np.where(to_enemy[enemies] >= to_enemy, to_enemy / 2, np.nan)
     while len(waiting := np.flatnonzero(np.isnan(radii))):
         radii[waiting] = to_enemy[waiting] - radii[enemies[waiting]]
-    return radii
+    return radii.astype(np.float32)
 
 
-def table_radii(space: Space, y: Codes) -> Floats:
+def table_radii(space: Space, y: Codes) -> Numbers:
     """The radius of every row of a table that is too large to hold all its distances."""
     enemies, sums = np.empty_like(y), np.empty(len(y))
     n_tried = max(MIN_ROWS_TRIED, MAX_SEARCH_TERMS // space.points.dense.size)
@@ -33,6 +33,6 @@ def table_radii(space: Space, y: Codes) -> Floats:
     return sphere_radii(enemies, space.finish(sums))
 
 
-def count_holders(distances: Floats, rows: Indices, radii: Floats) -> Indices:
+def count_holders(distances: Numbers, rows: Indices, radii: Numbers) -> Indices:
     """How many spheres besides its own hold each of `rows`, given its distances to all rows."""
     return np.array([np.count_nonzero(line < radii) for line in distances]) - (radii[rows] > 0)

@@ -8,6 +8,9 @@ others hold. Either must be stronger than chance would produce in a class of tha
 from itertools import combinations
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import bdtrc
 
 from counterpoise.profile.disjuncts.trees import N_FOLDS, Leaves
 from counterpoise.profile.example_types import N_NEIGHBORS, SAFE, Examples
@@ -29,8 +32,6 @@ def candidate_groups(
     y: Codes, sample: ClassSample, examples: Examples, leaves: Leaves, code: int
 ) -> list[Indices]:
     """The small disjuncts of one class, as rows of the table, largest first."""
-    from scipy.special import bdtrc
-
     own = np.flatnonzero(sample.y == code)
     rows, neighbors = sample.rows[own], examples.neighbors[own]
     n_class = sample.table_counts[code]
@@ -104,9 +105,6 @@ def _leaf_links(leaves: Leaves, own: Indices, code: int) -> Indices:
 
 
 def _components(n_nodes: int, links: Indices, limit: float) -> list[Indices]:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     graph = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(n_nodes, n_nodes))
     _, labels = connected_components(graph, directed=False)
     sizes = np.bincount(labels)

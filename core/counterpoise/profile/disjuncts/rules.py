@@ -9,7 +9,7 @@ from counterpoise.profile.labelled import LabelledRows
 from counterpoise.profile.sample import at_most
 from counterpoise.types import Floats, Indices, Mask
 
-MAX_CLAUSES = 4
+MAX_CLAUSES = 5
 MAX_LEVELS = 3
 MAX_COMPARED_ROWS = 1_000
 # A clause is worth reading only if it turns away this share of the strangers that are left.

@@ -15,6 +15,8 @@ from counterpoise.profile.sample import ClassSample
 from counterpoise.types import Codes, Floats, Indices, Mask
 
 MAX_CANDIDATES = 100
+# A rule that covers more of the class than this describes a region that is not small.
+MAX_COVERED_ROWS = 150
 
 
 def find_disjuncts(
@@ -44,20 +46,16 @@ def find_disjuncts(
     is_suspect = suspected_noise(data.y, watched, all_neighbors, all_leaves)
     is_suspect &= ~np.isin(watched, [row for group in groups for row in group])
     suspects = np.flatnonzero(is_suspect)[np.argsort(watched[is_suspect])]
-    if len(groups) > MAX_CANDIDATES:
-        warnings.append(
-            f"Of {len(groups)} small disjuncts, the largest {MAX_CANDIDATES} are listed."
-        )
-    groups = sorted(groups, key=len, reverse=True)[:MAX_CANDIDATES]
     return SmallDisjuncts(
         share=np.average(shares[data.rare], weights=data.target.counts[data.rare]),
         share_by_class=data.by_class(shares.tolist()),
+        tree_recall=data.by_class(sample.class_means(1.0 - is_wrong).tolist()),
         error_concentration=error_concentration(sizes, is_wrong, sample.weights),
         subclusters={
             data.keys[code]: find_subclusters(view, np.flatnonzero(data.y == code), rng)
             for code in data.rare
         },
-        candidates=[_disjunct(data, group, rng) for group in groups],
+        candidates=_described(data, groups, rng, warnings),
         suspected_noise=[
             SuspectRow(
                 row=data.row_numbers[row],
@@ -85,6 +83,18 @@ def _intruders(y: Codes, sample: ClassSample, examples: Examples) -> Indices:
     is_safe = examples.types == SAFE
     neighbors = examples.neighbors[is_safe]
     return np.setdiff1d(neighbors[y[neighbors] != sample.y[is_safe, None]], sample.rows)
+
+
+def _described(
+    data: LabelledRows, groups: list[Indices], rng: np.random.Generator, warnings: list[str]
+) -> list[Disjunct]:
+    if len(groups) > MAX_CANDIDATES:
+        warnings.append(
+            f"Of {len(groups)} small groups, the largest {MAX_CANDIDATES} were studied."
+        )
+    largest = sorted(groups, key=len, reverse=True)[:MAX_CANDIDATES]
+    found = [_disjunct(data, group, rng) for group in largest]
+    return [each for each in found if each.n_matching * each.precision <= MAX_COVERED_ROWS]
 
 
 def _disjunct(data: LabelledRows, group: Indices, rng: np.random.Generator) -> Disjunct:

@@ -11,6 +11,7 @@ from counterpoise.profile.outliers.scores import distance_scores, forest_scores
 from counterpoise.profile.results import OutlierRow, Outliers, Reason
 from counterpoise.profile.sample import ClassSample
 from counterpoise.profile.specs import OutlierSpec
+from counterpoise.profile.threads import without_library_threads
 from counterpoise.profile.wording import percent
 from counterpoise.tables import Table
 from counterpoise.tables.table import quoted
@@ -21,6 +22,7 @@ MAX_SCREENED_ROWS = 200_000
 TOP_OF_CLASS = 3
 
 
+@without_library_threads
 def find_outliers(table: Table, spec: OutlierSpec, progress: Progress = no_progress) -> Outliers:
     """Rank rows by how unusual they are for their own class, and say what sets each apart."""
     progress(0.0, "Reading the columns")

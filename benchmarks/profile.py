@@ -1,0 +1,107 @@
+"""The profile's speed beside problexity's, and its memory.
+
+uv run python -m benchmarks.profile [measures] [http] [memory] [outliers] [cold]
+"""
+
+import multiprocessing
+import os
+import resource
+import sys
+import tempfile
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.harness import print_row, rare_table, timed
+from benchmarks.server import running_server
+from counterpoise.profile import (
+    OutlierSpec,
+    ProfileSpec,
+    find_outliers,
+    measure_complexity,
+    profile,
+)
+from counterpoise.tables import as_table, read_table
+
+
+def frame_of(n_rows, **options):
+    X, y = rare_table(n_rows, **options)
+    return pl.DataFrame(X).with_columns(target=y)
+
+
+@cache
+def problexity_seconds(n_columns):
+    with warnings.catch_warnings(action="ignore"):
+        from problexity import ComplexityCalculator
+
+        return timed(partial(ComplexityCalculator().fit, *rare_table(2_000, n_columns, 0.05)))[0]
+
+
+def measures():
+    print_row("22 measures, 2,000 rows", "problexity, s", "Counterpoise, s", "Ratio")
+    for n_columns in (10, 30):
+        ours, _ = timed(partial(measure_complexity, *rare_table(2_000, n_columns, 0.05)), 4)
+        theirs = problexity_seconds(n_columns)
+        print_row(f"{n_columns} columns", theirs, ours, f"{theirs / ours:.0f}x")
+
+
+def http():
+    print_row("Through HTTP, 30 columns", "Seconds", "problexity at 2,000 rows, over that")
+    with tempfile.TemporaryDirectory() as folder, running_server() as server:
+        path = Path(folder) / "table.parquet"
+        for name, n_rows in (("2,000 rows, just started", 2_000), ("100,000 rows", 100_000)):
+            frame_of(n_rows).write_parquet(path)
+            work = partial(server.run, "profiles", dataset_id=server.upload(path), target="target")
+            seconds, _ = timed(work, 1 if n_rows == 2_000 else 2)
+            print_row(name, seconds, f"{problexity_seconds(30) / seconds:.1f}x")
+
+
+def memory():
+    print_row("Library, from a file", "Seconds", "Peak GiB")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.parquet"
+        in_new_process(write_table, path, 1_000_000)
+        print_row("1,000,000 rows, 30 columns", *in_new_process(profile_file, path))
+
+
+def outliers():
+    print_row("Outliers, 30 columns", "5,000 rows, s", "100,000 rows, s")
+    tables = [as_table(frame_of(n_rows)) for n_rows in (5_000, 100_000)]
+    find_outliers(tables[0], OutlierSpec(target="target"))
+    for method in ("ecodb", "forest"):
+        spec = OutlierSpec(target="target", method=method)
+        print_row(method, *(timed(partial(find_outliers, table, spec))[0] for table in tables))
+
+
+def cold():
+    print_row("First profile in a process, 2,000 rows", "Seconds")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.parquet"
+        write_table(path, 2_000)
+        os.environ["NUMBA_CACHE_DIR"] = folder
+        for name in ("after installing", "every later process"):
+            print_row(name, in_new_process(profile_file, path)[0])
+        del os.environ["NUMBA_CACHE_DIR"]
+
+
+def write_table(path, n_rows):
+    frame_of(n_rows).write_parquet(path)
+
+
+def profile_file(path):
+    seconds, _ = timed(lambda: profile(read_table(path), ProfileSpec(target="target")))
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def in_new_process(work, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (measures, http, memory, outliers, cold)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
