@@ -1,14 +1,17 @@
 """What each threshold would have done on the held-out rows."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import BaseModel
 
 from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
-from counterpoise.scoring.calibration import HeldOut
 from counterpoise.types import Floats, Indices, Label
+
+if TYPE_CHECKING:
+    from counterpoise.scoring.calibration import HeldOut
 
 
 class Curve(BaseModel):
@@ -25,7 +28,7 @@ class Curve(BaseModel):
 
 
 def curve(
-    held_out: HeldOut,
+    held_out: "HeldOut",
     positive: int,
     classes: Sequence[Label] | None = None,
     prevalence: float | dict[str, float] | None = None,

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.statistics import sums_by
 from counterpoise.errors import InputError
-from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.policy import shifted
 from counterpoise.tables import label_key
 from counterpoise.types import Codes, Floats, Indices, Label, Mask
+
+if TYPE_CHECKING:
+    from counterpoise.scoring.calibration import HeldOut
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Traffic:
     @classmethod
     def of(
         cls,
-        held_out: HeldOut,
+        held_out: "HeldOut",
         positive: int,
         classes: Sequence[Label] | None = None,
         prevalence: float | dict[str, float] | None = None,
