@@ -86,7 +86,9 @@ class _Forest(BaseLearner):
                 "go most with the target."
             )
             preparation, rows = keep_words(preparation, rows, y, self._n_classes, most_words)
-        planting = Planting(Bins.of(rows), y, weights / weights.mean(), self._growth(*rows.shape))
+        planting = self._planting(
+            Bins.of(rows), y, weights / weights.mean(), self._growth(*rows.shape)
+        )
         seeds = self._generator().integers(1 << 62, size=self.n_estimators).tolist()
 
         def grow_in_time(seed: int) -> Grown | None:
@@ -97,6 +99,9 @@ class _Forest(BaseLearner):
         if len(grown) < len(seeds):
             self.warnings_.append(f"Time ran out after {len(grown)} of {len(seeds)} trees.")
         self.predictor_ = Prepared(self.n_features_in_, preparation, planting.harvest(grown))
+
+    def _planting(self, bins: Bins, y: NDArray[Any], weights: Floats, how: Growth) -> Planting:
+        return Planting(bins, y, weights, how)
 
     def _growth(self, n_rows: int, n_features: int) -> Growth:
         share = n_features**-0.5 if self.max_features == "sqrt" else self.max_features

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from counterpoise.types import Floats, Indices
+from counterpoise.types import Codes, Floats, Indices
 
 
 def thin(y: NDArray[Any], most: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
@@ -22,8 +22,12 @@ def thin(y: NDArray[Any], most: int, rng: np.random.Generator) -> tuple[Indices,
     # If the i smallest groups stay whole, the others share what is left.
     caps = (most - (np.cumsum(ordered) - ordered)) // np.arange(len(sizes), 0, -1)
     cap = max(int(caps.max()), 1)
-    kept = draw([np.flatnonzero(groups == group) for group in range(len(sizes))], cap, rng)
+    kept = draw(rows_of_each(groups), cap, rng)
     return kept, np.maximum(sizes / cap, 1.0)[groups[kept]]
+
+
+def rows_of_each(groups: Codes) -> list[Indices]:
+    return [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
 
 
 def draw(groups: list[Indices], cap: int, rng: np.random.Generator) -> Indices:

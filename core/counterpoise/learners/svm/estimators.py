@@ -117,7 +117,7 @@ class _SVM(BaseLearner):
             self._note_convergence(machine.fit_status_ == 0)
         if self.kernel == "linear":
             return None, rows.T @ duals, intercepts
-        is_support = duals.any(axis=1)
+        is_support = np.count_nonzero(duals, axis=1) > 0
         # A constant target has no support vector, and a model needs a centre.
         is_support[0] |= not is_support.any()
         return rows[np.flatnonzero(is_support)], duals[is_support], intercepts

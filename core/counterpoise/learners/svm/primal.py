@@ -73,7 +73,8 @@ def _best_size(
 ) -> float:
     def slope(size: float) -> float:
         moved = scores + size * change
-        return (w + size * step) @ step + (costs * change) @ (moved - np.clip(moved, low, high))
+        excess = moved - np.clip(moved, low, high)
+        return float((w + size * step) @ step + (costs * change) @ excess)
 
     longest = 4.0
     if slope(0.0) >= 0:
