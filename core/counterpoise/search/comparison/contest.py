@@ -133,7 +133,7 @@ class Contest:
                 continue
             if labels is None:
                 labels = self._labels(predictions, others, first.positive)[test]
-            sizes = np.bincount(y[test], weights[test], len(first.classes))
+            sizes = np.bincount(y[test], minlength=len(first.classes)).astype(np.float64)
             confusion = Confusion.of(y[test], labels, weights[test], len(sizes))
             scored = scored_classes(objective.metric, sizes, first.positive)
             is_defined = np.count_nonzero(sizes) > 1
