@@ -9,19 +9,34 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 
 import lightgbm
 import numpy as np
 from joblib import cpu_count
 from sklearn import ensemble
+from sklearn.metrics import average_precision_score
 
-from benchmarks.harness import print_row, rare_table, timed
+from benchmarks.harness import print_row, rare_table
 from counterpoise import learners
 from counterpoise.scoring import Average, Blend, Calibration, Model, from_sklearn, wrap_lightgbm
 from counterpoise.tables import Encoder, as_table
 
 TRAINING_ROWS = 50_000
+
+
+def timed(work):
+    """The processor seconds of all threads and children, the seconds on the clock, the result."""
+
+    def clocks():
+        children = os.times()
+        used = time.process_time() + children.children_user + children.children_system
+        return np.array([used, time.perf_counter()])
+
+    start, result = clocks(), work()
+    return *(clocks() - start), result
 
 
 def split(n_rows, n_columns=30):
@@ -59,6 +74,8 @@ def onnx_scorer(fitted, n_columns):
         graph = skl2onnx.to_onnx(fitted, np.zeros((1, n_columns), "f"), options={"zipmap": False})
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = cpu_count(), 3
+    # Threads that spin while they wait would be charged for it.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(graph.SerializeToString(), options)
     return lambda rows: session.run(["probabilities"], {"X": rows})[0]
 
@@ -66,11 +83,11 @@ def onnx_scorer(fitted, n_columns):
 def race(name, fitted, model, X):
     onnx, narrow = onnx_scorer(fitted, X.shape[1]), X.astype(np.float32)
     model.warm()
-    ours, scored = timed(lambda: model.score_matrix(X), repeats=3)
-    library, expected = timed(lambda: fitted.predict_proba(X))
-    runtime, _ = timed(lambda: onnx(narrow))
-    rates = [f"{len(X) / seconds:,.0f}" for seconds in (ours, library, runtime)]
-    ratios = [f"{seconds / ours:.1f}x" for seconds in (library, runtime)]
+    *ours, scored = timed(lambda: model.score_matrix(X))
+    *library, expected = timed(lambda: fitted.predict_proba(X))
+    *runtime, _ = timed(lambda: onnx(narrow))
+    rates = [f"{len(X) / used:,.0f}" for used, _ in (ours, library, runtime)]
+    ratios = ["{:.1f}x ({:.1f}x)".format(*np.divide(peer, ours)) for peer in (library, runtime)]
     print_row(name, f"{len(X):,}", *rates, *ratios, f"{np.abs(scored - expected).max():.0e}")
 
 
@@ -84,7 +101,7 @@ def plain():
 
 
 def categories():
-    X, y, new = split(300_000)
+    X, y, new = split(100_000)
     for rows in (X, new):
         # Ten columns become 40 categories each, in an order that means nothing.
         rows[:, :10] = np.floor(rows[:, :10] * 5) * 17 % 40
@@ -92,12 +109,12 @@ def categories():
 
 
 def wide():
-    X, y, new = split(100_000, 500)
-    boosted("The same, 500 columns", X[:10_000], y[:10_000], new)
+    X, y, new = split(50_000, 500)
+    boosted("The same, 500 columns", X[:5000], y[:5000], new)
 
 
 def forest():
-    X, y, new = split(300_000)
+    X, y, new = split(100_000)
     fitted = ensemble.ExtraTreesClassifier(n_jobs=cpu_count(), random_state=0).fit(X, y)
     model = as_model([from_sklearn(fitted.estimators_)], X)
     race("100 extra trees of full depth", fitted, model, new)
@@ -119,11 +136,12 @@ def blend():
         for m in members
     ]
     data = as_model(parts, X).to_bytes()
-    loading, model = timed(lambda: Model.from_bytes(data).warm(), repeats=2)
+    Model.from_bytes(data).warm()
+    loading, _, model = timed(lambda: Model.from_bytes(data).warm())
     print(f"A blend of 4 members of 5 folds: {len(data):,} bytes, ready in {loading:.2f} s.")
     for size in (1, 10, 1000, 100_000):
         batches = np.split(new[: size * min(1000, len(new) // size)], min(1000, len(new) // size))
-        seconds, _ = timed(lambda: [model.score_matrix(rows) for rows in batches], repeats=2)  # noqa: B023
+        seconds = timed(partial(list, map(model.score_matrix, batches)))[0]
         print_row(f"{size:,} rows a call", f"{1e6 * seconds / len(batches) / size:.1f} us a row")
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "model").write_bytes(data)
@@ -138,20 +156,18 @@ def blend():
 
 
 def fitting():
-    for n_rows in (1000, 30_000):
+    for n_rows in (1000, 20_000):
         X, y = rare_table(n_rows + 20_000, rare_share=0.03)
         for name in ("RandomForestClassifier", "ExtraTreesClassifier"):
             print_row(name, f"{n_rows:,}", *fit_both(name, X, y, n_rows))
 
 
 def fit_both(name, X, y, n_rows):
-    from sklearn.metrics import average_precision_score
-
     seconds, precisions = [], []
     for library in (learners, ensemble):
         estimator = getattr(library, name)(criterion="entropy", n_jobs=cpu_count(), random_state=0)
         estimator.fit(X[:200], y[:200])
-        seconds.append(timed(lambda: estimator.fit(X[:n_rows], y[:n_rows]))[0])  # noqa: B023
+        seconds.append(timed(partial(estimator.fit, X[:n_rows], y[:n_rows]))[0])
         scores = estimator.predict_proba(X[n_rows:])[:, 1]
         precisions.append(average_precision_score(y[n_rows:], scores))
     return *seconds, f"{seconds[1] / seconds[0]:.1f}x", *precisions

@@ -114,6 +114,8 @@ def test_a_wrapped_lightgbm_model_scores_named_columns_as_lightgbm_does(target):
     model = Model.from_bytes(wrap_lightgbm(fitted).to_bytes())
 
     reordered = frame[frame.columns[::-1]]
+    from_text = wrap_lightgbm(lightgbm.Booster(model_str=fitted.booster_.model_to_string()))
+    assert from_text.encoder.to_json() == model.encoder.to_json()
     if target == "regression":
         assert_allclose(model.predict(reordered), fitted.predict(frame), rtol=0, atol=1e-6)
     else:

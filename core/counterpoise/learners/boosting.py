@@ -199,20 +199,20 @@ class _Boosting(BaseLearner):
         is_judged, most = bool(booster.valid_sets), self.n_estimators
         if self.patience is not None and not is_judged:
             most = min(most, round(BLIND_DISTANCE / self.learning_rate))
-        least_loss, best = np.inf, 1
+        least_loss, best, kept = np.inf, 1, 1
         for done in range(1, most + 1):
             # With a sample of rows or features, the next round may find a split after all.
             if booster.update() and self.subsample == self.max_features == 1:
                 break
             loss = booster.eval_valid()[0][2] if is_judged else -done
             if loss < least_loss:
-                least_loss, best = loss, done
+                least_loss, best, kept = loss, done, booster.current_iteration()
             elif done - best >= (self.patience or most):
                 break
             if done < most and deadline.has_passed():
                 self.warnings_.append(f"Time ran out after {done} rounds of boosting.")
                 break
-        return min(best, max(booster.current_iteration(), 1))
+        return max(kept, 1)
 
     def _settings(self, n_rows: int) -> dict[str, Any]:
         objective = {0: "regression", 2: "binary"}.get(self._n_classes, "multiclass")

@@ -12,19 +12,25 @@ from counterpoise.learners.base import (
     BaseRegressor,
     Categorical,
     ClassWeight,
+    Deadline,
     MaxDepth,
     MaxLeaves,
     MinSamplesLeaf,
     Seed,
 )
 from counterpoise.learners.preparing import fit_preparation
+from counterpoise.learners.thinning import thin
 from counterpoise.method import declare
 from counterpoise.scoring import Predictor, Prepared, from_sklearn
 from counterpoise.types import Floats, Matrix
 
+SECONDS_PER_CELL = 1e-6
+# However short the time, this many rows are learnt from.
+LEAST_ROWS = 10_000
+
 
 def _cost(n_rows: int, n_features: int) -> float:
-    return 0.005 + 1e-6 * n_rows * n_features
+    return 0.005 + SECONDS_PER_CELL * n_rows * n_features
 
 
 class _Tree(BaseLearner):
@@ -35,15 +41,18 @@ class _Tree(BaseLearner):
         max_leaves: MaxLeaves = 32,
         min_samples_leaf: MinSamplesLeaf = 3,
         categorical: Categorical = (),
+        max_seconds: float | None = None,
         random_state: Seed = None,
     ) -> None:
         self.max_depth = max_depth
         self.max_leaves = max_leaves
         self.min_samples_leaf = min_samples_leaf
         self.categorical = categorical
+        self.max_seconds = max_seconds
         self.random_state = random_state
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
+        deadline = Deadline(self.max_seconds)
         self.preparation_, rows = fit_preparation(
             X,
             y,
@@ -59,12 +68,27 @@ class _Tree(BaseLearner):
             max_leaf_nodes=self.max_leaves,
             min_samples_leaf=self.min_samples_leaf,
             random_state=self._seed(),
-        ).fit(rows, y, weights)
+        ).fit(*self._affordable(rows, y, weights, deadline))
         # Counted as new rows would fall, so that a rule's figures can be checked on the table.
         nodes = self.model_.apply(self.preparation_.transform(X))
         counts = np.zeros((self.model_.tree_.node_count, self._n_classes or 1))
         np.add.at(counts, (nodes, y if self._n_classes else np.zeros_like(nodes)), 1)
         self.leaf_counts_ = counts[self.model_.tree_.children_left < 0]
+
+    def _affordable(
+        self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline
+    ) -> tuple[Matrix, NDArray[Any], Floats]:
+        """A tree cannot be stopped halfway, so it gets no more rows than there is time for."""
+        most = max(
+            deadline.seconds_left() / (SECONDS_PER_CELL * max(rows.size, 1)) * len(y), LEAST_ROWS
+        )
+        if len(y) <= most:
+            return rows, y, weights
+        kept, stands_for = thin(y, int(most), self._generator())
+        self.warnings_.append(
+            f"For lack of time the tree learnt from {len(kept):,} rows, the rarest among them."
+        )
+        return rows[kept], y[kept], weights[kept] * stands_for
 
     def _predict(self, X: Matrix) -> Floats:
         predict = self.model_.predict_proba if self._n_classes else self.model_.predict
@@ -87,6 +111,7 @@ class DecisionTreeClassifier(BaseClassifier, _Tree):
         min_samples_leaf: MinSamplesLeaf = 3,
         class_weight: ClassWeight = None,
         categorical: Categorical = (),
+        max_seconds: float | None = None,
         random_state: Seed = None,
     ) -> None:
         super().__init__(
@@ -94,6 +119,7 @@ class DecisionTreeClassifier(BaseClassifier, _Tree):
             max_leaves=max_leaves,
             min_samples_leaf=min_samples_leaf,
             categorical=categorical,
+            max_seconds=max_seconds,
             random_state=random_state,
         )
         self.class_weight = class_weight

@@ -59,7 +59,7 @@ class Predictor(Record):
     def fuse(cls, parts: Sequence[Self], columns: Sequence[Indices]) -> Scorer:
         """A scorer of all `parts`, their outputs side by side. Part i reads `X[:, columns[i]]`."""
         pairs = list(zip(parts, columns, strict=True))
-        return lambda X: np.hstack([part.evaluate(_take(X, own)) for part, own in pairs])
+        return lambda X: np.concatenate([part.evaluate(_take(X, own)) for part, own in pairs], 1)
 
     def shares(self, X: Matrix, sources: Sources) -> Floats:
         return revealed_shares(self.scorer, X, sources)

@@ -130,8 +130,8 @@ def _planes(
     crown = np.flatnonzero(in_crown)
     for own in np.unique(channel[~by_rank]):
         members = np.flatnonzero(channel == own)
-        table = _set_tables(nodes, crown[members])
-        plane, bit = np.divmod(np.arange(len(members)), SETS_PER_PLANE)
+        table, set_number = _set_tables(nodes, crown[members])
+        plane, bit = np.divmod(set_number, SETS_PER_PLANE)
         tests[members, 0], tests[members, 1] = n_planes + plane, 1 << bit
         starts = n_bytes + np.arange(len(table)) * table.shape[1]
         planes.append(np.column_stack(np.broadcast_arrays(own, starts, table.shape[1])))
@@ -140,16 +140,20 @@ def _planes(
     return np.ascontiguousarray(np.vstack(planes)), np.concatenate(tables), tests
 
 
-def _set_tables(nodes: Nodes, members: Indices) -> NDArray[np.int8]:
-    """For each plane and code a byte, with a bit for each set that sends the code right."""
+def _set_tables(nodes: Nodes, members: Indices) -> tuple[NDArray[np.int8], Indices]:
+    """For each plane and code a byte, with a bit for each distinct set that sends the code right.
+
+    Also which of those sets each member has.
+    """
     sizes = nodes.set_size[members]
-    n_planes = -(-len(members) // SETS_PER_PLANE)
-    words = np.zeros((n_planes * SETS_PER_PLANE, sizes.max() + 1), dtype="<u4")
+    words = np.zeros((len(members), sizes.max() + 1), dtype="<u4")
     member, word = np.nonzero(np.arange(sizes.max()) < sizes[:, None])
     words[member, word] = nodes.set_words[nodes.set_starts[members][member] + word]
-    right = np.unpackbits((~words).view(np.uint8), axis=1, bitorder="little")
-    by_plane = right.reshape(n_planes, SETS_PER_PLANE, -1)
-    return np.packbits(by_plane, axis=1, bitorder="little")[:, 0].view(np.int8)
+    distinct, set_number = np.unique(words, axis=0, return_inverse=True)
+    distinct = np.pad(distinct, [(0, -len(distinct) % SETS_PER_PLANE), (0, 0)])
+    right = np.unpackbits((~distinct).view(np.uint8), axis=1, bitorder="little")
+    by_plane = right.reshape(-1, SETS_PER_PLANE, right.shape[1])
+    return np.packbits(by_plane, axis=1, bitorder="little")[:, 0].view(np.int8), set_number
 
 
 def _steps(
