@@ -1,6 +1,7 @@
 """Learners in the style of scikit-learn, each of which exports itself as plain data."""
 
 from counterpoise.learners.boosting import GradientBoostingClassifier, GradientBoostingRegressor
+from counterpoise.learners.evolved import UCSClassifier, XCSClassifier
 from counterpoise.learners.forests import (
     ExtraTreesClassifier,
     ExtraTreesRegressor,
@@ -9,6 +10,7 @@ from counterpoise.learners.forests import (
 )
 from counterpoise.learners.knn import KNNClassifier, KNNRegressor
 from counterpoise.learners.linear import LinearClassifier, LinearRegressor
+from counterpoise.learners.network import NetworkClassifier, NetworkRegressor
 from counterpoise.learners.svm import SVMClassifier, SVMRegressor
 from counterpoise.learners.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from counterpoise.learners.under_bagging import UnderBaggingClassifier
@@ -24,9 +26,13 @@ __all__ = [
     "KNNRegressor",
     "LinearClassifier",
     "LinearRegressor",
+    "NetworkClassifier",
+    "NetworkRegressor",
     "RandomForestClassifier",
     "RandomForestRegressor",
     "SVMClassifier",
     "SVMRegressor",
+    "UCSClassifier",
     "UnderBaggingClassifier",
+    "XCSClassifier",
 ]

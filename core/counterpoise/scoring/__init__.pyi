@@ -2,11 +2,14 @@ from .calibration import Calibration, HeldOut
 from .ensembles import Average, Blend
 from .examples import Examples
 from .explanation import Explanation
+from .levels import Levels
 from .linear import Linear
 from .model import Model
 from .nearest import Nearest
+from .network import Network
 from .outputs import link
 from .policy import Policy
+from .population import Digest, Population
 from .predictor import Predictor
 from .preparation import Preparation, Prepared
 from .radial import Radial
@@ -19,14 +22,18 @@ __all__ = [
     "Blend",
     "Calibration",
     "Condition",
+    "Digest",
     "Examples",
     "Explanation",
     "FeatureRule",
     "HeldOut",
+    "Levels",
     "Linear",
     "Model",
     "Nearest",
+    "Network",
     "Policy",
+    "Population",
     "Predictor",
     "Preparation",
     "Prepared",

@@ -41,7 +41,7 @@ class Examples(Record, kind="examples"):
     @classmethod
     def of(cls, X: Matrix) -> Self:
         if isinstance(X, np.ndarray):
-            return cls(*X.shape, X.T.flatten())
+            return cls(X.shape[0], X.shape[1], X.T.flatten())
         by_feature = X.tocsc()
         positions = (by_feature.indices.astype(np.intp), by_feature.indptr.astype(np.intp))
         return cls(X.shape[0], X.shape[1], by_feature.data, *positions)

@@ -1,0 +1,142 @@
+"""The training loop of XCS (Butz and Wilson 2001) and UCS (Orriols-Puig, Bernadó-Mansilla 2008)."""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from counterpoise.learners.evolved.breeding import breed
+from counterpoise.learners.evolved.conditions import below, specific
+from counterpoise.learners.evolved.credit import adapt, credit
+from counterpoise.learners.evolved.membership import insert, shrink
+from counterpoise.learners.evolved.state import (
+    COPIES,
+    ERROR,
+    EXPERIENCE,
+    FITNESS,
+    IMBALANCE,
+    LAST_BRED,
+    N_RULES,
+    NICHE_SIZE,
+    NUMEROSITY,
+    PREDICTION,
+    REACH,
+    STEPS,
+    Alphabet,
+    Rules,
+    Scratch,
+    Settings,
+    kernel,
+)
+from counterpoise.scoring.levels import N_BITS, LevelRows
+from counterpoise.scoring.population import match
+from counterpoise.types import Codes, Indices
+
+LEARNING_RATE = 0.2
+BREEDING_INTERVAL = 25.0
+# The guideline: beyond these ratios, learn that much slower and breed that much less often.
+LEARNING_IMBALANCE = 6.4
+BREEDING_IMBALANCE = 4.0
+NEWBORN = 0.01
+
+
+@kernel
+def evolve(
+    rules: Rules,
+    scratch: Scratch,
+    alphabet: Alphabet,
+    settings: Settings,
+    levels: LevelRows,
+    y: Codes,
+    rows: Indices,
+    seed: int,
+) -> None:
+    """Take one step for each of `rows`."""
+    np.random.seed(seed)  # Numba's own generator, which is private to the thread.
+    status, n_classes = rules.status, len(rules.advocates)
+    for row in rows:
+        status[STEPS] += 1
+        rate, interval = LEARNING_RATE, BREEDING_INTERVAL
+        if status[IMBALANCE] > LEARNING_IMBALANCE:
+            rate *= LEARNING_IMBALANCE / status[IMBALANCE]
+        if status[IMBALANCE] > BREEDING_IMBALANCE:
+            interval *= status[IMBALANCE] / BREEDING_IMBALANCE
+        action = y[row] if settings.is_supervised else below(float(n_classes))
+        match(rules.by_level, levels, row, int(status[REACH]) // N_BITS, scratch.matched)
+
+        # The niche comes first. In UCS the other rules that match follow it, to be updated too.
+        n_niche = n_updated = np.int64(0)
+        for offset in range(n_classes):
+            k = (action + offset) % n_classes
+            if (offset == 0 or not settings.is_supervised) and not _has_rule(rules, scratch, k):
+                _cover(rules, scratch, alphabet, settings, levels[row], k)
+            if offset == 0 or settings.is_supervised:
+                n_updated = _list_rules(rules, scratch, k, n_updated)
+                n_niche = n_niche or n_updated
+        credit(rules, scratch, settings, n_updated, y[row], rate)
+        if settings.imbalance_limit > 1:
+            mean_copies = status[COPIES] / status[N_RULES]
+            adapt(rules, scratch, n_updated, mean_copies, settings.imbalance_limit)
+        if _visit_niche(rules, scratch, n_niche, rate, interval):
+            breed(rules, scratch, alphabet, settings, levels[row], n_niche)
+        if status[COPIES] > settings.size:
+            shrink(rules, scratch.numbers, settings.size)
+
+
+@kernel
+def _has_rule(rules: Rules, scratch: Scratch, action: int) -> bool:
+    found = 0
+    for word in range(len(scratch.matched)):
+        found |= scratch.matched[word] & rules.advocates[action, word]
+    return found != 0
+
+
+@kernel
+def _list_rules(rules: Rules, scratch: Scratch, action: int, n_listed: int) -> int:
+    for word in range(len(scratch.matched)):
+        bits = scratch.matched[word] & rules.advocates[action, word]
+        while bits:
+            scratch.niche[n_listed] = word * N_BITS + trailing_zeros(bits)
+            n_listed += 1
+            bits &= bits - 1
+    return n_listed
+
+
+@kernel
+def _cover(
+    rules: Rules,
+    scratch: Scratch,
+    alphabet: Alphabet,
+    settings: Settings,
+    levels: LevelRows,
+    action: int,
+) -> None:
+    for at in range(len(levels)):
+        bits = alphabet.anything[at]
+        if np.random.random() >= settings.generality:
+            bits = specific(alphabet, at, np.int64(levels[at]))
+        scratch.children[0, at] = bits
+    slot = insert(rules, scratch, np.int64(0), action)
+    for figure in (PREDICTION, ERROR, FITNESS):
+        rules.figures[figure, slot] = NEWBORN
+    rules.figures[NICHE_SIZE, slot] = 1.0
+
+
+@kernel
+def _visit_niche(
+    rules: Rules, scratch: Scratch, n_niche: int, learning_rate: float, interval: float
+) -> bool:
+    """Tell the niche's rules its size, and say whether it is due to breed."""
+    figures, now = rules.figures, rules.status[STEPS]
+    copies = waited = 0.0
+    for at in range(n_niche):
+        slot = scratch.niche[at]
+        copies += figures[NUMEROSITY, slot]
+        waited += figures[NUMEROSITY, slot] * (now - figures[LAST_BRED, slot])
+    is_due = waited > interval * copies
+    for at in range(n_niche):
+        slot = scratch.niche[at]
+        rate = 1 / figures[EXPERIENCE, slot]
+        rate = rate if rate > learning_rate else learning_rate
+        figures[NICHE_SIZE, slot] += rate * (copies - figures[NICHE_SIZE, slot])
+        if is_due:
+            figures[LAST_BRED, slot] = now
+    return is_due
