@@ -228,3 +228,11 @@ def test_published_files_read_as_documented(public_data, name, shape, n_rare):
 
     assert (table.frame.shape, target.counts[target.positive]) == (shape, n_rare)
     assert sum(column.n_missing for column in table.columns) == path.read_text().count("?")
+
+
+def test_digits_as_text_are_labels_unless_every_number_is_text():
+    mixed = [{"grade": str(n % 3), "share": n / 4} for n in range(6)]
+    all_text = [{name: str(value) for name, value in row.items()} for row in mixed]
+
+    assert read_table(json.dumps(mixed).encode()).frame.row(1) == ("1", 0.25)
+    assert read_table(json.dumps(all_text).encode()).frame.row(1) == (1, 0.25)

@@ -70,7 +70,7 @@ def _field_for(
             ]
             return DateField(column=column, parts=["time", *varied])
         case "text":
-            if terms := vocabulary(cells.cast(pl.String), len(cells)):
+            if terms := vocabulary(cells.cast(pl.String)):
                 return TextField(column=column, terms=terms)
             warnings.append(f"Left out because no word occurs twice: {column.name!r}.")
             return None

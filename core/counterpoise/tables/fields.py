@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
@@ -176,8 +176,7 @@ def _iso(text: str) -> int:
 
 
 def date_of(days: float) -> str:
-    moment = datetime.fromtimestamp(round(days * 86_400), UTC).replace(tzinfo=None)
-    return moment.isoformat(" ").removesuffix(" 00:00:00")
+    return str(np.datetime64(round(days * 86_400), "s")).removesuffix("T00:00:00").replace("T", " ")
 
 
 class TextField(BaseModel):

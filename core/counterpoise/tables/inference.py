@@ -133,12 +133,16 @@ class _Planner:
             return "datetime"
         if seen.numbers.count < seen.n_present or (seen.has_codes and not seen.has_fraction):
             return None
-        if is_exact_text and not seen.has_fraction:
-            # A few digit strings are labels, unless the file writes everything as text.
-            is_all_text = all(other.dtypes <= {pl.String} for other in self.evidence)
-            if seen.n_distinct <= (2 if is_all_text else MOST_STRAYS):
-                return None
+        # A few digit strings are labels, unless the file writes all its numbers as text.
+        is_label = is_exact_text and not seen.has_fraction and seen.n_distinct <= MOST_STRAYS
+        if is_label and (seen.n_distinct <= 2 or not self._writes_numbers_as_text):
+            return None
         return "number" if seen.has_fraction else "integer"
+
+    @cached_property
+    def _writes_numbers_as_text(self) -> bool:
+        has_numbers = any(dtype.is_numeric() for e in self.evidence for dtype in e.dtypes)
+        return not has_numbers and any(e.has_fraction for e in self.evidence)
 
     def _note_strays(self, seen: Evidence, column: Column) -> None:
         """Numbers with a few mistakes stay text, so that nothing is lost, but train as numbers."""

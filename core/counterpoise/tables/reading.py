@@ -100,7 +100,12 @@ class CellStream:
             include={"decimal", "day_first", "missing"}, exclude_defaults=True
         )
 
+    def collect(self) -> pl.DataFrame:
+        frames = list(self.batches()) or [pl.DataFrame()]
+        return frames[0] if len(frames) == 1 else pl.concat(frames, how="vertical_relaxed")
+
     def batches(self) -> Iterator[pl.DataFrame]:
+        """A column's dtype may differ between batches: floats in one, text in the next."""
         if self._spelling:
             return map(self._respell, self._source.read(()))
         numeric = ((n, c) for n, c in self._columns.items() if c.type in ("number", "integer"))
@@ -158,8 +163,7 @@ def read_cells(
     columns: Sequence[Column] = (),
 ) -> pl.DataFrame:
     with open_cells(file, options, limits, columns) as stream:
-        frames = list(stream.batches()) or [pl.DataFrame(schema=dict.fromkeys(stream.names, str))]
-        return frames[0] if len(frames) == 1 else pl.concat(frames, how="vertical_relaxed")
+        return stream.collect()
 
 
 def as_table(data: Any, types: Mapping[str, ColumnType] | None = None) -> Table:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+
+import polars as pl
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -30,12 +31,10 @@ def terms_of(text: str) -> set[str]:
     return terms
 
 
-def vocabulary(documents: Iterable[str], n_documents: int) -> list[str]:
+def vocabulary(documents: pl.Series) -> list[str]:
     """The most widespread terms that occur in at least two documents, sorted."""
-    stride = -(-n_documents // _MOST_DOCUMENTS)
     spread: Counter[str] = Counter()
-    for position, document in enumerate(documents):
-        if position % stride == 0:
-            spread.update(terms_of(document))
+    for document in documents.gather_every(-(-len(documents) // _MOST_DOCUMENTS)):
+        spread.update(terms_of(document))
     ranked = sorted((-count, term) for term, count in spread.items() if count > 1)
     return sorted(term for _, term in ranked[:_MOST_TERMS])

@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 import polars as pl
 
 from counterpoise.errors import TableError
+from counterpoise.tables.formats.source import text_frame
 from counterpoise.tables.labels import GAPS_AMONG_VALUES
 from counterpoise.tables.names import match_names, unique_names
 from counterpoise.tables.options import ReadOptions
@@ -64,6 +65,8 @@ def find_layout(
                 "The first row looks like data, so the columns are named column_1, column_2 and "
                 "so on. Set `header` if it holds names."
             )
+        elif _may_be_data(first, body):
+            warnings.append("The first row was taken as the header. Set `header` if it is data.")
     header = first if has_header else [""] * width
     names = unique_names(header, warnings)
     if has_header and options.skip_rows is None and _starts_with_units(body):
@@ -156,7 +159,18 @@ def _is_header(first: Sequence[str], body: Grid) -> bool:
             b - a == 1 for a, b in pairwise(numbers)
         )
         return counts_up and not n_recurring and (numbers[0] == 0 or 1900 < numbers[0] < 2100)
-    return 2 * n_recurring < len(words)
+    return 2 * sum(_fits(cell, below) for cell, below in words) <= len(words)
+
+
+def _may_be_data(first: Sequence[str], body: Grid) -> bool:
+    fitting = (cell and _fits(cell, below) for cell, below in _columns(first, body))
+    return bool(body) and not _count_headings(first, body) and any(fitting)
+
+
+def _fits(cell: str, below: list[str]) -> bool:
+    """Whether a word is of a kind with those below: one of them, a sentence, or a like code."""
+    is_code = all(re.search(r"\d", word) for word in (cell, *below))
+    return cell in below or is_code or len(cell.split()) > 4
 
 
 def without_furniture(
@@ -170,9 +184,7 @@ def without_furniture(
             yield held
         if held is None or frame.height:
             held = frame
-    if held is None:
-        return
-    yield _without_totals(held, warnings)
+    yield text_frame([], layout.names) if held is None else _without_totals(held, warnings)
 
 
 def _without_totals(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:
