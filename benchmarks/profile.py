@@ -14,6 +14,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import print_row, rare_table, timed
 from benchmarks.server import running_server
@@ -36,7 +37,8 @@ def frame_of(n_rows, **options):
 def problexity_seconds(n_columns):
     with warnings.catch_warnings(action="ignore"):
         from problexity import ComplexityCalculator
-
+    # On a busy machine, BLAS threads would slow it down.
+    with threadpool_limits(1):
         return timed(partial(ComplexityCalculator().fit, *rare_table(2_000, n_columns, 0.05)))[0]
 
 

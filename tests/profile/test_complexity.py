@@ -1,6 +1,7 @@
 import numpy as np
 import problexity
 import pytest
+from pymfe.mfe import MFE
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
@@ -90,6 +91,21 @@ def test_measures_agree_with_problexity_where_definitions_match(seed):
     # problexity doubles Fisher's ratio, and divides covariances by n rather than n - 1.
     assert 1 / ours["F1"] - 1 == pytest.approx((1 / problexity.f1(X, y) - 1) / 2, rel=1e-4)
     assert ours["F1v"] == pytest.approx(problexity.f1v(X, y), rel=0.02)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_measures_of_three_classes_agree_with_pymfe_where_definitions_match():
+    X, y = overlapping(200, rare_share=0.4)
+    y[(y == 1) & (X[:, 0] + np.arange(200) % 2 > 1)] = 2
+    names = ["F1", "F2", "F3", "F4", "N1", "N3", "LSC", "T2", "T3", "T4", "C1", "C2"]
+    extractor = MFE("complexity", [name.lower() for name in names], summary=["mean", "min"])
+    found = dict(zip(*extractor.fit(X, y).extract(), strict=True))
+    found |= {"f1": found["f1.min"], "c1": 1 - found["c1"]}
+    theirs = {name: found.get(name.lower(), found.get(f"{name.lower()}.mean")) for name in names}
+
+    ours = measure_complexity(X, y).overall
+
+    assert {name: ours[name] for name in names} == pytest.approx(theirs, abs=1e-5)
 
 
 def test_neighbour_measures_of_mixed_rows_match_scipy():

@@ -40,8 +40,9 @@ def test_public_tables_have_no_give_away_column(public_data, name):
         pl.when("y").then(pl.date(2024, 1, 1) + pl.duration(days=pl.row_index())),
         pl.when(~pl.col("y")).then("score"),
         pl.col("y") & (pl.row_index() % 40 > 0),
+        pl.col("y") ^ (pl.row_index() % 100 == 0),
     ],
-    ids=["number", "category", "only known after", "gap", "nearly"],
+    ids=["number", "category", "only known after", "gap", "nearly", "1% flipped"],
 )
 def test_a_column_that_gives_the_target_away_is_named(clean, leak):
     frame = clean.with_columns(leak=leak)
@@ -90,6 +91,12 @@ def test_copied_rare_rows_are_reported(clean):
     (found,) = traps(pl.concat([clean, clean.tail(50)]))
 
     assert found.startswith("50% of the 'True' rows have an exact duplicate")
+
+
+def test_a_table_balanced_by_copying_is_not_said_to_give_its_target_away(clean):
+    (found,) = traps(pl.concat([clean, *[clean.filter("y")] * 18]))
+
+    assert "exact duplicate" in found
 
 
 def test_coarse_columns_are_not_mistaken_for_wrong_labels(clean):

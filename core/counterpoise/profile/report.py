@@ -1,8 +1,11 @@
 """The profile of a table with classes, from its parts."""
 
+from math import comb
+
 import numpy as np
 
 from counterpoise.profile.complexity import CLASS_MEASURES, MEASURES, measure_complexity
+from counterpoise.profile.complexity.measures import MAX_PAIRS
 from counterpoise.profile.disjuncts import find_disjuncts
 from counterpoise.profile.example_types import (
     EXAMPLE_TYPES,
@@ -145,6 +148,8 @@ def _caveats(data: LabelledRows, sample: Sample) -> list[str]:
             f"{sample.n_rows:,} stand behind the neighbour measures. They were drawn by class, "
             "rare rows first, compared with every row, and weighted to the table's class shares."
         )
+    if comb(len(data.keys), 2) > MAX_PAIRS:
+        caveats.append(f"Measures of pairs of classes are averaged over {MAX_PAIRS} random pairs.")
     counts = data.by_class(data.target.counts)
     if tiny := [key for key, count in counts.items() if count < N_NEIGHBORS]:
         caveats.append(f"A class of under five rows can have no safe row: {listed(tiny)}.")

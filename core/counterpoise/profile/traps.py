@@ -5,18 +5,12 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from counterpoise.profile.sample import ClassSample, at_most
+from counterpoise.profile.give_aways import MIN_ROWS, class_give_aways, number_give_aways
 from counterpoise.profile.wording import counted, percent, some_rows
 from counterpoise.tables import ClassTarget, Table, class_target, infer_task, number_target
 from counterpoise.tables.table import listed, quoted
-from counterpoise.types import Floats, Indices, Label, Task
+from counterpoise.types import Indices, Label, Task
 
-SCREENED_ROWS = 2_000
-# Fewer rows than this can line up by chance.
-MIN_ROWS = 10
-MIN_CLASS_AGREEMENT = 0.9
-MIN_NUMBER_AGREEMENT = 0.99
-SCREENING_MARGIN = 0.1
 MANY_VALUES = 50
 TRUSTED_ROWS = 50
 MIN_COPIED_SHARE = 0.2
@@ -36,7 +30,6 @@ def find_traps(
 
     `ignore` names every column that is not learnt from, such as groups and weights.
     """
-    rng = np.random.default_rng(0)
     columns = [column for column in table.columns if column.name not in (target, *ignore)]
     features = pl.DataFrame([table.frame[column.name] for column in columns if column.type != "id"])
     identifiers = _identifiers(
@@ -46,66 +39,25 @@ def find_traps(
     )
     if (task or infer_task(table, target)[0]) == "regression":
         numbers = number_target(table, target)
-        ranks = pl.Series(numbers.y).rank().to_numpy()[:, None]
-        screened = at_most(np.arange(len(ranks)), SCREENED_ROWS, rng)
-        features = _rows_of(features, numbers.rows)
-        return _give_aways(features, target, ranks, screened, MIN_NUMBER_AGREEMENT) + identifiers
+        return number_give_aways(_rows_of(features, numbers.rows), target, numbers.y) + identifiers
     classes = class_target(table, target, positive)
+    if not features.width:
+        return identifiers + _few_rows(classes)
     features = _rows_of(features, classes.rows)
-    smaller = np.argsort(classes.counts, kind="stable")[:-1]
-    # The largest of the other classes stand for them all in a target of very many.
-    judged = smaller[classes.counts[smaller] >= MIN_ROWS][-20:]
-    screened = ClassSample.draw(classes.y, SCREENED_ROWS, rng).rows
-    marks = classes.y[:, None] == judged
+    keyed = pl.DataFrame({"key": features.hash_rows(), "y": classes.y})
+    is_coarse = _rows_repeat_by_chance(features, keyed["key"])
+    # Copies of a row agree with each other in every column, which tells nothing of the column.
+    distinct = np.flatnonzero(keyed.hash_rows().is_first_distinct() | is_coarse)
     return [
-        *_give_aways(features, target, marks, screened, MIN_CLASS_AGREEMENT),
+        *class_give_aways(_rows_of(features, distinct), target, classes.y[distinct]),
         *identifiers,
-        *_duplicates(features, classes),
+        *_duplicates(keyed, classes, is_coarse),
         *_few_rows(classes),
     ]
 
 
 def _rows_of(frame: pl.DataFrame, rows: Indices) -> pl.DataFrame:
     return frame if len(rows) == len(frame) or not frame.width else frame[rows]
-
-
-def _give_aways(
-    features: pl.DataFrame, target: str, marks: np.ndarray, screened: Indices, least: float
-) -> list[str]:
-    """`marks` has a column for each thing to predict: a class's membership, or a number's rank."""
-    if not marks.shape[1] or len(marks) < 2 * MIN_ROWS:
-        return []
-    rng, found = np.random.default_rng(0), []
-    # Rows of equal value must meet in no order, or a table sorted by class would raise alarms.
-    screened, everyone = rng.permutation(screened), rng.permutation(len(marks))
-    for cells in features:
-        if _agreement(cells, marks, screened) < least - SCREENING_MARGIN:
-            continue
-        if _agreement(cells, marks, everyone) < least:
-            continue
-        advice = "If it is filled in only once the outcome is known, leave it out with `ignore`"
-        if not cells.dtype.is_float() and MANY_VALUES < cells.n_unique() < len(cells) / 2:
-            advice += "; if it names a customer, device or the like, pass it as `group`"
-        found.append(
-            f"Column {cells.name!r} gives {target!r} away: alone it predicts it almost perfectly. "
-            f"{advice}. Otherwise scores may be far better here than in use."
-        )
-    return found
-
-
-def _agreement(cells: pl.Series, marks: np.ndarray, rows: Indices) -> float:
-    """1 if neighbours in the order of `cells` have the same marks, and 0 by chance.
-
-    This is one less half of von Neumann's ratio, and needs no model of the column.
-    """
-    by_value = pl.DataFrame({"cell": cells.gather(rows), "row": rows})
-    ordered = marks[by_value.sort("cell", maintain_order=True)["row"].to_numpy()]
-    agreements = []
-    for column in ordered.T:
-        values: Floats = column.astype(float)
-        spread = 2 * values.var()
-        agreements.append(1 - np.mean(np.diff(values) ** 2) / spread if spread else 0.0)
-    return float(np.mean(agreements))
 
 
 def _identifiers(known: list[str], features: pl.DataFrame, categories: list[str]) -> list[str]:
@@ -124,11 +76,9 @@ def _identifiers(known: list[str], features: pl.DataFrame, categories: list[str]
     return found
 
 
-def _duplicates(features: pl.DataFrame, classes: ClassTarget) -> list[str]:
-    if not features.width:
-        return []
-    twins = pl.DataFrame({"key": features.hash_rows(), "y": classes.y})
-    twins = twins.with_row_index().filter(pl.col("key").is_duplicated())
+def _duplicates(keyed: pl.DataFrame, classes: ClassTarget, is_coarse: bool) -> list[str]:
+    """`keyed` holds a hash of each row's features, and its class."""
+    twins = keyed.with_row_index().filter(pl.col("key").is_duplicated())
     if twins.is_empty():
         return []
     is_conflict = pl.col("y").n_unique().over("key") > 1
@@ -136,7 +86,7 @@ def _duplicates(features: pl.DataFrame, classes: ClassTarget) -> list[str]:
     is_positive, n_positive = pl.col("y") == classes.positive, classes.counts[classes.positive]
     label = quoted(classes.classes[classes.positive])
     in_conflict = conflicts.filter(is_positive).height / n_positive
-    if _rows_repeat_by_chance(features):
+    if is_coarse:
         if in_conflict < MIN_COARSE_SHARE:
             return []
         return [
@@ -164,10 +114,11 @@ def _duplicates(features: pl.DataFrame, classes: ClassTarget) -> list[str]:
     return found
 
 
-def _rows_repeat_by_chance(features: pl.DataFrame) -> bool:
+def _rows_repeat_by_chance(features: pl.DataFrame, keys: pl.Series) -> bool:
     """Whether the columns hold so few values that unrelated rows would be equal."""
-    rng = np.random.default_rng(0)
-    distinct = features.filter(features.hash_rows().is_first_distinct())
+    if (is_first := keys.is_first_distinct()).all():
+        return False
+    distinct, rng = features.filter(is_first), np.random.default_rng(0)
     if len(distinct) < len(features) / MAX_COPIES:
         return True
     shuffled = pl.DataFrame([cells.gather(rng.permutation(len(cells))) for cells in distinct])

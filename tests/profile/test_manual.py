@@ -1,0 +1,10 @@
+import re
+from pathlib import Path
+
+
+def test_the_manuals_example_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "profile.md").read_text()
+
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+
+    assert "What sets it apart" in capsys.readouterr().out
