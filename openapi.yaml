@@ -4325,6 +4325,26 @@ components:
           description: 'Time left out between a fit''s rows and its test: days for dates, otherwise in
             the units of `time`.'
           default: 0
+        lags:
+          type: integer
+          maximum: 200.0
+          minimum: 0.0
+          title: Lags
+          description: 'For regression over `time`: this many earlier values of the target become features.'
+          default: 0
+        horizon:
+          type: number
+          minimum: 0.0
+          title: Horizon
+          description: 'How far ahead to forecast, in the units of `gap`: no lag is more recent. By default,
+            one step.'
+          default: 0
+        series:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Series
+          description: A column, such as a shop, whose values each have their own lags.
         coordinates:
           items:
             type: string
@@ -5086,7 +5106,9 @@ components:
           description: The body that asked for it.
         task:
           type: string
-          const: classification
+          enum:
+          - classification
+          - regression
           title: Task
           default: classification
         target:
@@ -5102,6 +5124,9 @@ components:
         n_rows:
           type: integer
           title: N Rows
+        n_features:
+          type: integer
+          title: N Features
         classes:
           additionalProperties:
             type: integer
@@ -5196,6 +5221,22 @@ components:
             $ref: '#/components/schemas/RowType'
           type: array
           title: Row Types
+        relevance:
+          anyOf:
+          - $ref: '#/components/schemas/RelevanceCurve'
+          - type: 'null'
+          description: For regression.
+        rare_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Rare Share
+          description: For regression.
+        rare_region:
+          anyOf:
+          - $ref: '#/components/schemas/RareRegion'
+          - type: 'null'
+          description: For regression.
         recommendations:
           items:
             $ref: '#/components/schemas/Recommendation'
@@ -5210,6 +5251,7 @@ components:
       - target
       - positive
       - n_rows
+      - n_features
       - classes
       - rare_classes
       - imbalance_ratio
@@ -5228,7 +5270,7 @@ components:
       - row_types
       - recommendations
       title: Profile
-      description: Why a table with classes is hard, and what to try on it.
+      description: Why a table is hard, and what to try on it.
     ProfileRequest:
       properties:
         target:
@@ -5266,6 +5308,11 @@ components:
           - type: 'null'
           title: Positive
           description: The class of interest; by default, the rarest.
+        relevance:
+          anyOf:
+          - $ref: '#/components/schemas/RelevanceSpec'
+          - type: 'null'
+          description: 'For regression: which values are rare. By default, the boxplot''s outliers.'
         sample_size:
           anyOf:
           - type: integer
@@ -5329,6 +5376,30 @@ components:
       type: object
       title: Protocol
       description: Stratified cross-validation, repeated on fresh folds.
+    RareRegion:
+      properties:
+        rare_rmse:
+          type: number
+          title: Rare Rmse
+        ordinary_rmse:
+          type: number
+          title: Ordinary Rmse
+        shortfall:
+          type: number
+          title: Shortfall
+          description: 'How far the guesses of rare values fall back: 0 not at all, 1 to the median.'
+        rare_neighbors:
+          type: number
+          title: Rare Neighbors
+          description: The share of rare rows' neighbours that are rare.
+      type: object
+      required:
+      - rare_rmse
+      - ordinary_rmse
+      - shortfall
+      - rare_neighbors
+      title: RareRegion
+      description: How well the mean of its five nearest rows guesses a row's value.
     ReadableRule:
       properties:
         text:
@@ -5421,10 +5492,12 @@ components:
           - type: 'null'
           description: 'For regression: row weights.'
         expected_gain:
-          type: number
+          anyOf:
+          - type: number
+          - type: 'null'
           title: Expected Gain
           description: 'Its average precision on such tables, relative to SMOTE with a random forest:
-            0.1 is 10% more.'
+            0.1 is 10% more. Null for regression, whose advice goes by rule.'
         reason:
           type: string
           title: Reason
@@ -5436,6 +5509,74 @@ components:
       - reason
       title: Recommendation
       description: A pipeline that did well on tables like this one.
+    RelevanceCurve:
+      properties:
+        method:
+          type: string
+          title: Method
+        points:
+          items:
+            prefixItems:
+            - type: number
+            - type: number
+            - type: number
+            type: array
+            maxItems: 3
+            minItems: 3
+          type: array
+          title: Points
+          description: Value, relevance and slope.
+        threshold:
+          type: number
+          title: Threshold
+        rare_ranges:
+          items:
+            prefixItems:
+            - anyOf:
+              - type: number
+              - type: 'null'
+            - anyOf:
+              - type: number
+              - type: 'null'
+            type: array
+            maxItems: 2
+            minItems: 2
+          type: array
+          title: Rare Ranges
+          description: Null is no end.
+        values:
+          items:
+            type: number
+          type: array
+          title: Values
+        relevance:
+          items:
+            type: number
+          type: array
+          title: Relevance
+          description: At each of `values`.
+        bin_edges:
+          items:
+            type: number
+          type: array
+          title: Bin Edges
+        bin_counts:
+          items:
+            type: integer
+          type: array
+          title: Bin Counts
+      type: object
+      required:
+      - method
+      - points
+      - threshold
+      - rare_ranges
+      - values
+      - relevance
+      - bin_edges
+      - bin_counts
+      title: RelevanceCurve
+      description: How much each value of a numeric target matters, beside the target's histogram.
     RelevanceSpec:
       properties:
         method:
@@ -5764,6 +5905,12 @@ components:
             type: number
           type: object
           title: Share By Class
+        tree_recall:
+          additionalProperties:
+            type: number
+          type: object
+          title: Tree Recall
+          description: Held-out rows that the trees get right.
         error_concentration:
           anyOf:
           - type: number
@@ -5789,6 +5936,7 @@ components:
       required:
       - share
       - share_by_class
+      - tree_recall
       - error_concentration
       - subclusters
       - candidates

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from threading import Thread
 
 from fastapi import FastAPI
 
@@ -14,6 +15,7 @@ from counterpoise_service.comparisons import routes as comparisons
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets import routes as datasets
 from counterpoise_service.jobs import routes as jobs
+from counterpoise_service.jobs.kinds import import_kinds
 from counterpoise_service.methods import routes as methods
 from counterpoise_service.models import decisions, explanations
 from counterpoise_service.models import routes as models
@@ -49,6 +51,8 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        if settings.warm_up:
+            Thread(target=import_kinds, name="warm-up", daemon=True).start()
         with services.models.watching():
             yield
 

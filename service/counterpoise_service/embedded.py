@@ -18,10 +18,11 @@ from counterpoise_service.settings import Settings
 @contextmanager
 def embedded_server(settings: Settings, job_kind: str | None) -> Iterator[httpx.BaseTransport]:
     """Serve on a socket that only this user can open. `job_kind` is the work to prepare for."""
+    settings = settings.model_copy(update={"job_slots": 1, "warm_up": False})
     database = open_database(settings)
     with ExitStack() as stack:
         stack.callback(database.engine.dispose)
-        runner = Runner(database, settings.model_copy(update={"job_slots": 1}), job_kind)
+        runner = Runner(database, settings, job_kind)
         if job_kind:
             stack.enter_context(runner)
         # Only now, so that the runner's child does its own imports meanwhile.

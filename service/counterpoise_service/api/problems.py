@@ -44,7 +44,8 @@ async def _answer(request: Request, error: Exception) -> Response:
         error = HTTPException(400, "The body was cut short.")
     if not isinstance(error, HTTPException):
         return problem_response(problem_of(error), path)
-    title = HTTPStatus(error.status_code).phrase
+    # The standard phrase for 413 differs between releases of Python.
+    title = "Too Large" if error.status_code == 413 else HTTPStatus(error.status_code).phrase
     detail = str(error.detail)
     if detail == title:
         detail = f"There is no route {request.method} {path}. See /docs."

@@ -12,6 +12,7 @@ from counterpoise_service.cli.options import (
     Place,
     Positive,
     Reading,
+    Relevance,
     Seed,
     TableFile,
     Target,
@@ -21,6 +22,7 @@ from counterpoise_service.cli.options import (
     flag,
     given,
     method,
+    parameters,
     pipeline,
 )
 from counterpoise_service.cli.output import Output, format_of, write
@@ -33,13 +35,16 @@ def profile(
     reading: Reading,
     positive: Positive = None,
     task: TaskName = None,
+    relevance: Relevance = None,
     ignore: Ignore = None,
     seed: Seed = None,
     extra: Extra = None,
     as_json: AsJson = False,
 ) -> None:
     """Say why a table is hard, and what to try on it."""
-    options = given(positive=positive, task=task, ignore=ignore, seed=seed) | fields(extra)
+    options = given(
+        positive=positive, task=task, relevance=parameters(relevance), ignore=ignore, seed=seed
+    ) | fields(extra)
     with connected(place, "profile") as client, uploaded(client, file, reading) as dataset:
         found = client.profile(dataset, target, **options)
     from counterpoise_service.cli import printing, reports

@@ -35,6 +35,9 @@ Threshold = Annotated[float | None, flag("--threshold", "Flag rows from this pro
 DecisionRule = Annotated[
     str | None, flag("--decision", "As in f_beta:beta=2 or min_recall:value=0.9.", metavar="RULE")
 ]
+Relevance = Annotated[
+    str | None, flag("--relevance", "Regression: which values are rare, as in tails=high.")
+]
 AsJson = Annotated[bool, flag("--json", "Print JSON instead of a report.")]
 Extra = Annotated[
     list[str] | None,
@@ -87,6 +90,24 @@ class Reading:
         return given(**asdict(self) | {"types": types or None})
 
 
+@dataclass
+class Structure:
+    """How rows relate to each other, which decides how they are held out."""
+
+    group: Annotated[str | None, flag("--group", "Test this column's groups whole.")] = None
+    weight: Annotated[str | None, flag("--weight", "The column of row weights.")] = None
+    coordinates: Annotated[
+        list[str] | None, flag("--coordinates", "A column of a position; test whole blocks.")
+    ] = None
+    time: Annotated[str | None, flag("--time", "Test only on later rows, by this column.")] = None
+    gap: Annotated[float | None, flag("--gap", "Time left out before each test.")] = None
+    lags: Annotated[int | None, flag("--lags", "Earlier values of the target to learn from.")] = (
+        None
+    )
+    horizon: Annotated[float | None, flag("--horizon", "How far ahead to forecast.")] = None
+    series: Annotated[str | None, flag("--series", "The column that tells series apart.")] = None
+
+
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Offer each dataclass parameter of a command as that dataclass's flags."""
     own = inspect.signature(command).parameters.values()
@@ -100,7 +121,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         command(**values)
 
     flat = [p for p in own if p.name not in groups]
-    flat += [p for parameters in members.values() for p in parameters.values()]
+    flat += [p for group in members.values() for p in group.values()]
     grouped.__annotations__ = {p.name: p.annotation for p in flat}
     signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])
     grouped.__signature__ = signature  # type: ignore[attr-defined]
@@ -118,19 +139,24 @@ def fields(assignments: list[str] | None) -> dict[str, Any]:
     return {name: _json_or_text(value) for name, value in pairs}
 
 
-def named(text: str) -> tuple[str, dict[str, Any]]:
-    """`smote:k=3,ratio=0.5` as a name and its parameters, which may also be a JSON object."""
-    name, _, rest = text.partition(":")
-    if not rest.startswith("{"):
-        return name, fields(rest.split(",") if rest else [])
+def parameters(text: str | None) -> dict[str, Any] | None:
+    """`k=3,ratio=0.5`, or a JSON object."""
+    if text is None:
+        return None
+    if not text.startswith("{"):
+        return fields(text.split(",") if text else [])
     try:
-        return name, json.loads(rest)
+        return json.loads(text)
     except ValueError as error:
-        raise InputError(f"The parameters of {name!r} are not valid JSON: {error}.") from None
+        raise InputError(f"{text!r} is not valid JSON: {error}.") from None
 
 
 def method(text: str | None) -> dict[str, Any] | None:
-    return None if text is None else dict(zip(("name", "params"), named(text), strict=True))
+    """A name, with parameters after a colon."""
+    if text is None:
+        return None
+    name, _, rest = text.partition(":")
+    return {"name": name, "params": parameters(rest)}
 
 
 def pipeline(text: str) -> dict[str, Any]:
@@ -140,10 +166,8 @@ def pipeline(text: str) -> dict[str, Any]:
 
 
 def rule(text: str | None) -> dict[str, Any] | None:
-    if text is None:
-        return None
-    name, parameters = named(text)
-    return {"rule": name, **parameters}
+    named = method(text)
+    return named and {"rule": named["name"], **named["params"]}
 
 
 def _pair(text: str, parts: tuple[str, str, str], form: str) -> tuple[str, str]:

@@ -48,7 +48,7 @@ def profile(found: Profile) -> None:
         "Recommended pipelines",
         ["resampler", "learner", "gain", "why"],
         (
-            (r.resampler.name, r.learner.name, f"{r.expected_gain:+.0%}", r.reason)
+            (r.resampler.name, r.learner.name, _percent(r.expected_gain), r.reason)
             for r in found.recommendations
         ),
     )
@@ -134,6 +134,10 @@ def comparison(found: Comparison) -> None:
 def _shares(found: Profile, label: str) -> list[str]:
     shares = found.example_types_by_class.get(label, {})
     return [f"{shares[kind]:.0%}" if kind in shares else "-" for kind in found.example_types]
+
+
+def _percent(gain: float | None) -> str | None:
+    return None if gain is None else f"{gain:+.0%}"
 
 
 def _interval(estimate: Estimate) -> str:

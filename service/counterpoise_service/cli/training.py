@@ -1,5 +1,6 @@
 """The commands that make a model and use it."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 from counterpoise.errors import CounterpoiseError
@@ -13,7 +14,9 @@ from counterpoise_service.cli.options import (
     Place,
     Positive,
     Reading,
+    Relevance,
     Seed,
+    Structure,
     TableFile,
     Target,
     TaskName,
@@ -22,14 +25,19 @@ from counterpoise_service.cli.options import (
     flag,
     given,
     method,
+    parameters,
     rule,
 )
 from counterpoise_service.cli.output import Output, format_of, write
+
+# The fields of a request to train that a profile of the same table shares.
+PROFILED = ("task", "positive", "relevance", "seed")
 
 
 def train(
     file: TableFile,
     target: Target,
+    structure: Structure,
     place: Place,
     reading: Reading,
     name: Annotated[str | None, flag("--name", "The model's name; default: the file's.")] = None,
@@ -46,9 +54,7 @@ def train(
     task: TaskName = None,
     metric: Annotated[str | None, flag("--metric", "What ranks the candidates.")] = None,
     decision: DecisionRule = None,
-    group: Annotated[str | None, flag("--group", "Test this column's groups whole.")] = None,
-    time: Annotated[str | None, flag("--time", "Test only on later rows, by this column.")] = None,
-    weight: Annotated[str | None, flag("--weight", "The column of row weights.")] = None,
+    relevance: Relevance = None,
     ignore: Ignore = None,
     seed: Seed = None,
     extra: Extra = None,
@@ -66,11 +72,10 @@ def train(
         task=task,
         metric=metric,
         decision=rule(decision),
-        group=group,
-        time=time,
-        weight=weight,
+        relevance=parameters(relevance),
         ignore=ignore,
         seed=seed,
+        **asdict(structure),
     ) | fields(extra)
     with connected(place, "model") as client:
         from counterpoise_service.cli import printing, reports
@@ -82,11 +87,10 @@ def train(
             return
         reports.dataset(dataset)
         if with_profile:
-            left_out = [*(ignore or []), *given(group=group, weight=weight).values()]
+            roles = given(group=structure.group, weight=structure.weight).values()
+            alike = {name: options[name] for name in PROFILED if name in options}
             try:
-                profile = client.profile(
-                    dataset, target, task=model.task, positive=model.positive, ignore=left_out
-                )
+                profile = client.profile(dataset, target, **alike, ignore=[*(ignore or []), *roles])
             except CounterpoiseError as error:
                 printing.warn([f"The table could not be profiled. {error}"])
             else:

@@ -29,7 +29,7 @@ def open_database(settings: Settings) -> Database:
         _sweep(settings.scratch_dir)
         if url.drivername == "sqlite":
             with _locked(settings.data_dir / "startup.lock"):
-                if not (path := Path(str(url.database))).exists():
+                if not (path := Path(str(url.database))).exists() or not path.stat().st_size:
                     create_sqlite_file(path)
         _migrate(database)
     except OSError as error:

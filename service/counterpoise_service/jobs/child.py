@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from functools import partial
-from importlib import import_module
 from multiprocessing.connection import Connection
 from threading import Lock
 from typing import Any
@@ -15,7 +14,7 @@ from pydantic_core import to_json
 from counterpoise_service.database.engine import Database
 from counterpoise_service.failures import problem_of
 from counterpoise_service.jobs import queue
-from counterpoise_service.jobs.kinds import KINDS, Work
+from counterpoise_service.jobs.kinds import KINDS, Work, module_of
 from counterpoise_service.jobs.process import Briefing
 from counterpoise_service.jobs.queue import Claim
 from counterpoise_service.jobs.rehearsal import rehearse
@@ -50,7 +49,7 @@ class Child:
     def _run(self, claim: Claim) -> None:
         database = self.database.of(claim.project)
         work = Work(claim.request, database, self.settings, self._progress)
-        save = import_module(KINDS[claim.kind]).run(work)
+        save = module_of(claim.kind).run(work)
         with database.write() as session:
             if not queue.succeed(session, claim, save(session)):
                 session.rollback()
@@ -66,12 +65,12 @@ class Child:
             self.channel.send_bytes(to_json(message, inf_nan_mode="null"))
 
     def _warm_up_steps(self) -> list[Callable[[], object]]:
-        names = [KINDS[self.only_kind]] if self.only_kind else list(KINDS.values())
-        imports = [partial(import_module, name) for name in names]
         if self.only_kind:
-            return [*imports]
-        rehearsals = [partial(rehearse, name, self._give_way) for name in names]
-        return [*imports, *rehearsals] if self.settings.warm_up else []
+            return [partial(module_of, self.only_kind)]
+        if not self.settings.warm_up:
+            return []
+        rehearsals = [partial(rehearse, kind, self._give_way) for kind in KINDS]
+        return [*(partial(module_of, kind) for kind in KINDS), *rehearsals]
 
     def _warm_up(self, steps: list[Callable[[], object]]) -> None:
         """Take steps until a job comes. One that it cuts short is taken again later."""

@@ -8,6 +8,9 @@ its kernels compiled before the first job comes.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
+from threading import Lock
+from types import ModuleType
 from typing import Any, TypeAlias
 
 from sqlalchemy.orm import Session
@@ -34,3 +37,18 @@ class Work:
     database: Database
     settings: Settings
     progress: Progress
+
+
+# Two threads that import packages with cycles, such as SciPy's, can find each other's half done.
+_importing = Lock()
+
+
+def module_of(kind: str) -> ModuleType:
+    with _importing:
+        return import_module(KINDS[kind])
+
+
+def import_kinds() -> None:
+    """Do, once a server is answering, the imports that its first check would wait for."""
+    for kind in KINDS:
+        module_of(kind)

@@ -1,17 +1,16 @@
 """Small made-up jobs, which an idle child runs to have everything imported and compiled."""
 
-from importlib import import_module
-
 import numpy as np
 
 from counterpoise.tables import Table, as_table
 from counterpoise.types import Progress
+from counterpoise_service.jobs.kinds import module_of
 
 N_ROWS = 240
 
 
-def rehearse(module_name: str, progress: Progress) -> None:
-    if hasattr(module := import_module(module_name), "rehearse"):
+def rehearse(kind: str, progress: Progress) -> None:
+    if hasattr(module := module_of(kind), "rehearse"):
         module.rehearse(_made_up_table(), progress)
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
@@ -12,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from counterpoise.types import Spec
 from counterpoise_service.api.caller import Caller, CurrentCaller
 from counterpoise_service.api.problems import problems
-from counterpoise_service.jobs.kinds import KINDS
+from counterpoise_service.jobs.kinds import module_of
 from counterpoise_service.jobs.schemas import Job, Waiting
 from counterpoise_service.jobs.tables import JobRow
 
@@ -56,7 +55,7 @@ class JobReply:
         return job
 
     def _queue(self, kind: str, spec: Spec) -> Job:
-        import_module(KINDS[kind]).check(self.caller.database, spec)
+        module_of(kind).check(self.caller.database, spec)
         with self.caller.database.write() as session:
             row = JobRow(kind=kind, request=spec.model_dump(mode="json", exclude_unset=True))
             session.add(row)

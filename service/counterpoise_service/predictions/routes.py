@@ -67,8 +67,9 @@ async def predict(request: Request) -> Response:
     as_json = is_json(request.headers.get("content-type", "").lower(), body)
     if as_json and len(body) <= SMALL_BODY_BYTES:
         asked = read_json(body)
-        # Other rules may have to go through all the held-out rows.
-        if asked.rule is None and options.decision is None and options.level is None:
+        # Any rule but a classifier's plain threshold may have to go through the held-out rows.
+        is_plain = options is NO_OPTIONS or (options.decision is None and served.model.classes)
+        if is_plain and asked.rule is None:
             return _answer(served, asked, options)
     return await run_in_threadpool(_read_and_answer, served, body, as_json, options)
 

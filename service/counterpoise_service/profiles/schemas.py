@@ -9,4 +9,4 @@ class ProfileRequest(OnDataset, ProfileSpec):
 
 
 class Profile(Characterization, ReportSummary):
-    """Why a table with classes is hard, and what to try on it."""
+    """Why a table is hard, and what to try on it."""

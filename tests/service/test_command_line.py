@@ -1,0 +1,137 @@
+import json
+import socket
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from benchmarks.server import COMMAND, environment
+from counterpoise.errors import InputError
+from counterpoise_service.cli import options
+from counterpoise_service.cli.app import build
+from tests.service.support import count, customers
+
+
+def run(*arguments, **settings):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(
+        command, env=environment(**settings), capture_output=True, text=True, timeout=600
+    )
+
+
+@pytest.fixture
+def remote(server):
+    """Runs a command in this process, against the shared server."""
+
+    def invoke(*arguments):
+        arguments = [*map(str, arguments), "--url", server.url]
+        return CliRunner().invoke(build(), arguments, catch_exceptions=False).stdout
+
+    return invoke
+
+
+@pytest.fixture
+def file(tmp_path):
+    customers().write_csv(path := tmp_path / "my customers.csv")
+    return path
+
+
+def test_local_store_and_server_give_the_same_predictions(new_store, remote, file, tmp_path):
+    store, training = new_store(), ["train", file, "--target", "churn", "--learner", "linear"]
+
+    trained = run(*training, "--no-profile", **store)
+    local = run("predict", "my-customers", file, **store, threshold=0.2)
+    name = remote(*training).splitlines()[-1]
+    remote("predict", name, file, "--threshold", 0.2, "-o", tmp_path / "scores.parquet")
+
+    assert (trained.stdout.splitlines()[-1], trained.stderr) == ("my-customers:1", "")
+    assert "average_precision" in trained.stdout
+    scores = pl.read_parquet(tmp_path / "scores.parquet")
+    assert scores.columns == ["label", "probability_no", "probability_yes"]
+    assert ((scores["probability_yes"] >= 0.2) == (scores["label"] == "yes")).all()
+    assert pl.read_csv(local.stdout.encode()).equals(scores)
+
+
+def test_json_is_the_apis_own_reply(server, remote, model):
+    assert json.loads(remote("models", "show", "shared", "--json")) == model
+    listed = server.http.get("/v1/models", params={"name": "shared"}).json()["items"]
+    assert json.loads(remote("models", "--name", "shared", "--json")) == listed
+
+
+def test_users_text_is_shown_as_text(remote, tmp_path):
+    label, column = "[bold]yes:smile:[/nope]", "us\x1b[2Jage"
+    frame = customers().with_columns(pl.col("churn").replace("yes", label))
+    frame.rename({"usage": column}).write_parquet(path := tmp_path / "[red].parquet")
+
+    report = remote("train", path, "--target", "churn", "--learner", "linear")
+
+    assert all(text in report for text in (label, "[red].parquet", r"us\x1b[2Jage"))
+    assert "\x1b" not in report
+
+
+def test_mistake_gives_one_line_and_leaves_no_dataset(server, file):
+    before = count(server, "datasets")
+
+    done = run("train", file, "--target", "chrun", url=server.url)
+
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr == "Error: There is no column 'chrun'. Did you mean 'churn'?\n"
+    assert count(server, "datasets") == before
+
+
+def test_output_never_replaces_the_input(remote, model, file):
+    with pytest.raises(InputError, match="overwrite the input"):
+        remote("predict", "shared", file, "-o", file)
+
+
+def test_server_without_keys_refuses_an_address_that_others_can_reach(new_store):
+    done = run("serve", "--host", "0.0.0.0", "--port", 0, **new_store())
+
+    assert (done.returncode, "loopback" in done.stderr) == (1, True)
+
+
+def test_port_in_use_is_named(new_store):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = run("serve", port=taken.getsockname()[1], **new_store())
+
+    assert done.stderr.startswith("Error: Cannot listen on 127.0.0.1:")
+
+
+def test_every_flag_has_a_variable():
+    def flags(command):
+        yield from (param for param in command.params if param.opts[0].startswith("--"))
+        for inner in getattr(command, "commands", {}).values():
+            yield from flags(inner)
+
+    named = {flag.opts[0]: flag.envvar for flag in flags(typer.main.get_command(build()))}
+
+    assert named["--time-budget"] == "COUNTERPOISE_TIME_BUDGET"
+    assert all(str(variable).startswith("COUNTERPOISE_") for variable in named.values())
+
+
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [
+        ("cli", {"fastapi", "numpy", "polars", "pydantic", "sqlalchemy"}),
+        ("client", {"fastapi", "numba", "scipy", "sklearn", "sqlalchemy"}),
+        ("app", {"alembic", "lightgbm", "numba", "scipy", "sklearn"}),
+    ],
+)
+def test_starting_imports_nothing_heavy(module, heavy):
+    code = f"import sys, counterpoise_service.{module}; print(*sys.modules)"
+
+    assert not heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_short_forms_become_the_apis_objects():
+    assert options.pipeline("smote:k=3,ratio=1e+0+linear") == {
+        "resampler": {"name": "smote", "params": {"k": 3, "ratio": 1.0}},
+        "learner": {"name": "linear", "params": {}},
+    }
+    assert options.method('kinos:{"oversampler": {"name": "rwo"}}')["params"] == {
+        "oversampler": {"name": "rwo"}
+    }
+    assert options.rule("min_recall:value=0.9") == {"rule": "min_recall", "value": 0.9}

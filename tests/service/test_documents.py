@@ -1,0 +1,99 @@
+"""openapi.yaml and the manual's pages say what the service does."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from benchmarks.server import environment
+from counterpoise_service.api.examples import TABLE
+from counterpoise_service.schemas import EXAMPLE_ID
+from counterpoise_service.settings import Settings
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, language, url):
+    found = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    assert found
+    return "".join(found).replace("http://127.0.0.1:8000", url)
+
+
+@pytest.fixture
+def in_folder_with_table(tmp_path, monkeypatch):
+    (tmp_path / "churn.csv").write_text(TABLE)
+    monkeypatch.chdir(tmp_path)
+
+
+def test_openapi_file_is_current(server):
+    stored = yaml.safe_load((ROOT / "openapi.yaml").read_text())
+
+    is_current = stored == server.http.get("/openapi.json").json()
+
+    assert is_current, "Run: uv run counterpoise openapi > openapi.yaml"
+
+
+def test_every_route_has_an_example_and_declares_problems(server):
+    document = server.http.get("/openapi.json").json()
+
+    for operations in document["paths"].values():
+        for operation in operations.values():
+            assert "curl " in operation["description"]
+            assert list(operation["responses"]["default"]["content"]) == [
+                "application/problem+json"
+            ]
+    named = set(re.findall(r'"\$ref": "([^"]+)"', json.dumps(document)))
+    assert named <= {f"#/components/schemas/{name}" for name in document["components"]["schemas"]}
+
+
+def test_example_bodies_work(server, train):
+    paths = server.http.get("/openapi.json").json()["paths"]
+    dataset_id = server.http.post("/v1/datasets", content=TABLE).json()["id"]
+    train(dataset_id=dataset_id, name="example", ignore=[])
+    examples = [
+        (method, path, content["example"])
+        for path, operations in paths.items()
+        for method, operation in operations.items()
+        if (content := operation.get("requestBody", {}).get("content", {}).get("application/json"))
+    ]
+
+    assert examples
+    for method, path, example in examples:
+        body = json.loads(json.dumps(example).replace(EXAMPLE_ID, dataset_id))
+        reply = server.http.request(method, path.format(model="example"), json=body)
+        assert reply.is_success, reply.text
+        if reply.status_code == 202:
+            job = server.http.get(reply.headers["location"], params={"wait": 600}).json()
+            assert job["status"] == "succeeded", job
+
+
+def test_every_setting_is_documented():
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+
+    assert [name for name in Settings.model_fields if f"{name.upper()}`" not in manual] == []
+
+
+@pytest.mark.parametrize("page", ["api.md", "cli.md"])
+def test_shell_examples_run(server, in_folder_with_table, page):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    done = subprocess.run(
+        ["sh", "-ec", blocks(page, "sh", server.url)],
+        env=environment(url=server.url) | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "threshold" in done.stdout
+
+
+def test_python_examples_run(server, in_folder_with_table, capsys):
+    exec(blocks("client.md", "python", server.url), {})
+
+    assert "Did you mean 'churn'?" in capsys.readouterr().out

@@ -1,0 +1,144 @@
+import io
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from tests.service.support import assert_problem, customers, predict, upload
+
+
+def as_bytes(frame, writer):
+    getattr(frame, writer)(content := io.BytesIO())
+    return content.getvalue()
+
+
+def test_reply_ranks_new_rows_and_labels_them_by_its_threshold(server, model):
+    rows = customers(500, seed=3)
+
+    reply = predict(server, "shared", rows.to_dicts())
+
+    yes, no = np.array(reply["probabilities"]["yes"]), np.array(reply["probabilities"]["no"])
+    assert list(reply) == ["model", "threshold", "labels", "probabilities", "warnings"]
+    assert (reply["model"], reply["threshold"]) == (model["id"], model["decision"]["threshold"])
+    assert reply["labels"] == np.where(yes >= reply["threshold"], "yes", "no").tolist()
+    np.testing.assert_allclose(yes + no, 1)
+    assert roc_auc_score(rows["churn"] == "yes", yes) > 0.9
+
+
+def test_columns_match_by_name_and_a_missing_one_is_named(server, train):
+    a, b = np.random.default_rng(0).integers(0, 10, (2, 200))
+    id = upload(server, pl.DataFrame({"b": b, "a": a, "y": b > a + 4}))
+    model = train(dataset_id=id, target="y", ignore=[])["id"]
+
+    reply = predict(server, model, [{"a": 1, "b": 9}, {"b": 9, "a": 1, "extra": "x"}])
+
+    first, second = reply["probabilities"]["true"]
+    assert first == second > 0.5
+    assert json.dumps(reply["labels"]) == "[true, true]"
+    missing = server.http.post(f"/v1/models/{model}/predict", json={"rows": [{"a": 1}]})
+    assert_problem(missing, 422, "'b'")
+
+
+@pytest.mark.parametrize(
+    ("writer", "media_type"),
+    [
+        ("write_csv", "text/csv"),
+        ("write_csv", "application/x-www-form-urlencoded"),
+        ("write_parquet", "application/vnd.apache.parquet"),
+        ("write_ipc", "application/vnd.apache.arrow.file"),
+        ("write_ipc_stream", "application/vnd.apache.arrow.stream"),
+        ("write_json", "application/json"),
+    ],
+)
+def test_answer_depends_on_neither_format_nor_batch(server, model, new_rows, writer, media_type):
+    # Alone in a CSV, the category 007 looks like the number 7.
+    for rows in (new_rows, new_rows.filter(plan="007")[:1]):
+        one_by_one = [predict(server, "shared", [row]) for row in rows.to_dicts()]
+
+        reply = server.http.post(
+            "/v1/models/shared/predict",
+            content=as_bytes(rows, writer),
+            headers={"content-type": media_type},
+        ).json()
+
+        assert reply["probabilities"]["yes"] == [r["probabilities"]["yes"][0] for r in one_by_one]
+        assert reply["warnings"] == []
+
+
+def test_file_can_be_sent_as_a_form(server, model, new_rows):
+    reply = server.http.post(
+        "/v1/models/shared/predict", files={"file": ("a", new_rows.write_csv())}
+    )
+
+    assert reply.json() == predict(server, "shared", new_rows.to_dicts())
+
+
+def test_null_and_nan_are_gaps_and_an_unseen_category_is_reported(server, model):
+    row = {"months": 3, "calls": 4, "plan": "new"}
+    body = json.dumps({"rows": [{**row, "usage": None}, {**row, "usage": float("nan")}]})
+
+    reply = server.http.post("/v1/models/shared/predict", content=body).json()
+
+    assert reply["probabilities"]["yes"][0] == reply["probabilities"]["yes"][1]
+    assert "'plan'" in reply["warnings"][0]
+
+
+def test_no_rows_give_empty_lists(server, model):
+    reply = predict(server, "shared", [])
+
+    assert (reply["labels"], reply["probabilities"]) == ([], {"no": [], "yes": []})
+
+
+def test_request_can_bring_its_own_decision(server, model, new_rows):
+    rows = new_rows.to_dicts()
+    usual = predict(server, "shared", rows)
+
+    short = server.http.post("/v1/models/shared/predict?threshold=0.2", json={"rows": rows}).json()
+    costly = predict(
+        server, "shared", rows, decision={"rule": "cost", "false_positive": 1, "false_negative": 4}
+    )
+
+    assert short == predict(server, "shared", rows, decision={"rule": "threshold", "value": 0.2})
+    assert short["threshold"] == 0.2 == pytest.approx(costly["threshold"])
+    assert short["labels"] == ["yes" if p >= 0.2 else "no" for p in usual["probabilities"]["yes"]]
+    assert short["probabilities"] == usual["probabilities"]
+    assert predict(server, "shared", rows) == usual
+
+
+@pytest.mark.parametrize(
+    ("query", "body", "named"),
+    [
+        ("", {"rows": [{"months": "many", "calls": 1, "usage": 0, "plan": "plus"}]}, "'months'"),
+        ("", {"rows": [[1, 2]]}, "Row 1"),
+        ("", {"rows": {}}, "list of rows"),
+        ("", {"rows": [], "threshold": 0.2}, "'threshold'"),
+        ("", {"rows": [], "decision": 0.2}, "object"),
+        ("", {"rows": [], "decision": {"rule": "threshold", "value": 2}}, "'value'"),
+        ("?treshold=0.2", {"rows": []}, "'treshold'"),
+        ("?threshold=nan", {"rows": []}, "'threshold'"),
+        ("?threshold=0.2", {"rows": [], "decision": {"rule": "g_mean"}}, "one decision"),
+    ],
+)
+def test_bad_request_names_its_fault(server, model, query, body, named):
+    assert_problem(server.http.post(f"/v1/models/shared/predict{query}", json=body), 422, named)
+
+
+def test_regression_gives_values_intervals_and_the_chance_of_a_level(server, regression_model):
+    rows = customers(300, seed=4)
+
+    def ask(**params):
+        body = {"rows": rows.to_dicts()}
+        return server.http.post("/v1/models/spend/predict", json=body, params=params).json()
+
+    low, high = ask(level=2), ask(level=4)
+
+    assert np.corrcoef(low["values"], rows["spend"])[0, 1] > 0.7
+    assert (
+        (rows["spend"] >= pl.Series(low["low"])) & (rows["spend"] <= pl.Series(low["high"]))
+    ).mean() > 0.8
+    assert (low["level"], low["side"], low["values"]) == (2, "above", high["values"])
+    assert np.mean(low["probability"]) == pytest.approx((rows["spend"] >= 2).mean(), abs=0.07)
+    assert np.mean(high["probability"]) < np.mean(low["probability"])
+    assert low["alerts"] == [p >= low["threshold"] for p in low["probability"]]
