@@ -36,6 +36,7 @@ def damaged(entries, rng):
     return zipped(entries | {name: npy(_changed_array(np.load(io.BytesIO(entries[name])), rng))})
 
 
+@np.errstate(invalid="ignore")
 def _changed_array(array, rng):
     if not array.size or rng.random() < 0.25:
         longer = np.concatenate([array, np.ones_like(array, shape=(1, *array.shape[1:]))])
