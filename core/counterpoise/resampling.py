@@ -1,6 +1,7 @@
 """A request to resample a table, from its check to its result."""
 
 from counterpoise import catalogue
+from counterpoise.errors import InputError
 from counterpoise.neighbors import time_limit
 from counterpoise.sampling import BaseSampler, Resampled, ResampleSpec, read_target, resample_table
 from counterpoise.tables import ClassTarget, Table, infer_task
@@ -12,7 +13,7 @@ def check(table: Table, spec: ResampleSpec) -> None:
     task, sampler = _prepare(table, spec)
     target = read_target(table, spec.target, task)
     if isinstance(target, ClassTarget):
-        sampler.checked().check_counts(target.counts, target.classes, len(table.columns))
+        sampler.checked().check(target.counts, target.classes, len(table.columns))
 
 
 def resample(table: Table, spec: ResampleSpec, progress: Progress = no_progress) -> Resampled:
@@ -28,5 +29,9 @@ def resample(table: Table, spec: ResampleSpec, progress: Progress = no_progress)
 def _prepare(table: Table, spec: ResampleSpec) -> tuple[Task, BaseSampler]:
     for name in spec.carried:
         table.column(name)
-    task = spec.task or infer_task(table, spec.target)[0]
+    task, reason = (spec.task, None) if spec.task else infer_task(table, spec.target)
+    try:
+        catalogue.find("resampler", spec.resampler.name, task)
+    except InputError as unknown:
+        raise InputError(f"{unknown} {reason or ''}".strip()) from None
     return task, catalogue.build("resampler", spec.resampler, task, random_state=spec.seed)

@@ -1,6 +1,8 @@
 """Small classes, awkward counts and wrong input."""
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
@@ -100,8 +102,8 @@ def test_mwmote_says_when_a_sample_stands_in(monkeypatch):
 
 
 def test_growth_past_the_limit_is_refused_before_it_starts():
-    y = np.append(np.zeros(100_000, dtype=int), np.arange(1, 2000))
-    with pytest.raises(LimitError, match=r"199,898,001 rows"):
+    y = np.append(np.zeros(100_000, dtype=int), np.arange(1, 1000))
+    with pytest.raises(LimitError, match=r"99,899,001 rows"):
         s.SMOTEENN().fit_resample(np.zeros((len(y), 1)), y)
 
 
@@ -120,6 +122,10 @@ def test_growth_past_the_limit_is_refused_before_it_starts():
         (s.SMOTE(), [[0], [1]], [0, np.nan], r"y\[1\] is missing"),
         (s.SMOTE(), [[0], [1]], ["a", None], "gap"),
         (s.SMOTE(), [[0], [1]], [0.5, 1.7], "regression"),
+        (s.ROSE(), [[-1e200], [1]], [0, 1], r"X\[0, 0\] is infinite or beyond"),
+        (s.CNN(), np.zeros((1001, 1)), range(1001), "1,001 classes"),
+        (s.SMOTE(), pl.DataFrame({"tags": [[1], [2]]}), [0, 1], "'tags'"),
+        (s.SMOTE(), pd.DataFrame({"tags": [[1], [2]]}), [0, 1], "'tags'"),
         (s.SMOTE(), np.empty((0, 2)), [], "no rows"),
     ],
 )

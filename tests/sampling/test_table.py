@@ -104,12 +104,15 @@ def test_ratios_by_class_take_json_keys():
         ("near_miss", {"ratio": {"maybe": 1}}, {}, "'maybe'"),
         ("tomek", {"oversampler": {"name": "enn"}}, {}, "oversampler"),
         ("smote_enn", {"k": 2, "oversampler": {"name": "rwo"}}, {}, "'k'"),
+        ("smote", {}, {"target": "spend"}, "taken as a quantity"),
         ("smote", {}, {"weight": "wieght"}, "no column 'wieght'"),
     ],
 )
 def test_a_wrong_request_is_refused_from_the_target_alone(name, params, fields, cause):
     table = customers()
-    spec = ResampleSpec(target="churn", resampler={"name": name, "params": params}, **fields)
+    spec = ResampleSpec(
+        resampler={"name": name, "params": params}, **({"target": "churn"} | fields)
+    )
     with pytest.raises(InputError, match=cause):
         check(type(table)(table.frame.select(spec.named_columns), table.columns), spec)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
-from counterpoise.errors import ClassTooSmallError, InputError
+from counterpoise.errors import ClassTooSmallError, InputError, LimitError
 from counterpoise.method import Method
 from counterpoise.sampling.inputs.arrays import ArrayInput
 from counterpoise.sampling.inputs.frames import FrameInput, read_frame
@@ -20,6 +20,8 @@ from counterpoise.sampling.rows import ORIGINS, Outcome, Rows
 from counterpoise.types import Indices, Label
 
 T = TypeVar("T")
+
+MAX_CLASSES = 1_000
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -70,7 +72,18 @@ class BaseSampler(BaseEstimator):
         raise NotImplementedError
 
     def check_counts(self, counts: Indices, labels: list[Label], n_columns: int) -> None:
+        """This method's part of `check`."""
+
+    def check(self, counts: Indices, labels: list[Label], n_columns: int) -> None:
         """Refuse at once what classes of these sizes rule out."""
+        if np.count_nonzero(counts) < 2:
+            raise ClassTooSmallError("The rows are all of one class; resampling needs two.")
+        if len(labels) > MAX_CLASSES:
+            raise LimitError(
+                f"The target has {len(labels):,} classes, past the limit of {MAX_CLASSES:,}. "
+                "Check that it is the right column."
+            )
+        self.check_counts(counts, labels, n_columns)
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         """Resample an array, a sparse matrix or a data frame, and answer in the same form.
@@ -104,9 +117,7 @@ class BaseSampler(BaseEstimator):
         context = (source.categorical, source.integers, rng, sampler.n_jobs, warnings)
         rows = Rows(source.matrix, y, labels, *context)
         if labels:
-            if len(rows.classes) < 2:
-                raise ClassTooSmallError("The rows are all of one class; resampling needs two.")
-            sampler.check_counts(rows.counts, labels, source.width)
+            sampler.check(rows.counts, labels, source.width)
         outcome = sampler.resample(rows)
         is_same = len(outcome.kept) == len(outcome.parent) == len(rows)
         if is_same and self.declaration.name != "none":

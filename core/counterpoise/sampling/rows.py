@@ -12,6 +12,8 @@ from counterpoise.neighbors import Metric, Space
 from counterpoise.types import Indices, Label, Mask, Matrix
 
 ORIGINS = ("original", "copy", "synthetic")
+# Larger numbers count as infinite, because the sum of their squares would be.
+LARGEST = 1e140
 
 
 class NewRows(NamedTuple):

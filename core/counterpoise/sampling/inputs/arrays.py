@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from counterpoise.errors import InputError
-from counterpoise.sampling.rows import Outcome, cells_a_row
+from counterpoise.sampling.rows import LARGEST, Outcome, cells_a_row
 from counterpoise.types import Indices, Matrix
 
 EXACT_INTEGERS = 2**53
@@ -53,10 +53,11 @@ class ArrayInput:
                 f"An array must hold numbers ({error}). Pass a data frame for other types."
             ) from None
         cells = matrix.data if self.form else matrix
-        if np.isinf(cells).any():
-            row, column = np.transpose((abs(matrix) == np.inf).nonzero())[0]
-            raise InputError(f"X[{row}, {column}] is infinite. Use a number, or NaN for a gap.")
-        if self.values.dtype.kind in "iu" and np.abs(cells).max(initial=0) > EXACT_INTEGERS:
+        size = max(np.fmax.reduce(cells, None, initial=0), -np.fmin.reduce(cells, None, initial=0))
+        if size > LARGEST:
+            row, column = np.transpose((abs(matrix) > LARGEST).nonzero())[0]
+            raise InputError(f"X[{row}, {column}] is infinite or beyond {LARGEST}. A gap is NaN.")
+        if self.values.dtype.kind in "iu" and size > EXACT_INTEGERS:
             raise InputError("X holds whole numbers beyond 2**53. Pass it as a data frame.")
         return matrix
 

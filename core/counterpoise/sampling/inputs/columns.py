@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from counterpoise.errors import InputError
+from counterpoise.sampling.rows import LARGEST
 from counterpoise.types import Floats, Indices, Mask
 
 Kind: TypeAlias = Literal["number", "integer", "time", "category"]
@@ -36,7 +38,7 @@ def read_feature(series: Any, as_category: bool = False) -> Feature:
         values = series.cast(pl.Float64).to_numpy()
     else:
         values = series.to_numpy(np.float64, na_value=np.nan)
-    is_infinite = np.isinf(values)
+    is_infinite = np.abs(values) > LARGEST
     return Feature(kind, np.where(is_infinite, np.nan, values) if is_infinite.any() else values)
 
 
@@ -72,12 +74,18 @@ def _kind(series: Any) -> Kind:
 
 
 def _codes(series: Any) -> Floats:
+    nested = InputError(f"Column {series.name!r} holds lists or objects. Flatten it or drop it.")
     if isinstance(series, pl.Series):
+        if series.dtype.is_nested() or series.dtype.is_object():
+            raise nested
         if series.dtype == pl.String:
             # Ranking the hashes is many times quicker than ranking the text.
             series = series.hash().set(series.is_null(), None)
         return series.to_physical().rank("dense").cast(pl.Float64).to_numpy() - 1
-    codes = series.factorize()[0]
+    try:
+        codes = series.factorize()[0]
+    except TypeError:
+        raise nested from None
     return np.where(codes < 0, np.nan, codes)
 
 

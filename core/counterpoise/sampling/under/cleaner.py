@@ -1,5 +1,6 @@
 """What cleaning methods share: they can follow an oversampler, and never empty a class."""
 
+from itertools import accumulate, pairwise
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from counterpoise.neighbors import Space
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.params import AN_OVERSAMPLER, Distance
 from counterpoise.sampling.rows import Outcome, Rows
-from counterpoise.types import Indices, Label
+from counterpoise.types import Indices, Label, Mask
 
 
 class Extremes(NamedTuple):
@@ -43,18 +44,22 @@ class Cleaner(BaseSampler):
     def resample(self, rows: Rows) -> Outcome:
         extremes = Extremes(rows.rarest, int(rows.counts.argmax()))
         if not (first := self.first_stage()):
-            return Outcome(self._wanted(rows, extremes))
+            return Outcome(np.flatnonzero(self._is_kept(rows, extremes)))
         grown = first.resample(rows)
-        wanted = self._wanted(rows.after(grown), extremes)
-        starts = np.cumsum([0, len(grown.kept), *(len(new.y) for new in grown.added)])
-        kept, *parts = np.split(wanted, np.searchsorted(wanted, starts[1:-1]))
-        added = [
-            new.take(part - start)
-            for new, part, start in zip(grown.added, parts, starts[1:-1], strict=True)
+        rows, start = rows.after(grown), len(grown.kept)
+        spans = list(pairwise(accumulate((len(new.y) for new in grown.added), initial=start)))
+        # Views of the joined rows, so that the new rows are not held twice during the search.
+        grown.added[:] = [
+            new._replace(X=rows.X[a:b]) for new, (a, b) in zip(grown.added, spans, strict=True)
         ]
-        return Outcome(grown.kept[kept], added, grown.withheld)
+        is_kept = self._is_kept(rows, extremes)
+        added = [
+            new.take(np.flatnonzero(is_kept[a:b]))
+            for new, (a, b) in zip(grown.added, spans, strict=True)
+        ]
+        return Outcome(grown.kept[is_kept[:start]], added, grown.withheld)
 
-    def _wanted(self, rows: Rows, extremes: Extremes) -> Indices:
+    def _is_kept(self, rows: Rows, extremes: Extremes) -> Mask:
         is_kept = np.ones(len(rows), dtype=bool)
         is_kept[self.unwanted(rows, rows.space(self.metric), extremes)] = False
         left = np.bincount(rows.y[is_kept], minlength=len(rows.labels))
@@ -63,4 +68,4 @@ class Cleaner(BaseSampler):
                 f"{rows.describe(code)} would have lost every row, so it lost none."
             )
             is_kept[rows.y == code] = True
-        return np.flatnonzero(is_kept)
+        return is_kept

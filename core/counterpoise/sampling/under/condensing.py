@@ -28,22 +28,23 @@ class CNN(Cleaner):
         seeds = _seeds(rows, extremes.rarest)
         is_kept = rows.y == extremes.rarest
         is_kept[list(seeds.values())] = True
-        # A class needs another pass only when another class has gained rows.
-        threat, seen = np.full(len(rows), np.inf), {code: np.zeros_like(is_kept) for code in seeds}
-        waiting = list(seeds)
+        # A class needs another pass only for the rows that other classes gained since its last.
+        threat, kept = np.full(len(rows), np.inf), np.flatnonzero(is_kept)
+        waiting, n_seen = list(seeds), dict.fromkeys(seeds, 0)
         while waiting:
             code = waiting.pop(0)
             in_class = rows.y == code
-            rivals = np.flatnonzero(is_kept & ~in_class & ~seen[code])
-            seen[code][rivals] = True
+            unseen, n_seen[code] = kept[n_seen[code] :], len(kept)
+            rivals = unseen[~in_class[unseen]]
             dropped = np.flatnonzero(in_class & ~is_kept)
             nearer = Index(space, 1, rivals).search(dropped, within=threat[dropped])[1][:, 0]
             is_threatened = nearer < threat[dropped]
             dropped = dropped[is_threatened]
             threat[dropped] = nearer[is_threatened]
-            wrong = _still_wrong(space, dropped, np.flatnonzero(in_class & is_kept), threat)
+            wrong = _still_wrong(space, dropped, kept[in_class[kept]], threat)
             if len(wrong):
-                is_kept[_condense(space, wrong, threat)] = True
+                kept = np.append(kept, _condense(space, wrong, threat))
+                is_kept[kept] = True
                 waiting += [other for other in seeds if other != code and other not in waiting]
         return np.flatnonzero(~is_kept)
 
