@@ -96,8 +96,9 @@ def test_a_row_encodes_the_same_in_any_batch_and_format(rows):
             assert_array_equal(ENCODER.transform(cells).toarray(), alone, err_msg=format)
 
 
-def test_a_large_batch_encodes_like_a_small_one():
-    frame = TABLE.frame.with_columns(plan=pl.Series([" BASIC", None, "new"]))
+@pytest.mark.parametrize("plans", [["Basic", None, "007"], [" BASIC", None, "new"], [1, None, 7]])
+def test_a_large_batch_encodes_like_a_small_one(plans):
+    frame = TABLE.frame.with_columns(plan=pl.Series(plans))
 
     X = DENSE.transform(pl.concat([frame] * 1500))
 
@@ -204,6 +205,7 @@ def test_identifiers_and_empty_columns_are_left_out_with_a_warning():
 
 def test_a_stored_encoder_gives_the_same_features():
     rows = TABLE.frame.to_dicts()
+    ENCODER.transform(pl.concat([TABLE.frame] * 100))
     expected = ENCODER.transform_rows(rows).toarray()
 
     restored = Encoder.from_json(json.loads(json.dumps(ENCODER.to_json())))

@@ -18,8 +18,8 @@ from counterpoise.types import Floats
 
 DatePart: TypeAlias = Literal["time", "month", "day", "weekday", "hour"]
 
-# Up to here, a dict is faster than the fixed cost of a Polars query.
-_FEW_ROWS = 2000
+# Up to here, a dict is faster than the fixed cost of Polars.
+_FEW_ROWS = 200
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 _DAY = 86_400_000_000
@@ -38,14 +38,17 @@ def as_series(name: str, values: Sequence[object]) -> pl.Series:
     return from_values(name, [as_text(value) for value in values])
 
 
-class NumberField(BaseModel):
-    kind: Literal["number"] = "number"
+class _Field(BaseModel):
     column: Column
-    value_type: ClassVar[ValueType] = "number"
 
     @property
     def names(self) -> list[str]:
         return [self.column.name]
+
+
+class NumberField(_Field):
+    kind: Literal["number"] = "number"
+    value_type: ClassVar[ValueType] = "number"
 
     def from_series(self, cells: pl.Series) -> Features:
         if (cells.dtype.is_float() or cells.dtype.is_integer()) and not self.column.missing:
@@ -65,14 +68,9 @@ class NumberField(BaseModel):
         return Features([parsed], bad)
 
 
-class BooleanField(BaseModel):
+class BooleanField(_Field):
     kind: Literal["boolean"] = "boolean"
-    column: Column
     value_type: ClassVar[ValueType] = "boolean"
-
-    @property
-    def names(self) -> list[str]:
-        return [self.column.name]
 
     @property
     def labels(self) -> list[bool]:
@@ -88,18 +86,18 @@ class BooleanField(BaseModel):
         return self.from_series(as_series(self.column.name, values))
 
 
-class CategoryField(BaseModel):
+class CategoryField(_Field):
     kind: Literal["category"] = "category"
-    column: Column
     labels: list[bool | int | FiniteFloat | str]
-
-    @property
-    def names(self) -> list[str]:
-        return [self.column.name]
 
     @cached_property
     def _codebook(self) -> Codebook:
         return Codebook(self.labels)
+
+    @cached_property
+    def _enum(self) -> pl.Enum | None:
+        texts = [label for label in self._usual_codes if isinstance(label, str)]
+        return pl.Enum(texts) if len(texts) == len(self.labels) else None
 
     @cached_property
     def _usual_codes(self) -> dict[object, float]:
@@ -111,6 +109,10 @@ class CategoryField(BaseModel):
         cells = plain(cells)
         if len(cells) <= _FEW_ROWS or cells.null_count() == len(cells):
             return self.from_values(cells.to_list())
+        if cells.dtype == pl.String and self._enum is not None:
+            exact = cells.cast(self._enum, strict=False)
+            if exact.null_count() == cells.null_count():
+                return Features([exact.to_physical().to_numpy()])
         distinct = cells.unique().drop_nulls()
         (codes,), _, has_unseen = self.from_values(distinct.to_list())
         coded = cells.replace_strict(distinct, pl.Series(codes, dtype=pl.Float64), default=None)
@@ -127,11 +129,10 @@ class CategoryField(BaseModel):
         return Features([[codes[text] for text in texts]], (), has_unseen)
 
 
-class DateField(BaseModel):
+class DateField(_Field):
     """`time` is days since 1970 in UTC; the other parts let a model see cycles."""
 
     kind: Literal["datetime"] = "datetime"
-    column: Column
     parts: list[DatePart] = Field(min_length=1)
     value_type: ClassVar[ValueType] = "datetime"
 
@@ -179,9 +180,8 @@ def date_of(days: float) -> str:
     return str(np.datetime64(round(days * 86_400), "s")).removesuffix("T00:00:00").replace("T", " ")
 
 
-class TextField(BaseModel):
+class TextField(_Field):
     kind: Literal["text"] = "text"
-    column: Column
     terms: list[str]
 
     @model_validator(mode="after")
