@@ -56,8 +56,11 @@ class Levels(Record, kind="levels"):
         return np.iinfo(np.int64).max >> (MAX_LEVEL - self.highest)
 
     def of(self, X: Matrix) -> LevelRows:
-        rows = np.ascontiguousarray(dense_columns(X, self.features))
-        return _levels(rows, self.is_category, self.marks)
+        return self.of_own(dense_columns(X, self.features))
+
+    def of_own(self, X: Matrix) -> LevelRows:
+        """`of`, for dense rows that hold nothing but `features`."""
+        return _levels(np.ascontiguousarray(X), self.is_category, self.marks)
 
     def conditions(self, allowed: Bits) -> list[Condition]:
         """One rule's bits as conditions on values. A number's levels must be consecutive."""

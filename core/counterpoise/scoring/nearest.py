@@ -8,10 +8,12 @@ from numba import njit
 from counterpoise.scoring.checks import require, require_array, require_count
 from counterpoise.scoring.examples import Examples
 from counterpoise.scoring.predictor import Predictor
+from counterpoise.scoring.shares import Sources, completed
 from counterpoise.types import Floats, Indices, Matrix
 
 # Stands in for a distance of zero, so that an equal row outweighs all others.
 LEAST_DISTANCE = 1e-12
+WAYPOINTS = (0.125, 0.375, 0.625, 0.875)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,32 @@ class Nearest(Predictor, kind="nearest"):
         return self.examples.in_blocks(
             lambda rows: self._answer(self.examples.squared_distances(rows)), X
         )
+
+    def shares(self, X: Matrix, sources: Sources) -> Floats:
+        return self.examples.in_blocks(lambda rows: self._shares(rows, sources), X)
+
+    def _shares(self, X: Matrix, sources: Sources) -> Floats:
+        """Follow a softened vote from the origin to each row, and spread what that misses."""
+        start, end = self.examples.squared_lengths, self.examples.squared_distances(X)
+        rim = min(2 * self.k, len(start) - 1)
+        slopes = np.zeros((self.n_outputs, *end.shape))
+        for fraction in WAYPOINTS:
+            squared = start + fraction * (end - start)
+            squared -= squared.min(axis=1, keepdims=True)
+            width = np.partition(squared, rim, axis=1)[:, [rim]] + 0.01 * squared.mean(1)[:, None]
+            width = np.maximum(width / 2, LEAST_DISTANCE)
+            votes = self.weights * np.exp(-squared / width)
+            votes /= votes.sum(axis=1, keepdims=True)
+            for own, answers in zip(slopes, self.answers.T, strict=True):
+                own += votes / width * ((votes @ answers)[:, None] - answers) / len(WAYPOINTS)
+        shares = sources.no_shares(X.shape[0], self.n_outputs)
+        shares[..., -1] = self._answer(start[None])
+        for k, own in enumerate(slopes):
+            shares[:, k, :-1] = self.examples.credit(X, own, sources)
+        answers = self._answer(end)
+        shares = completed(shares, answers)
+        shares[..., -1] = answers - shares[..., :-1].sum(axis=-1)
+        return shares
 
     def _answer(self, squared: Floats) -> Floats:
         found = _nearest(squared, self.k)

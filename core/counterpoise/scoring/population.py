@@ -1,17 +1,19 @@
 """The rules that XCS and UCS evolve: all of them to vote, and a few to be read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from counterpoise.scoring.blocks import dense_columns
 from counterpoise.scoring.checks import require, require_array, require_range
 from counterpoise.scoring.levels import N_BITS, Bits, LevelRows, Levels
 from counterpoise.scoring.predictor import Predictor
 from counterpoise.scoring.readable import FeatureRule
 from counterpoise.scoring.record import Record
+from counterpoise.scoring.shares import Sources, revealed_shares
 from counterpoise.types import Codes, Floats, Matrix
 
 DETAILS = ("fitness", "numerosity", "experience", "experience_ratio")
@@ -72,7 +74,16 @@ class Population(Predictor, kind="population"):
         require(widths == (len(self.levels.features), len(self.prior)), "the digest does not fit")
 
     def evaluate(self, X: Matrix) -> Floats:
-        return _vote(self.levels.of(X), self._index, self.votes, self.weights, self.prior)
+        return self._evaluate_own(dense_columns(X, self.levels.features))
+
+    def _evaluate_own(self, X: Matrix) -> Floats:
+        return _vote(self.levels.of_own(X), self._index, self.votes, self.weights, self.prior)
+
+    def shares(self, X: Matrix, sources: Sources) -> Floats:
+        """Only the columns that rules can name need revealing."""
+        used = self.levels.features
+        own = replace(sources, of_feature=sources.of_feature[used])
+        return revealed_shares(self._evaluate_own, dense_columns(X, used), own)
 
     @cached_property
     def _index(self) -> Bits:

@@ -51,10 +51,10 @@ def log_sum_exp(shares: Floats) -> Floats:
         slopes += np.exp(point - np.logaddexp.reduce(point, axis=1, keepdims=True)) / 8
     result = (shares * slopes[..., None]).sum(axis=1, keepdims=True)
     result[:, 0, -1] = np.logaddexp.reduce(baseline, axis=1)
-    return _completed(result, np.logaddexp.reduce(number, axis=1, keepdims=True))
+    return completed(result, np.logaddexp.reduce(number, axis=1, keepdims=True))
 
 
-def _completed(shares: Floats, number: Floats) -> Floats:
+def completed(shares: Floats, number: Floats) -> Floats:
     """Spread what the shares lack of `number` over the parts, by their size."""
     sizes = np.abs(shares[..., :-1])
     total = np.maximum(sizes.sum(axis=-1, keepdims=True), 1e-300)
