@@ -44,7 +44,7 @@ def problexity_seconds(n_columns):
 
 def measures():
     print_row("22 measures, 2,000 rows", "problexity, s", "Counterpoise, s", "Ratio")
-    for n_columns in (10, 30):
+    for n_columns in (5, 30):
         ours, _ = timed(partial(measure_complexity, *rare_table(2_000, n_columns, 0.05)), 4)
         theirs = problexity_seconds(n_columns)
         print_row(f"{n_columns} columns", theirs, ours, f"{theirs / ours:.0f}x")
@@ -52,9 +52,9 @@ def measures():
 
 def http():
     print_row("Through HTTP, 30 columns", "Seconds", "problexity at 2,000 rows, over that")
-    with tempfile.TemporaryDirectory() as folder, running_server() as server:
+    with tempfile.TemporaryDirectory() as folder, running_server(warm_up=False) as server:
         path = Path(folder) / "table.parquet"
-        for name, n_rows in (("2,000 rows, just started", 2_000), ("100,000 rows", 100_000)):
+        for name, n_rows in (("2,000 rows, first job", 2_000), ("100,000 rows", 100_000)):
             frame_of(n_rows).write_parquet(path)
             work = partial(server.run, "profiles", dataset_id=server.upload(path), target="target")
             seconds, _ = timed(work, 1 if n_rows == 2_000 else 2)

@@ -68,6 +68,15 @@ def test_swapped_rows_lead_their_classes_and_say_why(method, limit, monkeypatch)
     assert (result.n_scored < 1000) == bool(result.warnings) == (limit < 1000)
 
 
+def test_an_ordinary_value_of_a_many_valued_column_is_no_reason():
+    region = [f"r{n}" for n in np.random.default_rng(1).integers(25, size=1000)]
+
+    rows = outliers(swapped(1000) | {"region": region}).rows
+
+    reasons = [reason.column for found in rows for reason in found.conditions]
+    assert reasons.count("region") <= len(rows) / 5
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_class_of_one_row_and_duplicates_get_finite_scores(method):
     result = outliers({"x": [1.0, 1, 1, 2], "y": ["a", "a", "b", "c"]}, method=method)

@@ -61,6 +61,17 @@ def test_findings_name_the_kind_of_difficulty(shift, word):
     assert [kind for kind in ("easy", "overlap", "scattered") if kind in findings] == [word]
 
 
+def test_a_nearly_unique_category_does_not_make_random_labels_look_learnable():
+    columns = shifted(600, 0, every=20)
+    columns["code"] = [f"k{n}" for n in np.random.default_rng(1).integers(900, size=600)]
+    table = as_table(pl.DataFrame(columns), types={"code": "category"})
+
+    result = profile(table, ProfileSpec(target="y"))
+
+    assert result.example_types["safe"] == 0
+    assert result.complexity_by_class["true"]["L2"] > 0.9
+
+
 def test_tiny_classes_are_all_kept_and_undefined_figures_say_why():
     y = np.repeat(list("abcdef"), [100, 80, 60, 6, 2, 1])
     x = np.random.default_rng(0).normal(size=len(y))

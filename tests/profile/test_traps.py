@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.datasets import load_iris
 
 from counterpoise.profile import ProfileSpec, find_traps, profile
 from counterpoise.tables import Table, as_table, read_table
@@ -23,6 +24,13 @@ def traps(frame, **options):
 
 def test_a_clean_table_raises_no_alarm(clean):
     assert traps(clean) == []
+
+
+def test_measurements_that_part_most_irises_raise_no_alarm():
+    X, y = load_iris(return_X_y=True)
+
+    assert traps(pl.DataFrame(X).with_columns(y=y)) == []
+    assert "'code' gives" in traps(pl.DataFrame(X).with_columns(y=y, code=y + X[:, 0] / 10))[0]
 
 
 @pytest.mark.parametrize("name", ["churn", "german", "yeast4", "mammography", "segment0"])

@@ -12,14 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterpoise.neighbors import Space, nearest
+from counterpoise.profile.numeric_view import MANY_LEVELS, MIN_LEVEL_ROWS
 from counterpoise.profile.results import ExampleType
 from counterpoise.types import Codes, Floats, Indices
 
 EXAMPLE_TYPES: tuple[ExampleType, ...] = ("safe", "borderline", "rare", "outlier")
 SAFE, BORDERLINE, RARE, OUTLIER = range(4)
 N_NEIGHBORS = 5
-MANY_LEVELS = 20
-MIN_LEVEL_ROWS = 10
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Columns that predict the target so well alone that they were probably filled in after it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,8 @@ SCREENED_ROWS = 2_000
 MIN_ROWS = 10
 MAX_CLASSES = 20
 MIN_NUMBER_AGREEMENT = 0.99
-MIN_CLASS_AGREEMENT = 0.9
-# A flag that nearly copies the class is more suspect than a measurement that is as telling.
+MIN_CLASS_AGREEMENT = 0.95
+# A flag that nearly copies a class is more suspect than a measurement that is as telling.
 MIN_FLAG_AGREEMENT = 0.75
 MAX_FLAG_VALUES = 3
 SCREENING_MARGIN = 0.1
@@ -30,10 +31,15 @@ def class_give_aways(features: pl.DataFrame, target: str, y: Codes) -> list[str]
     judged = smaller[counts[smaller] >= MIN_ROWS][-MAX_CLASSES:]
     if not len(judged):
         return []
-    screened = ClassSample.draw(y, SCREENED_ROWS, rng).rows
-    is_flag = (cells.gather(screened).n_unique() <= MAX_FLAG_VALUES for cells in features)
-    least = [MIN_FLAG_AGREEMENT if flag else MIN_CLASS_AGREEMENT for flag in is_flag]
-    return _sentences(_telling(features, y[:, None] == judged, screened, least), target)
+    screened, marks = ClassSample.draw(y, SCREENED_ROWS, rng).rows, y[:, None] == judged
+
+    def lead(cells: pl.Series, rows: Indices) -> float:
+        agreements = _agreements(cells, marks, rows)
+        if cells.gather(rows).n_unique() <= MAX_FLAG_VALUES:
+            return max(agreements) - MIN_FLAG_AGREEMENT
+        return min(agreements) - MIN_CLASS_AGREEMENT
+
+    return _sentences(_telling(features, screened, lead), target)
 
 
 def number_give_aways(features: pl.DataFrame, target: str, y: Floats) -> list[str]:
@@ -41,28 +47,28 @@ def number_give_aways(features: pl.DataFrame, target: str, y: Floats) -> list[st
         return []
     ranks = pl.Series(y).rank().to_numpy()[:, None]
     screened = at_most(np.arange(len(y)), SCREENED_ROWS, np.random.default_rng(0))
-    least = [MIN_NUMBER_AGREEMENT] * features.width
-    return _sentences(_telling(features, ranks, screened, least), target)
+
+    def lead(cells: pl.Series, rows: Indices) -> float:
+        return _agreements(cells, ranks, rows)[0] - MIN_NUMBER_AGREEMENT
+
+    return _sentences(_telling(features, screened, lead), target)
 
 
 def _telling(
-    features: pl.DataFrame, marks: NDArray[Any], screened: Indices, least: list[float]
+    features: pl.DataFrame, screened: Indices, lead: Callable[[pl.Series, Indices], float]
 ) -> list[pl.Series]:
-    """`marks` has a column for each thing to predict: a class's membership, or a number's rank."""
+    """The columns whose `lead` over the bar holds up in all rows, if it looked likely in a few."""
     rng = np.random.default_rng(0)
     # Rows of equal value must meet in no order, or a table sorted by class would raise alarms.
-    screened, everyone = rng.permutation(screened), rng.permutation(len(marks))
-    return [
-        cells
-        for cells, bar in zip(features, least, strict=True)
-        if _agreement(cells, marks, screened) >= bar - SCREENING_MARGIN
-        and _agreement(cells, marks, everyone) >= bar
-    ]
+    screened, everyone = rng.permutation(screened), rng.permutation(len(features))
+    likely = [cells for cells in features if lead(cells, screened) >= -SCREENING_MARGIN]
+    return [cells for cells in likely if lead(cells, everyone) >= 0]
 
 
-def _agreement(cells: pl.Series, marks: NDArray[Any], rows: Indices) -> float:
-    """1 if neighbours in the order of `cells` have the same marks, and 0 by chance.
+def _agreements(cells: pl.Series, marks: NDArray[Any], rows: Indices) -> list[float]:
+    """1 if neighbours in the order of `cells` have the same mark, and 0 by chance.
 
+    `marks` has a column for each thing to predict: a class's membership, or a number's rank.
     This is one less half of von Neumann's ratio, and needs no model of the column.
     """
     by_value = pl.DataFrame({"cell": cells.gather(rows), "row": rows})
@@ -70,9 +76,10 @@ def _agreement(cells: pl.Series, marks: NDArray[Any], rows: Indices) -> float:
     agreements = []
     for column in ordered.T:
         values: Floats = column.astype(float)
-        spread = 2 * values.var()
-        agreements.append(1 - np.mean(np.diff(values) ** 2) / spread if spread else 0.0)
-    return float(np.mean(agreements))
+        # Even a perfect column steps into a class once, and out of it.
+        steps, spread = np.sum(np.diff(values) ** 2) - 2, 2 * len(values) * values.var()
+        agreements.append(float(1 - steps / spread) if spread else 0.0)
+    return agreements
 
 
 def _sentences(columns: list[pl.Series], target: str) -> list[str]:

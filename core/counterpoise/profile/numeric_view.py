@@ -14,6 +14,8 @@ from counterpoise.types import Codes, Floats, Indices
 Numbers: TypeAlias = NDArray[np.float32]
 
 MAX_LEVELS = 32
+MANY_LEVELS = 20
+MIN_LEVEL_ROWS = 10
 MAX_INDICATORS = 1_000
 MAX_INDICATOR_CELLS = 40_000_000
 BLOCK_CELLS = 500_000
@@ -82,6 +84,14 @@ def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
 def _common_levels(codes: Floats, y: Codes, limit: int) -> Indices:
     """The commonest codes when each class counts the same, so that a rare class's are kept."""
     known = ~np.isnan(codes)
-    weights = np.bincount(codes[known].astype(np.intp), 1 / np.bincount(y)[y[known]])
+    levels = codes[known].astype(np.intp)
+    weights = np.bincount(levels, 1 / np.bincount(y)[y[known]])
     n_levels = np.count_nonzero(weights)
+    if n_levels > MANY_LEVELS:
+        # Picking a code for the class of its one or two rows would give their labels away.
+        sizes = np.bincount(levels)
+        if sizes.max() < MIN_LEVEL_ROWS:
+            return np.array([sizes.argmax()])
+        weights = weights * (sizes >= MIN_LEVEL_ROWS)
+        limit = min(limit, int(np.count_nonzero(weights)))
     return np.argsort(-weights, kind="stable")[: 1 if n_levels == 2 else min(n_levels, limit)]

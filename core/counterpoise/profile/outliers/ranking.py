@@ -45,12 +45,11 @@ def find_outliers(table: Table, spec: OutlierSpec, progress: Progress = no_progr
     order = np.argsort(-scores.values if spec.method == "forest" else scores.values, kind="stable")
 
     progress(0.8, "Explaining the most unusual rows")
-    members = [np.flatnonzero(y == code) for code in range(len(data.keys))]
     in_class, outliers = _count_up(y[rows[order]]), []
     for rank in np.flatnonzero((np.arange(len(rows)) < spec.top) | (in_class <= TOP_OF_CLASS)):
         at = order[rank]
         label, resembles = data.label_of(rows[at]), data.commonest_label(scores.closest[at])
-        reasons = find_reasons(data, rows[at], members[y[rows[at]]], rng)
+        reasons = find_reasons(data, rows[at], rng)
         outliers.append(
             OutlierRow(
                 row=data.row_numbers[rows[at]],

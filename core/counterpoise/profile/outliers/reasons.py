@@ -11,21 +11,23 @@ from counterpoise.profile.clauses import Clause
 from counterpoise.profile.labelled import LabelledRows
 from counterpoise.profile.results import Reason
 from counterpoise.profile.sample import at_most
-from counterpoise.types import Floats, Indices, Mask
+from counterpoise.types import Floats, Mask
 
 N_PATHS = 100
 MAX_DEPTH = 3
 FEATURE_SHARE = 0.6
-MAX_CLASSMATES = 1_000
+MAX_COMPARED_ROWS = 1_000
 MAX_REASONS = 3
 MIN_WEIGHT = 0.2
+MIN_LEAD = 0.05
 
 
-def find_reasons(
-    data: LabelledRows, row: int, members: Indices, rng: np.random.Generator
-) -> list[Reason]:
-    """Up to three conditions, the weightiest first. `members` are the rows of its class."""
-    drawn = at_most(members, MAX_CLASSMATES, rng)
+def find_reasons(data: LabelledRows, row: int, rng: np.random.Generator) -> list[Reason]:
+    """Up to three conditions, the weightiest first."""
+    drawn, strangers = (
+        at_most(np.flatnonzero(side), MAX_COMPARED_ROWS, rng)
+        for side in (data.y == data.y[row], data.y != data.y[row])
+    )
     classmates, features = drawn[drawn != row], data.readable_features(np.array([row]))
     if not len(classmates):
         return []
@@ -36,7 +38,15 @@ def find_reasons(
         for feature, value, values in zip(features, own, theirs, strict=True)
     ]
     passing = np.array([c.passes(values) for c, values in zip(clauses, theirs, strict=True)])
-    weights, shares = _path_shares(passing, rng), passing.mean(axis=1)
+    shares = passing.mean(axis=1)
+    elsewhere = data.cells(strangers, features).T
+    for at, (feature, clause) in enumerate(zip(features, clauses, strict=True)):
+        is_word = feature >= data.encoder.n_plain
+        # Every row has some seldom word or postcode. That says something only if it is seldom
+        # even for its column, or at home in another class.
+        if is_word or (feature in categorical and shares[at] >= _usual_share(theirs[at]) / 4):
+            passing[at] |= clause.passes(elsewhere[at]).mean() < 2 * shares[at] + MIN_LEAD
+    weights = _path_shares(passing, rng)
     heaviest = np.lexsort((shares, -weights))[:MAX_REASONS]
     return [
         Reason(
@@ -58,6 +68,11 @@ def _sharpest(feature: int, value: float, values: Floats, is_category: bool) -> 
     if np.count_nonzero(values >= value) <= np.count_nonzero(values <= value):
         return Clause(feature, low=value)
     return Clause(feature, high=value)
+
+
+def _usual_share(codes: Floats) -> float:
+    """The chance that two rows have the same code."""
+    return float(np.sum((np.unique(codes, return_counts=True)[1] / len(codes)) ** 2))
 
 
 def _path_shares(passing: Mask, rng: np.random.Generator) -> Floats:
