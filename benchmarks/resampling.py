@@ -8,6 +8,7 @@ first, so both sides find the same neighbours. Each side is warmed up on a few r
 
 import argparse
 import multiprocessing
+import signal
 import tempfile
 import time
 import warnings
@@ -126,51 +127,60 @@ def best_of(work):
     return min(walls), min(processors), result
 
 
-def peer_process(name, X, y, pipe):
+def peer_process(name, X, y, limit, pipe):
+    def work():
+        # The timer counts processor time, which other load leaves alone, and ends this process.
+        signal.setitimer(signal.ITIMER_PROF, limit)
+        return run_peer(name, X, y)
+
     warnings.simplefilter("ignore")
     run_peer("tomek", *rare_table(300, rare_share=0.2))
     pipe.send("warm")
     try:
-        pipe.send(best_of(lambda: run_peer(name, X, y)))
-    except (ValueError, RuntimeError) as refusal:
-        pipe.send(refusal)
+        answer = best_of(work)
+    except (ValueError, RuntimeError, TypeError) as refusal:
+        answer = refusal
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    pipe.send(answer)
 
 
-def time_peer(name, X, y, limit=None):
-    """The peer's seconds and result, its error, or None if it is still running at `limit`."""
+def time_peer(name, X, y, limit):
+    """Like `best_of`, with no result if the peer was stopped at `limit`; or the peer's error."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["imblearn", "pandas", "httpx", "counterpoise.catalogue"])
-    ours_end, its_end = context.Pipe()
-    process = context.Process(target=peer_process, args=(name, X, y, its_end))
+    our_end, its_end = context.Pipe()
+    process = context.Process(target=peer_process, args=(name, X, y, limit, its_end))
     process.start()
     its_end.close()
-    ours_end.recv()
-    answer = ours_end.recv() if ours_end.poll(limit) else None
-    process.kill()
-    process.join()
-    return answer
+    our_end.recv()
+    start = time.perf_counter()
+    try:
+        return our_end.recv()
+    except EOFError:
+        process.join()
+        if process.exitcode != -signal.SIGPROF:
+            raise
+        return time.perf_counter() - start, limit, None
 
 
 def compare(name, X, y, patience, request):
     sampler = ours(name)
     seconds, processor, _ = best_of(lambda: sampler.fit_resample(X, y))
-    through_http = request and timed(lambda: request(resampler={"name": name}), 2)[0]
-    limit = patience and max(patience * seconds, 1.0)
-    answer = time_peer(name, X, y, limit)
-    if answer is None:
-        theirs, over, others = limit, "over ", ["", ""]
-    elif isinstance(answer, Exception):
-        return [f"{seconds:.4f}", "refuses", "", "", str(answer)[:60]]
+    through_http = request and timed(lambda: request(resampler={"name": name}))[0]
+    answer = time_peer(name, X, y, patience and max(patience * processor, 0.5))
+    if isinstance(answer, Exception):
+        return [f"{seconds:.4f}", "", "", "", f"refused: {str(answer)[:60]}"]
+    theirs, their_processor, rows = answer
+    if rows is None:
+        result = "peer stopped"
+    elif rows[1] is not None and np.array_equal(np.sort(rows[1]), np.sort(sampler.parent_)):
+        result = "same rows"
     else:
-        theirs, their_processor, (n_rows, picked) = answer
-        over, result = "", f"{len(sampler.parent_):,} and {n_rows:,} rows"
-        if picked is not None and np.array_equal(np.sort(picked), np.sort(sampler.parent_)):
-            result = "same rows"
-        others = [f"{their_processor / processor:.1f}x", result]
-    cells = [f"{seconds:.4f}", f"{over}{theirs:.4f}", f"{over}{theirs / seconds:.1f}x", *others]
-    if request:
-        cells += [through_http, f"{over}{theirs / through_http:.1f}x"]
-    return cells
+        result = f"{len(sampler.parent_):,} and {rows[0]:,} rows"
+    over = "" if rows else "over "
+    ratios = [f"{over}{ratio:.1f}x" for ratio in (theirs / seconds, their_processor / processor)]
+    cells = [f"{seconds:.4f}", f"{over}{theirs:.4f}", *ratios, result]
+    return [*cells, through_http, f"{over}{theirs / through_http:.1f}x"] if request else cells
 
 
 def uploaded(server, X, y):
@@ -187,7 +197,12 @@ def main():
     parser.add_argument("--methods", default=",".join(PEERS))
     parser.add_argument("--data", type=Path)
     parser.add_argument("--http", action="store_true", help="also time POST /v1/resamplings")
-    parser.add_argument("--patience", type=float, help="stop the peer at this many times our time")
+    parser.add_argument(
+        "--patience",
+        type=float,
+        default=0,
+        help="stop the peer at this many times our processor time",
+    )
     args = parser.parse_args()
     few = rare_table(2_000, rare_share=0.02)
     ours("smote_enn").fit_resample(*few)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from counterpoise.errors import InputError
@@ -121,3 +122,9 @@ def test_shortlist_misses_no_contested_row_and_clears_most(n_rivals, decimals):
     shortlist = contested(Space.fit(X, metric="euclidean"), y, np.arange(3000), 3, n_rivals)
     assert set(np.flatnonzero(rivals >= n_rivals)) <= set(shortlist)
     assert len(shortlist) < 1000
+
+
+def test_a_tree_built_on_several_threads_is_exact():
+    X = np.random.default_rng(0).normal(size=(40_000, 3))
+    found, _ = nearest(Space.fit(X, metric="euclidean", n_jobs=3), 4)
+    assert_array_equal(found, KDTree(X).query(X, 5)[1][:, 1:])

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
 
 from counterpoise import sampling as s
 from counterpoise.errors import ClassTooSmallError, InputError, LimitError
+from counterpoise.sampling.under.near_miss import STRIDE
 
 
 def uniform(*sizes):
@@ -137,3 +139,14 @@ def test_wrong_input_names_its_cause(sampler, X, y, cause):
 def test_one_class_is_refused():
     with pytest.raises(ClassTooSmallError):
         s.RandomOver().fit_resample([[0], [1]], [1, 1])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "gower"])
+@pytest.mark.parametrize("is_sample_misleading", [False, True])
+def test_near_miss_is_exact_on_a_large_class(metric, is_sample_misleading):
+    X, y = uniform(10_000, 40)
+    X[:10_000] += 2 * is_sample_misleading * (np.arange(10_000) % STRIDE > 0)[:, None]
+    scaled = X / np.ptp(X, axis=0) if metric == "gower" else X
+    far = cdist(scaled[:10_000], scaled[10_000:], "cityblock" if metric == "gower" else metric)
+    expected = np.argsort(np.sort(far, axis=1)[:, :3].sum(axis=1))[:40]
+    assert s.NearMiss(metric=metric).fit(X, y).parent_[:40].tolist() == sorted(expected)

@@ -97,7 +97,8 @@ class Index:
 
     @cached_property
     def _tree(self) -> Tree:
-        return build_tree(self.space.points.dense, self.among, self._sketch, self.k + 1)
+        space = self.space
+        return build_tree(space.points.dense, self.among, self._sketch, self.k + 1, space.n_jobs)
 
     def _draw(self, source: Floats, rows: Indices) -> tuple[Singles, Floats]:
         points = np.empty((len(rows), len(self._sketch.columns)), dtype=np.float32)

@@ -82,8 +82,12 @@ class Space:
         """Turn the kernels' sums of terms into distances, in place."""
         if self.ruler.squared:
             return np.sqrt(sums, out=sums)
-        n_terms = np.count_nonzero(self.ruler.scale) + (self.points.words is not None)
-        return np.divide(sums, max(int(n_terms), 1), out=sums)
+        return np.divide(sums, self.sum_at(1.0), out=sums)
+
+    def sum_at(self, distance: float) -> float:
+        """The sum of terms that `finish` turns into `distance`."""
+        n_terms = int(np.count_nonzero(self.ruler.scale)) + (self.points.words is not None)
+        return distance**2 if self.ruler.squared else distance * max(n_terms, 1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from counterpoise.neighbors.compiling import helper, kernel
 from counterpoise.neighbors.lanes import LANES
 from counterpoise.neighbors.space import Ruler
+from counterpoise.neighbors.threads import for_slices
 from counterpoise.types import Floats, Indices
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -19,6 +20,7 @@ Singles: TypeAlias = NDArray[np.float32]
 GAP = -3e7
 LARGEST = 1e30
 SAMPLE = 24
+TASK_TILES = 512
 MIXER = 0x2545F4914F6CDD1D
 
 
@@ -53,7 +55,9 @@ def fit_sketch(X: Floats, ruler: Ruler) -> Sketch:
     return Sketch(columns, centre, ruler.scale[columns], fill, len(plain))
 
 
-def build_tree(X: Floats, rows: Indices, sketch: Sketch, max_copies: int) -> Tree:
+def build_tree(
+    X: Floats, rows: Indices, sketch: Sketch, max_copies: int, n_jobs: int | None
+) -> Tree:
     """Index `rows`, which ascend. Of identical rows only the first `max_copies` can be found."""
     slots = np.full(1 << (2 * len(rows)).bit_length(), -1)
     earlier = np.zeros_like(rows)
@@ -61,7 +65,11 @@ def build_tree(X: Floats, rows: Indices, sketch: Sketch, max_copies: int) -> Tre
     rows = rows[earlier < max_copies]
     n_tiles, width = -(-len(rows) // LANES), len(sketch.columns)
     points = np.empty((len(rows), width), dtype=np.float32)
-    draw_sketch(X, rows, *sketch, points, np.empty(len(rows)))
+
+    def draw(part: slice) -> None:
+        draw_sketch(X, rows[part], *sketch, points[part], np.empty(len(rows[part])))
+
+    for_slices(draw, len(rows), TASK_TILES * LANES, n_jobs)
     n_nodes = 2 * n_tiles - 1
     tree = Tree(
         np.arange(len(rows)),
@@ -72,12 +80,37 @@ def build_tree(X: Floats, rows: Indices, sketch: Sketch, max_copies: int) -> Tre
         np.zeros(n_nodes, dtype=np.intp),
         np.zeros(n_nodes, dtype=np.float32),
     )
-    keys = np.empty(len(rows), dtype=np.float32)
-    _split(
-        points, sketch.n_plain, tree.rows, tree.spans, tree.axes, tree.cuts, keys, np.empty(width)
-    )
-    _fill(points, tree.rows, tree.spans, tree.tiles, tree.low, tree.high)
+    _grow(tree, points, sketch.n_plain, n_jobs)
     return tree._replace(rows=rows[tree.rows])
+
+
+def _grow(tree: Tree, points: Singles, n_plain: int, n_jobs: int | None) -> None:
+    """Split the top nodes one by one, and then finish the subtrees below them side by side."""
+    keys = np.empty(len(points), dtype=np.float32)
+    subtrees: list[Indices] = []
+    top, waiting = [], [0]
+
+    def split(nodes: Indices) -> None:
+        spread = np.empty(points.shape[1])
+        _split(nodes, points, n_plain, tree.rows, tree.spans, tree.axes, tree.cuts, keys, spread)
+
+    def fill(nodes: Indices) -> None:
+        _fill(nodes[::-1].copy(), points, tree.rows, tree.spans, tree.tiles, tree.low, tree.high)
+
+    def finish(part: slice) -> None:
+        split(subtrees[part.start])
+        fill(subtrees[part.start])
+
+    for node in waiting:
+        n_tiles = tree.spans[node, 1] - tree.spans[node, 0]
+        if n_tiles > max(TASK_TILES, len(tree.tiles) // 7):
+            split(np.array([node]))
+            top.append(node)
+            waiting += [node + 1, node + n_tiles // 2 * 2]
+        else:
+            subtrees.append(np.arange(node, node + 2 * n_tiles - 1))
+    for_slices(finish, len(subtrees), 1, n_jobs)
+    fill(np.array(top, dtype=np.intp))
 
 
 @kernel
@@ -128,6 +161,7 @@ def _count_copies(bits: Indices, rows: Indices, slots: Indices, earlier: Indices
 
 @kernel
 def _split(
+    nodes: Indices,
     points: Singles,
     n_plain: int,
     order: Indices,
@@ -138,7 +172,7 @@ def _split(
     spread: Floats,
 ) -> None:
     """Halve each node along the column in which a sample of its rows differs most."""
-    for node in range(len(spans)):
+    for node in nodes:
         first, stop = spans[node, 0], spans[node, 1]
         if stop - first == 1:
             continue
@@ -188,10 +222,16 @@ def _partition(keys: Singles, order: Indices, start: int, end: int, middle: int)
 
 @kernel
 def _fill(
-    points: Singles, order: Indices, spans: Indices, tiles: Singles, low: Singles, high: Singles
+    nodes: Indices,
+    points: Singles,
+    order: Indices,
+    spans: Indices,
+    tiles: Singles,
+    low: Singles,
+    high: Singles,
 ) -> None:
     """Write the tiles, and the bounding boxes from the leaves up."""
-    for node in range(len(spans) - 1, -1, -1):
+    for node in nodes:
         first, stop = spans[node, 0], spans[node, 1]
         if stop - first > 1:
             left, right = node + 1, node + (stop - first) // 2 * 2

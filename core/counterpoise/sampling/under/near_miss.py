@@ -6,13 +6,15 @@ import numpy as np
 from pydantic import Field
 
 from counterpoise.method import declare
-from counterpoise.neighbors import Space, distance_blocks, nearest
+from counterpoise.neighbors import Index, Space, distance_blocks, nearest
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.params import MAX_NEIGHBOURS, Distance
 from counterpoise.sampling.rows import Outcome, Rows
 from counterpoise.sampling.under.base import Undersampler
 from counterpoise.types import Floats, Indices
+
+STRIDE = 50
 
 
 @declare("resampler", "near_miss", cost=cost(2, 0.05), family="undersampler")
@@ -74,7 +76,18 @@ class NearMiss(Undersampler):
 
 
 def _closest(space: Space, k: int, members: Indices, rare: Indices, size: int) -> Indices:
-    return _least(members, nearest(space, k, members, rare)[1].sum(axis=1), size)
+    def scores(chosen: Indices) -> Floats:
+        return nearest(space, k, chosen, rare)[1].sum(axis=1)
+
+    sample, rank = members[::STRIDE], 2 * size // STRIDE + 10
+    if 10 * rank < len(sample):
+        # A row under the bar has a rare row within bar / k, which is quicker to rule out.
+        bar = np.partition(scores(sample), rank)[rank]
+        within = np.full(len(members), space.sum_at(bar / k) * (1 + 1e-9))
+        hopeful = members[Index(space, 1, rare).search(members, within)[0][:, 0] >= 0]
+        if np.count_nonzero((found := scores(hopeful)) <= bar) >= size:
+            return _least(hopeful, found, size)
+    return _least(members, scores(members), size)
 
 
 def _farthest_sums(space: Space, k: int, members: Indices, rare: Indices) -> Floats:
