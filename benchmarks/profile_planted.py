@@ -93,7 +93,7 @@ def main():
     print_row("Table", "Disjunct rows found", "Flips found", "Groups right", "Suspects right")
     print_row(*["---"] * 5)
     for name, case in CASES.items():
-        scores = np.mean([judge(plant(seed, **case)) for seed in range(100, 105)], axis=0)
+        scores = np.mean([judge(plant(seed, **case)) for seed in range(200, 205)], axis=0)
         print_row(name, *(f"{score:.0%}" for score in scores))
 
 

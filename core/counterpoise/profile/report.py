@@ -19,7 +19,7 @@ from counterpoise.profile.labelled import LabelledRows
 from counterpoise.profile.numeric_view import NumericView
 from counterpoise.profile.projection import MAX_POINTS, Axes
 from counterpoise.profile.results import Profile, RowType, Sample, Spread
-from counterpoise.profile.sample import ClassSample
+from counterpoise.profile.sample import ClassSample, equal_quotas
 from counterpoise.profile.specs import ProfileSpec
 from counterpoise.profile.threads import without_library_threads
 from counterpoise.profile.traps import find_traps
@@ -30,6 +30,8 @@ from counterpoise.types import Progress, no_progress
 # Rows are typed until their neighbour searches would add up to this many terms.
 MAX_TYPING_TERMS = 12_000_000_000
 MIN_TYPED_ROWS, MAX_TYPED_ROWS = 4_000, 20_000
+# A small group is found only if its rows are typed, so the rare classes may go beyond that.
+TYPED_RARE_ROWS = 6_000
 
 
 @without_library_threads
@@ -47,8 +49,7 @@ def profile(
     rng, warnings, counts = np.random.default_rng(spec.seed), [*data.warnings], data.target.counts
 
     progress(0.1, "Comparing rows with their neighbours")
-    n_typed = int(np.clip(MAX_TYPING_TERMS // data.X.size, MIN_TYPED_ROWS, MAX_TYPED_ROWS))
-    typed = ClassSample.draw(data.y, n_typed, rng)
+    typed = _rows_to_type(data, rng)
     space = hvdm_space(data.X, data.y, data.categorical)
     examples = classify_examples(space, data.y, typed.rows)
     shares = np.array([typed.class_means(examples.types == kind) for kind in range(4)]).T
@@ -110,6 +111,15 @@ def profile(
     return result
 
 
+def _rows_to_type(data: LabelledRows, rng: np.random.Generator) -> ClassSample:
+    counts = data.target.counts
+    size = int(np.clip(MAX_TYPING_TERMS // data.X.size, MIN_TYPED_ROWS, MAX_TYPED_ROWS))
+    quotas = equal_quotas(counts, size)
+    for_rare = equal_quotas(counts[data.rare], TYPED_RARE_ROWS)
+    quotas[data.rare] = np.maximum(quotas[data.rare], for_rare)
+    return ClassSample.with_quotas(data.y, quotas, rng)
+
+
 class _Measured:
     """The complexity measures by name and class, each null with a reason where undefined."""
 
@@ -148,6 +158,8 @@ def _caveats(data: LabelledRows, sample: Sample) -> list[str]:
             f"{sample.n_rows:,} stand behind the neighbour measures. They were drawn by class, "
             "rare rows first, compared with every row, and weighted to the table's class shares."
         )
+    if any(sample.typed[data.keys[code]] < data.target.counts[code] for code in data.rare):
+        caveats.append("Small groups and odd labels are listed from the typed rows only.")
     if comb(len(data.keys), 2) > MAX_PAIRS:
         caveats.append(f"Measures of pairs of classes are averaged over {MAX_PAIRS} random pairs.")
     counts = data.by_class(data.target.counts)
