@@ -24,8 +24,6 @@ from counterpoise import learners
 from counterpoise.scoring import Average, Blend, Calibration, Model, from_sklearn, wrap_lightgbm
 from counterpoise.tables import Encoder, as_table
 
-TRAINING_ROWS = 50_000
-
 
 def timed(work):
     """The processor seconds of all threads and children, the seconds on the clock, the result."""
@@ -39,11 +37,11 @@ def timed(work):
     return *(clocks() - start), result
 
 
-def split(n_rows, n_columns=30):
+def split(n_rows, n_columns=30, n_training=50_000):
     """Training rows and labels, and `n_rows` new rows that float32 holds exactly, for ONNX."""
-    X, y = rare_table(TRAINING_ROWS + min(n_rows, 100_000), n_columns)
-    new = np.resize(X[TRAINING_ROWS:], (n_rows, n_columns))
-    return X[:TRAINING_ROWS], y[:TRAINING_ROWS], new.astype(np.float32).astype(np.float64)
+    X, y = rare_table(n_training + min(n_rows, 100_000), n_columns)
+    new = np.resize(X[n_training:], (n_rows, n_columns))
+    return X[:n_training], y[:n_training], new.astype(np.float32).astype(np.float64)
 
 
 def as_model(parts, X):
@@ -91,8 +89,9 @@ def race(name, fitted, model, X):
     print_row(name, f"{len(X):,}", *rates, *ratios, f"{np.abs(scored - expected).max():.0e}")
 
 
-def boosted(name, X, y, new, **fit):
+def boosted(name, X, y, new, feature_share=1.0, **fit):
     fitted = lightgbm.LGBMClassifier(n_estimators=300, reg_lambda=1, verbose=-1, n_jobs=1)
+    fitted.set_params(colsample_bytree=feature_share)
     race(name, fitted.fit(X, y, **fit).set_params(n_jobs=cpu_count()), wrap_lightgbm(fitted), new)
 
 
@@ -109,12 +108,11 @@ def categories():
 
 
 def wide():
-    X, y, new = split(50_000, 500)
-    boosted("The same, 500 columns", X[:5000], y[:5000], new)
+    boosted("The same, 500 columns", *split(30_000, 500, 5000), feature_share=0.2)
 
 
 def forest():
-    X, y, new = split(100_000)
+    X, y, new = split(50_000)
     fitted = ensemble.ExtraTreesClassifier(n_jobs=cpu_count(), random_state=0).fit(X, y)
     model = as_model([from_sklearn(fitted.estimators_)], X)
     race("100 extra trees of full depth", fitted, model, new)
@@ -123,8 +121,8 @@ def forest():
 
 
 def blend():
-    X, y, new = split(100_000)
-    folds = [np.flatnonzero(np.arange(20_000) % 5 != fold) for fold in range(5)]
+    X, y, new = split(100_000, n_training=10_000)
+    folds = [np.flatnonzero(np.arange(len(y)) % 5 != fold) for fold in range(5)]
     members = [
         learners.GradientBoostingClassifier(),
         learners.GradientBoostingClassifier(num_leaves=8),
