@@ -194,3 +194,10 @@ def test_a_legacy_encoding_is_found_far_down_the_file():
 def test_a_file_that_holds_no_table_says_why(data, message):
     with pytest.raises(TableError, match=message):
         read_table(data)
+
+
+@pytest.mark.parametrize("padding", range(3))
+def test_utf8_is_recognized_wherever_a_chunk_cuts_a_character(padding):
+    text = "n,city" + "x" * padding + "\n" + "1,東京都千代田区\n" * 10_000
+
+    assert read_table(text.encode()).frame[:, 1].unique().to_list() == ["東京都千代田区"]
