@@ -95,6 +95,18 @@ def test_duplicates_with_conflicting_labels_are_counted_and_located(clean):
     assert "rows 5 and 3001" in found
 
 
+def test_a_row_counter_is_named_and_hides_no_duplicate(clean):
+    frame = pl.concat([clean, clean[4:7].with_columns(y=True)]).sample(
+        fraction=1, shuffle=True, seed=0
+    )
+    table = as_table(frame.with_row_index("n"), types={"n": "integer"})
+
+    counter, duplicates = find_traps(table, "y")
+
+    assert counter.startswith("Column 'n' looks like an identifier")
+    assert duplicates.startswith("6 rows are duplicates")
+
+
 def test_copied_rare_rows_are_reported(clean):
     (found,) = traps(pl.concat([clean, clean.tail(50)]))
 

@@ -86,7 +86,8 @@ def _sentences(columns: list[pl.Series], target: str) -> list[str]:
     found = []
     for cells in columns[:MAX_NAMED]:
         advice = "If it is filled in only once the outcome is known, leave it out with `ignore`"
-        if not cells.dtype.is_float() and MIN_GROUPS < cells.n_unique() < len(cells) / 2:
+        can_name = not (cells.dtype.is_float() or cells.dtype.is_temporal())
+        if can_name and MIN_GROUPS < cells.n_unique() < len(cells) / 2:
             advice += "; if it names a customer, device or the like, pass it as `group`"
         found.append(
             f"Column {cells.name!r} gives {target!r} away: alone it predicts it almost perfectly. "

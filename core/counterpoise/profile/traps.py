@@ -7,7 +7,7 @@ import polars as pl
 
 from counterpoise.profile.give_aways import MIN_ROWS, class_give_aways, number_give_aways
 from counterpoise.profile.wording import counted, percent, some_rows
-from counterpoise.tables import ClassTarget, Table, class_target, infer_task, number_target
+from counterpoise.tables import ClassTarget, Column, Table, class_target, infer_task, number_target
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Indices, Label, Task
 
@@ -31,21 +31,22 @@ def find_traps(
     `ignore` names every column that is not learnt from, such as groups and weights.
     """
     columns = [column for column in table.columns if column.name not in (target, *ignore)]
-    features = pl.DataFrame([table.frame[column.name] for column in columns if column.type != "id"])
-    identifiers = _identifiers(
-        [column.name for column in columns if column.type == "id"],
-        features,
-        [column.name for column in columns if column.type == "category"],
-    )
+    used = [column for column in columns if column.type != "id"]
+    lookalikes = [c.name for c in used if _looks_like_identifier(c, table.frame[c.name])]
+    identifiers = _identifiers([c.name for c in columns if c.type == "id"], lookalikes)
+    features = pl.DataFrame([table.frame[column.name] for column in used])
     if (task or infer_task(table, target)[0]) == "regression":
         numbers = number_target(table, target)
         return number_give_aways(_rows_of(features, numbers.rows), target, numbers.y) + identifiers
     classes = class_target(table, target, positive)
-    if not features.width:
-        return identifiers + _few_rows(classes)
     features = _rows_of(features, classes.rows)
-    keyed = pl.DataFrame({"key": features.hash_rows(), "y": classes.y})
-    is_coarse = _rows_repeat_by_chance(features, keyed["key"])
+    # An identifier would hide that two rows are equal, unless there is nothing else to compare.
+    content = pl.DataFrame([cells for cells in features if cells.name not in lookalikes])
+    content = content if content.width else features
+    if not content.width:
+        return identifiers + _few_rows(classes)
+    keyed = pl.DataFrame({"key": content.hash_rows(), "y": classes.y})
+    is_coarse = _rows_repeat_by_chance(content, keyed["key"])
     # Copies of a row agree with each other in every column, which tells nothing of the column.
     distinct = np.flatnonzero(keyed.hash_rows().is_first_distinct() | is_coarse)
     return [
@@ -60,19 +61,28 @@ def _rows_of(frame: pl.DataFrame, rows: Indices) -> pl.DataFrame:
     return frame if len(rows) == len(frame) or not frame.width else frame[rows]
 
 
-def _identifiers(known: list[str], features: pl.DataFrame, categories: list[str]) -> list[str]:
-    found = []
-    if known:
-        found.append(
-            f"Identifiers say nothing about new rows, so these are left out: {listed(known)}."
-        )
-    for name in categories:
-        cells = features[name].drop_nulls()
-        if (n_values := cells.n_unique()) > max(MANY_VALUES, len(cells) / 2):
-            found.append(
-                f"Column {name!r} looks like an identifier, with {n_values:,} different values in "
-                f"{len(cells):,} rows. Leave it out with `ignore`, or pass it as `group`."
-            )
+def _looks_like_identifier(column: Column, cells: pl.Series) -> bool:
+    known = cells.drop_nulls()
+    if len(known) <= MANY_VALUES:
+        return False
+    if column.type == "category":
+        return known.n_unique() > max(MANY_VALUES, len(known) / 2)
+    if not known.dtype.is_integer():
+        return False
+    # A counter takes every number of a run once.
+    values = known.to_numpy()
+    return int(values.max()) - int(values.min()) + 1 == len(values) == known.n_unique()
+
+
+def _identifiers(left_out: list[str], lookalikes: list[str]) -> list[str]:
+    found = [
+        f"Column {name!r} looks like an identifier, as most rows have a value of their own. A "
+        "model cannot use it on new rows: leave it out with `ignore`, or pass it as `group`."
+        for name in lookalikes
+    ]
+    if left_out:
+        names = listed(left_out)
+        found.insert(0, f"Identifiers say nothing about new rows, so these are left out: {names}.")
     return found
 
 
@@ -101,7 +111,7 @@ def _duplicates(keyed: pl.DataFrame, classes: ClassTarget, is_coarse: bool) -> l
         example = some_rows(np.sort(classes.rows[first["index"].to_numpy()]) + 1)
         found.append(
             f"{conflicts.height:,} rows are duplicates with conflicting labels: they are equal in "
-            f"every column but the target, as are {example}. Any model gets at least {n_wrong:,} "
+            f"every feature, as are {example}. Any model gets at least {n_wrong:,} "
             "of them wrong. Correct the labels, or add the column that tells them apart."
         )
     copied = twins.filter(is_positive)["key"].is_duplicated().sum() / n_positive
