@@ -4,8 +4,8 @@ from counterpoise import catalogue
 from counterpoise.errors import InputError
 from counterpoise.neighbors import time_limit
 from counterpoise.sampling import BaseSampler, Resampled, ResampleSpec, read_target, resample_table
-from counterpoise.tables import ClassTarget, Table, infer_task
-from counterpoise.types import Progress, Task, no_progress
+from counterpoise.tables import ClassTarget, Table, infer_task, number_target
+from counterpoise.types import Floats, Progress, Task, no_progress
 
 
 def check(table: Table, spec: ResampleSpec) -> None:
@@ -34,4 +34,16 @@ def _prepare(table: Table, spec: ResampleSpec) -> tuple[Task, BaseSampler]:
         catalogue.find("resampler", spec.resampler.name, task)
     except InputError as unknown:
         raise InputError(f"{unknown} {reason or ''}".strip()) from None
-    return task, catalogue.build("resampler", spec.resampler, task, random_state=spec.seed)
+    times = None
+    if spec.time is not None and task == "regression":
+        times = _ranks_in_time(table, spec.time, spec.target)
+    return task, catalogue.build(
+        "resampler", spec.resampler, task, random_state=spec.seed, times=times
+    )
+
+
+def _ranks_in_time(table: Table, time: str, target: str) -> Floats:
+    """For the rows that have a target. A row without a time is the oldest."""
+    if table.column(time).type != "datetime" and not table.frame[time].dtype.is_numeric():
+        raise InputError(f"`time` needs dates or numbers, which column {time!r} does not hold.")
+    return table.frame[time].rank().fill_null(0).to_numpy()[number_target(table, target).rows]

@@ -14,11 +14,11 @@ from counterpoise.scoring.calibration import Calibration
 from counterpoise.types import Codes, Floats
 
 # Prior deviations of the log slopes: all together, a class's own, and from end to end of a line.
-SHARED_SPREAD, CLASS_SPREAD, BEND_SPREAD = 1.0, 0.3, 0.7
+SHARED_SPREAD, CLASS_SPREAD, BEND_SPREAD = 1.0, 0.3, 1.0
 OFFSET_SPREAD = 10.0
-MAX_SEGMENTS = 24
+MAX_SEGMENTS = 32
 MAX_CLASS_SEGMENTS = 48
-N_BINS = 4096
+N_BINS = 1024
 MAX_CELLS = 200_000
 MAX_STEPS = 50
 
@@ -35,7 +35,7 @@ def fit_calibration(scores: Floats, y: Codes, weights: Floats | None = None) -> 
     unit = unit_weight(weights[is_rare])
     n_rare = np.sort(sizes)[-2] / unit
     n_segments = int(
-        np.clip(min(n_rare ** (1 / 3), MAX_CLASS_SEGMENTS / n_scores), 1, MAX_SEGMENTS)
+        np.clip(min(2.5 * n_rare ** (1 / 3), MAX_CLASS_SEGMENTS / n_scores), 1, MAX_SEGMENTS)
     )
     summarize = _binned if n_scores == 1 else _thinned
     scores, counts = summarize(scores, y, weights / unit)
@@ -75,10 +75,12 @@ def _thinned(scores: Floats, y: Codes, weights: Floats) -> tuple[Floats, Floats]
 
 
 def _knots(line: Floats, own: Floats, counts: Floats, n_segments: int) -> Floats:
-    """Quantiles of a mix of the class's own rows and all rows."""
+    """Quantiles of a mix of the class's own rows, all rows, and the range of the former."""
     order = np.argsort(line)
     mass = 3 * own / (own.sum() or 1.0) + counts.sum(axis=1) / counts.sum()
     running = np.cumsum(mass[order])
+    if own.any() and (span := np.ptp(line[own > 0])):
+        running += 3 * np.clip((line[order] - line[own > 0].min()) / span, 0, 1)
     knots = np.interp(np.linspace(0, running[-1], n_segments + 1), running, line[order])
     return knots + np.linspace(0, 1e-3, n_segments + 1) * max(1.0, float(np.abs(knots).max()) / 1e3)
 

@@ -9,7 +9,7 @@ from counterpoise.decision.regression.levels import (
     EVENT_CLASSES,
     events,
     fit_outlook,
-    resolve_level,
+    policy_on,
 )
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.rules import DEFAULT_RULE, Rule, parse_rule
@@ -17,13 +17,15 @@ from counterpoise.errors import InputError
 from counterpoise.scoring.archive import damage_reported
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.model import Model
+from counterpoise.scoring.outlook import Outlook
 from counterpoise.scoring.policy import Policy
 
 
 def policy_for(model: Model, rule: Rule) -> Policy:
     """What `rule` comes to for this model, or an `InputError` if its rows cannot support it."""
     if model.task == "regression":
-        return resolve_level(_completed(rule, model), _held_out(model), _relevance(model))
+        rule = _completed(rule, model)
+        return policy_on(_outlook(model, rule), rule, _held_out(model))
     return resolve(rule, _held_out(model), model.positive or 0, model.classes)
 
 
@@ -38,9 +40,8 @@ def curve_for(model: Model, rule: Rule | None = None) -> Curve:
     held_out, rule = _held_out(model), rule or rule_of(model)
     if model.task == "classification":
         return curve(held_out, model.positive or 0, model.classes, rule.prevalence)
-    values, rule = held_out.predictions.ravel(), _completed(rule, model)
-    outlook = fit_outlook(held_out.y, values, held_out.weights, rule, _relevance(model))
-    return curve(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence)
+    passed = events(held_out, _outlook(model, _completed(rule, model)))
+    return curve(passed, 1, EVENT_CLASSES, rule.prevalence)
 
 
 def rule_of(model: Model) -> Rule:
@@ -56,6 +57,14 @@ def _completed(rule: Rule, model: Model) -> Rule:
     return rule.model_copy(
         update={name: getattr(own, name) for name in kept if getattr(rule, name) is None}
     )
+
+
+def _outlook(model: Model, rule: Rule) -> Outlook:
+    own, held_out = rule_of(model), _held_out(model)
+    is_same = (rule.level, rule.side, rule.coverage) == (own.level, own.side, own.coverage)
+    if is_same and model.policy and model.policy.outlook:
+        return model.policy.outlook
+    return fit_outlook(held_out, rule, _relevance(model))
 
 
 def _held_out(model: Model) -> HeldOut:

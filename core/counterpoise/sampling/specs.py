@@ -23,6 +23,9 @@ class ResampleSpec(Spec):
     weight: str | None = Field(
         default=None, description="A column of row weights. A new row takes its parent's."
     )
+    time: str | None = Field(
+        default=None, description="A column of dates or numbers, for a resampler's `recency`."
+    )
     seed: int = Field(default=0, ge=0, lt=2**32, description="Fixes every random choice.")
     time_budget_s: float | None = Field(
         default=None, gt=0, description="Give up after this many seconds; by default, never."
@@ -35,13 +38,13 @@ class ResampleSpec(Spec):
     @property
     def named_columns(self) -> list[str]:
         """The columns whose cells the check before queueing reads."""
-        return [self.target]
+        return [self.target, *([self.time] if self.time else [])]
 
 
 class ResampleReport(BaseModel):
     """What a resampling did."""
 
-    before: dict[str, int] = Field(description="Rows of each class, or `rows` for regression.")
+    before: dict[str, int] = Field(description="Rows of each class, or `ordinary` and `rare` ones.")
     after: dict[str, int]
     withheld: list[int] = Field(description="The rows that k-INOS hid from its oversampler.")
     warnings: list[str]

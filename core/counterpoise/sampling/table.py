@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from counterpoise.decision import fit_relevance
 from counterpoise.errors import InputError
 from counterpoise.neighbors import as_dense
 from counterpoise.sampling.base import BaseSampler
@@ -63,7 +64,11 @@ def resample_table(
         )
     else:
         frame = frame.with_columns(_new_targets(known.frame[target], found.y, y, outcome))
-        before, after = {"rows": len(found.y)}, {"rows": len(y)}
+        relevance = fit_relevance(found.y, getattr(resampler.checked(), "relevance", None))
+        before, after = (
+            {"ordinary": int(np.sum(~is_rare)), "rare": int(np.sum(is_rare))}
+            for is_rare in map(relevance.is_rare, (found.y, y))
+        )
     numbers = found.rows + 1
     report = ResampleReport(
         before=before,

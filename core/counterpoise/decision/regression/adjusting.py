@@ -11,7 +11,7 @@ from counterpoise.types import Floats
 
 MAX_SEGMENTS = 8
 # Prior deviations of the slopes around 1: all together, and from end to end of the line.
-SHARED_SPREAD, BEND_SPREAD = 0.3, 0.3
+SHARED_SPREAD, BEND_SPREAD = 0.15, 0.2
 LEAST_SLOPE = 0.02
 
 

@@ -1,6 +1,7 @@
 """The report on a regression model: every metric with its interval."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def _of_outlook(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[str
     y, predicted, weights = held_out.y, held_out.predictions.ravel(), held_out.weights
     is_covered, chances = np.zeros(len(y)), np.full((len(y), 2), 0.5)
     for is_tested in testing_parts(held_out.folds, weights, held_out.groups):
-        outlook = fit_outlook(y, predicted, weights * ~is_tested, rule, relevance)
+        outlook = fit_outlook(replace(held_out, weights=weights * ~is_tested), rule, relevance)
         low, high = outlook.interval(predicted[is_tested])
         is_covered[is_tested] = (low <= y[is_tested]) & (y[is_tested] <= high)
         chances[is_tested] = outlook.probabilities(predicted[is_tested])
@@ -60,7 +61,7 @@ def _of_outlook(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[str
             ("rare_coverage", weights * relevance.is_rare(y)),
         )
     }
-    passed = HeldOut(events(held_out, outlook).y, chances, weights, held_out.folds, held_out.groups)
+    passed = replace(events(held_out, outlook), predictions=chances)
     alerts = evaluate(passed, rule, 1, EVENT_CLASSES)
     return found | {f"alert_{name}": alerts[name] for name in EVENT_METRICS}
 

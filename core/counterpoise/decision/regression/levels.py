@@ -13,7 +13,6 @@ from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.outlook import Outlook
 from counterpoise.scoring.policy import Policy
-from counterpoise.types import Floats
 
 DEFAULT_COVERAGE = 0.9
 EVENT_CLASSES = ("ordinary", "passing")
@@ -21,18 +20,16 @@ EVENT_CLASSES = ("ordinary", "passing")
 
 def resolve_level(rule: Rule, held_out: HeldOut, relevance: Relevance) -> Policy:
     """A policy of two classes, not passing and passing, with the `outlook` that feeds it."""
-    outlook = fit_outlook(
-        held_out.y, held_out.predictions.ravel(), held_out.weights, rule, relevance
-    )
-    policy = policy_in(
-        Traffic.of(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence), rule
-    )
-    return replace(policy, outlook=outlook)
+    return policy_on(fit_outlook(held_out, rule, relevance), rule, held_out)
 
 
-def fit_outlook(
-    y: Floats, predicted: Floats, weights: Floats, rule: Rule, relevance: Relevance
-) -> Outlook:
+def policy_on(outlook: Outlook, rule: Rule, held_out: HeldOut) -> Policy:
+    traffic = Traffic.of(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence)
+    return replace(policy_in(traffic, rule), outlook=outlook)
+
+
+def fit_outlook(held_out: HeldOut, rule: Rule, relevance: Relevance) -> Outlook:
+    y, predicted, weights = held_out.y, held_out.predictions.ravel(), held_out.weights
     rows = np.flatnonzero(weights)
     scatter = Scatter.fit(y[rows], predicted[rows], weights[rows])
     coverage, (level, side) = rule.coverage or DEFAULT_COVERAGE, _event(rule, relevance)

@@ -12,6 +12,7 @@ from counterpoise.types import Floats
 
 ValueMetric: TypeAlias = Literal["sera", "rmse", "mae", "precision", "recall", "f1"]
 VALUE_METRICS: tuple[ValueMetric, ...] = get_args(ValueMetric)
+WORSE_SURPRISE = 2.5
 
 
 def sera(
@@ -38,8 +39,8 @@ def score_values(
 
 
 def error_measure(errors: Floats, weights: Floats) -> Measure:
-    """A mean error, of which a surprise is as large as the worst so far."""
-    return mean_measure(errors, weights, 0.0, float(errors[weights > 0].max()))
+    """A mean error, whose long tail may hold a surprise well beyond the worst so far."""
+    return mean_measure(errors, weights, 0.0, WORSE_SURPRISE * float(errors[weights > 0].max()))
 
 
 def sera_measure(y: Floats, predicted: Floats, relevance: Relevance, weights: Floats) -> Measure:

@@ -1,5 +1,6 @@
 """How much each value of a target matters, from 0 to 1 (Ribeiro, 2011)."""
 
+import math
 from itertools import pairwise
 from typing import Annotated, Literal, Self, TypeAlias
 
@@ -94,7 +95,8 @@ class Relevance(BaseModel):
             middle = (inside + outside) / 2
             hit = self.is_rare(middle)
             inside, outside = np.where(hit, middle, inside), np.where(hit, outside, middle)
-        crossings: list[float | None] = [float(f"{value:.11g}") for value in inside]
+        digits = 9 - math.floor(math.log10(np.diff(knots).min()))
+        crossings: list[float | None] = [round(value, digits) for value in inside.tolist()]
         bounds = [None] * int(is_rare[0]) + crossings + [None] * int(is_rare[-1])
         return list(zip(bounds[::2], bounds[1::2], strict=True))
 

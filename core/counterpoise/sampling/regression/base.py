@@ -94,7 +94,7 @@ class RelevanceSampler(BaseSampler):
     times: ArrayLike | None = None
 
     def resample(self, rows: Rows) -> Outcome:
-        if self.relevance is None and not np.ptp(rows.y):
+        if not np.ptp(rows.y):
             return Outcome(np.arange(len(rows)))
         curve = fit_relevance(rows.y, self.relevance)
         rows.warnings.extend(curve.warnings)

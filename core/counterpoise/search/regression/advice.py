@@ -31,11 +31,11 @@ def _recommend(found: Profile) -> list[Recommendation]:
         f"With {n_rare:,} rare rows, averaging many weighted trees keeps any one from deciding.",
     )
     smooth = (
-        pipeline("neural_network", 0.05),
+        pipeline("neural_network", 0.1, l2=0.3, effort=2.0),
         "A weighted network follows a trend beyond the values it has seen, which trees cannot.",
     )
     sharp = (
-        pipeline("gradient_boosting", 0.05, num_leaves=12, min_samples_leaf=2, extra_trees=True),
+        pipeline("gradient_boosting", 0.05, num_leaves=6, min_samples_leaf=5, subsample=0.8),
         f"{pull}. Weighted boosting spends its trees on the {n_rare:,} rare rows.",
     )
     ranked = [sharp, smooth, few]

@@ -9,7 +9,6 @@ import numpy as np
 from counterpoise.decision import (
     DEFAULT_RULE,
     VALUE_METRICS,
-    Estimate,
     RelevanceSpec,
     evaluate_values,
     fit_adjustment,
@@ -31,7 +30,7 @@ from counterpoise.types import Codes, Floats, Matrix
 MIN_ROWS = 10
 FEW_RARE_ROWS = 10
 # Rows of no relevance keep this weight in the blend, or their predictions could be anything.
-FLOOR = 0.02
+FLOOR = 0.01
 # Rows this relevant are dealt evenly into folds, and are the last that a sample leaves out.
 STRATA_RELEVANCE = (0.1, 0.5, 0.999)
 
@@ -94,19 +93,19 @@ class RegressionObjective(Objective):
         return Stack(self.task, shares, bias, adjustment)
 
     def judge(self, model: Model) -> Verdict:
-        assert model.held_out is not None
-        rule, warnings = self.rule, []
+        held_out, rule, warnings = model.held_out, self.rule, []
+        assert held_out is not None
         try:
-            policy = resolve_level(rule, model.held_out, self.relevance)
+            policy = resolve_level(rule, held_out, self.relevance)
         except InputError as error:
             event = rule.model_dump(include={"level", "side", "coverage"})
             rule = DEFAULT_RULE.model_copy(update=event)
-            policy = resolve_level(rule, model.held_out, self.relevance)
+            policy = resolve_level(rule, held_out, self.relevance)
             warnings.append(f"The decision is the best F1, not the one asked for. {error}")
-        metrics = evaluate_values(model.held_out, rule, self.relevance)
+        metrics = evaluate_values(held_out, rule, self.relevance)
         model = replace(model, policy=policy, extras={"relevance": self.relevance.model_dump()})
         findings = [self.relevance.describe(self.spec.target, self.y)]
-        findings += self._price(model.held_out, metrics)
+        findings += self._price(held_out)
         return Verdict(model, metrics, findings, [*warnings, *policy.warnings])
 
     def _emphasis(self, y: Floats) -> Floats:
@@ -132,5 +131,20 @@ class RegressionObjective(Objective):
             flawless = HeldOut(y, y, np.ones(len(y)), np.zeros(len(y), dtype=np.intp))
             resolve_level(self.rule, flawless, self.relevance)
 
-    def _price(self, held_out: HeldOut, metrics: dict[str, Estimate]) -> list[str]:
-        return []
+    def _price(self, held_out: HeldOut) -> list[str]:
+        """What aiming at the extremes gains there, and costs on the ordinary rows."""
+        y, aimed, weights = held_out.y, held_out.predictions.ravel(), held_out.weights
+        ordinary = weights * ~self.relevance.is_rare(y)
+        if not self.for_extremes or not ordinary.any():
+            return []
+        plain = fit_adjustment(aimed, y, weights).apply(aimed[:, None]).ravel()
+        seras, rmses = (
+            [score_values(metric, y, values, self.relevance, counted) for values in (aimed, plain)]
+            for metric, counted in (("sera", weights), ("rmse", ordinary))
+        )
+        return [
+            f"Aiming at the rare values gives a SERA of {seras[0]:,.4g} and an RMSE on ordinary "
+            f"rows of {rmses[0]:,.4g}. Adjusted for plain squared error, the same model would "
+            f"have {seras[1]:,.4g} and {rmses[1]:,.4g}. To favour ordinary rows, set `metric` to "
+            "rmse."
+        ]

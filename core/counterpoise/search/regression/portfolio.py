@@ -12,12 +12,24 @@ def pipeline(learner: str, floor: float | None = None, **params: Any) -> Pipelin
 
 
 def starting_pipelines(for_extremes: bool) -> list[PipelineSpec]:
+    """Unweighted members learn the shape from every row, and the adjustment then bends it."""
     floor = 0.05 if for_extremes else None
+    boosting = {"min_samples_leaf": 5, "learning_rate": 0.08, "max_features": 0.6}
+    random_cuts = {"min_samples_leaf": 2, "learning_rate": 0.1, "extra_trees": True}
     return [
         pipeline("linear", floor),
-        pipeline("gradient_boosting", num_leaves=16, min_samples_leaf=5),
-        pipeline("extra_trees", floor),
-        pipeline("neural_network", floor),
-        pipeline("gradient_boosting", floor, num_leaves=8, min_samples_leaf=5),
-        pipeline("svm", floor, landmarks=300),
+        pipeline("gradient_boosting", floor, num_leaves=6, subsample=0.8, **boosting),
+        pipeline("neural_network", floor and 2 * floor, l2=0.3, effort=2.0),
+        pipeline("gradient_boosting", num_leaves=16, **boosting),
+        pipeline("extra_trees", floor, n_estimators=60, min_samples_leaf=2, max_features=0.7),
+        pipeline("neural_network"),
+        pipeline("svm", floor, landmarks=300, epsilon=0.3),
+        pipeline("gradient_boosting", num_leaves=12, categories="rates", **random_cuts),
+        pipeline("linear", floor, C=0.05, scaling="quantile"),
+        pipeline("svm", landmarks=300, C=10.0, epsilon=0.05),
+        pipeline("neural_network", floor, l2=10.0, scaling="quantile"),
+        PipelineSpec(
+            resampler=MethodSpec(name="smogn"),
+            learner=MethodSpec(name="gradient_boosting", params={"num_leaves": 16, **boosting}),
+        ),
     ]

@@ -8,7 +8,7 @@ from scipy.optimize import nnls
 from counterpoise.types import Floats
 
 # The pull towards equal shares, in rows' worth of evidence.
-SHRINKAGE = 3.0
+SHRINKAGE = 1.0
 
 
 def stack_values(members: Sequence[Floats], y: Floats, weights: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""Error on rare extremes, against other tools."""
