@@ -9,15 +9,8 @@ from benchmarks.harness import print_row
 from counterpoise.search.comparison import CompareSpec, compare
 from counterpoise.tables import read_table
 
-OVERSAMPLERS = (
-    "smote",
-    "adasyn",
-    "rwo",
-    "random_over",
-    "borderline_smote",
-    "safe_level_smote",
-    "mwmote",
-)
+# The three that the study names.
+OVERSAMPLERS = ("rwo", "adasyn", "smote")
 LEARNERS = {
     "decision_tree": {"max_leaves": None},
     "gradient_boosting": {

@@ -13,11 +13,11 @@ RUNS = {
     "XCS, standard": (XCSClassifier(mode="standard", tolerance=1), (16, 32, 64, 128)),
     "XCS, standard, tournament": (
         XCSClassifier(mode="standard", selection="tournament", tolerance=1),
-        (32, 128),
+        (128,),
     ),
     "XCS, tuned": (XCSClassifier(mode="tuned", tolerance=1), (64, 256)),
     "XCS, adapted": (XCSClassifier(tolerance=1), (64, 256)),
-    "UCS, standard": (UCSClassifier(mode="standard", tolerance=1), (64, 256)),
+    "UCS, standard": (UCSClassifier(mode="standard", tolerance=1), (256,)),
     "UCS, adapted": (UCSClassifier(), (256, 512)),
 }
 

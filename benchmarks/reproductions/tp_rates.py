@@ -1,4 +1,4 @@
-"""TP and TN rates of a tree, a linear SVM, XCS and UCS, beside those of Bernadó-Mansilla."""
+"""TP and TN rates of a tree, a linear SVM and XCS, beside those of Bernadó-Mansilla."""
 
 import argparse
 from pathlib import Path
@@ -12,7 +12,6 @@ from benchmarks.harness import print_row
 from counterpoise.learners import (
     DecisionTreeClassifier,
     SVMClassifier,
-    UCSClassifier,
     XCSClassifier,
 )
 
@@ -44,7 +43,6 @@ LEARNERS = {
     "Tree": DecisionTreeClassifier(max_leaves=None, min_samples_leaf=2),
     "SVM": SVMClassifier(kernel="linear", class_weight=None),
     "XCS": XCSClassifier(steps=100_000),
-    "UCS": UCSClassifier(steps=100_000),
 }
 
 
@@ -78,7 +76,7 @@ def main():
         found.append([rates(learner, X, y) for learner in LEARNERS.values()])
         print_rates(name, published[-1], found[-1])
     print_rates("Mean", np.mean(published, axis=0), np.mean(found, axis=0))
-    ours = np.array(found)[:, :3, 0]
+    ours = np.array(found)[:, :, 0]
     for source, tp in (("published", np.array(published)), ("here", ours)):
         for at, rival in enumerate(("tree", "SVM")):
             losses, ties, wins = np.bincount(np.sign(tp[:, 2] - tp[:, at]).astype(int) + 1, None, 3)

@@ -112,7 +112,7 @@ def test_the_bit_index_and_the_counters_agree_with_the_rules(is_supervised):
     X, y = mixed_rows("multiclass")
     levels = fit_levels(X, y, CATEGORICAL)
     rows, (rules, scratch) = levels.of(X), state.empty_rules(125, X.shape[1], y.max() + 1)
-    settings = state.Settings(is_supervised, is_supervised, 125, 0.3, 0.3, 1.0, 100.0)
+    settings = state.Settings(is_supervised, True, is_supervised, 125, 0.3, 0.3, 1.0, 100.0)
     drawn = np.random.default_rng(0).integers(len(y), size=5000)
 
     evolve(rules, scratch, state.alphabet_of(levels, rows), settings, rows, y, drawn, 0)
@@ -155,3 +155,15 @@ def test_rules_on_text_ask_for_the_telling_word():
     (condition,) = learner.export().rules()[0].conditions
     assert (condition.feature, condition.low, condition.high) == (321, 0, np.inf)
     assert "100 features" in learner.warnings_[0]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_corner_under_an_overgeneral_rule_still_gets_its_own(seed):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(18, 70, 2000), rng.integers(3, size=2000)])
+    y = (X[:, 0] < 30) & (X[:, 1] == 0)
+
+    learner = XCSClassifier(steps=150_000, categorical=[1], random_state=seed).fit(X, y)
+
+    assert learner.score(X, y) == 1
+    assert learner.export().rules()[0].counts == [0, y.sum()]

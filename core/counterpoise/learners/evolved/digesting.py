@@ -13,6 +13,9 @@ from counterpoise.types import Codes, Floats, Indices, Mask
 
 MAX_CANDIDATES = 400
 MAX_RULES_PER_CLASS = 12
+MAX_CONDITIONS = 6
+# A further rule must cover this share of its class anew, and two rows.
+LEAST_NEWS = 0.01
 # A higher power prefers pure rules to broad ones.
 PURITY_POWER = 8
 # A condition is dropped if the rule is nearly as pure without it.
@@ -30,9 +33,10 @@ def digest(rules: Rules, anything: Bits, levels: LevelRows, y: Codes, sample: In
         is_own = y[sample] == code
         purity = _purity(covers, is_own)
         open_rows, own_covers = np.ones(is_own.sum(), dtype=bool), covers[:, is_own]
+        least = min(max(LEAST_NEWS * len(open_rows), 2), len(open_rows))
         for _ in range(MAX_RULES_PER_CLASS):
             news = np.count_nonzero(own_covers[:, open_rows], axis=1)
-            is_useful = (purity > 0.5) & (news >= min(2, len(open_rows)))
+            is_useful = (purity > 0.5) & (news >= least)
             if not is_useful.any():
                 break
             slot = fittest[np.argmax(is_useful * news * purity**PURITY_POWER)]
@@ -66,13 +70,18 @@ def _purity(covered: Mask, is_own: Mask) -> NDArray[Any]:
 
 
 def _simplified(allowed: Bits, anything: Bits, by_feature: LevelRows, is_own: Mask) -> Bits:
-    enough = _purity(_covered(allowed, anything, by_feature), is_own) - PURITY_SLACK
-    for at in np.flatnonzero(allowed != anything):
-        wider = allowed.copy()
-        wider[at] = anything[at]
-        if _purity(_covered(wider, anything, by_feature), is_own) >= enough:
-            allowed = wider
-    return allowed
+    """Drop the least useful condition, for as long as that is harmless or the rule is too long."""
+    kept = np.flatnonzero(allowed != anything)
+    fails = (allowed[kept, None] >> by_feature[kept] & 1) == 0
+    enough = _purity(~fails.any(axis=0), is_own) - PURITY_SLACK
+    while len(kept):
+        without = _purity(fails.sum(axis=0) == fails, is_own)
+        if without.max() < enough and len(kept) <= MAX_CONDITIONS:
+            break
+        kept, fails = np.delete(kept, without.argmax()), np.delete(fails, without.argmax(), axis=0)
+    simple = anything.copy()
+    simple[kept] = allowed[kept]
+    return simple
 
 
 def _details(rules: Rules, slot: int) -> Floats:

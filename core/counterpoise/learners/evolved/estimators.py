@@ -36,6 +36,8 @@ STRETCH = 4096
 SAMPLE_ROWS = 10_000
 # A new rule with many more conditions than this would match no second row.
 NEW_CONDITIONS = 6
+# The published chance for each feature, within bounds on the mutations of a whole rule.
+MUTATION, LEAST_MUTATIONS = 0.04, 0.25
 
 Mode: TypeAlias = Annotated[
     Literal["adapted", "tuned", "standard"],
@@ -174,6 +176,7 @@ class _Evolved(BaseClassifier):
         selection = self.selection or ("roulette" if self.mode == "standard" else "tournament")
         settings = Settings(
             is_supervised=isinstance(self, UCSClassifier),
+            is_adapted=self.mode == "adapted",
             by_roulette=selection == "roulette",
             size=int(self.size),
             generality=float(
@@ -181,9 +184,9 @@ class _Evolved(BaseClassifier):
                 if self.generality is None
                 else self.generality
             ),
-            mutation=min(0.04, 1 / n_features),
+            mutation=min(max(MUTATION, LEAST_MUTATIONS / n_features), 1 / n_features),
             tolerance=float(tolerance),
-            imbalance_limit=float(affordable) if self.mode == "adapted" else 1.0,
+            imbalance_limit=float(affordable),
         )
         alphabet = alphabet_of(levels, rows)
         bounds = np.cumsum(weights)

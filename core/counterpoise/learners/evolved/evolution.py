@@ -36,6 +36,7 @@ BREEDING_INTERVAL = 25.0
 LEARNING_IMBALANCE = 6.4
 BREEDING_IMBALANCE = 4.0
 NEWBORN = 0.01
+LEADING_SHARE = 0.1
 
 
 @kernel
@@ -72,10 +73,12 @@ def evolve(
                 n_updated = _list_rules(rules, scratch, k, n_updated)
                 n_niche = n_niche or n_updated
         credit(rules, scratch, settings, n_updated, y[row], rate)
-        if settings.imbalance_limit > 1:
+        accuracy = _measure_niche(rules, scratch, n_niche, rate)
+        if settings.is_adapted:
             mean_copies = status[COPIES] / status[N_RULES]
             adapt(rules, scratch, n_updated, mean_copies, settings.imbalance_limit)
-        if _visit_niche(rules, scratch, n_niche, rate, interval):
+        bar = LEADING_SHARE * accuracy if settings.is_adapted else 0.0
+        if _claim_turn(rules, scratch, n_niche, interval, bar):
             breed(rules, scratch, alphabet, settings, levels[row], n_niche)
         if status[COPIES] > settings.size:
             shrink(rules, scratch.numbers, settings.size)
@@ -121,22 +124,37 @@ def _cover(
 
 
 @kernel
-def _visit_niche(
-    rules: Rules, scratch: Scratch, n_niche: int, learning_rate: float, interval: float
-) -> bool:
-    """Tell the niche's rules its size, and say whether it is due to breed."""
-    figures, now = rules.figures, rules.status[STEPS]
-    copies = waited = 0.0
+def _measure_niche(rules: Rules, scratch: Scratch, n_niche: int, learning_rate: float) -> float:
+    """Tell the niche's rules its size, and return the mean accuracy of its copies."""
+    figures, copies, accuracy = rules.figures, 0.0, 0.0
     for at in range(n_niche):
-        slot = scratch.niche[at]
-        copies += figures[NUMEROSITY, slot]
-        waited += figures[NUMEROSITY, slot] * (now - figures[LAST_BRED, slot])
-    is_due = waited > interval * copies
+        copies += figures[NUMEROSITY, scratch.niche[at]]
+        accuracy += scratch.numbers[at]
     for at in range(n_niche):
         slot = scratch.niche[at]
         rate = 1 / figures[EXPERIENCE, slot]
         rate = rate if rate > learning_rate else learning_rate
         figures[NICHE_SIZE, slot] += rate * (copies - figures[NICHE_SIZE, slot])
-        if is_due:
+    return accuracy / copies
+
+
+@kernel
+def _claim_turn(rules: Rules, scratch: Scratch, n_niche: int, interval: float, bar: float) -> bool:
+    """Whether the niche is due to breed, by the clocks of its rules that are as accurate as `bar`.
+
+    With a bar of 0, an overgeneral rule has its clock reset by common niches, so that a rare
+    niche which holds nothing better may never breed.
+    """
+    figures, now, overdue = rules.figures, rules.status[STEPS], 0.0
+    for at in range(n_niche):
+        slot = scratch.niche[at]
+        copies = figures[NUMEROSITY, slot]
+        counts = scratch.numbers[at] >= bar * copies
+        overdue += counts * copies * (now - figures[LAST_BRED, slot] - interval)
+    if overdue <= 0:
+        return False
+    for at in range(n_niche):
+        slot = scratch.niche[at]
+        if scratch.numbers[at] >= bar * figures[NUMEROSITY, slot]:
             figures[LAST_BRED, slot] = now
-    return is_due
+    return True

@@ -19,9 +19,10 @@ STEPS, COPIES, N_RULES, REACH, IMBALANCE = range(5)
 
 
 class Settings(NamedTuple):
-    """With `is_supervised` the system is UCS. `imbalance_limit` is 1 unless it adapts."""
+    """With `is_supervised` the system is UCS. `imbalance_limit` bounds its adaptation."""
 
     is_supervised: bool
+    is_adapted: bool
     by_roulette: bool
     size: int
     generality: float
