@@ -22,14 +22,17 @@ def test_votes_are_scikit_learns_with_the_class_shares_as_one_more(weights):
     assert_allclose(ours.predict_proba(new), (votes + np.bincount(y) / 700) / 6)
 
 
-def test_text_stays_sparse_and_gives_scikit_learns_means():
+def test_text_stays_sparse_and_is_compared_by_its_angle():
     X = random_array((400, 300), density=0.1, format="csr", rng=0)
     y = np.random.default_rng(0).random(300)
 
     ours = KNNRegressor(k=4).fit(X[:300], y)
 
     assert len(ours.export().predictor.examples.values) == X[:300].nnz
-    assert_allclose(ours.predict(X[300:]), KNeighborsRegressor(4).fit(X[:300], y).predict(X[300:]))
+    assert_allclose(
+        ours.predict(X[300:]),
+        KNeighborsRegressor(4, metric="cosine").fit(X[:300], y).predict(X[300:]),
+    )
 
 
 def test_k_is_lowered_to_the_rows_with_a_warning():

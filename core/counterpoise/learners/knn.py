@@ -19,6 +19,7 @@ from counterpoise.learners.preparing import fit_preparation
 from counterpoise.learners.thinning import thin
 from counterpoise.method import declare
 from counterpoise.scoring import Examples, Nearest, Predictor, Prepared
+from counterpoise.scoring.nearest import unit_length
 from counterpoise.types import Floats, Matrix
 
 Neighbors: TypeAlias = Annotated[int, Field(ge=1, le=500, description="The neighbours that vote.")]
@@ -76,7 +77,8 @@ class _Neighbors(BaseLearner):
         if k < self.k:
             self.warnings_.append(f"There are only {k} rows, so k was lowered from {self.k}.")
         answers = self._answers(y, weights, k)
-        nearest = Nearest(Examples.of(rows), answers, weights, k, bool(self.by_distance))
+        examples = Examples.of(rows if isinstance(rows, np.ndarray) else unit_length(rows))
+        nearest = Nearest(examples, answers, weights, k, bool(self.by_distance))
         self.predictor_ = Prepared(self.n_features_in_, preparation, nearest)
 
     def _answers(self, y: NDArray[Any], weights: Floats, k: int) -> Floats:

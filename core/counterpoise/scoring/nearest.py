@@ -20,7 +20,8 @@ WAYPOINTS = (0.125, 0.375, 0.625, 0.875)
 class Nearest(Predictor, kind="nearest"):
     """The mean `answers` of the `k` nearest examples, by their `weights`. Ties go to the earlier.
 
-    With `by_distance`, each weight is also divided by the example's distance.
+    With `by_distance`, each weight is also divided by the example's distance. Sparse examples
+    have `unit_length`, and so rows are given it too.
     """
 
     examples: Examples
@@ -48,11 +49,14 @@ class Nearest(Predictor, kind="nearest"):
 
     def evaluate(self, X: Matrix) -> Floats:
         return self.examples.in_blocks(
-            lambda rows: self._answer(self.examples.squared_distances(rows)), X
+            lambda rows: self._answer(self.examples.squared_distances(rows)), self._placed(X)
         )
 
+    def _placed(self, X: Matrix) -> Matrix:
+        return X if self.examples.rows is None else unit_length(X)
+
     def shares(self, X: Matrix, sources: Sources) -> Floats:
-        return self.examples.in_blocks(lambda rows: self._shares(rows, sources), X)
+        return self.examples.in_blocks(lambda rows: self._shares(rows, sources), self._placed(X))
 
     def _shares(self, X: Matrix, sources: Sources) -> Floats:
         """Follow a softened vote from the origin to each row, and spread what that misses."""
@@ -85,6 +89,16 @@ class Nearest(Predictor, kind="nearest"):
             weights /= np.maximum(distances, LEAST_DISTANCE)
         weights /= weights.sum(axis=1, keepdims=True)
         return (self.answers[found] * weights[..., None]).sum(axis=1)
+
+
+def unit_length(X: Matrix) -> Matrix:
+    """Sparse rows scaled to length 1. Otherwise the shortest texts would be nearest to all."""
+    from scipy.sparse import csr_array
+
+    rows = csr_array(X, copy=True).sorted_indices()
+    lengths = np.sqrt((rows**2).sum(axis=1))
+    rows.data /= np.repeat(np.where(lengths > 0, lengths, 1.0), np.diff(rows.indptr))
+    return rows
 
 
 @njit(cache=True, nogil=True)
