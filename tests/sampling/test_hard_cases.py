@@ -150,3 +150,10 @@ def test_near_miss_is_exact_on_a_large_class(metric, is_sample_misleading):
     far = cdist(scaled[:10_000], scaled[10_000:], "cityblock" if metric == "gower" else metric)
     expected = np.argsort(np.sort(far, axis=1)[:, :3].sum(axis=1))[:40]
     assert s.NearMiss(metric=metric).fit(X, y).parent_[:40].tolist() == sorted(expected)
+
+
+def test_cleaning_warns_when_it_makes_a_common_class_rare():
+    X, y = uniform(60, 10)
+    sampler = s.CNN()
+    assert counts(sampler, X + 9 * (y == "b")[:, None], y) == [1, 10]
+    assert sampler.warnings_ == ["Class 'a' (60 rows) was cut to 1, and is rare now."]

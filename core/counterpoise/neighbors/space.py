@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from counterpoise.errors import InputError
+from counterpoise.neighbors.threads import for_slices
 from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
 
 Metric: TypeAlias = Literal["scaled", "euclidean", "gower", "hvdm"]
@@ -15,6 +16,7 @@ Metric: TypeAlias = Literal["scaled", "euclidean", "gower", "hvdm"]
 # A column of a sparse matrix that is fuller than this is a plain column, not a word.
 DENSE_SHARE = 0.25
 BLOCK_CELLS = 1 << 16
+TASK_BLOCKS = 8
 
 
 class Points(NamedTuple):
@@ -58,7 +60,7 @@ class Space:
         """Learn the columns' scales. Only `hvdm` needs `y`. `n_jobs=None` uses every core."""
         layout = _Layout.fit(X, categorical, metric, y)
         points = layout.place(X)
-        return cls(points, _fit_ruler(points.dense, layout, metric), layout, n_jobs)
+        return cls(points, _fit_ruler(points.dense, layout, metric, n_jobs), layout, n_jobs)
 
     def __len__(self) -> int:
         return len(self.points.dense)
@@ -172,13 +174,13 @@ def _look_up(codes: Floats, values: Floats, shares: Floats) -> Floats:
     return shares[at] * (values[at] == codes)[:, None]
 
 
-def _fit_ruler(dense: Floats, layout: _Layout, metric: Metric) -> Ruler:
+def _fit_ruler(dense: Floats, layout: _Layout, metric: Metric, n_jobs: int | None) -> Ruler:
     is_code = layout.is_code
     unscaled = is_code
     if layout.shares:
         is_code = np.zeros(dense.shape[1], dtype=bool)
         unscaled = np.arange(dense.shape[1]) >= np.count_nonzero(~layout.is_code)
-    mean, spread, has_gaps = moments(dense)
+    mean, spread, has_gaps = moments(dense, n_jobs=n_jobs)
     capped = is_code.copy()
     if metric == "gower":
         spread = np.fmax.reduce(dense, initial=-np.inf) - np.fmin.reduce(dense, initial=np.inf)
@@ -194,25 +196,28 @@ def _fit_ruler(dense: Floats, layout: _Layout, metric: Metric) -> Ruler:
     return Ruler(scale, mean, capped, metric != "gower")
 
 
-def moments(X: Floats, ddof: int = 0) -> tuple[Floats, Floats, Mask]:
+def moments(X: Floats, ddof: int = 0, n_jobs: int | None = 1) -> tuple[Floats, Floats, Mask]:
     """Each column's mean and deviation over its known values, and whether it has gaps."""
     n_rows, n_columns = X.shape
     # Sums are taken from a value of the column, so that a large offset costs no precision.
     origin = X[0].copy() if n_rows else np.zeros(n_columns)
     for column in np.flatnonzero(np.isnan(origin)):
         origin[column] = np.nan_to_num(X[np.isnan(X[:, column]).argmin(), column])
-    total, squares, n_known = np.zeros(n_columns), np.zeros(n_columns), np.full(n_columns, n_rows)
     step = max(1, BLOCK_CELLS // max(n_columns, 1))
-    for start in range(0, n_rows, step):
-        block = X[start : start + step] - origin
-        sums = np.einsum("ij->j", block)
-        if np.isnan(sums).any():
-            gaps = np.isnan(block)
-            n_known -= gaps.sum(axis=0)
-            block[gaps] = 0.0
-            sums = np.einsum("ij->j", block)
-        total += sums
-        squares += np.einsum("ij,ij->j", block, block)
+    by_block = np.zeros((-(-n_rows // step), 3, n_columns))
+
+    def add_up(task: slice) -> None:
+        for at in range(task.start, task.stop):
+            block = X[at * step : (at + 1) * step] - origin
+            sums, n_values = np.einsum("ij->j", block), np.full(n_columns, len(block))
+            if np.isnan(sums).any():
+                gaps = np.isnan(block)
+                block[gaps] = 0.0
+                sums, n_values = np.einsum("ij->j", block), n_values - gaps.sum(axis=0)
+            by_block[at] = sums, np.einsum("ij,ij->j", block, block), n_values
+
+    for_slices(add_up, len(by_block), TASK_BLOCKS, n_jobs)
+    total, squares, n_known = by_block.sum(axis=0)
     shift = total / np.maximum(n_known, 1)
     variance = np.maximum(squares / np.maximum(n_known, 1) - shift**2, 0.0)
     variance *= n_known / np.maximum(n_known - ddof, 1)

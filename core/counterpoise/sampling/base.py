@@ -91,8 +91,10 @@ class BaseSampler(BaseEstimator):
         The rows that stay come first, in their order. New rows follow them.
         """
         sampler = self.checked()
-        read = read_frame if hasattr(X, "columns") else ArrayInput
-        source = read(X, sampler.categorical, sampler.integers, self.reads_cells)
+        reading = (X, sampler.categorical, sampler.integers, self.reads_cells)
+        source = (
+            read_frame(*reading) if hasattr(X, "columns") else ArrayInput(*reading, self.n_jobs)
+        )
         target = TargetInput(y, source.n_rows)
         if "classification" in self.declaration.tasks:
             outcome = self.run(source, *target.classes(self.classes))

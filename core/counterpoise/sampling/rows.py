@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from counterpoise.neighbors import Metric, Space
+from counterpoise.neighbors import Metric, Space, for_slices
 from counterpoise.types import Indices, Label, Mask, Matrix
 
 ORIGINS = ("original", "copy", "synthetic")
 # Larger numbers count as infinite, because the sum of their squares would be.
 LARGEST = 1e140
+TASK_CELLS = 1 << 19
 
 
 class NewRows(NamedTuple):
@@ -26,7 +27,7 @@ class NewRows(NamedTuple):
     is_synthetic: Mask
 
     def take(self, rows: Indices) -> "NewRows":
-        return self._make(part[rows] for part in self)
+        return NewRows._make(part[rows] for part in self)
 
 
 @dataclass(frozen=True)
@@ -54,18 +55,22 @@ class Outcome:
     def targets(self, y: NDArray[Any]) -> NDArray[Any]:
         return np.concatenate([y[self.kept], *(new.y for new in self.added)])
 
-    def matrix(self, X: Matrix) -> Matrix:
+    def matrix(self, X: Matrix, n_jobs: int | None) -> Matrix:
         """The resampled rows, in the dtype of `X`."""
         if sparse.issparse(X):
             parts = [X[self.kept], *(new.X for new in self.added)]
             return sparse.vstack(parts, format="csr", dtype=X.dtype)
         out = np.empty((len(self.parent), X.shape[1]), dtype=X.dtype)
-        start = len(self.kept)
-        # Any mode but "raise" spares NumPy a buffer the size of the result.
-        np.take(X, self.kept, axis=0, out=out[:start], mode="clip")
-        for new in self.added:
-            out[start : start + len(new.y)] = new.X
-            start += len(new.y)
+        kept, *added = np.split(out, np.cumsum([len(self.kept), *(len(n.y) for n in self.added)]))
+
+        def copy(task: slice) -> None:
+            # Any mode but "raise" spares NumPy a buffer the size of the result.
+            np.take(X, self.kept[task], axis=0, out=kept[task], mode="clip")
+            for new, place in zip(self.added, added, strict=False):
+                place[task] = new.X[task]
+
+        longest = max(map(len, [kept, *added]))
+        for_slices(copy, longest, TASK_CELLS // max(X.shape[1], 1) + 1, n_jobs)
         return out
 
 
@@ -124,7 +129,7 @@ class Rows:
 
     def after(self, outcome: Outcome) -> Self:
         """The rows as `outcome` leaves them, for a further stage."""
-        return replace(self, X=outcome.matrix(self.X), y=outcome.targets(self.y))
+        return replace(self, X=outcome.matrix(self.X, self.n_jobs), y=outcome.targets(self.y))
 
 
 def cells_a_row(X: Matrix) -> int:

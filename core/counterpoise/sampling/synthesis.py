@@ -12,7 +12,7 @@ from counterpoise.sampling.rows import NewRows, Rows
 from counterpoise.types import Floats, Indices, Matrix
 
 BLOCK_CELLS = 1 << 16
-TASK_BLOCKS = 16
+TASK_BLOCKS = 8
 
 
 def copies(rows: Rows, parents: Indices) -> NewRows:

@@ -17,8 +17,14 @@ class ArrayInput:
     """An array keeps its dtype, and a sparse matrix its format too."""
 
     def __init__(
-        self, X: Any, categorical: Sequence[Any], integers: Sequence[Any], reads_cells: bool
+        self,
+        X: Any,
+        categorical: Sequence[Any],
+        integers: Sequence[Any],
+        reads_cells: bool,
+        n_jobs: int | None,
     ) -> None:
+        self.n_jobs = n_jobs
         self.form = type(X) if sparse.issparse(X) else None
         self.values: Any = sparse.csr_array(X) if self.form else np.asarray(X)
         self.warnings: list[str] = []
@@ -36,7 +42,7 @@ class ArrayInput:
 
     def rebuild(self, outcome: Outcome) -> Any:
         if any(new.is_synthetic.any() for new in outcome.added):
-            result = outcome.matrix(self.values)
+            result = outcome.matrix(self.values, self.n_jobs)
         else:
             result = self.values[outcome.parent]
         return self.form(result) if self.form else result

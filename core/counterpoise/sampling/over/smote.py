@@ -57,11 +57,13 @@ class SMOTE(Oversampler):
         shares = quotas(weights, n_new, rows.rng)
         bases, shares = rows.of_class(code)[shares > 0], shares[shares > 0]
         near = self.partners(rows, space, code, bases)
-        base = np.repeat(np.arange(len(bases)), shares)
-        parents, partners = bases[base], near[base, rows.rng.randint(near.shape[1], size=n_new)]
+        firsts = np.arange(0, near.size, near.shape[1]).repeat(shares)
+        parents = bases.repeat(shares)
+        partners = near.take(firsts + rows.rng.randint(near.shape[1], size=n_new))
         steps = rows.rng.random_sample(n_new)
-        # A step towards another class stops halfway.
-        steps[rows.y[partners] != code] /= 2
+        if (rows.y[near] != code).any():
+            # A step towards another class stops halfway.
+            steps[rows.y[partners] != code] /= 2
         return interpolate(rows, parents, partners, steps)
 
     def partners(self, rows: Rows, space: Space, code: int, bases: Indices) -> Indices:

@@ -68,4 +68,11 @@ class Cleaner(BaseSampler):
                 f"{rows.describe(code)} would have lost every row, so it lost none."
             )
             is_kept[rows.y == code] = True
+        fewest = rows.counts[rows.rarest]
+        for code in np.flatnonzero(
+            (left > 0) & (left < fewest) & (2 * left < rows.counts)
+        ).tolist():
+            rows.warnings.append(
+                f"{rows.describe(code)} was cut to {left[code]:,}, and is rare now."
+            )
         return is_kept

@@ -102,7 +102,8 @@ class NCR(Cleaner):
 
 def linked(index: Index, y: Codes, starts: Indices) -> Indices:
     """Both ends of each Tomek link that one of `starts` is in."""
-    ends, lengths = (result[:, 0] for result in index.search(starts))
+    found, sums = index.search(starts)
+    ends, lengths = found[:, 0], sums[:, 0]
     pairs = np.flatnonzero(y[starts] != y[ends])
     # Most ends have a nearer row than their start, and a glance at likely rows finds one.
     for max_rows in (len(index.among) // 16 + 1, None):
