@@ -67,6 +67,9 @@ def as_utf8(
     """The text as UTF-8 lines that end in a line feed."""
     head = head_of(file, CHUNK_BYTES)
     sample = next((chunk for chunk in chunks_of(file) if not chunk.isascii()), head)
+    # ASCII fits every encoding, so a detector would pick any. Zero bytes may be UTF-16.
+    if encoding is None and sample.isascii() and b"\0" not in sample:
+        encoding = "utf-8"
     found = (
         encoding
         or chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
