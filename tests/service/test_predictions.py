@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 
@@ -73,6 +74,12 @@ def test_file_can_be_sent_as_a_form(server, model, new_rows):
     )
 
     assert reply.json() == predict(server, "shared", new_rows.to_dicts())
+
+
+def test_body_that_unpacks_past_the_limit_is_refused(server, model):
+    body = gzip.compress(b"months,calls,usage,plan\n" + b"3,4,0.5,plus\n" * 400_000)
+
+    assert_problem(server.http.post("/v1/models/shared/predict", content=body), 422, "4,000,000")
 
 
 def test_null_and_nan_are_gaps_and_an_unseen_category_is_reported(server, model):

@@ -9,6 +9,7 @@ import typer
 from counterpoise.errors import CounterpoiseError
 from counterpoise_service.cli import examining, service, stored, training
 from counterpoise_service.cli.options import with_groups
+from counterpoise_service.collector import collect_less_often
 from counterpoise_service.terminal import printable
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -51,6 +52,7 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    collect_less_often()
     try:
         build()(prog_name="counterpoise")
     except (CounterpoiseError, OSError) as error:

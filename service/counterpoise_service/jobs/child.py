@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from counterpoise_service.collector import collect_less_often
 from counterpoise_service.database.engine import Database
 from counterpoise_service.failures import problem_of
 from counterpoise_service.jobs import queue
@@ -89,6 +90,7 @@ class Child:
 
 
 if __name__ == "__main__":
+    collect_less_often()
     descriptor = int(sys.argv[1])
     os.set_inheritable(descriptor, False)
     Child(Connection(descriptor)).serve()

@@ -7,7 +7,7 @@ import polars as pl
 from pydantic_core import from_json
 
 from counterpoise.errors import InputError
-from counterpoise.tables import Column, open_cells
+from counterpoise.tables import Column, Limits, open_cells
 from counterpoise_service.predictions.schemas import PredictOptions
 
 NOT_JSON = ("application/octet-stream", "text/csv", "application/x-ndjson", "multipart/")
@@ -44,9 +44,10 @@ def read_json(body: bytes) -> Asked:
     return Asked(given["rows"], rule, [])
 
 
-def read_file(body: bytes, options: PredictOptions, columns: list[Column]) -> Asked:
-    with open_cells(body, options, columns=columns) as cells:
-        return Asked(pl.concat(cells.batches()), None, cells.warnings)
+def read_file(body: bytes, options: PredictOptions, columns: list[Column], max_bytes: int) -> Asked:
+    """The rows are held in memory, so `max_bytes` limits a compressed body once unpacked too."""
+    with open_cells(body, options, Limits(max_bytes=max_bytes), columns=columns) as cells:
+        return Asked(cells.collect(), None, cells.warnings)
 
 
 def requested_rule(asked: Asked, options: PredictOptions) -> dict[str, Any] | None:

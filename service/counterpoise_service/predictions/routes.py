@@ -71,20 +71,21 @@ async def predict(request: Request) -> Response:
         is_plain = options is NO_OPTIONS or (options.decision is None and served.model.classes)
         if is_plain and asked.rule is None:
             return _answer(served, asked, options)
-    return await run_in_threadpool(_read_and_answer, served, body, as_json, options)
+    limit = (await caller_of(request)).services.settings.max_body_bytes
+
+    def read_and_answer() -> Response:
+        asked = (
+            read_json(body) if as_json else read_file(body, options, served.model.columns, limit)
+        )
+        return _answer(served, asked, options)
+
+    return await run_in_threadpool(read_and_answer)
 
 
 async def served_model(request: Request) -> Served:
     caller, reference = await caller_of(request), request.path_params["model"]
     served = caller.services.models.peek(caller.project, reference)
     return served or await run_in_threadpool(caller.model, reference)
-
-
-def _read_and_answer(
-    served: Served, body: bytes, as_json: bool, options: PredictOptions
-) -> Response:
-    asked = read_json(body) if as_json else read_file(body, options, served.model.columns)
-    return _answer(served, asked, options)
 
 
 def _answer(served: Served, asked: Asked, options: PredictOptions) -> Response:
