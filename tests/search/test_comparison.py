@@ -189,3 +189,25 @@ def test_a_request_that_cannot_work_is_refused_before_any_fit(request_, error, w
 def test_an_impossible_protocol_is_refused(protocol):
     with pytest.raises(ValidationError, match="protocol"):
         spec(protocol=protocol)
+
+
+def test_two_rare_rows_prove_nothing():
+    tiny = as_table({"x": [1.0, 2, 3, 4, 5, 6], "y": [0, 0, 0, 0, 1, 1]})
+
+    found = compare({"t": tiny}, spec(LINEAR, {"learner": {"name": "knn"}}, protocol="5x2"))
+
+    assert found.tests[0].wins == 10
+    assert found.tests[0].winner is None
+    assert "a class has only 2 of the rows" in found.warnings[0]
+
+
+def test_regression_is_compared_by_sera_where_lower_is_better():
+    x = np.random.default_rng(0).normal(size=300)
+    curved = as_table({"x": x, "y": x**2})
+
+    found = compare({"t": curved}, spec(protocol="1x5", other_metrics=["mae"]))
+
+    assert (found.task, found.metric) == ("regression", "sera")
+    assert found.means["knn"] < found.means["linear"]
+    assert found.ranks["knn"] == 1
+    assert found.other_metrics["mae"].tests[0].winner == "knn"

@@ -27,6 +27,8 @@ from counterpoise.search.tasks import objective_for
 from counterpoise.tables import Encoder, Table
 from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
 
+FEW_ROWS = 10
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -78,7 +80,10 @@ class Contest:
             folds.append(stratified_folds(objective.strata, spec.protocol.folds, rng, units))
             keep_strata_in_training(folds[-1], objective.strata, units)
         context = {"categorical": encoder.categorical, "n_jobs": 1, **objective.context}
-        return cls(spec, objectives, X, folds, context, [*objective.warnings, *encoder.warnings])
+        warnings = [*objective.warnings, *encoder.warnings]
+        if objective.classes and (fewest := np.bincount(objective.y).min()) < FEW_ROWS:
+            warnings.append(f"Scores are uncertain, since a class has only {fewest} of the rows.")
+        return cls(spec, objectives, X, folds, context, warnings)
 
     def run(self, job: tuple[PipelineSpec, int]) -> Outcome:
         pipeline, repeat = job

@@ -22,10 +22,11 @@ def corrected_t(differences: Floats, n_folds: int) -> tuple[float, float]:
     Folds share training rows, so their spread understates the uncertainty of the mean.
     """
     n, mean = len(differences), float(differences.mean())
-    if n < 2 or mean == 0:
+    # Without a spread, as when every fold tests the same few rare rows, chance cannot be judged.
+    if not np.ptp(differences):
         return 1.0, mean
     variance = differences.var(ddof=1) * (1 / n + 1 / (n_folds - 1))
-    return (float(2 * stats.t.sf(abs(mean) / variance**0.5, n - 1)) if variance else 0.0), mean
+    return float(2 * stats.t.sf(abs(mean) / variance**0.5, n - 1)), mean
 
 
 def holm(p_values: Floats) -> Floats:
