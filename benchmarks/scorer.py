@@ -140,7 +140,7 @@ def blend():
     for size in (1, 10, 1000, 100_000):
         batches = np.split(new[: size * min(1000, len(new) // size)], min(1000, len(new) // size))
         seconds = timed(partial(list, map(model.score_matrix, batches)))[0]
-        print_row(f"{size:,} rows a call", f"{1e6 * seconds / len(batches) / size:.1f} us a row")
+        print_row(f"Batches of {size:,}", f"{1e6 * seconds / len(batches) / size:.1f} us a row")
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "model").write_bytes(data)
         script = "import sys; from counterpoise.scoring import Model; "
