@@ -38,7 +38,7 @@ def problexity_seconds(n_columns):
     with warnings.catch_warnings(action="ignore"):
         from problexity import ComplexityCalculator
     # On a busy machine, BLAS threads would slow it down.
-    with threadpool_limits(1):
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         return timed(partial(ComplexityCalculator().fit, *rare_table(2_000, n_columns, 0.05)))[0]
 
 
@@ -65,8 +65,9 @@ def memory():
     print_row("Library, from a file", "Seconds", "Peak GiB")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.parquet"
-        in_new_process(write_table, path, 1_000_000)
-        print_row("1,000,000 rows, 30 columns", *in_new_process(profile_file, path))
+        for name, n_categories in (("30 numbers", 0), ("20 numbers, 10 categories, gaps", 10)):
+            in_new_process(write_table, path, 1_000_000, n_categories)
+            print_row(f"1,000,000 rows, {name}", *in_new_process(profile_file, path))
 
 
 def outliers():
@@ -89,8 +90,14 @@ def cold():
         del os.environ["NUMBA_CACHE_DIR"]
 
 
-def write_table(path, n_rows):
-    frame_of(n_rows).write_parquet(path)
+def write_table(path, n_rows, n_categories=0):
+    frame = frame_of(n_rows)
+    for name in frame.columns[:n_categories]:
+        level = pl.format("level {}", (pl.col(name) * 2).round().cast(int))
+        frame = frame.with_columns(level.alias(name))
+    for name in frame.columns[n_categories : 2 * n_categories]:
+        frame = frame.with_columns(pl.when(pl.col(name) < 2).then(name))
+    frame.write_parquet(path)
 
 
 def profile_file(path):

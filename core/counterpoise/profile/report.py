@@ -6,7 +6,7 @@ import numpy as np
 
 from counterpoise.profile.complexity import CLASS_MEASURES, MEASURES, measure_complexity
 from counterpoise.profile.complexity.measures import MAX_PAIRS
-from counterpoise.profile.disjuncts import find_disjuncts
+from counterpoise.profile.disjuncts import find_disjuncts, rows_to_watch
 from counterpoise.profile.example_types import (
     EXAMPLE_TYPES,
     N_NEIGHBORS,
@@ -52,13 +52,14 @@ def profile(
     typed = _rows_to_type(data, rng)
     space = hvdm_space(data.X, data.y, data.categorical)
     examples = classify_examples(space, data.y, typed.rows)
+    watched = rows_to_watch(space, data.y, typed, examples)
+    del space
     shares = np.array([typed.class_means(examples.types == kind) for kind in range(4)]).T
     types = data.by_class(dict(zip(EXAMPLE_TYPES, row, strict=True)) for row in shares.tolist())
 
     progress(0.25, "Looking for small groups and odd labels")
     view = NumericView.fit(data.X, data.y, data.categorical)
-    disjuncts = find_disjuncts(data, view.transform(data.X), space, typed, examples, rng, warnings)
-    del space
+    disjuncts = find_disjuncts(data, view, typed, examples, *watched, rng, warnings)
 
     progress(0.55, "Measuring complexity")
     measured = _Measured(data, spec)

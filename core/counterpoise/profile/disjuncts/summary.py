@@ -9,7 +9,7 @@ from counterpoise.profile.disjuncts.subclusters import find_subclusters
 from counterpoise.profile.disjuncts.trees import grow_leaves
 from counterpoise.profile.example_types import SAFE, Examples
 from counterpoise.profile.labelled import LabelledRows
-from counterpoise.profile.numeric_view import Numbers
+from counterpoise.profile.numeric_view import NumericView
 from counterpoise.profile.results import Disjunct, SmallDisjuncts, SuspectRow
 from counterpoise.profile.sample import ClassSample
 from counterpoise.types import Codes, Floats, Indices, Mask
@@ -21,19 +21,16 @@ MAX_COVERED_ROWS = 150
 
 def find_disjuncts(
     data: LabelledRows,
-    view: Numbers,
-    space: Space,
+    view: NumericView,
     sample: ClassSample,
     examples: Examples,
+    watched: Indices,
+    all_neighbors: Indices,
     rng: np.random.Generator,
     warnings: list[str],
 ) -> SmallDisjuncts:
-    intruders = _intruders(data.y, sample, examples)
-    watched = np.concatenate([sample.rows, intruders])
-    all_neighbors = np.vstack(
-        [examples.neighbors, nearest(space, examples.neighbors.shape[1], intruders)[0]]
-    )
-    all_leaves = grow_leaves(view, data.y, watched, rng)
+    """`watched` and `all_neighbors` come from `rows_to_watch`."""
+    all_leaves = grow_leaves(view.transform(data.X), data.y, watched, rng)
     leaves = all_leaves.first(len(sample.rows))
     sizes = leaves.held_out(leaves.sizes)
     shares = sample.class_means((sizes <= SMALL_LEAF).astype(float))
@@ -52,7 +49,7 @@ def find_disjuncts(
         tree_recall=data.by_class(sample.class_means(1.0 - is_wrong).tolist()),
         error_concentration=error_concentration(sizes, is_wrong, sample.weights),
         subclusters={
-            data.keys[code]: find_subclusters(view, np.flatnonzero(data.y == code), rng)
+            data.keys[code]: find_subclusters(view.transform(data.X[data.y == code]), rng)
             for code in data.rare
         },
         candidates=_described(data, groups, rng, warnings),
@@ -78,11 +75,15 @@ def error_concentration(leaf_sizes: Indices, is_wrong: Mask, weights: Floats) ->
     return float(2 * np.trapezoid(wrong / wrong[-1], right / right[-1]) - 1)
 
 
-def _intruders(y: Codes, sample: ClassSample, examples: Examples) -> Indices:
-    """Rows outside the sample that lie next to a safe row of another class."""
+def rows_to_watch(
+    space: Space, y: Codes, sample: ClassSample, examples: Examples
+) -> tuple[Indices, Indices]:
+    """The sample and the rows that lie next to a safe row of another class, with neighbours."""
     is_safe = examples.types == SAFE
-    neighbors = examples.neighbors[is_safe]
-    return np.setdiff1d(neighbors[y[neighbors] != sample.y[is_safe, None]], sample.rows)
+    near = examples.neighbors[is_safe]
+    intruders = np.setdiff1d(near[y[near] != sample.y[is_safe, None]], sample.rows)
+    theirs, _ = nearest(space, near.shape[1], intruders)
+    return np.concatenate([sample.rows, intruders]), np.vstack([examples.neighbors, theirs])
 
 
 def _described(

@@ -37,13 +37,13 @@ class Leaves:
 
 
 def grow_leaves(view: Numbers, y: Codes, watched: Indices, rng: np.random.Generator) -> Leaves:
+    """`view` is overwritten, as a copy would be the largest array of a profile."""
     shuffled = rng.permutation(len(y))
     by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
     folds = np.empty_like(y)
     folds[by_class] = np.arange(len(y)) % N_FOLDS
     # Cuts are evenly spaced, so long tails are pulled in first.
-    tamed = view * np.float32(4)
-    np.arcsinh(tamed, out=tamed)
+    tamed = np.arcsinh(np.multiply(view, 4, out=view), out=view)
     is_watched = np.zeros(len(y), dtype=bool)
     is_watched[watched] = True
 
