@@ -1,12 +1,13 @@
 """Do guarantees hold, intervals cover, and the default threshold and calibration do well?
 
-uv run python -m benchmarks.decisions [guarantees|intervals|thresholds|calibration|speed] [DRAWS]
+uv run python -m benchmarks.decisions [promises|calibration|speed] [DRAWS]
 
 Held-out rows are drawn from populations whose truth is known from two million further rows.
 """
 
 import sys
 from collections import defaultdict
+from contextlib import suppress
 
 import numpy as np
 from scipy.special import expit
@@ -22,6 +23,10 @@ from counterpoise.scoring import HeldOut
 
 RARE_SHARE = 0.05
 SIZES = (20, 100, 1000)
+GUARANTEES = {
+    "recall": decision.MinRecall(value=0.8, confidence=0.9),
+    "precision": decision.MinPrecision(value=0.5, confidence=0.9),
+}
 # The rare rows' scores. Those of the others are standard normal.
 SIGNALS = {
     "weak": lambda rng, n: rng.normal(1, 1, n),
@@ -87,56 +92,55 @@ def cases(sizes=SIZES):
             yield population, n_rare
 
 
-def guarantees(n_draws):
-    rules = {
-        "recall": decision.MinRecall(value=0.8, confidence=0.9),
-        "precision": decision.MinPrecision(value=0.5, confidence=0.9),
-    }
-    print_row(
-        "Signal", "Rare rows", *(f"{m}: {c}" for m in rules for c in ("given", "broken", "mean"))
-    )
+def promises(n_draws):
+    """Three tables from the same draws: guarantees, intervals and the default threshold."""
+    tables = {guarantees: [], intervals: [], thresholds: []}
     for population, n_rare in cases():
-        found = defaultdict(list)
-        for _, held_out, final in population.trials(n_rare, n_draws):
-            for metric, rule in rules.items():
-                try:
-                    policy = decision.resolve(rule, held_out, 1)
-                except InputError:
-                    continue
-                found[metric].append(population.under(policy, final)[metric])
-        cells = []
-        for metric, rule in rules.items():
-            values = np.array(found[metric])
-            mean = values.mean() if len(values) else "-"
-            cells += [len(values) / n_draws, (values < rule.value).sum() / n_draws, mean]
-        print_row(population.signal, n_rare, *cells)
+        trials = list(population.trials(n_rare, n_draws))
+        for measure, rows in tables.items():
+            rows.append({"Signal": population.signal, "Rare rows": n_rare})
+            rows[-1] |= measure(population, trials)
+    for rows in tables.values():
+        print_row(*rows[0])
+        for row in rows:
+            print_row(*row.values())
 
 
-def intervals(n_draws):
-    print_row("Signal", "Rare rows", *decision.CLASS_METRICS)
-    for population, n_rare in cases():
-        covered = defaultdict(list)
-        for _, held_out, final in population.trials(n_rare, n_draws):
-            policy = decision.resolve(decision.DEFAULT_RULE, held_out, 1)
-            truth = population.ranked | population.under(policy, final) | population.losses(final)
-            for metric, found in decision.evaluate(held_out).items():
-                if found.value is not None:
-                    covered[metric].append(found.low <= truth[metric] <= found.high)
-        print_row(population.signal, n_rare, *(np.mean(covered[m]) for m in decision.CLASS_METRICS))
+def guarantees(population, trials):
+    cells = {}
+    for metric, rule in GUARANTEES.items():
+        reached = []
+        for _, held_out, final in trials:
+            with suppress(InputError):
+                reached.append(population.under(decision.resolve(rule, held_out, 1), final)[metric])
+        cells[f"{metric}: given"] = len(reached) / len(trials)
+        cells[f"{metric}: broken"] = np.sum(np.array(reached) < rule.value) / len(trials)
+        cells[f"{metric}: mean"] = np.mean(reached) if reached else "-"
+    return cells
 
 
-def thresholds(n_draws):
-    print_row("Signal", "Rare rows", "Best F1", "Lost by default rule", "By best held-out cut")
-    for population, n_rare in cases():
-        best, lost = max(population.at(cut)["f1"] for cut in population.grid[::4]), []
-        for scores, held_out, final in population.trials(n_rare, n_draws):
-            policy = decision.resolve(decision.DEFAULT_RULE, held_out, 1)
-            order = np.argsort(-scores)
-            hits = np.cumsum(held_out.y[order])
-            last = (hits / (hits[-1] + np.arange(1, len(hits) + 1)))[:-1].argmax()
-            usual = population.at(scores[order[last : last + 2]].mean())
-            lost.append([best - population.under(policy, final)["f1"], best - usual["f1"]])
-        print_row(population.signal, n_rare, best, *(f"{x:.4f}" for x in np.mean(lost, axis=0)))
+def intervals(population, trials):
+    covered = defaultdict(list)
+    for _, held_out, final in trials:
+        policy = decision.resolve(decision.DEFAULT_RULE, held_out, 1)
+        truth = population.ranked | population.under(policy, final) | population.losses(final)
+        for metric, found in decision.evaluate(held_out).items():
+            if found.value is not None:
+                covered[metric].append(found.low <= truth[metric] <= found.high)
+    return {metric: np.mean(covered[metric]) for metric in decision.CLASS_METRICS}
+
+
+def thresholds(population, trials):
+    best, lost = max(population.at(cut)["f1"] for cut in population.grid[::4]), []
+    for scores, held_out, final in trials:
+        policy = decision.resolve(decision.DEFAULT_RULE, held_out, 1)
+        order = np.argsort(-scores)
+        hits = np.cumsum(held_out.y[order])
+        last = (hits / (hits[-1] + np.arange(1, len(hits) + 1)))[:-1].argmax()
+        usual = population.at(scores[order[last : last + 2]].mean())
+        lost.append([best - population.under(policy, final)["f1"], best - usual["f1"]])
+    ours, usual = (f"{loss:.4f}" for loss in np.mean(lost, axis=0))
+    return {"Best F1": best, "Lost by f_beta": ours, "Lost by the best held-out cut": usual}
 
 
 def calibration(n_draws):
@@ -176,8 +180,6 @@ def speed(_):
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part for part in (guarantees, intervals, thresholds, calibration, speed)
-    }
+    parts = {part.__name__: part for part in (promises, calibration, speed)}
     for name in sys.argv[1:2] or parts:
         parts[name](int(sys.argv[2]) if sys.argv[2:] else 500)

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from counterpoise import sampling
 from counterpoise.decision import FBeta, Threshold, curve_for, fit_relevance, policy_for, sera
 from counterpoise.errors import InputError
+from counterpoise.learners import GradientBoostingRegressor
 from counterpoise.profile import ProfileSpec
 from counterpoise.scoring import Model
 from counterpoise.search import TrainSpec, characterize, train
@@ -191,3 +192,16 @@ def test_a_forecast_never_sees_values_within_its_horizon(forecaster):
 def test_a_row_beyond_the_known_past_is_refused_rather_than_given_old_lags(forecaster):
     with pytest.raises(InputError, match=r"Row 7 lies further ahead.*'y_lag_1'"):
         forecaster.predict(shops(500)[800:].drop("y"))
+
+
+def test_a_refitted_booster_runs_as_many_rounds_as_its_folds_did(monkeypatch):
+    rounds, export = [], GradientBoostingRegressor.export
+    monkeypatch.setattr(
+        GradientBoostingRegressor,
+        "export",
+        lambda self: rounds.append(self.n_estimators_) or export(self),
+    )
+
+    trained(claims(300), pipeline={"learner": {"name": "gradient_boosting"}})
+
+    assert rounds[5] == round(np.mean(rounds[:5]))

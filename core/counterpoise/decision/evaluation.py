@@ -25,10 +25,12 @@ def evaluate(
     rule: Rule = DEFAULT_RULE,
     positive: int = 1,
     classes: Sequence[Label] | None = None,
+    labels: Codes | None = None,
 ) -> dict[str, Estimate]:
     """All metrics, at the rule's prevalence. Each fold's labels follow the other folds' decision.
 
     With more than two classes a metric is the mean over the classes, each against the rest.
+    `labels` are decisions that were made already, to be judged in place of the rule's.
     """
     traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
     found = _of_probabilities(traffic)
@@ -38,7 +40,9 @@ def evaluate(
         note = _absent_note(traffic, present)
         found |= _of_rankings(traffic, note)
         try:
-            found |= _of_labels(traffic, cross_fitted_labels(traffic, held_out.folds, rule), note)
+            if labels is None:
+                labels = cross_fitted_labels(traffic, held_out.folds, rule)
+            found |= _of_labels(traffic, labels, note)
         except InputError as error:
             reason = f"The decision cannot be tested on rows that did not choose it. {error}"
     return {metric: found.get(metric, Estimate(reason=reason)) for metric in CLASS_METRICS}

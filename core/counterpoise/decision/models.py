@@ -1,5 +1,7 @@
 """Decisions and reports for a trained model of either task."""
 
+import numpy as np
+
 from counterpoise.decision.curves import Curve, curve
 from counterpoise.decision.estimates import Estimate
 from counterpoise.decision.evaluation import evaluate
@@ -12,7 +14,7 @@ from counterpoise.decision.regression.levels import (
     policy_on,
 )
 from counterpoise.decision.regression.relevance import Relevance
-from counterpoise.decision.rules import DEFAULT_RULE, Rule, parse_rule
+from counterpoise.decision.rules import DEFAULT_RULE, Cost, Rule, Threshold, parse_rule
 from counterpoise.errors import InputError
 from counterpoise.scoring.archive import damage_reported
 from counterpoise.scoring.calibration import HeldOut
@@ -26,12 +28,16 @@ def policy_for(model: Model, rule: Rule) -> Policy:
     if model.task == "regression":
         rule = _completed(rule, model)
         return policy_on(_outlook(model, rule), rule, _held_out(model))
+    if model.held_out is None and isinstance(rule, Threshold | Cost) and rule.prevalence is None:
+        codes = np.zeros(0, dtype=np.intp)
+        no_rows = HeldOut(codes, np.zeros((0, len(model.classes))), np.zeros(0), codes)
+        return resolve(rule, no_rows, model.positive or 0, model.classes)
     return resolve(rule, _held_out(model), model.positive or 0, model.classes)
 
 
 def metrics_for(model: Model, rule: Rule) -> dict[str, Estimate]:
     if model.task == "regression":
-        return evaluate_values(_held_out(model), _completed(rule, model), _relevance(model))
+        return evaluate_values(_held_out(model), _completed(rule, model), relevance_of(model))
     return evaluate(_held_out(model), rule, model.positive or 0, model.classes)
 
 
@@ -51,7 +57,7 @@ def rule_of(model: Model) -> Rule:
 
 def _completed(rule: Rule, model: Model) -> Rule:
     """A request that only moves the threshold still speaks of the model's own level."""
-    own, outlook = rule_of(model), model.policy and model.policy.outlook
+    own, outlook = rule_of(model), model.policy.outlook if model.policy else None
     is_same_side = outlook is None or rule.side in (None, outlook.side)
     kept = ["coverage", "level", "side"] if is_same_side else ["coverage"]
     return rule.model_copy(
@@ -64,7 +70,7 @@ def _outlook(model: Model, rule: Rule) -> Outlook:
     is_same = (rule.level, rule.side, rule.coverage) == (own.level, own.side, own.coverage)
     if is_same and model.policy and model.policy.outlook:
         return model.policy.outlook
-    return fit_outlook(held_out, rule, _relevance(model))
+    return fit_outlook(held_out, rule, relevance_of(model))
 
 
 def _held_out(model: Model) -> HeldOut:
@@ -73,6 +79,6 @@ def _held_out(model: Model) -> HeldOut:
     return model.held_out
 
 
-def _relevance(model: Model) -> Relevance:
+def relevance_of(model: Model) -> Relevance:
     with damage_reported():
         return Relevance.model_validate(model.extras["relevance"])

@@ -20,6 +20,7 @@ class Fitted:
 
     predictor: Predictor
     warnings: list[str]
+    n_rounds: int | None = None
 
 
 def fit_pipeline(
@@ -46,7 +47,8 @@ def fit_pipeline(
     if max_seconds is not None:
         context["max_seconds"] = max(max_seconds - (time.monotonic() - start), 0.0)
     learner = catalogue.build("learner", pipeline.learner, task, **context).fit(X, y, weights)
-    return Fitted(learner.export(), warnings + learner.warnings_)
+    n_rounds = learner.n_estimators_ if hasattr(learner, "patience") else None
+    return Fitted(learner.export(), warnings + learner.warnings_, n_rounds)
 
 
 def check_pipeline(pipeline: PipelineSpec, task: Task) -> None:

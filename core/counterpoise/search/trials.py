@@ -48,6 +48,7 @@ class Fit:
     test_seconds: float
     scoring_us: float
     warnings: list[str]
+    n_rounds: int | None
 
 
 def run_job(data: Data, job: Job) -> Fit:
@@ -80,7 +81,9 @@ def run_job(data: Data, job: Job) -> Fit:
     scorer.predict(timed)
     scoring_us = (time.thread_time() - before) * 1e6 / TIMED_ROWS
     seconds = (fitted_at - start, time.monotonic() - fitted_at)
-    return Fit(fitted.predictor, predictions, *seconds, scoring_us, fitted.warnings)
+    return Fit(
+        fitted.predictor, predictions, *seconds, scoring_us, fitted.warnings, fitted.n_rounds
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +115,16 @@ class Trial:
     @property
     def warnings(self) -> list[str]:
         return list(dict.fromkeys(warning for fit in self.fits for warning in fit.warnings))
+
+    @property
+    def settled(self) -> PipelineSpec:
+        """The pipeline with its folds' rounds of boosting, so that a refit scores as they did."""
+        rounds = [fit.n_rounds for fit in self.fits if fit.n_rounds is not None]
+        if len(rounds) < 2:
+            return self.pipeline
+        settled = self.pipeline.model_copy(deep=True)
+        settled.learner.params |= {"n_estimators": round(np.mean(rounds)), "patience": None}
+        return settled
 
     def average(self) -> Predictor:
         predictors = tuple(fit.predictor for fit in self.fits)
