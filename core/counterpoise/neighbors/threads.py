@@ -1,6 +1,8 @@
 """Run kernels that release the GIL over slices of a job, on several threads."""
 
+import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -29,17 +31,27 @@ def time_limit(seconds: float | None) -> Iterator[None]:
 def for_slices(work: Callable[[slice], None], n: int, step: int, n_jobs: int | None) -> None:
     """Call `work` on each run of `step` out of `n` items. `n_jobs` below 1 means every core."""
     deadline = _deadline.get()
+    starts = iter(range(0, n, step))
 
-    def run(start: int) -> None:
-        if time.monotonic() > deadline:
-            raise LimitError("The time budget ran out. Raise it, or choose a quicker method.")
-        work(slice(start, min(start + step, n)))
-
-    starts = range(0, n, step)
-    n_threads = min(len(starts), n_jobs if n_jobs and n_jobs > 0 else _n_cores())
-    if n_threads <= 1:
+    def drain() -> None:
         for start in starts:
-            run(start)
-        return
-    with ThreadPoolExecutor(n_threads) as pool:
-        list(pool.map(run, starts))
+            if time.monotonic() > deadline:
+                raise LimitError("The time budget ran out. Raise it, or choose a quicker method.")
+            work(slice(start, min(start + step, n)))
+
+    n_threads = min(-(-n // step), n_jobs if n_jobs and n_jobs > 0 else _n_cores())
+    # The caller works too, so a thread that is slow to wake delays nothing.
+    others = [_pool(os.getpid()).submit(drain) for _ in range(n_threads - 1)]
+    try:
+        drain()
+    finally:
+        deque(starts, maxlen=0)
+        for other in others:
+            if not other.cancel():
+                other.result()
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Starting threads costs more than a small search. A forked process needs its own."""
+    return ThreadPoolExecutor(max(_n_cores(), 4))

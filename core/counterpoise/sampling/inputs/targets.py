@@ -31,6 +31,8 @@ class TargetInput:
         if self.has_name:
             _refuse_gaps(np.isnan(read_feature(self.column, as_category=True).values))
         values = np.asarray(self.column).ravel()
+        if labels is None and values.dtype.kind == "i" and _are_codes(values):
+            return values.astype(np.intp, copy=False), list(range(values.max() + 1))
         try:
             distinct = np.unique(values)
         except TypeError:
@@ -66,6 +68,12 @@ class TargetInput:
         if not any(new.is_synthetic.any() for new in outcome.added):
             return self.pick(outcome)
         return type(self.column)(values).rename(self.column.name)
+
+
+def _are_codes(values: NDArray[Any]) -> bool:
+    """Whether the labels are 0 .. K-1 already, which spares sorting them."""
+    is_small = len(values) and 0 <= values.min() <= values.max() < len(values)
+    return bool(is_small and np.bincount(values).all())
 
 
 def _refuse_gaps(is_gap: NDArray[np.bool_]) -> None:
