@@ -23,6 +23,7 @@ LANES = 128
 RANKS_PER_PLANE = 255
 # Below this many rows, most of a block's lanes would be idle.
 LEAST_BLOCK = 12
+FEW_CUTS = 48
 UNKNOWN_CODE = 1 << 30
 ROOT, FIRST_STEP, LAST_STEP, FIRST_EXIT, IS_WHOLE, FIRST_SCORE, WIDTH, END_OF_RUN = range(8)
 
@@ -51,12 +52,12 @@ def add_leaves(
     scores = np.empty((len(X), n_scores))
     lanes = LANES if len(X) >= LEAST_BLOCK else len(X)
     ranks = np.empty((len(channels), lanes), np.int32)
-    sums = np.empty((n_scores, lanes))
+    sums, column = np.empty((n_scores, lanes)), np.empty(lanes)
     work = np.empty((3, len(trees) + LANES), np.int32)
     bytes_ = np.empty((len(planes) + 4, LANES), np.int8)
     for first in range(0, len(X), LANES):
         n = len(X) - first if len(X) - first < LANES else LANES
-        _rank(X, first, n, channels, cuts, ranks)
+        _rank(X, first, n, channels, cuts, column, ranks)
         for score in range(n_scores):
             for lane in range(lanes):
                 sums[score, lane] = 0.0
@@ -91,28 +92,42 @@ def add_leaves(
 
 
 @helper
-def _rank(X: Floats, first: int, n: int, channels: Indices, cuts: Floats, ranks: Ints) -> None:
-    """Count the cuts below each value, by binary searches that advance together."""
+def _rank(
+    X: Floats, first: int, n: int, channels: Indices, cuts: Floats, column: Floats, ranks: Ints
+) -> None:
+    """Count the cuts below each value: few by comparing with all, many by a binary search."""
     for channel in range(len(channels)):
-        feature, start = u(channels[channel, 0]), channels[channel, 1]
-        span = channels[channel, 2]
+        feature, start, span = channels[channel, 0], channels[channel, 1], channels[channel, 2]
+        if channel == 0 or feature != channels[channel - 1, 0]:
+            for lane in range(n):
+                column[lane] = X[u(first + lane), u(feature)]
         if span == 0:
             for lane in range(n):
-                x = X[u(first + lane), feature]
+                x = column[lane]
                 ranks[channel, lane] = int(x) if -1 < x < UNKNOWN_CODE else UNKNOWN_CODE
             continue
         for lane in range(n):
             ranks[channel, lane] = 0
+        if span <= FEW_CUTS and n >= LEAST_BLOCK:
+            for at in range(start, start + span, 4):
+                a, left = cuts[u(at)], start + span - at
+                b = cuts[u(at + 1)] if left > 1 else np.inf
+                c = cuts[u(at + 2)] if left > 2 else np.inf
+                d = cuts[u(at + 3)] if left > 3 else np.inf
+                for lane in range(n):
+                    x = column[lane]
+                    ranks[channel, lane] += (x > a) + (x > b) + (x > c) + (x > d)
+            span = 0
         while span > 0:
             half = span >> 1 if span > 1 else 1
             for lane in range(n):
                 rank = ranks[channel, lane]
-                is_above = X[u(first + lane), feature] > cuts[u(start + half - 1 + rank)]
+                is_above = column[lane] > cuts[u(start + half - 1 + rank)]
                 ranks[channel, lane] = rank + half * is_above
             span -= half
+        gap = channels[channel, 3]
         for lane in range(n):
-            if np.isnan(X[u(first + lane), feature]):
-                ranks[channel, lane] = channels[channel, 3]
+            ranks[channel, lane] += gap * np.isnan(column[lane])
 
 
 @helper
