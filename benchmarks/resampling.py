@@ -124,7 +124,7 @@ def best_of(work):
         seconds, result = timed(work)
         walls.append(seconds)
         processors.append(time.process_time() - start)
-    return min(walls), np.mean(processors), result
+    return min(walls), np.median(processors), result
 
 
 def peer_process(name, X, y, limit, pipe):

@@ -60,14 +60,19 @@ class Outcome:
         if sparse.issparse(X):
             parts = [X[self.kept], *(new.X for new in self.added)]
             return sparse.vstack(parts, format="csr", dtype=X.dtype)
-        out = np.empty((len(self.parent), X.shape[1]), dtype=X.dtype)
+        shape = (len(self.parent), X.shape[1])
+        # A single block of synthetic rows may already be the tail of an array of this size.
+        out: Any = self.added[0].X.base if len(self.added) == 1 else None
+        if out is None or out.shape != shape or out.dtype != X.dtype:
+            out = np.empty(shape, dtype=X.dtype)
         kept, *added = np.split(out, np.cumsum([len(self.kept), *(len(n.y) for n in self.added)]))
 
         def copy(task: slice) -> None:
             # Any mode but "raise" spares NumPy a buffer the size of the result.
             np.take(X, self.kept[task], axis=0, out=kept[task], mode="clip")
             for new, place in zip(self.added, added, strict=False):
-                place[task] = new.X[task]
+                if new.X.base is not out:
+                    place[task] = new.X[task]
 
         longest = max(map(len, [kept, *added]))
         for_slices(copy, longest, TASK_CELLS // max(X.shape[1], 1) + 1, n_jobs)
