@@ -10,10 +10,13 @@ from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.runner import Runner
 from counterpoise.search.tuning import vary
+from counterpoise.types import Floats
 
 # Of the time: what the opening should take on a sample, and what it may take at most.
-OPENING_SHARE, LONGEST_OPENING = 0.3, 0.5
+OPENING_SHARE, LONGEST_OPENING = 0.25, 0.35
 MIN_OPENING_ROWS = 2_000
+# With time for this many candidates on all rows, a round on a sample would be a waste.
+N_ESSENTIAL = 6
 # The trials whose cost decides how many rows the next round has.
 N_LEADERS = 3
 VARIANTS_A_ROUND = 4
@@ -41,11 +44,13 @@ class Race:
         return self.end - time.monotonic()
 
     def _open(self, candidates: list[PipelineSpec]) -> int:
+        """Try the candidates in their order, and say on how many rows."""
         allowed = OPENING_SHARE * self._left
         n_rows = self.runner.affordable_rows(lambda rows: self._cost(candidates, rows) <= allowed)
         n_rows = max(n_rows, MIN_OPENING_ROWS)
         end = self.end - (1 - LONGEST_OPENING) * self._left
-        if 2 * n_rows >= self.all_rows:
+        is_affordable = self._cost(candidates[:N_ESSENTIAL], self.all_rows) <= 0.6 * self._left
+        if is_affordable or 2 * n_rows >= self.all_rows:
             n_rows, end = self.all_rows, self.end
         longest = (end - time.monotonic()) / min(len(candidates), 3)
         self.runner.run([(pipeline, n_rows) for pipeline in candidates], end, longest)
@@ -105,7 +110,7 @@ class Race:
                 tried.append(variant)
         return variants
 
-    def _has_skill(self, choice: Choice, losses: np.ndarray) -> bool:
+    def _has_skill(self, choice: Choice, losses: Floats) -> bool:
         predictions, weights = choice.predict(), self.runner.plan.weights
         blind = np.tile(np.average(predictions, axis=0, weights=weights), (len(weights), 1))
         gains = (

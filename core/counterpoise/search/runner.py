@@ -90,9 +90,7 @@ class Runner:
             seconds = max(end - time.monotonic(), 0.0) * share
             unspent -= trial.fit_seconds
             number = len(self.plan.splits)
-            job = self._job(
-                trial.pipeline, trial.n_rows, number, seconds, self.threads(len(trials))
-            )
+            job = self._job(trial.settled, trial.n_rows, number, seconds, self.threads(len(trials)))
             futures[trial] = self._submit(job)
         self._wait_until(0)
         return [futures[trial].result() for trial in trials]

@@ -15,7 +15,7 @@ from counterpoise.scoring.outputs import floored_log
 from counterpoise.types import Codes, Floats
 
 # The precision of the prior on each weight.
-SHRINKAGE = 10.0
+SHRINKAGE = 15.0
 BIAS_PRECISION = 1e-3
 MAX_CELLS = 40_000
 MIN_ROWS_A_CLASS = 20

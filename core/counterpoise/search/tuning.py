@@ -31,6 +31,13 @@ LADDERS: dict[str, dict[str, list[Any]]] = {
     "decision_tree": {"max_depth": [2, 3, 5, 8, 12], "min_samples_leaf": [1, 3, 10, 30, 100]},
     "linear": {"C": [0.003, 0.02, 0.1, 0.5, 3.0, 20.0, 200.0], "scaling": ["standard", "quantile"]},
     "svm": {"C": [0.03, 0.2, 1.0, 5.0, 30.0, 200.0], "scaling": ["standard", "quantile"]},
+    "neural_network": {
+        "l2": [0.02, 0.1, 0.3, 0.8, 2.0, 5.0, 12.0, 30.0],
+        "width": [24, 48, 96, 160],
+        "depth": [1, 2, 3],
+        "effort": [1.0, 2.5, 6.0],
+        "scaling": ["standard", "quantile"],
+    },
     "knn": {"k": [3, 7, 15, 35, 80], "scaling": ["standard", "quantile"]},
 }
 
