@@ -7,7 +7,18 @@ from typing import Any
 import typer
 
 from counterpoise.errors import CounterpoiseError
-from counterpoise_service.cli import examining, service, stored, training
+from counterpoise_service.cli import (
+    database,
+    examining,
+    keys,
+    methods,
+    monitoring,
+    predicting,
+    registry,
+    service,
+    stored,
+    training,
+)
 from counterpoise_service.cli.options import with_groups
 from counterpoise_service.collector import collect_less_often
 from counterpoise_service.terminal import printable
@@ -16,22 +27,35 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "serve": service.serve,
     "worker": service.worker,
     "train": training.train,
-    "predict": training.predict,
+    "predict": predicting.predict,
     "profile": examining.profile,
     "resample": examining.resample,
     "compare": examining.compare,
     "outliers": examining.outliers,
+    "methods": methods.methods,
     "openapi": service.openapi,
 }
-# A group that is given no command runs its `list`.
+# A group that is given no command runs its `list`, if it has one.
 GROUPS: dict[str, dict[str, Callable[..., None]]] = {
     "models": {
         "list": stored.list_models,
         "show": stored.show_model,
         "decide": stored.decide,
         "delete": stored.delete_model,
+        "promote": registry.promote,
+        "rollback": registry.roll_back,
+        "unalias": registry.delete_alias,
+        "lineage": registry.lineage,
+        "export": registry.export_model,
+        "import": registry.import_model,
+        "drift": monitoring.drift,
+        "label": monitoring.label,
+        "performance": monitoring.performance,
+        "refit": monitoring.refit,
     },
     "datasets": {"list": stored.list_datasets, "delete": stored.delete_dataset},
+    "keys": {"list": keys.list_keys, "create": keys.create_key, "revoke": keys.revoke_key},
+    "db": {"backup": database.backup, "restore": database.restore, "upgrade": database.upgrade},
 }
 
 
@@ -46,8 +70,10 @@ def build() -> typer.Typer:
     summary = "Characterize, train and serve models for tables whose interesting rows are rare."
     app = _typer(COMMANDS, help=summary, no_args_is_help=True)
     for name, commands in GROUPS.items():
-        summary = f"Stored {name}: {', '.join(commands)}."
-        app.add_typer(_typer(commands, help=summary, cls=ListsByDefault), name=name)
+        lists = "list" in commands
+        summary = f"{f'Stored {name}' if lists else 'The database'}: {', '.join(commands)}."
+        group = ListsByDefault if lists else None
+        app.add_typer(_typer(commands, help=summary, cls=group, no_args_is_help=True), name=name)
     return app
 
 
