@@ -7,6 +7,8 @@ from counterpoise.errors import InputError
 from counterpoise.method import MethodSpec
 from counterpoise_service.cli.methods import manual_page
 
+DOCS = Path(__file__).parents[1] / "docs"
+
 
 def build(kind, name, **params):
     spec = MethodSpec(name=name, params=params)
@@ -14,7 +16,7 @@ def build(kind, name, **params):
 
 
 def test_the_page_of_methods_is_current():
-    is_current = (Path(__file__).parents[1] / "docs" / "methods.md").read_text() == manual_page()
+    is_current = (DOCS / "methods.md").read_text() == manual_page()
 
     assert is_current, "Run: uv run counterpoise methods > docs/methods.md"
 
@@ -50,3 +52,11 @@ def test_nesting_past_the_limit_is_refused():
 
     with pytest.raises(InputError, match="nested"):
         build("learner", spec["name"], **spec["params"])
+
+
+def test_the_manuals_new_resampler_works(capsys):
+    page = (DOCS / "architecture.md").read_text()
+
+    exec(page.split("```python\n")[1].split("```")[0], {"__name__": __name__})
+
+    assert capsys.readouterr().out == "[0 0 0 0 1 1]\n"
