@@ -31,7 +31,7 @@ def test_xcs_updates_a_rule_by_the_published_formulas():
     rules.figures[figures, 0] = 500, 100, 11
     rules.figures[figures, 1] = 1000, 25, 11
 
-    accuracies = [reinforce(rules, slot, 0, 0.2, 10.0) for slot in (0, 1)]
+    accuracies = [reinforce.py_func(rules, slot, 0, 0.2, 10.0) for slot in (0, 1)]
 
     assert_allclose(rules.figures[figures[:2], 0], [600, 160])
     assert_allclose(accuracies[1], 0.003125)
@@ -41,9 +41,9 @@ def test_ucs_weighs_a_rule_by_the_published_formula():
     rules, _ = state.empty_rules(20, 1, 2)
     rules.figures[state.EXPERIENCE, :2], rules.seen[:2, 0] = 10, (10, 8)
 
-    assert supervise(rules, 0, 0, 1.0) == 1
-    assert supervise(rules, 1, 0, 1.0) == pytest.approx(0.01085, abs=1e-5)
-    assert supervise(rules, 0, 1, 1.0) == 0
+    assert supervise.py_func(rules, 0, 0, 1.0) == 1
+    assert supervise.py_func(rules, 1, 0, 1.0) == pytest.approx(0.01085, abs=1e-5)
+    assert supervise.py_func(rules, 0, 1, 1.0) == 0
 
 
 @pytest.mark.parametrize(("imbalance", "least_blank"), [(64, 0), (128, 0.8)])

@@ -1,6 +1,7 @@
 """The training loop of XCS (Butz and Wilson 2001) and UCS (Orriols-Puig, Bernadó-Mansilla 2008)."""
 
 import numpy as np
+from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from counterpoise.learners.evolved.breeding import breed
@@ -39,7 +40,7 @@ NEWBORN = 0.01
 LEADING_SHARE = 0.1
 
 
-@kernel
+@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 def evolve(
     rules: Rules,
     scratch: Scratch,

@@ -8,6 +8,7 @@ from counterpoise.learners.evolved.state import (
     COPIES,
     EXPERIENCE,
     FITNESS,
+    INNER,
     LAST_BRED,
     N_RULES,
     NICHE_SIZE,
@@ -97,7 +98,7 @@ def spin(votes: Floats, reach: int) -> int:
     return int(slot)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"}, _nrt=False)
+@njit(fastmath={"reassoc"}, **INNER)
 def _total(values: Floats, start: int, stop: int) -> float:
     total = 0.0
     for at in range(np.uint64(start), np.uint64(stop)):

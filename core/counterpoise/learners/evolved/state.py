@@ -8,8 +8,10 @@ from numba import njit
 from counterpoise.scoring.levels import GAP, N_BITS, Bits, LevelRows, Levels
 from counterpoise.types import Codes, Floats, Indices, Mask
 
-# The kernels allocate nothing. Without reference counts they compile and run twice as fast.
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+# Kernels allocate nothing and only `evolve` calls them, so they are compiled without reference
+# counts and without the wrappers that Python would need.
+INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+kernel = njit(error_model="numpy", **INNER)
 
 REWARD = 1000.0
 # The rows of `Rules.figures`. In UCS a rule's prediction is its accuracy times the reward.
