@@ -71,6 +71,7 @@ SAVED_AS = {
     "a repeated header": CLEAN.replace("Málaga", HEADER + "\nMálaga"),
     "totals": CLEAN + "Total,,1262.625,1253,\n",
     "a note below": CLEAN + "\nSource: the billing system\n",
+    "a padded note below": CLEAN + ",,,,\nSource: the billing system,,,,\n",
     "thousands": CLEAN.replace("1234.5", '"1,234.5"').replace("1200", '"1,200"'),
     "a gap in words": CLEAN.replace(",,7", ",N/A,7"),
 }
@@ -154,12 +155,49 @@ def test_whatever_the_csv_module_writes_is_read_back(words, separator, block):
         ("x y\n1 2\n3   4\n", ["x", "y"], 2),
         ("PAR1,b\n1,2\n", ["PAR1", "b"], 1),
         ("[a],[b]\n1,2\n", ["[a]", "[b]"], 1),
+        ("400,410,420,y\n" + "0.1,0.2,0.3,a\n0.2,0.1,0.5,b\n" * 4, ["400", "410", "420", "y"], 8),
+        ("y,7.5,8.5,9.5\n" + "1,0.1,0.2,0.3\n0,0.2,0.1,0.5\n" * 4, ["y", "7.5", "8.5", "9.5"], 8),
+        ("1,2,3,rare\n" + "2,3,4,a\n4,5,9,a\n" * 4, [f"column_{n}" for n in (1, 2, 3, 4)], 9),
+        ("2024-01-31,y\n" + "1,no\n3,yes\n" * 4, ["2024-01-31", "y"], 8),
+        ("q1,q2,y\n" + "a1,b2,no\na2,b1,yes\n" * 4, ["q1", "q2", "y"], 8),
+        ("Do you like the new one?\nyes\nno\n", ["Do you like the new one?"], 2),
+        ("start time\n2024-01-01 10:00\n", ["start time"], 1),
     ],
 )
 def test_the_header_is_found_or_made(text, names, n_rows):
     table = read_table(text.encode())
 
     assert (table.frame.columns, table.n_rows) == (names, n_rows)
+
+
+def test_one_column_with_decimal_commas_stays_one_column():
+    table = read_table(b"amount\n1,5\n2\nNA\n1.200,25\n")
+
+    assert table.frame.to_dict(as_series=False) == {"amount": [1.5, 2, None, 1200.25]}
+
+
+@pytest.mark.parametrize(
+    "footer", ["Total,,1262.625,1253,\n\nMade on 1 July,,,,\n", ",Total,1262.625,1253,\n"]
+)
+def test_totals_are_found_above_a_note_and_in_any_column(footer):
+    table = read_table((CLEAN + footer).encode())
+
+    assert table.frame.rows() == ROWS
+    assert "'Total'" in table.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,age,pay,y\nAl,unknown,unknown,rare\n" + "Bo,1,2,a\nCy,3,4,b\n" * 4,
+        "name,age,note\nAl,unknown,\n" + "Bo,1,a\nCy,3,b\n" * 4,
+        "review,y\n" + "what a fine day,1\n" * 4 + "not labelled as yet,\n",
+        "review,y\n" + "not labelled as yet,\n" * 4,
+        "loss,paid,y\nTotal,5,1\nPartial,2,0\nTotal,7,\n",
+    ],
+)
+def test_data_that_resembles_units_notes_or_totals_is_kept(text):
+    assert read_table(text.encode()).n_rows == text.count("\n") - 1
 
 
 def test_a_header_shorter_than_its_rows_is_refused():

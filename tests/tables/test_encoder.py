@@ -255,3 +255,46 @@ def test_column_names_that_look_like_patterns_are_only_names():
         encoder.transform(as_table(rows).frame),
     ):
         assert X.tolist() == [[1.5, 0, 3], [2.5, 1, 4]]
+
+
+@pytest.mark.parametrize(
+    "upload", [b"a,b,c\n0.5,1200,1970-01-01\n", b"a;b;c\n0,5;1.200;1.1.1970\n"]
+)
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"a;b;c\n0,5;1.200;02/01/1970\n1,234;7;13/01/1970\n",
+        b'a,b,c\n0.5,"1,200",01/02/1970\n1.234,7,01/13/1970\n',
+        b"a,b,c\n0.5,1200,1970-01-02\n1.234,7,1970-01-13\n",
+    ],
+)
+def test_a_file_to_score_settles_its_own_spelling(upload, saved):
+    encoder = Encoder.fit(read_table(upload))
+
+    X = encoder.transform(read_cells(saved, columns=encoder.columns))
+
+    assert X.tolist() == [[0.5, 1200, 1], [1.234, 7, 12]]
+
+
+def test_a_column_that_had_stray_words_in_training_takes_new_ones_as_gaps():
+    encoder = Encoder.fit(as_table({"x": [*(f"{n}.5" for n in range(30)), "about 7"]}))
+
+    encoded = encoder.encode([{"x": "about 8"}, {"x": "2.5"}])
+
+    assert_array_equal(encoded.X, [[nan], [2.5]])
+    assert "'x'" in encoded.warnings[0]
+
+
+def test_categories_that_only_their_case_tells_apart_stay_apart():
+    encoder = Encoder.fit(as_table({"gene": ["AA", "Aa", "aa"], "sex": ["M", "m", "F"]}))
+
+    X = encoder.transform_rows([{"gene": gene, "sex": "m"} for gene in ("AA", "Aa", "aa", "Ab")])
+
+    assert_array_equal(X, [[0, 1], [1, 1], [2, 1], [nan, 1]])
+    assert "'sex'" in encoder.warnings[0] and "'M', 'm'" in encoder.warnings[0]
+
+
+def test_a_frame_may_have_a_column_without_a_name():
+    table = as_table(pl.DataFrame({"": [5, 3], "x": [1.5, 2]}))
+
+    assert table.frame.to_dict(as_series=False) == {"column_1": [5, 3], "x": [1.5, 2]}

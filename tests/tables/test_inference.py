@@ -1,5 +1,6 @@
 from datetime import date, datetime
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -144,9 +145,37 @@ def test_a_stray_word_among_numbers_is_kept_reported_and_trained_as_a_gap():
 
 
 @pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        ("number", ["02-Jan-24"]),
+        ("number", ["TRUE"]),
+        ("number", [f"{n} or so" for n in range(30)]),
+        ("datetime", ["0"]),
+        ("datetime", ["45321", "soon"]),
+    ],
+)
+def test_a_few_cells_of_another_kind_do_not_cost_a_column(usual, odd):
+    days = np.arange(1000)
+    table = read_column([*(days if usual == "number" else days.astype("M8[D]")), *odd])
+
+    X = Encoder.fit(table, ["k"]).transform(table.frame)
+
+    np.testing.assert_array_equal(X[:, 0], [*days, *[np.nan] * len(odd)])
+    assert f"apart from {len(odd)} cell" in table.warnings[0]
+
+
+def test_codes_of_which_many_are_words_are_not_taken_for_numbers():
+    codes = [*range(400), *(f"V{n}" for n in range(50))]
+
+    assert read_column(codes * 2).columns[0].mostly is None
+
+
+@pytest.mark.parametrize(
     ("cells", "column_type", "values"),
     [
         (["1", "2"], "category", [1, 2]),
+        (["3.1", "3.10"], "category", ["3.1", "3.10"]),
+        (["2024-03"], "datetime", [date(2024, 3, 1)]),
         (["1.234", "2.345"], "category", [1.234, 2.345]),
         (["007", "8"], "integer", [7, 8]),
         (["1", "2"], "text", ["1", "2"]),

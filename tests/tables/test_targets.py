@@ -41,6 +41,8 @@ def test_an_unusable_target_says_why():
 
     with pytest.raises(InputError, match="only the class"):
         class_target(table, "one")
+    with pytest.raises(InputError, match="an empty cell means the other class"):
+        class_target(as_table({"ticked": ["x", None]}), "ticked")
     with pytest.raises(InputError, match=r"no class 'c'\. The classes are 'a', 'b'"):
         class_target(table, "two", "c")
     with pytest.raises(InputError, match="Row 1, column 'two': 'a' is not a number"):

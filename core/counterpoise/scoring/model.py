@@ -21,7 +21,7 @@ from counterpoise.scoring.outputs import logit, output_shares
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.readable import ReadableRule, describe_rule
 from counterpoise.scoring.shares import Sources, through
-from counterpoise.tables import Column, Encoded, Encoder, as_frame, label_key
+from counterpoise.tables import Codebook, Column, Encoded, Encoder, as_frame
 from counterpoise.types import Codes, Floats, Label, Matrix, Task
 
 IMPORTANCE_ROWS = 400
@@ -182,8 +182,7 @@ class Model:
             )
 
     def _encode(self, rows: Any) -> Matrix:
-        is_ready = isinstance(rows, list | pl.DataFrame)
-        return self.encode(rows if is_ready else as_frame(rows)).X
+        return self.encode(rows if isinstance(rows, list) else as_frame(rows)).X
 
     def _score_block(self, X: Matrix) -> Floats:
         return self.calibration.apply(self.blend.scorer(X))
@@ -195,11 +194,10 @@ class Model:
     def _explained_code(self, label: Label | None) -> int:
         if label is None:
             return self.positive or 0
-        keys = [label_key(known) for known in self.classes]
-        if label_key(label) not in keys:
+        if (code := Codebook(self.classes).code(label)) is None:
             known = ", ".join(map(repr, self.classes)) or "none, as it predicts values"
             raise InputError(f"The model has no class {label!r}. Its classes are: {known}.")
-        return keys.index(label_key(label))
+        return code
 
     def _shares(self, X: Matrix) -> Iterator[Floats]:
         """For blocks of rows, the shares of every class's log-odds, or of the value."""

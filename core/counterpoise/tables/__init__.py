@@ -1,12 +1,12 @@
 """Read, type, encode and write tables."""
 
+from counterpoise.tables.cell_stream import CellStream
 from counterpoise.tables.encoder import Encoded, Encoder
 from counterpoise.tables.frames import as_frame
 from counterpoise.tables.labels import Codebook, label_key
 from counterpoise.tables.names import match_names
 from counterpoise.tables.options import Limits, ReadOptions
 from counterpoise.tables.reading import (
-    CellStream,
     TableStream,
     as_table,
     open_cells,

@@ -31,6 +31,7 @@ def readings(text: pl.Series) -> pl.DataFrame:
     if (iso := _plain_iso(text)) is not None:
         return pl.DataFrame({"day": iso, "month": iso, "has_time": text.str.len_bytes() > 10})
     dashed = text.str.replace(r"^([0-9]{4})([01][0-9])([0-3][0-9])$", "${1}-${2}-${3}")
+    dashed = dashed.str.replace(r"^[0-9]{4}-[01][0-9]$", "${0}-01")
     parts = dashed.str.to_lowercase().str.extract_groups(_DATE).struct.unnest()
     a, b, c = pl.col("a"), pl.col("b"), pl.col("c")
     year_first = a.str.contains("^[0-9]{4}$")

@@ -171,7 +171,12 @@ class Encoder(BaseModel):
                     f"Column {field.column.name!r} has categories that training did not see; "
                     "they count as unknown."
                 )
-            if bad and not isinstance(field, CategoryField):
+            if bad and field.column.mostly:
+                warnings.append(
+                    f"Column {field.column.name!r} has cells that cannot be read, as it had in "
+                    "training; they count as missing."
+                )
+            elif bad and not isinstance(field, CategoryField):
                 shown = as_series(field.column.name, cells) if is_listed else plain(cells)
                 named = list(bad if lenient else bad[:1])
                 bad_rows = complaints(shown, named, field.value_type, first_row) | bad_rows

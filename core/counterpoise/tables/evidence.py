@@ -12,8 +12,9 @@ from counterpoise.tables import dates, numerals
 from counterpoise.tables.cells import is_finite, without_codes, without_gaps
 from counterpoise.tables.words import UNSPACED
 
-# A column with more distinct words than this is not numbers or dates with a few mistakes.
-MOST_STRAYS = 20
+# A column with more distinct words than this, in more than this share of its cells, is not
+# numbers or dates with a few mistakes.
+MOST_STRAYS, _MOST_STRAY_SHARE = 20, 0.05
 _SKETCH_SIZE = 8192
 _TRUTH = "^(?i:true|false)$"
 _LOOKS_LIKE_VALUE = f"{_TRUTH}|{numerals.LOOKS_LIKE_NUMBER}|{dates.LOOKS_LIKE_DATE}"
@@ -60,6 +61,13 @@ class Readings:
         return readable
 
 
+def consensus(columns: list[Readings]) -> bool | None:
+    """True if only the first reading has support, False if only the second."""
+    first = any(readings.first_only.count for readings in columns)
+    second = any(readings.second_only.count for readings in columns)
+    return first if first != second else None
+
+
 @dataclass
 class Evidence:
     name: str
@@ -80,6 +88,7 @@ class Evidence:
     n_infinite: int = 0
     strays: Tally = field(default_factory=Tally)
     stray_words: set[str] = field(default_factory=set)
+    is_words: bool = False
     has_fraction: bool = False
     has_comma: bool = False
     has_point_groups: bool = False
@@ -95,10 +104,6 @@ class Evidence:
     @property
     def n_present(self) -> int:
         return self.n_rows - self.n_null - self.gaps.total()
-
-    @property
-    def is_words(self) -> bool:
-        return len(self.stray_words) > MOST_STRAYS
 
     @property
     def is_plain_float(self) -> bool:
@@ -194,12 +199,8 @@ class Evidence:
             self._add_values(text, distinct, first_row)
 
     def _add_values(self, text: pl.Series, distinct: pl.Series, first_row: int) -> None:
-        words = distinct.filter(~distinct.str.contains(_LOOKS_LIKE_VALUE))
-        self.stray_words.update(words.head(MOST_STRAYS + 1))
-        if self.is_words:
-            return
-        if len(words) == len(distinct):
-            self.strays.add(text, text.is_not_null(), first_row)
+        if not distinct.str.contains(_LOOKS_LIKE_VALUE).any():
+            self._add_strays(text, text.is_not_null(), first_row)
             return
         known = text.is_null()
         if distinct.str.contains(_TRUTH).any():
@@ -215,8 +216,14 @@ class Evidence:
             day, month, has_time = dates.readings(text)
             known |= self.moments.add(text, day, month, first_row)
             self.has_time |= bool((has_time & day.fill_null(month).is_not_null()).any())
-        self.strays.add(text, ~known, first_row)
-        self.stray_words.update(text.filter(~known).unique().head(MOST_STRAYS + 1))
+        self._add_strays(text, ~known, first_row)
+
+    def _add_strays(self, text: pl.Series, is_stray: pl.Series, first_row: int) -> None:
+        self.strays.add(text, is_stray, first_row)
+        if len(self.stray_words) <= MOST_STRAYS:
+            self.stray_words.update(text.filter(is_stray).unique().head(MOST_STRAYS + 1))
+        is_common = self.strays.count > _MOST_STRAY_SHARE * self.n_present
+        self.is_words = is_common and len(self.stray_words) > MOST_STRAYS
 
     def _add_numerals(self, text: pl.Series, numbers: pl.Series) -> None:
         self.counts_rows = False

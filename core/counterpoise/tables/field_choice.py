@@ -54,9 +54,7 @@ def _field_for(
 ) -> PlainField | TextField | None:
     if column.mostly:
         _, bad = parse(cells, column.mostly, column)
-        strays = cells.gather(bad).unique().sort().to_list()
-        column = column.model_copy(update={"missing": column.missing + strays})
-        if strays:
+        if strays := cells.gather(bad).unique().sort().to_list():
             warnings.append(f"In column {column.name!r}, {listed(strays)} counted as missing.")
     match column.mostly or column.type:
         case "number" | "integer":
@@ -82,6 +80,14 @@ def _category_field(column: Column, cells: pl.Series, warnings: list[str]) -> Ca
     if cells.dtype.is_float():
         cells = cells.filter(cells.is_finite())
     groups = list(group_spellings(cells).values())
+    if len(groups) == 1:
+        # Case is all that tells these cells apart, as in the genotypes AA, Aa and aa.
+        return CategoryField(column=column, labels=sorted({as_label(v) for v, _ in groups[0]}))
+    if merged := next((group for group in groups if len(group) > 1), None):
+        warnings.append(
+            f"In column {column.name!r}, cells that differ only in spelling count as one "
+            f"category, such as {listed([str(value) for value, _ in merged])}."
+        )
     if len(groups) > _MOST_CATEGORIES:
         warnings.append(
             f"Column {column.name!r} has {len(groups):,} categories. The {_MOST_CATEGORIES:,} "

@@ -20,6 +20,8 @@ DatePart: TypeAlias = Literal["time", "month", "day", "weekday", "hour"]
 
 # Up to here, a dict is faster than the fixed cost of Polars.
 _FEW_ROWS = 200
+# Numbers that NumPy can use where they lie. A cast costs more than the copy of a thousand.
+_IN_NUMPY = {pl.Float64, pl.Float32, pl.Int64, pl.Int32, pl.Int16, pl.Int8, pl.UInt8}
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 _DAY = 86_400_000_000
@@ -51,8 +53,8 @@ class NumberField(_Field):
     value_type: ClassVar[ValueType] = "number"
 
     def from_series(self, cells: pl.Series) -> Features:
-        if (cells.dtype.is_float() or cells.dtype.is_integer()) and not self.column.missing:
-            return Features([cells.cast(pl.Float64).to_numpy()])
+        if type(cells.dtype) in _IN_NUMPY and not self.column.missing:
+            return Features([cells.to_numpy()])
         values, bad = parse(plain(cells), self.value_type, self.column)
         return Features([values.cast(pl.Float64).to_numpy()], bad)
 
@@ -123,7 +125,8 @@ class CategoryField(_Field):
             return Features([list(map(self._usual_codes.__getitem__, values))])
         except (KeyError, TypeError):
             texts = [as_text(value) for value in values]
-        codes = {text: self._codebook.code(text) for text in set(texts)}
+        exact, code = self._usual_codes, self._codebook.code
+        codes = {text: exact[text] if text in exact else code(text) for text in set(texts)}
         unknown = {label_key(text) for text, code in codes.items() if code is None}
         has_unseen = not unknown <= {None, *map(label_key, self.column.missing)}
         return Features([[codes[text] for text in texts]], (), has_unseen)

@@ -18,7 +18,8 @@ def as_frame(data: Any) -> pl.DataFrame:
     if isinstance(data, Table):
         return data.frame
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        return data.collect() if isinstance(data, pl.LazyFrame) else data
+        frame = data.collect() if isinstance(data, pl.LazyFrame) else data
+        return _from_columns([(cells.name, cells) for cells in frame]) if "" in frame else frame
     if isinstance(data, Mapping) or hasattr(data, "iloc"):
         return _from_columns([(str(name), values) for name, values in data.items()])
     if isinstance(data, np.ndarray) and data.ndim == 2:
@@ -27,7 +28,7 @@ def as_frame(data: Any) -> pl.DataFrame:
         names = dict.fromkeys(chain.from_iterable(data))
         return _from_columns([(str(name), [row.get(name) for row in data]) for name in names])
     if hasattr(data, "__arrow_c_stream__"):
-        return pl.DataFrame(data)
+        return as_frame(pl.DataFrame(data))
     raise TableError(
         f"A {type(data).__name__} is not a table. Give a data frame, a dict of columns, a list of "
         "rows as dicts, or a 2-D array."

@@ -10,7 +10,7 @@ import polars as pl
 
 from counterpoise.errors import InputError, TableError
 from counterpoise.tables.cells import complaints, parse, plain, without_codes, without_gaps
-from counterpoise.tables.evidence import MOST_STRAYS, Evidence, Readings, Tally
+from counterpoise.tables.evidence import MOST_STRAYS, Evidence, Tally, consensus
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.labels import GAPS
 from counterpoise.tables.names import match_names
@@ -96,10 +96,9 @@ class _Planner:
         natural = self._value_type(seen)
         column = Column(name=seen.name, type="category", missing=self.options.missing)
         column.type = chosen or _refined(seen, natural)
-        # A number that is called a category or an id is still a number when it comes back.
-        is_nominal_text = seen.name in self.source.declared and seen.has_fraction
-        is_date_text = natural == "datetime" and pl.String in seen.dtypes
-        held = None if column.type == "text" or is_nominal_text or is_date_text else natural
+        # As a category or an id, a whole number stays one, but 3.1 and 3.10 are two spellings.
+        is_spelt = natural == "datetime" or (chosen and seen.has_fraction and not seen.has_comma)
+        held = None if column.type == "text" or (is_spelt and pl.String in seen.dtypes) else natural
         if column.type in _VALUE_TYPES:
             held = column.type
         if held is None and chosen is None:
@@ -146,19 +145,19 @@ class _Planner:
 
     def _note_strays(self, seen: Evidence, column: Column) -> None:
         """Numbers with a few mistakes stay text, so that nothing is lost, but train as numbers."""
-        if seen.is_words or not seen.strays.count or (seen.has_codes and not seen.has_fraction):
-            return
-        n_values = max(seen.numbers.count, seen.moments.count)
+        is_numbers = seen.numbers.count >= seen.moments.count
+        n_values = seen.numbers.count if is_numbers else seen.moments.count
+        is_codes = is_numbers and seen.has_codes and not seen.has_fraction
         is_varied = seen.has_fraction or seen.n_distinct > MOST_STRAYS or seen.n_sketched < n_values
-        if n_values < 0.75 * seen.n_present or not is_varied:
+        is_mostly = 0.75 * seen.n_present <= n_values < seen.n_present
+        if seen.is_words or is_codes or not (is_mostly and is_varied):
             return
-        column.type = "category"
-        column.mostly = "number" if n_values == seen.numbers.count else "datetime"
-        noun = "numbers" if column.mostly == "number" else "dates"
+        column.type, column.mostly = "category", "number" if is_numbers else "datetime"
+        example = f", such as {_at(seen.strays)}" if seen.strays.count else ""
         self.warnings.append(
-            f"Column {seen.name!r} holds {noun} apart from {seen.strays.count:,} cell(s), first "
-            f"{_at(seen.strays)}. It is kept as text, and training takes those cells as missing. "
-            "Mend them, or list them in `missing`."
+            f"Column {seen.name!r} holds {'numbers' if is_numbers else 'dates'} apart from "
+            f"{seen.n_present - n_values:,} cell(s){example}. It is kept as text, and models take "
+            "those cells as missing. Mend them, or list them in `missing`."
         )
 
     def _plan_words(self, seen: Evidence, column: Column) -> Plan:
@@ -185,7 +184,7 @@ class _Planner:
                 raise _undecided(seen, numbers.ambiguous, "either mark as its decimal", "decimal")
             return
         if decimal is None:
-            uses_point = _consensus([numbers])
+            uses_point = consensus([numbers])
             if uses_point is None:
                 uses_point = self._file_uses_point
                 if uses_point is False and seen.has_point_groups:
@@ -205,7 +204,7 @@ class _Planner:
     @cached_property
     def _file_uses_point(self) -> bool | None:
         numeric = [e.numbers for e in self.evidence if e.numbers.count == e.n_present]
-        return _consensus(numeric)
+        return consensus(numeric)
 
     def _note_thousands(self, seen: Evidence, mark: str) -> None:
         self.warnings.append(
@@ -221,9 +220,9 @@ class _Planner:
                 f"month first in {_at(moments.second_only)}. Write the dates one way."
             )
         if day_first is None:
-            day_first = _consensus([moments])
+            day_first = consensus([moments])
         if day_first is None and moments.ambiguous.count:
-            day_first = _consensus([other.moments for other in self.evidence])
+            day_first = consensus([other.moments for other in self.evidence])
             if day_first is None:
                 raise _undecided(seen, moments.ambiguous, "the day or the month first", "day_first")
         column.day_first = day_first
@@ -254,13 +253,6 @@ def _holds_codes(seen: Evidence) -> bool:
     words = seen.stray_words
     has_region = any(len(word) == 2 or word in ("APAC", "EMEA") for word in words - {"NO", "OK"})
     return has_region and all(re.fullmatch("[A-Z]{2,5}", word) for word in words)
-
-
-def _consensus(columns: list[Readings]) -> bool | None:
-    """True if only the first reading has support, False if only the second."""
-    first = any(readings.first_only.count for readings in columns)
-    second = any(readings.second_only.count for readings in columns)
-    return first if first != second else None
 
 
 def _dtype(held: str, seen: Evidence) -> pl.DataType:

@@ -9,14 +9,14 @@ from typing import IO, Any, TypeAlias
 import polars as pl
 
 from counterpoise.errors import TableError
-from counterpoise.tables.cells import plain, respelt, without_codes
+from counterpoise.tables.cell_stream import CellStream
+from counterpoise.tables.cells import plain
 from counterpoise.tables.evidence import Evidence
 from counterpoise.tables.formats import open_source
 from counterpoise.tables.formats.columnar import open_frame
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.frames import as_frame
 from counterpoise.tables.inference import make_plans
-from counterpoise.tables.names import match_names
 from counterpoise.tables.options import DEFAULT_LIMITS, Limits, ReadOptions
 from counterpoise.tables.table import Column, Table
 from counterpoise.types import ColumnType
@@ -85,43 +85,6 @@ def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
         if not is_empty.any():
             return frame
     return frame.filter(~is_empty)
-
-
-class CellStream:
-    """A file's cells in one pass, with no types inferred, for an `Encoder` to parse."""
-
-    def __init__(self, source: Source, options: ReadOptions, columns: Sequence[Column]) -> None:
-        self.names, self.warnings = source.names, source.warnings
-        self._source = source
-        found = match_names([column.name for column in columns], source.names)
-        self._columns = {found[column.name]: column for column in columns if column.name in found}
-        # How this file is spelt, where the caller has said so, overrides how the upload was.
-        self._spelling = options.model_dump(
-            include={"decimal", "day_first", "missing"}, exclude_defaults=True
-        )
-
-    def collect(self) -> pl.DataFrame:
-        frames = list(self.batches()) or [pl.DataFrame()]
-        return frames[0] if len(frames) == 1 else pl.concat(frames, how="vertical_relaxed")
-
-    def batches(self) -> Iterator[pl.DataFrame]:
-        """A column's dtype may differ between batches: floats in one, text in the next."""
-        if self._spelling:
-            return map(self._respell, self._source.read(()))
-        numeric = ((n, c) for n, c in self._columns.items() if c.type in ("number", "integer"))
-        return self._source.read({name for name, column in numeric if column.decimal != ","})
-
-    def _respell(self, frame: pl.DataFrame) -> pl.DataFrame:
-        missing = self._spelling.get("missing", [])
-        for name, stored in self._columns.items():
-            column = stored.model_copy(update=self._spelling)
-            column.grouped |= "decimal" in self._spelling
-            column.missing = stored.missing + missing
-            cells, held = without_codes(plain(frame[name]), missing), column.mostly or column.type
-            if cells.dtype == pl.String and held in ("number", "integer", "datetime"):
-                cells = respelt(cells, "datetime" if held == "datetime" else "number", column)
-            frame = frame.with_columns(cells)
-        return frame
 
 
 @contextmanager

@@ -65,7 +65,12 @@ def class_target(table: Table, target: str, positive: Label | None = None) -> Cl
     classes = sorted(spellings)
     if len(classes) < 2:
         found = f"only the class {quoted(classes[0])}" if classes else "no labels"
-        raise InputError(f"Target {target!r} has {found}. At least two classes are needed.")
+        advice = (
+            " If an empty cell means the other class, write that in."
+            if classes and cells.has_nulls()
+            else ""
+        )
+        raise InputError(f"Target {target!r} has {found}. At least two classes are needed.{advice}")
     codes = {value: code for code, label in enumerate(classes) for value in spellings[label]}
     coded = cells.replace_strict(codes, default=-1, return_dtype=pl.Int64).to_numpy()
     rows = np.flatnonzero(coded >= 0)

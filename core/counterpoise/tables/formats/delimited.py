@@ -14,14 +14,13 @@ import polars as pl
 
 from counterpoise.errors import TableError
 from counterpoise.tables.formats.dialect import Dialect, OpenQuoteError, find_dialect, read_line
-from counterpoise.tables.formats.layout import (
-    SAMPLE_ROWS,
-    Layout,
-    find_layout,
-    is_value,
+from counterpoise.tables.formats.furniture import (
+    MOST_NOTE_LINES,
+    is_prose,
     warn_once,
     without_furniture,
 )
+from counterpoise.tables.formats.layout import SAMPLE_ROWS, Layout, find_layout, is_value
 from counterpoise.tables.formats.source import BATCH_CELLS, Source, text_frame
 from counterpoise.tables.formats.unpacking import chunks_of
 from counterpoise.tables.names import unique_names
@@ -30,7 +29,6 @@ from counterpoise.tables.table import quoted
 
 BLOCK_BYTES = 16 << 20
 _SAMPLE_BYTES = 1 << 20
-_MOST_NOTE_LINES = 10
 
 
 def open_delimited(
@@ -178,12 +176,12 @@ class _Reader:
             warn_once(self.warnings, "Skipped comment lines, which start with # or ```.")
             return True
         position = self.file.tell()
-        rest = [read_line(self.file) for _ in range(_MOST_NOTE_LINES)]
+        rest = [read_line(self.file) for _ in range(MOST_NOTE_LINES)]
         self.file.seek(position)
         separator, width = self.dialect.separator.encode(), len(self.layout.names)
         is_last = not rest[-1] and not any(line.count(separator) >= width - 1 for line in rest)
-        is_prose = re.search(r"^\(|: | \S+ ", record[0]) and not any(map(is_value, record))
-        if is_last and is_prose and len(record) <= width // 2:
+        is_words = is_prose(record[0]) and not any(map(is_value, record))
+        if is_last and is_words and len(record) <= width // 2:
             warn_once(self.warnings, f"Skipped a note under the table: {quoted(record[0])}.")
             return True
         return False

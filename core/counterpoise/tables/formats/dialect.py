@@ -9,11 +9,13 @@ from typing import IO
 
 from counterpoise.errors import LimitError
 from counterpoise.tables.formats.layout import SAMPLE_ROWS, is_value, usual_width
+from counterpoise.tables.labels import GAPS_AMONG_VALUES
 
 MOST_LINE_BYTES = 16 << 20
 # The comma comes last: it is also a decimal mark, so it loses ties.
 _SEPARATORS = "\t;|,"
 _SAMPLE_BYTES = 1 << 20
+_ONE_VALUE = re.compile(r"-?(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,\d+)?|\d+[-/.]\d+[-/.]\d+ [\d:.]+")
 
 csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE_BYTES))
 
@@ -86,6 +88,8 @@ def find_dialect(file: IO[bytes], separator: str | None) -> Dialect:
         if line.strip():
             lines.append(line.decode().replace("\r", ""))
     file.seek(start)
+    if not separator and _is_one_column(lines):
+        return Dialect(";", '"')
     text = "".join(lines)
     candidates = [
         Dialect(mark, _quote_in(text, mark)) for mark in separator or _SEPARATORS if mark in text
@@ -100,6 +104,14 @@ def find_dialect(file: IO[bytes], separator: str | None) -> Dialect:
     if not separator and is_spaced and any(map(is_value, words[0])):
         return Dialect(" ", '"')
     return Dialect(separator or ",", '"')
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether one name stands above values whose comma or space only looks like a separator."""
+    if len(lines) < 2 or any(mark in lines[0] for mark in _SEPARATORS):
+        return False
+    cells = [line.strip().lower() for line in lines[1:]]
+    return all(cell in GAPS_AMONG_VALUES or _ONE_VALUE.fullmatch(cell) for cell in cells)
 
 
 def _quote_in(text: str, separator: str) -> str:

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain, islice
@@ -26,6 +27,7 @@ def open_json(file: IO[bytes], limits: Limits, stack: ExitStack) -> Source:
     """Any row may bring a new key, so the batches wait on disk until all have been seen."""
     keys: dict[str, None] = {}
     sizes = []
+    seen: dict[int, set[pl.DataType]] = defaultdict(set)
 
     def stored() -> Iterator[bytes]:
         for rows in _batched(_rows(_Scanner(file, limits))):
@@ -35,6 +37,8 @@ def open_json(file: IO[bytes], limits: Limits, stack: ExitStack) -> Source:
             for values in columns:
                 _check_depth(values, limits)
             frame = pl.DataFrame([from_values(str(at), cells) for at, cells in enumerate(columns)])
+            for at, cells in enumerate(frame):
+                seen[at].update([cells.dtype] if cells.count() else [])
             data = frame.write_ipc(None).getvalue()
             sizes.append(len(data))
             yield data
@@ -42,15 +46,24 @@ def open_json(file: IO[bytes], limits: Limits, stack: ExitStack) -> Source:
     store = spooled(stored(), limits, stack)
     warnings: list[str] = []
     names = unique_names(list(keys), warnings)
+    dtypes = {name: _common_dtype(seen[at]) for at, name in enumerate(names)}
 
     def read(_: Collection[str]) -> Iterator[pl.DataFrame]:
         store.seek(0)
         for size in sizes:
             frame = pl.read_ipc(store.read(size))
             frame.columns = names[: frame.width]
-            yield frame.with_columns(pl.lit(None, pl.String).alias(n) for n in names[frame.width :])
+            frame = frame.with_columns(pl.lit(None).alias(name) for name in names[frame.width :])
+            yield frame.cast(pl.Schema(dtypes))
 
     return Source(names, read, warnings, is_typed=True)
+
+
+def _common_dtype(dtypes: set[pl.DataType]) -> pl.DataType:
+    """What a column would be if all its batches were one."""
+    if len(dtypes) == 1:
+        return next(iter(dtypes))
+    return pl.Float64() if dtypes == {pl.Int64(), pl.Float64()} else pl.String()
 
 
 def _batched(rows: Iterable[Any]) -> Iterator[list[Mapping[str, Any]]]:

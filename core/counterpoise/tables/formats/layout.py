@@ -1,30 +1,30 @@
-"""Where a table sits in a grid of text: under titles, with or without a header, above totals."""
+"""Where a table sits in a grid of text: under titles, and with or without a header."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
-
-import polars as pl
+from itertools import islice, pairwise, zip_longest
 
 from counterpoise.errors import TableError
-from counterpoise.tables.formats.source import text_frame
 from counterpoise.tables.labels import GAPS_AMONG_VALUES
 from counterpoise.tables.names import match_names, unique_names
 from counterpoise.tables.options import ReadOptions
-from counterpoise.tables.table import quoted
+from counterpoise.tables.table import listed, quoted
 
 Grid = Sequence[Sequence[str]]
 
 SAMPLE_ROWS = 120
 _MOST_TITLE_ROWS = 60
+# Fewer rows say nothing of what is usual in a column.
+_LEAST_ROWS = 6
 _VALUE = re.compile(
     r"[-+\u2212($€£¥₹ ]*\.?\d[\d.,:/'\u2019\s+-]*(?:(?:e[+-]?|t)\d[\d:.+-]*z?)?[ %$€£¥₹)]*"
     r"|true|false|-?inf|(?:\d\d?[- ])?[a-z]{3,9}[- ](?:\d\d?, )?(?:19|20)\d\d",
     re.IGNORECASE,
 )
-_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*|.*[a-z]{3}.*\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,8 @@ def find_layout(
     header = first if has_header else [""] * width
     names = unique_names(header, warnings)
     if has_header and options.skip_rows is None and _starts_with_units(body):
-        warnings.append("Skipped the row under the header, which holds units or second headings.")
+        units = listed([cell for cell in body[0] if cell], 3)
+        warnings.append(f"Skipped the row under the header, {units}, as units; see `skip_rows`.")
         start += 1
     return Layout(positions[start] + has_header, header, names)
 
@@ -113,37 +114,56 @@ def _count_titles(rows: Grid, width: int) -> int:
     return next((start for start, row in enumerate(candidates) if not is_title(row)), 0)
 
 
-def _holds_values(cells: list[str]) -> bool:
+def holds_values(cells: Sequence[str]) -> bool:
     known = [*islice((cell for cell in cells if cell.lower() not in GAPS_AMONG_VALUES), 20)]
     return sum(map(is_value, known)) > 0.8 * len(known)
 
 
-def _columns(first: Sequence[str], body: Grid) -> Iterator[tuple[str, list[str]]]:
-    for at, cell in enumerate(first):
-        yield cell, [row[at] for row in body if at < len(row)]
+def _columns(first: Sequence[str], body: Grid) -> Iterator[tuple[str, Sequence[str]]]:
+    return zip(first, zip_longest(*body, fillvalue=""), strict=False)
 
 
 def _count_headings(first: Sequence[str], body: Grid) -> int:
-    """How many words stand above a column of numbers or dates."""
-    return sum(
-        cell.lower() not in GAPS_AMONG_VALUES and not is_value(cell) and _holds_values(below)
-        for cell, below in _columns(first, body)
-    )
+    """How many words stand above a column of numbers or dates, and dates above one of numbers."""
+
+    def stands_out(cell: str, below: Sequence[str]) -> bool:
+        if is_value(cell):
+            return bool(_DATE.fullmatch(cell)) and not any(map(_DATE.fullmatch, below))
+        return cell.lower() not in GAPS_AMONG_VALUES
+
+    return sum(stands_out(*column) and holds_values(column[1]) for column in _columns(first, body))
 
 
 def _starts_with_units(body: Grid) -> bool:
-    """Whether the first row has words above numbers, and nothing that the rows below have."""
-    if len(body) < 6 or any(map(is_value, body[0])):
+    """Whether the first row is mostly words above numbers, and shares no cell with the rest."""
+    if len(body) < _LEAST_ROWS or any(map(is_value, body[0])):
         return False
     recurs = any(cell and cell in below for cell, below in _columns(body[0], body[1:]))
-    has_company = _count_headings(body[0], body[1:]) > (1 if all(body[0]) else 0)
-    return has_company and not recurs
+    least = max(_filled(body[0]) // 2, 1 if all(body[0]) else 0)
+    return _count_headings(body[0], body[1:]) > least and not recurs
+
+
+def _is_scale(first: Sequence[str], body: Grid) -> bool:
+    """Whether a row's numbers run in order far from those below, as wavelengths or years do."""
+    numbers = []
+    for cell, below in _columns(first, body):
+        if _NUMBER.fullmatch(cell):
+            usual, number = [*map(float, filter(_NUMBER.fullmatch, below))], float(cell)
+            if len(usual) < _LEAST_ROWS:
+                return False
+            low, high = min(usual), max(usual)
+            if 2 * low - high <= number <= 2 * high - low:
+                return False
+            numbers.append(number)
+    return len({a < b for a, b in pairwise(numbers)}) == 1 and len(set(numbers)) > 2
 
 
 def _is_header(first: Sequence[str], body: Grid) -> bool:
     if not body:
         return not any(map(is_value, first))
     body = [row for row in body if row != first] or body
+    if _is_scale(first, body):
+        return True
     words = [(cell, below) for cell, below in _columns(first, body) if cell and not is_value(cell)]
     n_recurring = sum(cell in below for cell, below in words)
     values = [cell for cell in first if is_value(cell)]
@@ -167,59 +187,9 @@ def _may_be_data(first: Sequence[str], body: Grid) -> bool:
     return bool(body) and not _count_headings(first, body) and any(fitting)
 
 
-def _fits(cell: str, below: list[str]) -> bool:
+def _fits(cell: str, below: Sequence[str]) -> bool:
     """Whether a word is of a kind with those below: one of them, a sentence, or a like code."""
+    if cell in below or (len(below) >= _LEAST_ROWS and 2 * len(set(below)) <= len(below)):
+        return cell in below
     is_code = all(re.search(r"\d", word) for word in (cell, *below))
-    return cell in below or is_code or len(cell.split()) > 4
-
-
-def without_furniture(
-    frames: Iterator[pl.DataFrame], layout: Layout, warnings: list[str]
-) -> Iterator[pl.DataFrame]:
-    """Drop the header where it recurs, as in joined files, and a closing row of totals."""
-    held = None
-    for frame in frames:
-        frame = _without_header(frame, layout, warnings)
-        if held is not None and frame.height:
-            yield held
-        if held is None or frame.height:
-            held = frame
-    yield text_frame([], layout.names) if held is None else _without_totals(held, warnings)
-
-
-def _without_totals(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:
-    first = frame.to_series(0)
-    last = first.drop_nulls().last()
-    if not isinstance(last, str) or not _TOTAL.fullmatch(last.strip()) or (first == last).sum() > 1:
-        return frame
-    at = int((first == last).arg_true()[0])
-    # Totals leave some cell empty, or stand in a column of numbers.
-    above = first.head(at).drop_nulls().tail(SAMPLE_ROWS).to_list()
-    stands_out = None in frame.row(at) or _holds_values(above)
-    if not stands_out or any(any(row) for row in frame[at + 1 :].iter_rows()):
-        return frame
-    warn_once(warnings, f"Skipped the last row, {quoted(last)}, as a row of totals.")
-    return frame.head(at)
-
-
-def _without_header(frame: pl.DataFrame, layout: Layout, warnings: list[str]) -> pl.DataFrame:
-    named = [(name, cell) for name, cell in zip(layout.names, layout.header, strict=True) if cell]
-    if len(named) < 2 or any(frame[name].dtype != pl.String for name, _ in named):
-        return frame
-    name, cell = named[-1]
-    if (
-        all(is_value(cell) for _, cell in named)
-        or not frame[name].str.contains(cell, literal=True).any()
-    ):
-        return frame
-    repeats = (pl.col(name).str.strip_chars("\ufeff \t").eq_missing(cell) for name, cell in named)
-    kept = frame.filter(~pl.all_horizontal(repeats))
-    if kept.height < frame.height:
-        warn_once(warnings, "Skipped rows that repeat the header.")
-    return kept
-
-
-def warn_once(warnings: list[str], warning: str) -> None:
-    """A file is read twice, and each reading finds the same things."""
-    if warning not in warnings:
-        warnings.append(warning)
+    return is_code or min(len(cell.split()), max(len(word.split()) for word in below)) > 4

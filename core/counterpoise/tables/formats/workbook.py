@@ -9,7 +9,8 @@ import fastexcel
 import polars as pl
 
 from counterpoise.errors import TableError
-from counterpoise.tables.formats.layout import SAMPLE_ROWS, find_layout, without_furniture
+from counterpoise.tables.formats.furniture import without_furniture
+from counterpoise.tables.formats.layout import SAMPLE_ROWS, find_layout
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.formats.unpacking import chunks_of
 from counterpoise.tables.options import Limits, ReadOptions

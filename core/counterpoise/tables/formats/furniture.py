@@ -1,0 +1,76 @@
+"""Rows inside and under a table that are no data: repeats of the header, totals and notes."""
+
+import re
+from collections.abc import Iterator
+
+import polars as pl
+
+from counterpoise.tables.formats.layout import Layout, holds_values, is_value
+from counterpoise.tables.formats.source import text_frame
+from counterpoise.tables.table import listed
+
+MOST_NOTE_LINES = 10
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+
+
+def without_furniture(
+    frames: Iterator[pl.DataFrame], layout: Layout, warnings: list[str]
+) -> Iterator[pl.DataFrame]:
+    """Drop the header where it recurs, as in joined files, and closing totals and notes."""
+    held = None
+    for frame in frames:
+        frame = _without_header(frame, layout, warnings)
+        if held is not None and frame.height:
+            yield held
+        if held is None or frame.height:
+            held = frame
+    yield text_frame([], layout.names) if held is None else _without_footer(held, warnings)
+
+
+def _without_footer(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:
+    tail = frame.tail(2 * MOST_NOTE_LINES).rows()
+    rows = [["" if cell is None else str(cell).strip() for cell in row] for row in tail]
+    end, skipped = len(rows), []
+    for at in reversed(range(len(rows))):
+        if not any(rows[at]):
+            continue
+        place, cell = next((place, cell) for place, cell in enumerate(rows[at]) if cell)
+        above = [row[place] for row in rows[:at]]
+        # Totals leave some cell empty, or stand in a column of numbers.
+        is_total = _TOTAL.fullmatch(cell) and ("" in rows[at] or holds_values(above))
+        is_alone = rows[at].count("") == frame.width - 1 > 0
+        is_note = is_alone and is_prose(cell) and 2 * sum(map(is_prose, above)) < len(above)
+        if not (is_note or (is_total and (frame.to_series(place) == tail[at][place]).sum() == 1)):
+            break
+        end = at
+        skipped.insert(0, cell)
+    if skipped:
+        warn_once(warnings, f"Skipped totals or notes under the table: {listed(skipped)}.")
+    return frame.head(frame.height - len(rows) + end)
+
+
+def is_prose(cell: str) -> bool:
+    return bool(re.search(r"^\(|: | \S+ ", cell)) and not is_value(cell)
+
+
+def _without_header(frame: pl.DataFrame, layout: Layout, warnings: list[str]) -> pl.DataFrame:
+    named = [(name, cell) for name, cell in zip(layout.names, layout.header, strict=True) if cell]
+    if len(named) < 2 or any(frame[name].dtype != pl.String for name, _ in named):
+        return frame
+    name, cell = named[-1]
+    if (
+        all(is_value(cell) for _, cell in named)
+        or not frame[name].str.contains(cell, literal=True).any()
+    ):
+        return frame
+    repeats = (pl.col(name).str.strip_chars("\ufeff \t").eq_missing(cell) for name, cell in named)
+    kept = frame.filter(~pl.all_horizontal(repeats))
+    if kept.height < frame.height:
+        warn_once(warnings, "Skipped rows that repeat the header.")
+    return kept
+
+
+def warn_once(warnings: list[str], warning: str) -> None:
+    """A file is read twice, and each reading finds the same things."""
+    if warning not in warnings:
+        warnings.append(warning)
