@@ -199,6 +199,572 @@ paths:
             schema:
               type: string
               format: binary
+      security:
+      - key:
+        - predict
+      - {}
+  /v2:
+    get:
+      tags:
+      - open inference protocol
+      summary: Describe Server
+      description: 'The server''s name, version and extensions.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v2
+
+        ```'
+      operationId: describe_server
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                additionalProperties: true
+                type: object
+                title: Response Describe Server
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error: The cause, and what to do.
+      security:
+      - key:
+        - predict
+      - {}
+  /v2/health/live:
+    get:
+      tags:
+      - open inference protocol
+      summary: Server Live
+      description: 'The process is alive.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v2/health/live
+
+        ```'
+      operationId: server_live
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                additionalProperties:
+                  type: boolean
+                type: object
+                title: Response Server Live
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error: The cause, and what to do.
+  /v2/health/ready:
+    get:
+      tags:
+      - open inference protocol
+      summary: Server Ready
+      description: 'The process can reach its database.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v2/health/ready
+
+        ```'
+      operationId: server_ready
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                additionalProperties:
+                  type: boolean
+                type: object
+                title: Response Server Ready
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error: The cause, and what to do.
+  /v2/models/{model}/infer:
+    post:
+      tags:
+      - open inference protocol
+      summary: Infer
+      description: 'Score one tensor for each column, or one of all columns. Tensors may be binary.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v2/models/churn/infer --json ''{"inputs": [{"name": "months",
+        "shape": [1], "datatype": "FP64", "data": [3]}, {"name": "support_calls", "shape": [1], "datatype":
+        "FP64", "data": [4]}, {"name": "plan", "shape": [1], "datatype": "BYTES", "data": ["basic"]}]}''
+
+        ```'
+      operationId: infer
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema: {}
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+            example:
+              inputs:
+              - name: months
+                shape:
+                - 1
+                datatype: FP64
+                data:
+                - 3
+              - name: support_calls
+                shape:
+                - 1
+                datatype: FP64
+                data:
+                - 4
+              - name: plan
+                shape:
+                - 1
+                datatype: BYTES
+                data:
+                - basic
+      security:
+      - key:
+        - predict
+      - {}
+  /v2/models/{model}:
+    get:
+      tags:
+      - open inference protocol
+      summary: Describe Model
+      description: 'The model''s versions, with an input for each of its columns and its outputs.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v2/models/churn
+
+        ```'
+      operationId: describe_model
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema: {}
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      security:
+      - key:
+        - predict
+      - {}
+  /v2/models/{model}/ready:
+    get:
+      tags:
+      - open inference protocol
+      summary: Model Ready
+      description: 'Load the model, if it is not loaded yet.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v2/models/churn/ready
+
+        ```'
+      operationId: model_ready
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema: {}
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      security:
+      - key:
+        - predict
+      - {}
+  /v2/models/{model}/versions/{version}/infer:
+    post:
+      tags:
+      - open inference protocol
+      summary: Infer By Version
+      description: 'Score one tensor for each column, or one of all columns. Tensors may be binary.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v2/models/churn/versions/1/infer --json ''{"inputs": [{"name":
+        "months", "shape": [1], "datatype": "FP64", "data": [3]}, {"name": "support_calls", "shape": [1],
+        "datatype": "FP64", "data": [4]}, {"name": "plan", "shape": [1], "datatype": "BYTES", "data":
+        ["basic"]}], "parameters": {"threshold": 0.2}}''
+
+        ```'
+      operationId: infer_by_version
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema: {}
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      - name: version
+        in: path
+        required: true
+        schema:
+          type: string
+        example: '1'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+            example:
+              inputs:
+              - name: months
+                shape:
+                - 1
+                datatype: FP64
+                data:
+                - 3
+              - name: support_calls
+                shape:
+                - 1
+                datatype: FP64
+                data:
+                - 4
+              - name: plan
+                shape:
+                - 1
+                datatype: BYTES
+                data:
+                - basic
+              parameters:
+                threshold: 0.2
+      security:
+      - key:
+        - predict
+      - {}
+  /v2/models/{model}/versions/{version}:
+    get:
+      tags:
+      - open inference protocol
+      summary: Describe Model By Version
+      description: 'The model''s versions, with an input for each of its columns and its outputs.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v2/models/churn/versions/1
+
+        ```'
+      operationId: describe_model_by_version
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema: {}
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      - name: version
+        in: path
+        required: true
+        schema:
+          type: string
+        example: '1'
+      security:
+      - key:
+        - predict
+      - {}
+  /v2/models/{model}/versions/{version}/ready:
+    get:
+      tags:
+      - open inference protocol
+      summary: Model Ready By Version
+      description: 'Load the model, if it is not loaded yet.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v2/models/churn/versions/1/ready
+
+        ```'
+      operationId: model_ready_by_version
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema: {}
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      - name: version
+        in: path
+        required: true
+        schema:
+          type: string
+        example: '1'
+      security:
+      - key:
+        - predict
+      - {}
+  /v1/models/{model}/invocations:
+    post:
+      tags:
+      - mlflow
+      summary: Invoke
+      description: 'Score `dataframe_split`, `dataframe_records`, `instances` or `inputs`, or CSV or Parquet.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models/churn/invocations --json ''{"dataframe_records":
+        [{"months": 3, "support_calls": 4, "plan": "basic"}]}''
+
+        ```'
+      operationId: invoke
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema: {}
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error_code: BAD_REQUEST
+                message: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+            example:
+              dataframe_records:
+              - months: 3
+                support_calls: 4
+                plan: basic
+          text/csv:
+            schema:
+              type: string
+      security:
+      - key:
+        - predict
+      - {}
+  /v1/models/{model}/health:
+    get:
+      tags:
+      - mlflow
+      summary: Model Health
+      description: 'Load the model, if it is not loaded yet.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/health
+
+        ```'
+      operationId: model_health
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error_code: BAD_REQUEST
+                message: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      security:
+      - key:
+        - predict
+      - {}
+  /v1/models/{model}/ping:
+    get:
+      tags:
+      - mlflow
+      summary: Ping
+      description: 'Load the model, if it is not loaded yet.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/ping
+
+        ```'
+      operationId: ping
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error_code: BAD_REQUEST
+                message: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      security:
+      - key:
+        - predict
+      - {}
+  /v1/models/{model}/version:
+    get:
+      tags:
+      - mlflow
+      summary: Server Version
+      description: 'The version of Counterpoise.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/version
+
+        ```'
+      operationId: server_version
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: An error, as the protocol has it.
+          content:
+            application/json:
+              example:
+                error_code: BAD_REQUEST
+                message: The cause, and what to do.
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      security:
+      - key:
+        - predict
+      - {}
   /v1/datasets:
     post:
       tags:
@@ -217,32 +783,18 @@ paths:
 
         ```'
       operationId: upload_dataset
-      responses:
-        '201':
-          description: Successful Response
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Dataset'
-        '413':
-          description: The body is too large.
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: The request cannot be used as given.
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        default:
-          description: Any other error.
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
       parameters:
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
       - name: types
         in: query
         description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
@@ -304,6 +856,31 @@ paths:
           minLength: 1
           pattern: ^[^\x00-\x1f\x7f-\x9f]*$
           type: string
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
       requestBody:
         required: true
         content:
@@ -446,6 +1023,10 @@ paths:
             schema:
               type: string
               format: binary
+      security:
+      - key:
+        - write
+      - {}
     get:
       tags:
       - datasets
@@ -501,6 +1082,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/datasets/{id}:
     get:
       tags:
@@ -548,6 +1133,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     delete:
       tags:
       - datasets
@@ -590,6 +1179,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/datasets/{id}/rows:
     get:
       tags:
@@ -673,6 +1266,83 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/datasets/{id}/target:
+    get:
+      tags:
+      - datasets
+      summary: Read Target
+      description: 'The task that a column would set as the target, and its classes.
+
+
+        ```sh
+
+        curl -X GET ''http://127.0.0.1:8000/v1/datasets/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5/target?name=churn''
+
+        ```'
+      operationId: read_target
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      - name: name
+        in: query
+        required: true
+        schema:
+          type: string
+          description: The column.
+          title: Name
+        description: The column.
+        example: churn
+      - name: task
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - enum:
+            - classification
+            - regression
+            type: string
+          - type: 'null'
+          description: By default, inferred from the column.
+          title: Task
+        description: By default, inferred from the column.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Target'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/jobs:
     get:
       tags:
@@ -752,6 +1422,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/jobs/{id}:
     get:
       tags:
@@ -762,7 +1436,7 @@ paths:
 
         ```sh
 
-        curl -X GET http://127.0.0.1:8000/v1/jobs/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+        curl -X GET ''http://127.0.0.1:8000/v1/jobs/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5?wait=120''
 
         ```'
       operationId: read_job
@@ -787,6 +1461,7 @@ paths:
           default: 0
           title: Wait
         description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
       responses:
         '200':
           description: The job has ended.
@@ -818,6 +1493,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     delete:
       tags:
       - jobs
@@ -860,6 +1539,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/jobs/{id}/cancel:
     post:
       tags:
@@ -907,6 +1590,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/profiles:
     get:
       tags:
@@ -972,6 +1659,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     post:
       tags:
       - profiles
@@ -981,7 +1672,7 @@ paths:
 
         ```sh
 
-        curl -X POST http://127.0.0.1:8000/v1/profiles --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        curl -X POST ''http://127.0.0.1:8000/v1/profiles?wait=120'' --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
         "target": "churn"}''
 
         ```'
@@ -1000,6 +1691,18 @@ paths:
           default: 0
           title: Wait
         description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
       requestBody:
         required: true
         content:
@@ -1046,6 +1749,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/profiles/{id}:
     get:
       tags:
@@ -1093,6 +1800,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     delete:
       tags:
       - profiles
@@ -1135,6 +1846,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/models:
     post:
       tags:
@@ -1145,7 +1860,7 @@ paths:
 
         ```sh
 
-        curl -X POST http://127.0.0.1:8000/v1/models --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        curl -X POST ''http://127.0.0.1:8000/v1/models?wait=120'' --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
         "target": "churn", "name": "churn", "time_budget_s": 5}''
 
         ```'
@@ -1164,6 +1879,18 @@ paths:
           default: 0
           title: Wait
         description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
       requestBody:
         required: true
         content:
@@ -1212,6 +1939,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
     get:
       tags:
       - models
@@ -1285,12 +2016,16 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/models/{model}:
     get:
       tags:
       - models
       summary: Read Model
-      description: 'A model''s report. `model` is an id, `name:version`, or a name for its latest version.
+      description: 'A model''s report. `model` is an id, `name:version`, `name:alias`, or a name alone.
 
 
         ```sh
@@ -1332,6 +2067,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     delete:
       tags:
       - models
@@ -1362,6 +2101,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
           description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
         '422':
           description: The request cannot be used as given.
           content:
@@ -1374,6 +2119,67 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/models/{model}/columns:
+    get:
+      tags:
+      - models
+      summary: Read Columns
+      description: 'The columns that the model reads from a row.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/columns
+
+        ```'
+      operationId: read_columns
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Inputs'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/models/{model}/curve:
     get:
       tags:
@@ -1458,6 +2264,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/models/{model}/decision:
     get:
       tags:
@@ -1505,6 +2315,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     put:
       tags:
       - decisions
@@ -1649,6 +2463,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/models/{model}/decisions:
     get:
       tags:
@@ -1718,6 +2536,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/models/{model}/explain:
     post:
       tags:
@@ -1789,6 +2611,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - predict
+      - {}
   /v1/models/{model}/importance:
     get:
       tags:
@@ -1842,6 +2668,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/models/{model}/rules:
     get:
       tags:
@@ -1917,6 +2747,1458 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/models/{model}/aliases:
+    get:
+      tags:
+      - registry
+      summary: List Aliases
+      description: 'The aliases of all the versions with this model''s name.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/aliases
+
+        ```'
+      operationId: list_aliases
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Alias_'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/models/{model}/aliases/{alias}:
+    put:
+      tags:
+      - registry
+      summary: Set Alias
+      description: 'Point the alias at a version. One that cannot be loaded is refused.
+
+
+        ```sh
+
+        curl -X PUT http://127.0.0.1:8000/v1/models/churn/aliases/production --json ''{"version": 1}''
+
+        ```'
+      operationId: set_alias
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Alias
+        example: production
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Promotion'
+            example:
+              version: 1
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+    delete:
+      tags:
+      - registry
+      summary: Delete Alias
+      description: 'Remove the alias. Its version is kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/models/churn/aliases/production
+
+        ```'
+      operationId: delete_alias
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Alias
+        example: production
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/models/{model}/aliases/{alias}/rollback:
+    post:
+      tags:
+      - registry
+      summary: Roll Back Alias
+      description: 'Point the alias at the last version that it meant before, and that still exists.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models/churn/aliases/production/rollback
+
+        ```'
+      operationId: roll_back_alias
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Alias
+        example: production
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alias'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/models/{model}/lineage:
+    get:
+      tags:
+      - registry
+      summary: Read Lineage
+      description: 'The data, seed, settings and library versions that the model came from.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/lineage
+
+        ```'
+      operationId: read_lineage
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Lineage'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/models/{model}/export:
+    get:
+      tags:
+      - registry
+      summary: Export Model
+      description: 'The model under its current decision: its file, or a scikit-learn estimator for joblib.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/export --output churn.model
+
+        ```'
+      operationId: export_model
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: format
+        in: query
+        required: false
+        schema:
+          enum:
+          - counterpoise
+          - joblib
+          type: string
+          default: counterpoise
+          title: Format
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/octet-stream: {}
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/models/import:
+    post:
+      tags:
+      - registry
+      summary: Import Model
+      description: 'Store an exported model as a new version. A pickle or joblib file is never loaded.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models/import --data-binary @churn.model
+
+        ```'
+      operationId: import_model
+      parameters:
+      - name: name
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: By default, its dataset's. A name in use gets its next version.
+          title: Name
+        description: By default, its dataset's. A name in use gets its next version.
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelSummary'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+            example: churn.model
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+      security:
+      - key:
+        - write
+      - {}
+  /v1/models/{model}/drift:
+    post:
+      tags:
+      - monitoring
+      summary: Check Drift
+      description: 'Compare rows with the training rows: each column, and the share of the rare class.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models/churn/drift --json ''{"rows": [{"months": 3, "support_calls":
+        4, "plan": "basic"}]}''
+
+        ```'
+      operationId: check_drift
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Drift'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      - name: types
+        in: query
+        description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
+        schema:
+          contentMediaType: application/json
+          type: string
+      - name: separator
+        in: query
+        description: The character between cells.
+        schema:
+          pattern: ^[\t !#-~]$
+          type: string
+      - name: header
+        in: query
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+      - name: skip_rows
+        in: query
+        description: Lines above the table, such as titles.
+        schema:
+          minimum: 0
+          type: integer
+      - name: sheet
+        in: query
+        description: The name of the worksheet to read.
+        schema:
+          type: string
+      - name: encoding
+        in: query
+        description: The text encoding, such as cp1252.
+        schema:
+          type: string
+      - name: decimal
+        in: query
+        description: The decimal mark.
+        schema:
+          enum:
+          - .
+          - ','
+          type: string
+      - name: day_first
+        in: query
+        description: Whether 01/02/2024 is 1 February.
+        schema:
+          type: boolean
+      - name: missing
+        in: query
+        description: Further spellings of a gap, such as -999.
+        schema:
+          items:
+            type: string
+          type: array
+      - name: threshold
+        in: query
+        description: Short for the rule `threshold` with this value.
+        schema:
+          maximum: 1
+          minimum: 0
+          type: number
+      - name: level
+        in: query
+        description: 'Regression: the value whose passing is the event to decide on.'
+        schema:
+          type: number
+      - name: decision
+        in: query
+        description: A decision as JSON, for a body that is a file.
+        schema:
+          contentMediaType: application/json
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              additionalProperties: false
+              properties:
+                rows:
+                  description: Columns match by name; null is a gap.
+                  items:
+                    additionalProperties: true
+                    type: object
+                  title: Rows
+                  type: array
+                decision:
+                  anyOf:
+                  - discriminator:
+                      mapping:
+                        alert_rate: '#/components/schemas/AlertRate'
+                        cost: '#/components/schemas/Cost'
+                        f_beta: '#/components/schemas/FBeta'
+                        g_mean: '#/components/schemas/GMean'
+                        min_precision: '#/components/schemas/MinPrecision'
+                        min_recall: '#/components/schemas/MinRecall'
+                        threshold: '#/components/schemas/Threshold'
+                      propertyName: rule
+                    oneOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+                  - type: 'null'
+                  description: By default, the model's own.
+                  title: Decision
+              required:
+              - rows
+              title: PredictRequest
+              type: object
+            example:
+              rows:
+              - months: 3
+                support_calls: 4
+                plan: basic
+          text/csv:
+            schema:
+              type: string
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      security:
+      - key:
+        - read
+      - {}
+  /v1/models/{model}/labels:
+    post:
+      tags:
+      - monitoring
+      summary: Post Labels
+      description: 'Send scored rows again with the target column, empty where the truth is not known.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models/churn/labels --json ''{"rows": [{"months": 3, "support_calls":
+        4, "plan": "basic", "churn": "yes"}]}''
+
+        ```'
+      operationId: post_labels
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+        example: churn
+      - name: types
+        in: query
+        description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
+        schema:
+          contentMediaType: application/json
+          type: string
+      - name: separator
+        in: query
+        description: The character between cells.
+        schema:
+          pattern: ^[\t !#-~]$
+          type: string
+      - name: header
+        in: query
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+      - name: skip_rows
+        in: query
+        description: Lines above the table, such as titles.
+        schema:
+          minimum: 0
+          type: integer
+      - name: sheet
+        in: query
+        description: The name of the worksheet to read.
+        schema:
+          type: string
+      - name: encoding
+        in: query
+        description: The text encoding, such as cp1252.
+        schema:
+          type: string
+      - name: decimal
+        in: query
+        description: The decimal mark.
+        schema:
+          enum:
+          - .
+          - ','
+          type: string
+      - name: day_first
+        in: query
+        description: Whether 01/02/2024 is 1 February.
+        schema:
+          type: boolean
+      - name: missing
+        in: query
+        description: Further spellings of a gap, such as -999.
+        schema:
+          items:
+            type: string
+          type: array
+      - name: threshold
+        in: query
+        description: Short for the rule `threshold` with this value.
+        schema:
+          maximum: 1
+          minimum: 0
+          type: number
+      - name: level
+        in: query
+        description: 'Regression: the value whose passing is the event to decide on.'
+        schema:
+          type: number
+      - name: decision
+        in: query
+        description: A decision as JSON, for a body that is a file.
+        schema:
+          contentMediaType: application/json
+          type: string
+      - name: id
+        in: query
+        description: A column that identifies a row, which then counts only once.
+        schema:
+          type: string
+      - name: complete
+        in: query
+        description: Vouch that no row was left out because of its score.
+        schema:
+          default: false
+          type: boolean
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Labels'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              additionalProperties: false
+              properties:
+                rows:
+                  description: Columns match by name; null is a gap.
+                  items:
+                    additionalProperties: true
+                    type: object
+                  title: Rows
+                  type: array
+                decision:
+                  anyOf:
+                  - discriminator:
+                      mapping:
+                        alert_rate: '#/components/schemas/AlertRate'
+                        cost: '#/components/schemas/Cost'
+                        f_beta: '#/components/schemas/FBeta'
+                        g_mean: '#/components/schemas/GMean'
+                        min_precision: '#/components/schemas/MinPrecision'
+                        min_recall: '#/components/schemas/MinRecall'
+                        threshold: '#/components/schemas/Threshold'
+                      propertyName: rule
+                    oneOf:
+                    - $ref: '#/components/schemas/FBeta'
+                    - $ref: '#/components/schemas/Threshold'
+                    - $ref: '#/components/schemas/GMean'
+                    - $ref: '#/components/schemas/MinRecall'
+                    - $ref: '#/components/schemas/MinPrecision'
+                    - $ref: '#/components/schemas/AlertRate'
+                    - $ref: '#/components/schemas/Cost'
+                  - type: 'null'
+                  description: By default, the model's own.
+                  title: Decision
+              required:
+              - rows
+              title: PredictRequest
+              type: object
+            example:
+              rows:
+              - months: 3
+                support_calls: 4
+                plan: basic
+                churn: 'yes'
+          text/csv:
+            schema:
+              type: string
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      security:
+      - key:
+        - write
+      - {}
+    get:
+      tags:
+      - monitoring
+      summary: List Labels
+      description: 'The posts of labels for this version, newest first.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/labels
+
+        ```'
+      operationId: list_labels
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Labels_'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/models/{model}/labels/{id}:
+    delete:
+      tags:
+      - monitoring
+      summary: Delete Labels
+      description: 'Take a post of labels back.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/models/churn/labels/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_labels
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/models/{model}/performance:
+    get:
+      tags:
+      - monitoring
+      summary: Read Performance
+      description: 'Precision, recall and the other metrics on the posted labels.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/performance
+
+        ```'
+      operationId: read_performance
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: since
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: Only labels posted from then on.
+          title: Since
+        description: Only labels posted from then on.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Performance'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/models/{model}/refit:
+    post:
+      tags:
+      - monitoring
+      summary: Refit
+      description: 'Fit the threshold or the calibration to the posted labels. Nothing is retrained.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models/churn/refit --json ''{"what": "threshold", "decision":
+        {"rule": "f_beta", "beta": 2}}''
+
+        ```'
+      operationId: refit
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RefitRequest'
+            example:
+              what: threshold
+              decision:
+                rule: f_beta
+                beta: 2
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Refitted'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/batches:
+    get:
+      tags:
+      - batches
+      summary: List Batches
+      description: 'The stored results, newest first and without their findings.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/batches
+
+        ```'
+      operationId: list_batches
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: source_id
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Source Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReportSummary_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+    post:
+      tags:
+      - batches
+      summary: Create Batch
+      description: 'Score a dataset into a new one, and check it for drift.
+
+
+        ```sh
+
+        curl -X POST ''http://127.0.0.1:8000/v1/batches?wait=120'' --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        "model": "churn", "keep": ["plan"]}''
+
+        ```'
+      operationId: create_batch
+      parameters:
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchRequest'
+            example:
+              dataset_id: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+              model: churn
+              keep:
+              - plan
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/batches/{id}:
+    get:
+      tags:
+      - batches
+      summary: Read Batch
+      description: 'One result in full.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/batches/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_batch
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Batch'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+    delete:
+      tags:
+      - batches
+      summary: Delete Batch
+      description: 'Delete the result. Datasets are kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/batches/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_batch
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/resamplings:
     get:
       tags:
@@ -1982,6 +4264,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     post:
       tags:
       - resamplings
@@ -1991,7 +4277,7 @@ paths:
 
         ```sh
 
-        curl -X POST http://127.0.0.1:8000/v1/resamplings --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        curl -X POST ''http://127.0.0.1:8000/v1/resamplings?wait=120'' --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
         "target": "churn", "resampler": {"name": "smote", "params": {"k": 5, "ratio": 1.0}}, "seed": 0}''
 
         ```'
@@ -2010,6 +4296,18 @@ paths:
           default: 0
           title: Wait
         description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
       requestBody:
         required: true
         content:
@@ -2062,6 +4360,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/resamplings/{id}:
     get:
       tags:
@@ -2109,6 +4411,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     delete:
       tags:
       - resamplings
@@ -2151,6 +4457,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/outliers:
     get:
       tags:
@@ -2216,6 +4526,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     post:
       tags:
       - outliers
@@ -2225,7 +4539,7 @@ paths:
 
         ```sh
 
-        curl -X POST http://127.0.0.1:8000/v1/outliers --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        curl -X POST ''http://127.0.0.1:8000/v1/outliers?wait=120'' --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
         "target": "churn", "method": "ecodb"}''
 
         ```'
@@ -2244,6 +4558,18 @@ paths:
           default: 0
           title: Wait
         description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
       requestBody:
         required: true
         content:
@@ -2291,6 +4617,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/outliers/{id}:
     get:
       tags:
@@ -2338,6 +4668,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     delete:
       tags:
       - outliers
@@ -2380,6 +4714,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/comparisons:
     get:
       tags:
@@ -2445,6 +4783,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     post:
       tags:
       - comparisons
@@ -2454,7 +4796,7 @@ paths:
 
         ```sh
 
-        curl -X POST http://127.0.0.1:8000/v1/comparisons --json ''{"dataset_ids": ["5f0c2a7e9b1d4c38a6e4d2b07c91f3a5"],
+        curl -X POST ''http://127.0.0.1:8000/v1/comparisons?wait=120'' --json ''{"dataset_ids": ["5f0c2a7e9b1d4c38a6e4d2b07c91f3a5"],
         "target": "churn", "pipelines": [{"learner": {"name": "decision_tree"}}, {"resampler": {"name":
         "smote", "params": {"k": 5, "ratio": 1.0}}, "learner": {"name": "decision_tree"}}]}''
 
@@ -2474,6 +4816,18 @@ paths:
           default: 0
           title: Wait
         description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
       requestBody:
         required: true
         content:
@@ -2531,6 +4885,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
   /v1/comparisons/{id}:
     get:
       tags:
@@ -2578,6 +4936,10 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
     delete:
       tags:
       - comparisons
@@ -2620,6 +4982,309 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/me:
+    get:
+      tags:
+      - keys
+      summary: Read Identity
+      description: 'The project that this request sees, and what it may do there.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/me
+
+        ```'
+      operationId: read_identity
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Identity'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - predict
+      - {}
+  /v1/keys:
+    post:
+      tags:
+      - keys
+      summary: Create Key
+      description: 'Make a key for the caller''s project. Only its hash is stored.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/keys --json ''{"name": "checkout", "scope": "predict"}''
+
+        ```'
+      operationId: create_key
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KeyRequest'
+            example:
+              name: checkout
+              scope: predict
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewKey'
+        '401':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Unauthorized
+        '403':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Forbidden
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - admin
+      - {}
+    get:
+      tags:
+      - keys
+      summary: List Keys
+      description: 'The project''s keys, newest first, revoked ones too.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/keys
+
+        ```'
+      operationId: list_keys
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Key_'
+        '401':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Unauthorized
+        '403':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Forbidden
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - admin
+      - {}
+  /v1/keys/{id}:
+    get:
+      tags:
+      - keys
+      summary: Read Key
+      description: 'A key''s name and scope.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/keys/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_key
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Key'
+        '401':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Unauthorized
+        '403':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Forbidden
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - admin
+      - {}
+    delete:
+      tags:
+      - keys
+      summary: Revoke Key
+      description: 'Every server process refuses the key within a second.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/keys/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: revoke_key
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '401':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Unauthorized
+        '403':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Forbidden
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - admin
+      - {}
   /v1/methods:
     get:
       tags:
@@ -2698,6 +5363,119 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/samples:
+    get:
+      tags:
+      - samples
+      summary: List Samples
+      description: 'Generated tables to try the service on.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/samples
+
+        ```'
+      operationId: list_samples
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Sample_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/samples/{sample}:
+    get:
+      tags:
+      - samples
+      summary: Read Sample
+      description: 'The table as CSV, the same every time. Nothing is stored until it is uploaded.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/samples/payments
+
+        ```'
+      operationId: read_sample
+      parameters:
+      - name: sample
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Sample
+        example: payments
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/csv: {}
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /health:
     get:
       tags:
@@ -2758,6 +5536,37 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /metrics:
+    get:
+      tags:
+      - service
+      summary: Read Metrics
+      description: 'The server''s requests, and the project''s scored rows and jobs, for Prometheus.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/metrics
+
+        ```'
+      operationId: read_metrics
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
 components:
   schemas:
     AlertRate:
@@ -2817,6 +5626,36 @@ components:
       - value
       title: AlertRate
       description: Flag the share `value` of the rows, the likeliest first.
+    Alias:
+      properties:
+        name:
+          type: string
+          title: Name
+        alias:
+          type: string
+          title: Alias
+        version:
+          type: integer
+          title: Version
+        earlier:
+          items:
+            type: integer
+          type: array
+          title: Earlier
+          description: What it meant before. A rollback takes the last.
+        moved_at:
+          type: string
+          format: date-time
+          title: Moved At
+      type: object
+      required:
+      - name
+      - alias
+      - version
+      - earlier
+      - moved_at
+      title: Alias
+      description: A movable name for one version, used as `name:alias`.
     Analysis:
       properties:
         metric:
@@ -2860,6 +5699,136 @@ components:
       - scores
       title: Analysis
       description: The scores under one metric, and what follows from them.
+    BadRow:
+      properties:
+        row:
+          type: integer
+          title: Row
+          description: Counted from 1, without the header.
+        error:
+          type: string
+          title: Error
+      type: object
+      required:
+      - row
+      - error
+      title: BadRow
+    Batch:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        source_id:
+          type: string
+          title: Source Id
+          description: The dataset examined; of several, the first.
+        request:
+          additionalProperties: true
+          type: object
+          title: Request
+          description: The body that asked for it.
+        n_rows:
+          type: integer
+          title: N Rows
+          default: 0
+        n_flagged:
+          type: integer
+          title: N Flagged
+          description: Rows given the positive class, or an alert.
+          default: 0
+        n_bad_rows:
+          type: integer
+          title: N Bad Rows
+          default: 0
+        bad_rows:
+          items:
+            $ref: '#/components/schemas/BadRow'
+          type: array
+          title: Bad Rows
+          description: The first 1,000.
+        decision:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Decision
+        drift:
+          anyOf:
+          - $ref: '#/components/schemas/Drift'
+          - type: 'null'
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The scored rows, in their order.
+        model:
+          type: string
+          title: Model
+          description: The id of the version that scored them.
+      type: object
+      required:
+      - id
+      - created_at
+      - source_id
+      - request
+      - dataset_id
+      - model
+      title: Batch
+      description: What scoring a dataset found, and the dataset that it made.
+    BatchRequest:
+      properties:
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The `id` that the upload answered with.
+        model:
+          type: string
+          title: Model
+          description: An id, a name, `name:version` or `name:alias`.
+        keep:
+          items:
+            type: string
+          type: array
+          title: Keep
+          description: Columns to copy into the result.
+        decision:
+          anyOf:
+          - oneOf:
+            - $ref: '#/components/schemas/FBeta'
+            - $ref: '#/components/schemas/Threshold'
+            - $ref: '#/components/schemas/GMean'
+            - $ref: '#/components/schemas/MinRecall'
+            - $ref: '#/components/schemas/MinPrecision'
+            - $ref: '#/components/schemas/AlertRate'
+            - $ref: '#/components/schemas/Cost'
+            discriminator:
+              propertyName: rule
+              mapping:
+                alert_rate: '#/components/schemas/AlertRate'
+                cost: '#/components/schemas/Cost'
+                f_beta: '#/components/schemas/FBeta'
+                g_mean: '#/components/schemas/GMean'
+                min_precision: '#/components/schemas/MinPrecision'
+                min_recall: '#/components/schemas/MinRecall'
+                threshold: '#/components/schemas/Threshold'
+          - type: 'null'
+          title: Decision
+          description: By default, the model's own.
+      additionalProperties: false
+      type: object
+      required:
+      - dataset_id
+      - model
+      title: BatchRequest
+      description: A request to score every row of a dataset.
     BeforeAfter:
       properties:
         before:
@@ -2934,6 +5903,25 @@ components:
       title: Column
       description: A column's type, and how its cells were spelt so that later input is read the same
         way.
+    ColumnDrift:
+      properties:
+        name:
+          type: string
+          title: Name
+        psi:
+          type: number
+          title: Psi
+          description: The population stability index against the training rows.
+        has_drifted:
+          type: boolean
+          title: Has Drifted
+          description: Whether `psi` is 0.1 or more, and beyond chance.
+      type: object
+      required:
+      - name
+      - psi
+      - has_drifted
+      title: ColumnDrift
     Comparison:
       properties:
         id:
@@ -3351,6 +6339,12 @@ components:
             type: number
           type: array
           title: True Negatives
+        expected_positives:
+          items:
+            type: number
+          type: array
+          title: Expected Positives
+          description: 'The sum of the flagged rows'' probabilities: `true_positives`, if they are right.'
       type: object
       required:
       - thresholds
@@ -3361,6 +6355,7 @@ components:
       - false_positives
       - false_negatives
       - true_negatives
+      - expected_positives
       title: Curve
       description: One item for each threshold, rising. Counts are sums of weights where rows have any.
     Dataset:
@@ -3380,6 +6375,7 @@ components:
           enum:
           - upload
           - resampling
+          - batch
           title: Origin
         n_rows:
           type: integer
@@ -3473,6 +6469,42 @@ components:
       - precision
       title: Disjunct
       description: A small group of a rare class that lies apart from the rest of that class.
+    Drift:
+      properties:
+        n_rows:
+          type: integer
+          title: N Rows
+        columns:
+          items:
+            $ref: '#/components/schemas/ColumnDrift'
+          type: array
+          title: Columns
+          description: The most changed first.
+        rare_share:
+          anyOf:
+          - $ref: '#/components/schemas/RareShare'
+          - type: 'null'
+        findings:
+          items:
+            type: string
+          type: array
+          title: Findings
+          description: One sentence for each kind of change.
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+          description: What could not be checked.
+      type: object
+      required:
+      - n_rows
+      - columns
+      - rare_share
+      - findings
+      - warnings
+      title: Drift
+      description: How some rows differ from those that the model learnt from.
     Entrant:
       properties:
         resampler:
@@ -3769,6 +6801,31 @@ components:
           default: ok
       type: object
       title: Health
+    Identity:
+      properties:
+        project:
+          type: string
+          title: Project
+        scope:
+          type: string
+          enum:
+          - predict
+          - read
+          - write
+          - admin
+          title: Scope
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Name
+          description: The key's name, or null where no key is needed.
+      type: object
+      required:
+      - project
+      - scope
+      - name
+      title: Identity
     Importance:
       properties:
         importance:
@@ -3781,6 +6838,88 @@ components:
       required:
       - importance
       title: Importance
+    InputColumn:
+      properties:
+        name:
+          type: string
+          title: Name
+        type:
+          type: string
+          enum:
+          - number
+          - integer
+          - boolean
+          - category
+          - text
+          - datetime
+          - id
+          title: Type
+        n_missing:
+          type: integer
+          title: N Missing
+          default: 0
+        decimal:
+          anyOf:
+          - type: string
+            enum:
+            - .
+            - ','
+          - type: 'null'
+          title: Decimal
+          description: The decimal mark, where the upload had to settle what 1,234 means.
+        grouped:
+          type: boolean
+          title: Grouped
+          description: Whether the other mark separates thousands.
+          default: false
+        day_first:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Day First
+          description: Whether 01/02/2024 is 1 February.
+        missing:
+          items:
+            type: string
+          type: array
+          title: Missing
+          description: Spellings of a gap beyond the usual ones.
+        mostly:
+          anyOf:
+          - type: string
+            enum:
+            - number
+            - datetime
+          - type: 'null'
+          title: Mostly
+          description: What a column kept as text holds, apart from a few stray words.
+        categories:
+          items:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          type: array
+          title: Categories
+          description: Values that the model knows, up to 1,000.
+      type: object
+      required:
+      - name
+      - type
+      - categories
+      title: InputColumn
+    Inputs:
+      properties:
+        columns:
+          items:
+            $ref: '#/components/schemas/InputColumn'
+          type: array
+          title: Columns
+      type: object
+      required:
+      - columns
+      title: Inputs
     Job:
       properties:
         id:
@@ -3857,6 +6996,137 @@ components:
       - ended_at
       title: Job
       description: Work that runs apart from the request that asked for it.
+    Key:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        name:
+          type: string
+          title: Name
+        project:
+          type: string
+          title: Project
+        scope:
+          type: string
+          enum:
+          - predict
+          - read
+          - write
+          - admin
+          title: Scope
+        revoked_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Revoked At
+      type: object
+      required:
+      - id
+      - created_at
+      - name
+      - project
+      - scope
+      - revoked_at
+      title: Key
+      description: An API key, without its secret.
+    KeyRequest:
+      properties:
+        name:
+          type: string
+          maxLength: 100
+          minLength: 1
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          title: Name
+          description: Who or what holds the key.
+        scope:
+          type: string
+          enum:
+          - predict
+          - read
+          - write
+          - admin
+          title: Scope
+          description: Each includes those before it.
+          default: write
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      title: KeyRequest
+    Labels:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        model_id:
+          type: string
+          title: Model Id
+        n_rows:
+          type: integer
+          title: N Rows
+        n_labelled:
+          type: integer
+          title: N Labelled
+      type: object
+      required:
+      - id
+      - created_at
+      - model_id
+      - n_rows
+      - n_labelled
+      title: Labels
+      description: One post of scored rows. Their scores and labels are kept, and none of their values.
+    Lineage:
+      properties:
+        dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Dataset Id
+        dataset_name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Dataset Name
+        n_rows:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: N Rows
+        seed:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Seed
+        settings:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Settings
+          description: The request to train.
+        versions:
+          anyOf:
+          - additionalProperties:
+              type: string
+            type: object
+          - type: 'null'
+          title: Versions
+          description: Of the libraries.
+      additionalProperties: true
+      type: object
+      title: Lineage
+      description: What a model was made from. An imported model has whatever its file says.
     Member:
       properties:
         resampler:
@@ -4103,6 +7373,11 @@ components:
         version:
           type: integer
           title: Version
+        aliases:
+          items:
+            type: string
+          type: array
+          title: Aliases
         dataset_id:
           anyOf:
           - type: string
@@ -4153,7 +7428,10 @@ components:
         pipeline:
           $ref: '#/components/schemas/Members'
         validation:
-          $ref: '#/components/schemas/Validation'
+          anyOf:
+          - $ref: '#/components/schemas/Validation'
+          - type: 'null'
+          description: Null if it was imported bare, or refitted.
         findings:
           items:
             type: string
@@ -4170,7 +7448,9 @@ components:
           type: object
           title: Importance
         scoring_us:
-          type: number
+          anyOf:
+          - type: number
+          - type: 'null'
           title: Scoring Us
           description: Microseconds of one core for a row of a batch.
         seconds:
@@ -4187,6 +7467,7 @@ components:
       - created_at
       - name
       - version
+      - aliases
       - dataset_id
       - task
       - target
@@ -4427,6 +7708,11 @@ components:
         version:
           type: integer
           title: Version
+        aliases:
+          items:
+            type: string
+          type: array
+          title: Aliases
         dataset_id:
           anyOf:
           - type: string
@@ -4479,6 +7765,7 @@ components:
       - created_at
       - name
       - version
+      - aliases
       - dataset_id
       - task
       - target
@@ -4489,6 +7776,49 @@ components:
       - metrics
       title: ModelSummary
       description: One version of a named model, as lists show it.
+    NewKey:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        name:
+          type: string
+          title: Name
+        project:
+          type: string
+          title: Project
+        scope:
+          type: string
+          enum:
+          - predict
+          - read
+          - write
+          - admin
+          title: Scope
+        revoked_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Revoked At
+        secret:
+          type: string
+          title: Secret
+          description: 'Send it as `Authorization: Bearer SECRET`. Shown only once.'
+      type: object
+      required:
+      - id
+      - created_at
+      - name
+      - project
+      - scope
+      - revoked_at
+      - secret
+      title: NewKey
     OutlierRow:
       properties:
         row:
@@ -4684,6 +8014,28 @@ components:
       - dataset_id
       title: OutliersRequest
       description: A request for the rows of a dataset that are unusual for their own class.
+    Page_Alias_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Alias'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[Alias]
     Page_Dataset_:
       properties:
         items:
@@ -4728,6 +8080,50 @@ components:
       - total
       - next_offset
       title: Page[Job]
+    Page_Key_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Key'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[Key]
+    Page_Labels_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Labels'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[Labels]
     Page_Method_:
       properties:
         items:
@@ -4838,6 +8234,28 @@ components:
       - total
       - next_offset
       title: Page[ReportSummary]
+    Page_Sample_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/counterpoise_service__samples__routes__Sample'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[Sample]
     PairTest:
       properties:
         first:
@@ -4912,6 +8330,37 @@ components:
       - created_at
       - decision
       title: PastDecision
+    Performance:
+      properties:
+        n_rows:
+          type: integer
+          title: N Rows
+          description: With or without a true label.
+        n_labelled:
+          type: integer
+          title: N Labelled
+        n_flagged:
+          type: integer
+          title: N Flagged
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - n_rows
+      - n_labelled
+      - n_flagged
+      - metrics
+      - warnings
+      title: Performance
+      description: How the decisions on live rows turned out.
     PipelineSpec:
       properties:
         resampler:
@@ -5208,7 +8657,7 @@ components:
           title: Undefined
           description: Why a figure is null, by its path.
         sample:
-          $ref: '#/components/schemas/Sample'
+          $ref: '#/components/schemas/counterpoise__profile__results__Sample'
         warnings:
           items:
             type: string
@@ -5358,6 +8807,19 @@ components:
       - points
       title: Projection
       description: 'Rows on two axes: `x` best separates the positive class, `y` spreads the rows most.'
+    Promotion:
+      properties:
+        version:
+          type: integer
+          exclusiveMaximum: 1000000000.0
+          minimum: 1.0
+          title: Version
+          description: The version that the alias is to mean.
+      additionalProperties: false
+      type: object
+      required:
+      - version
+      title: Promotion
     Protocol:
       properties:
         repeats:
@@ -5400,6 +8862,24 @@ components:
       - rare_neighbors
       title: RareRegion
       description: How well the mean of its five nearest rows guesses a row's value.
+    RareShare:
+      properties:
+        training:
+          type: number
+          title: Training
+        estimate:
+          $ref: '#/components/schemas/Estimate'
+          description: In these rows, from their scores alone.
+        has_changed:
+          type: boolean
+          title: Has Changed
+      type: object
+      required:
+      - training
+      - estimate
+      - has_changed
+      title: RareShare
+      description: The share of the positive class, or of values that pass the level.
     ReadableRule:
       properties:
         text:
@@ -5509,6 +8989,138 @@ components:
       - reason
       title: Recommendation
       description: A pipeline that did well on tables like this one.
+    RefitRequest:
+      properties:
+        since:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Since
+          description: Only labels posted from then on.
+        what:
+          type: string
+          enum:
+          - threshold
+          - calibration
+          title: What
+          description: A threshold moves this version's decision; a calibration makes a new version.
+        decision:
+          anyOf:
+          - oneOf:
+            - $ref: '#/components/schemas/FBeta'
+            - $ref: '#/components/schemas/Threshold'
+            - $ref: '#/components/schemas/GMean'
+            - $ref: '#/components/schemas/MinRecall'
+            - $ref: '#/components/schemas/MinPrecision'
+            - $ref: '#/components/schemas/AlertRate'
+            - $ref: '#/components/schemas/Cost'
+            discriminator:
+              propertyName: rule
+              mapping:
+                alert_rate: '#/components/schemas/AlertRate'
+                cost: '#/components/schemas/Cost'
+                f_beta: '#/components/schemas/FBeta'
+                g_mean: '#/components/schemas/GMean'
+                min_precision: '#/components/schemas/MinPrecision'
+                min_recall: '#/components/schemas/MinRecall'
+                threshold: '#/components/schemas/Threshold'
+          - type: 'null'
+          title: Decision
+          description: By default, the model's last rule.
+      additionalProperties: false
+      type: object
+      required:
+      - what
+      title: RefitRequest
+    Refitted:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        name:
+          type: string
+          title: Name
+        version:
+          type: integer
+          title: Version
+        aliases:
+          items:
+            type: string
+          type: array
+          title: Aliases
+        dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Dataset Id
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          title: Task
+        target:
+          type: string
+          title: Target
+        classes:
+          items:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          type: array
+          title: Classes
+        positive:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Positive
+        metric:
+          type: string
+          title: Metric
+          description: What the search optimized.
+        decision:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Decision
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - id
+      - created_at
+      - name
+      - version
+      - aliases
+      - dataset_id
+      - task
+      - target
+      - classes
+      - positive
+      - metric
+      - decision
+      - metrics
+      - warnings
+      title: Refitted
     RelevanceCurve:
       properties:
         method:
@@ -5673,7 +9285,7 @@ components:
             type: integer
           type: object
           title: Before
-          description: Rows of each class, or `rows` for regression.
+          description: Rows of each class, or `ordinary` and `rare` ones.
         after:
           additionalProperties:
             type: integer
@@ -5745,6 +9357,12 @@ components:
           - type: 'null'
           title: Weight
           description: A column of row weights. A new row takes its parent's.
+        time:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Time
+          description: A column of dates or numbers, for a resampler's `recency`.
         seed:
           type: integer
           exclusiveMaximum: 4294967296.0
@@ -5830,34 +9448,6 @@ components:
       - type
       title: RowType
       description: How well a row's five nearest rows agree with its class.
-    Sample:
-      properties:
-        n_rows:
-          type: integer
-          title: N Rows
-          description: Rows behind the neighbour measures of complexity.
-        classes:
-          additionalProperties:
-            type: integer
-          type: object
-          title: Classes
-        typed:
-          additionalProperties:
-            type: integer
-          type: object
-          title: Typed
-          description: Rows that have an example type.
-        is_whole_table:
-          type: boolean
-          title: Is Whole Table
-      type: object
-      required:
-      - n_rows
-      - classes
-      - typed
-      - is_whole_table
-      title: Sample
-      description: How many rows of each class were examined one by one.
     Score:
       properties:
         dataset:
@@ -6020,6 +9610,49 @@ components:
       - resembles
       title: SuspectRow
       description: A row that sits alone among another class, so that its label may be wrong.
+    Target:
+      properties:
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          title: Task
+        classes:
+          items:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          type: array
+          title: Classes
+        counts:
+          items:
+            type: integer
+          type: array
+          title: Counts
+          description: The rows of each of `classes`.
+        positive:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Positive
+          description: The rarest class.
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - task
+      - warnings
+      title: Target
+      description: What predicting a column would mean.
     Threshold:
       properties:
         prevalence:
@@ -6125,3 +9758,53 @@ components:
       type: object
       title: Weighting
       description: How much each training row counts to a learner of values.
+    counterpoise__profile__results__Sample:
+      properties:
+        n_rows:
+          type: integer
+          title: N Rows
+          description: Rows behind the neighbour measures of complexity.
+        classes:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Classes
+        typed:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Typed
+          description: Rows that have an example type.
+        is_whole_table:
+          type: boolean
+          title: Is Whole Table
+      type: object
+      required:
+      - n_rows
+      - classes
+      - typed
+      - is_whole_table
+      title: Sample
+      description: How many rows of each class were examined one by one.
+    counterpoise_service__samples__routes__Sample:
+      properties:
+        name:
+          type: string
+          title: Name
+        target:
+          type: string
+          title: Target
+        summary:
+          type: string
+          title: Summary
+      type: object
+      required:
+      - name
+      - target
+      - summary
+      title: Sample
+      description: A generated table.
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer

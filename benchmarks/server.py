@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 
 COMMAND = [sys.executable, "-m", "counterpoise_service.cli"]
+PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
 @dataclass

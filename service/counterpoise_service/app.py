@@ -6,11 +6,16 @@ from importlib.metadata import version
 from threading import Thread
 
 from fastapi import FastAPI
+from starlette.middleware import Middleware
 
+from counterpoise_service.access import routes as keys
+from counterpoise_service.access.keyring import Keyring
 from counterpoise_service.api import health
+from counterpoise_service.api.caller import Caller
 from counterpoise_service.api.middleware import middleware
 from counterpoise_service.api.openapi import describe_api
 from counterpoise_service.api.problems import handle_errors
+from counterpoise_service.batches import routes as batches
 from counterpoise_service.comparisons import routes as comparisons
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets import routes as datasets
@@ -19,49 +24,73 @@ from counterpoise_service.jobs.kinds import import_kinds
 from counterpoise_service.methods import routes as methods
 from counterpoise_service.models import decisions, explanations
 from counterpoise_service.models import routes as models
+from counterpoise_service.monitoring import observing
+from counterpoise_service.monitoring import routes as monitoring
 from counterpoise_service.outliers import routes as outliers
 from counterpoise_service.predictions import routes as predictions
 from counterpoise_service.predictions.cache import ModelCache
+from counterpoise_service.predictions.routing import Shortcut
 from counterpoise_service.profiles import routes as profiles
+from counterpoise_service.protocols import inference, mlflow
+from counterpoise_service.registry import aliases, transfer
 from counterpoise_service.resamplings import routes as resamplings
+from counterpoise_service.samples import routes as samples
 from counterpoise_service.services import Services
 from counterpoise_service.settings import Settings
+from counterpoise_service.web.routes import serve_pages
 
-# Tried in this order, so predictions come first.
+SCORING_ROUTERS = (predictions.router, inference.router, mlflow.router)
 ROUTERS = (
-    predictions.router,
+    *SCORING_ROUTERS,
     datasets.router,
     jobs.router,
     profiles.router,
     models.router,
     decisions.router,
     explanations.router,
+    aliases.router,
+    transfer.router,
+    monitoring.router,
+    batches.router,
     resamplings.router,
     outliers.router,
     comparisons.router,
+    keys.router,
     methods.router,
+    samples.router,
     health.router,
+    observing.router,
 )
 
 
 def create_app(
-    settings: Settings, database: Database, on_queued: Callable[[str], None] = lambda job_id: None
+    settings: Settings,
+    database: Database,
+    on_queued: Callable[[str], None] = lambda job_id: None,
+    owner_of: str | None = None,
 ) -> FastAPI:
-    services = Services(settings, database, ModelCache(database, settings), on_queued)
+    """With `owner_of`, every caller is that project's admin: only for a private socket."""
+    services = Services(
+        settings, database, ModelCache(database, settings), Keyring(database), on_queued
+    )
+    owner = Caller(owner_of, services, "admin") if owner_of else None
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         if settings.warm_up:
             Thread(target=import_kinds, name="warm-up", daemon=True).start()
-        with services.models.watching():
+        with services.watching():
             yield
 
     app = FastAPI(
         title="Counterpoise",
         summary="Characterize, train and serve models for tables whose interesting rows are rare.",
         version=version("counterpoise"),
-        middleware=middleware(services),
+        middleware=[*middleware(services, owner), Middleware(Shortcut, SCORING_ROUTERS)],
+        # Looking for an OpenTelemetry provider would slow every request.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
@@ -69,5 +98,6 @@ def create_app(
     handle_errors(app)
     for router in ROUTERS:
         app.include_router(router)
+    serve_pages(app)
     describe_api(app)
     return app

@@ -16,9 +16,11 @@ from counterpoise_service.settings import Settings
 
 
 @contextmanager
-def embedded_server(settings: Settings, job_kind: str | None) -> Iterator[httpx.BaseTransport]:
+def embedded_server(
+    settings: Settings, job_kind: str | None, project: str
+) -> Iterator[httpx.BaseTransport]:
     """Serve on a socket that only this user can open. `job_kind` is the work to prepare for."""
-    settings = settings.model_copy(update={"job_slots": 1, "warm_up": False})
+    settings = settings.model_copy(update={"job_slots": 1, "warm_up": False, "log_requests": False})
     database = open_database(settings)
     with ExitStack() as stack:
         stack.callback(database.engine.dispose)
@@ -30,7 +32,7 @@ def embedded_server(settings: Settings, job_kind: str | None) -> Iterator[httpx.
 
         path = stack.enter_context(tempfile.TemporaryDirectory(prefix="counterpoise-")) + "/socket"
         listener = stack.enter_context(socket.create_server(path, family=socket.AF_UNIX))
-        app = create_app(settings, database, runner.announce)
+        app = create_app(settings, database, runner.announce, owner_of=project)
         server = uvicorn.Server(uvicorn_config(app))
         thread = Thread(target=server.run, args=[[listener]], name="embedded-server")
         thread.start()

@@ -11,5 +11,17 @@ class ConflictError(CounterpoiseError):
     """The resource is not in a state that allows the request."""
 
 
+class UnauthorizedError(CounterpoiseError):
+    """The request has no valid API key."""
+
+
+class ForbiddenError(CounterpoiseError):
+    """The caller is known, and may not do this."""
+
+
+class TooManyError(CounterpoiseError):
+    """The caller should slow down."""
+
+
 class SetupError(CounterpoiseError):
     """The service cannot start with these settings or this database."""

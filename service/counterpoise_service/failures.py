@@ -3,10 +3,11 @@
 import errno
 import logging
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from sqlalchemy import exc as sql
+from sqlalchemy.orm.exc import StaleDataError
 
 from counterpoise.errors import (
     ClassTooSmallError,
@@ -16,12 +17,23 @@ from counterpoise.errors import (
     LimitError,
     TableError,
 )
-from counterpoise_service.errors import ConflictError, NotFoundError
+from counterpoise_service.errors import (
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    TooManyError,
+    UnauthorizedError,
+)
 from counterpoise_service.schemas import Problem
 
 log = logging.getLogger(__name__)
 
+Shape = TypeVar("Shape", bound=BaseModel)
+
 PROBLEMS: dict[type[Exception], tuple[int, str, str]] = {
+    UnauthorizedError: (401, "unauthorized", "A valid API key is needed"),
+    ForbiddenError: (403, "forbidden", "The request is not allowed"),
+    TooManyError: (429, "too-many", "Too many requests"),
     NotFoundError: (404, "not-found", "Not found"),
     ConflictError: (409, "conflict", "The request conflicts with the resource's state"),
     DamagedModelError: (409, "damaged-model", "The stored model cannot be read"),
@@ -32,6 +44,7 @@ PROBLEMS: dict[type[Exception], tuple[int, str, str]] = {
     CounterpoiseError: (400, "bad-request", "The request cannot be served"),
 }
 MAX_FAULTS_SHOWN = 5
+POSTGRESQL_DISK_FULL = "53100"
 
 
 def problem(status: int, slug: str, title: str, detail: str) -> Problem:
@@ -46,15 +59,33 @@ def problem_of(error: Exception) -> Problem:
         kind = next(kind for kind in type(error).__mro__ if kind in PROBLEMS)
         return problem(*PROBLEMS[kind], str(error))
     log.error("Unexpected failure", exc_info=error)
+    if _is_disk_full(error):
+        detail = "The disk of the server or its database is full. Free some space, then try again."
+        return problem(507, "disk-full", "The disk is full", detail)
+    if isinstance(error, sql.IntegrityError | StaleDataError):
+        detail = "Another request changed or deleted the same resource meanwhile. Try again."
+        return problem(*PROBLEMS[ConflictError], detail)
     if isinstance(error, sql.OperationalError | sql.InterfaceError | sql.TimeoutError):
-        detail = "The database is unreachable, busy or full. Try again shortly."
+        detail = "The database is unreachable or busy. Try again shortly."
         return problem(503, "database-unavailable", "The database is unavailable", detail)
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return problem(507, "disk-full", "The disk is full", "Free some space on the server.")
     if isinstance(error, MemoryError):
         detail = "The work needs more memory than the server has. Use fewer rows or columns."
         return problem(507, "out-of-memory", "Out of memory", detail)
     return problem(500, "internal", "Internal error", "The server's log has the cause.")
+
+
+def _is_disk_full(error: Exception) -> bool:
+    if isinstance(error, sql.DBAPIError):
+        is_sqlite_full = getattr(error.orig, "sqlite_errorname", None) == "SQLITE_FULL"
+        return is_sqlite_full or getattr(error.orig, "sqlstate", None) == POSTGRESQL_DISK_FULL
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def validated(kind: type[Shape], given: Mapping[str, Any]) -> Shape:
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        raise input_error(error) from None
 
 
 def input_error(faults: Iterable[Mapping[str, Any]] | ValidationError) -> InputError:

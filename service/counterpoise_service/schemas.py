@@ -9,6 +9,7 @@ from counterpoise.types import Spec
 
 Item = TypeVar("Item")
 
+DEFAULT_PROJECT = "default"
 ID_PATTERN = "[0-9a-f]{32}"
 NAME_PATTERN = r"\w[\w.-]{0,99}"
 EXAMPLE_ID = "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5"

@@ -1,12 +1,12 @@
 """The long-lived programs: a server with a job runner inside, and a runner alone."""
 
-import ipaddress
 import logging
 import multiprocessing
 import os
 import signal
 import socket
 import sys
+import tempfile
 from functools import partial
 from threading import Event, Thread
 from typing import Any
@@ -15,39 +15,48 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
+from counterpoise_service.access.local import is_loopback
 from counterpoise_service.database.engine import Database
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.errors import SetupError
 from counterpoise_service.jobs.runner import Runner
+from counterpoise_service.monitoring.logs import start_logging
 from counterpoise_service.settings import Settings
 
 log = logging.getLogger(__name__)
 
 SHUTDOWN_SECONDS = 3
+# The event loop waits this long for a busy thread after each of its system calls.
+SWITCH_SECONDS = 0.0002
 
 
 def serve(settings: Settings) -> None:
     _prepare_process()
     with _listen(settings) as listener:
-        database = open_database(settings)
+        database = _open(settings)
         with Runner(database, settings) as runner:
             # Only now, so that the runner's child does its own imports meanwhile.
             from counterpoise_service.app import create_app
 
             host, port = listener.getsockname()[:2]
             log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
+            if not is_loopback(settings.host):
+                log.info("Callers need an API key here. `counterpoise keys create` makes one.")
             if settings.workers == 1:
                 app = create_app(settings, database, runner.announce)
                 uvicorn.Server(uvicorn_config(app)).run([listener])
             else:
                 factory = partial(_app_of_server_process, settings)
                 config = uvicorn_config(factory, factory=True, workers=settings.workers)
-                Multiprocess(config, [listener]).run()
+                with tempfile.TemporaryDirectory() as folder:
+                    # Each process keeps its metrics there, and any of them reports all.
+                    os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+                    Multiprocess(config, [listener]).run()
 
 
 def work(settings: Settings) -> None:
     _prepare_process()
-    with Runner(open_database(settings), settings):
+    with Runner(_open(settings), settings):
         log.info("Waiting for jobs")
         Event().wait()
 
@@ -67,11 +76,18 @@ def uvicorn_config(app: Any, **options: Any) -> uvicorn.Config:
 
 
 def _prepare_process() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("counterpoise_service").setLevel(logging.INFO)
+    start_logging()
+    sys.setswitchinterval(SWITCH_SECONDS)
     # Leave through the `with` blocks, so that running jobs go back to the queue.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit(0))
+
+
+def _open(settings: Settings) -> Database:
+    database = open_database(settings)
+    # Forms and exports pass through temporary files as large as their tables.
+    tempfile.tempdir = os.environ["TMPDIR"] = str(settings.scratch_dir)
+    return database
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -79,11 +95,6 @@ def _listen(settings: Settings) -> socket.socket:
         family, *_, address = socket.getaddrinfo(
             settings.host, settings.port, type=socket.SOCK_STREAM
         )[0]
-        if not ipaddress.ip_address(address[0]).is_loopback:
-            raise SetupError(
-                f"Serving on {settings.host} would let in anyone who can reach this machine. "
-                "Use a loopback address, such as 127.0.0.1."
-            )
         listener = socket.create_server(address, family=family, backlog=2048)
     except OSError as error:
         raise SetupError(
@@ -103,5 +114,7 @@ def _app_of_server_process(settings: Settings) -> ASGIApp:
             parent.join()
             os.kill(os.getpid(), signal.SIGTERM)
 
+    start_logging()
+    sys.setswitchinterval(SWITCH_SECONDS)
     Thread(target=end_with_parent, daemon=True).start()
     return create_app(settings, Database.connect(settings))

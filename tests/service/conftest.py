@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.postgresql import program, running_postgresql
 from benchmarks.server import running_server
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.settings import Settings
@@ -7,12 +8,23 @@ from tests.service.support import LINEAR, customers, upload
 
 
 @pytest.fixture(scope="session")
-def new_store(tmp_path_factory):
+def postgresql():
+    if not program("initdb"):
+        pytest.skip("PostgreSQL's server is not installed")
+    with running_postgresql(is_durable=False) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def new_store(tmp_path_factory, request):
     """Makes the settings of an empty store. Every test gets its database from here."""
 
-    def make():
+    def make(kind=None):
         folder = tmp_path_factory.mktemp("store")
-        return {"data_dir": folder, "database_url": f"sqlite:///{folder}/test.db", "warm_up": False}
+        url = f"sqlite:///{folder}/test.db"
+        if (kind or request.config.getoption("database")) == "postgresql":
+            url = request.getfixturevalue("postgresql").new_database()
+        return {"data_dir": folder, "database_url": url, "warm_up": False}
 
     return make
 

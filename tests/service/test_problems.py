@@ -42,7 +42,9 @@ def test_framework_errors_are_problems_too(server, method, path, request_, statu
 def test_body_over_the_limit_answers_413(server, states_length):
     content = b" " * 4_000_001
 
-    reply = server.http.post("/v1/models", content=content if states_length else iter([content]))
+    reply = server.http.post(
+        "/v1/models/import", content=content if states_length else iter([content])
+    )
 
     assert_problem(reply, 413, "4,000,000 bytes", "COUNTERPOISE_MAX_BODY_BYTES")
 

@@ -1,3 +1,4 @@
+from .answers import Answers
 from .calibration import Calibration, HeldOut
 from .ensembles import Average, Blend
 from .examples import Examples
@@ -18,6 +19,7 @@ from .trees import Trees, from_lightgbm, from_sklearn
 from .wrapping import wrap_lightgbm
 
 __all__ = [
+    "Answers",
     "Average",
     "Blend",
     "Calibration",

@@ -1,4 +1,4 @@
-"""Datasets, jobs, reports and models."""
+"""Datasets, jobs, reports, models, keys and receipts."""
 
 from typing import Any
 
@@ -14,6 +14,9 @@ def upgrade() -> None:
     _jobs()
     _reports()
     _models()
+    _keys()
+    _receipts()
+    _store_compressed_as_is()
 
 
 def _datasets() -> None:
@@ -111,6 +114,25 @@ def _models() -> None:
         _required("last_version", sa.Integer),
         sa.PrimaryKeyConstraint("project", "name", name="pk_model_names"),
     )
+    op.create_table(
+        "model_aliases",
+        *(_required(name, sa.String) for name in ("project", "name", "alias")),
+        _required("version", sa.Integer),
+        _required("earlier", sa.JSON),
+        _required("moved_at", sa.DateTime(timezone=True)),
+        sa.PrimaryKeyConstraint("project", "name", "alias", name="pk_model_aliases"),
+    )
+    _resource(
+        "model_labels",
+        _required("model_id", sa.String(32)),
+        _required("n_rows", sa.Integer),
+        _required("n_labelled", sa.Integer),
+        _required("content", sa.LargeBinary),
+        sa.ForeignKeyConstraint(
+            ["model_id"], ["models.id"], name="fk_model_labels_model_id", ondelete="CASCADE"
+        ),
+    )
+    _index("model_labels", "model_id", "created_at")
     counter = op.create_table(
         "model_revision",
         sa.Column("id", sa.Integer, nullable=False, autoincrement=False),
@@ -118,6 +140,33 @@ def _models() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_model_revision"),
     )
     op.bulk_insert(counter, [{"id": 1, "revision": 0}])
+
+
+def _keys() -> None:
+    _resource(
+        "api_keys",
+        *(_required(name, sa.String) for name in ("name", "scope", "digest")),
+        sa.Column("revoked_at", sa.DateTime(timezone=True)),
+        sa.UniqueConstraint("digest", name="uq_api_keys_digest"),
+    )
+
+
+def _receipts() -> None:
+    op.create_table(
+        "receipts",
+        *(_required(name, sa.String) for name in ("project", "key", "fingerprint")),
+        _required("reply", sa.JSON),
+        _required("created_at", sa.DateTime(timezone=True)),
+        sa.PrimaryKeyConstraint("project", "key", name="pk_receipts"),
+    )
+    _index("receipts", "project", "created_at")
+
+
+def _store_compressed_as_is() -> None:
+    """PostgreSQL would spend most of an upload's time on compressing these again."""
+    if op.get_bind().dialect.name == "postgresql":
+        for table in ("dataset_chunks", "model_file_parts"):
+            op.execute(f"ALTER TABLE {table} ALTER content SET STORAGE EXTERNAL")
 
 
 def _resource(table: str, *items: sa.schema.SchemaItem) -> None:

@@ -1,5 +1,6 @@
 """Request bodies: a limit on their size, and files streamed to disk."""
 
+import io
 import shutil
 import tempfile
 from collections.abc import AsyncIterator
@@ -10,7 +11,7 @@ from pathlib import Path
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from counterpoise.errors import InputError
@@ -18,6 +19,7 @@ from counterpoise_service.settings import Settings
 
 # Bodies sent here go to disk; all others are held in memory.
 UPLOAD_PATHS = {"/v1/datasets"}
+ROWS_OR_MODEL = ("/predict", "/invocations", "/infer", "/drift", "/labels", "/import")
 
 _BINARY = {"type": "string", "format": "binary"}
 FILE_CONTENT = {
@@ -39,7 +41,7 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        setting = "max_upload_bytes" if scope["path"] in UPLOAD_PATHS else "max_body_bytes"
+        setting = _limit_of(scope["path"])
         limit = getattr(self.settings, setting)
         stated = next((int(v) for name, v in scope["headers"] if name == b"content-length"), None)
         if stated is not None and stated <= limit:
@@ -61,6 +63,12 @@ class BodyLimit:
             )
 
         return await self.app(scope, receive_within_limit, send)
+
+
+def _limit_of(path: str) -> str:
+    if path.endswith(ROWS_OR_MODEL):
+        return "max_body_bytes"
+    return "max_upload_bytes" if path in UPLOAD_PATHS else "max_options_bytes"
 
 
 @dataclass(frozen=True)
@@ -91,14 +99,28 @@ async def received_file(request: Request, scratch_dir: Path) -> AsyncIterator[Up
 
 async def received_bytes(request: Request) -> bytes:
     """The raw body, or the part `file` of a multipart one, in memory."""
-    if not _is_multipart(request):
-        return await request.body()
-    async with request.form(max_files=1, max_fields=0) as form:
-        return await _file_part(form).read()
+    if _is_multipart(request):
+        async with request.form(max_files=1, max_fields=0) as form:
+            return await _file_part(form).read()
+    # Joining the pieces at the end, as `request.body()` does, would stall the event loop.
+    body = io.BytesIO()
+    while (message := await request.receive())["type"] == "http.request":
+        body.write(message.get("body", b""))
+        if not message.get("more_body"):
+            return body.getvalue()
+    raise ClientDisconnect
+
+
+def header(request: Request, name: bytes) -> str:
+    """In lower case, and several times as fast as `request.headers`."""
+    for key, value in request.scope["headers"]:
+        if key == name:
+            return value.decode("latin-1").lower()
+    return ""
 
 
 def _is_multipart(request: Request) -> bool:
-    return request.headers.get("content-type", "").lower().startswith("multipart/form-data")
+    return header(request, b"content-type").startswith("multipart/form-data")
 
 
 def _file_part(form: FormData) -> UploadFile:

@@ -5,17 +5,18 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from counterpoise_service.access.schemas import Key, KeyScope
 from counterpoise_service.database.engine import Database
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.services import Services
 
-DEFAULT_PROJECT = "default"
 
-
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Caller:
     project: str
     services: Services
+    scope: KeyScope
+    key: Key | None = None
 
     @property
     def database(self) -> Database:
@@ -27,7 +28,7 @@ class Caller:
 
 
 async def caller_of(request: Request) -> Caller:
-    """The caller that the `Access` middleware admitted."""
+    """The caller that the `Gate` admitted."""
     return request.scope["caller"]
 
 

@@ -19,7 +19,19 @@ ON_CHURN = {"dataset_id": EXAMPLE_ID, "target": "churn"}
 TREE = {"learner": {"name": "decision_tree"}}
 SMOTE = {"name": "smote", "params": {"k": 5, "ratio": 1.0}}
 
-PATH_VALUES = {"id": EXAMPLE_ID, "model": "churn"}
+PATH_VALUES = {
+    "id": EXAMPLE_ID,
+    "model": "churn",
+    "alias": "production",
+    "version": "1",
+    "sample": "payments",
+}
+# By name, for the routes that require one. Waiting lets each example use what the last one made.
+QUERY_VALUES = {"name": "churn", "wait": 120}
+TENSORS = [
+    {"name": name, "shape": [1], "datatype": "BYTES" if name == "plan" else "FP64", "data": [value]}
+    for name, value in ROWS[0].items()
+]
 # By operation id. The example goes to the first media type that the route takes.
 BODIES: dict[str, Any] = {
     "upload_dataset": TABLE,
@@ -35,4 +47,15 @@ BODIES: dict[str, Any] = {
     "set_decision": {"rule": "cost", "false_positive": 1, "false_negative": 5},
     "predict": {"rows": ROWS, "decision": {"rule": "threshold", "value": 0.2}},
     "explain": {"rows": ROWS},
+    "infer": {"inputs": TENSORS},
+    "infer_by_version": {"inputs": TENSORS, "parameters": {"threshold": 0.2}},
+    "invoke": {"dataframe_records": ROWS},
+    "create_batch": {"dataset_id": EXAMPLE_ID, "model": "churn", "keep": ["plan"]},
+    "create_key": {"name": "checkout", "scope": "predict"},
+    "set_alias": {"version": 1},
+    "import_model": "churn.model",
+    "check_drift": {"rows": ROWS},
+    "post_labels": {"rows": [{**ROWS[0], "churn": "yes"}]},
+    "refit": {"what": "threshold", "decision": {"rule": "f_beta", "beta": 2}},
 }
+SAVED_AS = {"export_model": BODIES["import_model"]}

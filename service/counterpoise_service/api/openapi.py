@@ -2,11 +2,14 @@
 
 import json
 from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import FastAPI
 
-from counterpoise_service.api.examples import BODIES, PATH_VALUES
+from counterpoise_service.access.scopes import scope_needed
+from counterpoise_service.api.examples import BODIES, PATH_VALUES, QUERY_VALUES, SAVED_AS
 from counterpoise_service.api.problems import MEDIA_TYPE
+from counterpoise_service.protocols.errors import foreign_error
 
 PROBLEM = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
 EXAMPLE_SERVER = "http://127.0.0.1:8000"
@@ -27,15 +30,26 @@ def describe_api(app: FastAPI) -> None:
 def _complete(document: dict[str, Any]) -> dict[str, Any]:
     for unused in ("HTTPValidationError", "ValidationError"):
         document["components"]["schemas"].pop(unused, None)
+    document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
-            _use_problems(operation)
+            _use_problems(operation, path)
             _add_examples(operation, method, path)
+            # A server on loopback with no keys asks for none.
+            if scope := scope_needed(method.upper(), path):
+                operation["security"] = [{"key": [scope]}, {}]
     return document
 
 
-def _use_problems(operation: dict[str, Any]) -> None:
+def _use_problems(operation: dict[str, Any], path: str) -> None:
     responses = operation["responses"]
+    if foreign := foreign_error(path, 400, "The cause, and what to do."):
+        content = {"application/json": {"example": foreign[1]}}
+        responses["default"] = {
+            "description": "An error, as the protocol has it.",
+            "content": content,
+        }
+        return
     if "requestBody" in operation:
         responses["413"] = {"description": "The body is too large."}
     if "requestBody" in operation or "422" in responses:
@@ -47,13 +61,21 @@ def _use_problems(operation: dict[str, Any]) -> None:
 
 
 def _add_examples(operation: dict[str, Any], method: str, path: str) -> None:
+    query = {}
     for parameter in operation.get("parameters", []):
+        name = parameter["name"]
         if parameter["in"] == "path":
-            parameter["example"] = PATH_VALUES[parameter["name"]]
-    command = f"curl -X {method.upper()} {EXAMPLE_SERVER}{path.format_map(PATH_VALUES)}"
+            parameter["example"] = PATH_VALUES[name]
+        elif parameter.get("required") or name == "wait":
+            parameter["example"] = query[name] = QUERY_VALUES[name]
+    url = EXAMPLE_SERVER + path.format_map(PATH_VALUES)
+    command = f"curl -X {method.upper()} " + (f"'{url}?{urlencode(query)}'" if query else url)
     if "requestBody" in operation:
         media_type, content = next(iter(operation["requestBody"]["content"].items()))
         content["example"] = body = BODIES[operation["operationId"]]
         is_json = media_type == "application/json"
-        command += f" --json '{json.dumps(body)}'" if is_json else " --data-binary @churn.csv"
+        file = "churn.csv" if media_type == "text/csv" else body
+        command += f" --json '{json.dumps(body)}'" if is_json else f" --data-binary @{file}"
+    if saved_as := SAVED_AS.get(operation["operationId"]):
+        command += f" --output {saved_as}"
     operation["description"] += f"\n\n```sh\n{command}\n```"

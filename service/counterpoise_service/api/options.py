@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar, get_origin
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from counterpoise_service.failures import input_error
+from counterpoise_service.failures import validated
 
 Options = TypeVar("Options", bound=BaseModel)
 
@@ -17,10 +17,7 @@ def parse_options(model: type[Options], pairs: Iterable[tuple[str, str]]) -> Opt
         field = model.model_fields.get(name)
         is_list = field is not None and get_origin(field.annotation) is list
         given[name] = [*given.get(name, []), text] if is_list else text
-    try:
-        return model.model_validate(given)
-    except ValidationError as error:
-        raise input_error(error) from None
+    return validated(model, given)
 
 
 def query_parameters(model: type[BaseModel]) -> list[dict[str, Any]]:

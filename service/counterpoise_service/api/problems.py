@@ -1,4 +1,4 @@
-"""Every error leaves as an RFC 9457 problem."""
+"""Every error leaves as an RFC 9457 problem, unless its route speaks another protocol."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -6,27 +6,33 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from counterpoise.errors import CounterpoiseError
+from counterpoise.errors import CounterpoiseError, LimitError
 from counterpoise_service.failures import input_error, problem, problem_of
+from counterpoise_service.protocols.errors import foreign_error
 from counterpoise_service.schemas import Problem
 
 MEDIA_TYPE = "application/problem+json"
+ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
 
 
 def handle_errors(app: FastAPI) -> None:
     expected = (CounterpoiseError, HTTPException, RequestValidationError, ClientDisconnect)
     # Starlette closes the connection after an error that only the `Exception` handler takes.
     for kind in (*expected, SQLAlchemyError, OSError, MemoryError, Exception):
-        app.add_exception_handler(kind, _answer)
+        app.add_exception_handler(kind, answer_error)
 
 
 def problem_response(
     found: Problem, path: str, headers: Mapping[str, str] | None = None
 ) -> Response:
+    headers = {**ADVICE.get(found.status, {}), **(headers or {})}
+    if foreign := foreign_error(path, found.status, found.detail):
+        return JSONResponse(foreign[1], foreign[0], headers)
     body = found.model_copy(update={"instance": path}).model_dump_json()
     return Response(body, found.status, headers, MEDIA_TYPE)
 
@@ -36,10 +42,12 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": Problem} for status in statuses}
 
 
-async def _answer(request: Request, error: Exception) -> Response:
+async def answer_error(request: Request, error: Exception) -> Response:
     path = request.scope["path"]
     if isinstance(error, RequestValidationError):
         error = input_error(error.errors())
+    if isinstance(error.__cause__, RecursionError):
+        error = LimitError("The JSON nests too deeply.")
     if isinstance(error, ClientDisconnect):
         error = HTTPException(400, "The body was cut short.")
     if not isinstance(error, HTTPException):

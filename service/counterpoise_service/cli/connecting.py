@@ -1,11 +1,12 @@
 """From flags to settings, and to a client of the local store or of a server."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from counterpoise.errors import CounterpoiseError
+from counterpoise.errors import CounterpoiseError, InputError
 from counterpoise_service.cli.options import Place, Reading, Store, given
 from counterpoise_service.errors import SetupError
 
@@ -35,11 +36,22 @@ def connected(place: Place, job_kind: str | None = None) -> Iterator["Client"]:
         if place.url is None:
             from counterpoise_service.embedded import embedded_server
 
-            transport = stack.enter_context(embedded_server(settings_of(place), job_kind))
+            server = embedded_server(settings_of(place), job_kind, _project_of(place))
+            transport = stack.enter_context(server)
+        elif place.project:
+            raise InputError("With --url, the API key decides the project. Leave out --project.")
         from counterpoise_service.client import Client
 
         url = place.url or "http://localhost"
         yield stack.enter_context(Client(url, api_key=place.api_key, transport=transport))
+
+
+def _project_of(place: Place) -> str:
+    from counterpoise_service.schemas import DEFAULT_PROJECT, NAME_PATTERN
+
+    if place.project is not None and not re.fullmatch(NAME_PATTERN, place.project):
+        raise InputError("A project's name has up to 100 letters, digits, '_', '.' and '-'.")
+    return place.project or DEFAULT_PROJECT
 
 
 @contextmanager

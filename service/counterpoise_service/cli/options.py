@@ -30,7 +30,7 @@ Ignore = Annotated[list[str] | None, flag("--ignore", "Leave a column out.", met
 Positive = Annotated[str | None, flag("--positive", "The class of interest; default: the rarest.")]
 TaskName = Annotated[str | None, flag("--task", "classification or regression; default: inferred.")]
 Seed = Annotated[int | None, flag("--seed", "Fixes every random choice.")]
-ModelReference = Annotated[str, typer.Argument(help="A name, name:version or id.")]
+ModelReference = Annotated[str, typer.Argument(help="A name, name:version, name:alias or id.")]
 Threshold = Annotated[float | None, flag("--threshold", "Flag rows from this probability up.")]
 DecisionRule = Annotated[
     str | None, flag("--decision", "As in f_beta:beta=2 or min_recall:value=0.9.", metavar="RULE")
@@ -63,6 +63,9 @@ class Place(Store):
 
     url: Annotated[str | None, flag("--url", "Use this server instead of the local store.")] = None
     api_key: Annotated[str | None, flag("--api-key", "The key for that server.")] = None
+    project: Annotated[
+        str | None, flag("--project", "The project in the local store; default: default.")
+    ] = None
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Each result as a person would like to read it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from counterpoise.decision import Estimate
 from counterpoise_service.cli.printing import assignments, bullets, figure, heading, line, table
@@ -48,7 +48,12 @@ def profile(found: Profile) -> None:
         "Recommended pipelines",
         ["resampler", "learner", "gain", "why"],
         (
-            (r.resampler.name, r.learner.name, _percent(r.expected_gain), r.reason)
+            (
+                r.resampler.name,
+                "weighted " * bool(r.weighting) + r.learner.name,
+                _percent(r.expected_gain),
+                r.reason,
+            )
             for r in found.recommendations
         ),
     )
@@ -58,10 +63,11 @@ def profile(found: Profile) -> None:
 def model(found: Model) -> None:
     aim = found.target if found.positive is None else f"{found.target} = {found.positive}"
     heading(f"Model for {aim}, from {found.n_rows:,} rows in {found.seconds:.1f} s")
-    table(
-        f"Metrics on {found.validation.n_rows:,} held-out rows ({found.validation.scheme} folds)",
-        ["metric", "value", "95% interval"],
-        ((name, estimate.value, _interval(estimate)) for name, estimate in found.metrics.items()),
+    metrics(
+        f"Metrics on {found.validation.n_rows:,} held-out rows ({found.validation.scheme} folds)"
+        if found.validation
+        else "Metrics",
+        found.metrics,
     )
     shown = [e for rank, e in enumerate(found.leaderboard) if rank < MOST_SHOWN or e.weight]
     table(
@@ -76,10 +82,16 @@ def model(found: Model) -> None:
     line(assignments(found.decision))
 
 
+def metrics(title: str, found: Mapping[str, Estimate]) -> None:
+    rows = ((name, estimate.value, _interval(estimate)) for name, estimate in found.items())
+    table(title, ["metric", "value", "95% interval"], rows)
+
+
 def models(found: Sequence[ModelSummary]) -> None:
     rows = [
         (
             f"{m.name}:{m.version}",
+            ", ".join(m.aliases),
             m.target,
             m.metric,
             m.metrics.get(m.metric, Estimate()).value,
@@ -88,7 +100,9 @@ def models(found: Sequence[ModelSummary]) -> None:
         )
         for m in found
     ]
-    table("Models", ["model", "target", "metric", "value", "threshold", "made (UTC)"], rows)
+    table(
+        "Models", ["model", "aliases", "target", "metric", "value", "threshold", "made (UTC)"], rows
+    )
     if not found:
         line("There are no models yet. Make one with: counterpoise train FILE --target COLUMN")
 

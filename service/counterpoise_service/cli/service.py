@@ -6,6 +6,7 @@ from counterpoise_service.cli.connecting import settings_of
 from counterpoise_service.cli.options import Store, flag
 
 JobSlots = Annotated[int | None, flag("--job-slots", "Jobs to run at once; default: 2.")]
+Scheduler = Annotated[str | None, flag("--scheduler", "Run fits on this Dask scheduler.")]
 
 
 def serve(
@@ -14,18 +15,23 @@ def serve(
     port: Annotated[int | None, flag("--port", "The port; default: 8000.")] = None,
     workers: Annotated[int | None, flag("--workers", "Server processes; default: 1.")] = None,
     job_slots: JobSlots = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run the HTTP service, with a job runner inside."""
     from counterpoise_service import server
 
-    server.serve(settings_of(store, host=host, port=port, workers=workers, job_slots=job_slots))
+    server.serve(
+        settings_of(
+            store, host=host, port=port, workers=workers, job_slots=job_slots, scheduler=scheduler
+        )
+    )
 
 
-def worker(store: Store, job_slots: JobSlots = None) -> None:
+def worker(store: Store, job_slots: JobSlots = None, scheduler: Scheduler = None) -> None:
     """Run jobs only, for a server on the same database."""
     from counterpoise_service import server
 
-    server.work(settings_of(store, job_slots=job_slots))
+    server.work(settings_of(store, job_slots=job_slots, scheduler=scheduler))
 
 
 def openapi() -> None:

@@ -10,7 +10,6 @@ from counterpoise_service.cli.options import (
     DecisionRule,
     Extra,
     Ignore,
-    ModelReference,
     Place,
     Positive,
     Reading,
@@ -20,7 +19,6 @@ from counterpoise_service.cli.options import (
     TableFile,
     Target,
     TaskName,
-    Threshold,
     fields,
     flag,
     given,
@@ -28,7 +26,6 @@ from counterpoise_service.cli.options import (
     parameters,
     rule,
 )
-from counterpoise_service.cli.output import Output, format_of, write
 
 # The fields of a request to train that a profile of the same table shares.
 PROFILED = ("task", "positive", "relevance", "seed")
@@ -50,6 +47,9 @@ def train(
     resampler: Annotated[
         str | None, flag("--resampler", "Skip the search, as in smote:k=3,ratio=0.5.")
     ] = None,
+    weighting: Annotated[
+        str | None, flag("--weighting", "Regression: skip the search, as in relevance=true.")
+    ] = None,
     positive: Positive = None,
     task: TaskName = None,
     metric: Annotated[str | None, flag("--metric", "What ranks the candidates.")] = None,
@@ -67,7 +67,10 @@ def train(
     options = given(
         name=name,
         time_budget_s=time_budget,
-        pipeline=given(resampler=method(resampler), learner=method(learner)) or None,
+        pipeline=given(
+            resampler=method(resampler), learner=method(learner), weighting=parameters(weighting)
+        )
+        or None,
         positive=positive,
         task=task,
         metric=metric,
@@ -99,31 +102,3 @@ def train(
         reports.model(model)
         printing.heading("Stored as")
         print(f"{model.name}:{model.version}")
-
-
-def predict(
-    model: ModelReference,
-    file: TableFile,
-    place: Place,
-    reading: Reading,
-    output: Output = None,
-    threshold: Threshold = None,
-    decision: DecisionRule = None,
-    level: Annotated[
-        float | None, flag("--level", "Regression: give the probability of passing this value.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Score a file's rows, in their order. They go to standard output as CSV unless -o is given."""
-    format = format_of(output, file)
-    options = given(threshold=threshold, decision=rule(decision), level=level) | reading.options()
-    with connected(place) as client:
-        prediction = client.predict(model, file, **options)
-    from counterpoise.tables import write_batches
-    from counterpoise_service.cli import printing
-
-    if output or not as_json:
-        write(write_batches([prediction.to_frame()], format), output)
-        printing.warn(prediction.warnings)
-    if as_json:
-        printing.show(prediction.model_dump(exclude_unset=True), print, as_json)

@@ -1,9 +1,7 @@
-import io
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import httpx
 import polars as pl
@@ -13,9 +11,13 @@ from counterpoise.errors import CounterpoiseError
 from counterpoise.scoring import Explanation, ReadableRule
 from counterpoise.tables import OutputFormat, as_frame
 from counterpoise.types import Label
+from counterpoise_service.access.schemas import Key, NewKey
+from counterpoise_service.batches.schemas import Batch
 from counterpoise_service.client.collection import Collection, id_of, paged
 from counterpoise_service.client.connection import Connection
+from counterpoise_service.client.content import Data, as_body, as_file
 from counterpoise_service.client.errors import JobCancelledError, ServerError
+from counterpoise_service.client.models import Models
 from counterpoise_service.client.progress import Listener, listening
 from counterpoise_service.comparisons.schemas import Comparison
 from counterpoise_service.datasets.schemas import Dataset
@@ -27,9 +29,6 @@ from counterpoise_service.predictions.schemas import Prediction
 from counterpoise_service.profiles.schemas import Profile
 from counterpoise_service.reports.schemas import ReportSummary
 from counterpoise_service.resamplings.schemas import Resampling
-
-# A path, a pandas or Polars frame, a dict of columns or a list of dicts.
-Data: TypeAlias = Any
 
 WAIT_SECONDS = 0.25
 
@@ -52,9 +51,11 @@ class Client:
         self._connection = link = Connection(url, api_key, retries, transport)
         self._progress = progress
         self.datasets = Collection[Dataset, Dataset](link, "datasets", Dataset, Dataset)
+        self.keys = Collection[Key, Key](link, "keys", Key, Key)
         self.jobs = Collection[Job, Job](link, "jobs", Job, Job)
-        self.models = Collection[ModelSummary, Model](link, "models", ModelSummary, Model)
+        self.models = Models(link, "models", ModelSummary, Model)
         self.profiles: Collection[ReportSummary, Profile] = self._reports("profiles", Profile)
+        self.batches: Collection[ReportSummary, Batch] = self._reports("batches", Batch)
         self.outliers: Collection[ReportSummary, Outliers] = self._reports("outliers", Outliers)
         self.resamplings: Collection[ReportSummary, Resampling] = self._reports(
             "resamplings", Resampling
@@ -74,7 +75,7 @@ class Client:
 
     def upload(self, data: Data, name: str | None = None, **options: Any) -> Dataset:
         """Store a table. A file is streamed."""
-        content = _content(data)
+        content = as_file(data)
         if name is None and isinstance(content, Path):
             name = "".join(filter(str.isprintable, content.name))
         reply = self._connection.call(
@@ -116,29 +117,40 @@ class Client:
 
     def predict(self, model: ModelSummary | str, data: Data, **options: Any) -> Prediction:
         """Score rows, under the model's own decision unless `threshold` or `decision` is given."""
-        body = {"json": {"rows": data}} if isinstance(data, list) else {"content": _content(data)}
-        reply = self._on_model("POST", model, "predict", params=options, **body)
+        reply = self.models.call("POST", model, "predict", params=options, **as_body(data))
         return Prediction.model_validate_json(reply)
+
+    def score(self, model: ModelSummary | str, dataset: Dataset | str, **options: Any) -> Batch:
+        """Score a stored dataset on the server, into the new dataset `dataset_id`."""
+        body = {**options, "model": id_of(model), "dataset_id": id_of(dataset)}
+        return self.batches.get(self._run("batches", **body))
 
     def explain(
         self, model: ModelSummary | str, rows: Data, label: Label | None = None
     ) -> Explanation:
         """Split the score of each row, of a frame or a list of dicts, among the columns."""
         listed = rows if isinstance(rows, list) else as_frame(rows).to_dicts()
-        reply = self._on_model("POST", model, "explain", json={"rows": listed, "label": label})
+        reply = self.models.call("POST", model, "explain", json={"rows": listed, "label": label})
         return Explanation.model_validate_json(reply)
 
     def curve(self, model: ModelSummary | str, **options: Any) -> Curve:
-        return Curve.model_validate_json(self._on_model("GET", model, "curve", params=options))
+        return Curve.model_validate_json(self.models.call("GET", model, "curve", params=options))
 
     def set_decision(self, model: ModelSummary | str, decision: Mapping[str, Any]) -> Decision:
-        return Decision.model_validate_json(self._on_model("PUT", model, "decision", json=decision))
+        return Decision.model_validate_json(
+            self.models.call("PUT", model, "decision", json=decision)
+        )
 
     def rules(self, model: ModelSummary | str) -> list[ReadableRule]:
         return list(paged(self._connection, f"{self.models.path(model)}/rules", ReadableRule, {}))
 
     def methods(self, **filters: str) -> list[Method]:
         return list(paged(self._connection, "/v1/methods", Method, filters))
+
+    def create_key(self, name: str, scope: str = "write") -> NewKey:
+        """A key for this key's project. `keys.delete` revokes it."""
+        reply = self._connection.call("POST", "/v1/keys", json={"name": name, "scope": scope})
+        return NewKey.model_validate_json(reply)
 
     def submit(self, collection: str, **body: Any) -> Job:
         """Queue a job, as in `submit("models", dataset_id=..., target=...)`, and do not wait."""
@@ -180,22 +192,5 @@ class Client:
                 self.cancel(job)
             raise
 
-    def _on_model(
-        self, method: str, model: ModelSummary | str, route: str, **request: Any
-    ) -> bytes:
-        return self._connection.call(method, f"{self.models.path(model)}/{route}", **request)
-
     def _reports(self, name: str, whole: Any) -> Collection[ReportSummary, Any]:
         return Collection(self._connection, name, ReportSummary, whole)
-
-
-def _content(data: Data) -> bytes | Path:
-    if isinstance(data, bytes):
-        return data
-    if isinstance(data, str | os.PathLike):
-        path = Path(data)
-        # A pipe has no length, and cannot be read again for a retry.
-        return path if path.is_file() else path.read_bytes()
-    content = io.BytesIO()
-    as_frame(data).write_parquet(content, compression="lz4")
-    return content.getvalue()

@@ -15,6 +15,13 @@ def listening(progress: bool | Listener) -> Iterator[Listener]:
     if callable(progress):
         yield progress
         return
+    with progress_bar(progress) as show:
+        yield lambda job: show(job.progress, f"{job.kind}: {job.message}")
+
+
+@contextmanager
+def progress_bar(is_wanted: bool = True) -> Iterator[Callable[[float | None, str], None]]:
+    """Gives a function that shows the fraction done, where that is known, and a message."""
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     console = plain_console(stderr=True)
@@ -25,10 +32,13 @@ def listening(progress: bool | Listener) -> Iterator[Listener]:
         TextColumn("{task.description}", markup=False),
         console=console,
         transient=True,
-        disable=not (progress and (console.is_terminal or console.is_jupyter)),
+        disable=not (is_wanted and (console.is_terminal or console.is_jupyter)),
     )
-    task = bar.add_task("", total=1)
+    task = bar.add_task("", total=None)
     with bar:
-        yield lambda job: bar.update(
-            task, completed=job.progress, description=printable(f"{job.kind}: {job.message}")
+        yield lambda fraction, message: bar.update(
+            task,
+            total=None if fraction is None else 1,
+            completed=fraction,
+            description=printable(message),
         )

@@ -16,7 +16,8 @@ def check(database: Database, request: ComparisonRequest) -> None:
 def run(work: Work) -> Save:
     request = ComparisonRequest.model_validate(work.request)
     tables = {name: dataset.table() for name, dataset in _by_name(work.database, request).items()}
-    found, first = compare(tables, request, work.progress), request.dataset_ids[0]
+    found = compare(tables, request, work.progress, work.settings.scheduler)
+    first = request.dataset_ids[0]
     return lambda session: save_report(session, "comparisons", first, work.request, found)
 
 

@@ -17,6 +17,15 @@ from counterpoise_service.errors import SetupError
 from counterpoise_service.settings import Settings
 
 DRIVERS = {"sqlite": "sqlite", "postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
+POOL_SIZE = 8
+# Unless the URL says otherwise, a server that has vanished is noticed within half a minute.
+POSTGRESQL_DEFAULTS = {
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "application_name": "counterpoise",
+}
 SQLITE_WAIT_SECONDS = 120
 SQLITE_PRAGMAS = (
     "foreign_keys = ON",
@@ -35,16 +44,18 @@ class Database:
     @classmethod
     def connect(cls, settings: Settings) -> "Database":
         url = database_url(settings)
+        is_sqlite = url.drivername == "sqlite"
         engine = create_engine(
             url,
             json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
             json_deserializer=from_json,
             hide_parameters=True,
-            pool_pre_ping=url.drivername != "sqlite",
-            pool_size=8,
-            max_overflow=16,
+            pool_pre_ping=not is_sqlite,
+            pool_size=POOL_SIZE,
+            # SQLite's readers must not queue behind writers that are waiting for its lock.
+            max_overflow=-1 if is_sqlite else POOL_SIZE,
         )
-        if url.drivername == "sqlite":
+        if is_sqlite:
             event.listen(engine, "connect", _configure_sqlite)
             event.listen(engine, "begin", _begin_sqlite)
         return cls(engine)
@@ -77,7 +88,9 @@ def database_url(settings: Settings) -> URL:
         ) from None
     if url.drivername == "sqlite" and url.database in (None, "", ":memory:"):
         raise SetupError("SQLite needs a file, since jobs run in other processes.")
-    return url
+    return (
+        url if url.drivername == "sqlite" else url.set(query={**POSTGRESQL_DEFAULTS, **url.query})
+    )
 
 
 def create_sqlite_file(path: Path) -> None:

@@ -35,19 +35,21 @@ def open_database(settings: Settings) -> Database:
     except OSError as error:
         raise SetupError(f"Cannot use {error.filename}: {error.strerror}.") from error
     except DBAPIError as error:
-        raise SetupError(f"Cannot open the database {url}: {error.orig}") from error
+        # The URL's query may hold a password too.
+        shown = url.set(query={})
+        raise SetupError(f"Cannot open the database {shown}: {error.orig}") from error
     return database
 
 
 def _migrate(database: Database) -> None:
     with database.engine.connect() as connection:
-        if _revision(connection) == migrations.HEAD:
+        if revision_of(connection) == migrations.HEAD:
             return
     with database.write() as session:
         connection = session.connection()
         if connection.dialect.name == "postgresql":
             connection.execute(text(f"SELECT pg_advisory_xact_lock({POSTGRESQL_MIGRATION_LOCK})"))
-        if (revision := _revision(connection)) not in (None, *migrations.REVISIONS):
+        if (revision := revision_of(connection)) not in (None, *migrations.REVISIONS):
             raise SetupError(
                 f"The database is at revision {revision!r}, from a newer release of Counterpoise. "
                 "Upgrade Counterpoise to use it."
@@ -55,7 +57,7 @@ def _migrate(database: Database) -> None:
         migrations.upgrade(connection)
 
 
-def _revision(connection: Connection) -> str | None:
+def revision_of(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     return connection.scalar(text("SELECT version_num FROM alembic_version"))
@@ -69,8 +71,8 @@ def _locked(path: Path) -> Iterator[None]:
 
 
 def _sweep(scratch_dir: Path) -> None:
-    """Remove the uploads that a killed server left behind."""
-    for folder in scratch_dir.glob("upload-*"):
+    """Remove the uploads and exports that a killed server left behind."""
+    for folder in [*scratch_dir.glob("upload-*"), *scratch_dir.glob("counterpoise-*")]:
         with suppress(FileNotFoundError):
             if time.time() - folder.stat().st_mtime > ABANDONED_AFTER_SECONDS:
                 shutil.rmtree(folder)

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -7,13 +8,21 @@ from starlette.concurrency import run_in_threadpool
 from counterpoise.tables import MEDIA_TYPES, write_batches
 from counterpoise_service.api.bodies import FILE_CONTENT, received_file
 from counterpoise_service.api.caller import CurrentCaller
+from counterpoise_service.api.once import Once
 from counterpoise_service.api.options import parse_options, query_parameters
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.datasets.reading import StoredDataset
-from counterpoise_service.datasets.schemas import Dataset, RowsQuery, UploadOptions
+from counterpoise_service.datasets.schemas import (
+    Dataset,
+    RowsQuery,
+    Target,
+    TargetQuery,
+    UploadOptions,
+)
 from counterpoise_service.datasets.tables import DatasetRow
-from counterpoise_service.datasets.writing import store_file
+from counterpoise_service.datasets.targets import describe_target
+from counterpoise_service.datasets.writing import stage_file
 from counterpoise_service.schemas import Page, Paging
 
 router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
@@ -27,20 +36,21 @@ router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
         "requestBody": {"required": True, "content": FILE_CONTENT},
     },
 )
-async def upload_dataset(request: Request, response: Response, caller: CurrentCaller) -> Dataset:
+async def upload_dataset(
+    request: Request, response: Response, caller: CurrentCaller, once: Once
+) -> Dataset:
     """Store a CSV, TSV, Parquet, Arrow, JSON, JSON Lines, xlsx, ARFF or KEEL file, gzipped or not.
 
     Send it as the body, or as the part `file` of a form, whose other fields may hold the options.
     """
     query = request.query_params.multi_items()
     parse_options(UploadOptions, query)  # Refuse a misspelt option before gigabytes arrive.
-    scratch_dir = caller.services.settings.scratch_dir
-    async with received_file(request, scratch_dir) as upload:
+    settings = caller.services.settings
+    async with received_file(request, settings.scratch_dir) as upload:
         options = parse_options(UploadOptions, [*query, *upload.fields])
         name = options.name or upload.filename or "dataset"
-        dataset = await run_in_threadpool(
-            store_file, caller.database, upload.path, name, options, scratch_dir
-        )
+        staged = partial(stage_file, upload.path, name, options, settings)
+        dataset = await run_in_threadpool(once.write, Dataset, staged, upload.path, options)
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset
 
@@ -72,6 +82,12 @@ def read_rows(id: str, caller: CurrentCaller, query: Annotated[RowsQuery, Query(
         media_type=MEDIA_TYPES[query.format],
         headers={"Content-Disposition": f'attachment; filename="{id}.{query.format}"'},
     )
+
+
+@router.get("/{id}/target", responses=problems(404))
+def read_target(id: str, caller: CurrentCaller, query: Annotated[TargetQuery, Query()]) -> Target:
+    """The task that a column would set as the target, and its classes."""
+    return describe_target(StoredDataset(caller.database, id), query)
 
 
 @router.delete("/{id}", status_code=204, responses=problems(404))

@@ -1,12 +1,12 @@
 from typing import Literal, TypeAlias
 
-from pydantic import Field, Json
+from pydantic import BaseModel, Field, Json
 
 from counterpoise.tables import Column, OutputFormat, ReadOptions
-from counterpoise.types import ColumnType, Spec
+from counterpoise.types import ColumnType, Label, Spec, Task
 from counterpoise_service.schemas import PRINTABLE, Resource
 
-Origin: TypeAlias = Literal["upload", "resampling"]
+Origin: TypeAlias = Literal["upload", "resampling", "batch"]
 MAX_NAME_LENGTH = 255
 
 
@@ -44,3 +44,18 @@ class RowsQuery(Spec):
     format: OutputFormat = "csv"
     offset: int = Field(default=0, ge=0, lt=2**53, description="Rows to skip.")
     limit: int | None = Field(default=None, ge=0, lt=2**53, description="By default, all rows.")
+
+
+class TargetQuery(Spec):
+    name: str = Field(description="The column.")
+    task: Task | None = Field(default=None, description="By default, inferred from the column.")
+
+
+class Target(BaseModel):
+    """What predicting a column would mean."""
+
+    task: Task
+    classes: list[Label] = Field(default_factory=list)
+    counts: list[int] = Field(default_factory=list, description="The rows of each of `classes`.")
+    positive: Label | None = Field(default=None, description="The rarest class.")
+    warnings: list[str]

@@ -3,16 +3,16 @@
 import io
 import math
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 from sqlalchemy.orm import Session
 
 from counterpoise.tables import Column, ReadOptions, open_table
-from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.schemas import MAX_NAME_LENGTH, Dataset, Origin
 from counterpoise_service.datasets.tables import ChunkRow, DatasetRow
+from counterpoise_service.settings import Settings
 
 CHUNK_BYTES = 16 << 20
 
@@ -59,14 +59,15 @@ class StagedRows:
         return dataset
 
 
-def store_file(
-    database: Database, path: Path, name: str, options: ReadOptions, scratch_dir: Path
-) -> Dataset:
-    with open_table(path, options) as table:
-        staged = StagedRows(table.batches(), scratch_dir)
-    with database.write() as session:
-        row = staged.save(session, name, "upload", table.columns, table.warnings)
-    return Dataset.model_validate(row)
+def stage_file(
+    path: Path, name: str, options: ReadOptions, settings: Settings
+) -> Callable[[Session], Dataset]:
+    """Read the file, and return what stores it."""
+    with open_table(path, options, settings.table_limits(settings.max_table_bytes)) as table:
+        staged = StagedRows(table.batches(), settings.scratch_dir)
+    return lambda session: Dataset.model_validate(
+        staged.save(session, name, "upload", table.columns, table.warnings)
+    )
 
 
 def _chunks(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

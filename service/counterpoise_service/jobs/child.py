@@ -4,8 +4,10 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -16,11 +18,15 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.failures import problem_of
 from counterpoise_service.jobs import queue
 from counterpoise_service.jobs.kinds import KINDS, Work, module_of
+from counterpoise_service.jobs.memory import be_first_to_go
 from counterpoise_service.jobs.process import Briefing
 from counterpoise_service.jobs.queue import Claim
 from counterpoise_service.jobs.rehearsal import rehearse
+from counterpoise_service.monitoring.logs import start_logging
 
 log = logging.getLogger(__name__)
+
+NICENESS = 19
 
 
 class JobWaiting(Exception):
@@ -34,6 +40,9 @@ class Child:
         self.settings, self.only_kind = briefing.settings, briefing.only_kind
         self.database = Database.connect(self.settings)
         self._sending = Lock()
+        if self.only_kind is None:
+            start_logging()
+            _yield_to_requests()
 
     def serve(self) -> None:
         steps = self._warm_up_steps()
@@ -89,8 +98,17 @@ class Child:
             raise JobWaiting
 
 
+def _yield_to_requests() -> None:
+    """On Linux a priority is one thread's, and imports have started some threads already."""
+    threads = Path("/proc/self/task")
+    for id in [int(thread.name) for thread in threads.glob("*")] or [0]:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, id, NICENESS)
+
+
 if __name__ == "__main__":
     collect_less_often()
+    be_first_to_go()
     descriptor = int(sys.argv[1])
     os.set_inheritable(descriptor, False)
     Child(Connection(descriptor)).serve()

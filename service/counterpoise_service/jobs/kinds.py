@@ -25,6 +25,7 @@ KINDS = {
     "resampling": "counterpoise_service.resamplings.work",
     "outliers": "counterpoise_service.outliers.work",
     "comparison": "counterpoise_service.comparisons.work",
+    "batch": "counterpoise_service.batches.work",
 }
 
 # Stores the result, in the transaction that marks the job's success, and returns its path.

@@ -8,6 +8,7 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any
 
+import psutil
 from pydantic import BaseModel
 from pydantic_core import from_json
 
@@ -56,8 +57,17 @@ class ChildProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
+    @property
+    def memory_bytes(self) -> int:
+        try:
+            return psutil.Process(self._process.pid).memory_info().rss
+        except psutil.Error:
+            return 0
+
     def kill(self) -> None:
         """End the child and every process that it started."""
+        if self.channel.closed:
+            return
         with suppress(ProcessLookupError):
             os.killpg(self._guard.pid, signal.SIGKILL)
         self._guard.communicate()

@@ -115,8 +115,8 @@ def _failed(cause: Problem) -> dict[str, Any]:
 
 def _gave_up(attempts: int) -> Problem:
     detail = (
-        f"The job's process died in each of {attempts} attempts. The usual cause is too little "
-        "memory: use fewer rows or columns, or a larger machine."
+        f"The job lost its process or its database in each of {attempts} attempts. The usual cause "
+        "is too little memory: use fewer rows or columns, or a larger machine."
     )
     return problem(500, "job-lost", "The job was interrupted too often", detail)
 

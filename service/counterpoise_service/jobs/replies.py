@@ -2,16 +2,21 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
+from sqlalchemy.orm import Session
 from starlette.concurrency import run_in_threadpool
 
 from counterpoise.types import Spec
 from counterpoise_service.api.caller import Caller, CurrentCaller
+from counterpoise_service.api.once import Once, Repeatable
 from counterpoise_service.api.problems import problems
 from counterpoise_service.jobs.kinds import module_of
+from counterpoise_service.jobs.limits import check_classes, check_queue
 from counterpoise_service.jobs.schemas import Job, Waiting
 from counterpoise_service.jobs.tables import JobRow
 
@@ -31,18 +36,8 @@ class JobReply:
     request: Request
     response: Response
 
-    async def submit(self, kind: str, spec: Spec) -> Job:
-        """Queue a job, unless its kind's `check` already knows the request to be wrong."""
-        job = await run_in_threadpool(self._queue, kind, spec)
-        self.caller.services.on_queued(job.id)
-        self.response.headers["Location"] = f"/v1/jobs/{job.id}"
-        return await self._answer(job)
-
     async def follow(self, job_id: str) -> Job:
-        return await self._answer(await run_in_threadpool(self._read, job_id))
-
-    async def _answer(self, job: Job) -> Job:
-        start = time.monotonic()
+        start, job = time.monotonic(), await run_in_threadpool(self._read, job_id)
         while not job.has_ended and (waited := time.monotonic() - start) < self.seconds:
             await asyncio.sleep(min(max(SHORTEST_PAUSE, waited * PAUSE_SHARE), LONGEST_PAUSE))
             if await self.request.is_disconnected():
@@ -54,16 +49,37 @@ class JobReply:
         self.response.status_code = 200 if job.has_ended else 202
         return job
 
-    def _queue(self, kind: str, spec: Spec) -> Job:
-        module_of(kind).check(self.caller.database, spec)
-        with self.caller.database.write() as session:
-            row = JobRow(kind=kind, request=spec.model_dump(mode="json", exclude_unset=True))
-            session.add(row)
-        return Job.model_validate(row)
-
     def _read(self, job_id: str) -> Job:
         with self.caller.database.read() as session:
             return Job.model_validate(JobRow.find(session, job_id))
+
+
+@dataclass(frozen=True)
+class Submission:
+    reply: JobReply
+    once: Repeatable
+
+    async def submit(self, kind: str, spec: Spec) -> Job:
+        """Queue a job, unless its kind's `check` already knows the request to be wrong."""
+        checked = partial(self._checked, kind, spec)
+        job = await run_in_threadpool(self.once.write, Job, checked, spec)
+        self.reply.caller.services.on_queued(job.id)
+        self.reply.response.headers["Location"] = f"/v1/jobs/{job.id}"
+        return await self.reply.follow(job.id)
+
+    def _checked(self, kind: str, spec: Spec) -> Callable[[Session], Job]:
+        database, settings = self.reply.caller.database, self.reply.caller.services.settings
+        module_of(kind).check(database, spec)
+        check_classes(database, spec, settings.max_classes)
+
+        def queue(session: Session) -> Job:
+            check_queue(session, settings.max_queued_jobs)
+            row = JobRow(kind=kind, request=spec.model_dump(mode="json", exclude_unset=True))
+            session.add(row)
+            session.flush()
+            return Job.model_validate(row)
+
+        return queue
 
 
 async def _job_reply(
@@ -72,4 +88,11 @@ async def _job_reply(
     return JobReply(caller, waiting.wait, request, reply)
 
 
-Jobs = Annotated[JobReply, Depends(_job_reply)]
+Follower = Annotated[JobReply, Depends(_job_reply)]
+
+
+async def _submission(reply: Follower, once: Once) -> Submission:
+    return Submission(reply, once)
+
+
+Jobs = Annotated[Submission, Depends(_submission)]

@@ -5,12 +5,14 @@ import socket
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from multiprocessing.connection import wait
 from threading import Event, Thread
 from typing import Any, Self
 
 from counterpoise_service.database.engine import Database
 from counterpoise_service.jobs import queue
+from counterpoise_service.jobs.memory import memory_cap, out_of_memory
 from counterpoise_service.jobs.process import ChildProcess
 from counterpoise_service.jobs.queue import Claim
 from counterpoise_service.schemas import Problem
@@ -21,6 +23,7 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 0.1
 RENEW_SECONDS = 0.25
 RECOVERY_SECONDS = 1.0
+IDLE_BYTES = 1 << 30
 
 
 @dataclass
@@ -46,6 +49,7 @@ class Runner:
         self._database = database
         self._settings = settings
         self._only_kind = only_kind
+        self._memory_cap = memory_cap(settings)
         self._announced: list[str] | None = [] if only_kind else None
         self._attempts: list[Attempt] = []
         self._idle: list[ChildProcess] = []
@@ -98,17 +102,32 @@ class Runner:
         for message in attempt.child.messages():
             attempt.news |= message
         if attempt.news.get("ended"):
-            if cause := attempt.news.get("problem"):
-                with self._database.write() as session:
-                    queue.fail(session, attempt.claim, Problem.model_validate(cause))
-            self._attempts.remove(attempt)
-            self._idle.append(attempt.child)
+            self._conclude(attempt)
+        elif attempt.child.memory_bytes > self._memory_cap:
+            attempt.child.kill()
+            attempt.news |= {"ended": True, "problem": out_of_memory(self._memory_cap)}
+            self._conclude(attempt)
         elif not is_alive:
             with self._database.write() as session:
                 queue.release(session, attempt.claim, counts_as_attempt=True)
             self._abandon(attempt)
         elif time.monotonic() - attempt.renewed_at >= RENEW_SECONDS and not self._renew(attempt):
             self._stop_unless_succeeded(attempt)
+
+    def _conclude(self, attempt: Attempt) -> None:
+        if "problem" in attempt.news:
+            cause = Problem.model_validate(attempt.news["problem"])
+            with self._database.write() as session:
+                if cause.status == HTTPStatus.SERVICE_UNAVAILABLE:
+                    queue.release(session, attempt.claim, counts_as_attempt=True)
+                else:
+                    queue.fail(session, attempt.claim, cause)
+        # Allocators keep much of what a large job freed, and it would count against the next one.
+        if 0 < attempt.child.memory_bytes < min(IDLE_BYTES, self._memory_cap):
+            self._attempts.remove(attempt)
+            self._idle.append(attempt.child)
+        else:
+            self._abandon(attempt)
 
     def _renew(self, attempt: Attempt) -> bool:
         news, attempt.news = attempt.news, {}

@@ -9,21 +9,26 @@ from counterpoise_service.errors import NotFoundError
 from counterpoise_service.models.tables import ModelRow, RevisionRow
 from counterpoise_service.schemas import ID_PATTERN, NAME_PATTERN
 
-REFERENCE = re.compile(f"(?P<name>{NAME_PATTERN})(?::(?P<version>[0-9]{{1,9}}))?")
+ALIAS_PATTERN = "[A-Za-z][A-Za-z0-9_-]{0,49}"
+REFERENCE = re.compile(
+    f"(?P<name>{NAME_PATTERN})(?::(?P<version>[0-9]{{1,9}})|:(?P<alias>{ALIAS_PATTERN}))?"
+)
 
 
 def find_model(session: Session, reference: str) -> ModelRow:
-    """`reference` is an id, `name:version`, or a name for its latest version."""
+    """`reference` is an id, `name:version`, `name:alias`, or a name for its latest version."""
     if re.fullmatch(ID_PATTERN, reference):
         return ModelRow.find(session, reference)
     if parts := REFERENCE.fullmatch(reference):
         query = select(ModelRow).filter_by(name=parts["name"]).order_by(ModelRow.version.desc())
         if parts["version"]:
             query = query.filter_by(version=int(parts["version"]))
+        if parts["alias"]:
+            query = query.join(ModelRow.aliases).filter_by(alias=parts["alias"])
         if row := session.scalar(query.limit(1)):
             return row
     raise NotFoundError(
-        f"There is no model {reference!r}. Give an id, a name or name:version from the list."
+        f"There is no model {reference!r}. Give an id, a name, name:version or name:alias."
     )
 
 

@@ -7,10 +7,19 @@ from sqlalchemy.orm import selectinload
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
+from counterpoise_service.errors import ConflictError
 from counterpoise_service.jobs.replies import JOB_RESPONSES, Jobs
 from counterpoise_service.jobs.schemas import Job
 from counterpoise_service.models.lookup import begin_change, find_model
-from counterpoise_service.models.schemas import Model, ModelFilter, ModelRequest, ModelSummary
+from counterpoise_service.models.schemas import (
+    MAX_CATEGORIES_LISTED,
+    InputColumn,
+    Inputs,
+    Model,
+    ModelFilter,
+    ModelRequest,
+    ModelSummary,
+)
 from counterpoise_service.models.store import summary_of
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.schemas import Page
@@ -31,23 +40,42 @@ def list_models(
     """Every version of every model, newest first."""
     rows = newest_first(ModelRow, name=query.name, dataset_id=query.dataset_id)
     with caller.database.read() as session:
-        with_metrics = rows.options(selectinload(ModelRow.metrics))
+        with_metrics = rows.options(selectinload(ModelRow.metrics), selectinload(ModelRow.aliases))
         return page(session, with_metrics, query, lambda row: ModelSummary(**summary_of(row)))
 
 
 @router.get("/{model}", response_model=Model, responses=problems(404))
 def read_model(model: str, caller: CurrentCaller) -> Response:
-    """A model's report. `model` is an id, `name:version`, or a name for its latest version."""
+    """A model's report. `model` is an id, `name:version`, `name:alias`, or a name alone."""
     with caller.database.read() as session:
         row = find_model(session, model)
         # As stored, so that a model stays readable when a later release adds a field.
         return Response(to_json(summary_of(row) | row.report), media_type="application/json")
 
 
-@router.delete("/{model}", status_code=204, responses=problems(404))
+@router.get("/{model}/columns", responses=problems(404, 409))
+def read_columns(model: str, caller: CurrentCaller) -> Inputs:
+    """The columns that the model reads from a row."""
+    stored = caller.model(model).model
+    names = [column.name for column in stored.encoder.columns]
+    known = {
+        names[source]: stored.encoder.categories(feature)[:MAX_CATEGORIES_LISTED]
+        for feature, source in enumerate(stored.encoder.sources[: stored.encoder.n_plain])
+    }
+    return Inputs(
+        columns=[InputColumn(**dict(c), categories=known.get(c.name, [])) for c in stored.columns]
+    )
+
+
+@router.delete("/{model}", status_code=204, responses=problems(404, 409))
 def delete_model(model: str, caller: CurrentCaller) -> None:
     """Delete one version; given a name alone, the latest. Its number is not used again."""
     with caller.database.write() as session:
         begin_change(session)
-        session.delete(find_model(session, model))
+        if aliases := (row := find_model(session, model)).aliases:
+            raise ConflictError(
+                f"{row.name}:{row.version} is served as {row.name}:{aliases[0].alias}. "
+                "Move or delete that alias first."
+            )
+        session.delete(row)
     caller.services.models.refresh()

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from counterpoise.decision import Estimate
 from counterpoise.search import Report, TrainSpec
+from counterpoise.tables import Column
 from counterpoise.types import Label, Spec, Task
 from counterpoise_service.schemas import (
     ID_PATTERN,
@@ -17,6 +18,7 @@ from counterpoise_service.schemas import (
 )
 
 MAX_EXPLAINED_ROWS = 1000
+MAX_CATEGORIES_LISTED = 1000
 
 
 def _checked_name(name: str) -> str:
@@ -44,6 +46,7 @@ class ModelSummary(Resource):
 
     name: str
     version: int
+    aliases: list[str]
     dataset_id: str | None
     task: Task
     target: str
@@ -56,6 +59,14 @@ class ModelSummary(Resource):
 
 class Model(Report, ModelSummary):
     """One version of a named model. `metrics` are those of its current `decision`."""
+
+
+class InputColumn(Column):
+    categories: list[Label] = Field(description="Values that the model knows, up to 1,000.")
+
+
+class Inputs(BaseModel):
+    columns: list[InputColumn]
 
 
 class ModelFilter(Paging):

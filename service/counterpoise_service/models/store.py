@@ -54,13 +54,14 @@ def add_version(
 
 def move_decision(
     session: Session, model_id: str, policy: "Policy", metrics: Mapping[str, Estimate]
-) -> None:
+) -> ModelRow:
     begin_change(session)
     row = ModelRow.find(session, model_id)
     row.decision, row.policy = policy.describe(), policy_to_bytes(policy)
     _set_metrics(row, metrics)
     last = session.scalar(select(func.max(DecisionRow.number)).filter_by(model_id=row.id))
     session.add(DecisionRow(model_id=row.id, number=(last or 0) + 1, decision=row.decision))
+    return row
 
 
 def summary_of(row: ModelRow) -> dict[str, Any]:
@@ -69,6 +70,7 @@ def summary_of(row: ModelRow) -> dict[str, Any]:
         "id": row.id,
         "name": row.name,
         "version": row.version,
+        "aliases": [alias.alias for alias in row.aliases],
         "created_at": row.created_at,
         "dataset_id": row.dataset_id,
         **row.summary,

@@ -47,6 +47,12 @@ class ModelRow(ResourceRow, Base):
     metrics: Mapped[list[MetricRow]] = relationship(
         order_by=MetricRow.position, cascade="all, delete-orphan", passive_deletes=True
     )
+    aliases: Mapped[list["AliasRow"]] = relationship(
+        primaryjoin="and_(foreign(AliasRow.project) == ModelRow.project, "
+        "foreign(AliasRow.name) == ModelRow.name, foreign(AliasRow.version) == ModelRow.version)",
+        order_by="AliasRow.alias",
+        viewonly=True,
+    )
 
 
 class FilePartRow(OfModel, Base):
@@ -76,6 +82,19 @@ class NameRow(Owned, Base):
     project: Mapped[str] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(primary_key=True)
     last_version: Mapped[int]
+
+
+class AliasRow(Owned, Base):
+    """A movable name for one version, with the versions that it meant before."""
+
+    __tablename__ = "model_aliases"
+
+    project: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    alias: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[int]
+    earlier: Mapped[list[Any]]
+    moved_at: Mapped[datetime]
 
 
 class RevisionRow(Base):

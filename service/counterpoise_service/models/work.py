@@ -1,5 +1,4 @@
 import time
-from dataclasses import replace
 
 from sqlalchemy.orm import Session
 
@@ -12,6 +11,7 @@ from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.jobs.kinds import Save, Work
 from counterpoise_service.models.schemas import ModelRequest
 from counterpoise_service.models.store import add_version, default_name
+from counterpoise_service.registry.reports import file_with_report
 
 
 def check(database: Database, request: ModelRequest) -> None:
@@ -29,9 +29,9 @@ def run(work: Work) -> Save:
     loading = min(round(time.monotonic() - start, 1), request.time_budget_s / 2)
     fields = {name: value for name, value in work.request.items() if name in TrainSpec.model_fields}
     spec = TrainSpec.model_validate(fields | {"time_budget_s": request.time_budget_s - loading})
-    trained = train(table, spec, work.progress)
+    trained = train(table, spec, work.progress, work.settings.scheduler)
     source = {"dataset_id": dataset.row.id, "dataset_name": dataset.row.name}
-    content = replace(trained.model, lineage=trained.model.lineage | source).to_bytes()
+    content = file_with_report(trained.model, trained.report, **source)
 
     def save(session: Session) -> str:
         name = request.name or default_name(dataset.row.name)

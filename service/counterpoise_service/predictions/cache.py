@@ -1,17 +1,17 @@
-"""Loaded models by reference. A hit costs one dictionary look-up; a thread watches for changes."""
+"""Loaded models by reference. A hit costs one dictionary look-up, and no SQL."""
 
-import logging
+import asyncio
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
-from threading import Event, Lock, Thread
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sqlalchemy.exc import SQLAlchemyError
+from starlette.concurrency import run_in_threadpool
 
 from counterpoise.errors import DamagedModelError
+from counterpoise.types import Floats
 from counterpoise_service.database.engine import Database
 from counterpoise_service.models.files import policy_from_bytes, read_file
 from counterpoise_service.models.lookup import current_revision, find_model
@@ -21,9 +21,6 @@ from counterpoise_service.settings import Settings
 if TYPE_CHECKING:
     from counterpoise.scoring import Model, Policy
 
-log = logging.getLogger(__name__)
-
-WATCH_SECONDS = 0.25
 # A loaded model also holds its arrays laid out for the kernels, and its vocabularies.
 MEMORY_PER_ARRAY_BYTE, MEMORY_PER_MODEL = 3, 1 << 20
 
@@ -35,19 +32,22 @@ class Loaded:
     model: "Model"
     n_bytes: int
     used_at: float = field(default_factory=time.monotonic)
+    # Encoded rows that the event loop is about to score together.
+    waiting: list[tuple[Floats, asyncio.Future[Floats]]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Served:
     """A model under its current default decision."""
 
+    project: str
     id: str
     name: str
     version: int
     model: "Model"
     loaded: Loaded
-    # Rules that requests brought, already resolved, by their JSON.
-    policies: dict[str, "Policy"] = field(default_factory=dict)
+    # Rules that requests brought, already resolved, by their text.
+    policies: dict[str, "Policy | None"] = field(default_factory=dict)
 
 
 class ModelCache:
@@ -58,6 +58,7 @@ class ModelCache:
         self._served: dict[tuple[str, str], Served] = {}
         self._loaded: dict[str, Loaded] = {}
         self._loading: dict[str, Lock] = {}
+        self._fetching: dict[tuple[str, str, int | None], asyncio.Future[Served]] = {}
         self._changing = Lock()
 
     def peek(self, project: str, reference: str) -> Served | None:
@@ -67,22 +68,24 @@ class ModelCache:
             served.loaded.used_at = time.monotonic()
         return served
 
+    async def fetch(self, project: str, reference: str) -> Served:
+        """`get` in one thread however many requests wait, so that other models have the rest."""
+        key = (project, reference, self._revision)
+        if (fetching := self._fetching.get(key)) is None:
+            fetching = asyncio.ensure_future(run_in_threadpool(self.get, project, reference))
+            fetching.add_done_callback(lambda _: self._fetching.pop(key))
+            self._fetching[key] = fetching
+        return await asyncio.shield(fetching)
+
     def get(self, project: str, reference: str) -> Served:
         """The model, read from the database if need be. Call it off the event loop."""
         if served := self.peek(project, reference):
             return served
         # Should a change come meanwhile, the stale answer lands in a discarded dictionary.
         known = self._served
-        database = self._database.of(project)
-        with database.read() as session:
-            row = find_model(session, reference)
-            policy = row.policy
-        try:
-            loaded = self._load(database, row.id)
-            model = loaded.model.with_policy(policy_from_bytes(policy)) if policy else loaded.model
-        except DamagedModelError as error:
-            raise DamagedModelError(f"Cannot load {row.name}:{row.version}. {error}") from error
-        served = known[project, reference] = Served(row.id, row.name, row.version, model, loaded)
+        served = known[project, reference] = read_model(
+            self._database.of(project), reference, self._load
+        )
         return served
 
     def refresh(self) -> None:
@@ -93,35 +96,13 @@ class ModelCache:
             if revision != self._revision:
                 self._revision, self._served = revision, {}
 
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        stopping = Event()
-
-        def watch() -> None:
-            while not stopping.wait(WATCH_SECONDS):
-                try:
-                    self.refresh()
-                except SQLAlchemyError as error:
-                    log.warning("Serving the loaded models without the database: %s", error)
-
-        Thread(target=watch, name="model-watcher", daemon=True).start()
-        try:
-            yield
-        finally:
-            stopping.set()
-
     def _load(self, database: Database, model_id: str) -> Loaded:
-        from counterpoise.scoring import Model
-
         with self._loading.setdefault(model_id, Lock()):
             try:
                 if (loaded := self._loaded.get(model_id)) is None:
-                    with database.read() as session:
-                        content = read_file(session, model_id)
-                        ModelRow.find(session, model_id)  # Deleted meanwhile is not damaged.
-                    model = Model.from_bytes(content).warm()
-                    n_bytes = MEMORY_PER_MODEL + MEMORY_PER_ARRAY_BYTE * _array_bytes(model)
-                    self._admit(model_id, loaded := Loaded(model, n_bytes))
+                    loaded = _unpack(database, model_id)
+                    loaded.model.warm()
+                    self._admit(model_id, loaded)
                 return loaded
             finally:
                 self._loading.pop(model_id, None)
@@ -134,6 +115,30 @@ class ModelCache:
                 del self._loaded[min(self._loaded, key=lambda id: self._loaded[id].used_at)]
                 self._served = {}
             self._loaded[model_id] = loaded
+
+
+def read_model(
+    database: Database, reference: str, load: Callable[[Database, str], Loaded] | None = None
+) -> Served:
+    with database.read() as session:
+        row = find_model(session, reference)
+        policy = row.policy
+    try:
+        loaded = (load or _unpack)(database, row.id)
+        model = loaded.model.with_policy(policy_from_bytes(policy)) if policy else loaded.model
+    except DamagedModelError as error:
+        raise DamagedModelError(f"Cannot load {row.name}:{row.version}. {error}") from error
+    return Served(row.project, row.id, row.name, row.version, model, loaded)
+
+
+def _unpack(database: Database, model_id: str) -> Loaded:
+    from counterpoise.scoring import Model
+
+    with database.read() as session:
+        content = read_file(session, model_id)
+        ModelRow.find(session, model_id)  # Deleted meanwhile is not damaged.
+    model = Model.from_bytes(content)
+    return Loaded(model, MEMORY_PER_MODEL + MEMORY_PER_ARRAY_BYTE * _array_bytes(model))
 
 
 def _array_bytes(part: object) -> int:

@@ -1,59 +1,85 @@
 """From a request's bytes to rows and a rule, without a pydantic model for each row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
-from pydantic_core import from_json
+from starlette.requests import Request
 
 from counterpoise.errors import InputError
-from counterpoise.tables import Column, Limits, open_cells
-from counterpoise_service.predictions.schemas import PredictOptions
+from counterpoise.tables import Column, open_cells
+from counterpoise_service.api.bodies import header, received_bytes
+from counterpoise_service.api.options import parse_options
+from counterpoise_service.predictions.parsing import check_rows, parse_json
+from counterpoise_service.predictions.schemas import Deciding, PredictOptions
+from counterpoise_service.settings import Settings
 
 NOT_JSON = ("application/octet-stream", "text/csv", "application/x-ndjson", "multipart/")
+NO_OPTIONS = PredictOptions()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Asked:
+    """Rows to score, and the rule and level that replace the model's own."""
+
     rows: list[Any] | pl.DataFrame
-    rule: dict[str, Any] | None
-    warnings: list[str]
+    rule: dict[str, Any] | None = None
+    level: float | None = None
+    warnings: Sequence[str] = ()
+
+    @classmethod
+    def under(
+        cls, rows: list[Any] | pl.DataFrame, options: Deciding, rule: dict[str, Any] | None = None
+    ) -> "Asked":
+        return cls(rows, options.rule(rule), options.level)
 
 
-def is_json(content_type: str, body: bytes) -> bool:
-    """curl labels whatever it sends a form, so an unclear type is settled by the first byte."""
-    if content_type.startswith("application/json"):
-        return True
-    return not content_type.startswith(NOT_JSON) and body[:64].lstrip().startswith(b"{")
+@dataclass(slots=True)
+class Body:
+    """JSON rows or a file, as the routes that take rows receive them."""
+
+    content: bytes
+    is_json: bool
+    options: PredictOptions
+    settings: Settings
+
+    @classmethod
+    async def of(cls, request: Request, kind: type[PredictOptions] = PredictOptions) -> "Body":
+        options = NO_OPTIONS
+        if request.scope["query_string"] or kind is not PredictOptions:
+            options = parse_options(kind, request.query_params.multi_items())
+        content = await received_bytes(request)
+        # curl labels whatever it sends a form, so an unclear type is settled by the first byte.
+        stated = header(request, b"content-type")
+        is_json = stated.startswith("application/json") or (
+            not stated.startswith(NOT_JSON) and content[:64].lstrip().startswith(b"{")
+        )
+        return cls(content, is_json, options, request.scope["caller"].services.settings)
+
+    def read(self, columns: Sequence[Column]) -> Asked:
+        max_rows = self.settings.max_request_rows
+        if self.is_json:
+            rows, rule = _rows_and_rule(parse_json(self.content, max_rows))
+            check_rows(len(rows), max_rows)
+            return Asked.under(rows, self.options, rule)
+        # The rows are held in memory, so a compressed body has the same limit once unpacked.
+        limits = self.settings.table_limits(self.settings.max_body_bytes)
+        with open_cells(self.content, self.options, limits, columns=columns) as cells:
+            asked = Asked.under(cells.collect(max_rows), self.options)
+            check_rows(len(asked.rows), max_rows)
+            asked.warnings = cells.warnings
+            return asked
 
 
-def read_json(body: bytes) -> Asked:
-    try:
-        given = from_json(body)
-    except ValueError as error:
-        raise InputError(f"The body is not valid JSON: {error}.") from None
+def _rows_and_rule(given: Any) -> tuple[list[Any], dict[str, Any] | None]:
     if isinstance(given, list):
-        return Asked(given, None, [])
+        return given, None
     if not isinstance(given, dict) or not isinstance(given.get("rows"), list):
         raise InputError('The body needs a list of rows: {"rows": [{"column": "value"}]}.')
     for name in given:
         if name not in ("rows", "decision"):
             raise InputError(f"There is no field {name!r}; the body takes `rows` and `decision`.")
-    if not isinstance(rule := given.get("decision"), dict | None):
+    if (rule := given.get("decision")) is not None and not isinstance(rule, dict):
         raise InputError('The decision must be an object, as in {"rule": "f_beta", "beta": 2}.')
-    return Asked(given["rows"], rule, [])
-
-
-def read_file(body: bytes, options: PredictOptions, columns: list[Column], max_bytes: int) -> Asked:
-    """The rows are held in memory, so `max_bytes` limits a compressed body once unpacked too."""
-    with open_cells(body, options, Limits(max_bytes=max_bytes), columns=columns) as cells:
-        return Asked(cells.collect(), None, cells.warnings)
-
-
-def requested_rule(asked: Asked, options: PredictOptions) -> dict[str, Any] | None:
-    """The one rule among the body and the query's short forms."""
-    short = None if options.threshold is None else {"rule": "threshold", "value": options.threshold}
-    rules = [rule for rule in (asked.rule, options.decision, short) if rule is not None]
-    if len(rules) > 1:
-        raise InputError("Give one decision: in the body, as ?decision= or as ?threshold=.")
-    return rules[0] if rules else None
+    return given["rows"], rule

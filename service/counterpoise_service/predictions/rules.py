@@ -23,13 +23,26 @@ def rule_for(model: "Model", rule: dict[str, Any] | None, changes: dict[str, Any
     return parse_rule({"prevalence": own.prevalence} | rule | changes)
 
 
-def policy_of(served: Served, rule: dict[str, Any] | None, level: float | None) -> "Policy":
-    if rule is None and level is None and served.model.policy:
+def resolved(model: "Model", rule: dict[str, Any] | None, level: float | None) -> "Policy | None":
+    """Another rule than the model's own may have to go through all the held-out rows."""
+    if rule is None and level is None:
+        return model.policy
+    changes = {} if level is None else {"level": level}
+    return decision.policy_for(model, rule_for(model, rule, changes))
+
+
+def known_policy(
+    served: Served, rule: dict[str, Any] | None, level: float | None
+) -> "Policy | None":
+    """The policy if it takes no work."""
+    if rule is None and level is None:
         return served.model.policy
-    parsed = rule_for(served.model, rule, {} if level is None else {"level": level})
-    policies, key = served.policies, parsed.model_dump_json()
-    if (policy := policies.get(key)) is None:
-        if len(policies) >= MAX_POLICIES:
-            policies.clear()
-        policy = policies[key] = decision.policy_for(served.model, parsed)
+    return served.policies.get(repr((rule, level)))
+
+
+def policy_of(served: Served, rule: dict[str, Any] | None, level: float | None) -> "Policy | None":
+    if (policy := known_policy(served, rule, level)) is None:
+        if len(served.policies) >= MAX_POLICIES:
+            served.policies.clear()
+        policy = served.policies[repr((rule, level))] = resolved(served.model, rule, level)
     return policy

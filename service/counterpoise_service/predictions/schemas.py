@@ -4,6 +4,7 @@ import polars as pl
 from pydantic import BaseModel, Field, Json
 
 from counterpoise.decision import Rule
+from counterpoise.errors import InputError
 from counterpoise.types import Label, Spec
 from counterpoise_service.datasets.schemas import FileOptions
 
@@ -13,7 +14,9 @@ class PredictRequest(Spec):
     decision: Rule | None = Field(default=None, description="By default, the model's own.")
 
 
-class PredictOptions(FileOptions):
+class Deciding(Spec):
+    """A decision, or its short forms, as a query or a protocol's parameters hold them."""
+
     threshold: float | None = Field(
         default=None, ge=0, le=1, description="Short for the rule `threshold` with this value."
     )
@@ -23,6 +26,19 @@ class PredictOptions(FileOptions):
     decision: Json[dict[str, Any]] | None = Field(
         default=None, description="A decision as JSON, for a body that is a file."
     )
+
+    def rule(self, in_body: dict[str, Any] | None = None) -> dict[str, Any] | None:
+        """The one rule that was given, in whichever way."""
+        if self.threshold is None and self.decision is None:
+            return in_body
+        if sum(rule is not None for rule in (in_body, self.decision, self.threshold)) > 1:
+            raise InputError("Give one decision: in the body, as ?decision= or as ?threshold=.")
+        short = {"rule": "threshold", "value": self.threshold}
+        return short if self.decision is None else self.decision
+
+
+class PredictOptions(Deciding, FileOptions):
+    pass
 
 
 class Prediction(BaseModel):
@@ -53,4 +69,9 @@ class Prediction(BaseModel):
             by_class = {f"probability_{label}": p for label, p in self.probabilities.items()}
             return pl.DataFrame({"label": self.labels, **by_class}, strict=False)
         names = {"value": self.values, "low": self.low, "high": self.high}
-        return pl.DataFrame({**names, "probability": self.probability, "alert": self.alerts})
+        columns: dict[str, list[Any]] = {
+            **names,
+            "probability": self.probability,
+            "alert": self.alerts,
+        }
+        return pl.DataFrame({k: v for k, v in columns.items() if len(v) == len(self.values)})

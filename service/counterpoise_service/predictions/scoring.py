@@ -1,44 +1,136 @@
-"""The answer for some rows, as the JSON of a `Prediction`."""
+"""From a request to its answers, for every protocol.
 
-from typing import TYPE_CHECKING, Any
+A few rows are scored on the event loop, together with those of the other requests that arrived in
+the same turn of it. Everything else goes to a thread, so that it holds nobody up.
+"""
 
-from counterpoise.types import Floats, class_key
-from counterpoise_service.predictions.cache import Served
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+import numpy as np
+from starlette.requests import Request
+from starlette.responses import Response
+
+from counterpoise import scoring
+from counterpoise.types import Floats
+from counterpoise_service.monitoring.metrics import count_rows
+from counterpoise_service.predictions.cache import Loaded, Served
 from counterpoise_service.predictions.inputs import Asked
+from counterpoise_service.predictions.rules import known_policy, policy_of
 
 if TYPE_CHECKING:
-    from counterpoise.scoring import Model, Policy
+    from counterpoise.scoring import Answers, Model, Policy
+
+# Up to these sizes, a trip to a thread costs about as much as the work.
+SMALL_BODY_BYTES, FEW_ROWS = 32 << 10, 16
+LARGE_BODY_BYTES = 4 << 20
+MANY_ROWS, CELLS_AT_ONCE = 2048, 4096
+
+Result = TypeVar("Result")
+
+# Large bodies queue apart from the others, which also bounds the memory that their rows take.
+_USUAL = ThreadPoolExecutor(max(2, os.cpu_count() or 1), "scoring")
+_LARGE = ThreadPoolExecutor(2, "scoring-large")
 
 
-def predict(served: Served, asked: Asked, policy: "Policy") -> dict[str, Any]:
-    model = served.model
+@dataclass(slots=True)
+class Answered:
+    answers: "Answers"
+    threshold: float | None
+    policy: "Policy | None"
+    warnings: list[str]
+
+
+# Reads a body, and says how to write its reply.
+Reader: TypeAlias = Callable[[], tuple[Asked, Callable[[Answered], Response]]]
+
+
+async def served_model(request: Request, reference: str | None = None) -> Served:
+    caller = request.scope["caller"]
+    reference = reference or request.path_params["model"]
+    models = caller.services.models
+    return models.peek(caller.project, reference) or await models.fetch(caller.project, reference)
+
+
+async def respond(served: Served, body: bytes, is_plain: bool, read: Reader) -> Response:
+    """A body `is_plain` if it cannot unpack to more than its size."""
+    if not is_plain or len(body) > SMALL_BODY_BYTES:
+        return await off_the_loop(len(body), lambda: _answer(served, *read()))
+    asked, write = read()
+    model, policy = served.model, known_policy(served, asked.rule, asked.level)
+    if policy is None or len(asked.rows) > FEW_ROWS or model.history:
+        return await off_the_loop(len(body), lambda: _answer(served, asked, write))
     encoded = model.encode(asked.rows)
-    scores = model.score_matrix(encoded.X)
-    answers = _classes(model, scores, policy) if model.classes else _values(scores[:, 0], policy)
-    warnings = [*asked.warnings, *encoded.warnings]
-    if policy is not model.policy:
-        warnings += policy.warnings
-    return {"model": served.id, "threshold": policy.threshold, **answers, "warnings": warnings}
+    if isinstance(encoded.X, np.ndarray):
+        scores = await _gathered(served.loaded, encoded.X)
+    else:
+        scores = model.score_matrix(encoded.X)
+    return write(_answered(served, scores, policy, encoded.warnings))
 
 
-def _classes(model: "Model", scores: Floats, policy: "Policy") -> dict[str, Any]:
-    probabilities = policy.adjust(scores)
-    return {
-        "labels": model.labels[policy.decide(probabilities)].tolist(),
-        "probabilities": dict(
-            zip(map(class_key, model.classes), probabilities.T.tolist(), strict=True)
-        ),
-    }
+async def off_the_loop(n_bytes: int, work: Callable[[], Result]) -> Result:
+    lane = _LARGE if n_bytes > LARGE_BODY_BYTES else _USUAL
+    return await asyncio.get_running_loop().run_in_executor(lane, work)
 
 
-def _values(values: Floats, policy: "Policy") -> dict[str, Any]:
-    assessed, event = policy.assess(values), policy.describe()
-    return {
-        "values": values.tolist(),
-        "low": assessed["low"].tolist(),
-        "high": assessed["high"].tolist(),
-        "level": event["level"],
-        "side": event["side"],
-        "probability": assessed["probability"].tolist(),
-        "alerts": assessed["alert"].tolist(),
-    }
+def _answer(served: Served, asked: Asked, write: Callable[[Answered], Response]) -> Response:
+    policy = policy_of(served, asked.rule, asked.level)
+    scores, warnings = _scores(served.model, asked)
+    return write(_answered(served, scores, policy, [*asked.warnings, *warnings]))
+
+
+def _scores(model: "Model", asked: Asked) -> tuple[Floats, list[str]]:
+    """Objects are encoded, and let go, a few at a time: both keep other threads waiting."""
+    rows = asked.rows
+    if (
+        not isinstance(rows, list)
+        or len(rows) <= MANY_ROWS
+        or model.history
+        or model.encoder.is_sparse
+    ):
+        encoded = model.encode(rows)
+        return model.score_matrix(encoded.X), encoded.warnings
+    X, warnings = np.empty((len(rows), model.encoder.n_features)), dict[str, None]()
+    step = max(CELLS_AT_ONCE // X.shape[1], 64)
+    for start in range(0, len(rows), step):
+        encoded = model.encode(rows[start : start + step], first_row=start + 1)
+        X[start : start + step], rows[start : start + step] = encoded.X, [None] * len(encoded.X)
+        warnings |= dict.fromkeys(encoded.warnings)
+    return model.score_matrix(X), list(warnings)
+
+
+def _answered(
+    served: Served, scores: Floats, policy: "Policy | None", warnings: list[str]
+) -> Answered:
+    answers = scoring.Answers.of(served.model, scores, policy)
+    count_rows(served.project, served.name, len(scores), answers.n_flagged)
+    if policy and policy is not served.model.policy:
+        warnings = [*warnings, *policy.warnings]
+    return Answered(answers, policy.threshold if policy else None, policy, warnings)
+
+
+def _gathered(loaded: Loaded, X: Floats) -> asyncio.Future[Floats]:
+    """Most of the cost of a few rows is that of a call, and a row's answer ignores its batch."""
+    loop = asyncio.get_running_loop()
+    if not loaded.waiting:
+        loop.call_soon(_score_waiting, loaded)
+    loaded.waiting.append((X, scores := loop.create_future()))
+    return scores
+
+
+def _score_waiting(loaded: Loaded) -> None:
+    waiting, loaded.waiting = [pair for pair in loaded.waiting if not pair[1].done()], []
+    try:
+        scores = loaded.model.score_matrix(np.concatenate([X for X, _ in waiting]))
+    except Exception as error:
+        for _, future in waiting:
+            future.set_exception(error)
+        return
+    start = 0
+    for X, future in waiting:
+        future.set_result(scores[start : start + len(X)])
+        start += len(X)

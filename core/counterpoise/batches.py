@@ -1,0 +1,173 @@
+"""Score a table of any length, a partition at a time, on this machine's cores or on Dask's."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel, Field
+
+from counterpoise import scoring
+from counterpoise.errors import InputError, TableError
+from counterpoise.monitoring import Drift
+from counterpoise.tables import match_names
+from counterpoise.tables.table import no_such_column
+
+if TYPE_CHECKING:
+    from counterpoise.monitoring.drift import Census, Reference
+    from counterpoise.scoring import Model, Policy
+
+MAX_BAD_ROWS_LISTED = 1000
+
+
+class BadRow(BaseModel):
+    row: int = Field(description="Counted from 1, without the header.")
+    error: str
+
+
+class BatchReport(BaseModel):
+    """What scoring found. A bad row keeps its place, with gaps for its answers."""
+
+    n_rows: int = 0
+    n_flagged: int = Field(default=0, description="Rows given the positive class, or an alert.")
+    n_bad_rows: int = 0
+    bad_rows: list[BadRow] = Field(default_factory=list, description="The first 1,000.")
+    decision: dict[str, object] | None = None
+    drift: Drift | None = None
+    warnings: list[str] = Field(default_factory=list)
+
+
+class Batch:
+    """The answers for the rows of a table, in their order and after its columns `keep`.
+
+    `names` are the table's columns. `report` grows as the frames are taken.
+    """
+
+    def __init__(
+        self,
+        model: "Model",
+        names: Sequence[str],
+        keep: Sequence[str] = (),
+        policy: "Policy | None" = None,
+    ) -> None:
+        from counterpoise.monitoring.drift import Reference
+
+        policy = policy or model.policy
+        if model.history is None:
+            model.encode(pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
+        self.report = BatchReport(decision=policy.describe() if policy else None)
+        if policy and policy is not model.policy:
+            self.report.warnings += policy.warnings
+        answered = scoring.Answers.of(model, np.zeros((0, len(model.classes) or 1)), policy)
+        self.kept = self._kept_names(keep, names, list(answered.columns()))
+        self._task = _Task(model, policy, Reference.of(model), self.kept)
+
+    def score(
+        self, read: Callable[[], Iterable[pl.DataFrame]], scheduler: str | None = None
+    ) -> Iterator[pl.DataFrame]:
+        """`read` gives the table's frames from the start. A forecaster calls it twice."""
+        from counterpoise.search.parallel import Workers
+
+        task = replace(self._task, model=_with_past(self._task.model, read))
+        report, census = self.report, None
+        with Workers(task, scheduler, fits=False) as workers:
+            for part in workers.map(_score_partition, _numbered(read())):
+                self._note(part)
+                census = census + part.census if census else part.census
+                yield part.frame
+        if report.bad_rows and report.n_bad_rows == report.n_rows:
+            raise TableError(f"No row could be scored. {report.bad_rows[0].error}")
+        if report.bad_rows:
+            report.warnings.append(f"{report.n_bad_rows:,} bad row(s) were left without an answer.")
+        report.drift = census.drift(task.model, task.reference) if census else None
+
+    def _note(self, part: "_Scored") -> None:
+        report = self.report
+        report.n_rows += part.frame.height
+        report.n_flagged += part.n_flagged
+        report.n_bad_rows += part.n_bad_rows
+        report.bad_rows += part.bad_rows[: MAX_BAD_ROWS_LISTED - len(report.bad_rows)]
+        report.warnings += [text for text in part.warnings if text not in report.warnings]
+
+    def _kept_names(
+        self, keep: Sequence[str], names: Sequence[str], answered: list[str]
+    ) -> dict[str, str]:
+        """Each kept column's name in the result, by its name in the table."""
+        found, kept = match_names(keep, names), dict[str, str]()
+        for wanted in dict.fromkeys(keep):
+            if wanted not in found:
+                raise InputError(f"Cannot keep {wanted!r}. {no_such_column(wanted, list(names))}")
+            name = found[wanted]
+            while name in answered or name in kept.values():
+                name += "_input"
+            if name != found[wanted]:
+                self.report.warnings.append(f"The column {wanted!r} is kept as {name!r}.")
+            kept[found[wanted]] = name
+        return kept
+
+
+@dataclass(frozen=True)
+class _Task:
+    model: "Model"
+    policy: "Policy | None"
+    reference: "Reference"
+    kept: dict[str, str]
+
+
+class _Scored(NamedTuple):
+    frame: pl.DataFrame
+    n_flagged: int
+    n_bad_rows: int
+    bad_rows: list[BadRow]
+    warnings: list[str]
+    census: "Census"
+
+
+def _score_partition(task: _Task, partition: tuple[int, pl.DataFrame]) -> _Scored:
+    from counterpoise.monitoring.drift import PARTITION_SAMPLE_ROWS, SAMPLE_ROWS, Census
+
+    (first_row, cells), model = partition, task.model
+    encoded = model.encode(cells, first_row=first_row, lenient=True)
+    X, bad = encoded.X, sorted(encoded.bad_rows)
+    is_good = np.ones(cells.height, dtype=bool)
+    is_good[bad] = False
+    X = X[is_good] if bad else X
+    scores = model.score_matrix(X)
+    answers = scoring.Answers.of(model, scores, task.policy)
+    answered = answers.to_frame()
+    if bad:
+        places = pl.Series(is_good.cumsum() - 1).scatter(bad, None)
+        answered = pl.DataFrame([column.gather(places) for column in answered])
+    kept = [cells[name].alias(alias) for name, alias in task.kept.items()]
+    n_sampled = SAMPLE_ROWS if first_row == 1 else PARTITION_SAMPLE_ROWS
+    return _Scored(
+        pl.DataFrame([*kept, *answered]),
+        answers.n_flagged,
+        len(bad),
+        [
+            BadRow(row=first_row + at, error=encoded.bad_rows[at])
+            for at in bad[:MAX_BAD_ROWS_LISTED]
+        ],
+        encoded.warnings,
+        Census.take(model, task.reference, X, scores, n_sampled),
+    )
+
+
+def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[int, pl.DataFrame]]:
+    first_row = 1
+    for frame in frames:
+        yield first_row, frame
+        first_row += frame.height
+
+
+def _with_past(model: "Model", read: Callable[[], Iterable[pl.DataFrame]]) -> "Model":
+    """A forecaster learns all the table's targets first, so that no lag depends on a partition."""
+    if (history := model.history) is None:
+        return model
+    wanted, parts = [column.name for column in history.columns], []
+    for frame in read():
+        if match_names(history.lag_names, frame.columns):
+            return model
+        parts.append(frame[list(match_names(wanted, frame.columns).values())])
+    return replace(model, history=history.extended(pl.concat(parts, how="vertical_relaxed")))

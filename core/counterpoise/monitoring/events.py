@@ -1,0 +1,29 @@
+"""Either task as classes: for regression, the value does or does not pass the decision's level."""
+
+import numpy as np
+
+from counterpoise.decision.regression.levels import EVENT_CLASSES, events
+from counterpoise.errors import InputError
+from counterpoise.scoring import HeldOut, Model, Policy
+from counterpoise.types import Floats, Label
+
+
+def policy_of(model: Model) -> Policy:
+    if model.policy is None or not (model.classes or model.policy.outlook):
+        raise InputError("The model has no decision whose outcomes could be counted.")
+    return model.policy
+
+
+def classes_of(model: Model) -> tuple[Label, ...]:
+    return model.classes or EVENT_CLASSES
+
+
+def chances_of(model: Model, scores: Floats) -> Floats:
+    """The probabilities of the classes, from the result of `score_matrix`."""
+    outlook = policy_of(model).outlook
+    return outlook.probabilities(np.ravel(scores)) if outlook else scores
+
+
+def as_classes(model: Model, rows: HeldOut) -> HeldOut:
+    outlook = policy_of(model).outlook
+    return events(rows, outlook) if outlook else rows

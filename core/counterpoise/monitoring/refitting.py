@@ -1,0 +1,124 @@
+"""A new threshold or calibration from true labels. The learners stay as they are."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from counterpoise.decision import Rule, Threshold, fit_calibration, policy_for, resolve, rule_of
+from counterpoise.decision.models import completed
+from counterpoise.errors import InputError
+from counterpoise.monitoring.events import as_classes, classes_of, policy_of
+from counterpoise.monitoring.outcomes import Outcomes
+from counterpoise.scoring import Calibration, HeldOut, Model, link
+from counterpoise.scoring.policy import shifted
+from counterpoise.types import Codes, Floats
+
+LEAST_LABELS, LEAST_RARE_LABELS = 30, 5
+OFFSET_ROUNDS = 50
+OF_REGRESSION = dict.fromkeys(("level", "side", "coverage"))
+
+
+def refit_threshold(outcomes: Outcomes, rule: Rule | None = None) -> tuple[Rule, list[str]]:
+    """The threshold on the model's present probabilities that meets `rule` on the live rows."""
+    model, own = outcomes.model, rule_of(outcomes.model)
+    rule, policy = _for_live_rows(rule or own), policy_of(model)
+    if policy.n_classes > 2:
+        raise InputError("Several classes have no one threshold. Refit the calibration instead.")
+    if isinstance(rule, Threshold):
+        raise InputError("Say what the threshold is to achieve, with a `decision` such as f_beta.")
+    evidence, warnings = _evidence(outcomes)
+    rows = as_classes(model, evidence)
+    # Rules take probabilities for true, so they get true ones, and their answer is mapped back.
+    line = _correction(rows.predictions, rows.y, rows.weights)
+    true = replace(rows, predictions=line.apply(link(rows.predictions, "classification")))
+    found = resolve(rule.model_copy(update=OF_REGRESSION), true, policy.positive, classes_of(model))
+    if found.threshold is None:
+        raise InputError("These costs come to no one threshold.")
+    cut = np.where(np.arange(2) == policy.positive, found.threshold, 1 - found.threshold)[None]
+    present = Calibration(line.values, line.knots, "sigmoid").apply(link(cut, "classification"))
+    value = float(shifted(present, policy.shift)[0, policy.positive])
+    return Threshold(value=value, prevalence=own.prevalence), [*warnings, *found.warnings]
+
+
+def refit_calibration(outcomes: Outcomes, rule: Rule | None = None) -> tuple[Model, list[str]]:
+    """A model whose probabilities are true on the live rows, which become its held-out rows.
+
+    For regression the values stay, and the intervals and the chances of a level are refitted.
+    """
+    model = outcomes.model
+    rows, warnings = _evidence(outcomes)
+    calibration = model.calibration
+    if model.classes:
+        if calibration.output not in ("sigmoid", "softmax"):
+            raise InputError("This model's probabilities do not pass through a calibration.")
+        tested = np.empty_like(rows.predictions)
+        for fold in np.unique(rows.folds):
+            is_in = rows.folds == fold
+            line = _correction(rows.predictions, rows.y, rows.weights * ~is_in)
+            tested[is_in] = line.apply(link(rows.predictions[is_in], "classification"))
+        calibration = _composed(calibration, _correction(rows.predictions, rows.y, rows.weights))
+        rows = replace(rows, predictions=tested)
+    refitted = replace(model, calibration=calibration, held_out=rows, policy=None)
+    policy = policy_for(refitted, _for_live_rows(completed(rule or rule_of(model), model)))
+    return refitted.with_policy(policy), [*warnings, *policy.warnings]
+
+
+def _for_live_rows(rule: Rule) -> Rule:
+    """They have the traffic's own class shares."""
+    return rule.model_copy(update={"prevalence": None})
+
+
+def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
+    """The labelled rows and, for the decisions that they leave unknown, the held-out rows."""
+    model, (live, _) = outcomes.model, outcomes.known()
+    is_rare = as_classes(model, live).y == policy_of(model).positive
+    n_rare, n_labels = int(is_rare.sum()), len(is_rare)
+    if n_labels < LEAST_LABELS or n_rare < LEAST_RARE_LABELS:
+        raise InputError(
+            f"A refit needs {LEAST_LABELS} labels, {LEAST_RARE_LABELS} of them rare, and has "
+            f"{n_labels} and {n_rare}. {outcomes.unknown_decisions()}".strip()
+        )
+    is_unknown, old = outcomes.is_unknown, model.held_out
+    if not is_unknown.any():
+        if n_rare == n_labels:
+            raise InputError("Every label is of the rare class. Send the other rows' too.")
+        return live, []
+    if old is None or not (usual := outcomes.usual_shares)[~is_unknown].any():
+        raise InputError(outcomes.unknown_decisions())
+    supposed = usual * live.weights.sum() / usual[~is_unknown].sum()
+    counts = np.where(outcomes.is_left_out, supposed, outcomes.counts)
+    is_used = is_unknown[outcomes.held_out_decisions] & (old.weights > 0)
+    codes = outcomes.held_out_decisions[is_used]
+    weights = old.weights[is_used] / old.weights.sum() * counts[codes] / usual[codes]
+    predictions = old.predictions[is_used].reshape(-1, *live.predictions.shape[1:])
+    joined = HeldOut(
+        np.concatenate([live.y, old.y[is_used]]),
+        np.concatenate([live.predictions, predictions]),
+        np.concatenate([live.weights, weights]),
+        np.concatenate([live.folds, old.folds[is_used]]),
+    )
+    return joined, [
+        f"{outcomes.unknown_decisions()} Held-out rows from training stand in for them."
+    ]
+
+
+def _correction(probabilities: Floats, y: Codes, weights: Floats) -> Calibration:
+    """From the `link` of these probabilities to true ones. Several classes get an offset each."""
+    n_classes = probabilities.shape[1]
+    if n_classes == 2:
+        return fit_calibration(link(probabilities, "classification"), y, weights)
+    # One imagined row of each class keeps a class without labels from vanishing.
+    actual, factors = np.bincount(y, weights, n_classes) + 1, np.ones(n_classes)
+    for _ in range(OFFSET_ROUNDS):
+        factors *= actual / (weights @ shifted(probabilities, factors) + factors)
+    same = Calibration.identity(n_classes, "softmax")
+    return replace(same, values=same.values + np.log(factors)[:, None])
+
+
+def _composed(first: Calibration, then: Calibration) -> Calibration:
+    """One calibration that does both."""
+    knots = first.knots
+    if len(knots) == 1:
+        bends = Calibration(first.values, first.knots, first.output).map(then.knots.T)
+        knots = np.unique(np.append(knots, bends).round(6))[None]
+    return Calibration(knots, then.map(first.map(knots.T)).T.copy(), first.output)

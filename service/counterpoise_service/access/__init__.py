@@ -1,0 +1,1 @@
+"""Who may do what: API keys, their scopes, and the gate that every request passes."""

@@ -1,0 +1,81 @@
+"""The middleware that names the caller of each request, or refuses it."""
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from counterpoise_service.access.local import check_local, is_loopback
+from counterpoise_service.access.rates import RateLimit
+from counterpoise_service.access.schemas import Key
+from counterpoise_service.access.scopes import RANKS, SAFE_METHODS, scope_needed
+from counterpoise_service.api.caller import Caller
+from counterpoise_service.api.problems import answer_error
+from counterpoise_service.errors import ForbiddenError, TooManyError, UnauthorizedError
+from counterpoise_service.schemas import DEFAULT_PROJECT
+from counterpoise_service.services import Services
+
+# No project has this name, so a public route finds no rows.
+NO_PROJECT = ""
+
+
+class Gate:
+    """`owner` is the caller of every request, where the socket itself is private."""
+
+    def __init__(self, app: ASGIApp, services: Services, owner: Caller | None) -> None:
+        self.app, self.services, self.owner = app, services, owner
+        self.is_loopback = is_loopback(services.settings.host)
+        self.rate = RateLimit(services.settings.max_requests_per_second)
+        self.local = Caller(DEFAULT_PROJECT, services, "write")
+        self.stranger = Caller(NO_PROJECT, services, "predict")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            try:
+                scope["caller"] = self.owner or await self._admit(scope)
+            except Exception as error:
+                refusal = await answer_error(Request(scope), error)
+                return await refusal(scope, receive, send)
+        return await self.app(scope, receive, send)
+
+    async def _admit(self, scope: Scope) -> Caller:
+        headers, method = dict(scope["headers"]), scope["method"]
+        needed = scope_needed(method, scope["path"])
+        is_open = self.is_loopback and not self.services.keys.is_in_use
+        if is_open and b"authorization" in headers and needed:
+            # The first key may be a moment old, and its holder must not land in another project.
+            is_open = not headers[b"authorization"].lower().startswith(b"bearer cp_")
+        if is_open:
+            check_local(headers, method not in SAFE_METHODS)
+        if needed is None:
+            return self.stranger
+        if is_open:
+            caller = self.local
+        else:
+            key = await self._key(headers.get(b"authorization", b""))
+            caller = Caller(key.project, self.services, key.scope, key)
+        if RANKS[caller.scope] < RANKS[needed]:
+            raise ForbiddenError(
+                f"This needs a key with the scope {needed!r}. "
+                f"Make one with `counterpoise keys create NAME --scope {needed}`."
+            )
+        if not self.rate.allows(caller.key.id if caller.key else ""):
+            raise TooManyError(
+                f"The limit is {self.rate.per_second:,} requests a second. Send several rows in "
+                "one, or raise COUNTERPOISE_MAX_REQUESTS_PER_SECOND on the server."
+            )
+        return caller
+
+    async def _key(self, authorization: bytes) -> Key:
+        scheme, _, secret = authorization.partition(b" ")
+        if scheme.lower() != b"bearer":
+            raise UnauthorizedError(
+                "Send an API key, as the header `Authorization: Bearer KEY`. "
+                "`counterpoise keys create` makes one."
+            )
+        keys, secret = self.services.keys, secret.strip()
+        if key := keys.find(secret):
+            return key
+        await run_in_threadpool(keys.refresh)
+        if key := keys.find(secret):
+            return key
+        raise UnauthorizedError("The API key is unknown, or has been revoked.")

@@ -1,0 +1,30 @@
+"""The commands that work on the database itself."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from counterpoise_service.cli.connecting import settings_of
+from counterpoise_service.cli.options import Store, file_argument
+
+
+def backup(file: Annotated[Path, typer.Argument(help="The new file.")], store: Store) -> None:
+    """Write everything, of every project, to one file. Servers may keep running."""
+    from counterpoise_service.database import backups
+
+    backups.back_up(settings_of(store), file.absolute())
+
+
+def restore(file: Annotated[Path, file_argument("What `db backup` wrote.")], store: Store) -> None:
+    """Fill a new database, SQLite or PostgreSQL, from a backup of either."""
+    from counterpoise_service.database import backups
+
+    backups.restore(settings_of(store), file)
+
+
+def upgrade(store: Store) -> None:
+    """Create or migrate the tables, as every other command does when it starts."""
+    from counterpoise_service.database.startup import open_database
+
+    open_database(settings_of(store)).engine.dispose()

@@ -1,0 +1,107 @@
+"""The command that scores a file. The model comes to the file, so no row is copied or stored."""
+
+from collections.abc import Iterator
+from http import HTTPStatus
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from counterpoise.errors import CounterpoiseError
+from counterpoise_service.cli.connecting import connected
+from counterpoise_service.cli.options import (
+    AsJson,
+    DecisionRule,
+    ModelReference,
+    Place,
+    Reading,
+    TableFile,
+    Threshold,
+    flag,
+    given,
+    rule,
+)
+from counterpoise_service.cli.output import Output, format_of, write
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from counterpoise.batches import BatchReport
+    from counterpoise.tables import OutputFormat
+    from counterpoise_service.predictions.schemas import Prediction
+
+MOST_BAD_ROWS_SHOWN = 10
+# The file is streamed and not stored, so it may be far larger than an upload.
+MAX_FILE_BYTES = 1 << 40
+
+
+def predict(
+    model: ModelReference,
+    file: TableFile,
+    place: Place,
+    reading: Reading,
+    output: Output = None,
+    keep: Annotated[
+        list[str] | None, flag("--keep", "Copy this column into the result.", metavar="COLUMN")
+    ] = None,
+    threshold: Threshold = None,
+    decision: DecisionRule = None,
+    level: Annotated[
+        float | None, flag("--level", "Regression: give the probability of passing this value.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a file's rows, in their order. They go to standard output as CSV unless -o is given."""
+    format: OutputFormat = "json" if as_json and not output else format_of(output, file)
+    with connected(place) as client:
+        try:
+            content = client.models.export(model)
+        except CounterpoiseError as error:
+            if keep or getattr(error, "status", None) != HTTPStatus.FORBIDDEN:
+                raise
+            # A key that may only predict cannot fetch the model, so the file goes to the server.
+            asked = given(threshold=threshold, decision=rule(decision), level=level)
+            _write_reply(client.predict(model, file, **asked, **reading.options()), format, output)
+            return
+    from counterpoise.batches import Batch
+    from counterpoise.scoring import Model
+    from counterpoise.tables import Limits, ReadOptions, open_cells, write_batches
+    from counterpoise_service.cli import printing
+    from counterpoise_service.failures import validated
+    from counterpoise_service.predictions.rules import resolved
+    from counterpoise_service.predictions.schemas import Deciding
+
+    loaded, options = Model.from_bytes(content), validated(ReadOptions, reading.options())
+    deciding = validated(Deciding, {"threshold": threshold, "level": level})
+    policy = resolved(loaded, deciding.rule(rule(decision)), level)
+    limits = Limits(max_bytes=MAX_FILE_BYTES)
+    source = file if file.is_file() else file.read_bytes()
+    with open_cells(source, options, limits, loaded.columns) as cells:
+        batch = Batch(loaded, cells.names, keep or (), policy)
+        frames = batch.score(lambda: cells.batches(as_written=batch.kept))
+        write(write_batches(_counted(frames, batch.report) if output else frames, format), output)
+    report = batch.report
+    report.warnings[:0] = cells.warnings
+    if as_json and output:
+        printing.show(report, print, as_json)
+    else:
+        bad_rows = [row.error for row in report.bad_rows[:MOST_BAD_ROWS_SHOWN]]
+        printing.warn(
+            [*bad_rows, *report.warnings, *(report.drift.findings if report.drift else ())]
+        )
+
+
+def _write_reply(reply: "Prediction", format: "OutputFormat", output: Path | None) -> None:
+    from counterpoise.tables import write_batches
+    from counterpoise_service.cli import printing
+
+    write(write_batches([reply.to_frame()], format), output)
+    printing.warn(reply.warnings)
+
+
+def _counted(frames: Iterator["pl.DataFrame"], report: "BatchReport") -> Iterator["pl.DataFrame"]:
+    """A file's length in rows is known only at its end, so the bar has a count and no share."""
+    from counterpoise_service.client.progress import progress_bar
+
+    with progress_bar() as show:
+        for frame in frames:
+            show(None, f"{report.n_rows:,} rows scored")
+            yield frame

@@ -1,0 +1,1 @@
+"""After the launch: true labels, drift, refits, metrics and logs."""

@@ -1,0 +1,1 @@
+"""The wire formats of other model servers, so that their clients work unchanged."""

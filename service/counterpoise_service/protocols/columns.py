@@ -1,0 +1,54 @@
+"""Cells that come by column or by position, as rows that a model reads."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from counterpoise.errors import InputError
+from counterpoise.tables import as_frame
+from counterpoise.tables.table import listed
+from counterpoise_service.failures import validated
+from counterpoise_service.predictions.inputs import NO_OPTIONS
+from counterpoise_service.predictions.schemas import Deciding
+from counterpoise_service.predictions.scoring import FEW_ROWS
+
+if TYPE_CHECKING:
+    from counterpoise.scoring import Model
+
+
+def rows_of(columns: Mapping[str, Any]) -> list[Any] | pl.DataFrame:
+    """From lists or flat arrays. A frame costs too much for a few rows."""
+    if len(lengths := set(map(len, columns.values()))) != 1:
+        raise InputError(f"Send columns of one length, and not of {sorted(lengths)[:20]} values.")
+    if max(lengths) > FEW_ROWS:
+        return as_frame(columns)
+    listed = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values()]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*listed, strict=True)]
+
+
+def named_rows(names: Sequence[str], rows: list[Any]) -> list[dict[str, Any]]:
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, list) or len(row) != len(names):
+            raise InputError(
+                f"Row {number} must be a list of the values of {listed([*names], 20)}."
+            )
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def positional_names(model: "Model") -> list[str]:
+    """The columns of a bare array: those that the model uses, in their order in training."""
+    if model.history or (model.encoder.text_fields and model.encoder.plain_fields):
+        raise InputError("This model takes its columns by name only.")
+    return [column.name for column in model.columns]
+
+
+def deciding(parameters: Any, ignores_others: bool) -> Deciding:
+    """`threshold`, `level` and `decision` among a protocol's parameters."""
+    if parameters is None:
+        return NO_OPTIONS
+    if not isinstance(parameters, dict):
+        raise InputError("The parameters must be an object.")
+    own = [p for p in parameters.items() if p[0] in Deciding.model_fields or not ignores_others]
+    return validated(Deciding, dict(own)) if own else NO_OPTIONS

@@ -1,0 +1,201 @@
+"""The Open Inference Protocol, version 2, as KServe, Triton and MLServer speak it over HTTP."""
+
+import io
+import random
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from fastapi import APIRouter, Request, Response
+from numpy.typing import NDArray
+from sqlalchemy import select
+from starlette.concurrency import run_in_threadpool
+
+from counterpoise import scoring
+from counterpoise.errors import InputError
+from counterpoise.tables.table import listed
+from counterpoise_service.api import health
+from counterpoise_service.api.bodies import header, received_bytes
+from counterpoise_service.api.caller import CurrentCaller
+from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.inputs import Asked
+from counterpoise_service.predictions.parsing import check_rows, parse_json
+from counterpoise_service.predictions.replies import JsonReply, to_json
+from counterpoise_service.predictions.routing import PlainRoute, path_parameters
+from counterpoise_service.predictions.scoring import Answered, respond, served_model
+from counterpoise_service.protocols.columns import deciding, positional_names, rows_of
+from counterpoise_service.protocols.tensors import datatype_of, read_tensor, write_tensor
+
+JSON_LENGTH = "inference-header-content-length"
+COLUMN_DATATYPES = {"number": "FP64", "integer": "FP64", "boolean": "BOOL"}
+# MLServer's names for the same outputs.
+SYNONYMS = {"predict": ("label", "value"), "predict_proba": ("probabilities",)}
+
+router = APIRouter(prefix="/v2", tags=["open inference protocol"])
+
+
+@router.get("")
+def describe_server() -> dict[str, Any]:
+    """The server's name, version and extensions."""
+    extensions = ["binary_tensor_data"]
+    return {"name": "counterpoise", "version": version("counterpoise"), "extensions": extensions}
+
+
+@router.get("/health/live")
+async def server_live() -> dict[str, bool]:
+    """The process is alive."""
+    return {"live": True}
+
+
+@router.get("/health/ready")
+def server_ready(caller: CurrentCaller) -> dict[str, bool]:
+    """The process can reach its database."""
+    health.ready(caller)
+    return {"live": True, "ready": True}
+
+
+async def describe_model(request: Request) -> Response:
+    """The model's versions, with an input for each of its columns and its outputs."""
+    served = await _served(request)
+    model = served.model
+
+    def versions() -> list[str]:
+        query = select(ModelRow.version).filter_by(name=served.name).order_by(ModelRow.version)
+        with request.scope["caller"].database.read() as session:
+            return list(map(str, session.scalars(query)))
+
+    answers = scoring.Answers.of(model, np.zeros((0, len(model.classes) or 1)), model.policy)
+    inputs = [
+        {"name": c.name, "datatype": COLUMN_DATATYPES.get(c.type, "BYTES"), "shape": [-1, 1]}
+        for c in model.columns
+    ]
+    outputs = [
+        {"name": name, "datatype": datatype_of(cells), "shape": [-1, *(cells.shape[1:] or [1])]}
+        for name, cells in _outputs(answers).items()
+    ]
+    named = {"name": served.name, "versions": await run_in_threadpool(versions)}
+    return JsonReply(named | {"platform": "counterpoise", "inputs": inputs, "outputs": outputs})
+
+
+async def model_ready(request: Request) -> Response:
+    """Load the model, if it is not loaded yet."""
+    return JsonReply({"name": (await _served(request)).name, "ready": True})
+
+
+async def infer(request: Request) -> Response:
+    """Score one tensor for each column, or one of all columns. Tensors may be binary."""
+    served, body = await _served(request), await received_bytes(request)
+    n_json = header(request, JSON_LENGTH.encode()) or str(len(body))
+    if not n_json.isdecimal() or len(n_json) > 15:
+        raise InputError("The header Inference-Header-Content-Length must be a number of bytes.")
+    if header(request, b"content-encoding") not in ("", "identity"):
+        raise InputError("Send the body without compression.")
+    max_rows = request.scope["caller"].services.settings.max_request_rows
+    return await respond(served, body, True, partial(_read, served, body, int(n_json), max_rows))
+
+
+def _add_model_routes(prefix: str, suffix: str, *names: str) -> None:
+    """Each route of a model comes with a version and without."""
+    body = {"required": True, "content": {"application/json": {"schema": {"type": "object"}}}}
+    for path, endpoint in (("/infer", infer), ("", describe_model), ("/ready", model_ready)):
+        extra: dict[str, Any] = {"parameters": path_parameters(*names)}
+        router.add_api_route(
+            prefix + path,
+            endpoint,
+            methods=["POST" if endpoint is infer else "GET"],
+            name=endpoint.__name__ + suffix,
+            route_class_override=PlainRoute,
+            openapi_extra=extra | ({"requestBody": body} if endpoint is infer else {}),
+        )
+
+
+_add_model_routes("/models/{model}", "", "model")
+_add_model_routes("/models/{model}/versions/{version}", "_by_version", "model", "version")
+
+
+async def _served(request: Request) -> Served:
+    return await served_model(request, ":".join(request.path_params.values()))
+
+
+def _read(
+    served: Served, body: bytes, n_json: int, max_rows: int
+) -> tuple[Asked, Callable[[Answered], Response]]:
+    given, binary = parse_json(body[:n_json]), io.BytesIO(body)
+    if not isinstance(given, dict) or not isinstance(given.get("inputs"), list):
+        raise InputError("The body needs a list of `inputs`.")
+    binary.seek(n_json)
+    tensors = [read_tensor(tensor, binary) for tensor in given["inputs"]]
+    options = deciding(given.get("parameters"), ignores_others=True)
+    asked = Asked.under(rows_of(_columns(served, tensors)), options)
+    check_rows(len(asked.rows), max_rows)
+    return asked, partial(_write, served, given)
+
+
+def _columns(served: Served, tensors: list[tuple[str, list[int], Any]]) -> dict[str, Any]:
+    if len(tensors) == 1 and not served.model.history:
+        (own, shape, cells), names = tensors[0], positional_names(served.model)
+        if len(names) == 1:
+            tensors = [(names[0], shape, cells)]
+        elif shape[-1:] == [len(names)] and (len(shape) == 2 or own not in names):
+            return {name: cells[at :: len(names)] for at, name in enumerate(names)}
+        else:
+            raise InputError(
+                f"Send one input for each of {listed(names, 20)}, or one of the shape "
+                f"[rows, {len(names)}] in that order."
+            )
+    columns = {}
+    for name, shape, cells in tensors:
+        if name in columns or shape[1:] not in ([], [1]):
+            raise InputError(f"Input {name!r} must come once, in the shape [rows] or [rows, 1].")
+        columns[name] = cells
+    return columns
+
+
+def _outputs(answers: "scoring.Answers") -> dict[str, NDArray[Any]]:
+    columns = answers.columns()
+    if answers.model.classes:
+        columns["probabilities"] = np.array(list(answers.figures.values())).T
+    return columns
+
+
+def _write(served: Served, given: dict[str, Any], answered: Answered) -> Response:
+    outputs, asked = _outputs(answered.answers), given.get("parameters") or {}
+    parameters = {"threshold": answered.threshold, "warnings": " ".join(answered.warnings) or None}
+    if asked.get("content_type") == "pd":
+        # A frame's decoder takes each output for one column.
+        parameters["content_type"] = "pd"
+        usual = [{"name": name} for name in outputs if name != "probabilities"]
+    else:
+        usual = [{"name": name} for name in outputs]
+    requested: Any = given.get("outputs") or usual
+    try:
+        wanted = [
+            (output["name"], (output.get("parameters") or {}).get("binary_data"))
+            for output in requested
+        ]
+        names = [next(n for n in SYNONYMS.get(name, [name]) if n in outputs) for name, _ in wanted]
+    except (KeyError, TypeError, AttributeError, StopIteration):
+        raise InputError(f"Each output needs a `name` among {listed([*outputs], 20)}.") from None
+    if len(dict(wanted)) < len(wanted):
+        raise InputError("Ask for each output once.")
+    all_binary = asked.get("binary_data_output")
+    written = [
+        write_tensor(shown, outputs[name], bool(all_binary if is_binary is None else is_binary))
+        for name, (shown, is_binary) in zip(names, wanted, strict=True)
+    ]
+    head = to_json(
+        {
+            "model_name": served.name,
+            "model_version": str(served.version),
+            "id": str(given.get("id") or f"{random.getrandbits(96):024x}"),
+            "parameters": {name: value for name, value in parameters.items() if value is not None},
+            "outputs": [tensor for tensor, _ in written],
+        }
+    )
+    if all("data" in tensor for tensor, _ in written):
+        return Response(head, media_type="application/json")
+    content = b"".join([head, *(raw for _, raw in written)])
+    return Response(content, 200, {JSON_LENGTH: str(len(head))}, "application/octet-stream")

@@ -1,0 +1,1 @@
+"""Aliases of model versions, their lineage, and their export and import."""

@@ -1,0 +1,46 @@
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from counterpoise.types import Spec
+from counterpoise_service.models.schemas import ModelName
+
+
+class Promotion(Spec):
+    version: int = Field(ge=1, lt=10**9, description="The version that the alias is to mean.")
+
+
+class Alias(BaseModel):
+    """A movable name for one version, used as `name:alias`."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    name: str
+    alias: str
+    version: int
+    earlier: list[int] = Field(description="What it meant before. A rollback takes the last.")
+    moved_at: datetime
+
+
+class Lineage(BaseModel):
+    """What a model was made from. An imported model has whatever its file says."""
+
+    model_config = ConfigDict(extra="allow")
+
+    dataset_id: str | None = None
+    dataset_name: str | None = None
+    n_rows: int | None = None
+    seed: int | None = None
+    settings: dict[str, Any] | None = Field(default=None, description="The request to train.")
+    versions: dict[str, str] | None = Field(default=None, description="Of the libraries.")
+
+
+class ExportQuery(Spec):
+    format: Literal["counterpoise", "joblib"] = "counterpoise"
+
+
+class ImportOptions(Spec):
+    name: ModelName | None = Field(
+        default=None, description="By default, its dataset's. A name in use gets its next version."
+    )

@@ -1,0 +1,1 @@
+"""Generated tables to try the service on."""

@@ -1,0 +1,83 @@
+"""Each table comes from a formula and a fixed seed. None describes anything real."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+
+def payments(rng: np.random.Generator, n: int = 5000) -> pl.DataFrame:
+    # Fraud is mostly a stolen account, sometimes tiny charges that test a card, and now and then
+    # just like any other payment.
+    kind = rng.choice(["ok", "stolen", "test", "hidden"], n, p=[0.96, 0.03, 0.006, 0.004])
+    is_stolen, is_test = kind == "stolen", kind == "test"
+    amount = rng.lognormal(3.6 + 1.3 * is_stolen - 3 * is_test, 0.8)
+    distance = rng.lognormal(2 + 1.6 * is_stolen, 0.9)
+    channel = rng.choice(["shop", "online", "atm"], n, p=[0.5, 0.4, 0.1])
+    is_online = (is_stolen | is_test) & (rng.random(n) < 0.8)
+    return pl.DataFrame(
+        {
+            "amount": amount.round(2),
+            "hour": rng.normal(14 + 9 * is_stolen, 4.5).astype(int) % 24,
+            "channel": np.where(is_online, "online", channel),
+            "km_from_home": pl.Series(distance.round(1)).scatter(rng.choice(n, n // 40), None),
+            "account_age_days": rng.gamma(2, 400 - 200 * is_stolen).astype(int),
+            "failed_attempts": rng.poisson(0.3 + 0.8 * is_stolen + 3 * is_test),
+            "new_device": rng.random(n) < 0.1 + 0.5 * is_stolen,
+            "status": np.where(kind == "ok", "ok", "fraud"),
+        }
+    )
+
+
+def machines(rng: np.random.Generator, n: int = 3000) -> pl.DataFrame:
+    heat, shake, wear, load = rng.normal(size=(4, n))
+    strains = {
+        "overheating": heat + 0.6 * load - 2.0,
+        "bearing": shake + 0.7 * wear - 2.5,
+        "overload": 1.3 * load + 0.3 * wear - 3.0,
+        "none": np.zeros(n),
+    }
+    worst = (np.array(list(strains.values())) + rng.normal(0, 0.2, (4, n))).argmax(axis=0)
+    return pl.DataFrame(
+        {
+            "line": rng.choice(["north", "south", "east"], n),
+            "temperature_c": (62 + 7 * heat).round(1),
+            "vibration_mm_s": np.exp(1 + 0.35 * shake).round(2),
+            "hours_since_service": np.exp(6 + 0.5 * wear).astype(int),
+            "torque_nm": (40 + 8 * load).round(1),
+            "speed_rpm": (1500 - 90 * load + rng.normal(0, 60, n)).astype(int),
+            "fault": np.array(list(strains))[worst],
+        }
+    )
+
+
+def river(rng: np.random.Generator, n: int = 2000) -> pl.DataFrame:
+    season = rng.choice(["winter", "spring", "summer", "autumn"], n)
+    rain, earlier = rng.gamma(0.7, 9, n), rng.gamma(2, 10, n)
+    soil = np.clip(25 + earlier + rng.normal(0, 8, n), 5, 100)
+    melt = rng.gamma(1, 4, n) * (season == "spring")
+    flow = 12 + 0.2 * earlier + (rain + melt) ** 1.2 * soil / 70
+    return pl.DataFrame(
+        {
+            "season": season,
+            "rain_mm": rain.round(1),
+            "rain_last_week_mm": earlier.round(1),
+            "soil_moisture": soil.round(),
+            "snowmelt_mm": melt.round(1),
+            "flow_m3_s": (flow * rng.lognormal(0, 0.15, n)).round(1),
+        }
+    )
+
+
+class Recipe(NamedTuple):
+    make: Callable[[np.random.Generator], pl.DataFrame]
+    target: str
+    summary: str
+
+
+RECIPES = {
+    "payments": Recipe(payments, "status", "Card payments, of which a few are fraud."),
+    "machines": Recipe(machines, "fault", "Sensor readings with three rare kinds of fault."),
+    "river": Recipe(river, "flow_m3_s", "A river's flow, where the rare floods matter most."),
+}

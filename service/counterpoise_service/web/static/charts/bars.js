@@ -1,0 +1,57 @@
+// Horizontal bars. They are HTML rather than SVG, so that long names fit any width.
+
+import { h } from "../lib/dom.js";
+import { count, largestFirst, percent, sum } from "../lib/format.js";
+import { folded } from "../ui/blocks.js";
+
+const piece = (share, kind, left = 0, title = null) =>
+  h("i", {
+    class: kind,
+    title,
+    style: { width: `${100 * Math.min(share, 1)}%`, left: `${100 * left}%` },
+  });
+
+const line = ({ name, text, hint }, ...pieces) =>
+  h("li", { title: hint ?? name },
+    h("span", {}, name), h("span", { class: "track" }, pieces), h("span", {}, text));
+
+function firstFew(lines, shown) {
+  const listed = (some) => h("ul", { class: "bars" }, some);
+  return [
+    listed(lines.slice(0, shown)),
+    lines.length > shown && folded(`${count(lines.length - shown)} more`, listed(lines.slice(shown))),
+  ];
+}
+
+const largest = (items) => Math.max(...items.map(({ value }) => Math.abs(value))) || 1;
+
+/** Each item is `{name, value, text}`, and may have a colour `kind` and a `hint`. */
+export const bars = (items, { most = largest(items), shown = 12 } = {}) =>
+  firstFew(items.map((item) => line(item, piece(item.value / most, item.kind ?? "common"))), shown);
+
+/** Values above zero go right from the middle, and the others left. */
+export function signedBars(items) {
+  const most = 2 * largest(items);
+  const toSide = ({ value }) =>
+    value > 0 ? piece(value / most, "rare-class", 0.5) : piece(-value / most, "common", 0.5 + value / most);
+  return firstFew(items.map((item) => line(item, toSide(item))), 10);
+}
+
+/** Each item's `shares`, by colour kind, fill its bar. */
+export function stackedBars(items) {
+  const pieces = (shares) => Object.entries(shares).map(([kind, share], at) =>
+    piece(share, kind, sum(Object.values(shares).slice(0, at)), `${kind}: ${percent(share)}`));
+  return firstFew(items.map((item) => line(item, pieces(item.shares))), 8);
+}
+
+export const meter = (share) => h("span", { class: "track meter" }, piece(share, "common"));
+
+/** The rows of each class, in the order of `sizes`. `most` puts several charts on one scale. */
+export function classBars(counts, isRare, { sizes = counts, most } = {}) {
+  const total = sum(Object.values(counts));
+  return bars(largestFirst(sizes).map(([name]) => {
+    const value = counts[name] ?? 0;
+    const kind = isRare(name) ? "rare-class" : "rest";
+    return { name, value, kind, text: `${count(value)} · ${percent(value / total)}` };
+  }), { most, shown: 8 });
+}

@@ -1,0 +1,45 @@
+// What the metrics are called, and what each says.
+
+import { fixed, number, words } from "./format.js";
+
+const METRICS = {
+  average_precision: ["Average precision", "How well rare rows are ranked; chance is their share"],
+  roc_auc: ["ROC AUC", "How often a rare row outranks another; chance is 0.5"],
+  precision: ["Precision", "Flagged rows that are right"],
+  recall: ["Recall", "Rare rows that are found"],
+  specificity: ["Specificity", "Other rows that are left alone"],
+  f1: ["F1", "The harmonic mean of precision and recall"],
+  g_mean: ["G-mean", "The geometric mean of the classes' recalls"],
+  balanced_accuracy: ["Balanced accuracy", "The mean of the classes' recalls"],
+  mcc: ["MCC", "The correlation of true and predicted labels"],
+  brier: ["Brier score", "The squared error of the probabilities; lower is better"],
+  log_loss: ["Log loss", "The surprise at the true labels; lower is better"],
+  sera: ["SERA", "Squared error, weighted towards rare values; lower is better"],
+  rmse: ["RMSE", "The root mean squared error"],
+  mae: ["MAE", "The mean absolute error"],
+  rare_rmse: ["RMSE on rare values", "The error where it matters most"],
+  ordinary_rmse: ["RMSE on ordinary values", "The error elsewhere"],
+  coverage: ["Interval coverage", "Values inside their interval"],
+  rare_coverage: ["Coverage of rare values", "Rare values inside their interval"],
+};
+
+/** The metrics that a search or a comparison can go by, the default first. */
+const RANKING_METRICS = {
+  classification: [
+    "average_precision", "roc_auc", "f1", "g_mean", "balanced_accuracy", "mcc", "brier", "log_loss",
+  ],
+  regression: ["sera", "rmse", "mae"],
+};
+
+export const metricName = (name) => METRICS[name]?.[0] ?? words(name);
+
+export const metricMeaning = (name) =>
+  name.startsWith("alert_") ? "Of the alerts on passing the level" : METRICS[name]?.[1];
+
+/** Errors are in the target's units, and the rest are scores near 0 to 1. */
+export const metricFormat = (name) => (/sera|rmse|mae/.test(name) ? number : fixed);
+
+export function metricSchema(task) {
+  const names = RANKING_METRICS[task];
+  return { title: "Metric", enum: names, default: names[0], nameOf: metricName };
+}

@@ -1,0 +1,24 @@
+import { meter } from "../charts/bars.js";
+import { count, number, percent, pipelineName, settings, signed } from "../lib/format.js";
+import { metricFormat, metricName } from "../lib/metrics.js";
+import { numberColumn, table, textColumn, twoLines } from "./table.js";
+
+/** The pipelines that a search has tried. */
+export function leaderboard(entries, metric, pageSize) {
+  const format = metricFormat(metric);
+  const gain = ({ resampling_gain: gain }) =>
+    gain?.value != null &&
+      twoLines(signed(gain.value, format), `${format(gain.low)} to ${format(gain.high)}`);
+  const share = ({ weight }) => weight > 0 && [meter(weight), percent(weight)];
+  const described = (entry) =>
+    twoLines(pipelineName(entry), settings({ ...entry.resampler.params, ...entry.learner.params }));
+  return table([
+    numberColumn("#", (entry) => entries.indexOf(entry) + 1),
+    textColumn("Pipeline", described),
+    numberColumn(metricName(metric), (entry) => format(entry.score)),
+    entries.some(gain) && numberColumn("Gain from resampling", gain),
+    entries.some(share) && numberColumn("Share of the blend", share),
+    numberColumn("Rows", (entry) => count(entry.n_rows)),
+    numberColumn("Seconds", (entry) => number(entry.seconds)),
+  ].filter(Boolean), entries, { pageSize });
+}

@@ -1,0 +1,51 @@
+import { bars } from "../charts/bars.js";
+import { get, nullOn, rowsOf } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { count, fixed, number, percent } from "../lib/format.js";
+import { address } from "../lib/navigation.js";
+import { downloadButton } from "../ui/actions.js";
+import { card, figures, heading, sentences, warnings } from "../ui/blocks.js";
+import { numberColumn, table, textColumn } from "../ui/table.js";
+
+const [PREVIEW_ROWS, PREVIEW_INPUTS] = [100, 8];
+
+export async function batchView({ id }) {
+  const batch = await get(`v1/batches/${id}`);
+  const path = `v1/datasets/${batch.dataset_id}`;
+  const scored = await get(path).catch(nullOn(404));
+  return [
+    heading(scored?.name ?? "Scored file",
+      h("a", { href: address(`models/${batch.model}/use`) }, "Back to the model"),
+      scored && downloadButton("Download scores", `${path}/rows`, "scores.csv", { class: "primary" })),
+    figures([
+      ["Rows", count(batch.n_rows)],
+      ["Flagged", count(batch.n_flagged), `${percent(batch.n_flagged / batch.n_rows)} of the rows`],
+      ["Threshold", number(batch.decision?.threshold)],
+      ["Bad rows", count(batch.n_bad_rows)],
+    ]),
+    warnings(batch.warnings),
+    scored && await previewCard(scored, batch.request.keep?.length ?? 0),
+    batch.n_bad_rows > 0 && card("Bad rows", "They keep their places, without an answer.", table([
+      numberColumn("Row", ({ row }) => count(row)),
+      textColumn("Cause", ({ error }) => error),
+    ], batch.bad_rows)),
+    batch.drift?.columns.length > 0 && driftCard(batch.drift),
+  ];
+}
+
+async function previewCard(scored, nKept) {
+  const shown = [...scored.columns.slice(nKept), ...scored.columns.slice(0, Math.min(nKept, PREVIEW_INPUTS))];
+  const columns = shown.map(({ name, type }) =>
+    type === "number"
+      ? numberColumn(name, (row) => number(row[name]))
+      : textColumn(name, (row) => String(row[name] ?? "")));
+  const rows = await rowsOf(scored.id, 0, PREVIEW_ROWS);
+  return card("First rows", null, table(columns, rows, { pageSize: 10 }));
+}
+
+const driftCard = (drift) =>
+  card("Drift", "How far each column has moved from the training rows, as a stability index.",
+    sentences([...drift.findings, ...drift.warnings]),
+    bars(drift.columns.map(({ name, psi, has_drifted }) => ({
+      name, value: psi, text: fixed(psi), kind: has_drifted ? "rare-class" : "common",
+    })), { most: Math.max(0.25, drift.columns[0].psi) }));

@@ -1,0 +1,141 @@
+import { classBars, stackedBars } from "../../charts/bars.js";
+import { legend, plot } from "../../charts/plot.js";
+import { projection } from "../../charts/projection.js";
+import { fill, h } from "../../lib/dom.js";
+import {
+  classKey, count, largestFirst, number, percent, pipelineName, signed, sum,
+} from "../../lib/format.js";
+import { form as actionForm } from "../../ui/actions.js";
+import { card, columns, empty, figures, folded, sentences } from "../../ui/blocks.js";
+import { labelled, select } from "../../ui/fields.js";
+import { numberColumn, table, textColumn } from "../../ui/table.js";
+import { complexityCard } from "./complexity.js";
+import { choiceOf } from "./study.js";
+
+const EXAMPLE_TYPES = {
+  safe: "four or five",
+  borderline: "two or three, or one that has others",
+  rare: "one, and they have only each other",
+  outlier: "none",
+};
+const TYPE_NAMES = Object.keys(EXAMPLE_TYPES);
+
+export const label = "Profile";
+export const collection = "profiles";
+
+export const describe = ({ ignore = [] }) =>
+  ignore.length ? `Profile without ${ignore.join(", ")}` : "Profile";
+
+/** A profile has no options, so one of the same choice need not be made again. */
+export const isSettledBy = (request, { choice }) =>
+  JSON.stringify(choiceOf(request)) === JSON.stringify(choice);
+
+export const startProfile = (study) =>
+  study.start(collection, { dataset_id: study.dataset.id, ...study.choice });
+
+export const form = (study) =>
+  card("Profile", "See how rare the rows are, how much the classes overlap, and what to try.",
+    actionForm("Profile the table", () => startProfile(study)));
+
+export function result(profile, study) {
+  const { classes, positive } = profile;
+  const nPositive = classes[classKey(positive, classes)];
+  const rare = profile.rare_classes.map((each) => classKey(each, classes));
+  return [
+    figures([
+      [`Rows that are “${positive}”`, count(nPositive), `${percent(nPositive / sum(Object.values(classes)))} of all`],
+      ["Imbalance", `${number(profile.imbalance_ratio)} : 1`, "largest class to smallest"],
+      ["Safe examples", percent(profile.example_types.safe), "lie among their own class"],
+      ["In small disjuncts", percent(profile.small_disjuncts.share), "of the rare rows"],
+    ]),
+    columns(
+      profile.findings.length > 0 && card("Findings", null, sentences(profile.findings)),
+      profile.relevance && relevanceCard(profile)),
+    columns(
+      pictureCard(profile),
+      h("div", { class: "stack" },
+        card("Class balance", null, classBars(classes, (key) => rare.includes(key))),
+        typesCard(profile))),
+    profile.recommendations.length > 0 && recommendationsCard(profile.recommendations, study),
+    complexityCard(profile),
+    disjunctsCard(profile.small_disjuncts),
+  ];
+}
+
+function pictureCard({ projection: rows, positive, rare_classes }) {
+  const picture = h("div");
+  const draw = (chosen) => fill(picture, projection(rows, [
+    { kind: "rest", name: "other classes", holds: () => true },
+    ...TYPE_NAMES.map((type) => ({
+      kind: type, name: type, holds: (point) => point.label === chosen && point.type === type,
+    })),
+  ]));
+  const labels = [...new Set([positive, ...rare_classes])];
+  const choice = select(labels.map((each) => [each, String(each)]), positive,
+    { onchange: () => draw(choice.read()) });
+  return card("Where the rare rows lie", `Left to right is the direction that best sets “${positive}” apart.`,
+    draw(positive), labels.length > 1 && labelled("Class to colour", choice.node));
+}
+
+function typesCard({ classes, example_types_by_class: byClass }) {
+  const items = largestFirst(classes).filter(([name]) => byClass[name]).map(([name]) => ({
+    name,
+    text: `${percent(byClass[name].safe)} safe`,
+    shares: Object.fromEntries(TYPE_NAMES.map((type) => [type, byClass[name][type]])),
+  }));
+  return card("Example types",
+    "By how many of a row's five nearest rows share its class.",
+    stackedBars(items),
+    legend(TYPE_NAMES.map((type) => [type, [h("b", {}, type), `: ${EXAMPLE_TYPES[type]}`]]), "listed"));
+}
+
+function relevanceCard({ target, relevance: { bin_edges: edges, bin_counts: counts, ...curve } }) {
+  const most = Math.max(...counts);
+  const isRare = (value) =>
+    curve.rare_ranges.some(([low, high]) => value >= (low ?? -Infinity) && value <= (high ?? Infinity));
+  const axes = {
+    label: "The target's histogram and relevance",
+    x: { title: target, domain: [edges[0], edges.at(-1)] },
+    y: { title: "Rows", domain: [0, most] },
+    width: 520,
+    height: 260,
+  };
+  const { node } = plot(axes, (pen) => [
+    counts.map((n, at) =>
+      pen.bar(edges[at], edges[at + 1], n, isRare((edges[at] + edges[at + 1]) / 2) ? "rare-class" : "common")),
+    pen.line(curve.values.flatMap((value, at) =>
+      value >= edges[0] && value <= edges.at(-1) ? [[value, most * curve.relevance[at]]] : []), "guide"),
+  ]);
+  return card("Which values are rare", "The dashed line is how much a value matters, from 0 to 1.", node);
+}
+
+function recommendationsCard(recommendations, study) {
+  function trainLink({ resampler, learner, weighting }) {
+    const given = JSON.stringify({ pipeline: { resampler, learner, weighting } });
+    return h("a", { href: study.address("train", { given }) }, "Train this");
+  }
+  const gain = ({ expected_gain }) => signed(expected_gain, percent);
+  return card("What to try", "A search tries these and more.", table([
+    textColumn("Pipeline", pipelineName),
+    textColumn("Why", ({ reason }) => reason),
+    recommendations[0].expected_gain !== null && numberColumn("Over SMOTE + forest", gain),
+    study && numberColumn("Next", trainLink),
+  ].filter(Boolean), recommendations, { pageSize: 5 }));
+}
+
+function disjunctsCard({ candidates, suspected_noise: suspects }) {
+  const groups = table([
+    textColumn("Class", (group) => String(group.label)),
+    textColumn("Rule", (group) => h("code", {}, group.rule)),
+    numberColumn("Rows", (group) => count(group.rows.length)),
+    numberColumn("All that match", (group) => count(group.n_matching)),
+    numberColumn("Precision", (group) => percent(group.precision)),
+  ], candidates, { pageSize: 8 });
+  return card("Small disjuncts", "Small groups of a rare class that lie apart from the rest of it.",
+    candidates.length ? groups : empty("No such group was found."),
+    suspects.length > 0 && folded(`Lone rows whose label may be wrong (${count(suspects.length)})`, table([
+      numberColumn("Row", ({ row }) => count(row)),
+      textColumn("Label", (suspect) => String(suspect.label)),
+      textColumn("Resembles", (suspect) => String(suspect.resembles)),
+    ], suspects, { pageSize: 10 })));
+}

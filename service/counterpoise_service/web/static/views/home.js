@@ -1,0 +1,75 @@
+import { blobOf, list } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { count, percent, when, words } from "../lib/format.js";
+import { address, go } from "../lib/navigation.js";
+import { button } from "../ui/actions.js";
+import { badge, card, columns, empty, folded, heading } from "../ui/blocks.js";
+import { dropzone } from "../ui/dropzone.js";
+import { fields } from "../ui/fields.js";
+import { numberColumn, table, textColumn } from "../ui/table.js";
+import { uploadTable } from "./dataset/uploads.js";
+import { modelsTable } from "./model/list.js";
+
+const detected = (schema) => ({ ...schema, unset: "detect" });
+const READ_OPTIONS = {
+  separator: detected({ enum: [",", ";", "\t", "|"], nameOf: (mark) => mark.trim() || "tab" }),
+  decimal: detected({ title: "Decimal mark", enum: [".", ","] }),
+  header: detected({ title: "First row is a header", type: "boolean" }),
+  day_first: detected({ title: "Dates have the day first", type: "boolean" }),
+  skip_rows: detected({ type: "integer", minimum: 0 }),
+  sheet: detected({ type: "string" }),
+  encoding: detected({ type: "string" }),
+  missing: { title: "Also means a gap", type: "string", unset: "such as -999" },
+};
+
+export async function homeView() {
+  const [samples, models, datasets, running, queued] = await Promise.all([
+    list("samples"),
+    list("models"),
+    list("datasets", { limit: 200 }),
+    list("jobs", { status: "running" }),
+    list("jobs", { status: "queued" }),
+  ]);
+  const jobs = [...running, ...queued];
+  return [
+    heading("Find the rare rows",
+      "See why a table is hard, train a model for it, and choose where to draw the line."),
+    columns(uploadCard(), samplesCard(samples)),
+    jobs.length > 0 && card("In progress", null, jobsTable(jobs)),
+    card("Models", null, models.length ? modelsTable(models) : empty("No models yet.")),
+    card("Datasets", null, datasets.length ? datasetsTable(datasets) : empty("No datasets yet.")),
+  ];
+}
+
+function uploadCard() {
+  const options = fields(READ_OPTIONS);
+  const open = async (file) => go(`datasets/${(await uploadTable(file, options.read())).id}`);
+  return card("Start with your table", null,
+    dropzone("Drop a file here, or choose one", open),
+    folded("Reading options", options.node));
+}
+
+function samplesCard(samples) {
+  async function open({ name, target }) {
+    const file = new File([await blobOf(`v1/samples/${name}`)], `${name}.csv`);
+    go(`datasets/${(await uploadTable(file, {})).id}`, { target });
+  }
+  return card("Or try a generated sample", null, samples.map((sample) =>
+    button([h("strong", {}, words(sample.name)), h("span", { class: "muted" }, sample.summary)], () => open(sample),
+      { class: "sample" })));
+}
+
+const link = (path, text) => h("a", { href: address(path) }, text);
+
+const jobsTable = (jobs) => table([
+  textColumn("Job", (job) => link(`jobs/${job.id}`, words(job.kind))),
+  textColumn("Status", (job) => job.message || words(job.status)),
+  numberColumn("Done", (job) => percent(job.progress)),
+], jobs);
+
+const datasetsTable = (datasets) => table([
+  textColumn("Name", (d) => [link(`datasets/${d.id}`, d.name), d.origin !== "upload" && badge(d.origin)]),
+  numberColumn("Rows", (d) => count(d.n_rows)),
+  numberColumn("Columns", (d) => count(d.columns.length)),
+  numberColumn("Stored", (d) => when(d.created_at)),
+], datasets, { pageSize: 10, textOf: ({ name }) => name });

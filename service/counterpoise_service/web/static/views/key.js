@@ -1,0 +1,34 @@
+import { get, hasKey, setKey } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { go, refresh } from "../lib/navigation.js";
+import { button, form } from "../ui/actions.js";
+import { heading, problem } from "../ui/blocks.js";
+import { labelled } from "../ui/fields.js";
+
+/** After a `refusal` it stands in for the page that was asked for, which a good key then shows. */
+export function keyView({ refusal }) {
+  const input = h("input", {
+    type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*",
+  });
+  const leave = () => (refusal ? refresh() : go(""));
+
+  async function use() {
+    setKey(input.value.trim());
+    await get("v1/me").catch((error) => {
+      setKey(null);
+      throw error;
+    });
+    leave();
+  }
+
+  function forget() {
+    setKey(null);
+    leave();
+  }
+
+  return h("div", { class: "card narrow" },
+    heading("Enter an API key", null, hasKey() && button("Forget my key", forget)),
+    refusal && (hasKey() || refusal.status !== 401) && problem(refusal),
+    form("Continue", use, labelled("API key", input,
+      "`counterpoise keys create` makes one. This tab keeps it until it is closed.")));
+}

@@ -1,0 +1,71 @@
+// The threshold slider. Every figure comes from the curve, so moving it asks nothing of the server.
+
+import { fill, h } from "../../lib/dom.js";
+import { number } from "../../lib/format.js";
+import { button } from "../../ui/actions.js";
+import { card, columns, empty, muted } from "../../ui/blocks.js";
+import { fields, labelled } from "../../ui/fields.js";
+import { calibration, costCurve, outcomes, precisionRecall, roc } from "./plots.js";
+import { costAt, operatingPoints, sides } from "./points.js";
+import { describeDecision, ruleCard, saveRule } from "./rules.js";
+
+const PRICES = {
+  false_positive: { title: "A false alarm costs", type: "number", minimum: 0, default: 1 },
+  false_negative: { title: "A miss costs", type: "number", minimum: 0, default: 1 },
+};
+// By model id, so that saving a threshold does not lose what was typed.
+const typedPrices = new Map();
+
+export async function decisionTab(model) {
+  const found = await operatingPoints(model);
+  if (!found) return [empty("This model has no held-out rows to draw a curve from."), ruleCard(model)];
+  const { points, own } = found;
+  const bestF1 = Math.max(...points.map(({ f1 }) => f1));
+  const slider = h("input", {
+    id: "threshold",
+    type: "range",
+    max: points.length - 1,
+    value: own >= 0 ? own : points.findIndex(({ f1 }) => f1 === bestF1),
+    "aria-label": "Threshold",
+    oninput: update,
+  });
+  const current = () => points[slider.value];
+  const save = button("Save threshold", () =>
+    saveRule(model, { rule: "threshold", value: current().threshold, prevalence: model.decision?.prevalence }),
+  { class: "primary" });
+  const [threshold, counts] = [h("output", { for: slider.id }), h("div", { class: "stack" })];
+  const [ranking, alarms] = [precisionRecall(points), roc(points)];
+  const inputs = fields(PRICES, typedPrices.get(model.id) ?? model.decision ?? {});
+  const prices = () => ({ false_positive: 1, false_negative: 1, ...inputs.read() });
+  const total = h("output");
+  let cost = costCurve(points, prices());
+
+  function update() {
+    const point = current();
+    slider.ariaValueText = number(point.threshold);
+    save.disabled = Number(slider.value) === own;
+    fill(threshold, number(point.threshold));
+    fill(counts, outcomes(point, sides(model)));
+    fill(total, number(costAt(point, prices())));
+    for (const each of [ranking, alarms, cost]) each.mark(point);
+  }
+
+  inputs.node.classList.add("prices");
+  inputs.node.append(labelled("Total cost", total));
+  inputs.node.addEventListener("input", ({ target }) => {
+    if (!target.validity.valid) return;
+    typedPrices.set(model.id, inputs.read());
+    cost.node.replaceWith((cost = costCurve(points, prices())).node);
+    update();
+  });
+  update();
+  return [
+    columns(
+      card("Threshold", describeDecision(model),
+        own < 0 && muted("The slider sets one threshold on this class, which would replace that rule."),
+        h("div", { class: "slider" }, threshold, slider, save), counts, inputs.node),
+      ranking.node),
+    columns(alarms.node, calibration(points), cost.node),
+    ruleCard(model),
+  ];
+}

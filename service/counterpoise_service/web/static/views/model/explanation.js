@@ -1,0 +1,34 @@
+import { bars } from "../../charts/bars.js";
+import { get, nullOn } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { classKey, count, largestFirst, number, percent } from "../../lib/format.js";
+import { card, empty } from "../../ui/blocks.js";
+import { numberColumn, table, textColumn } from "../../ui/table.js";
+
+const MOST_RULES = 1000;
+
+export async function explanationTab(model, pageSize = 10) {
+  const rules = await get(`v1/models/${model.id}/rules`, { limit: MOST_RULES }).catch(nullOn(422));
+  const shares = largestFirst(model.importance).map(([name, value]) => ({ name, value, text: percent(value) }));
+  return [
+    shares.length > 0 && card("Importance", "How much each column moves the scores.", bars(shares)),
+    card("Rules", rules?.next_offset && `The first ${count(MOST_RULES)} of ${count(rules.total)}.`,
+      rules
+        ? rulesTable(rules.items, model, pageSize)
+        : empty("Only a decision tree, XCS or UCS has rules to read."),
+    ),
+  ];
+}
+
+function rulesTable(rules, { task }, pageSize) {
+  const hasClasses = task === "classification";
+  const conditions = (rule) => rule.conditions.map((text, at) => [at > 0 && " and ", h("code", {}, text)]);
+  const agreeing = ({ prediction, counts, n_rows }) =>
+    percent(n_rows ? (counts[classKey(prediction, counts)] ?? 0) / n_rows : null);
+  return table([
+    textColumn("If", (rule) => (rule.conditions.length ? conditions(rule) : "always")),
+    textColumn("Then", ({ prediction }) => (hasClasses ? String(prediction) : number(prediction))),
+    numberColumn("Rows", (rule) => count(rule.n_rows)),
+    hasClasses && numberColumn("Of that class", agreeing),
+  ].filter(Boolean), rules, { pageSize, textOf: (rule) => rule.text });
+}
