@@ -26,7 +26,7 @@ from counterpoise.scoring.policy import Policy
 def policy_for(model: Model, rule: Rule) -> Policy:
     """What `rule` comes to for this model, or an `InputError` if its rows cannot support it."""
     if model.task == "regression":
-        rule = _completed(rule, model)
+        rule = completed(rule, model)
         return policy_on(_outlook(model, rule), rule, _held_out(model))
     if model.held_out is None and isinstance(rule, Threshold | Cost) and rule.prevalence is None:
         codes = np.zeros(0, dtype=np.intp)
@@ -37,17 +37,18 @@ def policy_for(model: Model, rule: Rule) -> Policy:
 
 def metrics_for(model: Model, rule: Rule) -> dict[str, Estimate]:
     if model.task == "regression":
-        return evaluate_values(_held_out(model), _completed(rule, model), relevance_of(model))
+        return evaluate_values(_held_out(model), completed(rule, model), relevance_of(model))
     return evaluate(_held_out(model), rule, model.positive or 0, model.classes)
 
 
 def curve_for(model: Model, rule: Rule | None = None) -> Curve:
     """The curve at the prevalence and level of `rule`, by default the model's own."""
     held_out, rule = _held_out(model), rule or rule_of(model)
+    own = model.policy.threshold if model.policy else None
     if model.task == "classification":
-        return curve(held_out, model.positive or 0, model.classes, rule.prevalence)
-    passed = events(held_out, _outlook(model, _completed(rule, model)))
-    return curve(passed, 1, EVENT_CLASSES, rule.prevalence)
+        return curve(held_out, model.positive or 0, model.classes, rule.prevalence, through=own)
+    passed = events(held_out, _outlook(model, completed(rule, model)))
+    return curve(passed, 1, EVENT_CLASSES, rule.prevalence, through=own)
 
 
 def rule_of(model: Model) -> Rule:
@@ -55,7 +56,7 @@ def rule_of(model: Model) -> Rule:
     return parse_rule(model.policy.rule) if model.policy else DEFAULT_RULE
 
 
-def _completed(rule: Rule, model: Model) -> Rule:
+def completed(rule: Rule, model: Model) -> Rule:
     """A request that only moves the threshold still speaks of the model's own level."""
     own, outlook = rule_of(model), model.policy.outlook if model.policy else None
     is_same_side = outlook is None or rule.side in (None, outlook.side)

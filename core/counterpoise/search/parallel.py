@@ -7,8 +7,6 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, Generic, Self, TypeVar
 
 import joblib
-from scipy.linalg import LinAlgWarning
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from counterpoise.errors import CounterpoiseError
@@ -24,7 +22,8 @@ class Workers(Generic[Shared]):
     """Runs `work(shared, job)` for many jobs, with the same results wherever they run.
 
     `shared` is the large part, which reaches each machine once. Without a `scheduler` the jobs
-    run in threads: learners release the GIL, and threads need neither a start nor a copy.
+    run in threads: learners release the GIL, and threads need neither a start nor a copy. Work that
+    `fits` nothing is spared the import of scikit-learn.
 
     Attributes
     ----------
@@ -32,12 +31,12 @@ class Workers(Generic[Shared]):
         How many jobs run at once.
     """
 
-    def __init__(self, shared: Shared, scheduler: str | None = None) -> None:
-        self.shared, self.scheduler = shared, scheduler
+    def __init__(self, shared: Shared, scheduler: str | None = None, fits: bool = True) -> None:
+        self.shared, self.scheduler, self.fits = shared, scheduler, fits
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            stack.enter_context(_fit_for_threads())
+            stack.enter_context(_fit_for_threads(_fitting_warnings() if self.fits else ()))
             if self.scheduler is None:
                 self.size: int = joblib.cpu_count()
                 self._executor: Any = ThreadPoolExecutor(self.size)
@@ -87,12 +86,19 @@ def _remotely(work: Callable[[Shared, Job], Result], shared: Shared, job: _Parce
     return work(shared, job.open())
 
 
+def _fitting_warnings() -> tuple[type[Warning], ...]:
+    from scipy.linalg import LinAlgWarning
+    from sklearn.exceptions import ConvergenceWarning
+
+    return ConvergenceWarning, LinAlgWarning
+
+
 @contextmanager
-def _fit_for_threads() -> Iterator[None]:
+def _fit_for_threads(muted: Iterable[type[Warning]]) -> Iterator[None]:
     """One BLAS thread a job. Learners report these warnings, but cannot mute them in threads."""
     with threadpool_limits(1, user_api="blas"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.simplefilter("ignore", LinAlgWarning)
+        for category in muted:
+            warnings.simplefilter("ignore", category)
         warnings.filterwarnings("ignore", "Sending large graph")
         yield
 

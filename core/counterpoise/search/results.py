@@ -66,11 +66,11 @@ class Report(BaseModel):
     decision: dict[str, Any]
     metric: str = Field(description="The metric that ranks the leaderboard.")
     metrics: dict[str, Estimate]
-    validation: Validation
+    validation: Validation | None = Field(description="Null if it was imported bare, or refitted.")
     findings: list[str]
     leaderboard: list[Entry]
     importance: dict[str, float]
-    scoring_us: float = Field(description="Microseconds of one core for a row of a batch.")
+    scoring_us: float | None = Field(description="Microseconds of one core for a row of a batch.")
     seconds: float
     warnings: list[str]
 

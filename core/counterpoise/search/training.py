@@ -9,6 +9,7 @@ import numpy as np
 
 from counterpoise.errors import InputError
 from counterpoise.learners.thinning import thin
+from counterpoise.monitoring import with_reference
 from counterpoise.profile import find_traps
 from counterpoise.scoring import Blend, HeldOut, Model, Predictor
 from counterpoise.search.blending import Blender, Choice
@@ -22,8 +23,8 @@ from counterpoise.search.plan import Plan
 from counterpoise.search.race import Race
 from counterpoise.search.regression.lags import with_lags
 from counterpoise.search.results import Member, Members, Report
-from counterpoise.search.roles import Roles, not_features, usable_rows
-from counterpoise.search.runner import Runner
+from counterpoise.search.roles import Roles, not_features, refuse_resampled, usable_rows
+from counterpoise.search.runner import Request, Runner
 from counterpoise.search.specs import TrainSpec
 from counterpoise.search.tasks import objective_for
 from counterpoise.search.trials import Data
@@ -33,7 +34,7 @@ from counterpoise.types import Progress, no_progress
 LIBRARIES = ("counterpoise", "lightgbm", "numba", "numpy", "polars", "scikit-learn", "scipy")
 # Kept back for choosing, evaluating and explaining: a part of the budget, and time for each cell
 # of the held-out predictions.
-FINISH_SHARE, FINISH_SECONDS_A_CELL = 0.04, 8e-6
+FINISH_SHARE, FINISH_SECONDS_A_CELL = 0.05, 1e-5
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,7 @@ def _understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective, Roles]
     for name in (*spec.named_columns, *spec.ignore, *filter(None, [spec.series])):
         table.column(name)
     names = {column.name for column in table.columns}
-    if {"_origin", "_parent", "_partner"} <= names:
-        raise InputError(
-            "This table was resampled, so copies of its training rows would be among its test "
-            "rows and flatter every metric. Train on the original, and name the resampler in "
-            "`pipeline`, which applies it to training folds only."
-        )
+    refuse_resampled(table)
     excluded = not_features(table, spec)
     if names <= set(excluded) and not spec.lags:
         raise InputError("No column is left to learn from.")
@@ -138,8 +134,7 @@ class _Training:
         if (given := spec.pipeline) is not None:
             # From the request alone, so that the rows are the same on every machine.
             allowed = spec.time_budget_s / (len(self.plan.splits) / 2 + self.blender.refits)
-            n_rows = runner.affordable_rows(lambda n: runner.fold_seconds(given, n) <= allowed)
-            runner.run([(given, n_rows)], end, n_threads=runner.threads(len(self.plan.splits)))
+            runner.run([Request(given, runner.rows_within(given, allowed))], end)
             return
         suggested = objective.candidates(self.data.X, self.encoder.categorical)
         candidates = allowed_candidates(suggested, spec, objective.task, self.encoder.columns)
@@ -198,7 +193,7 @@ class _Training:
             self.warnings.append(
                 f"No pipeline met `max_scoring_us`. The quickest takes {scoring_us:.2g}."
             )
-        model = self._with_importance(verdict.model, scoring_us)
+        model = self._with_importance(with_reference(verdict.model, self.data.X), scoring_us)
         assert model.policy is not None
         report = Report(
             task=objective.task,
@@ -232,7 +227,8 @@ class _Training:
 
     def _hear(self, runner: Runner, message: str) -> None:
         if self.board.update(runner.trials):
-            self.detail = {"leaderboard": [e.model_dump(mode="json") for e in self.board.entries()]}
+            entries = [entry.model_dump(mode="json") for entry in self.board.entries()]
+            self.detail = {"leaderboard": entries, "metric": self.objective.metric}
         by_time = (time.monotonic() - self.start) / self.spec.time_budget_s
         n_expected = (
             24 * len(self.plan.splits) if self.spec.pipeline is None else len(self.plan.splits)

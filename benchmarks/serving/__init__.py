@@ -1,0 +1,1 @@
+"""Online and batch scoring beside MLServer, BentoML and a pandas script."""

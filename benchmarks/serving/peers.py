@@ -1,0 +1,98 @@
+"""MLServer and BentoML, each from an environment of its own, in one process on loopback."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import httpx
+
+# MLServer's LightGBM runtime hands text columns to LightGBM as they are, which refuses them.
+CATEGORY_RUNTIME = """
+from mlserver.codecs import NumpyRequestCodec, PandasCodec
+from mlserver_lightgbm import LightGBMModel
+
+class Runtime(LightGBMModel):
+    async def predict(self, payload):
+        rows = PandasCodec.decode_request(payload)
+        rows = rows.astype(dict.fromkeys(rows.select_dtypes(object), "category"))
+        return NumpyRequestCodec.encode_response(self.name, self._model.predict(rows))
+"""
+BENTO_SERVICE = """
+import bentoml, lightgbm, numpy as np
+
+@bentoml.service(workers=1, logging={"access": {"enabled": False}}, metrics={"enabled": False})
+class Scorer:
+    def __init__(self):
+        self.model = lightgbm.Booster(model_file="model.bst")
+
+    @bentoml.api
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        return self.model.predict(rows, num_threads=1 if len(rows) < 100 else 0)
+"""
+RUNTIMES = {"forest": "mlserver_sklearn.SKLearnModel", "categories": "runtime.Runtime"}
+
+
+def mlserver(environment, places):
+    """Without its pool of workers, metrics and request log, all of which slow it."""
+    root, port = places[0].parent / "mlserver", free_port()
+    for old in root.glob("*/model-settings.json"):
+        old.unlink()
+    for place in places:
+        (folder := root / place.name).mkdir(parents=True, exist_ok=True)
+        (folder / "runtime.py").write_text(CATEGORY_RUNTIME)
+        settings = {
+            "name": place.name,
+            "implementation": RUNTIMES.get(place.name, "mlserver_lightgbm.LightGBMModel"),
+            "parameters": {"uri": str(next(place.glob("model.*")))},
+        }
+        (folder / "model-settings.json").write_text(json.dumps(settings))
+    settings = {"host": "127.0.0.1", "http_port": port, "grpc_port": free_port(), "debug": False}
+    quiet = {"parallel_workers": 0, "metrics_endpoint": None}
+    (root / "settings.json").write_text(json.dumps(settings | quiet))
+    ready = [f"/v2/models/{place.name}/ready" for place in places]
+    return serving([environment / "bin/mlserver", "start", root], root, port, ready)
+
+
+def bentoml(environment, place):
+    (place / "service.py").write_text(BENTO_SERVICE)
+    port = free_port()
+    command = [environment / "bin/bentoml", "serve", "service:Scorer", "--host", "127.0.0.1"]
+    return serving([*command, "--port", str(port)], place, port, ["/readyz"])
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def serving(command, folder, port, ready_paths):
+    url, log = f"http://127.0.0.1:{port}", folder / "server.log"
+    own = {"BENTOML_DO_NOT_TRACK": "true", "BENTOML_HOME": str(folder / "bentoml")}
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            command, cwd=folder, env=os.environ | own, stdout=output, stderr=output, process_group=0
+        )
+    try:
+        for path in ready_paths:
+            while not is_ready(url + path):
+                if process.poll() is not None:
+                    raise RuntimeError(log.read_text())
+                time.sleep(0.2)
+        yield url
+    finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(3)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def is_ready(url):
+    with suppress(httpx.TransportError):
+        return httpx.get(url, trust_env=False).is_success
+    return False
