@@ -17,7 +17,7 @@ from counterpoise.errors import InputError
 from counterpoise.monitoring.events import as_classes, chances_of, classes_of, policy_of
 from counterpoise.scoring import Answers, HeldOut, Model, Policy
 from counterpoise.tables import Codebook, Column, Encoder, as_frame, label_key, match_names
-from counterpoise.tables.fields import NumberField
+from counterpoise.tables.features.fields import NumberField
 from counterpoise.tables.table import listed, no_such_column, quoted
 from counterpoise.types import Codes, Floats, Mask
 

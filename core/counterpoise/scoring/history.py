@@ -11,7 +11,7 @@ from counterpoise.errors import InputError
 from counterpoise.scoring.checks import require, require_array, require_count, require_range
 from counterpoise.scoring.record import Record
 from counterpoise.tables import Column, Encoder, Table, label_key
-from counterpoise.tables.fields import DateField, NumberField, PlainField
+from counterpoise.tables.features.fields import DateField, NumberField, PlainField
 from counterpoise.tables.names import match_names
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Mask

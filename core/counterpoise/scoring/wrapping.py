@@ -12,7 +12,7 @@ from counterpoise.scoring.model import Model
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.trees import from_lightgbm
 from counterpoise.tables import Column, Encoder
-from counterpoise.tables.fields import CategoryField, NumberField, PlainField
+from counterpoise.tables.features.fields import CategoryField, NumberField, PlainField
 from counterpoise.types import Label, Task
 
 

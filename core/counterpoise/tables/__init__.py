@@ -1,9 +1,9 @@
 """Read, type, encode and write tables."""
 
 from counterpoise.tables.cell_stream import CellStream
-from counterpoise.tables.encoder import Encoded, Encoder
+from counterpoise.tables.cells.labels import Codebook, label_key
+from counterpoise.tables.features.encoder import Encoded, Encoder
 from counterpoise.tables.frames import as_frame
-from counterpoise.tables.labels import Codebook, label_key
 from counterpoise.tables.names import match_names
 from counterpoise.tables.options import Limits, ReadOptions
 from counterpoise.tables.reading import (
@@ -14,7 +14,7 @@ from counterpoise.tables.reading import (
     read_cells,
     read_table,
 )
-from counterpoise.tables.table import Column, Table
+from counterpoise.tables.table import PROVENANCE, Column, Table
 from counterpoise.tables.targets import (
     ClassTarget,
     NumberTarget,
@@ -26,6 +26,7 @@ from counterpoise.tables.writing import MEDIA_TYPES, OutputFormat, write_batches
 
 __all__ = [
     "MEDIA_TYPES",
+    "PROVENANCE",
     "CellStream",
     "ClassTarget",
     "Codebook",

@@ -6,10 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from counterpoise.tables.cells import plain, respelt, without_codes
-from counterpoise.tables.evidence import Evidence, consensus
+from counterpoise.tables.cells.parsing import plain, respelt, without_codes
 from counterpoise.tables.formats.furniture import warn_once
 from counterpoise.tables.formats.source import Source
+from counterpoise.tables.inference.evidence import Evidence, consensus
 from counterpoise.tables.names import match_names
 from counterpoise.tables.options import ReadOptions
 from counterpoise.tables.table import Column

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import TableError
-from counterpoise.tables.cells import from_values
+from counterpoise.tables.cells.parsing import from_values
 from counterpoise.tables.names import unique_names
 from counterpoise.tables.table import Table
 

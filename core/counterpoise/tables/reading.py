@@ -10,13 +10,13 @@ import polars as pl
 
 from counterpoise.errors import TableError
 from counterpoise.tables.cell_stream import CellStream
-from counterpoise.tables.cells import plain
-from counterpoise.tables.evidence import Evidence
+from counterpoise.tables.cells.parsing import plain
 from counterpoise.tables.formats import open_source
 from counterpoise.tables.formats.columnar import open_frame
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.frames import as_frame
-from counterpoise.tables.inference import make_plans
+from counterpoise.tables.inference.evidence import Evidence
+from counterpoise.tables.inference.plans import make_plans
 from counterpoise.tables.options import DEFAULT_LIMITS, Limits, ReadOptions
 from counterpoise.tables.table import Column, Table
 from counterpoise.types import ColumnType

@@ -10,6 +10,9 @@ from pydantic import BaseModel, Field
 from counterpoise.errors import InputError
 from counterpoise.types import ColumnType
 
+# The columns that resampling adds, to say where each row came from.
+PROVENANCE = ("_origin", "_parent", "_partner")
+
 
 class Column(BaseModel):
     """A column's type, and how its cells were spelt so that later input is read the same way."""
@@ -41,6 +44,12 @@ class Table:
     @property
     def n_rows(self) -> int:
         return self.frame.height
+
+    @property
+    def provenance(self) -> list[str]:
+        """The columns that a resampling added. Two suffice, as `_partner` is often empty."""
+        found = [column.name for column in self.columns if column.name in PROVENANCE]
+        return found if len(found) > 1 else []
 
     def column(self, name: str) -> Column:
         for column in self.columns:

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.tables.cells import complaints, parse
-from counterpoise.tables.labels import Codebook, as_label, group_spellings
+from counterpoise.tables.cells.labels import Codebook, as_label, group_spellings
+from counterpoise.tables.cells.parsing import complaints, parse
 from counterpoise.tables.table import Table, listed, quoted
 from counterpoise.types import Codes, Floats, Indices, Label, Task
 

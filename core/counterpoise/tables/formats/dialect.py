@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import IO
 
 from counterpoise.errors import LimitError
+from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES
 from counterpoise.tables.formats.layout import SAMPLE_ROWS, is_value, usual_width
-from counterpoise.tables.labels import GAPS_AMONG_VALUES
 
 MOST_LINE_BYTES = 16 << 20
 # The comma comes last: it is also a decimal mark, so it loses ties.

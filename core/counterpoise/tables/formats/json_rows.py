@@ -12,7 +12,7 @@ from typing import IO, Any
 import polars as pl
 
 from counterpoise.errors import LimitError, TableError
-from counterpoise.tables.cells import from_values
+from counterpoise.tables.cells.parsing import from_values
 from counterpoise.tables.formats.source import BATCH_CELLS, Source
 from counterpoise.tables.formats.unpacking import CHUNK_BYTES, spooled
 from counterpoise.tables.names import unique_names

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
 from counterpoise.errors import TableError
-from counterpoise.tables.labels import GAPS_AMONG_VALUES
+from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES
 from counterpoise.tables.names import match_names, unique_names
 from counterpoise.tables.options import ReadOptions
 from counterpoise.tables.table import listed, quoted

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from counterpoise.tables import dates, numerals
-from counterpoise.tables.cells import is_finite, without_codes, without_gaps
-from counterpoise.tables.words import UNSPACED
+from counterpoise.tables.cells import dates, numerals
+from counterpoise.tables.cells.parsing import is_finite, without_codes, without_gaps
+from counterpoise.tables.features.words import UNSPACED
 
 # A column with more distinct words than this, in more than this share of its cells, is not
 # numbers or dates with a few mistakes.

@@ -5,8 +5,9 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from counterpoise.tables.cells import parse
-from counterpoise.tables.fields import (
+from counterpoise.tables.cells.labels import as_label, group_spellings
+from counterpoise.tables.cells.parsing import parse
+from counterpoise.tables.features.fields import (
     BooleanField,
     CategoryField,
     DateField,
@@ -15,9 +16,8 @@ from counterpoise.tables.fields import (
     PlainField,
     TextField,
 )
-from counterpoise.tables.labels import as_label, group_spellings
+from counterpoise.tables.features.words import vocabulary
 from counterpoise.tables.table import Column, Table, listed
-from counterpoise.tables.words import vocabulary
 
 _MOST_CATEGORIES = 10_000
 _CYCLES: list[DatePart] = ["month", "day", "weekday", "hour"]
@@ -41,12 +41,17 @@ def choose_fields(
         elif field := _field_for(column, cells, warnings):
             fields.append(field)
     if identifiers:
-        warnings.append(
-            f"Left out as identifiers: {listed(identifiers, 20)}. Set a column's type to use it."
-        )
+        warnings.append(identifiers_note(identifiers))
     if empty:
         warnings.append(f"Left out because they are empty: {listed(empty, 20)}.")
     return fields, warnings
+
+
+def identifiers_note(names: list[str]) -> str:
+    return (
+        f"Identifiers say nothing about new rows, so these are left out: {listed(names, 20)}. "
+        "Set a column's type to use it."
+    )
 
 
 def _field_for(

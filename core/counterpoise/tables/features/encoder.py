@@ -11,9 +11,9 @@ import polars as pl
 from pydantic import BaseModel, ValidationError
 
 from counterpoise.errors import DamagedModelError, InputError, TableError
-from counterpoise.tables.cells import complaints, plain
-from counterpoise.tables.field_choice import choose_fields
-from counterpoise.tables.fields import (
+from counterpoise.tables.cells.parsing import complaints, plain
+from counterpoise.tables.features.field_choice import choose_fields
+from counterpoise.tables.features.fields import (
     BooleanField,
     CategoryField,
     DateField,
@@ -22,8 +22,8 @@ from counterpoise.tables.fields import (
     as_series,
     date_of,
 )
+from counterpoise.tables.features.row_packer import RowPacker
 from counterpoise.tables.names import match_names
-from counterpoise.tables.row_packer import RowPacker
 from counterpoise.tables.table import Column, Table, listed
 from counterpoise.types import Floats, Label, Matrix
 

@@ -10,8 +10,8 @@ from typing import Literal, TypeAlias
 import polars as pl
 
 from counterpoise.errors import TableError
-from counterpoise.tables import dates, numerals
-from counterpoise.tables.labels import GAPS_AMONG_VALUES, TRUTHS, label_key
+from counterpoise.tables.cells import dates, numerals
+from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES, TRUTHS, label_key
 from counterpoise.tables.table import Column, quoted
 
 ValueType: TypeAlias = Literal["number", "boolean", "datetime"]

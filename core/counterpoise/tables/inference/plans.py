@@ -9,12 +9,12 @@ from typing import Literal
 import polars as pl
 
 from counterpoise.errors import InputError, TableError
-from counterpoise.tables.cells import complaints, parse, plain, without_codes, without_gaps
-from counterpoise.tables.evidence import MOST_STRAYS, Evidence, Tally, consensus
+from counterpoise.tables.cells.labels import GAPS
+from counterpoise.tables.cells.numerals import parse_integers
+from counterpoise.tables.cells.parsing import complaints, parse, plain, without_codes, without_gaps
 from counterpoise.tables.formats.source import Source
-from counterpoise.tables.labels import GAPS
+from counterpoise.tables.inference.evidence import MOST_STRAYS, Evidence, Tally, consensus
 from counterpoise.tables.names import match_names
-from counterpoise.tables.numerals import parse_integers
 from counterpoise.tables.options import ReadOptions
 from counterpoise.tables.table import Column, listed, no_such_column, quoted
 from counterpoise.types import ColumnType

@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-from counterpoise.tables.cells import ValueType, as_text, from_values, parse, plain
-from counterpoise.tables.labels import GAPS, Codebook, label_key
+from counterpoise.tables.cells.labels import GAPS, Codebook, label_key
+from counterpoise.tables.cells.parsing import ValueType, as_text, from_values, parse, plain
+from counterpoise.tables.features.words import terms_of
 from counterpoise.tables.table import Column
-from counterpoise.tables.words import terms_of
 from counterpoise.types import Floats
 
 DatePart: TypeAlias = Literal["time", "month", "day", "weekday", "hour"]

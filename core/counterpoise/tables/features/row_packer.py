@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from counterpoise.tables.fields import NumberField, PlainField, TextField
+from counterpoise.tables.features.fields import NumberField, PlainField, TextField
 from counterpoise.types import Floats
 
 

@@ -1,0 +1,1 @@
+"""How typed columns become the matrix that learners take."""

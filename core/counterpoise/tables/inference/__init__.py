@@ -1,0 +1,1 @@
+"""What type each column of an upload has."""
