@@ -6344,7 +6344,7 @@ components:
             type: number
           type: array
           title: Expected Positives
-          description: 'The sum of the flagged rows'' probabilities: `true_positives`, if they are right.'
+          description: The sum of the flagged rows' probabilities, to set beside `true_positives`.
       type: object
       required:
       - thresholds
