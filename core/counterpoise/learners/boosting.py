@@ -1,6 +1,6 @@
 """Gradient-boosted trees, fitted by LightGBM."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -69,45 +69,25 @@ def _cost(n_rows: int, n_features: int) -> float:
     return 0.05 + 2.5e-7 * n_rows * (n_features + 10)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Boosting(BaseLearner):
-    def __init__(
-        self,
-        *,
-        n_estimators: Rounds = 1000,
-        learning_rate: LearningRate = 0.05,
-        num_leaves: Leaves = 31,
-        max_depth: MaxDepth = None,
-        min_samples_leaf: MinSamplesLeaf = 20,
-        min_child_weight: MinChildWeight = 0.001,
-        l2: Penalty = 1.0,
-        max_features: ColumnShare = 0.8,
-        subsample: RowShare = 1.0,
-        extra_trees: RandomCuts = False,
-        max_bins: Bins = 255,
-        patience: Patience = 30,
-        categories: Categories = "native",
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        n_jobs: int = 1,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.learning_rate = learning_rate
-        self.num_leaves = num_leaves
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.min_child_weight = min_child_weight
-        self.l2 = l2
-        self.max_features = max_features
-        self.subsample = subsample
-        self.extra_trees = extra_trees
-        self.max_bins = max_bins
-        self.patience = patience
-        self.categories = categories
-        self.categorical = categorical
-        self.max_seconds = max_seconds
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_estimators: Rounds = 1000
+    learning_rate: LearningRate = 0.05
+    num_leaves: Leaves = 31
+    max_depth: MaxDepth = None
+    min_samples_leaf: MinSamplesLeaf = 20
+    min_child_weight: MinChildWeight = 0.001
+    l2: Penalty = 1.0
+    max_features: ColumnShare = 0.8
+    subsample: RowShare = 1.0
+    extra_trees: RandomCuts = False
+    max_bins: Bins = 255
+    patience: Patience = 30
+    categories: Categories = "native"
+    categorical: Categorical = ()
+    max_seconds: float | None = None
+    n_jobs: int = 1
+    random_state: Seed = None
 
     def fit(
         self,
@@ -210,7 +190,7 @@ class _Boosting(BaseLearner):
             elif done - best >= (self.patience or most):
                 break
             if done < most and deadline.has_passed():
-                self.warnings_.append(f"Time ran out after {done} rounds of boosting.")
+                self.warnings_.append(f"Time ran out at round {done} of boosting.")
                 break
         return max(kept, 1)
 
@@ -265,6 +245,7 @@ class _Boosting(BaseLearner):
 
 
 @declare("learner", "gradient_boosting", cost=_cost)
+@dataclass(kw_only=True, eq=False, repr=False)
 class GradientBoostingClassifier(BaseClassifier, _Boosting):
     """Small trees, each of which corrects the ones before it. Often the most accurate learner.
 
@@ -274,48 +255,7 @@ class GradientBoostingClassifier(BaseClassifier, _Boosting):
         The rounds that were kept.
     """
 
-    def __init__(
-        self,
-        *,
-        n_estimators: Rounds = 1000,
-        learning_rate: LearningRate = 0.05,
-        num_leaves: Leaves = 31,
-        max_depth: MaxDepth = None,
-        min_samples_leaf: MinSamplesLeaf = 20,
-        min_child_weight: MinChildWeight = 0.001,
-        l2: Penalty = 1.0,
-        max_features: ColumnShare = 0.8,
-        subsample: RowShare = 1.0,
-        extra_trees: RandomCuts = False,
-        max_bins: Bins = 255,
-        patience: Patience = 30,
-        categories: Categories = "native",
-        class_weight: ClassWeight = None,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        n_jobs: int = 1,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(
-            n_estimators=n_estimators,
-            learning_rate=learning_rate,
-            num_leaves=num_leaves,
-            max_depth=max_depth,
-            min_samples_leaf=min_samples_leaf,
-            min_child_weight=min_child_weight,
-            l2=l2,
-            max_features=max_features,
-            subsample=subsample,
-            extra_trees=extra_trees,
-            max_bins=max_bins,
-            patience=patience,
-            categories=categories,
-            categorical=categorical,
-            max_seconds=max_seconds,
-            n_jobs=n_jobs,
-            random_state=random_state,
-        )
-        self.class_weight = class_weight
+    class_weight: ClassWeight = None
 
 
 @declare("learner", "gradient_boosting", cost=_cost, tasks=("regression",))

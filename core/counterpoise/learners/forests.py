@@ -1,6 +1,7 @@
 """Random forests and extremely randomized trees."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from numpy.typing import NDArray
@@ -43,31 +44,19 @@ def _cost(n_rows: int, n_features: int) -> float:
     return 0.02 + 2e-6 * n_rows * n_features**0.5
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Forest(BaseLearner):
     _random_cuts: ClassVar[bool] = False
 
-    def __init__(
-        self,
-        *,
-        n_estimators: TreeCount = 100,
-        max_depth: MaxDepth = None,
-        max_leaves: MaxLeaves = 4096,
-        min_samples_leaf: MinSamplesLeaf = 3,
-        max_features: MaxFeatures = 0.5,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        n_jobs: int = 1,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_depth = max_depth
-        self.max_leaves = max_leaves
-        self.min_samples_leaf = min_samples_leaf
-        self.max_features = max_features
-        self.categorical = categorical
-        self.max_seconds = max_seconds
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_estimators: TreeCount = 100
+    max_depth: MaxDepth = None
+    max_leaves: MaxLeaves = 4096
+    min_samples_leaf: MinSamplesLeaf = 3
+    max_features: MaxFeatures = 0.5
+    categorical: Categorical = ()
+    max_seconds: float | None = None
+    n_jobs: int = 1
+    random_state: Seed = None
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
@@ -123,35 +112,12 @@ class _Forest(BaseLearner):
         return self.predictor_
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _ForestClassifier(BaseClassifier, _Forest):
-    def __init__(
-        self,
-        *,
-        n_estimators: TreeCount = 100,
-        max_depth: MaxDepth = None,
-        max_leaves: MaxLeaves = 4096,
-        min_samples_leaf: MinSamplesLeaf = 1,
-        max_features: MaxFeatures = "sqrt",
-        criterion: Criterion = "entropy",
-        class_weight: ClassWeight = None,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        n_jobs: int = 1,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(
-            n_estimators=n_estimators,
-            max_depth=max_depth,
-            max_leaves=max_leaves,
-            min_samples_leaf=min_samples_leaf,
-            max_features=max_features,
-            categorical=categorical,
-            max_seconds=max_seconds,
-            n_jobs=n_jobs,
-            random_state=random_state,
-        )
-        self.criterion = criterion
-        self.class_weight = class_weight
+    min_samples_leaf: MinSamplesLeaf = 1
+    max_features: MaxFeatures = "sqrt"
+    criterion: Criterion = "entropy"
+    class_weight: ClassWeight = None
 
 
 @declare("learner", "random_forest", cost=_cost)

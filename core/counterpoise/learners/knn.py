@@ -1,5 +1,6 @@
 """Nearest-neighbour classification and regression."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -40,23 +41,14 @@ def _cost(n_rows: int, n_features: int) -> float:
     return 0.005 + 1e-10 * n_rows * min(n_rows, 20_000) * (n_features + 10)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Neighbors(BaseLearner):
-    def __init__(
-        self,
-        *,
-        k: Neighbors = 15,
-        by_distance: ByDistance = False,
-        scaling: NumberScaling = "standard",
-        max_rows: MaxRows = 20_000,
-        categorical: Categorical = (),
-        random_state: Seed = None,
-    ) -> None:
-        self.k = k
-        self.by_distance = by_distance
-        self.scaling = scaling
-        self.max_rows = max_rows
-        self.categorical = categorical
-        self.random_state = random_state
+    k: Neighbors = 15
+    by_distance: ByDistance = False
+    scaling: NumberScaling = "standard"
+    max_rows: MaxRows = 20_000
+    categorical: Categorical = ()
+    random_state: Seed = None
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         preparation, rows = fit_preparation(
@@ -92,29 +84,11 @@ class _Neighbors(BaseLearner):
 
 
 @declare("learner", "knn", cost=_cost)
+@dataclass(kw_only=True, eq=False, repr=False)
 class KNNClassifier(BaseClassifier, _Neighbors):
     """A vote of the nearest rows. It follows any shape, but suffers from irrelevant columns."""
 
-    def __init__(
-        self,
-        *,
-        k: Neighbors = 15,
-        by_distance: ByDistance = False,
-        scaling: NumberScaling = "standard",
-        max_rows: MaxRows = 20_000,
-        class_weight: ClassWeight = None,
-        categorical: Categorical = (),
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(
-            k=k,
-            by_distance=by_distance,
-            scaling=scaling,
-            max_rows=max_rows,
-            categorical=categorical,
-            random_state=random_state,
-        )
-        self.class_weight = class_weight
+    class_weight: ClassWeight = None
 
     def _answers(self, y: NDArray[Any], weights: Floats, k: int) -> Floats:
         # The class shares count as one more neighbour: k votes cannot make anything certain.

@@ -1,6 +1,7 @@
 """Logistic and ridge regression on prepared features."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
@@ -37,27 +38,21 @@ NumberScaling: TypeAlias = Annotated[
 MAX_NEWTON_COEFFICIENTS = 250
 # The solver runs in stretches, between which the time is checked.
 STRETCHES = 10
+SECONDS_A_CELL_PASS, COLUMNS_A_PASS = 2e-9, 25
+_OUT_OF_TIME = "Time ran out before the linear model had converged."
 
 
 def _cost(n_rows: int, n_features: int) -> float:
     return 0.01 + 1e-7 * n_rows * n_features
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Linear(BaseLearner):
-    def __init__(
-        self,
-        *,
-        C: Freedom = 1.0,
-        scaling: NumberScaling = "standard",
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.C = C
-        self.scaling = scaling
-        self.categorical = categorical
-        self.max_seconds = max_seconds
-        self.random_state = random_state
+    C: Freedom = 1.0
+    scaling: NumberScaling = "standard"
+    categorical: Categorical = ()
+    max_seconds: float | None = None
+    random_state: Seed = None
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
@@ -87,27 +82,11 @@ class _Linear(BaseLearner):
 
 
 @declare("learner", "linear", cost=_cost)
+@dataclass(kw_only=True, eq=False, repr=False)
 class LinearClassifier(BaseClassifier, _Linear):
     """Logistic regression. Hard to beat when rare rows are few, the signal is weak, or on text."""
 
-    def __init__(
-        self,
-        *,
-        C: Freedom = 1.0,
-        scaling: NumberScaling = "standard",
-        class_weight: ClassWeight = None,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(
-            C=C,
-            scaling=scaling,
-            categorical=categorical,
-            max_seconds=max_seconds,
-            random_state=random_state,
-        )
-        self.class_weight = class_weight
+    class_weight: ClassWeight = None
 
     def _solve(self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline) -> Any:
         n_coefficients = rows.shape[1] * (1 if self._n_classes == 2 else self._n_classes)
@@ -126,7 +105,7 @@ class LinearClassifier(BaseClassifier, _Linear):
                 if model.fit(rows, y, weights).n_iter_.max() < steps:
                     return model
                 if deadline.has_passed():
-                    self.warnings_.append("Time ran out before the linear model had converged.")
+                    self.warnings_.append(_OUT_OF_TIME)
                     return model
         self.warnings_.append("The linear model did not converge. A lower C would help it.")
         return model
@@ -140,7 +119,15 @@ class LinearRegressor(BaseRegressor, _Linear):
     """Ridge regression. Hard to beat when rows are few, the signal is weak, or on text."""
 
     def _solve(self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline) -> Any:
-        return Ridge(alpha=1 / self.C).fit(rows, y, weights)
+        n_passes = deadline.seconds_left() / (SECONDS_A_CELL_PASS * max(rows.size, 1))
+        # The exact solution cannot be stopped, and costs a pass for every so many columns.
+        if isinstance(rows, np.ndarray) and min(rows.shape) <= max(n_passes, 10) * COLUMNS_A_PASS:
+            return Ridge(alpha=1 / self.C).fit(rows, y, weights)
+        steps = int(np.clip(n_passes, 10, 10_000))
+        model = Ridge(alpha=1 / self.C, solver="lsqr", max_iter=steps, tol=1e-6)
+        if model.fit(rows, y, weights).n_iter_.max() >= steps:
+            self.warnings_.append(_OUT_OF_TIME)
+        return model
 
     def _predict(self, X: Matrix) -> Floats:
         return self.model_.predict(self.preparation_.transform(X))

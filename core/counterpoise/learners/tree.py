@@ -1,5 +1,6 @@
 """One decision tree, small enough to be read as rules."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -33,23 +34,14 @@ def _cost(n_rows: int, n_features: int) -> float:
     return 0.005 + SECONDS_PER_CELL * n_rows * n_features
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Tree(BaseLearner):
-    def __init__(
-        self,
-        *,
-        max_depth: MaxDepth = None,
-        max_leaves: MaxLeaves = 32,
-        min_samples_leaf: MinSamplesLeaf = 3,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.max_depth = max_depth
-        self.max_leaves = max_leaves
-        self.min_samples_leaf = min_samples_leaf
-        self.categorical = categorical
-        self.max_seconds = max_seconds
-        self.random_state = random_state
+    max_depth: MaxDepth = None
+    max_leaves: MaxLeaves = 32
+    min_samples_leaf: MinSamplesLeaf = 3
+    categorical: Categorical = ()
+    max_seconds: float | None = None
+    random_state: Seed = None
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
@@ -100,29 +92,11 @@ class _Tree(BaseLearner):
 
 
 @declare("learner", "decision_tree", cost=_cost)
+@dataclass(kw_only=True, eq=False, repr=False)
 class DecisionTreeClassifier(BaseClassifier, _Tree):
     """A single tree. Less accurate than many, but it can be read as rules."""
 
-    def __init__(
-        self,
-        *,
-        max_depth: MaxDepth = None,
-        max_leaves: MaxLeaves = 32,
-        min_samples_leaf: MinSamplesLeaf = 3,
-        class_weight: ClassWeight = None,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(
-            max_depth=max_depth,
-            max_leaves=max_leaves,
-            min_samples_leaf=min_samples_leaf,
-            categorical=categorical,
-            max_seconds=max_seconds,
-            random_state=random_state,
-        )
-        self.class_weight = class_weight
+    class_weight: ClassWeight = None
 
 
 @declare("learner", "decision_tree", cost=_cost, tasks=("regression",))

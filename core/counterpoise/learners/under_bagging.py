@@ -1,6 +1,7 @@
 """Undersampling with bagging (Wallace et al. 2011)."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -23,6 +24,7 @@ MIN_CLASS_ROWS = 10
 
 
 @declare("learner", "under_bagging", cost=lambda rows, features: 0.02 + 3e-7 * rows * features)
+@dataclass(kw_only=True, eq=False, repr=False)
 class UnderBaggingClassifier(BaseClassifier):
     """The mean of learners that each see all rare rows and a fresh sample of the others.
 
@@ -34,29 +36,18 @@ class UnderBaggingClassifier(BaseClassifier):
         The fitted learners or, without a `learner`, one forest that holds all the trees.
     """
 
-    def __init__(
-        self,
-        *,
-        learner: Annotated[
-            Any, Field(description="Each member; null for an unpruned tree."), Nested("learner")
-        ] = None,
-        n_members: Annotated[int, Field(ge=1, le=500, description="The learners to fit.")] = 25,
-        ratio: Annotated[
-            float,
-            Field(gt=0, le=1, description="The smallest class over the largest, in each sample."),
-        ] = 1.0,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        n_jobs: int = 1,
-        random_state: Seed = None,
-    ) -> None:
-        self.learner = learner
-        self.n_members = n_members
-        self.ratio = ratio
-        self.categorical = categorical
-        self.max_seconds = max_seconds
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    learner: Annotated[
+        Any, Field(description="Each member; null for an unpruned tree."), Nested("learner")
+    ] = None
+    n_members: Annotated[int, Field(ge=1, le=500, description="The learners to fit.")] = 25
+    ratio: Annotated[
+        float,
+        Field(gt=0, le=1, description="The smallest class over the largest, in each sample."),
+    ] = 1.0
+    categorical: Categorical = ()
+    max_seconds: float | None = None
+    n_jobs: int = 1
+    random_state: Seed = None
 
     def _fit(self, X: Matrix, y: Codes, weights: Floats) -> None:
         classes = rows_of_each(y)

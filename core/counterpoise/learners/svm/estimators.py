@@ -1,6 +1,7 @@
 """The support vector classifier and regressor."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
@@ -64,16 +65,18 @@ def _cost(n_rows: int, n_features: int) -> float:
     return 0.02 + n_rows * (6e-5 + 5e-8 * n_features)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _SVM(BaseLearner):
     """Several machines may share the rows: one for each class against the rest."""
 
-    kernel: Kernel
-    C: float
-    gamma: float | None
-    landmarks: int | None
-    scaling: NumberScaling
-    categorical: Categorical
-    max_seconds: float | None
+    kernel: Kernel = "rbf"
+    C: Freedom = 1.0
+    gamma: Gamma = None
+    landmarks: Landmarks = None
+    scaling: NumberScaling = "standard"
+    categorical: Categorical = ()
+    max_seconds: float | None = None
+    random_state: Seed = None
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
@@ -175,47 +178,25 @@ class _SVM(BaseLearner):
 
 
 @declare("learner", "svm", cost=_cost)
+@dataclass(kw_only=True, eq=False, repr=False)
 class SVMClassifier(BaseClassifier, _SVM):
     """A support vector machine, in which errors on rare classes cost more. Good on smooth borders.
 
     Its probabilities are a fixed function of the margin, and so true only once calibrated.
     """
 
-    def __init__(
-        self,
-        *,
-        kernel: Kernel = "rbf",
-        C: Freedom = 1.0,
-        gamma: Gamma = None,
-        landmarks: Landmarks = None,
-        scaling: NumberScaling = "standard",
-        class_weight: ClassWeight = "balanced",
-        costs: Annotated[
-            list[Annotated[float, Field(ge=1e-6, le=1e6)]] | None,
-            Field(
-                description="The cost of an error on each class, in the order of the classes. "
-                "It replaces `class_weight`."
-            ),
-        ] = None,
-        shift: Annotated[
-            float,
-            Field(ge=-5, le=5, description="Add this many margins to the rarest class's score."),
-        ] = 0.0,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.gamma = gamma
-        self.landmarks = landmarks
-        self.scaling = scaling
-        self.class_weight = class_weight
-        self.costs = costs
-        self.shift = shift
-        self.categorical = categorical
-        self.max_seconds = max_seconds
-        self.random_state = random_state
+    class_weight: ClassWeight = "balanced"
+    costs: Annotated[
+        list[Annotated[float, Field(ge=1e-6, le=1e6)]] | None,
+        Field(
+            description="The cost of an error on each class, in the order of the classes. "
+            "It replaces `class_weight`."
+        ),
+    ] = None
+    shift: Annotated[
+        float,
+        Field(ge=-5, le=5, description="Add this many margins to the rarest class's score."),
+    ] = 0.0
 
     def _class_weights(self, totals: Floats) -> Floats:
         self.rarest_ = len(totals) - 1 - int(totals[::-1].argmin())
@@ -248,34 +229,14 @@ class SVMClassifier(BaseClassifier, _SVM):
 
 
 @declare("learner", "svm", cost=_cost, tasks=("regression",))
+@dataclass(kw_only=True, eq=False, repr=False)
 class SVMRegressor(BaseRegressor, _SVM):
     """Support vector regression, which ignores small errors. Good on smooth relations."""
 
-    def __init__(
-        self,
-        *,
-        kernel: Kernel = "rbf",
-        C: Freedom = 1.0,
-        gamma: Gamma = None,
-        landmarks: Landmarks = None,
-        scaling: NumberScaling = "standard",
-        epsilon: Annotated[
-            float,
-            Field(ge=0, le=2, description="Ignore errors below this many standard deviations."),
-        ] = 0.1,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.gamma = gamma
-        self.landmarks = landmarks
-        self.scaling = scaling
-        self.epsilon = epsilon
-        self.categorical = categorical
-        self.max_seconds = max_seconds
-        self.random_state = random_state
+    epsilon: Annotated[
+        float,
+        Field(ge=0, le=2, description="Ignore errors below this many standard deviations."),
+    ] = 0.1
 
     def _goals(self, y: NDArray[Any], weights: Floats) -> Floats:
         self.centre_ = np.average(y, weights=weights)
