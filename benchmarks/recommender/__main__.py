@@ -38,7 +38,7 @@ def gather(folder):
 
 def best_fixed(forecaster, size):
     """The set of pipelines whose best member did best on the forecaster's own tables."""
-    scores = np.array([case.scores for case in forecaster.experience.cases])
+    scores = forecaster.scores
     sets = np.array(list(combinations(range(scores.shape[1]), size)))
     return sets[(forecaster.weights @ scores[:, sets].max(axis=2)).argmax()]
 

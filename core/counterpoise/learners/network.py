@@ -1,13 +1,13 @@
 """A small neural network, trained by Adam on batches that are rich in rare rows."""
 
 import math
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
-from scipy.special import expit, softmax
 
 from counterpoise.learners.base import (
     BaseClassifier,
@@ -17,6 +17,15 @@ from counterpoise.learners.base import (
     Deadline,
     Seed,
 )
+from counterpoise.learners.descent import (
+    MOMENTUM,
+    PENALTIES,
+    SQUARE,
+    SQUARE_MOMENTUM,
+    VALUES,
+    Singles,
+    descend,
+)
 from counterpoise.learners.linear import NumberScaling
 from counterpoise.learners.preparing import fit_preparation
 from counterpoise.method import declare
@@ -24,17 +33,15 @@ from counterpoise.scoring import Linear, Network, Predictor, Prepared
 from counterpoise.scoring.outputs import Output
 from counterpoise.types import Floats, Matrix
 
-Singles: TypeAlias = NDArray[np.float32]
-
 BATCH_ROWS = 128
 LEAST_STEPS, MOST_STEPS = 250, 20_000
 LEARNING_RATE = 0.012
-# The memory of Adam's mean gradient and of its mean square.
-MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.98
+WARM_UP_STEPS = 20
+MAX_RUN_CELLS = 400_000
 
 
 def _cost(n_rows: int, n_features: int) -> float:
-    return _n_steps(n_rows, 1.0) * (1.5e-4 + 1e-6 * n_features) + 5e-8 * n_rows * n_features
+    return _n_steps(n_rows, 1.0) * (8e-5 + 1e-6 * n_features) + 5e-8 * n_rows * n_features
 
 
 def _n_steps(n_rows: int, effort: float) -> int:
@@ -88,38 +95,51 @@ class _Network(BaseLearner):
             scale, shift = y.std() or 1.0, y.mean(keepdims=True)
             goals = ((y - shift) / scale).astype(np.float32)[:, None]
         sizes = [rows.shape[1], *[self.width] * self.depth, goals.shape[1]]
-        layers = _Layers(sizes, self.l2 / len(y), output, rng)
-        self._descend(layers, rows.astype(np.float32), goals, weights, deadline, rng)
-        *hidden, (last, intercepts) = [(w.astype(float), b.astype(float)) for w, b in layers.values]
+        state = np.zeros((SQUARE + 1, sum((a + 1) * b for a, b in pairwise(sizes))), np.float32)
+        layers = _layers(state[VALUES], sizes)
+        for (first, _), (penalties, _) in zip(
+            layers, _layers(state[PENALTIES], sizes), strict=True
+        ):
+            first[:] = rng.normal(0, 0.7 / math.sqrt(len(first)), first.shape)
+            penalties[:] = self.l2 / len(y)
+        rows, running = rows.astype(np.float32), np.cumsum(weights)
+        for rates in self._schedule(len(y), sizes[0], deadline):
+            # Evenly spaced draws give each stretch of rows its share.
+            marks = np.arange(BATCH_ROWS) + rng.random((len(rates), BATCH_ROWS))
+            drawn = np.searchsorted(running[:-1], marks * (running[-1] / BATCH_ROWS))
+            batches = rows[drawn.ravel()]
+            batches = batches if isinstance(batches, np.ndarray) else batches.toarray()
+            batches = np.ascontiguousarray(batches).reshape(*drawn.shape, -1)
+            descend(
+                state,
+                np.array(sizes),
+                batches,
+                np.ascontiguousarray(goals[drawn]),
+                rates,
+                n_classes > 0,
+            )
+        *hidden, (last, intercepts) = [(w.astype(float), b.astype(float)) for w, b in layers]
         exported = [Linear(len(w), w, b, "identity") for w, b in hidden]
         exported.append(Linear(len(last), last * scale, intercepts * scale + shift, output))
         self.predictor_ = Prepared(self.n_features_in_, preparation, Network(tuple(exported)))
 
-    def _descend(
-        self,
-        layers: "_Layers",
-        rows: Any,
-        goals: Singles,
-        weights: Floats,
-        deadline: Deadline,
-        rng: np.random.Generator,
-    ) -> None:
-        """The rate falls to 0 with the steps or, if it is the scarcer, with the time."""
-        n_steps, running = _n_steps(len(goals), self.effort), np.cumsum(weights)
+    def _schedule(self, n_rows: int, n_features: int, deadline: Deadline) -> Iterator[Floats]:
+        """Runs of rates, which fall to 0 with the steps or, if it is the scarcer, with the time."""
+        n_steps = _n_steps(n_rows, self.effort)
         seconds, is_hurried = deadline.seconds_left(), False
-        for step in range(n_steps):
-            done = step / n_steps
-            by_time = 1 - deadline.seconds_left() / seconds if 0 < seconds < np.inf else 0.0
-            if not seconds or by_time > max(done, 0.3):
-                done, is_hurried = by_time if seconds else 1.0, True
-            if done >= 1:
-                break
-            # Evenly spaced draws give each stretch of rows its share.
-            marks = (np.arange(BATCH_ROWS) + rng.random(BATCH_ROWS)) * (running[-1] / BATCH_ROWS)
-            batch = np.searchsorted(running, marks).clip(max=len(goals) - 1)
-            layers.learn(rows[batch], goals[batch], LEARNING_RATE * min((step + 1) / 20, 1 - done))
-        if is_hurried:
-            self.warnings_.append("The network's training was shortened to fit the time.")
+        run = int(np.clip(MAX_RUN_CELLS // (BATCH_ROWS * n_features), 1, 50))
+        for first in range(0, n_steps, run):
+            steps = np.arange(first, min(first + run, n_steps)) + 1
+            by_time = 1 - deadline.seconds_left() / max(seconds, 1e-9) if seconds < np.inf else 0.0
+            is_late = first > 0 and by_time > max(first / n_steps, 0.3)
+            if is_late and not is_hurried:
+                self.warnings_.append("The network's training was shortened to fit the time.")
+                is_hurried = True
+            if is_late and by_time >= 1:
+                return
+            done = np.maximum((steps - 1) / n_steps, by_time if is_late else 0.0)
+            unbiased = np.sqrt(1 - SQUARE_MOMENTUM**steps) / (1 - MOMENTUM**steps)
+            yield LEARNING_RATE * np.minimum(steps / WARM_UP_STEPS, 1 - done) * unbiased
 
     def _predict(self, X: Matrix) -> Floats:
         return self.predictor_.predict(X)
@@ -128,47 +148,8 @@ class _Network(BaseLearner):
         return self.predictor_
 
 
-class _Layers:
-    """Each layer's weights and intercepts, as views of one array that Adam updates at once."""
-
-    def __init__(
-        self, sizes: list[int], penalty: float, output: Output, rng: np.random.Generator
-    ) -> None:
-        self.output, self.n_steps = output, 0
-        total = sum((n_in + 1) * n_out for n_in, n_out in pairwise(sizes))
-        self.all, self.gradient, self.penalties, self.mean, self.square = np.zeros(
-            (5, total), dtype=np.float32
-        )
-        self.values, self.gradients = _views(self.all, sizes), _views(self.gradient, sizes)
-        for (weights, _), (own, _) in zip(self.values, _views(self.penalties, sizes), strict=True):
-            weights[:], own[:] = (
-                rng.normal(0, 0.7 / math.sqrt(len(weights)), weights.shape),
-                penalty,
-            )
-
-    def learn(self, rows: Any, goals: Singles, rate: float) -> None:
-        inputs = [rows]
-        for weights, intercepts in self.values[:-1]:
-            inputs.append(np.maximum(inputs[-1] @ weights + intercepts, 0))
-        found = inputs[-1] @ self.values[-1][0] + self.values[-1][1]
-        if self.output != "identity":
-            found = expit(found) if self.output == "sigmoid" else softmax(found, axis=1)
-        # Tiny errors would become denormal numbers, on which a processor crawls.
-        errors = np.round(found - goals, 6) / len(goals)
-        for at in reversed(range(len(inputs))):
-            self.gradients[at][0][:] = inputs[at].T @ errors
-            self.gradients[at][1][:] = errors.sum(axis=0)
-            if at:
-                errors = (errors @ self.values[at][0].T) * (inputs[at] > 0)
-        self.n_steps += 1
-        gradient = self.gradient + self.penalties * self.all + np.float32(1e-12)
-        self.mean += (1 - MOMENTUM) * (gradient - self.mean)
-        self.square += (1 - SQUARE_MOMENTUM) * (gradient * gradient - self.square)
-        rate *= math.sqrt(1 - SQUARE_MOMENTUM**self.n_steps) / (1 - MOMENTUM**self.n_steps)
-        self.all -= rate * self.mean / (np.sqrt(self.square) + 1e-6)
-
-
-def _views(flat: Singles, sizes: list[int]) -> list[tuple[Singles, Singles]]:
+def _layers(flat: Singles, sizes: list[int]) -> list[tuple[Singles, Singles]]:
+    """Views of each layer's weights and intercepts."""
     ends = np.cumsum([(n_in + 1) * n_out for n_in, n_out in pairwise(sizes)])
     parts = zip(np.split(flat, ends[:-1]), sizes[1:], strict=True)
     return [(part[n_out:].reshape(-1, n_out), part[:n_out]) for part, n_out in parts]

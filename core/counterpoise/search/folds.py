@@ -10,6 +10,7 @@ ALWAYS_TRAINING = -1
 # The earliest rows only teach: a fit on fewer would say little about the final one.
 UNTESTED_PAST = 1 / 3
 BLOCKS_A_FOLD = 4
+BLOCK_ROWS = 2_048
 FREQUENCY_ROWS = 5_000
 # Rows are copies if chance would give fewer than this many rows like them.
 MAX_CHANCE_TWINS = 0.2
@@ -92,7 +93,8 @@ def copy_units(X: Matrix) -> Indices | None:
     Equal rows are not copies where the columns have so few values that new rows will repeat
     old ones too. Holding those out together would hide what a model rightly remembers.
     """
-    prints = fingerprints(X)
+    blocks = range(0, X.shape[0], BLOCK_ROWS)
+    prints = np.concatenate([fingerprints(X[first : first + BLOCK_ROWS]) for first in blocks])
     ordered = np.sort(prints)
     if not (is_repeat := ordered[1:] == ordered[:-1]).any():
         return None

@@ -19,8 +19,8 @@ from counterpoise.search.roles import Roles
 from counterpoise.search.specs import TrainSpec
 from counterpoise.types import Codes, Floats, Indices
 
-# Every candidate scores every held-out row, so their number follows the budget.
-HELD_OUT_ROWS_A_SECOND = 3_000
+# Every candidate scores every class of every held-out row, so their number follows the budget.
+HELD_OUT_CELLS_A_SECOND = 6_000
 MIN_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS = 8_000, 400_000
 # With this many rare rows held out, another fold adds little.
 ENOUGH_RARE_ROWS = 1_000
@@ -56,7 +56,7 @@ class Plan:
         """`copies` numbers the rows so that copies of each other share a number."""
         rng, strata = np.random.default_rng(spec.seed), objective.strata
         units = copies if roles.units is None else roles.units
-        most = HELD_OUT_ROWS_A_SECOND * spec.time_budget_s
+        most = HELD_OUT_CELLS_A_SECOND * spec.time_budget_s / max(len(objective.classes), 2)
         most = int(np.clip(most, MIN_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS))
         warnings = []
         if roles.times is None:
@@ -67,6 +67,7 @@ class Plan:
                 splits, warnings = _without_new_classes(splits, objective.y)
         _require_testable(objective, splits, spec)
         n_tested = sum(len(split.test) for split in splits)
+        most = most if n_tested > 1.5 * most else n_tested
         thinned = [thin(strata[s.test], most * len(s.test) // n_tested, rng) for s in splits]
         splits = [
             Split(split.training, split.test[kept])
@@ -83,7 +84,7 @@ class Plan:
         if len(rows) < n_tested:
             warnings.append(
                 f"To fit the time budget, {len(rows):,} held-out rows stand for {n_tested:,}. "
-                "The rarest are all among them."
+                "Rare rows are the last to be left out."
             )
         if units is not None and units is copies:
             warnings.append(

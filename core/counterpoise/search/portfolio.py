@@ -38,6 +38,7 @@ CORE = [
     booster(16, 10, 0.06, 0.5, 1.0, subsample=0.8),
     plain("neural_network", l2=2.0),
     plain("extra_trees", max_features=0.6),
+    plain("linear", C=0.1, scaling="quantile"),
     plain("neural_network", l2=5.0, scaling="quantile", depth=1),
     booster(31, 20, 0.1, 0.8, 0.03, class_weight="sqrt"),
 ]
@@ -46,7 +47,6 @@ COMPLEMENTS = [
     booster(
         8, 5, 0.06, 0.8, 1.0, extra_trees=True, n_estimators=200, patience=None, categories="rates"
     ),
-    plain("linear", C=0.1, scaling="quantile"),
     plain("svm", landmarks=200, C=0.2, scaling="quantile", class_weight="sqrt"),
     plain("neural_network", l2=0.3),
     plain("linear", C=20.0),

@@ -8,7 +8,8 @@ import numpy as np
 from counterpoise.method import PipelineSpec
 from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.pipeline import is_resampled
-from counterpoise.search.runner import Runner
+from counterpoise.search.runner import Request, Runner
+from counterpoise.search.trials import Trial
 from counterpoise.search.tuning import vary
 from counterpoise.types import Floats
 
@@ -16,9 +17,8 @@ from counterpoise.types import Floats
 OPENING_SHARE, LONGEST_OPENING = 0.25, 0.35
 MIN_OPENING_ROWS = 2_000
 # With time for this many candidates on all rows, a round on a sample would be a waste.
-N_ESSENTIAL = 6
-# The trials whose cost decides how many rows the next round has.
-N_LEADERS = 3
+N_ESSENTIAL = 7
+N_CONTENDERS, BOOSTER_SHARE = 6, 0.3
 VARIANTS_A_ROUND = 4
 # Tuning ends after this many rounds in a row that take less than this share off the loss.
 PATIENCE, LEAST_GAIN = 2, 0.005
@@ -34,17 +34,16 @@ class Race:
         self.all_rows = runner.plan.n_training
 
     def run(self, candidates: list[PipelineSpec]) -> None:
-        n_rows = self._open(candidates)
-        while n_rows < self.all_rows and (grown := self._grow(n_rows)):
-            n_rows = grown
+        self._open(candidates)
+        while self._grow():
+            pass
         self._tune()
 
     @property
     def _left(self) -> float:
         return self.end - time.monotonic()
 
-    def _open(self, candidates: list[PipelineSpec]) -> int:
-        """Try the candidates in their order, and say on how many rows."""
+    def _open(self, candidates: list[PipelineSpec]) -> None:
         allowed = OPENING_SHARE * self._left
         n_rows = self.runner.affordable_rows(lambda rows: self._cost(candidates, rows) <= allowed)
         n_rows = max(n_rows, MIN_OPENING_ROWS)
@@ -52,35 +51,41 @@ class Race:
         is_affordable = self._cost(candidates[:N_ESSENTIAL], self.all_rows) <= 0.6 * self._left
         if is_affordable or 2 * n_rows >= self.all_rows:
             n_rows, end = self.all_rows, self.end
-        longest = (end - time.monotonic()) / min(len(candidates), 3)
-        self.runner.run([(pipeline, n_rows) for pipeline in candidates], end, longest)
-        return n_rows
+        limit = self._fit_seconds(1 / min(len(candidates), 5), end - time.monotonic())
+        self.runner.run([Request(pipeline, n_rows, limit) for pipeline in candidates], end)
 
-    def _grow(self, n_rows: int) -> int | None:
-        """Refit the contenders on more rows, and say on how many."""
-        contenders = self._contenders()
-        leaders, left = contenders[:N_LEADERS], self._left
-        reach = self.runner.affordable_rows(lambda rows: self._cost(leaders, rows) <= 0.8 * left)
-        end = self.end
-        if reach > 12 * n_rows and self._cost(contenders, reach) > 0.8 * left:
-            reach, end = int(math.sqrt(reach * n_rows)), self.end - 0.7 * left
-        if reach < min(1.5 * n_rows, self.all_rows):
-            return None
-        n_threads = self.runner.threads(len(contenders) * len(self.runner.plan.splits))
-        requests = [(pipeline, reach) for pipeline in contenders]
-        return reach if self.runner.run(requests, end, n_threads=n_threads) else None
+    def _grow(self) -> bool:
+        """Share the time among the contenders, each of which takes the rows that it can afford."""
+        runner, shares = self.runner, self._contenders()
+        if self._left <= 0 or all(trial.n_rows >= self.all_rows for trial in shares):
+            return False
+        leader, left = next(iter(shares)), self._left
+        # Far from the last round's rows, the shares are worth checking on the way.
+        if runner.rows_within(leader.pipeline, self._fit_seconds(0.3, left)) > 12 * leader.n_rows:
+            left *= 0.25
+        requests, unspent, waiting = {}, 1.0, dict(shares)
+        # Those that have all rows soonest go first, and leave the rest of their share.
+        for trial in sorted(
+            shares, key=lambda t: self._cost([t.pipeline], self.all_rows) / shares[t]
+        ):
+            share = unspent * shares[trial] / sum(waiting.values())
+            del waiting[trial]
+            limit = self._fit_seconds(share, left)
+            n_rows = runner.rows_within(trial.pipeline, 0.75 * limit)
+            if n_rows > trial.n_rows and n_rows >= min(1.5 * trial.n_rows, self.all_rows):
+                requests[trial] = Request(trial.pipeline, n_rows, 1.3 * limit)
+                unspent -= min(self._cost([trial.pipeline], n_rows) / 0.75 / left, share)
+        return bool(runner.run([requests[t] for t in shares if t in requests], self.end))
 
-    def _contenders(self) -> list[PipelineSpec]:
-        """The members by weight. Boosting gains most from rows, so it comes second at worst."""
-        trials = sorted(
-            self.runner.trials, key=lambda t: -self.blender.merit(self.blender.alone(t))
-        )
-        ranked = self.blender.choose(trials).members
-        bests = {t.pipeline.learner.name: t for t in reversed([*ranked, *trials])}
-        booster = [bests["gradient_boosting"]] if "gradient_boosting" in bests else []
-        others = [trial for trial in trials if trial in bests.values()]
-        chosen = dict.fromkeys([ranked[0], *booster, *ranked, *others[:N_LEADERS]])
-        return [trial.pipeline for trial in chosen]
+    def _contenders(self) -> dict[Trial, float]:
+        """The leading members and their shares. Boosting gains most from rows, so it is one."""
+        choice = self.blender.choose(self.runner.trials)
+        shares = {trial: choice.share(trial) for trial in choice.members[:N_CONTENDERS]}
+        boosters = [t for t in self.runner.trials if t.pipeline.learner.name == "gradient_boosting"]
+        if boosters:
+            best = max(boosters, key=lambda trial: self.blender.merit(self.blender.alone(trial)))
+            shares[best] = max(shares.get(best, 0.0), BOOSTER_SHARE)
+        return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
     def _tune(self) -> None:
         rng, tried = np.random.default_rng(self.runner.seed), []
@@ -98,15 +103,15 @@ class Race:
 
     def _variants(
         self, choice: Choice, tried: list[PipelineSpec], rng: np.random.Generator
-    ) -> list[tuple[PipelineSpec, int]]:
+    ) -> list[Request]:
         parents = [trial for trial in choice.members if not is_resampled(trial.pipeline)]
         parents = parents or choice.members
         shares = np.array([choice.share(trial) for trial in parents])
-        variants: list[tuple[PipelineSpec, int]] = []
+        variants: list[Request] = []
         for at in rng.choice(len(parents), 5 * VARIANTS_A_ROUND, p=shares / shares.sum()):
             variant = vary(parents[at].pipeline, self.runner.objective.task, rng)
             if variant not in tried and len(variants) < VARIANTS_A_ROUND:
-                variants.append((variant, parents[at].n_rows))
+                variants.append(Request(variant, parents[at].n_rows))
                 tried.append(variant)
         return variants
 
@@ -119,8 +124,10 @@ class Race:
         return bool(gains.sum() > LEAST_SKILL * gains.std() * math.sqrt(len(gains)))
 
     def _cost(self, pipelines: list[PipelineSpec], n_rows: int) -> float:
-        """The seconds that trials of all these should take."""
-        runner, n_splits = self.runner, len(self.runner.plan.splits)
-        each = [runner.fold_seconds(pipeline, n_rows) for pipeline in pipelines]
-        longest = runner.seconds(pipelines[int(np.argmax(each))], n_rows)
-        return max(sum(each) * n_splits / runner.workers.size, longest)
+        """The seconds that trials of all these should take, with every worker busy."""
+        each = sum(self.runner.fold_seconds(pipeline, n_rows) for pipeline in pipelines)
+        return each * len(self.runner.plan.splits) / self.runner.workers.size
+
+    def _fit_seconds(self, share: float, seconds: float) -> float:
+        """What one fit may take when its trial has this share of all workers for so long."""
+        return seconds * min(share * self.runner.workers.size / len(self.runner.plan.splits), 1.0)

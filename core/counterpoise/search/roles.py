@@ -99,3 +99,12 @@ def _groups(cells: pl.Series) -> Indices:
     is_alone = codes < 0
     codes[is_alone] = codes.max() + 1 + np.arange(is_alone.sum())
     return codes
+
+
+def refuse_resampled(table: Table) -> None:
+    if table.provenance:
+        raise InputError(
+            "This table was resampled, so copies of its training rows would be among its test "
+            "rows and flatter every metric. Use the original, and name the resampler in "
+            "`pipeline`, which applies it to training folds only."
+        )

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 
@@ -20,6 +20,17 @@ from counterpoise.types import Floats, Indices
 
 # A fit on fewer rows gains little from threads of its own.
 THREADED_ROWS = 100_000
+# A fit that would need more than this many times its limit is not worth starting.
+WORTH_CUTTING = 2.5
+
+
+@dataclass(frozen=True)
+class Request:
+    """A trial to run. A fit that takes `fit_seconds` is told to stop."""
+
+    pipeline: PipelineSpec
+    n_rows: int
+    fit_seconds: float = math.inf
 
 
 @dataclass
@@ -57,24 +68,17 @@ class Runner:
         self._samples: dict[tuple[int, int], tuple[Indices, Floats]] = {}
         self._refusal: InputError | None = None
 
-    def run(
-        self,
-        requests: Iterable[tuple[PipelineSpec, int]],
-        end: float,
-        longest: float = math.inf,
-        n_threads: int = 1,
-    ) -> list[Trial]:
-        """Try each (pipeline, rows) that there is time for, giving none more than `longest`.
-
-        The very first is tried whatever the time, since the caller needs a model.
-        """
+    def run(self, requests: Sequence[Request], end: float) -> list[Trial]:
+        """Try each that there is time for. The very first is tried anyway: a model is needed."""
         before = list(self.trials)
-        for pipeline, n_rows in requests:
+        n_threads = self._threads(len(requests) * len(self.plan.splits))
+        for request in requests:
             self._wait_until(self.workers.size - 1)
-            own_end = min(end, time.monotonic() + longest)
+            left = (end - time.monotonic()) / self._waves(len(self.plan.splits))
+            expected = self.fold_seconds(request.pipeline, request.n_rows)
             is_needed = not self.trials and not self._started
-            if is_needed or self.seconds(pipeline, n_rows) <= own_end - time.monotonic():
-                self._start(pipeline, n_rows, own_end, n_threads)
+            if is_needed or expected <= min(left, WORTH_CUTTING * request.fit_seconds):
+                self._start(request, end, n_threads)
         self._wait_until(0)
         if not self.trials and self._refusal:
             raise self._refusal
@@ -90,14 +94,12 @@ class Runner:
             seconds = max(end - time.monotonic(), 0.0) * share
             unspent -= trial.fit_seconds
             number = len(self.plan.splits)
-            job = self._job(trial.settled, trial.n_rows, number, seconds, self.threads(len(trials)))
+            job = self._job(
+                trial.settled, trial.n_rows, number, seconds, self._threads(len(trials))
+            )
             futures[trial] = self._submit(job)
         self._wait_until(0)
         return [futures[trial].result() for trial in trials]
-
-    def seconds(self, pipeline: PipelineSpec, n_rows: int) -> float:
-        """The time that a trial should take with all workers to itself."""
-        return self.fold_seconds(pipeline, n_rows) * self._waves(len(self.plan.splits))
 
     def fold_seconds(self, pipeline: PipelineSpec, n_rows: int) -> float:
         """The declared cost of one fit, scaled by the most similar trial so far."""
@@ -116,11 +118,15 @@ class Runner:
             n_rows = int(n_rows * 0.9)
         return n_rows
 
-    def threads(self, n_jobs: int) -> int:
-        """The threads that each of so many jobs can have."""
-        return 1 if self.workers.scheduler else max(self.workers.size // n_jobs, 1)
+    def rows_within(self, pipeline: PipelineSpec, fit_seconds: float) -> int:
+        return self.affordable_rows(lambda rows: self.fold_seconds(pipeline, rows) <= fit_seconds)
 
-    def _start(self, pipeline: PipelineSpec, n_rows: int, end: float, n_threads: int) -> None:
+    def _threads(self, n_jobs: int) -> int:
+        """The threads that each of so many jobs can have."""
+        return 1 if self.workers.scheduler else max(self.workers.size // max(n_jobs, 1), 1)
+
+    def _start(self, request: Request, end: float, n_threads: int) -> None:
+        pipeline, n_rows = request.pipeline, request.n_rows
         started, n_splits = _Started(pipeline, n_rows), len(self.plan.splits)
         self._started.append(started)
         like = self._most_like(pipeline)
@@ -128,7 +134,7 @@ class Runner:
             self._wait_until(self.workers.size - 1)
             seconds = (end - time.monotonic()) / self._waves(n_splits - number)
             seconds = max(seconds - (like.test_seconds if like else 0.1 * seconds), 0.0)
-            job = self._job(pipeline, n_rows, number, seconds, n_threads)
+            job = self._job(pipeline, n_rows, number, min(seconds, request.fit_seconds), n_threads)
             started.futures.append(self._submit(job))
 
     def _job(

@@ -26,6 +26,7 @@ from counterpoise.search.results import Member, Members, Report
 from counterpoise.search.roles import Roles, not_features, refuse_resampled, usable_rows
 from counterpoise.search.runner import Request, Runner
 from counterpoise.search.specs import TrainSpec
+from counterpoise.search.stacking import MAX_CELLS
 from counterpoise.search.tasks import objective_for
 from counterpoise.search.trials import Data
 from counterpoise.tables import Encoder, Table
@@ -33,8 +34,8 @@ from counterpoise.types import Progress, no_progress
 
 LIBRARIES = ("counterpoise", "lightgbm", "numba", "numpy", "polars", "scikit-learn", "scipy")
 # Kept back for choosing, evaluating and explaining: a part of the budget, and time for each cell
-# of the held-out predictions.
-FINISH_SHARE, FINISH_SECONDS_A_CELL = 0.05, 1e-5
+# of the held-out predictions, with more for the cells that a stack is fitted on.
+FINISH_SHARE, SECONDS_A_CELL, SECONDS_A_STACKED_CELL = 0.03, 3e-6, 1.2e-5
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,8 @@ class _Training:
     def run(self, scheduler: str | None) -> Trained:
         spec, n_splits = self.spec, len(self.plan.splits)
         n_cells = len(self.plan.rows) * max(self.data.n_classes, 2)
-        end = self.start + spec.time_budget_s * (1 - FINISH_SHARE) - FINISH_SECONDS_A_CELL * n_cells
+        end = self.start + spec.time_budget_s * (1 - FINISH_SHARE)
+        end -= SECONDS_A_CELL * n_cells + SECONDS_A_STACKED_CELL * min(n_cells, MAX_CELLS)
         with Workers(self.data, scheduler) as workers:
             runner = Runner(workers, self.objective, self.plan, spec.seed, self._hear)
             refit_share = 2.5 / (n_splits + 2.5) if self.blender.refits else 0.0

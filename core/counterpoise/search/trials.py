@@ -114,7 +114,10 @@ class Trial:
 
     @property
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(warning for fit in self.fits for warning in fit.warnings))
+        """Each once, and of the folds that were cut short, the first."""
+        heard = dict.fromkeys(warning for fit in self.fits for warning in fit.warnings)
+        cuts = [warning for warning in heard if warning.startswith("Time ran out")]
+        return [warning for warning in heard if warning not in cuts[1:]]
 
     @property
     def settled(self) -> PipelineSpec:

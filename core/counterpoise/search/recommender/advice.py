@@ -65,5 +65,5 @@ def _reason(forecaster: Forecaster, measures: dict[str, float], at: int) -> str:
             )
     name = describe(forecaster.experience.pipelines[at])
     if not traits:
-        return f"No measure of this table favours {name}, but it does well on most tables."
+        return f"No measure of this table favours {name}, but it often wins where others fail."
     return f"The table has {' and '.join(traits)}, where {name} gains on other pipelines."

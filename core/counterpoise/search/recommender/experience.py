@@ -37,14 +37,14 @@ class Experience(BaseModel):
 
 @dataclass(frozen=True)
 class Forecaster:
-    """A ridge regression of each pipeline's lead over the others, and the errors it made."""
+    """A ridge regression of each pipeline's lead over the others on the measures."""
 
     experience: Experience
     centre: Floats
     spread: Floats
     means: Floats
     slopes: Floats
-    errors: Floats
+    scores: Floats
     weights: Floats
 
     @classmethod
@@ -62,12 +62,8 @@ class Forecaster:
         places = np.clip((measures - centre) / spread, -FARTHEST, FARTHEST)
         means = np.average(scores, axis=0, weights=weights)
         normal = places.T @ (places * weights[:, None]) + PENALTY * np.eye(len(centre))
-        solution = np.linalg.solve(normal, places.T * weights)
-        slopes = solution @ (scores - means)
-        # Dividing by one less the leverage gives the error on a table that was left out.
-        leverages = np.einsum("ij,ji->i", places, solution)
-        errors = (scores - means - places @ slopes) / (1 - leverages[:, None])
-        return cls(experience, centre, spread, means, slopes, errors, weights)
+        slopes = np.linalg.solve(normal, places.T * weights @ (scores - means))
+        return cls(experience, centre, spread, means, slopes, scores, weights)
 
     def place(self, measures: dict[str, float]) -> Floats:
         """How far above usual each measure is."""
@@ -78,14 +74,13 @@ class Forecaster:
         return self.means + self.place(measures) @ self.slopes
 
     def rank(self, measures: dict[str, float]) -> list[int]:
-        """Each next pipeline adds most to the best of those before it, whatever the errors."""
-        outcomes = self.expect(measures) + self.errors
-        best, order = np.full((len(outcomes), 1), -np.inf), []
-        while len(order) < outcomes.shape[1]:
-            worth = self.weights @ (np.maximum(best, outcomes) + 1e-3 * outcomes)
+        """The best forecast, then each time what did best where those before it did not."""
+        order = [int(self.expect(measures).argmax())]
+        while len(order) < len(self.means):
+            best = self.scores[:, order].max(axis=1, keepdims=True)
+            worth = self.weights @ np.maximum(best, self.scores)
             worth[order] = -np.inf
             order.append(int(worth.argmax()))
-            best = np.maximum(best, outcomes[:, order[-1:]])
         return order
 
 
