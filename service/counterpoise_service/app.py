@@ -15,6 +15,7 @@ from counterpoise_service.api.caller import Caller
 from counterpoise_service.api.middleware import middleware
 from counterpoise_service.api.openapi import describe_api
 from counterpoise_service.api.problems import handle_errors
+from counterpoise_service.api.services import Services
 from counterpoise_service.batches import routes as batches
 from counterpoise_service.comparisons import routes as comparisons
 from counterpoise_service.database.engine import Database
@@ -35,7 +36,6 @@ from counterpoise_service.protocols import inference, mlflow
 from counterpoise_service.registry import aliases, transfer
 from counterpoise_service.resamplings import routes as resamplings
 from counterpoise_service.samples import routes as samples
-from counterpoise_service.services import Services
 from counterpoise_service.settings import Settings
 from counterpoise_service.web.routes import serve_pages
 

@@ -2,7 +2,7 @@ import errno
 
 import pytest
 
-from counterpoise_service.failures import problem_of
+from counterpoise_service.errors.problems import problem_of
 from tests.service.support import assert_problem
 
 COLLECTIONS = ["datasets", "jobs", "models", "profiles", "resamplings", "outliers", "comparisons"]

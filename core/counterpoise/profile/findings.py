@@ -114,9 +114,10 @@ def _clumps(profile: Profile) -> str | None:
     clumps = profile.small_disjuncts.subclusters[class_key(profile.positive)]
     if (clumps.silhouette or 0) < MIN_SILHOUETTE or min(clumps.sizes) < MIN_JUDGED_ROWS:
         return None
+    *others, last = (f"{size:,}" for size in clumps.sizes)
     return (
         f"The {quoted(profile.positive)} rows are of {len(clumps.sizes)} distinct kinds, with "
-        f"{', '.join(f'{size:,}' for size in clumps.sizes)} rows. Check that a model finds each."
+        f"{', '.join(others)} and {last} rows. Check that a model finds each."
     )
 
 

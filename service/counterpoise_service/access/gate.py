@@ -10,9 +10,9 @@ from counterpoise_service.access.schemas import Key
 from counterpoise_service.access.scopes import RANKS, SAFE_METHODS, scope_needed
 from counterpoise_service.api.caller import Caller
 from counterpoise_service.api.problems import answer_error
+from counterpoise_service.api.services import Services
 from counterpoise_service.errors import ForbiddenError, TooManyError, UnauthorizedError
 from counterpoise_service.schemas import DEFAULT_PROJECT
-from counterpoise_service.services import Services
 
 # No project has this name, so a public route finds no rows.
 NO_PROJECT = ""

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from counterpoise_service.access.schemas import Key, KeyScope
+from counterpoise_service.api.services import Services
 from counterpoise_service.database.engine import Database
 from counterpoise_service.predictions.cache import Served
-from counterpoise_service.services import Services
 
 
 @dataclass(slots=True)

@@ -5,8 +5,8 @@ from starlette.middleware import Middleware
 from counterpoise_service.access.gate import Gate
 from counterpoise_service.api.bodies import BodyLimit
 from counterpoise_service.api.caller import Caller
+from counterpoise_service.api.services import Services
 from counterpoise_service.monitoring.observing import Observer
-from counterpoise_service.services import Services
 
 
 def middleware(services: Services, owner: Caller | None) -> list[Middleware]:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, get_origin
 
 from pydantic import BaseModel
 
-from counterpoise_service.failures import validated
+from counterpoise_service.errors.problems import validated
 
 Options = TypeVar("Options", bound=BaseModel)
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from counterpoise.errors import CounterpoiseError, LimitError
-from counterpoise_service.failures import input_error, problem, problem_of
+from counterpoise_service.errors.problems import input_error, problem, problem_of
 from counterpoise_service.protocols.errors import foreign_error
 from counterpoise_service.schemas import Problem
 

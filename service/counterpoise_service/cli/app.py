@@ -20,7 +20,7 @@ from counterpoise_service.cli import (
     training,
 )
 from counterpoise_service.cli.options import with_groups
-from counterpoise_service.collector import collect_less_often
+from counterpoise_service.garbage_collection import collect_less_often
 from counterpoise_service.terminal import printable
 
 COMMANDS: dict[str, Callable[..., None]] = {

@@ -34,7 +34,7 @@ def connected(place: Place, job_kind: str | None = None) -> Iterator["Client"]:
     with ExitStack() as stack:
         transport = None
         if place.url is None:
-            from counterpoise_service.embedded import embedded_server
+            from counterpoise_service.cli.embedded import embedded_server
 
             server = embedded_server(settings_of(place), job_kind, _project_of(place))
             transport = stack.enter_context(server)
@@ -57,8 +57,11 @@ def _project_of(place: Place) -> str:
 @contextmanager
 def uploaded(client: "Client", file: Path, reading: Reading) -> Iterator["Dataset"]:
     """A command that fails, as over a misspelt target, leaves no copy of the file behind."""
+    from counterpoise_service.cli import printing
+
     dataset = client.upload(file, **reading.options())
     try:
+        printing.warn(f"{dataset.name}: {warning}" for warning in dataset.warnings)
         yield dataset
     except BaseException:
         with suppress(CounterpoiseError):

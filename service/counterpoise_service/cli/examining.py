@@ -1,6 +1,7 @@
 """The commands that examine or rebalance tables."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from counterpoise_service.cli.options import (
     TableFile,
     Target,
     TaskName,
+    Weight,
     fields,
     file_argument,
     flag,
@@ -63,15 +65,16 @@ def resample(
     output: Output = None,
     task: TaskName = None,
     ignore: Ignore = None,
+    weight: Weight = None,
     seed: Seed = None,
     extra: Extra = None,
     as_json: AsJson = False,
 ) -> None:
     """Rebalance a table. Each new row says which rows it came from."""
     format = format_of(output, file)
-    options = given(resampler=method(resampler), task=task, ignore=ignore, seed=seed) | fields(
-        extra
-    )
+    options = given(
+        resampler=method(resampler), task=task, ignore=ignore, weight=weight, seed=seed
+    ) | fields(extra)
     with connected(place, "resampling") as client:
         with uploaded(client, file, reading) as dataset:
             found = client.resample(dataset, target, **options)
@@ -79,7 +82,7 @@ def resample(
             write(client.download(found.dataset_id, format), output)
     from counterpoise_service.cli import printing, reports
 
-    printing.show(found, reports.resampling, as_json)
+    printing.show(found, partial(reports.resampling, output=output), as_json)
 
 
 def outliers(

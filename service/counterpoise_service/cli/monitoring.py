@@ -85,7 +85,7 @@ def refit(
 def _show_drift(found: "Drift") -> None:
     from counterpoise_service.cli import printing, reports
 
-    rows = [(c.name, c.psi, "yes" if c.has_drifted else "no") for c in found.columns]
+    rows = [(c.name, f"{c.psi:.3f}", "yes" if c.has_drifted else "no") for c in found.columns]
     printing.table("Columns", ["column", "PSI", "drifted"], rows[:MOST_COLUMNS_SHOWN])
     if share := found.rare_share:
         reports.metrics(f"Rare share ({share.training:.2%} in training)", {"now": share.estimate})
@@ -101,8 +101,9 @@ def _show_performance(found: "Performance") -> None:
 
 
 def _show_refit(found: "Refitted") -> None:
-    from counterpoise_service.cli import printing
+    from counterpoise_service.cli import printing, reports
 
     printing.warn(found.warnings)
-    printing.line(printing.assignments(found.decision or {}))
-    print(f"{found.name}:{found.version}")
+    if found.decision:
+        printing.paragraph(reports.decision_in_words(found.decision))
+    printing.line(f"{found.name}:{found.version}")

@@ -13,6 +13,9 @@ import typer
 
 from counterpoise.errors import InputError
 
+# The parameters that hold another method.
+NESTING = ("oversampler", "learner")
+
 
 def flag(name: str, help: str, *aliases: str, **options: Any) -> Any:
     """An option `--name` that is also read from `COUNTERPOISE_NAME`."""
@@ -29,6 +32,7 @@ Target = Annotated[str, flag("--target", "The column to predict.", "-t", metavar
 Ignore = Annotated[list[str] | None, flag("--ignore", "Leave a column out.", metavar="COLUMN")]
 Positive = Annotated[str | None, flag("--positive", "The class of interest; default: the rarest.")]
 TaskName = Annotated[str | None, flag("--task", "classification or regression; default: inferred.")]
+Weight = Annotated[str | None, flag("--weight", "The column of row weights.")]
 Seed = Annotated[int | None, flag("--seed", "Fixes every random choice.")]
 ModelReference = Annotated[str, typer.Argument(help="A name, name:version, name:alias or id.")]
 Threshold = Annotated[float | None, flag("--threshold", "Flag rows from this probability up.")]
@@ -98,7 +102,7 @@ class Structure:
     """How rows relate to each other, which decides how they are held out."""
 
     group: Annotated[str | None, flag("--group", "Test this column's groups whole.")] = None
-    weight: Annotated[str | None, flag("--weight", "The column of row weights.")] = None
+    weight: Weight = None
     coordinates: Annotated[
         list[str] | None, flag("--coordinates", "A column of a position; test whole blocks.")
     ] = None
@@ -147,7 +151,8 @@ def parameters(text: str | None) -> dict[str, Any] | None:
     if text is None:
         return None
     if not text.startswith("{"):
-        return fields(text.split(",") if text else [])
+        # A comma inside a JSON value is followed by no `name=`.
+        return fields(re.split(r",\s*(?=\w+=)", text) if text else [])
     try:
         return json.loads(text)
     except ValueError as error:
@@ -159,7 +164,9 @@ def method(text: str | None) -> dict[str, Any] | None:
     if text is None:
         return None
     name, _, rest = text.partition(":")
-    return {"name": name, "params": parameters(rest)}
+    params = parameters(rest) or {}
+    named = {key: method(params[key]) for key in NESTING if isinstance(params.get(key), str)}
+    return {"name": name, "params": params | named}
 
 
 def pipeline(text: str) -> dict[str, Any]:

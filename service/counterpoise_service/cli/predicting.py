@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from counterpoise.errors import CounterpoiseError
+from counterpoise.profile.wording import counted
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
     AsJson,
@@ -65,7 +66,7 @@ def predict(
     from counterpoise.scoring import Model
     from counterpoise.tables import Limits, ReadOptions, open_cells, write_batches
     from counterpoise_service.cli import printing
-    from counterpoise_service.failures import validated
+    from counterpoise_service.errors.problems import validated
     from counterpoise_service.predictions.rules import resolved
     from counterpoise_service.predictions.schemas import Deciding
 
@@ -82,19 +83,24 @@ def predict(
     report.warnings[:0] = cells.warnings
     if as_json and output:
         printing.show(report, print, as_json)
-    else:
-        bad_rows = [row.error for row in report.bad_rows[:MOST_BAD_ROWS_SHOWN]]
-        printing.warn(
-            [*bad_rows, *report.warnings, *(report.drift.findings if report.drift else ())]
-        )
+        return
+    bad_rows = [row.error for row in report.bad_rows[:MOST_BAD_ROWS_SHOWN]]
+    printing.warn([*bad_rows, *report.warnings, *(report.drift.findings if report.drift else ())])
+    if output:
+        flagged = ""
+        if policy.threshold is not None:
+            flagged = f"; {report.n_flagged:,} flagged at the threshold {policy.threshold:.4g}"
+        printing.note(f"Wrote {counted(report.n_rows, 'row')} to {output}{flagged}")
 
 
 def _write_reply(reply: "Prediction", format: "OutputFormat", output: Path | None) -> None:
     from counterpoise.tables import write_batches
     from counterpoise_service.cli import printing
 
-    write(write_batches([reply.to_frame()], format), output)
+    write(write_batches([frame := reply.to_frame()], format), output)
     printing.warn(reply.warnings)
+    if output:
+        printing.note(f"Wrote {counted(frame.height, 'row')} to {output}")
 
 
 def _counted(frames: Iterator["pl.DataFrame"], report: "BatchReport") -> Iterator["pl.DataFrame"]:

@@ -1,9 +1,21 @@
 """Each result as a person would like to read it."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from counterpoise.decision import Estimate
-from counterpoise_service.cli.printing import assignments, bullets, figure, heading, line, table
+from counterpoise.profile.wording import counted
+from counterpoise.search import Recommendation
+from counterpoise_service.cli.printing import (
+    bullets,
+    figure,
+    heading,
+    line,
+    paragraph,
+    ranking,
+    table,
+)
 from counterpoise_service.comparisons.schemas import Comparison
 from counterpoise_service.datasets.schemas import Dataset
 from counterpoise_service.models.schemas import Decision, Model, ModelSummary
@@ -12,10 +24,14 @@ from counterpoise_service.profiles.schemas import Profile
 from counterpoise_service.resamplings.schemas import Resampling
 
 MOST_SHOWN = 10
-
-
-def dataset(found: Dataset) -> None:
-    line(f"{found.name}: {found.n_rows:,} rows, {len(found.columns):,} columns", "bold")
+COMPLEXITY = {
+    "overlap of columns": ("F1", "F1v", "F2", "F3", "F4"),
+    "straight boundary": ("L1", "L2", "L3"),
+    "nearest rows": ("N1", "N2", "N3", "N4", "T1", "LSC"),
+    "graph of classmates": ("density", "clsCoef", "hubs"),
+    "dimensions": ("T2", "T3", "T4"),
+    "imbalance": ("C1", "C2"),
+}
 
 
 def datasets(found: Sequence[Dataset]) -> None:
@@ -36,28 +52,30 @@ def profile(found: Profile) -> None:
         ),
     )
     bullets("Findings", found.findings)
-    heading("Complexity (higher is harder)")
-    line(", ".join(f"{name} {figure(value)}" for name, value in found.complexity.items()))
-    disjuncts = found.small_disjuncts.candidates[:MOST_SHOWN]
     table(
-        "Small pockets of a rare class",
-        ["class", "rows", "rule"],
-        ((str(d.label), len(d.rows), d.rule) for d in disjuncts),
+        "Complexity (higher is harder)",
+        ["kind", "measures"],
+        ((kind, _measures(found, names)) for kind, names in COMPLEXITY.items()),
     )
-    table(
-        "Recommended pipelines",
-        ["resampler", "learner", "gain", "why"],
-        (
-            (
-                r.resampler.name,
-                "weighted " * bool(r.weighting) + r.learner.name,
-                _percent(r.expected_gain),
-                r.reason,
-            )
-            for r in found.recommendations
-        ),
+    pockets = found.small_disjuncts.candidates[:MOST_SHOWN]
+    bullets(
+        "Small pockets of a rare class",
+        [f"{counted(len(p.rows), 'row')} of {p.label!r} where {p.rule}" for p in pockets],
+    )
+    ranking(
+        "Recommended pipelines (--json has their settings)",
+        [(_advice(r), r.reason) for r in found.recommendations],
     )
     bullets("Warnings", found.warnings)
+
+
+def training(found: Model, dataset: Dataset, findings: Sequence[str]) -> None:
+    size = f"{counted(dataset.n_rows, 'row')}, {counted(len(dataset.columns), 'column')}"
+    line(f"{dataset.name}: {size}", "bold")
+    bullets("About the table", [finding for finding in findings if finding not in found.warnings])
+    model(found)
+    heading("Stored as")
+    line(f"{found.name}:{found.version}")
 
 
 def model(found: Model) -> None:
@@ -70,16 +88,19 @@ def model(found: Model) -> None:
         found.metrics,
     )
     shown = [e for rank, e in enumerate(found.leaderboard) if rank < MOST_SHOWN or e.weight]
+    header = ["pipeline", found.metric, "blend share", "gain from resampling"]
+    width = len(header) - all(e.resampling_gain is None for e in shown)
     table(
         f"Pipelines ({len(found.leaderboard)} tried)",
-        ["pipeline", found.metric, "blend share", "gain from resampling"],
-        ((e.name, e.score, f"{e.weight:.0%}", _gain(e.resampling_gain)) for e in shown),
+        header[:width],
+        ([e.name, e.score, f"{e.weight:.0%}", _gain(e.resampling_gain)][:width] for e in shown),
     )
-    table("Columns that matter most", ["column", "share"], [*found.importance.items()][:MOST_SHOWN])
+    shares = [(name, f"{share:.0%}") for name, share in found.importance.items()]
+    table("Columns that matter most", ["column", "share"], shares[:MOST_SHOWN])
     bullets("Findings", found.findings)
     bullets("Warnings", found.warnings)
     heading("Decision")
-    line(assignments(found.decision))
+    paragraph(decision_in_words(found.decision))
 
 
 def metrics(title: str, found: Mapping[str, Estimate]) -> None:
@@ -108,23 +129,38 @@ def models(found: Sequence[ModelSummary]) -> None:
 
 
 def decision(found: Decision) -> None:
-    line(assignments(found.model_dump(exclude={"warnings"})))
+    paragraph(decision_in_words(found.model_dump(exclude={"warnings"})))
     bullets("Warnings", found.warnings)
 
 
-def resampling(found: Resampling) -> None:
+def decision_in_words(decision: Mapping[str, Any]) -> str:
+    settings = dict(decision)
+    name, threshold = settings.pop("rule", None), settings.pop("threshold", None)
+    shown = ", ".join(
+        f"{key}={value:.4g}" if isinstance(value, float) else f"{key}={value}"
+        for key, value in settings.items()
+        if value is not None
+    )
+    rule = f"the rule {name} ({shown})" if shown else f"the rule {name}"
+    if threshold is None:
+        return f"Labels follow {rule}."
+    return f"The threshold is {threshold:.4g}, by {rule}."
+
+
+def resampling(found: Resampling, output: Path | None) -> None:
     rows = ((label, n, found.after.get(label, 0)) for label, n in found.before.items())
     table("Rows", ["class", "before", "after"], rows)
     bullets("Warnings", found.warnings)
+    rows_made = counted(sum(found.after.values()), "row")
     heading("New dataset")
-    line(found.dataset_id)
+    line(f"Wrote {rows_made} to {output}" if output else "Add -o FILE to write its rows to a file.")
+    line(f"Stored as {found.dataset_id}")
 
 
 def outliers(found: Outliers) -> None:
-    table(
+    ranking(
         f"Rows that are unusual for their class ({found.method}, {found.n_scored:,} scored)",
-        ["row", "class", "resembles", "score", "why"],
-        ((r.row, str(r.label), str(r.resembles), r.score, r.explanation) for r in found.rows),
+        [(f"Row {r.row}, score {r.score:.3f}", r.explanation) for r in found.rows],
     )
     bullets("Warnings", found.warnings)
 
@@ -142,7 +178,7 @@ def comparison(found: Comparison) -> None:
     )
     bullets("Warnings", found.warnings)
     heading("Verdict")
-    line(found.verdict)
+    paragraph(found.verdict)
 
 
 def _shares(found: Profile, label: str) -> list[str]:
@@ -150,8 +186,17 @@ def _shares(found: Profile, label: str) -> list[str]:
     return [f"{shares[kind]:.0%}" if kind in shares else "-" for kind in found.example_types]
 
 
-def _percent(gain: float | None) -> str | None:
-    return None if gain is None else f"{gain:+.0%}"
+def _measures(found: Profile, names: Sequence[str]) -> str:
+    values = ((name, found.complexity.get(name)) for name in names)
+    return "  ".join(f"{name} {'-' if v is None else format(v, '.3f')}" for name, v in values)
+
+
+def _advice(advice: Recommendation) -> str:
+    resampler = f"{advice.resampler.name} + " * (advice.resampler.name != "none")
+    name = resampler + "weighted " * bool(advice.weighting) + advice.learner.name
+    if advice.expected_gain is None:
+        return name
+    return f"{name} ({advice.expected_gain:+.0%} against SMOTE with a random forest)"
 
 
 def _interval(estimate: Estimate) -> str:

@@ -78,3 +78,4 @@ def delete_dataset(id: Annotated[str, typer.Argument(help="From the list.")], pl
     """Delete a dataset and free its space. Its models are kept."""
     with connected(place) as client:
         client.datasets.delete(id)
+    print(f"Deleted {id}")

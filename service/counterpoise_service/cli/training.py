@@ -1,7 +1,8 @@
-"""The commands that make a model and use it."""
+"""The command that makes a model."""
 
 from dataclasses import asdict
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 from counterpoise.errors import CounterpoiseError
 from counterpoise_service.cli.connecting import connected, uploaded
@@ -26,6 +27,10 @@ from counterpoise_service.cli.options import (
     parameters,
     rule,
 )
+
+if TYPE_CHECKING:
+    from counterpoise_service.client import Client
+    from counterpoise_service.datasets.schemas import Dataset
 
 # The fields of a request to train that a profile of the same table shares.
 PROFILED = ("task", "positive", "relevance", "seed")
@@ -81,24 +86,27 @@ def train(
         **asdict(structure),
     ) | fields(extra)
     with connected(place, "model") as client:
-        from counterpoise_service.cli import printing, reports
-
         with uploaded(client, file, reading) as dataset:
             model = client.train(dataset, target, **options)
-        if as_json:
-            printing.show(model, reports.model, as_json)
-            return
-        reports.dataset(dataset)
-        if with_profile:
-            roles = given(group=structure.group, weight=structure.weight).values()
-            alike = {name: options[name] for name in PROFILED if name in options}
-            try:
-                profile = client.profile(dataset, target, **alike, ignore=[*(ignore or []), *roles])
-            except CounterpoiseError as error:
-                printing.warn([f"The table could not be profiled. {error}"])
-            else:
-                told = [finding for finding in profile.findings if finding not in model.warnings]
-                printing.bullets("About the table", told)
-        reports.model(model)
-        printing.heading("Stored as")
-        print(f"{model.name}:{model.version}")
+        findings = (
+            _findings(client, dataset, target, options) if with_profile and not as_json else []
+        )
+    from counterpoise_service.cli import printing, reports
+
+    printing.show(model, partial(reports.training, dataset=dataset, findings=findings), as_json)
+
+
+def _findings(
+    client: "Client", dataset: "Dataset", target: str, options: dict[str, Any]
+) -> list[str]:
+    """What a profile says of the table as it was trained on. The model stands without it."""
+    from counterpoise_service.cli import printing
+
+    alike = {name: options[name] for name in PROFILED if name in options}
+    roles = [options[name] for name in ("group", "weight") if name in options]
+    try:
+        ignore = [*options.get("ignore", []), *roles]
+        return client.profile(dataset, target, **alike, ignore=ignore).findings
+    except CounterpoiseError as error:
+        printing.warn([f"The table could not be profiled. {error}"])
+        return []

@@ -13,9 +13,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from counterpoise_service.collector import collect_less_often
 from counterpoise_service.database.engine import Database
-from counterpoise_service.failures import problem_of
+from counterpoise_service.errors.problems import problem_of
+from counterpoise_service.garbage_collection import collect_less_often
 from counterpoise_service.jobs import queue
 from counterpoise_service.jobs.kinds import KINDS, Work, module_of
 from counterpoise_service.jobs.memory import be_first_to_go

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from counterpoise_service.failures import problem
+from counterpoise_service.errors.problems import problem
 from counterpoise_service.schemas import Problem
 from counterpoise_service.settings import Settings
 

@@ -9,7 +9,7 @@ import polars as pl
 from counterpoise.errors import InputError
 from counterpoise.tables import as_frame
 from counterpoise.tables.table import listed
-from counterpoise_service.failures import validated
+from counterpoise_service.errors.problems import validated
 from counterpoise_service.predictions.inputs import NO_OPTIONS
 from counterpoise_service.predictions.schemas import Deciding
 from counterpoise_service.predictions.scoring import FEW_ROWS
@@ -26,6 +26,17 @@ def rows_of(columns: Mapping[str, Any]) -> list[Any] | pl.DataFrame:
         return as_frame(columns)
     listed = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values()]
     return [dict(zip(columns, row, strict=True)) for row in zip(*listed, strict=True)]
+
+
+def rows_of_array(names: list[str], cells: Any) -> list[Any] | pl.DataFrame:
+    """From a list or a flat array of one row after another."""
+    width = len(names)
+    if isinstance(cells, np.ndarray):
+        if len(cells) > FEW_ROWS * width:
+            return pl.from_numpy(cells.reshape(-1, width), names, orient="row")
+        cells = cells.tolist()
+    starts = range(0, len(cells), width)
+    return [dict(zip(names, cells[at : at + width], strict=True)) for at in starts]
 
 
 def named_rows(names: Sequence[str], rows: list[Any]) -> list[dict[str, Any]]:

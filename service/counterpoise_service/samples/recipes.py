@@ -18,6 +18,7 @@ def payments(rng: np.random.Generator, n: int = 5000) -> pl.DataFrame:
     is_online = (is_stolen | is_test) & (rng.random(n) < 0.8)
     return pl.DataFrame(
         {
+            "payment_id": [f"P{number:05}" for number in range(1, n + 1)],
             "amount": amount.round(2),
             "hour": rng.normal(14 + 9 * is_stolen, 4.5).astype(int) % 24,
             "channel": np.where(is_online, "online", channel),

@@ -1,4 +1,4 @@
-"""The service's own errors. `api.problems` gives each its HTTP status."""
+"""The service's own errors. `problems` gives each its HTTP status."""
 
 from counterpoise.errors import CounterpoiseError
 
