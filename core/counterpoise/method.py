@@ -108,7 +108,8 @@ class Method:
         try:
             valid = self.params.model_validate(params)
         except ValidationError as error:
-            first = error.errors()[0]
+            # Of a union's complaints, the deepest is about the form that was meant.
+            first = max(error.errors(), key=lambda fault: len(fault["loc"]))
             known = ", ".join(self.params.model_fields) or "no parameters"
             raise InputError(
                 f"Parameter {first['loc'][0]!r} of {self.name!r}: {first['msg']}. "

@@ -1,17 +1,26 @@
 """A request to resample a table, from its check to its result."""
 
+import time
+from collections.abc import Callable
+
 from counterpoise import catalogue
-from counterpoise.errors import InputError
-from counterpoise.neighbors import time_limit
+from counterpoise.errors import InputError, LimitError
+from counterpoise.neighbors import between_slices
 from counterpoise.sampling import BaseSampler, Resampled, ResampleSpec, read_target, resample_table
+from counterpoise.sampling.base import NO_FEATURES
 from counterpoise.tables import ClassTarget, Table, infer_task, number_target
 from counterpoise.types import Floats, Progress, Task, no_progress
+
+SECONDS_BETWEEN_REPORTS = 0.25
 
 
 def check(table: Table, spec: ResampleSpec) -> None:
     """Raise the errors that the target and the columns' names can show beforehand."""
     task, sampler = _prepare(table, spec)
     target = read_target(table, spec.target, task)
+    others = [c for c in table.columns if c.name not in (spec.target, *spec.carried)]
+    if sampler.reads_cells and all(column.type == "id" for column in others):
+        raise InputError(NO_FEATURES.format(spec.resampler.name))
     if isinstance(target, ClassTarget):
         sampler.checked().check(target.counts, target.classes, len(table.columns))
 
@@ -19,11 +28,29 @@ def check(table: Table, spec: ResampleSpec) -> None:
 def resample(table: Table, spec: ResampleSpec, progress: Progress = no_progress) -> Resampled:
     task, sampler = _prepare(table, spec)
     seconds = sampler.declaration.cost(table.n_rows, len(table.columns))
-    progress(0.1, f"resampling, roughly {seconds:,.0f} s of work", {"estimated_seconds": seconds})
-    with time_limit(spec.time_budget_s):
+    with between_slices(_clock(seconds, spec.time_budget_s, progress)):
         result = resample_table(table, spec.target, sampler, task=task, carried=spec.carried)
     progress(1.0, "resampled")
     return result
+
+
+def _clock(estimate: float, budget: float | None, progress: Progress) -> Callable[[], None]:
+    """A checkpoint that ends the work at its budget, and reports the time against the estimate."""
+    message = "resampling" + f", roughly {estimate:,.0f} s of work" * (estimate >= 1)
+    progress(0.0, message, {"estimated_seconds": estimate})
+    start, reported = time.monotonic(), 0.0
+
+    def checkpoint() -> None:
+        nonlocal reported
+        elapsed = time.monotonic() - start
+        if budget is not None and elapsed > budget:
+            raise LimitError("The time budget ran out. Raise it, or choose a quicker method.")
+        if elapsed - reported >= SECONDS_BETWEEN_REPORTS:
+            reported = elapsed
+            # The estimate is rough, so the fraction nears 1 and never gets there.
+            progress(elapsed / (elapsed + estimate / 2 + 1), message)
+
+    return checkpoint
 
 
 def _prepare(table: Table, spec: ResampleSpec) -> tuple[Task, BaseSampler]:
@@ -34,16 +61,16 @@ def _prepare(table: Table, spec: ResampleSpec) -> tuple[Task, BaseSampler]:
         catalogue.find("resampler", spec.resampler.name, task)
     except InputError as unknown:
         raise InputError(f"{unknown} {reason or ''}".strip()) from None
-    times = None
-    if spec.time is not None and task == "regression":
-        times = _ranks_in_time(table, spec.time, spec.target)
+    if spec.time is not None and task != "regression":
+        raise InputError("`time` serves `recency`, which only resamplers for regression have.")
+    times = None if spec.time is None else _ranks_in_time(table, spec.time, spec.target)
     return task, catalogue.build(
         "resampler", spec.resampler, task, random_state=spec.seed, times=times
     )
 
 
-def _ranks_in_time(table: Table, time: str, target: str) -> Floats:
+def _ranks_in_time(table: Table, column: str, target: str) -> Floats:
     """For the rows that have a target. A row without a time is the oldest."""
-    if table.column(time).type != "datetime" and not table.frame[time].dtype.is_numeric():
-        raise InputError(f"`time` needs dates or numbers, which column {time!r} does not hold.")
-    return table.frame[time].rank().fill_null(0).to_numpy()[number_target(table, target).rows]
+    if table.column(column).type != "datetime" and not table.frame[column].dtype.is_numeric():
+        raise InputError(f"`time` needs dates or numbers, which column {column!r} does not hold.")
+    return table.frame[column].rank().fill_null(0).to_numpy()[number_target(table, target).rows]

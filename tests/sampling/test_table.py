@@ -9,9 +9,13 @@ from polars.testing import assert_frame_equal
 
 from counterpoise import catalogue
 from counterpoise.errors import InputError, LimitError
+from counterpoise.profile import ProfileSpec, profile
 from counterpoise.resampling import check, resample
-from counterpoise.sampling import PROVENANCE, ResampleSpec
-from counterpoise.tables import as_table, read_table
+from counterpoise.sampling import ResampleSpec
+from counterpoise.search import TrainSpec
+from counterpoise.search import check as check_training
+from counterpoise.search.comparison import CompareSpec, check_comparison
+from counterpoise.tables import PROVENANCE, as_table, read_table, write_batches
 
 NAMES = [
     m.name for m in catalogue.methods() if m.kind == "resampler" and "classification" in m.tasks
@@ -92,14 +96,53 @@ def test_kinos_reports_source_row_numbers():
     assert (report.withheld, report.after) == ([12], {"no": 10, "yes": 11})
 
 
-def test_ratios_by_class_take_json_keys():
-    assert run(customers(), "smote", {"ratio": {"true": 0.5}}).report.after["true"] == 50
+@pytest.mark.parametrize(
+    ("common", "rare", "key"),
+    [(False, True, "true"), (7, -1, "-1"), (0.0, 1.0, "1"), ("02", "01", "01")],
+)
+def test_ratios_by_class_take_json_keys(common, rare, key):
+    table = as_table({"x": np.arange(50.0), "churn": [common] * 40 + [rare] * 10})
+    assert run(table, "smote", {"ratio": {key: 0.5}}).table.frame["churn"].to_list() == (
+        [common] * 40 + [rare] * 20
+    )
+
+
+def test_a_ratio_that_a_class_is_above_already_is_reported():
+    table = as_table({"x": np.arange(70.0), "churn": ["a"] * 40 + ["b"] * 20 + ["c"] * 10})
+    report = run(table, "smote", {"ratio": {"b": 0.1, "c": 1}}).report
+    assert report.after == {"a": 40, "b": 20, "c": 40}
+    assert [text[:32] for text in report.warnings] == ["Class 'b' (20 rows) is above the"]
+
+
+def test_text_that_is_carried_and_not_blended_is_reported():
+    assert "'note'" in run(customers(), "smote").report.warnings[-1]
+    assert "'note'" not in "".join(run(customers(), "tomek").report.warnings)
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+@pytest.mark.parametrize("name", ["spend", "visits", "joined"])
+def test_a_stray_word_among_values_resamples_as_a_gap(name, separator, mark):
+    frame = customers(300).frame.select(pl.col("spend").round(3), "visits", "joined", "churn")
+    text = frame.with_columns(pl.col("spend").cast(pl.String).str.replace(r"\.", mark))
+
+    def resampled(cell):
+        cells = text.with_columns(text[name].cast(pl.String).scatter(12, cell))
+        return run(read_table(cells.write_csv(separator=separator).encode()), "smote").table.frame
+
+    clean, strayed = resampled(None), resampled("pending")
+
+    assert strayed[name][11] == "pending"
+    values = strayed[name].replace("pending", None).str.replace(mark, ".", literal=True)
+    assert values.equals(clean[name].cast(pl.String))
 
 
 @pytest.mark.parametrize(
     ("name", "params", "fields", "cause"),
     [
         ("smote", {"ratio": 1e12}, {}, "'ratio'"),
+        ("smote", {"ratio": {"true": 5}}, {}, "less than or equal to 1"),
+        ("smote", {}, {"time": "joined"}, "`recency`"),
+        ("enn", {}, {"ignore": customers().frame.columns[2:]}, "needs a column"),
         ("smote", {"ratio": {"maybe": 1}}, {}, "'maybe'"),
         ("near_miss", {"ratio": {"maybe": 1}}, {}, "'maybe'"),
         ("tomek", {"oversampler": {"name": "enn"}}, {}, "oversampler"),
@@ -120,6 +163,40 @@ def test_a_wrong_request_is_refused_from_the_target_alone(name, params, fields, 
 def test_a_resampled_table_is_not_resampled_again():
     with pytest.raises(InputError, match="resampled already"):
         run(run(customers(), "smote").table, "tomek")
+
+
+def test_a_column_named_like_provenance_is_not_overwritten():
+    with pytest.raises(InputError, match="adds a column '_parent'"):
+        run(as_table(customers().frame.rename({"visits": "_parent"})), "smote")
+
+
+@pytest.mark.parametrize("dropped", [[], ["_partner"]])
+def test_a_resampled_file_read_again_is_never_evaluated_on(dropped):
+    made = run(customers(), "random_over").table.frame.drop(dropped)
+    table = read_table(b"".join(write_batches([made], "csv")))
+    pipelines = [{"learner": {"name": name}} for name in ("linear", "knn")]
+
+    with pytest.raises(InputError, match="was resampled"):
+        check_training(table, TrainSpec(target="churn"))
+    with pytest.raises(InputError, match="was resampled"):
+        check_comparison({"made": table}, CompareSpec(target="churn", pipelines=pipelines))
+
+
+def test_provenance_is_no_feature_of_a_profile():
+    made = run(as_table(customers().frame["spend", "visits", "churn"]), "smote").table
+    found = profile(made, ProfileSpec(target="churn"))
+    assert found.n_features == 2
+    assert "_origin" not in "".join(found.findings)
+    assert "was resampled" in "".join(found.warnings)
+
+
+def test_progress_rises_while_the_searches_run(monkeypatch):
+    monkeypatch.setattr("counterpoise.resampling.SECONDS_BETWEEN_REPORTS", 0)
+    heard = []
+    spec = ResampleSpec(target="churn", resampler={"name": "enn"})
+    resample(customers(), spec, lambda fraction, *_: heard.append(fraction))
+    assert heard == sorted(heard)
+    assert heard[0] == 0 < heard[-2] < heard[-1] == 1
 
 
 def test_work_stops_at_the_time_budget():

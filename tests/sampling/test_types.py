@@ -105,3 +105,15 @@ def test_an_array_keeps_its_dtype_without_bias(dtype, form):
     new_X, _ = s.SMOTE(k=1, random_state=0).fit_resample(form(X), Y)
     assert new_X.dtype == dtype
     assert_allclose(new_X[len(Y) :].mean(axis=0), 0.5, atol=0.02)
+
+
+@pytest.mark.parametrize("library", [pl, pd])
+@pytest.mark.parametrize("sampler", [s.SMOTE(random_state=0), s.ROSE(random_state=0)])
+def test_integers_beyond_float64_are_blended_and_stay_in_range(sampler, library):
+    rng, top = np.random.default_rng(0), 2**63 - 1
+    cells = {"close": 2**60 + 10 * rng.integers(5, size=200), "far": rng.choice([0, top], 200)}
+    new_X, _ = sampler.fit_resample(library.DataFrame(cells), np.arange(200) < 10)
+    close, far = (new_X[name].to_list() for name in cells)
+    assert {value - 2**60 for value in close} <= set(range(41))
+    assert len(set(close)) > 20
+    assert (min(far), max(far)) == (0, top)

@@ -4,7 +4,7 @@ from counterpoise.neighbors.blocks import distance_blocks, distances, pair_sums
 from counterpoise.neighbors.rivals import contested
 from counterpoise.neighbors.search import Index, nearest
 from counterpoise.neighbors.space import Metric, Points, Space, as_dense, moments, plain_columns
-from counterpoise.neighbors.threads import for_slices, time_limit
+from counterpoise.neighbors.threads import between_slices, for_slices
 
 __all__ = [
     "Index",
@@ -12,6 +12,7 @@ __all__ = [
     "Points",
     "Space",
     "as_dense",
+    "between_slices",
     "contested",
     "distance_blocks",
     "distances",
@@ -20,5 +21,4 @@ __all__ = [
     "nearest",
     "pair_sums",
     "plain_columns",
-    "time_limit",
 ]

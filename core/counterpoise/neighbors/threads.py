@@ -1,42 +1,37 @@
 """Run kernels that release the GIL over slices of a job, on several threads."""
 
 import os
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from math import inf
 
 from joblib import cpu_count
 
-from counterpoise.errors import LimitError
-
 _n_cores = cache(cpu_count)
-_deadline = ContextVar("deadline", default=inf)
+_checkpoint: ContextVar[Callable[[], None]] = ContextVar("checkpoint", default=lambda: None)
 
 
 @contextmanager
-def time_limit(seconds: float | None) -> Iterator[None]:
-    """Make the searches inside give up, between two slices, once `seconds` have passed."""
-    token = _deadline.set(inf if seconds is None else time.monotonic() + seconds)
+def between_slices(checkpoint: Callable[[], None]) -> Iterator[None]:
+    """Have this thread call `checkpoint` before each of its slices. An error stops the work."""
+    token = _checkpoint.set(checkpoint)
     try:
         yield
     finally:
-        _deadline.reset(token)
+        _checkpoint.reset(token)
 
 
 def for_slices(work: Callable[[slice], None], n: int, step: int, n_jobs: int | None) -> None:
     """Call `work` on each run of `step` out of `n` items. `n_jobs` below 1 means every core."""
-    deadline = _deadline.get()
     starts = iter(range(0, n, step))
 
     def drain() -> None:
+        checkpoint = _checkpoint.get()
         for start in starts:
-            if time.monotonic() > deadline:
-                raise LimitError("The time budget ran out. Raise it, or choose a quicker method.")
+            checkpoint()
             work(slice(start, min(start + step, n)))
 
     n_threads = min(-(-n // step), n_jobs if n_jobs and n_jobs > 0 else _n_cores())

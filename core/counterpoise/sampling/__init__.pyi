@@ -9,22 +9,13 @@ from .random import NoResampling, RandomOver, RandomUnder
 from .regression.random import WERCS, RandomOverRegression, RandomUnderRegression
 from .regression.synthetic import SMOGN, GaussianNoise, SmoteR
 from .regression.weights import density_weights, relevance_weights
-from .specs import PROVENANCE, ResampleReport, ResampleSpec
+from .specs import ResampleReport, ResampleSpec
 from .table import Resampled, read_target, resample_table
 from .under.condensing import CNN, OSS
 from .under.editing import ENN, NCR, TomekLinks
 from .under.near_miss import NearMiss
 
 __all__ = [
-    "WERCS",
-    "RandomOverRegression",
-    "RandomUnderRegression",
-    "SMOGN",
-    "GaussianNoise",
-    "SmoteR",
-    "density_weights",
-    "relevance_weights",
-
     "ADASYN",
     "CNN",
     "ENN",
@@ -34,22 +25,29 @@ __all__ = [
     "OSS",
     "ROSE",
     "RWO",
+    "SMOGN",
     "SMOTE",
     "SMOTEENN",
+    "WERCS",
     "BaseSampler",
     "BorderlineSMOTE",
     "ClusterOver",
+    "GaussianNoise",
     "NearMiss",
     "NoResampling",
     "RandomOver",
+    "RandomOverRegression",
     "RandomUnder",
+    "RandomUnderRegression",
+    "ResampleReport",
+    "ResampleSpec",
+    "Resampled",
     "SMOTETomek",
     "SafeLevelSMOTE",
+    "SmoteR",
     "TomekLinks",
-"PROVENANCE",
- "ResampleReport",
- "ResampleSpec",
- "Resampled",
- "read_target",
- "resample_table",
+    "density_weights",
+    "read_target",
+    "relevance_weights",
+    "resample_table",
 ]

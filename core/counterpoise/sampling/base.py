@@ -22,6 +22,7 @@ from counterpoise.types import Indices, Label
 T = TypeVar("T")
 
 MAX_CLASSES = 1_000
+NO_FEATURES = "{!r} needs a column that is not the target, an identifier or left out."
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -114,7 +115,7 @@ class BaseSampler(BaseEstimator):
         if not source.n_rows:
             raise InputError("There are no rows to resample.")
         if self.reads_cells and not source.matrix.shape[1]:
-            raise InputError(f"{self.declaration.name!r} needs a column besides target and ids.")
+            raise InputError(NO_FEATURES.format(self.declaration.name))
         rng, warnings = check_random_state(sampler.random_state), list(source.warnings)
         context = (source.categorical, source.integers, rng, sampler.n_jobs, warnings)
         rows = Rows(source.matrix, y, labels, *context)

@@ -17,6 +17,14 @@ def grown_sizes(ratio: Shares, counts: Indices, labels: list[Label]) -> Indices:
     return np.maximum(counts, wanted) * (counts > 0)
 
 
+def past_ratio(ratio: Shares, counts: Indices, labels: list[Label]) -> list[int]:
+    """The classes that a mapping names with a ratio below the one they have."""
+    if not isinstance(ratio, Mapping):
+        return []
+    shares = np.nan_to_num(_by_class(ratio, labels), nan=1)
+    return np.flatnonzero(_rounded(shares * counts.max()) < counts).tolist()
+
+
 def shrunk_sizes(ratio: Shares, counts: Indices, labels: list[Label]) -> Indices:
     """Each class's size once the largest is small enough for every class to reach its ratio."""
     shares = _by_class(ratio, labels)

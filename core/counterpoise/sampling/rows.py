@@ -14,6 +14,7 @@ from counterpoise.types import Indices, Label, Mask, Matrix
 ORIGINS = ("original", "copy", "synthetic")
 # Larger numbers count as infinite, because the sum of their squares would be.
 LARGEST = 1e140
+EXACT_INTEGERS = 2**53
 TASK_CELLS = 1 << 19
 
 
@@ -51,6 +52,10 @@ class Outcome:
         """Positions in `ORIGINS`."""
         added = (new.is_synthetic + np.uint8(1) for new in self.added)
         return np.concatenate([np.zeros(len(self.kept), dtype=np.uint8), *added])
+
+    @property
+    def has_synthetic(self) -> bool:
+        return any(new.is_synthetic.any() for new in self.added)
 
     def targets(self, y: NDArray[Any]) -> NDArray[Any]:
         return np.concatenate([y[self.kept], *(new.y for new in self.added)])

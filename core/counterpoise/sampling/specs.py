@@ -5,8 +5,6 @@ from pydantic import BaseModel, Field
 from counterpoise.method import MethodSpec
 from counterpoise.types import Spec, Task
 
-PROVENANCE = ("_origin", "_parent", "_partner")
-
 
 class ResampleSpec(Spec):
     """A request to resample a table into a new one."""

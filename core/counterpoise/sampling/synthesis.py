@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from counterpoise.neighbors import as_dense, for_slices, moments, plain_columns
+from counterpoise.neighbors.compiling import kernel
 from counterpoise.sampling.rows import NewRows, Rows
 from counterpoise.types import Floats, Indices, Matrix
 
@@ -36,21 +37,32 @@ def interpolate(rows: Rows, parents: Indices, partners: Indices, steps: Floats) 
         return new._replace(X=widen(new.X) + mixed)
 
     def fill(part: slice, out: Floats, rng: np.random.Generator) -> None:
-        start, end = rows.X.take(parents[part], axis=0), rows.X.take(partners[part], axis=0)
-        step = steps[part, None]
-        np.subtract(end, start, out=out)
-        out *= step
-        out += start
+        starts, ends, step = parents[part], partners[part], steps[part]
+        has_gaps = _step_between(rows.X, starts, ends, step, out)
         if len(rows.integers):
             out[:, rows.integers] = round_at_random(out[:, rows.integers], rng)
-        out[:, rows.categorical] = np.nan
-        if len(cells := np.flatnonzero(np.isnan(out))):
-            from_partner = rng.random(len(cells)) < step.take(cells // out.shape[1])
-            out.put(cells, np.where(from_partner, end.take(cells), start.take(cells)))
+        if has_gaps or len(rows.categorical):
+            out[:, rows.categorical] = np.nan
+            at, column = np.nonzero(np.isnan(out))
+            donors = np.where(rng.random(len(at)) < step[at], ends[at], starts[at])
+            out[at, column] = rows.X[donors, column]
 
     is_pair = parents != partners
     X = _in_blocks(rows, len(parents), fill)
     return NewRows(X, rows.y[parents], parents, np.where(is_pair, partners, -1), is_pair)
+
+
+@kernel
+def _step_between(X: Floats, starts: Indices, ends: Indices, steps: Floats, out: Floats) -> bool:
+    """Fill `out` in one pass over memory, and say whether it has a gap."""
+    has_gaps = False
+    for at in range(len(out)):
+        start, end, step = starts[at], ends[at], steps[at]
+        for column in range(X.shape[1]):
+            value = X[start, column] + step * (X[end, column] - X[start, column])
+            out[at, column] = value
+            has_gaps |= value != value
+    return has_gaps
 
 
 def jitter(

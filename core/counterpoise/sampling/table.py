@@ -15,10 +15,12 @@ from counterpoise.sampling.base import BaseSampler
 from counterpoise.sampling.inputs.columns import Feature, read_feature
 from counterpoise.sampling.inputs.frames import FrameInput, identifier_warning, with_new_values
 from counterpoise.sampling.rows import ORIGINS, Outcome
-from counterpoise.sampling.specs import PROVENANCE, ResampleReport
+from counterpoise.sampling.specs import ResampleReport
 from counterpoise.sampling.synthesis import round_at_random
 from counterpoise.tables import (
+    PROVENANCE,
     ClassTarget,
+    Column,
     Encoder,
     NumberTarget,
     Table,
@@ -26,6 +28,8 @@ from counterpoise.tables import (
     infer_task,
     number_target,
 )
+from counterpoise.tables.cells.parsing import parse
+from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Task, class_key
 
 
@@ -52,11 +56,22 @@ def resample_table(
     found = read_target(table, target, task)
     known = table if len(found.rows) == table.n_rows else table.with_frame(table.frame[found.rows])
     left_out = {table.column(name).name for name in (target, *carried)}
-    source = _read(known, left_out) if resampler.reads_cells else FrameInput(known.frame, {})
+    used = [c for c in known.columns if c.name not in left_out and c.n_missing < known.n_rows]
+    used = used if resampler.reads_cells else []
+    source = _read(known, used)
     labels = found.classes if isinstance(found, ClassTarget) else []
     outcome = resampler.run(source, found.y, labels)
 
     frame, y = source.rebuild(outcome), outcome.targets(found.y)
+    frame = frame.with_columns(
+        _as_text(frame[c.name], source.frame[c.name], known.frame[c.name], c, outcome)
+        for c in used
+        if c.mostly
+    )
+    warnings = [*found.warnings, *resampler.warnings_]
+    texts = [c.name for c in used if c.type == "text" and not c.mostly]
+    if texts and outcome.has_synthetic:
+        warnings.append(f"Free text is not blended; a new row has its parent's: {listed(texts)}.")
     if labels:
         names = [class_key(label) for label in labels]
         before, after = (
@@ -74,37 +89,38 @@ def resample_table(
         before=before,
         after=after,
         withheld=numbers[outcome.withheld].tolist(),
-        warnings=[*found.warnings, *resampler.warnings_],
+        warnings=warnings,
     )
     return Resampled(table.with_frame(frame.hstack(_provenance(outcome, numbers))), report)
 
 
 def read_target(table: Table, target: str, task: Task) -> ClassTarget | NumberTarget:
     """The target of a table that can be resampled."""
-    for column in table.columns:
-        if column.name in PROVENANCE:
-            raise InputError(
-                f"The table has a column {column.name!r}, so it is resampled already. Resample "
-                "its source; to clean after oversampling, give the cleaner an 'oversampler'."
-            )
+    if table.provenance:
+        raise InputError(
+            f"The table has the columns {listed(table.provenance)}, so it is resampled already. "
+            "Resample its source; to clean after oversampling, give the cleaner an 'oversampler'."
+        )
+    if taken := [column.name for column in table.columns if column.name in PROVENANCE]:
+        raise InputError(f"Resampling adds a column {taken[0]!r}. Rename the table's own.")
     return (class_target if task == "classification" else number_target)(table, target)
 
 
-def _read(table: Table, left_out: Collection[str]) -> FrameInput:
-    """Numbers, times and booleans by their dtype; categories and text as training encodes them."""
+def _read(table: Table, used: list[Column]) -> FrameInput:
+    """Numbers, times and booleans by their values; categories and text as training encodes them."""
+    frame = table.frame.with_columns(_values(table.frame[c.name], c) for c in used if c.mostly)
+    place = {name: position for position, name in enumerate(frame.columns)}
     features, worded, identifiers = {}, [], []
-    for position, column in enumerate(table.columns):
-        if column.name in left_out or column.n_missing == table.n_rows:
-            continue
+    for column in used:
         if column.type == "id":
             identifiers.append(column.name)
-        elif column.type in ("category", "text"):
-            worded.append(position)
+        elif column.type in ("category", "text") and not column.mostly:
+            worded.append(column)
         else:
-            features[position] = read_feature(table.frame[column.name])
+            features[place[column.name]] = read_feature(frame[column.name])
     extra, warnings = None, []
     if worded:
-        part = Table(table.frame[:, worded], [table.columns[position] for position in worded])
+        part = Table(pl.DataFrame([frame[column.name] for column in worded]), worded)
         try:
             encoder = Encoder.fit(part)
         except InputError as nothing_usable:
@@ -112,13 +128,32 @@ def _read(table: Table, left_out: Collection[str]) -> FrameInput:
         else:
             X, is_extra = encoder.transform(part.frame), np.ones(encoder.n_features, dtype=bool)
             for at in encoder.categorical:
-                codes = as_dense(X[:, [at]])[:, 0]
-                position = table.frame.get_column_index(encoder.columns[encoder.sources[at]].name)
-                features[position], is_extra[at] = Feature("category", codes), False
+                position = place[encoder.columns[encoder.sources[at]].name]
+                features[position] = Feature("category", as_dense(X[:, [at]])[:, 0])
+                is_extra[at] = False
             extra, warnings = X[:, is_extra] if is_extra.any() else None, list(encoder.warnings)
     if identifiers:
         warnings.append(identifier_warning(identifiers))
-    return FrameInput(table.frame, dict(sorted(features.items())), extra, warnings)
+    if strays := [column.name for column in used if column.mostly]:
+        warnings.append(f"Stray words among numbers or dates count as gaps: {listed(strays)}.")
+    return FrameInput(frame, dict(sorted(features.items())), extra, warnings)
+
+
+def _values(text: pl.Series, column: Column) -> pl.Series:
+    """The numbers or dates of a column that a few stray words keep as text."""
+    values = parse(text, column.mostly or "number", column)[0].alias(column.name)
+    whole = values.cast(pl.Int64 if values.dtype.is_numeric() else pl.Date, strict=False)
+    return whole if whole.cast(values.dtype).eq_missing(values).all() else values
+
+
+def _as_text(
+    new: pl.Series, old: pl.Series, text: pl.Series, column: Column, outcome: Outcome
+) -> pl.Series:
+    """The reverse of `_values`. A row that has its parent's value has its spelling too."""
+    made = new.dt.to_string("%F %T%.f") if new.dtype == pl.Datetime else new.cast(pl.String)
+    if new.dtype.is_float() and column.decimal == ",":
+        made = made.str.replace(".", ",", literal=True)
+    return text[outcome.parent].zip_with(new.eq_missing(old[outcome.parent]), made)
 
 
 def _new_targets(

@@ -32,6 +32,11 @@ class Column(BaseModel):
         None, description="What a column kept as text holds, apart from a few stray words."
     )
 
+    @property
+    def holds(self) -> ColumnType:
+        """The type that models read the column as."""
+        return self.mostly or self.type
+
 
 @dataclass(frozen=True)
 class Table:

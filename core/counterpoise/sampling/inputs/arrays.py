@@ -7,10 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from counterpoise.errors import InputError
-from counterpoise.sampling.rows import LARGEST, Outcome, cells_a_row
+from counterpoise.sampling.rows import EXACT_INTEGERS, LARGEST, Outcome, cells_a_row
 from counterpoise.types import Indices, Matrix
-
-EXACT_INTEGERS = 2**53
 
 
 class ArrayInput:
@@ -41,7 +39,7 @@ class ArrayInput:
         self.matrix: Matrix = self._numbers() if reads_cells else np.empty((self.n_rows, 0))
 
     def rebuild(self, outcome: Outcome) -> Any:
-        if any(new.is_synthetic.any() for new in outcome.added):
+        if outcome.has_synthetic:
             result = outcome.matrix(self.values, self.n_jobs)
         else:
             result = self.values[outcome.parent]
@@ -53,7 +51,7 @@ class ArrayInput:
                 matrix = self.values.astype(np.float64)
                 matrix.sum_duplicates()
             else:
-                matrix = np.require(self.values, np.float64, "C")
+                matrix = np.require(self.values, np.float64, ["C", "W"])
         except (TypeError, ValueError) as error:
             raise InputError(
                 f"An array must hold numbers ({error}). Pass a data frame for other types."

@@ -9,10 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
-from counterpoise.sampling.rows import LARGEST
+from counterpoise.sampling.rows import EXACT_INTEGERS, LARGEST
 from counterpoise.types import Floats, Indices, Mask
 
-Kind: TypeAlias = Literal["number", "integer", "time", "category"]
+Kind: TypeAlias = Literal["number", "integer", "huge integer", "time", "category"]
 
 # Ticks in a day and in a second, for each unit that times are stored in.
 ROUND_STEPS = sorted({seconds * 1000**e for seconds in (86_400, 1) for e in range(4)}, reverse=True)
@@ -20,7 +20,10 @@ ROUND_STEPS = sorted({seconds * 1000**e for seconds in (86_400, 1) for e in rang
 
 @dataclass(frozen=True)
 class Feature:
-    """`values` has NaN for gaps and codes for categories. Times count `step`s from `base`."""
+    """`values` has NaN for gaps and codes for categories.
+
+    Times, and integers too large for float64, count `step`s from `base`.
+    """
 
     kind: Kind
     values: Floats
@@ -38,22 +41,33 @@ def read_feature(series: Any, as_category: bool = False) -> Feature:
         values = series.cast(pl.Float64).to_numpy()
     else:
         values = series.to_numpy(np.float64, na_value=np.nan)
-    is_infinite = np.abs(values) > LARGEST
+    sizes = np.abs(values)
+    if kind == "integer" and (sizes >= EXACT_INTEGERS).any():
+        base, known = int(series.min()), np.flatnonzero(~np.isnan(values))
+        offsets = np.full(len(values), np.nan)
+        offsets[known] = [cell - base for cell in take(series, known).to_list()]
+        return Feature("huge integer", offsets, base)
+    is_infinite = sizes > LARGEST
     return Feature(kind, np.where(is_infinite, np.nan, values) if is_infinite.any() else values)
 
 
 def extended(series: Any, feature: Feature, values: Floats) -> Any:
     """`series` followed by `values`, which are on the scale of `feature` and have no gaps."""
-    cells: NDArray[Any] = values
+    cells: Any = values
     if feature.kind == "time":
         cells = feature.base + values.astype(np.int64) * feature.step
+    elif feature.kind == "huge integer":
+        # An offset can be rounded up, past the end of the column's type.
+        top = int(series.max())
+        cells = [min(feature.base + int(offset), top) for offset in values.tolist()]
     if isinstance(series, pl.Series):
-        return pl.concat([series, pl.Series(series.name, cells).cast(series.dtype)], rechunk=False)
+        tail = pl.Series(series.name, cells, series.dtype if isinstance(cells, list) else None)
+        return pl.concat([series, tail.cast(series.dtype)], rechunk=False)
     pandas = sys.modules["pandas"]
     if feature.kind == "time" and isinstance(series.dtype, pandas.ArrowDtype):
         cells = cells.view(series.dtype.numpy_dtype)
-    tail = pandas.Series(cells, name=series.name).astype(series.dtype)
-    return pandas.concat([series, tail], ignore_index=True)
+    added = pandas.Series(cells, name=series.name).astype(series.dtype)
+    return pandas.concat([series, added], ignore_index=True)
 
 
 def take(frame_or_series: Any, rows: Indices, keep_index: bool = False) -> Any:

@@ -37,7 +37,7 @@ class FrameInput:
         self.n_rows, self.names = len(frame), list(frame.columns)
         kinds = np.array([feature.kind for feature in features.values()], dtype=str)
         self.categorical = np.flatnonzero(kinds == "category")
-        self.integers = np.flatnonzero((kinds == "integer") | (kinds == "time"))
+        self.integers = np.flatnonzero((kinds != "number") & (kinds != "category"))
         self.matrix: Matrix = _side_by_side([f.values for f in features.values()], self.n_rows)
         if sparse.issparse(extra):
             self.matrix = sparse.hstack([sparse.csr_array(self.matrix), extra], format="csr")
@@ -46,7 +46,7 @@ class FrameInput:
         self.width = max(len(self.names), cells_a_row(self.matrix))
 
     def rebuild(self, outcome: Outcome) -> Any:
-        if not any(new.is_synthetic.any() for new in outcome.added):
+        if not outcome.has_synthetic:
             return take(self.frame, outcome.parent, keep_index=not outcome.added)
         width = len(self.features)
         blocks = [as_dense(new.X[:, :width]) for new in outcome.added]

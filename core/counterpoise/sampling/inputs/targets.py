@@ -65,7 +65,7 @@ class TargetInput:
         """The resampled rows' numbers. A series stays a series."""
         if not self.has_name:
             return values
-        if not any(new.is_synthetic.any() for new in outcome.added):
+        if not outcome.has_synthetic:
             return self.pick(outcome)
         return type(self.column)(values).rename(self.column.name)
 

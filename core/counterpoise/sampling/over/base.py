@@ -7,7 +7,7 @@ import numpy as np
 from counterpoise.errors import LimitError
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.params import Ratio
-from counterpoise.sampling.ratios import grown_sizes
+from counterpoise.sampling.ratios import grown_sizes, past_ratio
 from counterpoise.sampling.rows import Rows
 from counterpoise.types import Indices, Label
 
@@ -31,6 +31,11 @@ class Oversampler(BaseSampler):
     def shortfalls(self, rows: Rows) -> Iterator[tuple[int, int]]:
         """Each class that is to grow, and by how many rows."""
         missing = self.sizes(rows, rows.counts) - rows.counts
+        for code in past_ratio(self.ratio, rows.counts + rows.held_back, rows.labels):
+            rows.warnings.append(
+                f"{rows.describe(code)} is above the ratio given for it, and oversampling "
+                "removes no rows."
+            )
         for code in np.flatnonzero(missing).tolist():
             if self.reads_cells and rows.counts[code] == 1:
                 rows.warnings.append(f"{rows.describe(code)} has no second row, so it was copied.")

@@ -15,6 +15,7 @@ from counterpoise.search.comparison.results import Comparison, Score
 from counterpoise.search.comparison.specs import CompareSpec, Entrant
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import check_pipeline, describe
+from counterpoise.search.roles import refuse_resampled
 from counterpoise.tables import Table
 from counterpoise.tables.table import quoted
 from counterpoise.types import Progress, Task, no_progress
@@ -35,6 +36,7 @@ def check_comparison(tables: Mapping[str, Table], spec: CompareSpec) -> None:
     tasks: dict[Task, str] = {}
     for name, table in tables.items():
         with _about(f"Dataset {quoted(name)}"):
+            refuse_resampled(table)
             for column in (*spec.named_columns, *spec.ignore):
                 table.column(column)
             tasks.setdefault(objectives_for(table, spec)[0].task, name)
