@@ -1,0 +1,1 @@
+"""Evidence that nothing is lost under faults and load. See docs/benchmarks/reliability.md."""

@@ -1,0 +1,66 @@
+"""Schemathesis against the server's own OpenAPI document, aimed at a real model and dataset."""
+
+import itertools
+import re
+import subprocess
+from collections import Counter
+
+from benchmarks.reliability.common import TREE
+from benchmarks.server import COMMAND, environment, running_server
+from counterpoise_service.api.examples import TABLE
+
+SCHEMATHESIS = ["uv", "tool", "run", "--quiet", "schemathesis@4.32.5"]
+CHECKS = (
+    "not_a_server_error,status_code_conformance,content_type_conformance,"
+    "response_headers_conformance,response_schema_conformance"
+)
+# Half the rounds get past the look-up of a model or dataset, and so reach the code behind it.
+AIMED = """
+"path.model" = "churn:1"
+"body.model" = "churn"
+"body.dataset_id" = "{}"
+"body.target" = "churn"
+"""
+
+
+def run(store, requests):
+    """Send generated requests, and check each reply against the schema."""
+    with running_server(**store) as server:
+        dataset_id = server.http.post("/v1/datasets", content=TABLE).json()["id"]
+        server.run("models", dataset_id=dataset_id, target="churn", name="churn", pipeline=TREE)
+        server.http.put("/v1/models/churn/aliases/kept", json={"version": 1})
+        server.http.post("/v1/models/churn/labels", content=TABLE)
+    create = [*COMMAND, "keys", "create", "fuzzer", "--scope", "admin"]
+    key = subprocess.check_output(create, env=environment(**store), text=True).strip()
+    # Jobs are checked and queued but not run, since a generated one may ask for hours.
+    with running_server(**store, job_slots=0) as server:
+        for seed in itertools.count():
+            aimed = "" if seed % 2 else AIMED.format(dataset_id)
+            config = store["data_dir"] / "schemathesis.toml"
+            config.write_text(f'[parameters]\n"query.wait" = 0\n{aimed}\n')
+            options = {
+                "checks": CHECKS,
+                "header": f"Authorization: Bearer {key}",
+                "phases": "examples,fuzzing",
+                "max-examples": min(max(requests // 200, 10), 50),
+                "seed": seed,
+                "suppress-health-check": "all",
+                "generation-database": "none",
+                "request-timeout": 300,
+            }
+            flags = [f"--{name}={value}" for name, value in options.items()]
+            done = subprocess.run(
+                [*SCHEMATHESIS, "run", f"{server.url}/openapi.json", "--no-shrink", *flags],
+                cwd=config.parent,
+                capture_output=True,
+                text=True,
+            )
+            log = server.log.read_text()
+            statuses = Counter(re.findall(r'"status":(\d)', log))
+            errors = [line for line in log.splitlines() if '"level":"error"' in line]
+            assert done.returncode == 0, "\n".join([done.stdout, done.stderr, *errors[:20]])
+            by_class = ", ".join(f"{n:,} {digit}xx" for digit, n in sorted(statuses.items()))
+            print(f"{statuses.total():,} requests so far: {by_class}", flush=True)
+            assert "5" not in statuses
+            if statuses.total() >= requests:
+                break

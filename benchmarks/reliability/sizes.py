@@ -1,0 +1,89 @@
+"""Very large input: an upload that is allowed, and requests just past each default limit."""
+
+import gzip
+import re
+import resource
+import time
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.reliability.common import MIB, serve_model, table
+from benchmarks.server import checked, running_server
+from counterpoise_service.settings import Settings
+
+MEMORY_CAP = 2048 * MIB
+
+
+def peak_bytes(server):
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) * 1024
+
+
+def upload(store, megabytes):
+    """Upload a large CSV file, and report the server's peak memory."""
+    block = table(100_000, n_columns=30)
+    header, lines = (
+        block.clear().write_csv().encode(),
+        block.write_csv(include_header=False).encode(),
+    )
+    n_blocks = -(-megabytes * 10**6 // len(lines))
+    with running_server(**store, job_slots=0) as server:
+        dataset = checked(
+            server.http.post("/v1/datasets", content=iter([header, *[lines] * n_blocks]))
+        )
+        last = {"offset": dataset["n_rows"] - block.height}
+        read_back = server.http.get(f"/v1/datasets/{dataset['id']}/rows", params=last)
+        peak = peak_bytes(server)
+    print(f"{n_blocks * len(lines):,} bytes, {dataset['n_rows']:,} rows: peak {peak // MIB} MiB")
+    assert dataset["n_rows"] == n_blocks * block.height
+    assert pl.read_csv(read_back.content).equals(block)
+    assert peak < 1024 * MIB
+
+
+def limits(store):
+    """Pass each default limit, on a server that may allocate only 2 GiB."""
+    limit = {name: field.default for name, field in Settings.model_fields.items()}
+    with running_server(**store) as server:
+        on_table = serve_model(server)
+    with running_server(**store, job_slots=0) as server:
+        resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+        http, predict = server.http, "/v1/models/m/predict"
+        labels = pl.DataFrame({"x": 1, "y": [f"c{at % 1001}" for at in range(5005)]})
+        many = checked(http.post("/v1/datasets", content=labels.write_csv()))["id"]
+        checked(http.post(predict, json={"rows": table(1).to_dicts()}))
+        for _ in range(limit["max_queued_jobs"]):
+            checked(http.post("/v1/resamplings", json=on_table))
+        packed = gzip.compress(b"1,2,3\n" * (16 * MIB), 1)
+        cases = {
+            "upload size": ("/v1/datasets", limit["max_upload_bytes"] + 1),
+            "body size": (predict, limit["max_body_bytes"] + 1),
+            "options size": ("/v1/models", limit["max_options_bytes"] + 1),
+            "decompressed upload": ("/v1/datasets", packed * 180),
+            "decompressed body": (predict, packed * 180),
+            "columns": ("/v1/datasets", table(3, n_columns=limit["max_columns"]).write_csv()),
+            "JSON depth, file": ("/v1/datasets", "[" * 10**6),
+            "JSON depth, body": (predict, '{"rows":' + "[" * 10**6),
+            "rows, JSON": (predict, b'{"rows":[' + b"{}," * (80 * MIB) + b"{}]}"),
+            "rows, CSV": (predict, b"x0,x1,x2\n" + b"1,2,3\n" * (40 * MIB)),
+            "classes": ("/v1/models", {"dataset_id": many, "target": "y"}),
+            "queued jobs": ("/v1/resamplings", on_table),
+        }
+        for name, (path, body) in cases.items():
+            start, status = time.perf_counter(), send(server, path, body)
+            print(f"{name}: {status} in {time.perf_counter() - start:.2f} s", flush=True)
+            assert status in (413, 422, 429)
+        checked(http.post(predict, json={"rows": table(1).to_dicts()}))
+        print(f"Peak memory: {peak_bytes(server) // MIB} MiB")
+
+
+def send(server, path, body):
+    """A number stands for a body of that length, of which only the headers are sent."""
+    if not isinstance(body, int):
+        request = {"json": body} if isinstance(body, dict) else {"content": body}
+        return server.http.post(path, **request).status_code
+    with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:
+        connection.request("POST", path, headers={"Content-Length": str(body)})
+        return connection.getresponse().status

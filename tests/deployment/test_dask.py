@@ -1,0 +1,94 @@
+"""Jobs on a real scheduler with two worker processes, against the same jobs run locally."""
+
+from contextlib import ExitStack
+
+import psutil
+import pytest
+from distributed import Client
+
+from benchmarks.postgresql import free_port
+from benchmarks.server import running_server
+from tests.deployment.compose import SERVICES, is_healthy, running
+from tests.service.support import LINEAR, TREE, customers, eventually, predict, upload
+
+BOOSTER = {"resampler": {"name": "smote"}, "learner": {"name": "gradient_boosting"}}
+LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address"]
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    port, health_port = free_port(), free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    scheduler = [*SERVICES["scheduler"]["command"], *LOOPBACK, f"127.0.0.1:{health_port}"]
+    worker = [address if "://" in word else word for word in SERVICES["dask-worker"]["command"]]
+    worker += [*LOOPBACK, "127.0.0.1:0", "--no-nanny", "--nthreads", "1", "--local-directory"]
+    with ExitStack() as stack:
+        stack.enter_context(running([*scheduler, "--port", str(port)]))
+        eventually(lambda: is_healthy("scheduler", 8787, health_port))
+        for _ in range(2):
+            stack.enter_context(running([*worker, tmp_path_factory.mktemp("dask")]))
+        client = stack.enter_context(Client(address, set_as_default=False))
+        client.wait_for_workers(2, timeout=180)
+        yield client
+
+
+@pytest.fixture(scope="module")
+def spread(dask, new_store):
+    with running_server(**new_store(), scheduler=dask.scheduler.address) as server:
+        yield server
+
+
+def tasks_done(dask):
+    return sum(dask.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def train(server, **body):
+    dataset_id = upload(server, customers())
+    return server.run("models", dataset_id=dataset_id, target="churn", ignore=["spend"], **body)
+
+
+def comparison(server):
+    return {
+        "dataset_ids": [upload(server, customers(), name="customers")],
+        "target": "churn",
+        "ignore": ["spend"],
+        "pipelines": [LINEAR, TREE],
+        "seed": 3,
+    }
+
+
+def test_pipeline_and_batch_give_the_local_results(dask, spread, server):
+    results, counts = [], [tasks_done(dask)]
+    for place in (spread, server):
+        model = train(place, pipeline=BOOSTER, seed=7, time_budget_s=600)
+        counts.append(tasks_done(dask))
+        batch = place.run("batches", dataset_id=model["dataset_id"], model=model["id"])
+        counts.append(tasks_done(dask))
+        scored = place.http.get(f"/v1/datasets/{batch['dataset_id']}/rows").text
+        results.append((model["metrics"], model["decision"], scored))
+
+    assert results[0] == results[1]
+    assert counts[0] < counts[1] < counts[2] == counts[4]
+
+
+def test_search_runs_on_the_workers(dask, spread):
+    before = tasks_done(dask)
+
+    model = train(spread, learners=["linear", "decision_tree"], time_budget_s=600)
+
+    assert tasks_done(dask) - before > len(model["leaderboard"]) > 1
+    assert len(predict(spread, model["id"], customers(3).to_dicts())["labels"]) == 3
+
+
+def test_comparison_that_loses_a_worker_gives_the_local_results(dask, spread, server):
+    address, pid = next(iter(dask.run(lambda: psutil.Process().pid).items()))
+    (victim := psutil.Process(pid)).suspend()
+    path = spread.http.post("/v1/comparisons", json=comparison(spread)).headers["location"]
+    eventually(lambda: dask.processing()[address])
+
+    victim.kill()
+
+    job = spread.http.get(path, params={"wait": 600}).json()
+    assert (job["status"], job["attempts"]) == ("succeeded", 1), job
+    local = server.run("comparisons", **comparison(server))
+    assert spread.http.get(job["result"]).json()["scores"] == local["scores"]
