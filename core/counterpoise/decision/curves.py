@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
@@ -25,6 +25,9 @@ class Curve(BaseModel):
     false_positives: list[float]
     false_negatives: list[float]
     true_negatives: list[float]
+    expected_positives: list[float] = Field(
+        description="The sum of the flagged rows' probabilities, to set beside `true_positives`."
+    )
 
 
 def curve(
@@ -33,14 +36,21 @@ def curve(
     classes: Sequence[Label] | None = None,
     prevalence: float | dict[str, float] | None = None,
     max_points: int = 500,
+    through: float | None = None,
 ) -> Curve:
-    """The positive class against the rest, at up to `max_points` thresholds."""
+    """The positive class against the rest, at up to `max_points` thresholds.
+
+    However it is thinned, one more flags the same rows as the threshold `through`.
+    """
     traffic = Traffic.of(held_out, positive, classes, prevalence)
     ranking = traffic.ranking
     if not ranking.is_positive.any():
         raise InputError(f"There is no curve: no held-out row is {traffic.classes[positive]!r}.")
     recall, rate = ranking.hits / ranking.hits[-1], ranking.flagged / ranking.flagged[-1]
-    cuts = _even_steps(2 * recall + rate + (1 - ranking.levels), max_points)[::-1]
+    cuts = _even_steps(2 * recall + rate + (1 - ranking.levels), max_points)
+    if through is not None:
+        cuts = np.union1d(cuts, np.flatnonzero(ranking.levels >= through)[-1:])
+    cuts = cuts[::-1]
     hits, alarms = ranking.hits[cuts], ranking.false_alarms[cuts]
     return Curve(
         thresholds=ranking.levels[cuts].tolist(),
@@ -51,6 +61,7 @@ def curve(
         false_positives=alarms.tolist(),
         false_negatives=(ranking.hits[-1] - hits).tolist(),
         true_negatives=(ranking.false_alarms[-1] - alarms).tolist(),
+        expected_positives=ranking.expected_hits[cuts].tolist(),
     )
 
 
