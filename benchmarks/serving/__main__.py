@@ -39,7 +39,7 @@ def side_by_side(server, place, mlserver, bentoml):
         tensors = cases.tensor_body(rows)
         if n_rows > 1:
             measure((case, "Counterpoise, Arrow"), url, cases.arrow_body(rows), n_rows, ARROW)
-        if case == "equal":
+        if case in ("equal", "wide"):
             infer = f"{server.url}/v2/models/{case}/infer"
             measure((case, "Counterpoise, MLServer's body"), infer, tensors, n_rows)
         if mlserver and case != "blend":

@@ -40,12 +40,14 @@ def source_file(folder, n_rows, format):
     """One block of distinct rows, over and over."""
     if not (path := folder / f"rows-{n_rows}.{format}").exists():
         X = rare_table(BLOCK_ROWS, rare_share=0.03)[0].round(4)
-        block = pl.LazyFrame(X, schema=[f"x{at}" for at in range(X.shape[1])])
-        rows, partial = (
-            pl.concat([block] * -(-n_rows // BLOCK_ROWS)).head(n_rows),
-            folder / "partial",
-        )
-        rows.sink_csv(partial) if format == "csv" else rows.sink_parquet(partial)
+        block = pl.DataFrame(X, schema=[f"x{at}" for at in range(X.shape[1])])
+        n_blocks, partial = n_rows // BLOCK_ROWS, folder / "partial"
+        if format == "csv":
+            lines = block.write_csv(include_header=False).encode()
+            with partial.open("wb") as file:
+                file.writelines([block.clear().write_csv().encode(), *[lines] * n_blocks])
+        else:
+            pl.concat([block.lazy()] * n_blocks).sink_parquet(partial, compression="snappy")
         partial.rename(path)
     return path
 
@@ -61,7 +63,7 @@ def run(command, env):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the model and the rows are kept")
-    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--rows", type=int, default=10_000_000, help="a multiple of 250,000")
     parser.add_argument("--formats", nargs="+", default=["csv", "parquet"])
     parser.add_argument("--alone", action="store_true", help="leave the pandas script out")
     given = parser.parse_args()

@@ -26,6 +26,8 @@ from counterpoise_service.settings import Settings
 log = logging.getLogger(__name__)
 
 SHUTDOWN_SECONDS = 3
+# A silent server process is restarted. On a busy machine its imports alone outlast the default.
+WORKER_SILENCE_SECONDS = 120
 # The event loop waits this long for a busy thread after each of its system calls.
 SWITCH_SECONDS = 0.0002
 
@@ -71,6 +73,7 @@ def uvicorn_config(app: Any, **options: Any) -> uvicorn.Config:
         server_header=False,
         ws="none",
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        timeout_worker_healthcheck=WORKER_SILENCE_SECONDS,
         **options,
     )
 

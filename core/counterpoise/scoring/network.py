@@ -11,6 +11,8 @@ from counterpoise.scoring.outputs import output_codes, to_outputs
 from counterpoise.scoring.predictor import Predictor
 from counterpoise.types import Floats, Matrix
 
+LEAST_LANES, LANES = 32, 64
+
 
 @dataclass(frozen=True, eq=False)
 class Network(Predictor, kind="network"):
@@ -52,7 +54,24 @@ class Network(Predictor, kind="network"):
 def _layer(X: Floats, coefficients: Floats, intercepts: Floats, floor: float) -> Floats:
     """`maximum(X, floor) @ coefficients + intercepts`. BLAS would round a row by its place."""
     result = np.empty((len(X), len(intercepts)))
-    for row in range(len(X)):
+    n_blocked = len(X) if len(X) >= LEAST_LANES else 0
+    # Rows side by side fill the vector registers. A few rows are summed in the same order.
+    for first in range(0, n_blocked, LANES):
+        n_lanes = min(LANES, n_blocked - first)
+        inputs, totals = np.empty((X.shape[1], n_lanes)), np.empty(n_lanes)
+        for lane in range(n_lanes):
+            for feature in range(X.shape[1]):
+                value = X[first + lane, feature]
+                inputs[feature, lane] = value if value > floor else 0.0
+        for unit in range(len(intercepts)):
+            totals.fill(intercepts[unit])
+            for feature in range(X.shape[1]):
+                coefficient = coefficients[feature, unit]
+                for lane in range(n_lanes):
+                    totals[lane] += inputs[feature, lane] * coefficient
+            for lane in range(n_lanes):
+                result[first + lane, unit] = totals[lane]
+    for row in range(n_blocked, len(X)):
         for unit in range(len(intercepts)):
             result[row, unit] = intercepts[unit]
         for feature in range(X.shape[1]):

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from counterpoise.tables.cells.parsing import plain, respelt, without_codes
-from counterpoise.tables.formats.furniture import warn_once
+from counterpoise.tables.formats.furniture import warn_once, without_empty_rows
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.inference.evidence import Evidence, consensus
 from counterpoise.tables.names import match_names
@@ -35,7 +35,7 @@ class CellStream:
         self._values = {
             name: column
             for name, column in self._columns.items()
-            if (column.mostly or column.type) in ("number", "integer", "datetime")
+            if column.holds in ("number", "integer", "datetime")
         }
         self._stated = options.model_dump(
             include={"decimal", "day_first", "missing"}, exclude_defaults=True
@@ -55,17 +55,23 @@ class CellStream:
         """A column may be floats in one batch and text in the next, unless it is `as_written`."""
         numeric = ((n, c) for n, c in self._columns.items() if c.type in ("number", "integer"))
         floats = {name for name, column in numeric if column.decimal != "," and not self._stated}
-        for frame in self._source.read(floats.difference(as_written)):
+        for written in self._source.read(floats.difference(as_written)):
+            is_exact = self._source.is_typed or written.width == 1
+            frame = written if is_exact else without_empty_rows(written)
+            if frame.height < written.height:
+                warn_once(self.warnings, "Skipped empty rows, which get no answer.")
             spelling = self._spelling_shown(frame) | self._stated
             yield self._respelt(frame, spelling) if spelling else frame
 
     def _spelling_shown(self, frame: pl.DataFrame) -> dict[str, Any]:
         """What the cells settle about others that the upload's spelling would misread or refuse."""
+        if self._source.is_typed:
+            return {}
         texts = [
             cells for cells in frame if cells.dtype == pl.String and cells.name in self._values
         ]
         in_doubt = [text for text in texts if text.str.contains(_TWO_READINGS).any()]
-        if self._source.is_typed or not in_doubt:
+        if not in_doubt:
             return {}
         evidence = [Evidence(text.name, [], is_typed=False, counts_rows=False) for text in texts]
         for seen, text in zip(evidence, texts, strict=True):
@@ -75,15 +81,14 @@ class CellStream:
         shown: dict[str, Any] = {}
         for text in in_doubt:
             column = self._values[text.name]
-            if "datetime" in (column.type, column.mostly):
+            if column.holds == "datetime":
                 if column.day_first is None and day_first is not None:
                     shown["day_first"] = day_first
             elif uses_point is not None and "decimal" not in self._stated:
                 mark = "." if uses_point else ","
                 if mark != (column.decimal or "."):
                     warn_once(self.warnings, f"Unlike in training, the decimal mark is {mark!r}.")
-                    shown["decimal"] = mark
-                elif column.decimal is None and text.str.contains(",", literal=True).any():
+                if "," in (mark, column.decimal) or text.str.contains(",", literal=True).any():
                     shown["decimal"] = mark
         return shown
 
@@ -95,7 +100,7 @@ class CellStream:
             column.missing = stored.missing + missing
             cells = without_codes(plain(frame[name]), missing)
             if cells.dtype == pl.String and name in self._values:
-                is_date = "datetime" in (column.type, column.mostly)
+                is_date = column.holds == "datetime"
                 cells = respelt(cells, "datetime" if is_date else "number", column)
             changed.append(cells)
         return frame.with_columns(changed)

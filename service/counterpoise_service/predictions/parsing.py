@@ -10,6 +10,7 @@ import orjson
 from pydantic_core import from_json
 
 from counterpoise.errors import InputError, LimitError
+from counterpoise_service.predictions.courtesy import give_way
 
 PIECE_BYTES, LONG_BYTES = 32 << 10, 512 << 10
 _LIST_OF_ROWS = re.compile(rb"\[\s*(?=([\[{]))")
@@ -56,6 +57,7 @@ def _in_pieces(body: bytes, max_rows: float) -> Any:
         while cut := _BETWEEN_ROWS[opening[1]].search(body, at + PIECE_BYTES):
             rows += _parsed(b"".join([b"[", view[at : cut.end() - 1], b"]"]))
             at = cut.end()
+            give_way()
             if len(rows) > max_rows:
                 break
     check_rows(len(rows), max_rows)

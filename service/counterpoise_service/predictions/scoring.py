@@ -19,6 +19,7 @@ from counterpoise import scoring
 from counterpoise.types import Floats
 from counterpoise_service.monitoring.metrics import count_rows
 from counterpoise_service.predictions.cache import Loaded, Served
+from counterpoise_service.predictions.courtesy import give_way, note_small_request
 from counterpoise_service.predictions.inputs import Asked
 from counterpoise_service.predictions.rules import known_policy, policy_of
 
@@ -60,6 +61,7 @@ async def respond(served: Served, body: bytes, is_plain: bool, read: Reader) -> 
     """A body `is_plain` if it cannot unpack to more than its size."""
     if not is_plain or len(body) > SMALL_BODY_BYTES:
         return await off_the_loop(len(body), lambda: _answer(served, *read()))
+    note_small_request()
     asked, write = read()
     model, policy = served.model, known_policy(served, asked.rule, asked.level)
     if policy is None or len(asked.rows) > FEW_ROWS or model.history:
@@ -100,6 +102,7 @@ def _scores(model: "Model", asked: Asked) -> tuple[Floats, list[str]]:
         encoded = model.encode(rows[start : start + step], first_row=start + 1)
         X[start : start + step], rows[start : start + step] = encoded.X, [None] * len(encoded.X)
         warnings |= dict.fromkeys(encoded.warnings)
+        give_way()
     return model.score_matrix(X), list(warnings)
 
 

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+import polars as pl
 from fastapi import APIRouter, Request, Response
 from numpy.typing import NDArray
 from sqlalchemy import select
@@ -26,7 +27,12 @@ from counterpoise_service.predictions.parsing import check_rows, parse_json
 from counterpoise_service.predictions.replies import JsonReply, to_json
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
 from counterpoise_service.predictions.scoring import Answered, respond, served_model
-from counterpoise_service.protocols.columns import deciding, positional_names, rows_of
+from counterpoise_service.protocols.columns import (
+    deciding,
+    positional_names,
+    rows_of,
+    rows_of_array,
+)
 from counterpoise_service.protocols.tensors import datatype_of, read_tensor, write_tensor
 
 JSON_LENGTH = "inference-header-content-length"
@@ -129,18 +135,18 @@ def _read(
     binary.seek(n_json)
     tensors = [read_tensor(tensor, binary) for tensor in given["inputs"]]
     options = deciding(given.get("parameters"), ignores_others=True)
-    asked = Asked.under(rows_of(_columns(served, tensors)), options)
+    asked = Asked.under(_rows(served, tensors), options)
     check_rows(len(asked.rows), max_rows)
     return asked, partial(_write, served, given)
 
 
-def _columns(served: Served, tensors: list[tuple[str, list[int], Any]]) -> dict[str, Any]:
+def _rows(served: Served, tensors: list[tuple[str, list[int], Any]]) -> list[Any] | pl.DataFrame:
     if len(tensors) == 1 and not served.model.history:
         (own, shape, cells), names = tensors[0], positional_names(served.model)
         if len(names) == 1:
             tensors = [(names[0], shape, cells)]
         elif shape[-1:] == [len(names)] and (len(shape) == 2 or own not in names):
-            return {name: cells[at :: len(names)] for at, name in enumerate(names)}
+            return rows_of_array(names, cells)
         else:
             raise InputError(
                 f"Send one input for each of {listed(names, 20)}, or one of the shape "
@@ -151,7 +157,7 @@ def _columns(served: Served, tensors: list[tuple[str, list[int], Any]]) -> dict[
         if name in columns or shape[1:] not in ([], [1]):
             raise InputError(f"Input {name!r} must come once, in the shape [rows] or [rows, 1].")
         columns[name] = cells
-    return columns
+    return rows_of(columns)
 
 
 def _outputs(answers: "scoring.Answers") -> dict[str, NDArray[Any]]:

@@ -31,6 +31,8 @@ Rows: TypeAlias = Sequence[Mapping[str, Any]]
 
 # Rows turned from columns at a time, so that the block being written stays in the cache.
 _BLOCK_ROWS = 2048
+# Beyond this a number counts as infinite: it is a marker such as 1.8e308, and overflows sums.
+_LARGEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -147,12 +149,15 @@ class Encoder(BaseModel):
 
         Messages number the rows from `first_row`.
         """
-        if isinstance(data, pl.DataFrame):
+        columns: dict[int, Any]
+        if isinstance(data, pl.DataFrame) and self._is_matrix(data):
+            X, columns = np.array(data.to_numpy(), order="C"), {}
+        elif isinstance(data, pl.DataFrame):
             by_name = {cells.name: cells for cells in data.get_columns()}
             X = np.empty((data.height, self.n_plain))
             pairs = zip(self._match(by_name), self._names, strict=True)
             found = (by_name[a] if a == b else by_name[a].alias(b) for a, b in pairs)
-            columns: dict[int, Any] = dict(enumerate(found))
+            columns = dict(enumerate(found))
         else:
             X, columns = self._pack_numbers(data, first_row)
 
@@ -210,6 +215,11 @@ class Encoder(BaseModel):
             )
         return [matched[name] for name in self._names]
 
+    def _is_matrix(self, frame: pl.DataFrame) -> bool:
+        """Whether the frame is the features already, so that one call copies them all."""
+        is_alike = self._packer.takes_all and frame.columns == self._names
+        return is_alike and set(map(type, frame.dtypes)) == {pl.Float64}
+
     @cached_property
     def _packer(self) -> RowPacker:
         return RowPacker(self._fields)
@@ -248,4 +258,4 @@ def _fill(X: Floats, by_feature: dict[int, Any]) -> None:
         block = X[start:end]
         for feature, values in by_feature.items():
             block[:, feature] = values[start:end]
-        block[np.isinf(block)] = np.nan
+        block[np.abs(block) > _LARGEST] = np.nan

@@ -25,7 +25,7 @@ class RowPacker:
             elif not isinstance(field, TextField):
                 self._layout += f"{8 * len(field.names)}x"
         self._width = struct.calcsize(self._layout) // 8
-        self._numbers = numbers
+        self._numbers, self.takes_all = numbers, not self._others
 
     def pack(self, rows: Sequence[Mapping[str, Any]]) -> tuple[Floats, dict[int, list[Any]]]:
         """The matrix, and by position the values of each column that is still to be filled in."""

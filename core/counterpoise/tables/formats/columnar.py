@@ -46,7 +46,8 @@ def _open_whole(frame: pl.DataFrame, limits: Limits) -> Source:
     limits.check_bytes(frame.estimated_size())
     warnings: list[str] = []
     names = unique_names(frame.columns, warnings)
-    frame.columns = names
+    if names != frame.columns:
+        frame.columns = names
     return Source(names, lambda _: iter([frame]), warnings, is_typed=True)
 
 
