@@ -6,19 +6,24 @@ python -m benchmarks.training budget | small | scale ROWS
 import resource
 import sys
 
+import numpy as np
 import polars as pl
 
-from benchmarks.harness import print_row, rare_table, timed, warm_up_training
+from benchmarks.harness import print_row, timed, warm_up_training
 from counterpoise import train
 from counterpoise.tables import as_table
 
-BUDGETS = {10_000: (3,), 100_000: (3, 10), 1_000_000: (3, 10, 30)}
+BUDGETS = {10_000: (3,), 100_000: (3, 10), 1_000_000: (3, 10)}
 FIXED_WORK = {"learner": {"name": "gradient_boosting", "params": {"n_estimators": 50}}}
 
 
 def table_of(n_rows, rare_share=0.01):
-    X, y = rare_table(n_rows, rare_share=rare_share)
-    return as_table(pl.DataFrame(X).with_columns(target=y))
+    """30 columns, made one at a time so that the peak of memory is training's."""
+    rng = np.random.default_rng(0)
+    x = [rng.normal(size=n_rows) for _ in range(30)]
+    risk = x[0] + x[1] * x[2] + np.abs(x[3]) + (x[4] > 1) * x[5] + rng.normal(size=n_rows)
+    target = risk > np.quantile(risk, 1 - rare_share)
+    return as_table(pl.DataFrame(x).with_columns(target=target))
 
 
 def show(table, **settings):
@@ -28,6 +33,7 @@ def show(table, **settings):
         f"{table.n_rows:,}",
         settings.get("time_budget_s", 60),
         f"{seconds:.1f}",
+        report.validation.n_folds,
         f"{max(entry.n_rows for entry in report.leaderboard):,}",
         report.metrics["average_precision"].value,
         f"{1e6 / report.scoring_us:,.0f}",
@@ -37,7 +43,16 @@ def show(table, **settings):
 
 def main(what, n_rows=None):
     warm_up_training()
-    print_row("Rows", "Budget", "Seconds", "Rows a fit", "Average precision", "Rows/s", "Peak GiB")
+    print_row(
+        "Rows",
+        "Budget",
+        "Seconds",
+        "Folds",
+        "Rows a fit",
+        "Average precision",
+        "Rows/s",
+        "Peak GiB",
+    )
     if what == "budget":
         for size, budgets in BUDGETS.items():
             table = table_of(size)
@@ -47,7 +62,7 @@ def main(what, n_rows=None):
         show(table_of(1_000, rare_share=0.05))
     else:
         table = table_of(int(n_rows))
-        show(table, pipeline=FIXED_WORK, time_budget_s=3_600)
+        show(table, pipeline=FIXED_WORK, time_budget_s=120)
         show(table)
 
 

@@ -10,7 +10,7 @@ from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.runner import Request, Runner
 from counterpoise.search.trials import Trial
-from counterpoise.search.tuning import vary
+from counterpoise.search.tuning import spelt_out, vary
 from counterpoise.types import Floats
 
 # Of the time: what the opening should take on a sample, and what it may take at most.
@@ -31,7 +31,7 @@ class Race:
 
     def __init__(self, runner: Runner, blender: Blender, end: float) -> None:
         self.runner, self.blender, self.end = runner, blender, end
-        self.all_rows = runner.plan.n_training
+        self.all_rows, self.task = runner.plan.n_training, runner.objective.task
 
     def run(self, candidates: list[PipelineSpec]) -> None:
         self._open(candidates)
@@ -97,7 +97,7 @@ class Race:
             least_loss = min(least_loss, losses.sum())
             if n_stale == PATIENCE or not self._has_skill(choice, losses):
                 return
-            tried += [trial.pipeline for trial in self.runner.trials]
+            tried += [spelt_out(trial.pipeline, self.task) for trial in self.runner.trials]
             if not self.runner.run(self._variants(choice, tried, rng), self.end):
                 return
 
@@ -109,10 +109,12 @@ class Race:
         shares = np.array([choice.share(trial) for trial in parents])
         variants: list[Request] = []
         for at in rng.choice(len(parents), 5 * VARIANTS_A_ROUND, p=shares / shares.sum()):
-            variant = vary(parents[at].pipeline, self.runner.objective.task, rng)
-            if variant not in tried and len(variants) < VARIANTS_A_ROUND:
+            variant = vary(parents[at].pipeline, self.task, rng)
+            if (spelt := spelt_out(variant, self.task)) not in tried and len(
+                variants
+            ) < VARIANTS_A_ROUND:
                 variants.append(Request(variant, parents[at].n_rows))
-                tried.append(variant)
+                tried.append(spelt)
         return variants
 
     def _has_skill(self, choice: Choice, losses: Floats) -> bool:

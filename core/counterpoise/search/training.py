@@ -18,7 +18,7 @@ from counterpoise.search.folds import copy_units
 from counterpoise.search.leaderboard import Leaderboard
 from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
-from counterpoise.search.pipeline import describe
+from counterpoise.search.pipeline import describe, is_resampled
 from counterpoise.search.plan import Plan
 from counterpoise.search.race import Race
 from counterpoise.search.regression.lags import with_lags
@@ -141,6 +141,10 @@ class _Training:
         suggested = objective.candidates(self.data.X, self.encoder.categorical)
         candidates = allowed_candidates(suggested, spec, objective.task, self.encoder.columns)
         Race(runner, self.blender, end).run(candidates)
+        if any(map(is_resampled, candidates)) and not self.board.findings():
+            self.warnings.append(
+                "What resampling would gain was not measured, for lack of time or of rare rows."
+            )
 
     def _parts(self, runner: Runner, choice: Choice, end: float) -> tuple[Predictor, ...]:
         """What each member will be in the model."""

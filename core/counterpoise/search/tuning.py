@@ -54,6 +54,14 @@ def vary(pipeline: PipelineSpec, task: Task, rng: np.random.Generator) -> Pipeli
     return pipeline.model_copy(update={"learner": learner})
 
 
+def spelt_out(pipeline: PipelineSpec, task: Task) -> PipelineSpec:
+    """With the learner's defaults filled in, so that two ways to ask for one model are equal."""
+    method = catalogue.find("learner", pipeline.learner.name, task)
+    params = {name: method.signature[name].default for name in method.params.model_fields}
+    learner = MethodSpec(name=method.name, params=params | pipeline.learner.params)
+    return pipeline.model_copy(update={"learner": learner})
+
+
 def _step(ladder: list[Any], value: Any, rng: np.random.Generator) -> Any:
     if value in ladder:
         at = ladder.index(value)

@@ -11,6 +11,8 @@ from counterpoise.search.results import Recommendation
 from counterpoise.types import Codes, Matrix
 
 N_RECOMMENDED = 5
+HEDGE = "It is the next best bet if those above it disappoint."
+SLOW_ON_TEXT = ("neural_network", "knn", "svm")
 # A measure that moves a pipeline's lead by less than this is no reason.
 LEAST_EFFECT = 0.003
 
@@ -39,7 +41,10 @@ def recommend(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> list[Reco
     """The best first. Each further one is the best hedge, and at least one resamples."""
     forecaster, measures = shipped_forecaster(), quick_measures(X, y, categorical)
     experience, expected = forecaster.experience, forecaster.expect(measures)
-    order = forecaster.rank(measures)[:N_RECOMMENDED]
+    barred = SLOW_ON_TEXT if measures["has_text"] else ()
+    ranked = forecaster.rank(measures)
+    order = [at for at in ranked if experience.pipelines[at].learner.name not in barred]
+    order = order[:N_RECOMMENDED]
     resampled = [at for at, pipeline in enumerate(experience.pipelines) if is_resampled(pipeline)]
     if not set(order) & set(resampled):
         order[-1] = resampled[expected[resampled].argmax()]
@@ -47,7 +52,7 @@ def recommend(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> list[Reco
         Recommendation(
             **dict(experience.pipelines[at]),
             expected_gain=round(expected[at] / expected[experience.baseline] - 1, 3),
-            reason=_reason(forecaster, measures, at),
+            reason=_reason(forecaster, measures, at) + ("" if at == order[0] else f" {HEDGE}"),
         )
         for at in order
     ]
@@ -65,5 +70,5 @@ def _reason(forecaster: Forecaster, measures: dict[str, float], at: int) -> str:
             )
     name = describe(forecaster.experience.pipelines[at])
     if not traits:
-        return f"No measure of this table favours {name}, but it often wins where others fail."
-    return f"The table has {' and '.join(traits)}, where {name} gains on other pipelines."
+        return f"No measure of this table sets {name} apart from how it usually does."
+    return f"The table has {' and '.join(traits)}, where {name} ranks higher than usual."
