@@ -6,6 +6,7 @@ Held-out rows are drawn from populations whose truth is known from two million f
 """
 
 import sys
+import time
 from collections import defaultdict
 from contextlib import suppress
 
@@ -14,7 +15,7 @@ from scipy.special import expit
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.harness import print_row, timed
+from benchmarks.harness import print_row
 from counterpoise import decision
 from counterpoise.decision.label_metrics import FORMULAS, Confusion
 from counterpoise.decision.metrics import scored_classes
@@ -166,17 +167,22 @@ def calibration(n_draws):
 
 
 def speed(_):
-    print_row("Rows", "Calibrate, ms", "All metrics with intervals", "f_beta", "min_precision")
-    for n_rows in (5_000, 100_000, 1_000_000):
+    print_row("Rows", "Calibrate, CPU ms", "All metrics with intervals", "f_beta", "min_precision")
+
+    def milliseconds(work, *arguments):
+        start = time.process_time()
+        work(*arguments)
+        return f"{1000 * (time.process_time() - start):.1f}"
+
+    for n_rows in (5_000, 1_000_000):
         scores, y = draw("strong", n_rows * RARE_SHARE, np.random.default_rng(0))
-        seconds, fitted = timed(lambda: decision.fit_calibration(scores, y), 3)  # noqa: B023
-        held_out = HeldOut(y, fitted.apply(scores[:, None]), np.ones(n_rows), np.arange(n_rows) % 5)
-        calls = [(decision.evaluate, held_out)] + [
-            (decision.resolve, rule, held_out, 1)
-            for rule in (decision.DEFAULT_RULE, decision.MinPrecision(value=0.5))
-        ]
-        others = [timed(lambda call=call: call[0](*call[1:]), 3)[0] for call in calls]
-        print_row(f"{n_rows:,}", *(f"{1000 * s:.1f}" for s in (seconds, *others)))
+        cells = [milliseconds(decision.fit_calibration, scores, y)]
+        chances = decision.fit_calibration(scores, y).apply(scores[:, None])
+        held_out = HeldOut(y, chances, np.ones(n_rows), np.arange(n_rows) % 5)
+        cells.append(milliseconds(decision.evaluate, held_out))
+        for rule in (decision.DEFAULT_RULE, GUARANTEES["precision"]):
+            cells.append(milliseconds(decision.resolve, rule, held_out, 1))
+        print_row(f"{n_rows:,}", *cells)
 
 
 if __name__ == "__main__":

@@ -16,16 +16,16 @@ from counterpoise.sampling import SMOGN
 from counterpoise.search import TrainSpec, train
 from counterpoise.tables import as_table
 
-BUDGET = 15
 OURS = "Counterpoise"
 METHODS = (OURS, "AutoGluon", "smogn", "weighted LightGBM")
 
 
 def fit_ours(name, training, test):
-    trained = train(as_table(training), TrainSpec(target="target", time_budget_s=BUDGET))
+    start = time.process_time()
+    trained = train(as_table(training), TrainSpec(target="target"))
     values = trained.model.predict(test)
     found = trained.model.policy.assess(values)
-    np.savez(result_path(name, OURS), values=values, seconds=trained.report.seconds, **found)
+    np.savez(result_path(name, OURS), values=values, seconds=time.process_time() - start, **found)
 
 
 def fit_weighted(name, training, test):
@@ -37,7 +37,9 @@ def fit_weighted(name, training, test):
 
 def quality():
     """SERA over default LightGBM's, under the relevance of the training half."""
-    print_row("Table", *METHODS, "Ordinary RMSE", "Coverage", "On rare rows", "Seconds")
+    print_row(
+        "Table", *METHODS, "Ordinary RMSE", "Coverage", "On rare rows", "CPU s", "AutoGluon's"
+    )
     rows = []
     for name in table_names():
         training, test = halves(name)
@@ -46,11 +48,12 @@ def quality():
             if not result_path(name, method).exists():
                 fit(name, training, test)
         paths = [result_path(name, method) for method in ("LightGBM", *METHODS)]
-        base, ours, *_ = saved = [np.load(path) if path.exists() else None for path in paths]
+        base, ours, rival, *_ = saved = [np.load(path) if path.exists() else None for path in paths]
         seras = np.array([sera(y, s["values"], relevance) if s else np.nan for s in saved])
         is_rare, is_held = relevance.is_rare(y), (ours["low"] <= y) & (y <= ours["high"])
         errors = [np.linalg.norm((each["values"] - y)[~is_rare]) for each in (ours, base)]
-        others = [errors[0] / errors[1], is_held.mean(), is_held[is_rare].mean(), ours["seconds"]]
+        others = [errors[0] / errors[1], is_held.mean(), is_held[is_rare].mean()]
+        others += [ours["seconds"], rival["seconds"] if rival else np.nan]
         rows.append([*seras[1:] / seras[0], *map(float, others)])
         print_row(name, *rows[-1])
     rows = np.array(rows)

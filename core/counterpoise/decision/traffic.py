@@ -11,7 +11,7 @@ from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.statistics import sums_by
 from counterpoise.errors import InputError
 from counterpoise.scoring.policy import shifted
-from counterpoise.tables import label_key
+from counterpoise.tables import Codebook
 from counterpoise.types import Codes, Floats, Indices, Label, Mask
 
 if TYPE_CHECKING:
@@ -76,10 +76,8 @@ class Traffic:
 
 def class_code(label: str, classes: Sequence[Label], field: str) -> int:
     """The class that a JSON key names."""
-    for key in (str, label_key):
-        for code, known in enumerate(classes):
-            if key(known) == key(label):
-                return code
+    if (code := Codebook(classes).code(label)) is not None:
+        return code
     shown = ", ".join(repr(known) for known in classes[:20])
     raise InputError(f"`{field}` names {label!r}, which is no class of this model: {shown}.")
 
