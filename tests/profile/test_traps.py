@@ -86,6 +86,20 @@ def test_identifiers_are_named_whether_or_not_they_are_typed_so(clean):
     assert "'ref' looks like an identifier" in second
 
 
+def test_numbers_with_a_stray_word_are_no_identifier(clean):
+    amounts = [*map(str, np.random.default_rng(0).random(N - 1)), "unknown"]
+
+    assert traps(clean.with_columns(amount=pl.Series(amounts))) == []
+
+
+def test_a_profile_reports_an_identifier_once(clean):
+    table = as_table(clean.with_row_index("user_id"))
+
+    found = profile(table, ProfileSpec(target="y", sample_size=200))
+
+    assert sum("'user_id'" in text for text in found.findings + found.warnings) == 1
+
+
 def test_duplicates_with_conflicting_labels_are_counted_and_located(clean):
     frame = pl.concat([clean, clean[4:7].with_columns(y=True)])
 

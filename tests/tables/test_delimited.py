@@ -68,6 +68,7 @@ SAVED_AS = {
     "closing separators under the header": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "an empty first column": "," + CLEAN.replace("\n", "\n,")[:-1],
     "units": HEADER + "\n,,EUR,a year,\n" + BODY,
+    "units and dashes": HEADER + "\n,-,$,-,\n" + BODY,
     "a repeated header": CLEAN.replace("Málaga", HEADER + "\nMálaga"),
     "totals": CLEAN + "Total,,1262.625,1253,\n",
     "a note below": CLEAN + "\nSource: the billing system\n",
@@ -193,6 +194,7 @@ def test_totals_are_found_above_a_note_and_in_any_column(footer):
         "name,age,note\nAl,unknown,\n" + "Bo,1,a\nCy,3,b\n" * 4,
         "review,y\n" + "what a fine day,1\n" * 4 + "not labelled as yet,\n",
         "review,y\n" + "not labelled as yet,\n" * 4,
+        "review,y\n" + "fine,\n" * 4 + "not labelled as yet,\n",
         "loss,paid,y\nTotal,5,1\nPartial,2,0\nTotal,7,\n",
     ],
 )

@@ -90,7 +90,7 @@ def test_a_row_encodes_the_same_in_any_batch_and_format(rows):
     assert_array_equal(ENCODER.transform_rows(as_json).toarray(), alone)
     assert_array_equal(ENCODER.transform(frame[:, ::-1]).toarray(), alone)
     for format in ("csv", "json", "parquet", "arrow"):
-        data = b"".join(write_batches([frame], format))
+        data = b"".join(write_batches([frame.with_row_index()], format))
         for columns in ((), ENCODER.columns):
             cells = read_cells(data, ReadOptions(header=True), columns=columns)
             assert_array_equal(ENCODER.transform(cells).toarray(), alone, err_msg=format)
@@ -110,9 +110,9 @@ def test_a_large_batch_encodes_like_a_small_one(plans):
     ("name", "spellings"),
     [
         ("plan", ["1", 1, 1.0, "1.0", " 1 "]),
-        ("plan", ["Basic", "BASIC", " basic"]),
+        ("plan", ["Basic", "BASIC", " basic", "\uff22asic"]),
         ("amount", [1234.5, "1234.5", " 1234.5", "1,234.5", "1.234,5", "$1234.50"]),
-        ("amount", [None, nan, float("inf"), "", "NA", "?", 10**400]),
+        ("amount", [None, nan, float("inf"), "", "NA", "?", 10**400, -1.7e308]),
         ("active", [True, 1, 1.0, "true", "TRUE", "yes"]),
         ("seen", ["2024-01-13", "2024-01-13T01:00:00+01:00", "13 Jan 2024", "01/13/2024"]),
     ],
@@ -258,14 +258,19 @@ def test_column_names_that_look_like_patterns_are_only_names():
 
 
 @pytest.mark.parametrize(
-    "upload", [b"a,b,c\n0.5,1200,1970-01-01\n", b"a;b;c\n0,5;1.200;1.1.1970\n"]
+    "upload",
+    [
+        b"a,b,c\n0.5,1200,1970-01-01\n",
+        b"a;b;c\n0,5;1.200;1.1.1970\n",
+        b"a;b;c\n0,5;1200;1.1.1970\n",
+    ],
 )
 @pytest.mark.parametrize(
     "saved",
     [
         b"a;b;c\n0,5;1.200;02/01/1970\n1,234;7;13/01/1970\n",
         b'a,b,c\n0.5,"1,200",01/02/1970\n1.234,7,01/13/1970\n',
-        b"a,b,c\n0.5,1200,1970-01-02\n1.234,7,1970-01-13\n",
+        b"a,b,c\n0.5,1200,1970-01-02\n1.234,7,1970-01-13\n,,\n,,\n",
     ],
 )
 def test_a_file_to_score_settles_its_own_spelling(upload, saved):

@@ -121,6 +121,7 @@ def test_the_last_row_counts_towards_the_type(monkeypatch, head, last, column_ty
         ("lipid_id", [n + 0.5 for n in range(100)], "number"),
         ("customerID", range(100), "id"),
         ("order_id", [f"{n}.0" for n in range(100)], "id"),
+        ("invoice_no", [*range(100), "C100"], "id"),
         ("", range(100), "id"),
         ("code", [f"C-{n}" for n in range(20_000)], "id"),
         ("code", [f"C-{n // 2}" for n in range(20_000)], "category"),
@@ -164,9 +165,10 @@ def test_a_few_cells_of_another_kind_do_not_cost_a_column(usual, odd):
     assert f"apart from {len(odd)} cell" in table.warnings[0]
 
 
-def test_codes_of_which_many_are_words_are_not_taken_for_numbers():
-    codes = [*range(400), *(f"V{n}" for n in range(50))]
-
+@pytest.mark.parametrize(
+    "codes", [[*range(400), *(f"V{n}" for n in range(50))], [0.0, 0.0, 0.0, 1.0, "pending"]]
+)
+def test_codes_and_labels_that_are_partly_words_are_not_taken_for_numbers(codes):
     assert read_column(codes * 2).columns[0].mostly is None
 
 

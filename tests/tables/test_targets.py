@@ -27,7 +27,7 @@ def test_rows_without_a_target_are_left_out_and_reported():
     labels, numbers = class_target(table, "label"), number_target(table, "amount")
 
     assert (labels.rows.tolist(), numbers.rows.tolist()) == ([0, 2], [0, 3])
-    assert numbers.y.tolist() == [1.5, 2]
+    assert numbers.y.tolist() == class_target(table, "amount").classes == [1.5, 2]
     assert "2 rows have no value for 'label', first at row 2" in labels.warnings[0]
 
 

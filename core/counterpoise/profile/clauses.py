@@ -60,7 +60,7 @@ class Clause:
 
     def _words(self, data: LabelledRows, name: str) -> str | None:
         encoder = data.encoder
-        is_number = encoder.columns[encoder.sources[self.feature]].type in ("number", "integer")
+        is_number = encoder.columns[encoder.sources[self.feature]].holds in ("number", "integer")
 
         def show(value: float) -> str:
             return f"{value + 0.0:.15g}" if is_number else encoder.describe(self.feature, value)

@@ -34,8 +34,8 @@ def class_give_aways(features: pl.DataFrame, target: str, y: Codes) -> list[str]
     screened, marks = ClassSample.draw(y, SCREENED_ROWS, rng).rows, y[:, None] == judged
 
     def lead(cells: pl.Series, rows: Indices) -> float:
-        agreements = _agreements(cells, marks, rows)
-        if cells.gather(rows).n_unique() <= MAX_FLAG_VALUES:
+        agreements = _agreements(cells, marks[rows])
+        if cells.n_unique() <= MAX_FLAG_VALUES:
             return max(agreements) - MIN_FLAG_AGREEMENT
         return min(agreements) - MIN_CLASS_AGREEMENT
 
@@ -49,7 +49,7 @@ def number_give_aways(features: pl.DataFrame, target: str, y: Floats) -> list[st
     screened = at_most(np.arange(len(y)), SCREENED_ROWS, np.random.default_rng(0))
 
     def lead(cells: pl.Series, rows: Indices) -> float:
-        return _agreements(cells, ranks, rows)[0] - MIN_NUMBER_AGREEMENT
+        return _agreements(cells, ranks[rows])[0] - MIN_NUMBER_AGREEMENT
 
     return _sentences(_telling(features, screened, lead), target)
 
@@ -61,18 +61,21 @@ def _telling(
     rng = np.random.default_rng(0)
     # Rows of equal value must meet in no order, or a table sorted by class would raise alarms.
     screened, everyone = rng.permutation(screened), rng.permutation(len(features))
-    likely = [cells for cells in features if lead(cells, screened) >= -SCREENING_MARGIN]
-    return [cells for cells in likely if lead(cells, everyone) >= 0]
+    sample = features[screened] if features.width else features
+    likely = [
+        features[cells.name] for cells in sample if lead(cells, screened) >= -SCREENING_MARGIN
+    ]
+    return [cells for cells in likely if lead(cells.gather(everyone), everyone) >= 0]
 
 
-def _agreements(cells: pl.Series, marks: NDArray[Any], rows: Indices) -> list[float]:
+def _agreements(cells: pl.Series, marks: NDArray[Any]) -> list[float]:
     """1 if neighbours in the order of `cells` have the same mark, and 0 by chance.
 
     `marks` has a column for each thing to predict: a class's membership, or a number's rank.
     This is one less half of von Neumann's ratio, and needs no model of the column.
     """
-    by_value = pl.DataFrame({"cell": cells.gather(rows), "row": rows})
-    ordered = marks[by_value.sort("cell", maintain_order=True)["row"].to_numpy()]
+    keys = cells if cells.dtype.is_numeric() else cells.rank("dense")
+    ordered = marks[np.argsort(keys.to_numpy(), kind="stable")]
     agreements = []
     for column in ordered.T:
         values: Floats = column.astype(float)

@@ -44,10 +44,15 @@ class LabelledRows:
     @classmethod
     def read(cls, table: Table, spec: TargetSpec, positive: Label | None = None) -> Self:
         target = checked_classes(table, spec, positive)
-        encoder = Encoder.fit(table, exclude=[spec.target, *spec.ignore])
+        encoder = Encoder.fit(table, exclude=[spec.target, *spec.ignore, *table.provenance])
         frame = table.frame if len(target.rows) == table.n_rows else table.frame[target.rows]
         encoded = encoder.transform(frame)
         warnings = [*target.warnings, *encoder.warnings]
+        if table.provenance:
+            warnings.append(
+                "The table was resampled. Added rows lie next to their parents, so a class that "
+                "grew looks easier than it is. The columns of provenance are left out."
+            )
         kept = at_most(np.arange(encoder.n_plain), MAX_FEATURES, np.random.default_rng(spec.seed))
         if len(kept) < encoder.n_plain:
             warnings.append(

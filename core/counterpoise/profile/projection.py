@@ -1,5 +1,6 @@
 """Two axes on which to draw a table: one that parts the classes, one that spreads the rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -64,13 +65,15 @@ class Axes:
 
 
 @without_library_threads
-def project_resampling(before: Table, after: Table, target: str, seed: int = 0) -> BeforeAfter:
+def project_resampling(
+    before: Table, after: Table, target: str, seed: int = 0, ignore: Sequence[str] = ()
+) -> BeforeAfter:
     """Draw a table with classes and its resampled form on the axes of the first.
 
     A class is thinned at the same rate in both pictures, so that its growth or loss shows.
     """
     rng = np.random.default_rng(seed)
-    data = LabelledRows.read(before, TargetSpec(target=target, seed=seed))
+    data = LabelledRows.read(before, TargetSpec(target=target, seed=seed, ignore=list(ignore)))
     axes = Axes.fit(data, NumericView.fit(data.X, data.y, data.categorical), rng)
     later, classes = class_target(after, target), data.target.classes
     y = np.array([Codebook(classes).code(label) for label in later.classes])[later.y]

@@ -99,7 +99,7 @@ def profile(
         complexity_spread=measured.spread,
         undefined=undefined,
         sample=sample,
-        warnings=warnings + _caveats(data, sample),
+        warnings=[text for text in warnings if text not in traps] + _caveats(data, sample),
         projection=projection,
         row_types=[
             RowType(row=row, label=data.target.classes[code], type=EXAMPLE_TYPES[kind])

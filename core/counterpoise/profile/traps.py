@@ -8,6 +8,8 @@ import polars as pl
 from counterpoise.profile.give_aways import MIN_ROWS, class_give_aways, number_give_aways
 from counterpoise.profile.wording import counted, percent, some_rows
 from counterpoise.tables import ClassTarget, Column, Table, class_target, infer_task, number_target
+from counterpoise.tables.cells.parsing import parse
+from counterpoise.tables.features.field_choice import identifiers_note
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Indices, Label, Task
 
@@ -30,11 +32,12 @@ def find_traps(
 
     `ignore` names every column that is not learnt from, such as groups and weights.
     """
-    columns = [column for column in table.columns if column.name not in (target, *ignore)]
+    left_out = (target, *ignore, *table.provenance)
+    columns = [column for column in table.columns if column.name not in left_out]
     used = [column for column in columns if column.type != "id"]
     lookalikes = [c.name for c in used if _looks_like_identifier(c, table.frame[c.name])]
     identifiers = _identifiers([c.name for c in columns if c.type == "id"], lookalikes)
-    features = pl.DataFrame([table.frame[column.name] for column in used])
+    features = pl.DataFrame([_values(column, table.frame[column.name]) for column in used])
     if (task or infer_task(table, target)[0]) == "regression":
         numbers = number_target(table, target)
         return number_give_aways(_rows_of(features, numbers.rows), target, numbers.y) + identifiers
@@ -57,6 +60,10 @@ def find_traps(
     ]
 
 
+def _values(column: Column, cells: pl.Series) -> pl.Series:
+    return parse(cells, column.mostly, column)[0].alias(column.name) if column.mostly else cells
+
+
 def _rows_of(frame: pl.DataFrame, rows: Indices) -> pl.DataFrame:
     return frame if len(rows) == len(frame) or not frame.width else frame[rows]
 
@@ -65,7 +72,7 @@ def _looks_like_identifier(column: Column, cells: pl.Series) -> bool:
     known = cells.drop_nulls()
     if len(known) <= MANY_VALUES:
         return False
-    if column.type == "category":
+    if column.holds == "category":
         return known.n_unique() > max(MANY_VALUES, len(known) / 2)
     if not known.dtype.is_integer():
         return False
@@ -80,10 +87,7 @@ def _identifiers(left_out: list[str], lookalikes: list[str]) -> list[str]:
         "model cannot use it on new rows: leave it out with `ignore`, or pass it as `group`."
         for name in lookalikes
     ]
-    if left_out:
-        names = listed(left_out)
-        found.insert(0, f"Identifiers say nothing about new rows, so these are left out: {names}.")
-    return found
+    return [identifiers_note(left_out), *found] if left_out else found
 
 
 def _duplicates(keyed: pl.DataFrame, classes: ClassTarget, is_coarse: bool) -> list[str]:

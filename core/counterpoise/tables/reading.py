@@ -13,6 +13,7 @@ from counterpoise.tables.cell_stream import CellStream
 from counterpoise.tables.cells.parsing import plain
 from counterpoise.tables.formats import open_source
 from counterpoise.tables.formats.columnar import open_frame
+from counterpoise.tables.formats.furniture import without_empty_rows
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.frames import as_frame
 from counterpoise.tables.inference.evidence import Evidence
@@ -72,19 +73,9 @@ class TableStream:
     def _cells(self, floats: set[str]) -> Iterator[pl.DataFrame]:
         self._n_empty_rows = 0
         for frame in self._source.read(floats):
-            kept = frame if self._source.is_typed else _without_empty_rows(frame)
+            kept = frame if self._source.is_typed else without_empty_rows(frame)
             self._n_empty_rows += frame.height - kept.height
             yield kept
-
-
-def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    is_empty = pl.repeat(True, frame.height, eager=True)
-    for cells in frame:
-        is_blank = cells.str.strip_chars() == "" if cells.dtype == pl.String else cells.is_null()
-        is_empty &= is_blank.fill_null(True)
-        if not is_empty.any():
-            return frame
-    return frame.filter(~is_empty)
 
 
 @contextmanager

@@ -58,6 +58,7 @@ def infer_task(table: Table, target: str) -> tuple[Task, str | None]:
 def class_target(table: Table, target: str, positive: Label | None = None) -> ClassTarget:
     """Code the labels in sorted order. The positive class is the rarest unless it is given."""
     cells = table.frame[table.column(target).name]
+    cells = cells.replace([np.inf, -np.inf], None) if cells.dtype.is_float() else cells
     spellings = {
         as_label(group[0][0]): [value for value, _ in group]
         for group in group_spellings(cells).values()

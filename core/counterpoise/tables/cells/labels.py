@@ -36,7 +36,7 @@ def label_key(value: object) -> str | None:
     if key in GAPS:
         return None
     if not key.isascii():
-        return unicodedata.normalize("NFC", key)
+        return unicodedata.normalize("NFKC", key)
     whole = _WHOLE.fullmatch(key) if key[-1] == "0" else None
     return whole[1] if whole else key
 

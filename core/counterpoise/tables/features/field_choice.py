@@ -61,7 +61,7 @@ def _field_for(
         _, bad = parse(cells, column.mostly, column)
         if strays := cells.gather(bad).unique().sort().to_list():
             warnings.append(f"In column {column.name!r}, {listed(strays)} counted as missing.")
-    match column.mostly or column.type:
+    match column.holds:
         case "number" | "integer":
             return NumberField(column=column)
         case "boolean":

@@ -1,4 +1,4 @@
-"""Rows inside and under a table that are no data: repeats of the header, totals and notes."""
+"""Rows inside and under a table that are no data: empty ones, repeated headers, totals, notes."""
 
 import re
 from collections.abc import Iterator
@@ -27,10 +27,20 @@ def without_furniture(
     yield text_frame([], layout.names) if held is None else _without_footer(held, warnings)
 
 
+def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
+    is_empty = pl.repeat(True, frame.height, eager=True)
+    for cells in frame:
+        is_blank = cells.str.strip_chars() == "" if cells.dtype == pl.String else cells.is_null()
+        is_empty &= is_blank.fill_null(True)
+        if not is_empty.any():
+            return frame
+    return frame.filter(~is_empty)
+
+
 def _without_footer(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:
     tail = frame.tail(2 * MOST_NOTE_LINES).rows()
     rows = [["" if cell is None else str(cell).strip() for cell in row] for row in tail]
-    end, skipped = len(rows), []
+    end, skipped = len(rows), list[str]()
     for at in reversed(range(len(rows))):
         if not any(rows[at]):
             continue
@@ -38,8 +48,9 @@ def _without_footer(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:
         above = [row[place] for row in rows[:at]]
         # Totals leave some cell empty, or stand in a column of numbers.
         is_total = _TOTAL.fullmatch(cell) and ("" in rows[at] or holds_values(above))
-        is_alone = rows[at].count("") == frame.width - 1 > 0
-        is_note = is_alone and is_prose(cell) and 2 * sum(map(is_prose, above)) < len(above)
+        # Where prose or a lone cell is usual, it is data.
+        n_alike = sum(is_prose(row[place]) or _is_alone(row) for row in rows[:at] if any(row))
+        is_note = _is_alone(rows[at]) and is_prose(cell) and 2 * n_alike < at
         if not (is_note or (is_total and (frame.to_series(place) == tail[at][place]).sum() == 1)):
             break
         end = at
@@ -47,6 +58,10 @@ def _without_footer(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:
     if skipped:
         warn_once(warnings, f"Skipped totals or notes under the table: {listed(skipped)}.")
     return frame.head(frame.height - len(rows) + end)
+
+
+def _is_alone(row: list[str]) -> bool:
+    return row.count("") == len(row) - 1 > 0
 
 
 def is_prose(cell: str) -> bool:

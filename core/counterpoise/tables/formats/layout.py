@@ -139,7 +139,8 @@ def _starts_with_units(body: Grid) -> bool:
     if len(body) < _LEAST_ROWS or any(map(is_value, body[0])):
         return False
     recurs = any(cell and cell in below for cell, below in _columns(body[0], body[1:]))
-    least = max(_filled(body[0]) // 2, 1 if all(body[0]) else 0)
+    n_words = sum(cell.lower() not in GAPS_AMONG_VALUES for cell in body[0])
+    least = max(n_words // 2, 1 if all(body[0]) else 0)
     return _count_headings(body[0], body[1:]) > least and not recurs
 
 

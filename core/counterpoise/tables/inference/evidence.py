@@ -199,7 +199,11 @@ class Evidence:
             self._add_values(text, distinct, first_row)
 
     def _add_values(self, text: pl.Series, distinct: pl.Series, first_row: int) -> None:
-        if not distinct.str.contains(_LOOKS_LIKE_VALUE).any():
+        words = distinct.filter(~distinct.str.contains(_LOOKS_LIKE_VALUE))
+        if len(words) == len(distinct) or (
+            len(words) > MOST_STRAYS
+            and text.is_in(words.implode()).sum() > _MOST_STRAY_SHARE * self.n_present
+        ):
             self._add_strays(text, text.is_not_null(), first_row)
             return
         known = text.is_null()

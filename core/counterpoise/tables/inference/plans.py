@@ -148,9 +148,10 @@ class _Planner:
         is_numbers = seen.numbers.count >= seen.moments.count
         n_values = seen.numbers.count if is_numbers else seen.moments.count
         is_codes = is_numbers and seen.has_codes and not seen.has_fraction
-        is_varied = seen.has_fraction or seen.n_distinct > MOST_STRAYS or seen.n_sketched < n_values
+        is_varied = not seen.is_whole or seen.n_distinct > MOST_STRAYS or seen.n_sketched < n_values
         is_mostly = 0.75 * seen.n_present <= n_values < seen.n_present
-        if seen.is_words or is_codes or not (is_mostly and is_varied):
+        is_id = column.type == "id" and seen.is_named_like_id and seen.is_whole
+        if seen.is_words or is_codes or is_id or not (is_mostly and is_varied):
             return
         column.type, column.mostly = "category", "number" if is_numbers else "datetime"
         example = f", such as {_at(seen.strays)}" if seen.strays.count else ""
