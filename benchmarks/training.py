@@ -1,6 +1,6 @@
 """How closely training keeps to its budget, and how its time and memory grow with the rows.
 
-python -m benchmarks.training budget | small | scale ROWS
+python -m benchmarks.training budget | scale ROWS
 """
 
 import resource
@@ -54,12 +54,11 @@ def main(what, n_rows=None):
         "Peak GiB",
     )
     if what == "budget":
+        show(table_of(1_000, rare_share=0.05))
         for size, budgets in BUDGETS.items():
             table = table_of(size)
             for budget in budgets:
                 show(table, time_budget_s=budget)
-    elif what == "small":
-        show(table_of(1_000, rare_share=0.05))
     else:
         table = table_of(int(n_rows))
         show(table, pipeline=FIXED_WORK, time_budget_s=120)

@@ -43,7 +43,9 @@ def autogluon(X, y, X_test, seconds, **options):
 
 def flaml(X, y, X_test, seconds):
     metric = "ap" if y.nunique() == 2 else "log_loss"
-    search = AutoML()
+    # With all its learners it had not ended after ten times its budget on the largest such table.
+    is_heavy = y.nunique() > 2 and len(y) > 20_000
+    search = AutoML(estimator_list=["lgbm", "rf", "extra_tree", "xgboost"] if is_heavy else "auto")
     search.fit(X, y, task="classification", metric=metric, time_budget=seconds, verbose=0, seed=0)
     return search.predict_proba(X_test)
 
@@ -83,11 +85,11 @@ def one_hot(X, X_test):
 PEERS = {
     "AutoGluon 15 s": partial(autogluon, seconds=15),
     "AutoGluon bagged 30 s": partial(autogluon, seconds=30, num_bag_folds=5),
-    "FLAML 15 s": partial(flaml, seconds=15),
     "CatBoost": catboost,
     "LightGBM": lightgbm,
     "SMOTE and forest": smote_forest,
     "Balanced forest": balanced_forest,
+    "FLAML 15 s": partial(flaml, seconds=15),
 }
 
 

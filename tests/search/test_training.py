@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -5,7 +7,7 @@ from pydantic import ValidationError
 from sklearn.metrics import average_precision_score, f1_score
 
 from counterpoise.errors import ClassTooSmallError, InputError
-from counterpoise.search import Report, check, train
+from counterpoise.search import Report, check, runner, train
 from counterpoise.tables import Table, as_table
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 
@@ -188,3 +190,16 @@ def test_a_request_that_cannot_work_is_refused_from_its_named_columns(extra, set
 def test_settings_that_contradict_each_other_are_refused(settings):
     with pytest.raises(ValidationError):
         spec(**settings)
+
+
+def test_a_final_fit_gets_as_long_as_its_folds_took_even_when_time_is_up(monkeypatch):
+    jobs, run_job = [], runner.run_job
+
+    def spy(data, job):
+        jobs.append(job)
+        return replace(run_job(data, job), fit_seconds=100.0)
+
+    monkeypatch.setattr(runner, "run_job", spy)
+    trained(columns(100, 20), pipeline=LINEAR, time_budget_s=1e-6)
+
+    assert [job.max_seconds >= 100 for job in jobs] == [False] * 5 + [True]

@@ -105,7 +105,7 @@ class ClassObjective(Objective):
         resolve(self.rule, held_out, self.positive, self.classes)
 
     def _named(self, chosen: NDArray[np.bool_]) -> str:
-        names = listed([str(self.classes[code]) for code in np.flatnonzero(chosen)])
+        names = listed([str(self.classes[code]) for code in np.flatnonzero(chosen).tolist()])
         return f"the class {names}" if chosen.sum() == 1 else f"each of the classes {names}"
 
 

@@ -58,7 +58,7 @@ class Plan:
         units = copies if roles.units is None else roles.units
         most = HELD_OUT_CELLS_A_SECOND * spec.time_budget_s / max(len(objective.classes), 2)
         most = int(np.clip(most, MIN_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS))
-        warnings = []
+        warnings: list[str] = []
         if roles.times is None:
             splits = _shuffled_splits(strata, units, spec.n_folds, most, rng)
         else:

@@ -86,20 +86,15 @@ class Runner:
 
     def refit(self, trials: list[Trial], end: float) -> list[Fit]:
         """One fit of each that learns from the held-out rows too."""
-        slowest_first = sorted(trials, key=lambda trial: -trial.fit_seconds)
-        unspent, futures = sum(trial.fit_seconds for trial in trials), {}
-        for trial in slowest_first:
-            self._wait_until(self.workers.size - 1)
-            share = min(trial.fit_seconds / max(unspent, 1e-9) * self.workers.size, 1.0)
-            seconds = max(end - time.monotonic(), 0.0) * share
-            unspent -= trial.fit_seconds
-            number = len(self.plan.splits)
-            job = self._job(
-                trial.settled, trial.n_rows, number, seconds, self._threads(len(trials))
-            )
-            futures[trial] = self._submit(job)
+        share = max(end - time.monotonic(), 0.0) / self._waves(len(trials))
+        number, n_threads, futures = len(self.plan.splits), self._threads(len(trials)), []
+        for trial in trials:
+            # Cut shorter than its folds were, it would not be the model that they measured.
+            seconds = max(share, 1.5 * max(fit.fit_seconds for fit in trial.fits))
+            job = self._job(trial.settled, trial.n_rows, number, seconds, n_threads)
+            futures.append(self._submit(job))
         self._wait_until(0)
-        return [futures[trial].result() for trial in trials]
+        return [future.result() for future in futures]
 
     def fold_seconds(self, pipeline: PipelineSpec, n_rows: int) -> float:
         """The declared cost of one fit, scaled by the most similar trial so far."""

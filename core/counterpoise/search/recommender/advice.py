@@ -61,7 +61,7 @@ def recommend(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> list[Reco
 def _reason(forecaster: Forecaster, measures: dict[str, float], at: int) -> str:
     names, place = forecaster.experience.measures, forecaster.place(measures)
     effects = place * (forecaster.slopes[:, at] - forecaster.slopes.mean(axis=1))
-    traits = []
+    traits: list[str] = []
     for measure in np.argsort(-effects):
         if names[measure] in _WORDS and effects[measure] >= LEAST_EFFECT and len(traits) < 2:
             low, high, show = _WORDS[names[measure]]
