@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from counterpoise.errors import CounterpoiseError
 from counterpoise.profile.wording import counted
+from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
     AsJson,
@@ -65,7 +66,6 @@ def predict(
     from counterpoise.batches import Batch
     from counterpoise.scoring import Model
     from counterpoise.tables import Limits, ReadOptions, open_cells, write_batches
-    from counterpoise_service.cli import printing
     from counterpoise_service.errors.problems import validated
     from counterpoise_service.predictions.rules import resolved
     from counterpoise_service.predictions.schemas import Deciding
@@ -88,14 +88,13 @@ def predict(
     printing.warn([*bad_rows, *report.warnings, *(report.drift.findings if report.drift else ())])
     if output:
         flagged = ""
-        if policy.threshold is not None:
+        if policy and policy.threshold is not None:
             flagged = f"; {report.n_flagged:,} flagged at the threshold {policy.threshold:.4g}"
         printing.note(f"Wrote {counted(report.n_rows, 'row')} to {output}{flagged}")
 
 
 def _write_reply(reply: "Prediction", format: "OutputFormat", output: Path | None) -> None:
     from counterpoise.tables import write_batches
-    from counterpoise_service.cli import printing
 
     write(write_batches([frame := reply.to_frame()], format), output)
     printing.warn(reply.warnings)
