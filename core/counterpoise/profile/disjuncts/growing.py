@@ -26,16 +26,10 @@ class _Scratch(NamedTuple):
     by_class: Floats
     by_feature: Floats
     histogram: NDArray[np.int32]
-    most_bins: Indices
 
 
-def grow_tree(
-    X: Numbers, y: Codes, rows: Indices, trains: Mask, is_watched: Mask, is_two_valued: Mask
-) -> Indices:
-    """The id, size and class of each watched row's leaf, shape (n_rows, 3). `rows` is reordered.
-
-    Most of a small node's time goes on empty bins, which a two-valued feature is spared.
-    """
+def grow_tree(X: Numbers, y: Codes, rows: Indices, trains: Mask, is_watched: Mask) -> Indices:
+    """The id, size and class of each watched row's leaf, shape (n_rows, 3). `rows` is reordered."""
     n_classes, width = int(y.max()) + 1, X.shape[1]
     scratch = _Scratch(
         np.empty_like(rows),
@@ -44,7 +38,6 @@ def grow_tree(
         np.empty((3, n_classes)),
         np.empty((3, width)),
         np.zeros((width, MAX_BINS, n_classes), dtype=np.int32),
-        np.where(is_two_valued, 2, MAX_BINS),
     )
     leaves = np.zeros((len(y), 3), dtype=np.intp)
     _grow(X, y, rows, trains, is_watched, scratch, leaves)
@@ -126,7 +119,7 @@ def _best_cut(X: Numbers, y: Codes, rows: Indices, scratch: _Scratch) -> tuple[i
     weights, totals, left = scratch.by_class[0], scratch.by_class[1], scratch.by_class[2]
     low, high, per_unit = scratch.by_feature[0], scratch.by_feature[1], scratch.by_feature[2]
     histogram, width, n_classes = scratch.histogram, X.shape[1], len(weights)
-    most_bins = scratch.most_bins
+    n_bins = 4 * len(rows) if 4 * len(rows) < MAX_BINS else MAX_BINS
     for code in range(n_classes):
         totals[code] = 0
     for j in range(width):
@@ -137,7 +130,6 @@ def _best_cut(X: Numbers, y: Codes, rows: Indices, scratch: _Scratch) -> tuple[i
             low[j] = X[row, j] if X[row, j] < low[j] else low[j]
             high[j] = X[row, j] if X[row, j] > high[j] else high[j]
     for j in range(width):
-        n_bins = 4 * len(rows) if 4 * len(rows) < most_bins[j] else most_bins[j]
         per_unit[j] = (n_bins - 1) / (high[j] - low[j]) if high[j] > low[j] else 0.0
     for row in rows:
         for j in range(width):
@@ -147,7 +139,7 @@ def _best_cut(X: Numbers, y: Codes, rows: Indices, scratch: _Scratch) -> tuple[i
         for code in range(n_classes):
             left[code] = 0
         previous = -1
-        for b in range(int((high[j] - low[j]) * per_unit[j] + 0.5) + 1):
+        for b in range(n_bins if per_unit[j] else 1):
             n_in_bin = 0
             for code in range(n_classes):
                 n_in_bin += histogram[j, b, code]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterpoise.profile.disjuncts.growing import grow_tree
-from counterpoise.profile.numeric_view import Numbers, row_blocks
+from counterpoise.profile.numeric_view import Numbers
 from counterpoise.profile.threads import in_threads
 from counterpoise.types import Codes, Indices
 
@@ -44,15 +44,12 @@ def grow_leaves(view: Numbers, y: Codes, watched: Indices, rng: np.random.Genera
     folds[by_class] = np.arange(len(y)) % N_FOLDS
     # Cuts are evenly spaced, so long tails are pulled in first.
     tamed = np.arcsinh(np.multiply(view, 4, out=view), out=view)
-    low, high = tamed.min(axis=0), tamed.max(axis=0)
-    blocks = (tamed[block] for block in row_blocks(*tamed.shape))
-    is_two_valued = np.all([((part == low) | (part == high)).all(axis=0) for part in blocks], 0)
     is_watched = np.zeros(len(y), dtype=bool)
     is_watched[watched] = True
 
     def grow(fold: int) -> Indices:
         rows = np.flatnonzero((folds != fold) | is_watched)
-        return grow_tree(tamed, y, rows, folds != fold, is_watched, is_two_valued)[watched]
+        return grow_tree(tamed, y, rows, folds != fold, is_watched)[watched]
 
     grown = np.array(in_threads(grow, N_FOLDS))
     return Leaves(folds[watched], *grown.transpose(2, 0, 1))
