@@ -1,17 +1,15 @@
 """openapi.yaml and the manual's pages say what the service does."""
 
 import json
-import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
-from benchmarks.server import environment
-from counterpoise_service.api.examples import TABLE
+from benchmarks.server import PATH, environment
+from counterpoise_service.api.examples import PATH_VALUES, TABLE
 from counterpoise_service.schemas import EXAMPLE_ID
 from counterpoise_service.settings import Settings
 
@@ -44,8 +42,9 @@ def test_every_route_has_an_example_and_declares_problems(server):
     for operations in document["paths"].values():
         for operation in operations.values():
             assert "curl " in operation["description"]
+            is_foreign = operation["tags"][0] in ("open inference protocol", "mlflow")
             assert list(operation["responses"]["default"]["content"]) == [
-                "application/problem+json"
+                "application/json" if is_foreign else "application/problem+json"
             ]
     named = set(re.findall(r'"\$ref": "([^"]+)"', json.dumps(document)))
     assert named <= {f"#/components/schemas/{name}" for name in document["components"]["schemas"]}
@@ -55,17 +54,22 @@ def test_example_bodies_work(server, train):
     paths = server.http.get("/openapi.json").json()["paths"]
     dataset_id = server.http.post("/v1/datasets", content=TABLE).json()["id"]
     train(dataset_id=dataset_id, name="example", ignore=[])
+    server.http.post("/v1/models/example/labels", content=TABLE)
     examples = [
         (method, path, content["example"])
         for path, operations in paths.items()
         for method, operation in operations.items()
         if (content := operation.get("requestBody", {}).get("content", {}).get("application/json"))
+        and path != "/v1/keys"
     ]
 
     assert examples
     for method, path, example in examples:
         body = json.loads(json.dumps(example).replace(EXAMPLE_ID, dataset_id))
-        reply = server.http.request(method, path.format(model="example"), json=body)
+        body |= {"model": "example"} if "model" in body else {}
+        reply = server.http.request(
+            method, path.format_map(PATH_VALUES | {"model": "example"}), json=body
+        )
         assert reply.is_success, reply.text
         if reply.status_code == 202:
             job = server.http.get(reply.headers["location"], params={"wait": 600}).json()
@@ -78,19 +82,30 @@ def test_every_setting_is_documented():
     assert [name for name in Settings.model_fields if f"{name.upper()}`" not in manual] == []
 
 
-@pytest.mark.parametrize("page", ["api.md", "cli.md"])
+@pytest.mark.parametrize(
+    "page", ["tutorial.md", "api.md", "cli.md", "serving.md", "registry.md", "monitoring.md"]
+)
 def test_shell_examples_run(server, in_folder_with_table, page):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-
     done = subprocess.run(
         ["sh", "-ec", blocks(page, "sh", server.url)],
-        env=environment(url=server.url) | {"PATH": path},
+        env=environment(url=server.url) | {"PATH": PATH},
         capture_output=True,
         text=True,
     )
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert "threshold" in done.stdout
+
+
+def test_examples_of_keys_and_backups_run(new_store, in_folder_with_table):
+    script = "".join(blocks(page, "sh", "") for page in ("access.md", "deployment.md"))
+    script += "counterpoise keys --database-url sqlite:///restored.db"
+
+    listed = subprocess.check_output(
+        ["sh", "-ec", script], env=environment(**new_store()) | {"PATH": PATH}, text=True
+    )
+
+    assert listed.count("checkout") == 2
 
 
 def test_python_examples_run(server, in_folder_with_table, capsys):
