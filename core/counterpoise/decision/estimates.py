@@ -17,6 +17,8 @@ from counterpoise.types import Floats, Indices
 
 Z = 1.959964
 SURPRISE = 0.25
+# One odd row among few shows a skew that would shrink the interval's other side to nothing.
+MOST_SHRINKAGE = 0.4
 
 
 class Estimate(BaseModel):
@@ -72,6 +74,7 @@ def _reach(variance: float, skew: float, surprise: float, z: float) -> float:
     if spread <= 0:
         return 0.0
     half = z * z * (skew + SURPRISE * surprise**3) / spread / 2
+    half = max(half, -MOST_SHRINKAGE * z * math.sqrt(variance))
     return half + math.sqrt(half * half + z * z * variance)
 
 
