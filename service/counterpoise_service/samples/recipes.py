@@ -37,7 +37,7 @@ def machines(rng: np.random.Generator, n: int = 3000) -> pl.DataFrame:
         "overheating": heat + 0.6 * load - 2.0,
         "bearing": shake + 0.7 * wear - 2.5,
         "overload": 1.3 * load + 0.3 * wear - 3.0,
-        "none": np.zeros(n),
+        "healthy": np.zeros(n),
     }
     worst = (np.array(list(strains.values())) + rng.normal(0, 0.2, (4, n))).argmax(axis=0)
     return pl.DataFrame(

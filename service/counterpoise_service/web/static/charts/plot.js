@@ -9,7 +9,7 @@ const MARGIN = { left: 50, right: 14, top: 10, bottom: 42 };
  * An axis is `{title, domain, format, isBare}`, by default from 0 to 1. `draw` gets the pen and
  * returns marks.
  */
-export function plot({ label, x, y, width = 440, height = 300 }, draw) {
+export function plot({ label, x, y, width, height }, draw) {
   const [left, right] = [y.isBare ? 26 : MARGIN.left, width - MARGIN.right];
   const [top, bottom] = [MARGIN.top, height - (x.isBare ? 26 : MARGIN.bottom)];
   const [toX, toY] = [scale(x, left, right), scale(y, bottom, top)];
@@ -29,7 +29,8 @@ export function plot({ label, x, y, width = 440, height = 300 }, draw) {
       x: toX(from), y: toY(value), width: toX(to) - toX(from), height: bottom - toY(value),
     }),
   };
-  const node = svg("svg", { class: "plot", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
+  const kind = width > 400 ? "plot wide" : "plot";
+  const node = svg("svg", { class: kind, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
     ticks(x).map(([at, name]) => [
       grid(toX(at), top, toX(at), bottom),
       text(name, { x: toX(at), y: bottom + 17, "text-anchor": "middle" }),

@@ -44,10 +44,12 @@ export const nullOn = (...statuses) => (error) => {
   throw error;
 };
 
-export async function upload(file, query) {
+/** The options go in the form, since the types of many columns would not fit in an address. */
+export async function upload(file, options) {
   const body = new FormData();
+  for (const [name, value] of new URLSearchParams(queryString(options))) body.append(name, value);
   body.set("file", file);
-  return (await request("POST", "v1/datasets", { body, query })).json();
+  return (await request("POST", "v1/datasets", { body })).json();
 }
 
 /** Some rows of a dataset. Integers too long for a JavaScript number stay as their digits. */

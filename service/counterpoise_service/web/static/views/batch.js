@@ -34,11 +34,12 @@ export async function batchView({ id }) {
 }
 
 async function previewCard(scored, nKept) {
-  const shown = [...scored.columns.slice(nKept), ...scored.columns.slice(0, Math.min(nKept, PREVIEW_INPUTS))];
-  const columns = shown.map(({ name, type }) =>
-    type === "number"
-      ? numberColumn(name, (row) => number(row[name]))
-      : textColumn(name, (row) => String(row[name] ?? "")));
+  const asGiven = ({ name }) => textColumn(name, (row) => String(row[name] ?? ""));
+  const rounded = ({ name }) => textColumn(name, (row) => number(row[name]));
+  const columns = [
+    ...scored.columns.slice(nKept).map((answer) => (answer.type === "number" ? rounded : asGiven)(answer)),
+    ...scored.columns.slice(0, Math.min(nKept, PREVIEW_INPUTS)).map(asGiven),
+  ];
   const rows = await rowsOf(scored.id, 0, PREVIEW_ROWS);
   return card("First rows", null, table(columns, rows, { pageSize: 10 }));
 }

@@ -10,6 +10,7 @@ import { numberColumn, table, textColumn } from "../ui/table.js";
 import { uploadTable } from "./dataset/uploads.js";
 import { modelsTable } from "./model/list.js";
 
+const MOST_DATASETS = 200;
 const detected = (schema) => ({ ...schema, unset: "detect" });
 const READ_OPTIONS = {
   separator: detected({ enum: [",", ";", "\t", "|"], nameOf: (mark) => mark.trim() || "tab" }),
@@ -26,7 +27,7 @@ export async function homeView() {
   const [samples, models, datasets, running, queued] = await Promise.all([
     list("samples"),
     list("models"),
-    list("datasets", { limit: 200 }),
+    list("datasets", { limit: MOST_DATASETS }),
     list("jobs", { status: "running" }),
     list("jobs", { status: "queued" }),
   ]);
@@ -37,7 +38,8 @@ export async function homeView() {
     columns(uploadCard(), samplesCard(samples)),
     jobs.length > 0 && card("In progress", null, jobsTable(jobs)),
     card("Models", null, models.length ? modelsTable(models) : empty("No models yet.")),
-    card("Datasets", null, datasets.length ? datasetsTable(datasets) : empty("No datasets yet.")),
+    card("Datasets", datasets.length === MOST_DATASETS && `The newest ${MOST_DATASETS}.`,
+      datasets.length ? datasetsTable(datasets) : empty("No datasets yet.")),
   ];
 }
 

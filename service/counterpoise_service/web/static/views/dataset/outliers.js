@@ -1,4 +1,5 @@
-import { count, number } from "../../lib/format.js";
+import { h } from "../../lib/dom.js";
+import { count, number, percent } from "../../lib/format.js";
 import { form as actionForm } from "../../ui/actions.js";
 import { card, empty } from "../../ui/blocks.js";
 import { fields } from "../../ui/fields.js";
@@ -29,6 +30,12 @@ export function form(study, given) {
     actionForm("Find outliers", start, options.node));
 }
 
+const reasons = ({ conditions, explanation }) =>
+  conditions.length
+    ? conditions.map(({ text, class_share }) =>
+      h("div", {}, h("code", {}, text), " ", h("span", { class: "muted" }, percent(class_share))))
+    : explanation;
+
 export const result = ({ rows, most_outlying, n_scored, method }) =>
   card("Most unusual rows", `Of ${count(n_scored)} scored by ${method}, where the ${most_outlying} score is the most unusual.`,
     table([
@@ -37,5 +44,5 @@ export const result = ({ rows, most_outlying, n_scored, method }) =>
       textColumn("Class", (outlier) => String(outlier.label)),
       textColumn("Resembles", (outlier) => String(outlier.resembles)),
       numberColumn("Score", (outlier) => number(outlier.score)),
-      textColumn("Why", (outlier) => outlier.explanation),
+      textColumn("What sets it apart, and how much of its class shares that", reasons),
     ], rows, { pageSize: 10 }));

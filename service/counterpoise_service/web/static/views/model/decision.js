@@ -62,6 +62,8 @@ export async function decisionTab(model) {
   return [
     columns(
       card("Threshold", describeDecision(model),
+        model.task === "regression" &&
+          muted(`A row is flagged from this chance of ${model.target} ${sides(model)[0]}.`),
         own < 0 && muted("The slider sets one threshold on this class, which would replace that rule."),
         h("div", { class: "slider" }, threshold, slider, save), counts, inputs.node),
       ranking.node),

@@ -43,7 +43,7 @@ function metricsCard({ metrics, validation, classes }) {
   if (!rows.length) return empty("This model came without metrics.");
   const lead = [
     validation && `From ${count(validation.n_rows)} held-out rows in ${plural(validation.n_folds, `${validation.scheme} fold`)}.`,
-    "Each fold is labelled by a decision made on the others, so these can differ a little from the slider's.",
+    "Each fold is labelled by a decision made on the others, so these can differ a little from the confusion matrix.",
     classes.length > 2 && "They are means over the classes.",
   ];
   return card("Metrics", lead.filter(Boolean).join(" "), table([

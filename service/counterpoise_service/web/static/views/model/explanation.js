@@ -20,15 +20,16 @@ export async function explanationTab(model, pageSize = 10) {
   ];
 }
 
-function rulesTable(rules, { task }, pageSize) {
+function rulesTable(rules, { task, positive }, pageSize) {
   const hasClasses = task === "classification";
   const conditions = (rule) => rule.conditions.map((text, at) => [at > 0 && " and ", h("code", {}, text)]);
   const agreeing = ({ prediction, counts, n_rows }) =>
     percent(n_rows ? (counts[classKey(prediction, counts)] ?? 0) / n_rows : null);
+  const positiveFirst = rules.toSorted((a, b) => (b.prediction === positive) - (a.prediction === positive));
   return table([
     textColumn("If", (rule) => (rule.conditions.length ? conditions(rule) : "always")),
     textColumn("Then", ({ prediction }) => (hasClasses ? String(prediction) : number(prediction))),
     numberColumn("Rows", (rule) => count(rule.n_rows)),
     hasClasses && numberColumn("Of that class", agreeing),
-  ].filter(Boolean), rules, { pageSize, textOf: (rule) => rule.text });
+  ].filter(Boolean), positiveFirst, { pageSize, textOf: (rule) => rule.text });
 }

@@ -1,5 +1,6 @@
 import { get } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
+import { plural } from "../../lib/format.js";
 import { address } from "../../lib/navigation.js";
 import { button, deleteButton, downloadButton } from "../../ui/actions.js";
 import { badge, heading, tabs } from "../../ui/blocks.js";
@@ -24,7 +25,7 @@ export async function modelView({ id, tab }) {
   const dataset = model.dataset_id &&
     h("a", { href: address(`datasets/${model.dataset_id}`, { target: model.target }) }, "its dataset");
   const cautions = model.warnings.length > 0 &&
-    h("a", { href: address(`${path}/evaluation`) }, `warnings (${model.warnings.length})`);
+    h("a", { href: address(`${path}/evaluation`) }, plural(model.warnings.length, "warning"));
   return [
     heading([name, model.aliases.map(badge)],
       [summary(model), [dataset, cautions].map((link) => link && [" · ", link])],

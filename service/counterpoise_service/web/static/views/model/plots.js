@@ -69,7 +69,7 @@ export function outcomes(point, [yes, no]) {
       ["Precision", percent(point.precision)],
       ["Recall", percent(point.recall)],
       ["F1", percent(point.f1)],
-      ["Rows flagged", percent(point.alertRate)],
+      ["Flagged", percent(point.alertRate)],
     ], "plain"),
   ];
 }

@@ -1,0 +1,82 @@
+"""Seconds from a click on the web page to its result on screen, the server's work included.
+
+uv run python -m benchmarks.web
+"""
+
+import tempfile
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.browser import card, downloaded, follow, press, running_browser
+from benchmarks.harness import print_row, rare_table, timed
+from benchmarks.server import running_server
+
+SHAPES = [(5_000, 10), (2_000, 500)]
+# Playwright's own waits look only twice a second.
+SHOWN = """async (text) => {
+  while (!document.body.textContent.includes(text)) await new Promise((go) => setTimeout(go, 10));
+  await new Promise(requestAnimationFrame);
+}"""
+MOVES = """() => {
+  const slider = document.getElementById("threshold"), start = performance.now();
+  for (let move = 0; move < 100; move++) {
+    slider.value = slider.max * move / 100;
+    slider.dispatchEvent(new Event("input"));
+    document.body.offsetHeight;  // Forces the layout.
+  }
+  return (performance.now() - start) / 100 / 1000;
+}"""
+
+
+def tour(page, url, file):
+    seconds = {}
+
+    def step(name, act, shown):
+        seconds[name], _ = timed(lambda: (act(), page.evaluate(SHOWN, shown)))
+
+    def choose(label):
+        return lambda: page.get_by_label(label).set_input_files(file)
+
+    step("First load", lambda: page.goto(url), "Start with your table")
+    step("Reload", page.reload, "Start with your table")
+    step("Upload", choose("Drop a file"), "First values")
+    target = page.get_by_label("Target", exact=True)
+    step("Choose the target", lambda: target.select_option("target"), "Class of interest")
+    step("Profile", lambda: press(page, "Profile the table"), "Higher is harder")
+    follow(page, "Resample")
+    card(page, "Resample")
+    step("SMOTE, before and after", lambda: press(page, "Resample"), "After smote")
+    follow(page, "Outliers")
+    card(page, "Find outliers")
+    step("Outliers", lambda: press(page, "Find outliers"), "Most unusual rows")
+    follow(page, "Train")
+    page.get_by_label("Time budget").fill("3")
+    step("Train with a budget of 3 s", lambda: press(page, "Train"), "Save threshold")
+    seconds["One move of the slider"] = page.evaluate(MOVES)
+    step("Save the threshold", lambda: press(page, "Save threshold"), "set by hand")
+    seconds["Report"], _ = timed(lambda: downloaded(page, "Download report"))
+    step("Try a row, explained", lambda: follow(page, "Use it"), "What each column adds")
+    step("Score the file", choose("Drop a file to score"), "First rows")
+    return seconds
+
+
+def main():
+    tours = []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running_server() as server,
+        running_browser() as browser,
+    ):
+        for n_rows, n_columns in SHAPES:
+            X, y = rare_table(n_rows, n_columns, rare_share=0.04)
+            file = Path(folder) / f"{n_rows}x{n_columns}.csv"
+            pl.DataFrame(X).with_columns(target=y).write_csv(file, float_precision=4)
+            tours.append(tour(browser.new_page(), server.url, file))
+    print_row("Step", *(f"{n_rows:,} rows, {n_columns} columns" for n_rows, n_columns in SHAPES))
+    for name in tours[0]:
+        print_row(name, *(seconds[name] for seconds in tours))
+
+
+if __name__ == "__main__":
+    main()
