@@ -2346,82 +2346,7 @@ paths:
         content:
           application/json:
             schema:
-              oneOf:
-              - anyOf:
-                - $ref: '#/components/schemas/FBeta'
-                - $ref: '#/components/schemas/Threshold'
-                - $ref: '#/components/schemas/GMean'
-                - $ref: '#/components/schemas/MinRecall'
-                - $ref: '#/components/schemas/MinPrecision'
-                - $ref: '#/components/schemas/AlertRate'
-                - $ref: '#/components/schemas/Cost'
-              discriminator:
-                propertyName: rule
-                mapping:
-                  f_beta:
-                    anyOf:
-                    - $ref: '#/components/schemas/FBeta'
-                    - $ref: '#/components/schemas/Threshold'
-                    - $ref: '#/components/schemas/GMean'
-                    - $ref: '#/components/schemas/MinRecall'
-                    - $ref: '#/components/schemas/MinPrecision'
-                    - $ref: '#/components/schemas/AlertRate'
-                    - $ref: '#/components/schemas/Cost'
-                  threshold:
-                    anyOf:
-                    - $ref: '#/components/schemas/FBeta'
-                    - $ref: '#/components/schemas/Threshold'
-                    - $ref: '#/components/schemas/GMean'
-                    - $ref: '#/components/schemas/MinRecall'
-                    - $ref: '#/components/schemas/MinPrecision'
-                    - $ref: '#/components/schemas/AlertRate'
-                    - $ref: '#/components/schemas/Cost'
-                  g_mean:
-                    anyOf:
-                    - $ref: '#/components/schemas/FBeta'
-                    - $ref: '#/components/schemas/Threshold'
-                    - $ref: '#/components/schemas/GMean'
-                    - $ref: '#/components/schemas/MinRecall'
-                    - $ref: '#/components/schemas/MinPrecision'
-                    - $ref: '#/components/schemas/AlertRate'
-                    - $ref: '#/components/schemas/Cost'
-                  min_recall:
-                    anyOf:
-                    - $ref: '#/components/schemas/FBeta'
-                    - $ref: '#/components/schemas/Threshold'
-                    - $ref: '#/components/schemas/GMean'
-                    - $ref: '#/components/schemas/MinRecall'
-                    - $ref: '#/components/schemas/MinPrecision'
-                    - $ref: '#/components/schemas/AlertRate'
-                    - $ref: '#/components/schemas/Cost'
-                  min_precision:
-                    anyOf:
-                    - $ref: '#/components/schemas/FBeta'
-                    - $ref: '#/components/schemas/Threshold'
-                    - $ref: '#/components/schemas/GMean'
-                    - $ref: '#/components/schemas/MinRecall'
-                    - $ref: '#/components/schemas/MinPrecision'
-                    - $ref: '#/components/schemas/AlertRate'
-                    - $ref: '#/components/schemas/Cost'
-                  alert_rate:
-                    anyOf:
-                    - $ref: '#/components/schemas/FBeta'
-                    - $ref: '#/components/schemas/Threshold'
-                    - $ref: '#/components/schemas/GMean'
-                    - $ref: '#/components/schemas/MinRecall'
-                    - $ref: '#/components/schemas/MinPrecision'
-                    - $ref: '#/components/schemas/AlertRate'
-                    - $ref: '#/components/schemas/Cost'
-                  cost:
-                    anyOf:
-                    - $ref: '#/components/schemas/FBeta'
-                    - $ref: '#/components/schemas/Threshold'
-                    - $ref: '#/components/schemas/GMean'
-                    - $ref: '#/components/schemas/MinRecall'
-                    - $ref: '#/components/schemas/MinPrecision'
-                    - $ref: '#/components/schemas/AlertRate'
-                    - $ref: '#/components/schemas/Cost'
-              title: Rule
+              $ref: '#/components/schemas/NewDecision'
             example:
               rule: cost
               false_positive: 1
@@ -7776,6 +7701,27 @@ components:
       - metrics
       title: ModelSummary
       description: One version of a named model, as lists show it.
+    NewDecision:
+      oneOf:
+      - $ref: '#/components/schemas/FBeta'
+      - $ref: '#/components/schemas/Threshold'
+      - $ref: '#/components/schemas/GMean'
+      - $ref: '#/components/schemas/MinRecall'
+      - $ref: '#/components/schemas/MinPrecision'
+      - $ref: '#/components/schemas/AlertRate'
+      - $ref: '#/components/schemas/Cost'
+      title: NewDecision
+      description: The rule that is to become the default.
+      discriminator:
+        propertyName: rule
+        mapping:
+          alert_rate: '#/components/schemas/AlertRate'
+          cost: '#/components/schemas/Cost'
+          f_beta: '#/components/schemas/FBeta'
+          g_mean: '#/components/schemas/GMean'
+          min_precision: '#/components/schemas/MinPrecision'
+          min_recall: '#/components/schemas/MinRecall'
+          threshold: '#/components/schemas/Threshold'
     NewKey:
       properties:
         id:
@@ -9331,11 +9277,10 @@ components:
           title: Target
           description: The column that holds the class or number to predict.
         resampler:
-          $ref: '#/components/schemas/MethodSpec'
-          description: A resampler from the catalogue.
-          default:
-            name: smote
-            params: {}
+          anyOf:
+          - $ref: '#/components/schemas/MethodSpec'
+          - type: 'null'
+          description: A resampler from the catalogue; by default `smote`, or for numbers `smoter`.
         task:
           anyOf:
           - type: string

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from counterpoise import catalogue
 from counterpoise.errors import InputError, LimitError
+from counterpoise.method import MethodSpec
 from counterpoise.neighbors import between_slices
 from counterpoise.sampling import BaseSampler, Resampled, ResampleSpec, read_target, resample_table
 from counterpoise.sampling.base import NO_FEATURES
@@ -20,7 +21,7 @@ def check(table: Table, spec: ResampleSpec) -> None:
     target = read_target(table, spec.target, task)
     others = [c for c in table.columns if c.name not in (spec.target, *spec.carried)]
     if sampler.reads_cells and all(column.type == "id" for column in others):
-        raise InputError(NO_FEATURES.format(spec.resampler.name))
+        raise InputError(NO_FEATURES.format(sampler.declaration.name))
     if isinstance(target, ClassTarget):
         sampler.checked().check(target.counts, target.classes, len(table.columns))
 
@@ -57,16 +58,15 @@ def _prepare(table: Table, spec: ResampleSpec) -> tuple[Task, BaseSampler]:
     for name in spec.carried:
         table.column(name)
     task, reason = (spec.task, None) if spec.task else infer_task(table, spec.target)
+    method = spec.resampler or MethodSpec(name="smote" if task == "classification" else "smoter")
     try:
-        catalogue.find("resampler", spec.resampler.name, task)
+        catalogue.find("resampler", method.name, task)
     except InputError as unknown:
         raise InputError(f"{unknown} {reason or ''}".strip()) from None
     if spec.time is not None and task != "regression":
         raise InputError("`time` serves `recency`, which only resamplers for regression have.")
     times = None if spec.time is None else _ranks_in_time(table, spec.time, spec.target)
-    return task, catalogue.build(
-        "resampler", spec.resampler, task, random_state=spec.seed, times=times
-    )
+    return task, catalogue.build("resampler", method, task, random_state=spec.seed, times=times)
 
 
 def _ranks_in_time(table: Table, column: str, target: str) -> Floats:

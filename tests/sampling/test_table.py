@@ -160,6 +160,11 @@ def test_a_wrong_request_is_refused_from_the_target_alone(name, params, fields, 
         check(type(table)(table.frame.select(spec.named_columns), table.columns), spec)
 
 
+@pytest.mark.parametrize(("target", "name"), [("churn", "smote"), ("spend", "smoter")])
+def test_the_default_resampler_suits_the_target(target, name):
+    assert resample(customers(), ResampleSpec(target=target)).resampler == name
+
+
 def test_a_resampled_table_is_not_resampled_again():
     with pytest.raises(InputError, match="resampled already"):
         run(run(customers(), "smote").table, "tomek")

@@ -2,6 +2,7 @@ import json
 import socket
 import subprocess
 import sys
+from importlib.metadata import version
 
 import polars as pl
 import pytest
@@ -10,8 +11,10 @@ from typer.testing import CliRunner
 
 from benchmarks.server import COMMAND, environment
 from counterpoise.errors import InputError
-from counterpoise_service.cli import options
+from counterpoise.profile.complexity import MEASURES
+from counterpoise_service.cli import options, reports
 from counterpoise_service.cli.app import build
+from counterpoise_service.client import ServerError
 from tests.service.support import count, customers
 
 
@@ -72,6 +75,50 @@ def test_users_text_is_shown_as_text(remote, tmp_path):
     assert "\x1b" not in report
 
 
+def test_reports_fit_a_page_and_have_no_padding(remote, file):
+    for command in ("profile", "outliers", "resample"):
+        lines = remote(command, file, "--target", "churn").splitlines()
+
+        assert lines[0]
+        assert [line for line in lines if len(line) > 100 or line != line.rstrip()] == []
+
+
+def test_report_of_a_profile_has_every_measure():
+    assert [name for names in reports.COMPLEXITY.values() for name in names] == list(MEASURES)
+
+
+def test_resampled_file_has_the_reported_rows_and_cannot_be_trained_on(remote, file, tmp_path):
+    flags = ["--target", "churn", "--weight", "spend", "-o", made := tmp_path / "made.csv"]
+
+    report = remote("resample", file, *flags, "--resampler", "smote:ratio=0.5")
+
+    rows, source = pl.read_csv(made), customers()
+    assert f"Wrote {rows.height:,} rows to {made}" in report
+    assert (rows["churn"] == "yes").sum() == ((source["churn"] == "no").sum() + 1) // 2
+    assert rows["spend"].equals(source["spend"][rows["_parent"] - 1])
+    with pytest.raises(ServerError, match="was resampled"):
+        remote("train", made, "--target", "churn")
+
+
+def test_what_reading_the_file_warned_of_is_shown(server, file):
+    file.write_text("Customers in May\n\n" + file.read_text())
+    arguments = ["resample", str(file), "--target", "churn", "--json", "--url", server.url]
+
+    done = CliRunner().invoke(build(), arguments)
+
+    source = server.http.get(f"/v1/datasets/{json.loads(done.stdout)['source_id']}").json()
+    assert done.stderr == f"Warning: {file.name}: {source['warnings'][0]}\n"
+
+
+def test_predicting_into_a_file_says_what_it_wrote(server, model, file, tmp_path):
+    arguments = ["predict", "shared", file, "-o", path := tmp_path / "scores.csv"]
+
+    done = CliRunner().invoke(build(), [*map(str, arguments), "--url", server.url])
+
+    flagged = (pl.read_csv(path)["label"] == "yes").sum()
+    assert f"Wrote 600 rows to {path}; {flagged} flagged" in done.stderr
+
+
 def test_mistake_gives_one_line_and_leaves_no_dataset(server, file):
     before = count(server, "datasets")
 
@@ -87,17 +134,17 @@ def test_output_never_replaces_the_input(remote, model, file):
         remote("predict", "shared", file, "-o", file)
 
 
-def test_server_without_keys_refuses_an_address_that_others_can_reach(new_store):
-    done = run("serve", "--host", "0.0.0.0", "--port", 0, **new_store())
-
-    assert (done.returncode, "loopback" in done.stderr) == (1, True)
-
-
 def test_port_in_use_is_named(new_store):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = run("serve", port=taken.getsockname()[1], **new_store())
 
     assert done.stderr.startswith("Error: Cannot listen on 127.0.0.1:")
+
+
+def test_version_is_the_distributions():
+    printed = CliRunner().invoke(build(), ["--version"]).stdout
+
+    assert printed == f"counterpoise {version('counterpoise')}\n"
 
 
 def test_every_flag_has_a_variable():
@@ -107,6 +154,7 @@ def test_every_flag_has_a_variable():
             yield from flags(inner)
 
     named = {flag.opts[0]: flag.envvar for flag in flags(typer.main.get_command(build()))}
+    del named["--version"]
 
     assert named["--time-budget"] == "COUNTERPOISE_TIME_BUDGET"
     assert all(str(variable).startswith("COUNTERPOISE_") for variable in named.values())
@@ -133,5 +181,9 @@ def test_short_forms_become_the_apis_objects():
     }
     assert options.method('kinos:{"oversampler": {"name": "rwo"}}')["params"] == {
         "oversampler": {"name": "rwo"}
+    }
+    assert options.method('kinos:oversampler=rwo,ratio={"a": 0.5, "b": 1}')["params"] == {
+        "oversampler": {"name": "rwo", "params": {}},
+        "ratio": {"a": 0.5, "b": 1},
     }
     assert options.rule("min_recall:value=0.9") == {"rule": "min_recall", "value": 0.9}

@@ -12,7 +12,7 @@ def test_profile_holds_the_contract_fields_until_it_is_deleted(server, dataset_i
     assert profile["imbalance_ratio"] == COUNTS["no"] / COUNTS["yes"]
     for field in ("example_types", "small_disjuncts", "complexity", "findings"):
         assert profile[field]
-    assert isinstance(profile["recommendations"], list)
+    assert {"resampler", "learner", "reason"} <= profile["recommendations"][0].keys()
     listed = server.http.get("/v1/profiles", params={"source_id": dataset_id}).json()["items"]
     assert listed[0]["id"] == profile["id"]
     assert_problem(server.http.get(f"/v1/outliers/{profile['id']}"), 404)

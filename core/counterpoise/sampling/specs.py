@@ -10,8 +10,9 @@ class ResampleSpec(Spec):
     """A request to resample a table into a new one."""
 
     target: str = Field(description="The column that holds the class or number to predict.")
-    resampler: MethodSpec = Field(
-        default=MethodSpec(name="smote"), description="A resampler from the catalogue."
+    resampler: MethodSpec | None = Field(
+        default=None,
+        description="A resampler from the catalogue; by default `smote`, or for numbers `smoter`.",
     )
     task: Task | None = Field(default=None, description="By default, inferred from the target.")
     ignore: list[str] = Field(

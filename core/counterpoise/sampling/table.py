@@ -37,6 +37,7 @@ from counterpoise.types import Floats, Indices, Task, class_key
 class Resampled:
     table: Table
     report: ResampleReport
+    resampler: str
 
 
 def resample_table(
@@ -91,7 +92,8 @@ def resample_table(
         withheld=numbers[outcome.withheld].tolist(),
         warnings=warnings,
     )
-    return Resampled(table.with_frame(frame.hstack(_provenance(outcome, numbers))), report)
+    made = table.with_frame(frame.hstack(_provenance(outcome, numbers)))
+    return Resampled(made, report, resampler.declaration.name)
 
 
 def read_target(table: Table, target: str, task: Task) -> ClassTarget | NumberTarget:

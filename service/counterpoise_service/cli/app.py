@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable, Mapping
-from typing import Any
+from importlib.metadata import version
+from typing import Annotated, Any
 
 import typer
 
@@ -69,6 +70,7 @@ class ListsByDefault(typer.core.TyperGroup):
 def build() -> typer.Typer:
     summary = "Characterize, train and serve models for tables whose interesting rows are rare."
     app = _typer(COMMANDS, help=summary, no_args_is_help=True)
+    app.callback()(_options)
     for name, commands in GROUPS.items():
         lists = "list" in commands
         summary = f"{f'Stored {name}' if lists else 'The database'}: {', '.join(commands)}."
@@ -83,6 +85,20 @@ def main() -> None:
         build()(prog_name="counterpoise")
     except (CounterpoiseError, OSError) as error:
         sys.exit(f"Error: {printable(error)}")
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"counterpoise {version('counterpoise')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass
 
 
 def _typer(commands: Mapping[str, Callable[..., None]], **options: Any) -> typer.Typer:

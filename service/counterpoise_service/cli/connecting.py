@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from counterpoise.errors import CounterpoiseError, InputError
+from counterpoise_service.cli import printing
 from counterpoise_service.cli.options import Place, Reading, Store, given
 from counterpoise_service.errors import SetupError
 
@@ -57,8 +58,6 @@ def _project_of(place: Place) -> str:
 @contextmanager
 def uploaded(client: "Client", file: Path, reading: Reading) -> Iterator["Dataset"]:
     """A command that fails, as over a misspelt target, leaves no copy of the file behind."""
-    from counterpoise_service.cli import printing
-
     dataset = client.upload(file, **reading.options())
     try:
         printing.warn(f"{dataset.name}: {warning}" for warning in dataset.warnings)

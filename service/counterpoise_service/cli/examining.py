@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
+from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected, uploaded
 from counterpoise_service.cli.options import (
     AsJson,
@@ -49,8 +50,6 @@ def profile(
     ) | fields(extra)
     with connected(place, "profile") as client, uploaded(client, file, reading) as dataset:
         found = client.profile(dataset, target, **options)
-    from counterpoise_service.cli import printing, reports
-
     printing.show(found, reports.profile, as_json)
 
 
@@ -60,7 +59,8 @@ def resample(
     place: Place,
     reading: Reading,
     resampler: Annotated[
-        str | None, flag("--resampler", "As in kinos or smote:k=3,ratio=0.5; default: smote.")
+        str | None,
+        flag("--resampler", "As in kinos or smote:k=3,ratio=0.5; default: smote or smoter."),
     ] = None,
     output: Output = None,
     task: TaskName = None,
@@ -80,8 +80,6 @@ def resample(
             found = client.resample(dataset, target, **options)
         if output:
             write(client.download(found.dataset_id, format), output)
-    from counterpoise_service.cli import printing, reports
-
     printing.show(found, partial(reports.resampling, output=output), as_json)
 
 
@@ -101,8 +99,6 @@ def outliers(
     options = given(method=method, top=top, ignore=ignore, seed=seed) | fields(extra)
     with connected(place, "outliers") as client, uploaded(client, file, reading) as dataset:
         found = client.find_outliers(dataset, target, **options)
-    from counterpoise_service.cli import printing, reports
-
     printing.show(found, reports.outliers, as_json)
 
 
@@ -136,6 +132,4 @@ def compare(
     with connected(place, "comparison") as client, ExitStack() as stack:
         datasets = [stack.enter_context(uploaded(client, file, reading)) for file in files]
         found = client.compare(datasets, target, **options)
-    from counterpoise_service.cli import printing, reports
-
     printing.show(found, reports.comparison, as_json)

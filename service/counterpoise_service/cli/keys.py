@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import AsJson, Place, flag
 
@@ -25,8 +26,6 @@ def list_keys(place: Place, as_json: AsJson = False) -> None:
     """List the keys, newest first."""
     with connected(place) as client:
         found = list(client.keys.list())
-    from counterpoise_service.cli import printing
-
     header = ["id", "name", "project", "scope", "revoked (UTC)"]
     rows = [
         (k.id, k.name, k.project, k.scope, k.revoked_at and f"{k.revoked_at:%F %R}") for k in found

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
     AsJson,
@@ -32,8 +33,6 @@ def drift(
     """Compare a file's columns and rare share with those of the training rows."""
     with connected(place) as client:
         found = client.models.drift(model, file, **reading.options())
-    from counterpoise_service.cli import printing
-
     printing.show(found, _show_drift, as_json)
 
 
@@ -61,8 +60,6 @@ def performance(
     """Print precision, recall and the other metrics on the posted labels."""
     with connected(place) as client:
         found = client.models.performance(model, since)
-    from counterpoise_service.cli import printing
-
     printing.show(found, _show_performance, as_json)
 
 
@@ -77,14 +74,10 @@ def refit(
     """Fit the threshold or the calibration to the posted labels, without retraining."""
     with connected(place) as client:
         found = client.models.refit(model, what, **given(decision=rule(decision), since=since))
-    from counterpoise_service.cli import printing
-
     printing.show(found, _show_refit, as_json)
 
 
 def _show_drift(found: "Drift") -> None:
-    from counterpoise_service.cli import printing, reports
-
     rows = [(c.name, f"{c.psi:.3f}", "yes" if c.has_drifted else "no") for c in found.columns]
     printing.table("Columns", ["column", "PSI", "drifted"], rows[:MOST_COLUMNS_SHOWN])
     if share := found.rare_share:
@@ -94,15 +87,11 @@ def _show_drift(found: "Drift") -> None:
 
 
 def _show_performance(found: "Performance") -> None:
-    from counterpoise_service.cli import printing, reports
-
     reports.metrics(f"{found.n_labelled:,} labels on {found.n_rows:,} live rows", found.metrics)
     printing.bullets("Warnings", found.warnings)
 
 
 def _show_refit(found: "Refitted") -> None:
-    from counterpoise_service.cli import printing, reports
-
     printing.warn(found.warnings)
     if found.decision:
         printing.paragraph(reports.decision_in_words(found.decision))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import ModelReference, Place, file_argument, flag
 from counterpoise_service.cli.output import write
@@ -36,8 +37,6 @@ def lineage(model: ModelReference, place: Place) -> None:
     """Print the data, seed, settings and library versions that a model came from, as JSON."""
     with connected(place) as client:
         found = client.models.lineage(model)
-    from counterpoise_service.cli import printing
-
     printing.show(found, print, as_json=True)
 
 

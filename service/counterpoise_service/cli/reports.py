@@ -1,12 +1,12 @@
 """Each result as a person would like to read it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from counterpoise.decision import Estimate
 from counterpoise.profile.wording import counted
-from counterpoise.search import Recommendation
 from counterpoise_service.cli.printing import (
     bullets,
     figure,
@@ -16,12 +16,16 @@ from counterpoise_service.cli.printing import (
     ranking,
     table,
 )
-from counterpoise_service.comparisons.schemas import Comparison
-from counterpoise_service.datasets.schemas import Dataset
-from counterpoise_service.models.schemas import Decision, Model, ModelSummary
-from counterpoise_service.outliers.schemas import Outliers
-from counterpoise_service.profiles.schemas import Profile
-from counterpoise_service.resamplings.schemas import Resampling
+
+if TYPE_CHECKING:
+    from counterpoise.decision import Estimate
+    from counterpoise.search import Recommendation
+    from counterpoise_service.comparisons.schemas import Comparison
+    from counterpoise_service.datasets.schemas import Dataset
+    from counterpoise_service.models.schemas import Decision, Model, ModelSummary
+    from counterpoise_service.outliers.schemas import Outliers
+    from counterpoise_service.profiles.schemas import Profile
+    from counterpoise_service.resamplings.schemas import Resampling
 
 MOST_SHOWN = 10
 COMPLEXITY = {
@@ -115,7 +119,7 @@ def models(found: Sequence[ModelSummary]) -> None:
             ", ".join(m.aliases),
             m.target,
             m.metric,
-            m.metrics.get(m.metric, Estimate()).value,
+            m.metrics[m.metric].value if m.metric in m.metrics else None,
             (m.decision or {}).get("threshold"),
             f"{m.created_at:%F %R}",
         )

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from counterpoise.errors import InputError
+from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
     AsJson,
@@ -25,8 +26,6 @@ def list_models(
     """List the models, newest first."""
     with connected(place) as client:
         found = list(client.models.list(name=name))
-    from counterpoise_service.cli import printing, reports
-
     printing.show(found, reports.models, as_json)
 
 
@@ -34,8 +33,6 @@ def show_model(model: ModelReference, place: Place, as_json: AsJson = False) -> 
     """Print a model's report."""
     with connected(place) as client:
         found = client.models.get(model)
-    from counterpoise_service.cli import printing, reports
-
     printing.show(found, reports.model, as_json)
 
 
@@ -53,8 +50,6 @@ def decide(
         found = client.set_decision(
             model, rule(decision) or {"rule": "threshold", "value": threshold}
         )
-    from counterpoise_service.cli import printing, reports
-
     printing.show(found, reports.decision, as_json)
 
 
@@ -69,8 +64,6 @@ def list_datasets(place: Place, as_json: AsJson = False) -> None:
     """List the datasets, newest first."""
     with connected(place) as client:
         found = list(client.datasets.list())
-    from counterpoise_service.cli import printing, reports
-
     printing.show(found, reports.datasets, as_json)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from counterpoise.errors import CounterpoiseError
+from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected, uploaded
 from counterpoise_service.cli.options import (
     AsJson,
@@ -91,8 +92,6 @@ def train(
         findings = (
             _findings(client, dataset, target, options) if with_profile and not as_json else []
         )
-    from counterpoise_service.cli import printing, reports
-
     printing.show(model, partial(reports.training, dataset=dataset, findings=findings), as_json)
 
 
@@ -100,8 +99,6 @@ def _findings(
     client: "Client", dataset: "Dataset", target: str, options: dict[str, Any]
 ) -> list[str]:
     """What a profile says of the table as it was trained on. The model stands without it."""
-    from counterpoise_service.cli import printing
-
     alike = {name: options[name] for name in PROFILED if name in options}
     roles = [options[name] for name in ("group", "weight") if name in options]
     try:

@@ -29,11 +29,13 @@ def run(work: Work) -> Save:
     new = resampling.resample(table, request, work.progress)
     projection = None
     if request.projection:
-        projection = profile.project_resampling(table, new.table, request.target, request.seed)
+        projection = profile.project_resampling(
+            table, new.table, request.target, request.seed, request.carried
+        )
     staged = StagedRows([new.table.frame], work.settings.scratch_dir)
 
     def save(session: Session) -> str:
-        name = f"{source.row.name} ({request.resampler.name})"
+        name = f"{source.row.name} ({new.resampler})"
         dataset = staged.save(session, name, "resampling", new.table.columns, new.report.warnings)
         outcome = ResamplingOutcome(
             **dict(new.report), dataset_id=dataset.id, projection=projection
