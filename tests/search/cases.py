@@ -8,7 +8,7 @@ from counterpoise.tables import as_table
 LINEAR = {"learner": {"name": "linear"}}
 FOREST = {"learner": {"name": "extra_trees", "params": {"n_estimators": 20}}}
 # Ample, so that a busy machine changes no result.
-BUDGET = 3_600
+LIMITS = {"time_budget_s": 3_600, "max_scoring_us": 1e9}
 
 
 def columns(*sizes, gap=2.0, seed=0):
@@ -20,7 +20,7 @@ def columns(*sizes, gap=2.0, seed=0):
 
 
 def spec(**settings):
-    return TrainSpec(**{"target": "y", "time_budget_s": BUDGET} | settings)
+    return TrainSpec(**{"target": "y"} | LIMITS | settings)
 
 
 def trained(cells, **settings):

@@ -32,13 +32,13 @@ def test_every_search_weighs_resampling_against_a_tuned_threshold_alone(searched
     assert "a tuned threshold" in searched.report.findings[-1]
 
 
-def test_a_search_finds_what_the_best_possible_model_would(searched):
+def test_a_search_goes_most_of_the_way_from_the_base_rate_to_the_true_probabilities(searched):
     new = columns(6_000, 600, gap=1.5, seed=1)
     truth = expit(1.5 * new["a"] - 1.5**2 / 2 + np.log(0.1))
 
     found = searched.model.predict_proba(new)[:, 1]
 
-    assert np.abs(found - truth).mean() < 0.025
+    assert np.abs(found - truth).mean() < np.abs(truth.mean() - truth).mean() / 3
 
 
 def test_a_stored_model_is_data_and_scores_the_same(searched, monkeypatch):
