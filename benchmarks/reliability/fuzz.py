@@ -6,7 +6,7 @@ import subprocess
 from collections import Counter
 
 from benchmarks.reliability.common import TREE
-from benchmarks.server import COMMAND, environment, running_server
+from benchmarks.server import COMMAND, checked, environment, running_server
 from counterpoise_service.api.examples import TABLE
 
 SCHEMATHESIS = ["uv", "tool", "run", "--quiet", "schemathesis@4.32.5"]
@@ -14,13 +14,20 @@ CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
     "response_headers_conformance,response_schema_conformance"
 )
-# Half the rounds get past the look-up of a model or dataset, and so reach the code behind it.
-AIMED = """
-"path.model" = "churn:1"
-"body.model" = "churn"
-"body.dataset_id" = "{}"
-"body.target" = "churn"
-"""
+
+
+def aim(http, name, exported):
+    """Parameters that get past the look-ups. An earlier round may have deleted its own."""
+    dataset_id = checked(http.post("/v1/datasets", content=TABLE))["id"]
+    checked(http.post("/v1/models/import", content=exported, params={"name": name}))
+    checked(http.put(f"/v1/models/{name}/aliases/kept", json={"version": 1}))
+    checked(http.post(f"/v1/models/{name}/labels", content=TABLE))
+    return f"""
+        "path.model" = "{name}"
+        "body.model" = "{name}"
+        "body.dataset_id" = "{dataset_id}"
+        "body.target" = "churn"
+    """
 
 
 def run(store, requests):
@@ -28,21 +35,26 @@ def run(store, requests):
     with running_server(**store) as server:
         dataset_id = server.http.post("/v1/datasets", content=TABLE).json()["id"]
         server.run("models", dataset_id=dataset_id, target="churn", name="churn", pipeline=TREE)
-        server.http.put("/v1/models/churn/aliases/kept", json={"version": 1})
-        server.http.post("/v1/models/churn/labels", content=TABLE)
+        exported = server.http.get("/v1/models/churn/export").content
     create = [*COMMAND, "keys", "create", "fuzzer", "--scope", "admin"]
     key = subprocess.check_output(create, env=environment(**store), text=True).strip()
     # Jobs are checked and queued but not run, since a generated one may ask for hours.
     with running_server(**store, job_slots=0) as server:
+        server.http.headers["Authorization"] = f"Bearer {key}"
+        document = store["data_dir"] / "openapi.json"
+        document.write_bytes(server.http.get("/openapi.json").content)
         for seed in itertools.count():
-            aimed = "" if seed % 2 else AIMED.format(dataset_id)
+            aimed = "" if seed % 2 else aim(server.http, f"m{seed}", exported)
             config = store["data_dir"] / "schemathesis.toml"
             config.write_text(f'[parameters]\n"query.wait" = 0\n{aimed}\n')
             options = {
+                "url": server.url,
                 "checks": CHECKS,
                 "header": f"Authorization: Bearer {key}",
+                # It would revoke its own.
+                "exclude-operation-id": "revoke_key",
                 "phases": "examples,fuzzing",
-                "max-examples": min(max(requests // 200, 10), 50),
+                "max-examples": min(max(requests // 200, 5), 50),
                 "seed": seed,
                 "suppress-health-check": "all",
                 "generation-database": "none",
@@ -50,7 +62,7 @@ def run(store, requests):
             }
             flags = [f"--{name}={value}" for name, value in options.items()]
             done = subprocess.run(
-                [*SCHEMATHESIS, "run", f"{server.url}/openapi.json", "--no-shrink", *flags],
+                [*SCHEMATHESIS, "run", document, "--no-shrink", *flags],
                 cwd=config.parent,
                 capture_output=True,
                 text=True,

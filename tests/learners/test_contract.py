@@ -51,11 +51,16 @@ def test_learner_passes_scikit_learns_estimator_checks(method, subtests):
                 check(learner)
 
 
-@pytest.mark.parametrize("words", [False, True], ids=["dense", "words"])
-@pytest.mark.parametrize(("method", "target"), CASES)
+@pytest.mark.parametrize(
+    ("method", "target", "words"),
+    [
+        pytest.param(*case.values, words, id=f"{case.id}-{'words' if words else 'dense'}")
+        for case in CASES
+        for words in (False, True)
+        if not words or "text" in case.values[0].column_types
+    ],
+)
 def test_the_stored_form_predicts_and_explains_what_the_learner_does(method, target, words):
-    if words and "text" not in method.column_types:
-        pytest.skip("the learner does not read text")
     X, y = mixed_rows(target, words=words)
     new = mixed_rows(target, 150, seed=1, words=words)[0]
     learner = quick(method, categorical=CATEGORICAL).fit(X, y)

@@ -123,3 +123,16 @@ def test_pages_hold_each_dataset_once_with_the_newest_first(server):
 
     assert listed[:5] == made[::-1]
     assert len(set(listed)) == len(listed) == page["total"]
+
+
+def test_hostile_names_and_cells_stay_text(server):
+    name, column, cell = 'x"; DROP TABLE datasets;--<b>', "=1+1'; --", "@SUM(A1)"
+    frame = pl.DataFrame({column: [cell, "-", "plain"], "n": [-1.5, 2.0, 3.0]})
+    path = f"/v1/datasets/{upload(server, frame, name=name)}"
+
+    as_csv, as_json = (server.http.get(f"{path}/rows?format={f}") for f in ("csv", "json"))
+
+    assert server.http.get(path).json()["name"] == name
+    assert "DROP" not in str(as_csv.headers.raw)
+    assert as_csv.text.splitlines()[:3] == [f"'{column},n", f"'{cell},-1.5", "-,2.0"]
+    assert as_json.json() == frame.to_dicts()

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Query
+from pydantic import RootModel
 from sqlalchemy import select
 
 from counterpoise import decision
@@ -34,10 +35,15 @@ def read_decision(model: str, caller: CurrentCaller) -> Decision:
         return Decision.model_validate(find_model(session, model).decision)
 
 
+# Given the bare union, FastAPI writes a discriminator that is not valid OpenAPI.
+class NewDecision(RootModel[Rule]):
+    """The rule that is to become the default."""
+
+
 @router.put("/decision", responses=problems(409))
-def set_decision(model: str, rule: Annotated[Rule, Body()], caller: CurrentCaller) -> Decision:
+def set_decision(model: str, body: NewDecision, caller: CurrentCaller) -> Decision:
     """Move the default decision, and with it the model's metrics. Nothing is retrained."""
-    served = caller.model(model)
+    served, rule = caller.model(model), body.root
     policy = decision.policy_for(served.model, rule)
     metrics = decision.metrics_for(served.model, rule)
     with caller.database.write() as session:
