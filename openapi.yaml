@@ -779,7 +779,7 @@ paths:
 
         ```sh
 
-        curl -X POST http://127.0.0.1:8000/v1/datasets --data-binary @churn.csv
+        curl -X POST ''http://127.0.0.1:8000/v1/datasets?name=churn'' --data-binary @churn.csv
 
         ```'
       operationId: upload_dataset
@@ -856,6 +856,7 @@ paths:
           minLength: 1
           pattern: ^[^\x00-\x1f\x7f-\x9f]*$
           type: string
+        example: churn
       responses:
         '201':
           description: Successful Response
@@ -1861,7 +1862,7 @@ paths:
         ```sh
 
         curl -X POST ''http://127.0.0.1:8000/v1/models?wait=120'' --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
-        "target": "churn", "name": "churn", "time_budget_s": 5}''
+        "target": "churn", "name": "churn", "pipeline": {"learner": {"name": "decision_tree"}}}''
 
         ```'
       operationId: create_model
@@ -1901,7 +1902,9 @@ paths:
               dataset_id: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
               target: churn
               name: churn
-              time_budget_s: 5
+              pipeline:
+                learner:
+                  name: decision_tree
       responses:
         '200':
           description: The job has ended.
@@ -1952,7 +1955,7 @@ paths:
 
         ```sh
 
-        curl -X GET http://127.0.0.1:8000/v1/models
+        curl -X GET ''http://127.0.0.1:8000/v1/models?name=churn''
 
         ```'
       operationId: list_models
@@ -1988,6 +1991,7 @@ paths:
             pattern: ^[^\x00-\x1f\x7f-\x9f]*$
           - type: 'null'
           title: Name
+        example: churn
       - name: dataset_id
         in: query
         required: false
@@ -3087,7 +3091,7 @@ paths:
 
         ```sh
 
-        curl -X POST http://127.0.0.1:8000/v1/models/import --data-binary @churn.model
+        curl -X POST ''http://127.0.0.1:8000/v1/models/import?name=churn'' --data-binary @churn.model
 
         ```'
       operationId: import_model
@@ -3102,6 +3106,7 @@ paths:
           description: By default, its dataset's. A name in use gets its next version.
           title: Name
         description: By default, its dataset's. A name in use gets its next version.
+        example: churn
       - name: Idempotency-Key
         in: header
         required: false
@@ -3365,8 +3370,7 @@ paths:
 
         ```sh
 
-        curl -X POST http://127.0.0.1:8000/v1/models/churn/labels --json ''{"rows": [{"months": 3, "support_calls":
-        4, "plan": "basic", "churn": "yes"}]}''
+        curl -X POST http://127.0.0.1:8000/v1/models/churn/labels --data-binary @churn.csv
 
         ```'
       operationId: post_labels
@@ -3510,6 +3514,132 @@ paths:
       requestBody:
         required: true
         content:
+          text/csv:
+            schema:
+              type: string
+            example: 'months,support_calls,plan,churn
+
+              1,2,basic,yes
+
+              8,3,plus,no
+
+              15,2,family,no
+
+              22,1,basic,no
+
+              29,0,plus,no
+
+              18,5,family,yes
+
+              43,2,basic,no
+
+              50,1,plus,no
+
+              57,0,family,no
+
+              4,3,basic,no
+
+              17,4,plus,yes
+
+              18,1,family,no
+
+              25,0,basic,no
+
+              32,3,plus,no
+
+              39,2,family,no
+
+              16,3,basic,yes
+
+              53,0,plus,no
+
+              60,3,family,no
+
+              7,2,basic,no
+
+              14,1,plus,no
+
+              15,2,family,yes
+
+              28,3,basic,no
+
+              35,2,plus,no
+
+              42,1,family,no
+
+              49,0,basic,no
+
+              14,5,plus,yes
+
+              3,2,family,no
+
+              10,1,basic,no
+
+              17,0,plus,no
+
+              24,3,family,no
+
+              13,4,basic,yes
+
+              38,1,plus,no
+
+              45,0,family,no
+
+              52,3,basic,no
+
+              59,2,plus,no
+
+              12,3,family,yes
+
+              13,0,basic,no
+
+              20,3,plus,no
+
+              27,2,family,no
+
+              34,1,basic,no
+
+              11,2,plus,yes
+
+              48,3,family,no
+
+              55,2,basic,no
+
+              2,1,plus,no
+
+              9,0,family,no
+
+              10,5,basic,yes
+
+              23,2,plus,no
+
+              30,1,family,no
+
+              37,0,basic,no
+
+              44,3,plus,no
+
+              9,4,family,yes
+
+              58,1,basic,no
+
+              5,0,plus,no
+
+              12,3,family,no
+
+              19,2,basic,no
+
+              8,3,plus,yes
+
+              33,0,family,no
+
+              40,3,basic,no
+
+              47,2,plus,no
+
+              54,1,family,no
+
+              '
           application/json:
             schema:
               additionalProperties: false
@@ -3548,15 +3678,6 @@ paths:
               - rows
               title: PredictRequest
               type: object
-            example:
-              rows:
-              - months: 3
-                support_calls: 4
-                plan: basic
-                churn: 'yes'
-          text/csv:
-            schema:
-              type: string
           multipart/form-data:
             schema:
               type: object

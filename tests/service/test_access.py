@@ -113,7 +113,7 @@ def request_for(method, path, operation, ids, model):
     if path.endswith("/target"):
         request["params"] = {"name": "churn"}
     content = operation.get("requestBody", {}).get("content", {}).get("application/json")
-    if content:
+    if content and "example" in content:
         body = json.loads(json.dumps(content["example"]).replace(EXAMPLE_ID, ids["datasets"]))
         request["json"] = body | ({"model": model} if "model" in body else {})
     return request

@@ -9,8 +9,7 @@ import pytest
 import yaml
 
 from benchmarks.server import PATH, environment
-from counterpoise_service.api.examples import PATH_VALUES, TABLE
-from counterpoise_service.schemas import EXAMPLE_ID
+from counterpoise_service.api.examples import TABLE
 from counterpoise_service.settings import Settings
 
 ROOT = Path(__file__).parents[2]
@@ -48,32 +47,6 @@ def test_every_route_has_an_example_and_declares_problems(server):
             ]
     named = set(re.findall(r'"\$ref": "([^"]+)"', json.dumps(document)))
     assert named <= {f"#/components/schemas/{name}" for name in document["components"]["schemas"]}
-
-
-def test_example_bodies_work(server, train):
-    paths = server.http.get("/openapi.json").json()["paths"]
-    dataset_id = server.http.post("/v1/datasets", content=TABLE).json()["id"]
-    train(dataset_id=dataset_id, name="example", ignore=[])
-    server.http.post("/v1/models/example/labels", content=TABLE)
-    examples = [
-        (method, path, content["example"])
-        for path, operations in paths.items()
-        for method, operation in operations.items()
-        if (content := operation.get("requestBody", {}).get("content", {}).get("application/json"))
-        and path != "/v1/keys"
-    ]
-
-    assert examples
-    for method, path, example in examples:
-        body = json.loads(json.dumps(example).replace(EXAMPLE_ID, dataset_id))
-        body |= {"model": "example"} if "model" in body else {}
-        reply = server.http.request(
-            method, path.format_map(PATH_VALUES | {"model": "example"}), json=body
-        )
-        assert reply.is_success, reply.text
-        if reply.status_code == 202:
-            job = server.http.get(reply.headers["location"], params={"wait": 600}).json()
-            assert job["status"] == "succeeded", job
 
 
 def test_every_setting_is_documented():

@@ -26,13 +26,13 @@ PATH_VALUES = {
     "version": "1",
     "sample": "payments",
 }
-# By name, for the routes that require one. Waiting lets each example use what the last one made.
+# For every route with such a parameter. Waiting lets each example use what the last one made.
 QUERY_VALUES = {"name": "churn", "wait": 120}
 TENSORS = [
     {"name": name, "shape": [1], "datatype": "BYTES" if name == "plan" else "FP64", "data": [value]}
     for name, value in ROWS[0].items()
 ]
-# By operation id. The example goes to the first media type that the route takes.
+# By operation id. `TABLE` is sent as CSV, and any other as the route's first media type.
 BODIES: dict[str, Any] = {
     "upload_dataset": TABLE,
     "create_profile": ON_CHURN,
@@ -43,7 +43,7 @@ BODIES: dict[str, Any] = {
         "target": "churn",
         "pipelines": [TREE, {"resampler": SMOTE, **TREE}],
     },
-    "create_model": {**ON_CHURN, "name": "churn", "time_budget_s": 5},
+    "create_model": {**ON_CHURN, "name": "churn", "pipeline": TREE},
     "set_decision": {"rule": "cost", "false_positive": 1, "false_negative": 5},
     "predict": {"rows": ROWS, "decision": {"rule": "threshold", "value": 0.2}},
     "explain": {"rows": ROWS},
@@ -55,7 +55,7 @@ BODIES: dict[str, Any] = {
     "set_alias": {"version": 1},
     "import_model": "churn.model",
     "check_drift": {"rows": ROWS},
-    "post_labels": {"rows": [{**ROWS[0], "churn": "yes"}]},
+    "post_labels": TABLE,
     "refit": {"what": "threshold", "decision": {"rule": "f_beta", "beta": 2}},
 }
 SAVED_AS = {"export_model": BODIES["import_model"]}

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from fastapi import FastAPI
 
 from counterpoise_service.access.scopes import scope_needed
-from counterpoise_service.api.examples import BODIES, PATH_VALUES, QUERY_VALUES, SAVED_AS
+from counterpoise_service.api.examples import BODIES, PATH_VALUES, QUERY_VALUES, SAVED_AS, TABLE
 from counterpoise_service.api.problems import MEDIA_TYPE
 from counterpoise_service.protocols.errors import foreign_error
 
@@ -66,13 +66,16 @@ def _add_examples(operation: dict[str, Any], method: str, path: str) -> None:
         name = parameter["name"]
         if parameter["in"] == "path":
             parameter["example"] = PATH_VALUES[name]
-        elif parameter.get("required") or name == "wait":
+        elif name in QUERY_VALUES:
             parameter["example"] = query[name] = QUERY_VALUES[name]
     url = EXAMPLE_SERVER + path.format_map(PATH_VALUES)
     command = f"curl -X {method.upper()} " + (f"'{url}?{urlencode(query)}'" if query else url)
     if "requestBody" in operation:
-        media_type, content = next(iter(operation["requestBody"]["content"].items()))
-        content["example"] = body = BODIES[operation["operationId"]]
+        body, taken = BODIES[operation["operationId"]], operation["requestBody"]["content"]
+        media_type = "text/csv" if body is TABLE else next(iter(taken))
+        # Swagger UI shows the first.
+        shown = {media_type: {**taken[media_type], "example": body}}
+        operation["requestBody"]["content"] = shown | taken | shown
         is_json = media_type == "application/json"
         file = "churn.csv" if media_type == "text/csv" else body
         command += f" --json '{json.dumps(body)}'" if is_json else f" --data-binary @{file}"
