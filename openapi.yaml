@@ -2,6 +2,7 @@ openapi: 3.1.0
 info:
   title: Counterpoise
   summary: Characterize, train and serve models for tables whose interesting rows are rare.
+  description: To try the examples, first execute `POST /v1/datasets` and `POST /v1/models`.
   version: 0.1.0
 paths:
   /v1/models/{model}/predict:
@@ -67,7 +68,6 @@ paths:
         in: query
         description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
         schema:
-          contentMediaType: application/json
           type: string
       - name: separator
         in: query
@@ -132,7 +132,6 @@ paths:
         in: query
         description: A decision as JSON, for a body that is a file.
         schema:
-          contentMediaType: application/json
           type: string
       requestBody:
         required: true
@@ -799,7 +798,6 @@ paths:
         in: query
         description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
         schema:
-          contentMediaType: application/json
           type: string
       - name: separator
         in: query
@@ -3227,7 +3225,6 @@ paths:
         in: query
         description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
         schema:
-          contentMediaType: application/json
           type: string
       - name: separator
         in: query
@@ -3292,7 +3289,6 @@ paths:
         in: query
         description: A decision as JSON, for a body that is a file.
         schema:
-          contentMediaType: application/json
           type: string
       requestBody:
         required: true
@@ -3396,7 +3392,6 @@ paths:
         in: query
         description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
         schema:
-          contentMediaType: application/json
           type: string
       - name: separator
         in: query
@@ -3461,7 +3456,6 @@ paths:
         in: query
         description: A decision as JSON, for a body that is a file.
         schema:
-          contentMediaType: application/json
           type: string
       - name: id
         in: query

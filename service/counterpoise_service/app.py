@@ -85,6 +85,7 @@ def create_app(
     app = FastAPI(
         title="Counterpoise",
         summary="Characterize, train and serve models for tables whose interesting rows are rare.",
+        description="To try the examples, first execute `POST /v1/datasets` and `POST /v1/models`.",
         version=version("counterpoise"),
         middleware=[*middleware(services, owner), Middleware(Shortcut, SCORING_ROUTERS)],
         # Looking for an OpenTelemetry provider would slow every request.

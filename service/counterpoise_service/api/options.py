@@ -27,7 +27,9 @@ def query_parameters(model: type[BaseModel]) -> list[dict[str, Any]]:
         # An option is left out rather than null, and JSON is text to a query.
         value = schema.get("anyOf", [schema])[0]
         kept = {
-            k: v for k, v in value.items() if k not in ("contentSchema", "description", "title")
+            k: v
+            for k, v in value.items()
+            if k not in ("contentMediaType", "contentSchema", "description", "title")
         }
         described = {"name": name, "in": "query", "description": schema["description"]}
         parameters.append({**described, "schema": kept})
