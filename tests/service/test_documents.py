@@ -70,6 +70,15 @@ def test_shell_examples_run(server, in_folder_with_table, page):
     assert "threshold" in done.stdout
 
 
+def test_the_readmes_curl_example_runs(server, in_folder_with_table):
+    script = blocks("../README.md", "sh", server.url).splitlines()
+    over_http = "\n".join(line for line in script if not line.startswith("uv run"))
+
+    printed = subprocess.check_output(["sh", "-ec", over_http], text=True)
+
+    assert '"threshold":0.2,"labels":[' in printed
+
+
 def test_examples_of_keys_and_backups_run(new_store, in_folder_with_table):
     script = "".join(blocks(page, "sh", "") for page in ("access.md", "deployment.md"))
     script += "counterpoise keys --database-url sqlite:///restored.db"
