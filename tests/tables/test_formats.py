@@ -236,3 +236,12 @@ def test_digits_as_text_are_labels_unless_every_number_is_text():
 
     assert read_table(json.dumps(mixed).encode()).frame.row(1) == ("1", 0.25)
     assert read_table(json.dumps(all_text).encode()).frame.row(1) == (1, 0.25)
+
+
+def test_a_gzip_bomb_is_refused_long_before_the_size_limit():
+    limits = Limits(max_whole_bytes=100_000)
+    ordinary = gzip.compress(b"a\n" + b"".join(b"%d\n" % n for n in range(50_000)))
+
+    assert read_table(ordinary, limits=limits).n_rows == 50_000
+    with pytest.raises(LimitError, match="300 times its size"):
+        read_table(gzip.compress(b"a\n" + b"1\n" * 5_000_000), limits=limits)

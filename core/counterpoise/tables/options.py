@@ -8,6 +8,9 @@ from pydantic import Field, field_validator
 from counterpoise.errors import LimitError
 from counterpoise.types import ColumnType, Spec
 
+# Tables seldom shrink a hundredfold, and gzip can reach a thousandfold.
+MAX_EXPANSION = 300
+
 
 class ReadOptions(Spec):
     """Settles what a file leaves open. Whatever is not given is detected."""
@@ -57,6 +60,14 @@ class Limits(Spec):
         if n_bytes > self.max_bytes:
             raise LimitError(
                 f"Once decompressed, the table is past the limit of {self.max_bytes:,} bytes."
+            )
+
+    def check_expansion(self, n_packed: int, n_bytes: int) -> None:
+        """Refuses a gzip bomb long before it has filled `max_bytes` of the disk."""
+        if n_bytes > max(self.max_whole_bytes, MAX_EXPANSION * n_packed):
+            raise LimitError(
+                f"The gzip file grows past {self.max_whole_bytes:,} bytes and the limit of "
+                f"{MAX_EXPANSION} times its size. Send it uncompressed, or as Parquet."
             )
 
     def check_whole_bytes(self, n_bytes: int, what: str) -> None:

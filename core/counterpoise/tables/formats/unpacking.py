@@ -55,8 +55,14 @@ def gunzipped(file: IO[bytes], limits: Limits, stack: ExitStack) -> IO[bytes]:
     import gzip
     import zlib
 
+    def unpacked() -> Iterator[bytes]:
+        content = gzip.GzipFile(fileobj=file, mode="rb")
+        for chunk in chunks_of(content):
+            limits.check_expansion(file.tell(), content.tell())
+            yield chunk
+
     try:
-        return spooled(chunks_of(gzip.GzipFile(fileobj=file, mode="rb")), limits, stack)
+        return spooled(unpacked(), limits, stack)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise TableError(f"The gzip file is damaged or incomplete: {error}.") from None
 
