@@ -15,6 +15,7 @@ CHECKS = {
     "fuzz": (fuzz.run, {"requests": 10_000}),
     "disk": (disk.run, {}),
     "upload": (sizes.upload, {"megabytes": 2000}),
+    "training": (sizes.training, {"rows": 5_000_000}),
     "limits": (sizes.limits, {}),
 }
 

@@ -1,4 +1,4 @@
-"""Very large input: an upload that is allowed, and requests just past each default limit."""
+"""Very large input: what is allowed, and requests just past each default limit."""
 
 import gzip
 import re
@@ -10,8 +10,10 @@ from pathlib import Path
 
 import polars as pl
 
+from benchmarks.harness import timed
 from benchmarks.reliability.common import MIB, serve_model, table
 from benchmarks.server import checked, running_server
+from benchmarks.training import FIXED_WORK, table_of
 from counterpoise_service.settings import Settings
 
 MEMORY_CAP = 2048 * MIB
@@ -41,6 +43,18 @@ def upload(store, megabytes):
     assert dataset["n_rows"] == n_blocks * block.height
     assert pl.read_csv(read_back.content).equals(block)
     assert peak < 1024 * MIB
+
+
+def training(store, rows):
+    """Upload 30 columns as Parquet, and train 50 rounds of boosting on them."""
+    path = store["data_dir"] / "large.parquet"
+    table_of(rows).frame.write_parquet(path)
+    with running_server(**store) as server:
+        upload_seconds, dataset_id = timed(lambda: server.upload(path))
+        body = {"target": "target", "pipeline": FIXED_WORK, "time_budget_s": 120}
+        seconds, model = timed(lambda: server.run("models", dataset_id=dataset_id, **body))
+    print(f"{model['n_rows']:,} rows: upload {upload_seconds:.1f} s, training {seconds:.1f} s")
+    assert model["n_rows"] == rows
 
 
 def limits(store):
