@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from counterpoise import catalogue
 from counterpoise.errors import ClassTooSmallError
-from counterpoise.scoring.archive import read_archive, write_archive
+from counterpoise.scoring.storage.archive import read_archive, write_archive
 from tests.scoring.cases import CATEGORICAL, TARGETS, mixed_rows
 
 QUICK = {"effort": 0.25, "n_estimators": 12, "learning_rate": 0.3, "n_members": 3, "steps": 2000}

@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from counterpoise.errors import DamagedModelError
 from counterpoise.scoring import HeldOut, Model
-from counterpoise.scoring.archive import read_archive, write_archive
-from counterpoise.scoring.record import KINDS
+from counterpoise.scoring.storage.archive import read_archive, write_archive
+from counterpoise.scoring.storage.record import KINDS
 from tests.scoring.cases import TARGETS, blended, mixed_frame
 from tests.scoring.damage import entries_of, npy, zipped
 

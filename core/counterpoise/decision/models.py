@@ -16,11 +16,11 @@ from counterpoise.decision.regression.levels import (
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.rules import DEFAULT_RULE, Cost, Rule, Threshold, parse_rule
 from counterpoise.errors import InputError
-from counterpoise.scoring.archive import damage_reported
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.model import Model
 from counterpoise.scoring.outlook import Outlook
 from counterpoise.scoring.policy import Policy
+from counterpoise.scoring.storage.archive import damage_reported
 
 
 def policy_for(model: Model, rule: Rule) -> Policy:

@@ -13,7 +13,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from counterpoise.neighbors.lanes import lowest_bit
-from counterpoise.scoring.trees.nodes import LEAF, Ints
+from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints
 from counterpoise.types import Floats, Indices, Matrix
 
 Binned: TypeAlias = NDArray[np.uint16]

@@ -20,7 +20,7 @@ from counterpoise.learners.preparing import fit_preparation
 from counterpoise.learners.thinning import thin
 from counterpoise.method import declare
 from counterpoise.scoring import Examples, Nearest, Predictor, Prepared
-from counterpoise.scoring.nearest import unit_length
+from counterpoise.scoring.predictors.nearest import unit_length
 from counterpoise.types import Floats, Matrix
 
 Neighbors: TypeAlias = Annotated[int, Field(ge=1, le=500, description="The neighbours that vote.")]

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from counterpoise.learners import growing
 from counterpoise.learners.base import mean_and_spread
 from counterpoise.learners.growing import AMOUNTS, WEIGHT, Bins, Growth
-from counterpoise.scoring.trees.imports import mean_of_trees
-from counterpoise.scoring.trees.nodes import LEAF, Ints, Nodes, starts_of
-from counterpoise.scoring.trees.trees import Trees
+from counterpoise.scoring.predictors.trees.imports import mean_of_trees
+from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints, Nodes, starts_of
+from counterpoise.scoring.predictors.trees.trees import Trees
 from counterpoise.types import Floats
 
 # The classes' shares get this much of a vote: that no tree chose a class does not rule it out.

@@ -12,7 +12,7 @@ from scipy.special import logit, ndtri
 from counterpoise.errors import InputError
 from counterpoise.scoring import Preparation
 from counterpoise.scoring.blocks import dense_columns
-from counterpoise.scoring.preparation import Operation, Step
+from counterpoise.scoring.predictors.preparation import Operation, Step
 from counterpoise.types import Floats, Indices, Matrix
 
 Scaling: TypeAlias = Literal["standard", "quantile", "none"]

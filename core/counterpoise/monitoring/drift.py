@@ -12,7 +12,7 @@ from counterpoise.decision.estimates import Estimate, Z
 from counterpoise.monitoring.events import as_classes, chances_of, policy_of
 from counterpoise.monitoring.results import ColumnDrift, Drift, RareShare
 from counterpoise.scoring import Model
-from counterpoise.scoring.archive import damage_reported
+from counterpoise.scoring.storage.archive import damage_reported
 from counterpoise.tables.features.fields import DateField, NumberField
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Matrix

@@ -1,21 +1,21 @@
 from .answers import Answers
 from .calibration import Calibration, HeldOut
-from .ensembles import Average, Blend
-from .examples import Examples
-from .explanation import Explanation
-from .levels import Levels
-from .linear import Linear
+from .explaining.explanation import Explanation
+from .explaining.readable import Condition, FeatureRule, ReadableRule
 from .model import Model
-from .nearest import Nearest
-from .network import Network
 from .outputs import link
 from .policy import Policy
-from .population import Digest, Population
 from .predictor import Predictor
-from .preparation import Preparation, Prepared
-from .radial import Radial
-from .readable import Condition, FeatureRule, ReadableRule
-from .trees import Trees, from_lightgbm, from_sklearn
+from .predictors.ensembles import Average, Blend
+from .predictors.examples import Examples
+from .predictors.levels import Levels
+from .predictors.linear import Linear
+from .predictors.nearest import Nearest
+from .predictors.network import Network
+from .predictors.population import Digest, Population
+from .predictors.preparation import Preparation, Prepared
+from .predictors.radial import Radial
+from .predictors.trees import Trees, from_lightgbm, from_sklearn
 from .wrapping import wrap_lightgbm
 
 __all__ = [

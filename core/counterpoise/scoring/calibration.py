@@ -9,7 +9,6 @@ from numba import njit
 from numpy.typing import NDArray
 
 from counterpoise.scoring.blocks import as_matrix
-from counterpoise.scoring.checks import require, require_array, require_range
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
@@ -17,7 +16,8 @@ from counterpoise.scoring.outputs import (
     require_output,
     to_outputs,
 )
-from counterpoise.scoring.record import Record
+from counterpoise.scoring.storage.checks import require, require_array, require_range
+from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices
 
 MAX_GROUPS = 1 << 27

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.scoring.checks import require, require_array, require_count, require_range
-from counterpoise.scoring.record import Record
+from counterpoise.scoring.storage.checks import require, require_array, require_count, require_range
+from counterpoise.scoring.storage.record import Record
 from counterpoise.tables import Column, Encoder, Table, label_key
 from counterpoise.tables.features.fields import DateField, NumberField, PlainField
 from counterpoise.tables.names import match_names

@@ -10,17 +10,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
-from counterpoise.scoring.archive import damage_reported, read_archive, write_archive
 from counterpoise.scoring.blocks import as_matrix, in_blocks
 from counterpoise.scoring.calibration import Calibration, HeldOut
-from counterpoise.scoring.checks import require, require_range
-from counterpoise.scoring.ensembles import Blend
-from counterpoise.scoring.explanation import Explanation, RowExplanation
+from counterpoise.scoring.explaining.explanation import Explanation, RowExplanation
+from counterpoise.scoring.explaining.readable import ReadableRule, describe_rule
+from counterpoise.scoring.explaining.shares import Sources, through
 from counterpoise.scoring.history import History
 from counterpoise.scoring.outputs import logit, output_shares
 from counterpoise.scoring.policy import Policy
-from counterpoise.scoring.readable import ReadableRule, describe_rule
-from counterpoise.scoring.shares import Sources, through
+from counterpoise.scoring.predictors.ensembles import Blend
+from counterpoise.scoring.storage.archive import damage_reported, read_archive, write_archive
+from counterpoise.scoring.storage.checks import require, require_range
 from counterpoise.tables import Codebook, Column, Encoded, Encoder, as_frame
 from counterpoise.types import Codes, Floats, Label, Matrix, Task
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from counterpoise.scoring.checks import require, require_array
-from counterpoise.scoring.record import Record
+from counterpoise.scoring.storage.checks import require, require_array
+from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats
 
 

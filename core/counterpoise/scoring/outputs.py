@@ -6,8 +6,8 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 from numba import njit
 
-from counterpoise.scoring.checks import require
-from counterpoise.scoring.shares import log_sum_exp, through
+from counterpoise.scoring.explaining.shares import log_sum_exp, through
+from counterpoise.scoring.storage.checks import require
 from counterpoise.types import Floats, Indices, Task
 
 # `sigmoid` and `complement` turn one score, the second class's log-odds or probability, into two.

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
-from counterpoise.scoring.checks import require, require_array
 from counterpoise.scoring.outlook import Outlook
-from counterpoise.scoring.record import Record
+from counterpoise.scoring.storage.checks import require, require_array
+from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Codes, Floats
 
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from counterpoise.scoring.blocks import Scorer, as_matrix, in_blocks
-from counterpoise.scoring.checks import MAX_FEATURES, MAX_OUTPUTS, require, require_count
-from counterpoise.scoring.readable import FeatureRule
-from counterpoise.scoring.record import Record
-from counterpoise.scoring.shares import Sources, revealed_shares
+from counterpoise.scoring.explaining.readable import FeatureRule
+from counterpoise.scoring.explaining.shares import Sources, revealed_shares
+from counterpoise.scoring.storage.checks import MAX_FEATURES, MAX_OUTPUTS, require, require_count
+from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices, Matrix
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import Calibration
-from counterpoise.scoring.ensembles import Blend
 from counterpoise.scoring.model import Model
 from counterpoise.scoring.policy import Policy
-from counterpoise.scoring.trees import from_lightgbm
+from counterpoise.scoring.predictors.ensembles import Blend
+from counterpoise.scoring.predictors.trees import from_lightgbm
 from counterpoise.tables import Column, Encoder
 from counterpoise.tables.features.fields import CategoryField, NumberField, PlainField
 from counterpoise.types import Label, Task

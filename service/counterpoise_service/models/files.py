@@ -27,12 +27,12 @@ def read_file(session: Session, model_id: str) -> bytes:
 
 def policy_to_bytes(policy: "Policy") -> bytes:
     """Resolved, so that a later release cannot come to another threshold for the same rule."""
-    from counterpoise.scoring.archive import write_archive
+    from counterpoise.scoring.storage.archive import write_archive
 
     return write_archive({}, {"policy": policy})
 
 
 def policy_from_bytes(content: bytes) -> "Policy":
-    from counterpoise.scoring.archive import read_archive
+    from counterpoise.scoring.storage.archive import read_archive
 
     return read_archive(content)[1]["policy"]

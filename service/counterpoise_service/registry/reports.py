@@ -6,7 +6,7 @@ from typing import Any
 from counterpoise.decision import metrics_for, rule_of
 from counterpoise.monitoring.drift import Reference
 from counterpoise.scoring import Model
-from counterpoise.scoring.archive import damage_reported
+from counterpoise.scoring.storage.archive import damage_reported
 from counterpoise.search import Report
 from counterpoise_service.registry.schemas import Lineage
 

@@ -19,7 +19,7 @@ from counterpoise.learners.evolved.state import (
     Settings,
     kernel,
 )
-from counterpoise.scoring.levels import N_BITS, LevelRows
+from counterpoise.scoring.predictors.levels import N_BITS, LevelRows
 
 CROSSOVER = 0.8
 TOURNAMENT_SHARE = 0.4

@@ -4,7 +4,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from counterpoise.learners.evolved.state import Alphabet, kernel
-from counterpoise.scoring.levels import GAP, N_BITS
+from counterpoise.scoring.predictors.levels import GAP, N_BITS
 
 # Shares of a feature's levels.
 MAX_EXTENSION = 0.6

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from counterpoise.learners.evolved.state import EXPERIENCE, FITNESS, NUMEROSITY, Rules
 from counterpoise.scoring import Digest
-from counterpoise.scoring.levels import N_BITS, Bits, LevelRows
-from counterpoise.scoring.population import DETAILS
+from counterpoise.scoring.predictors.levels import N_BITS, Bits, LevelRows
+from counterpoise.scoring.predictors.population import DETAILS
 from counterpoise.types import Codes, Floats, Indices, Mask
 
 MAX_CANDIDATES = 400

@@ -24,7 +24,7 @@ from counterpoise.learners.thinning import thin
 from counterpoise.method import declare
 from counterpoise.scoring import Levels, Population, Predictor
 from counterpoise.scoring.blocks import BLOCK_ROWS
-from counterpoise.scoring.levels import LevelRows
+from counterpoise.scoring.predictors.levels import LevelRows
 from counterpoise.types import Codes, Floats, Matrix
 
 MIN_STEPS = 100_000

@@ -27,8 +27,8 @@ from counterpoise.learners.evolved.state import (
     Settings,
     kernel,
 )
-from counterpoise.scoring.levels import N_BITS, LevelRows
-from counterpoise.scoring.population import match
+from counterpoise.scoring.predictors.levels import N_BITS, LevelRows
+from counterpoise.scoring.predictors.population import match
 from counterpoise.types import Codes, Indices
 
 LEARNING_RATE = 0.2

@@ -10,7 +10,7 @@ from sklearn.feature_selection import f_classif
 from counterpoise.learners.preparing import LARGEST
 from counterpoise.scoring import Levels
 from counterpoise.scoring.blocks import dense_columns
-from counterpoise.scoring.levels import MAX_LEVEL, N_BITS
+from counterpoise.scoring.predictors.levels import MAX_LEVEL, N_BITS
 from counterpoise.types import Codes, Floats, Indices, Matrix
 
 MAX_FEATURES = 100

@@ -19,7 +19,7 @@ from counterpoise.learners.evolved.state import (
     Scratch,
     kernel,
 )
-from counterpoise.scoring.levels import N_BITS
+from counterpoise.scoring.predictors.levels import N_BITS
 from counterpoise.types import Floats
 
 # A rule this experienced, with under this share of the mean fitness, is deleted sooner.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from counterpoise.scoring.levels import GAP, N_BITS, Bits, LevelRows, Levels
+from counterpoise.scoring.predictors.levels import GAP, N_BITS, Bits, LevelRows, Levels
 from counterpoise.types import Codes, Floats, Indices, Mask
 
 # Kernels allocate nothing and only `evolve` calls them, so they are compiled without reference

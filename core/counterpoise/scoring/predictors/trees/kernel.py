@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from counterpoise.scoring.trees.nodes import Ints, Words
+from counterpoise.scoring.predictors.trees.nodes import Ints, Words
 from counterpoise.types import Floats, Indices
 
 Bytes: TypeAlias = NDArray[np.int8]

@@ -15,8 +15,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 from counterpoise.scoring.blocks import Scorer, dense_columns
-from counterpoise.scoring.trees.kernel import LANES, RANKS_PER_PLANE, add_leaves
-from counterpoise.scoring.trees.nodes import LEAF, Ints, Nodes, add_children, starts_of
+from counterpoise.scoring.predictors.trees.kernel import LANES, RANKS_PER_PLANE, add_leaves
+from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints, Nodes, add_children, starts_of
 from counterpoise.types import Floats, Indices, Mask, Matrix
 
 # A crown's exits are numbered in one byte.

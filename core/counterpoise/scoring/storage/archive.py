@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from counterpoise import scoring
 from counterpoise.errors import DamagedModelError, LimitError
-from counterpoise.scoring.arrays import from_npy, shrink, to_npy
-from counterpoise.scoring.checks import require
-from counterpoise.scoring.record import KINDS, Record
+from counterpoise.scoring.storage.arrays import from_npy, shrink, to_npy
+from counterpoise.scoring.storage.checks import require
+from counterpoise.scoring.storage.record import KINDS, Record
 
 FORMAT = "counterpoise-model"
 VERSION = 1

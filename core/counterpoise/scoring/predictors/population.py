@@ -8,12 +8,12 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from counterpoise.scoring.blocks import dense_columns
-from counterpoise.scoring.checks import require, require_array, require_range
-from counterpoise.scoring.levels import N_BITS, Bits, LevelRows, Levels
+from counterpoise.scoring.explaining.readable import FeatureRule
+from counterpoise.scoring.explaining.shares import Sources, revealed_shares
 from counterpoise.scoring.predictor import Predictor
-from counterpoise.scoring.readable import FeatureRule
-from counterpoise.scoring.record import Record
-from counterpoise.scoring.shares import Sources, revealed_shares
+from counterpoise.scoring.predictors.levels import N_BITS, Bits, LevelRows, Levels
+from counterpoise.scoring.storage.checks import require, require_array, require_range
+from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Codes, Floats, Matrix
 
 DETAILS = ("fitness", "numerosity", "experience", "experience_ratio")

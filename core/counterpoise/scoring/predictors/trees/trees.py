@@ -10,13 +10,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 from counterpoise.scoring.blocks import Scorer, dense_columns
-from counterpoise.scoring.checks import (
-    MAX_OUTPUTS,
-    require,
-    require_array,
-    require_count,
-    require_range,
-)
+from counterpoise.scoring.explaining.readable import Condition, FeatureRule, merged
+from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
@@ -26,10 +21,15 @@ from counterpoise.scoring.outputs import (
     to_outputs,
 )
 from counterpoise.scoring.predictor import Predictor
-from counterpoise.scoring.readable import Condition, FeatureRule, merged
-from counterpoise.scoring.shares import Sources
-from counterpoise.scoring.trees.layout import lay_out
-from counterpoise.scoring.trees.nodes import LEAF, Ints, Nodes, Words, starts_of
+from counterpoise.scoring.predictors.trees.layout import lay_out
+from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints, Nodes, Words, starts_of
+from counterpoise.scoring.storage.checks import (
+    MAX_OUTPUTS,
+    require,
+    require_array,
+    require_count,
+    require_range,
+)
 from counterpoise.types import Floats, Indices, Mask, Matrix
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 
 from counterpoise.scoring.blocks import Scorer
-from counterpoise.scoring.checks import require_array
+from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
@@ -19,7 +19,7 @@ from counterpoise.scoring.outputs import (
     to_outputs,
 )
 from counterpoise.scoring.predictor import Predictor
-from counterpoise.scoring.shares import Sources
+from counterpoise.scoring.storage.checks import require_array
 from counterpoise.types import Floats, Indices, Matrix
 
 

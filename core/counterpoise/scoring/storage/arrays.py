@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from counterpoise.scoring.checks import require
+from counterpoise.scoring.storage.checks import require
 
 # Shorter arrays are not worth a second look.
 LEAST_TO_SHRINK = 1024

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numba import njit
 
-from counterpoise.scoring.checks import (
+from counterpoise.scoring.explaining.shares import Sources
+from counterpoise.scoring.storage.checks import (
     MAX_FEATURES,
     require,
     require_array,
@@ -16,8 +17,7 @@ from counterpoise.scoring.checks import (
     require_range,
     require_starts,
 )
-from counterpoise.scoring.record import Record
-from counterpoise.scoring.shares import Sources
+from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices, Matrix
 
 MAX_EXAMPLES = 1 << 22

@@ -11,11 +11,16 @@ import numpy as np
 from numba import njit
 
 from counterpoise.scoring.blocks import Scorer, dense_columns, entries_in
-from counterpoise.scoring.checks import require, require_array, require_range, require_starts
+from counterpoise.scoring.explaining.readable import Condition, FeatureRule
+from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.predictor import Predictor, side_by_side
-from counterpoise.scoring.readable import Condition, FeatureRule
-from counterpoise.scoring.record import Record
-from counterpoise.scoring.shares import Sources
+from counterpoise.scoring.storage.checks import (
+    require,
+    require_array,
+    require_range,
+    require_starts,
+)
+from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices, Matrix
 
 # Unsigned indexes spare Numba's test for negative ones.

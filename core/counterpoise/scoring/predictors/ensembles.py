@@ -8,11 +8,11 @@ import numpy as np
 from numba import njit
 
 from counterpoise.scoring.blocks import Scorer
-from counterpoise.scoring.checks import require, require_array
+from counterpoise.scoring.explaining.readable import FeatureRule
+from counterpoise.scoring.explaining.shares import Sources, through
 from counterpoise.scoring.outputs import floored_log, logit, weighted_links
 from counterpoise.scoring.predictor import Predictor, require_alike, side_by_side
-from counterpoise.scoring.readable import FeatureRule
-from counterpoise.scoring.shares import Sources, through
+from counterpoise.scoring.storage.checks import require, require_array
 from counterpoise.types import Floats, Indices, Matrix, Task
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from counterpoise.scoring.checks import require
-from counterpoise.scoring.linear import Linear
 from counterpoise.scoring.outputs import output_codes, to_outputs
 from counterpoise.scoring.predictor import Predictor
+from counterpoise.scoring.predictors.linear import Linear
+from counterpoise.scoring.storage.checks import require
 from counterpoise.types import Floats, Matrix
 
 LEAST_LANES, LANES = 32, 64

@@ -10,9 +10,9 @@ from numba import njit
 from numpy.typing import NDArray
 
 from counterpoise.scoring.blocks import dense_columns
-from counterpoise.scoring.checks import require, require_array
-from counterpoise.scoring.readable import Condition
-from counterpoise.scoring.record import Record
+from counterpoise.scoring.explaining.readable import Condition
+from counterpoise.scoring.storage.checks import require, require_array
+from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices, Mask, Matrix
 
 # Bit i of a condition says whether level i meets it.

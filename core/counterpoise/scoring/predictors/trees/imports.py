@@ -8,8 +8,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from counterpoise.errors import InputError
 from counterpoise.scoring.outputs import Output
-from counterpoise.scoring.trees.nodes import LEAF, Nodes, starts_of
-from counterpoise.scoring.trees.trees import Trees
+from counterpoise.scoring.predictors.trees.nodes import LEAF, Nodes, starts_of
+from counterpoise.scoring.predictors.trees.trees import Trees
 from counterpoise.types import Floats
 
 _LEAST_COVER = np.finfo(np.float32).tiny

@@ -9,8 +9,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from counterpoise.scoring.checks import require, require_array, require_range, require_starts
-from counterpoise.scoring.record import Record
+from counterpoise.scoring.storage.checks import (
+    require,
+    require_array,
+    require_range,
+    require_starts,
+)
+from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices, Mask
 
 Ints: TypeAlias = NDArray[np.int32]

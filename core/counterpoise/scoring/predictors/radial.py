@@ -9,8 +9,7 @@ import numpy as np
 from numba import njit
 
 from counterpoise.scoring.blocks import Scorer
-from counterpoise.scoring.checks import require, require_array
-from counterpoise.scoring.examples import Examples
+from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
@@ -20,7 +19,8 @@ from counterpoise.scoring.outputs import (
     to_outputs,
 )
 from counterpoise.scoring.predictor import Predictor
-from counterpoise.scoring.shares import Sources
+from counterpoise.scoring.predictors.examples import Examples
+from counterpoise.scoring.storage.checks import require, require_array
 from counterpoise.types import Floats, Indices, Matrix
 
 # exp(-40) is 4e-18, which no sum notices.

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from counterpoise.scoring.checks import require, require_array, require_count
-from counterpoise.scoring.examples import Examples
+from counterpoise.scoring.explaining.shares import Sources, completed
 from counterpoise.scoring.predictor import Predictor
-from counterpoise.scoring.shares import Sources, completed
+from counterpoise.scoring.predictors.examples import Examples
+from counterpoise.scoring.storage.checks import require, require_array, require_count
 from counterpoise.types import Floats, Indices, Matrix
 
 # Stands in for a distance of zero, so that an equal row outweighs all others.

@@ -1,0 +1,1 @@
+"""The model file: records, their checks, and the archive that holds them."""
