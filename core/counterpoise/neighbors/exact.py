@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from counterpoise.neighbors.compiling import helper, kernel
+from counterpoise.compiling import helper, kernel
 from counterpoise.types import Floats, Indices, Mask
 
 CHUNK = 256

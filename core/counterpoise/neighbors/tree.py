@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from counterpoise.neighbors.compiling import helper, kernel
+from counterpoise.compiling import helper, kernel
 from counterpoise.neighbors.lanes import LANES
 from counterpoise.neighbors.space import Ruler
 from counterpoise.neighbors.threads import for_slices

@@ -6,7 +6,7 @@ again in float64, and that measure decides.
 
 import numpy as np
 
-from counterpoise.neighbors.compiling import helper, kernel
+from counterpoise.compiling import helper, kernel
 from counterpoise.neighbors.exact import keep_best, term
 from counterpoise.neighbors.lanes import LANES, lowest_bit, measure_tile, reach_box
 from counterpoise.neighbors.space import Ruler

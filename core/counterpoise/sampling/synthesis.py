@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from counterpoise.compiling import kernel
 from counterpoise.neighbors import as_dense, for_slices, moments, plain_columns
-from counterpoise.neighbors.compiling import kernel
 from counterpoise.sampling.rows import NewRows, Rows
 from counterpoise.types import Floats, Indices, Matrix
 

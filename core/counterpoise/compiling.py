@@ -1,4 +1,4 @@
-"""How the kernels are compiled. None allocates, which spares them Numba's reference counting."""
+"""How kernels are compiled. They allocate nothing, which spares them Numba's reference counting."""
 
 from numba import njit
 
@@ -7,3 +7,5 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_n
 kernel = njit(cache=True, **_OPTIONS)
 # For functions that only kernels call: without a Python entry they compile sooner.
 helper = njit(no_cpython_wrapper=True, **_OPTIONS)
+# Sums can be spread over vector registers only if their order is left open.
+summing_helper = njit(no_cpython_wrapper=True, fastmath={"reassoc"}, **_OPTIONS)
