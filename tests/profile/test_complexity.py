@@ -6,8 +6,8 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from counterpoise.errors import ClassTooSmallError
-from counterpoise.profile.complexity import MEASURES, measure_complexity
-from counterpoise.profile.imbalance import imbalance_degree
+from counterpoise.profile.measures.complexity import MEASURES, measure_complexity
+from counterpoise.profile.measures.imbalance import imbalance_degree
 
 TOY_X = np.array([0, 1.1, 2.3, 3.6, 5, 6.5, 8.1, 9.8, 11.6, 13.5, 2.9, 15, 17.1, 19.3, 21.6])[
     :, None

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from benchmarks.server import COMMAND, environment
 from counterpoise.errors import InputError
-from counterpoise.profile.complexity import MEASURES
+from counterpoise.profile import MEASURES
 from counterpoise_service.cli import options, reports
 from counterpoise_service.cli.app import build
 from counterpoise_service.client import ServerError

@@ -1,13 +1,13 @@
 from .checks import check_outliers, check_profile
-from .complexity import MEASURES, measure_complexity
+from .measures.complexity import MEASURES, measure_complexity
+from .measures.quick import QUICK_MEASURES, quick_measures
 from .outliers import find_outliers
-from .projection import project_resampling
-from .quick import QUICK_MEASURES, quick_measures
-from .regression import profile_values
-from .report import profile
+from .report.classes import profile
+from .report.projection import project_resampling
+from .report.values import profile_values
 from .results import BeforeAfter, Outliers, Profile
 from .specs import OutlierSpec, ProfileSpec
-from .traps import find_traps
+from .traps.screening import find_traps
 
 __all__ = [
     "MEASURES",

@@ -3,13 +3,13 @@
 import numpy as np
 
 from counterpoise.neighbors import Space, contested
-from counterpoise.profile.example_types import hvdm_space
-from counterpoise.profile.labelled import LabelledRows
-from counterpoise.profile.numeric_view import NumericView
+from counterpoise.profile.measures.example_types import hvdm_space
 from counterpoise.profile.outliers.reasons import find_reasons
 from counterpoise.profile.outliers.scores import distance_scores, forest_scores
 from counterpoise.profile.results import OutlierRow, Outliers, Reason
-from counterpoise.profile.sample import ClassSample
+from counterpoise.profile.rows.labelled import LabelledRows
+from counterpoise.profile.rows.numeric_view import NumericView
+from counterpoise.profile.rows.sample import ClassSample
 from counterpoise.profile.specs import OutlierSpec
 from counterpoise.profile.threads import without_library_threads
 from counterpoise.profile.wording import percent

@@ -7,10 +7,10 @@ of paths that use it.
 
 import numpy as np
 
-from counterpoise.profile.clauses import Clause
-from counterpoise.profile.labelled import LabelledRows
 from counterpoise.profile.results import Reason
-from counterpoise.profile.sample import at_most
+from counterpoise.profile.rows.clauses import Clause
+from counterpoise.profile.rows.labelled import LabelledRows
+from counterpoise.profile.rows.sample import at_most
 from counterpoise.types import Floats, Mask
 
 N_PATHS = 100

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterpoise.neighbors import Space, distance_blocks, nearest
-from counterpoise.profile.numeric_view import Numbers
-from counterpoise.profile.sample import at_most
+from counterpoise.profile.rows.numeric_view import Numbers
+from counterpoise.profile.rows.sample import at_most
 from counterpoise.profile.specs import OutlierSpec
 from counterpoise.types import Codes, Floats, Indices
 

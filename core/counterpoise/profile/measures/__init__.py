@@ -1,0 +1,1 @@
+"""Figures that say how hard the classes are to tell apart."""

@@ -1,0 +1,73 @@
+"""Gower distances from some rows to all rows, in single precision.
+
+The measures read every one of these distances rather than the nearest few, so they get a form
+of the table in which each term takes three vector instructions.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from counterpoise.neighbors import Space
+from counterpoise.profile.rows.numeric_view import Numbers, row_blocks
+from counterpoise.types import Indices
+
+# At least 1 away from any scaled number and any code, and no distance from another gap.
+GAP = -4.0
+CHUNK = 1024
+
+
+@dataclass(frozen=True)
+class Gower:
+    """`columns` has shape (n_features, n_rows); a term is min(|difference|, 1)."""
+
+    columns: Numbers
+
+    @classmethod
+    def of(cls, space: Space, categorical: Sequence[int]) -> Self:
+        X, used = space.points.dense, np.flatnonzero(space.ruler.scale)
+        # Centring keeps the precision where most rows are. Codes must stay whole.
+        centres = np.where(np.isin(used, categorical), 0, space.ruler.fill[used])
+        columns = np.empty((len(used), len(X)), dtype=np.float32)
+        for block in row_blocks(*X.shape):
+            scaled = (X[block].take(used, axis=1) - centres) * space.ruler.scale[used]
+            columns[:, block] = np.where(np.isnan(scaled), GAP, scaled).T
+        return cls(columns)
+
+    def only(self, rows: Indices) -> "Gower":
+        return Gower(self.columns.take(rows, axis=1))
+
+    def from_rows(self, rows: Indices) -> Numbers:
+        """The distances from each of `rows` to every row."""
+        out = np.zeros((len(rows), self.columns.shape[1]), dtype=np.float32)
+        _add_terms(self.columns, np.ascontiguousarray(self.columns[:, rows].T), out)
+        return np.divide(out, max(len(self.columns), 1), out=out)
+
+    def paired(self, other: "Gower") -> Numbers:
+        """The distance from each row to the row of `other` in the same place."""
+        terms = np.minimum(np.abs(self.columns - other.columns), 1)
+        return terms.sum(axis=0) / max(len(terms), 1)
+
+
+@njit(cache=True, nogil=True)
+def _add_terms(columns: Numbers, queries: Numbers, out: Numbers) -> None:
+    width, one = len(columns), np.float32(1)
+    for start in range(0, columns.shape[1], CHUNK):
+        for query in range(len(queries)):
+            sums = out[query, start : start + CHUNK]
+            # Two columns at a time halve the trips to `sums`.
+            for j in range(0, width - 1, 2):
+                a, b = queries[query, j], queries[query, j + 1]
+                first = columns[j, start : start + CHUNK]
+                second = columns[j + 1, start : start + CHUNK]
+                for i in range(len(sums)):
+                    u, v = abs(a - first[i]), abs(b - second[i])
+                    sums[i] += (u if u < one else one) + (v if v < one else one)
+            if width % 2:
+                a, first = queries[query, width - 1], columns[width - 1, start : start + CHUNK]
+                for i in range(len(sums)):
+                    u = abs(a - first[i])
+                    sums[i] += u if u < one else one

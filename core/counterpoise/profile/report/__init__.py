@@ -1,0 +1,1 @@
+"""The whole profile: its figures, its findings in words, and its picture."""

@@ -1,0 +1,89 @@
+"""The profile of a numeric target: which values are rare, and how hard their rows are to tell.
+
+The rare values are treated as classes, so all that a profile says of classes holds for them.
+"""
+
+import numpy as np
+import polars as pl
+
+from counterpoise.decision import Relevance
+from counterpoise.neighbors import Space, nearest
+from counterpoise.profile.checks import checked_values
+from counterpoise.profile.report.classes import profile
+from counterpoise.profile.results import Profile, RareRegion, RelevanceCurve
+from counterpoise.profile.rows.labelled import LabelledRows
+from counterpoise.profile.rows.sample import ClassSample
+from counterpoise.profile.specs import ProfileSpec
+from counterpoise.profile.traps.screening import find_traps
+from counterpoise.profile.wording import percent
+from counterpoise.tables import Column, Table
+from counterpoise.types import Floats, Mask, Progress, no_progress
+
+N_NEIGHBORS = 5
+MAX_ROWS = 2_000
+N_BINS = 60
+NOTABLE_SHORTFALL = 0.25
+
+
+def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_progress) -> Profile:
+    """The classes are `ordinary`, and `high` and `low` for the rare values beside the median."""
+    target, relevance = checked_values(table, spec)
+    y = target.y
+    kinds = relevance.is_rare(y) * np.where(y < np.median(y), 1, 2)
+    labels = pl.repeat(None, table.n_rows, dtype=pl.String, eager=True).alias(spec.target)
+    labels = labels.scatter(target.rows, pl.Series(["ordinary", "low", "high"]).gather(kinds))
+    column = Column(name=spec.target, type="category", n_missing=labels.null_count())
+    columns = [column if known.name == spec.target else known for known in table.columns]
+    labelled = Table(table.frame.with_columns(labels), columns)
+    positive = "high" if np.sum(kinds == 2) >= np.sum(kinds == 1) else "low"
+    traps = find_traps(table, spec.target, spec.ignore, None, "regression")
+    found = profile(labelled, spec.model_copy(update={"positive": positive}), progress, traps)
+
+    region = _rare_region(LabelledRows.read(labelled, spec), y, kinds > 0, spec.seed)
+    opening = [relevance.describe(spec.target, y), _hardness(region)]
+    # The first finding after the traps gives the class's share, which the opening does too.
+    found.findings[len(traps) : len(traps) + 1] = opening
+    found.warnings = list(dict.fromkeys([*target.warnings, *relevance.warnings, *found.warnings]))
+    found.task, found.rare_share = "regression", float(np.mean(kinds > 0))
+    found.relevance, found.rare_region = _curve(relevance, y), region
+    return found
+
+
+def _curve(relevance: Relevance, y: Floats) -> RelevanceCurve:
+    counts, edges = np.histogram(y, N_BINS)
+    knots = np.array(relevance.points)[:, 0].clip(y.min(), y.max())
+    values = np.union1d(np.linspace(knots[0], knots[-1], N_BINS), [*knots, *edges])
+    return RelevanceCurve(
+        **relevance.model_dump(),
+        rare_ranges=relevance.rare_ranges(),
+        values=values.tolist(),
+        relevance=relevance(values).tolist(),
+        bin_edges=edges.tolist(),
+        bin_counts=counts.tolist(),
+    )
+
+
+def _rare_region(data: LabelledRows, y: Floats, is_rare: Mask, seed: int) -> RareRegion:
+    rows = ClassSample.draw(is_rare.astype(np.intp), MAX_ROWS, np.random.default_rng(seed)).rows
+    near, _ = nearest(Space.fit(data.X, data.categorical), min(N_NEIGHBORS, len(y) - 1), rows)
+    errors, rare = y[near].mean(axis=1) - y[rows], is_rare[rows]
+    away = y[rows[rare]] - np.median(y)
+    return RareRegion(
+        rare_rmse=np.sqrt(np.mean(errors[rare] ** 2)),
+        ordinary_rmse=np.sqrt(np.mean(errors[~rare] ** 2)),
+        shortfall=-(errors[rare] @ np.sign(away)) / (np.abs(away).sum() or 1.0),
+        rare_neighbors=is_rare[near[rare]].mean(),
+    )
+
+
+def _hardness(region: RareRegion) -> str:
+    errors = (
+        f"Guessed from their nearest rows, rare values are off by {region.rare_rmse:,.3g} and "
+        f"ordinary ones by {region.ordinary_rmse:,.3g}."
+    )
+    if region.shortfall < NOTABLE_SHORTFALL:
+        return f"{errors} The columns show the extremes coming, so a plain model should reach them."
+    return (
+        f"{errors} The guesses fall {percent(min(region.shortfall, 1))} of the way back to the "
+        "median, as a model of plain squared error would: train for SERA to reach the extremes."
+    )

@@ -1,0 +1,135 @@
+"""A table with classes as the arrays that a profile works on, and the way back to its words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeVar
+
+import numpy as np
+
+from counterpoise.errors import InputError
+from counterpoise.profile.checks import checked_classes
+from counterpoise.profile.rows.sample import at_most, is_minority
+from counterpoise.profile.rows.topics import Topics
+from counterpoise.profile.specs import TargetSpec
+from counterpoise.tables import ClassTarget, Encoder, Table
+from counterpoise.types import Codes, Floats, Indices, Label, Matrix, class_key
+
+MAX_FEATURES = 2_000
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class LabelledRows:
+    """The rows that have a class.
+
+    Attributes
+    ----------
+    encoded : matrix of shape (n_rows, n_features)
+        The encoder's features, which rules are written in.
+    X : ndarray of shape (n_rows, n_measured)
+        What distances are measured on: the plain features, then topics in place of words.
+    """
+
+    target: ClassTarget
+    encoder: Encoder
+    encoded: Matrix
+    X: Floats
+    kept: Indices
+    topics: Topics | None
+    warnings: list[str]
+
+    @classmethod
+    def read(cls, table: Table, spec: TargetSpec, positive: Label | None = None) -> Self:
+        target = checked_classes(table, spec, positive)
+        encoder = Encoder.fit(table, exclude=[spec.target, *spec.ignore, *table.provenance])
+        frame = table.frame if len(target.rows) == table.n_rows else table.frame[target.rows]
+        encoded = encoder.transform(frame)
+        warnings = [*target.warnings, *encoder.warnings]
+        if table.provenance:
+            warnings.append(
+                "The table was resampled. Added rows lie next to their parents, so a class that "
+                "grew looks easier than it is. The columns of provenance are left out."
+            )
+        kept = at_most(np.arange(encoder.n_plain), MAX_FEATURES, np.random.default_rng(spec.seed))
+        if len(kept) < encoder.n_plain:
+            warnings.append(
+                f"Measures use a random {len(kept):,} of the {encoder.n_plain:,} features."
+            )
+        topics = None if isinstance(encoded, np.ndarray) else Topics.fit(encoded, encoder.n_plain)
+        if topics:
+            warnings.append("Free text is compared by its main topics, not word by word.")
+        X = _measured(encoded, kept, topics)
+        if not _any_varies(X):
+            raise InputError(f"No column but {spec.target!r} varies, so nothing tells rows apart.")
+        return cls(target, encoder, encoded, X, kept, topics, warnings)
+
+    def measured(self, encoded: Matrix) -> Floats:
+        """Other rows in the form of `X`."""
+        return _measured(encoded, self.kept, self.topics)
+
+    @property
+    def y(self) -> Codes:
+        return self.target.y
+
+    @cached_property
+    def categorical(self) -> list[int]:
+        """The positions in `X` that hold codes."""
+        return np.flatnonzero(np.isin(self.kept, self.encoder.categorical)).tolist()
+
+    @cached_property
+    def rare(self) -> list[int]:
+        """The positive class and every class with less than an equal share."""
+        minorities = np.flatnonzero(is_minority(self.target.counts)).tolist()
+        return sorted({self.target.positive, *minorities})
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [class_key(label) for label in self.target.classes]
+
+    @cached_property
+    def row_numbers(self) -> Indices:
+        return self.target.rows + 1
+
+    def by_class(self, values: Iterable[Value]) -> dict[str, Value]:
+        return dict(zip(self.keys, values, strict=True))
+
+    def label_of(self, row: int) -> Label:
+        return self.target.classes[self.y[row]]
+
+    def commonest_label(self, rows: Indices) -> Label:
+        return self.target.classes[np.bincount(self.y[rows]).argmax()]
+
+    def column_of(self, feature: int) -> str:
+        return self.encoder.columns[self.encoder.sources[feature]].name
+
+    def column_behind(self, position: int) -> str:
+        """The column that a position in `X` comes from."""
+        if position < len(self.kept):
+            return self.column_of(self.kept[position])
+        return ", ".join(field.column.name for field in self.encoder.text_fields)
+
+    def readable_features(self, rows: Indices) -> Indices:
+        """The features that can describe `rows`: the plain ones, and the words that they hold."""
+        if isinstance(self.encoded, np.ndarray):
+            return self.kept
+        words = self.encoded[rows].indices
+        return np.union1d(self.kept, words[words >= self.encoder.n_plain])
+
+    def cells(self, rows: Indices, features: Indices) -> Floats:
+        if isinstance(self.encoded, np.ndarray):
+            return self.encoded[np.ix_(rows, features)]
+        return self.encoded[rows][:, features].toarray()
+
+
+def _measured(encoded: Matrix, kept: Indices, topics: Topics | None) -> Floats:
+    X = topics.transform(encoded) if topics else encoded
+    n_plain = topics.n_plain if topics else X.shape[1]
+    if len(kept) == n_plain:
+        return X
+    return X.take(np.concatenate([kept, np.arange(n_plain, X.shape[1])]), axis=1)
+
+
+def _any_varies(X: Floats) -> bool:
+    return any(len(np.unique(column)) > 1 for column in X.T)

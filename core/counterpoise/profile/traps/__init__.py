@@ -1,0 +1,1 @@
+"""Mistakes in a table that would mislead whoever trains on it."""
