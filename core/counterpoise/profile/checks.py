@@ -13,7 +13,7 @@ from counterpoise.tables import (
 )
 from counterpoise.types import Label
 
-MAX_CLASSES = 200
+MAX_DESCRIBED_CLASSES = 200
 
 
 def check_profile(table: Table, spec: ProfileSpec) -> None:
@@ -33,10 +33,11 @@ def checked_classes(table: Table, spec: TargetSpec, positive: Label | None = Non
     _check_names(table, spec)
     target = class_target(table, spec.target, positive)
     n_classes = len(target.classes)
-    if n_classes > MAX_CLASSES:
+    if n_classes > MAX_DESCRIBED_CLASSES:
         raise LimitError(
             f"Target {spec.target!r} has {n_classes:,} different values, and at most "
-            f"{MAX_CLASSES} classes can be described. Choose a column that holds classes."
+            f"{MAX_DESCRIBED_CLASSES} classes can be described. Choose a column that holds "
+            "classes."
         )
     return target
 

@@ -17,11 +17,11 @@ from counterpoise.sampling.inputs.frames import FrameInput, read_frame
 from counterpoise.sampling.inputs.targets import TargetInput
 from counterpoise.sampling.params import Shares
 from counterpoise.sampling.rows import ORIGINS, Outcome, Rows
+from counterpoise.tables import MAX_CLASSES
 from counterpoise.types import Indices, Label
 
 T = TypeVar("T")
 
-MAX_CLASSES = 1_000
 NO_FEATURES = "{!r} needs a column that is not the target, an identifier or left out."
 
 

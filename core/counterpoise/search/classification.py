@@ -24,11 +24,9 @@ from counterpoise.search.objective import Objective, Stack, Verdict, blended
 from counterpoise.search.portfolio import starting_pipelines
 from counterpoise.search.specs import TrainSpec
 from counterpoise.search.stacking import stack_classes
-from counterpoise.tables import Table, class_target
+from counterpoise.tables import MAX_CLASSES, Table, class_target
 from counterpoise.tables.table import listed
 from counterpoise.types import Codes, Floats, Matrix
-
-MAX_CLASSES = 1000
 
 
 class ClassObjective(Objective):

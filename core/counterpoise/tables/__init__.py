@@ -16,6 +16,7 @@ from counterpoise.tables.reading import (
 )
 from counterpoise.tables.table import PROVENANCE, Column, Table
 from counterpoise.tables.targets import (
+    MAX_CLASSES,
     ClassTarget,
     NumberTarget,
     class_target,
@@ -25,6 +26,7 @@ from counterpoise.tables.targets import (
 from counterpoise.tables.writing import MEDIA_TYPES, OutputFormat, write_batches
 
 __all__ = [
+    "MAX_CLASSES",
     "MEDIA_TYPES",
     "PROVENANCE",
     "CellStream",

@@ -11,6 +11,8 @@ from counterpoise.tables.cells.parsing import complaints, parse
 from counterpoise.tables.table import Table, listed, quoted
 from counterpoise.types import Codes, Floats, Indices, Label, Task
 
+# The most classes that can be resampled or learnt.
+MAX_CLASSES = 1_000
 # A numeric target with more distinct values than this is a quantity.
 _MOST_NUMERIC_CLASSES = 20
 

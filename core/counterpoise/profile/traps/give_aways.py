@@ -14,7 +14,7 @@ from counterpoise.types import Codes, Floats, Indices
 SCREENED_ROWS = 2_000
 # Fewer rows than this can line up by chance.
 MIN_ROWS = 10
-MAX_CLASSES = 20
+MAX_JUDGED_CLASSES = 20
 MIN_NUMBER_AGREEMENT = 0.99
 MIN_CLASS_AGREEMENT = 0.95
 # A flag that nearly copies a class is more suspect than a measurement that is as telling.
@@ -28,7 +28,7 @@ MAX_NAMED = 3
 def class_give_aways(features: pl.DataFrame, target: str, y: Codes) -> list[str]:
     counts, rng = np.bincount(y), np.random.default_rng(0)
     smaller = np.argsort(counts, kind="stable")[:-1]
-    judged = smaller[counts[smaller] >= MIN_ROWS][-MAX_CLASSES:]
+    judged = smaller[counts[smaller] >= MIN_ROWS][-MAX_JUDGED_CLASSES:]
     if not len(judged):
         return []
     screened, marks = ClassSample.draw(y, SCREENED_ROWS, rng).rows, y[:, None] == judged
