@@ -6,8 +6,8 @@ from sklearn import ensemble, tree
 from sklearn.metrics import average_precision_score
 
 from counterpoise import learners
-from counterpoise.learners import growing
-from counterpoise.learners.planting import Planting
+from counterpoise.learners.forests import binning, growing
+from counterpoise.learners.forests.planting import Planting
 from tests.scoring.cases import TARGETS, mixed_rows
 
 CRITERIA = {"gini": growing.GINI, "entropy": growing.ENTROPY}
@@ -26,7 +26,7 @@ def test_a_tree_that_tries_every_feature_is_scikit_learns_tree(target, criterion
         oracle = tree.DecisionTreeClassifier(criterion=criterion, **shape)
         code, n_amounts = CRITERIA[criterion], int(y.max())
     how = growing.Growth(growing.AMOUNTS + n_amounts, code, 6, min_leaf, 3, 99, random_cuts=False)
-    planting = Planting(growing.Bins.of(X), y, weights, how)
+    planting = Planting(binning.Bins.of(X), y, weights, how)
 
     grown = planting.grow_on(weights, seed=0)
 
@@ -41,7 +41,7 @@ def test_binning_sends_every_value_to_the_side_that_its_cut_does():
     adjacent = 1 + rng.integers(4, size=5000) * np.finfo(float).eps
     X = np.column_stack([rng.lognormal(size=5000), rng.integers(3, size=5000), adjacent])
 
-    bins = growing.Bins.of(X)
+    bins = binning.Bins.of(X)
 
     for values, codes, cuts in zip(X.T, bins.codes, bins.cuts, strict=True):
         assert_array_equal(codes, 1 + np.searchsorted(cuts[1:], values))

@@ -12,8 +12,9 @@ from sklearn.utils import get_tags
 
 from counterpoise.learners.base import BaseClassifier, Categorical, Deadline, Seed
 from counterpoise.learners.forests import RandomForestClassifier
-from counterpoise.learners.growing import Bins, Growth
-from counterpoise.learners.planting import Grown, Planting
+from counterpoise.learners.forests.binning import Bins
+from counterpoise.learners.forests.growing import Growth
+from counterpoise.learners.forests.planting import Grown, Planting
 from counterpoise.learners.thinning import draw, rows_of_each
 from counterpoise.method import Nested, declare
 from counterpoise.scoring import Average, Predictor

@@ -19,8 +19,9 @@ from counterpoise.learners.base import (
     MinSamplesLeaf,
     Seed,
 )
-from counterpoise.learners.growing import AMOUNTS, ENTROPY, GINI, SQUARED_ERROR, Bins, Growth
-from counterpoise.learners.planting import Grown, Planting
+from counterpoise.learners.forests.binning import Bins
+from counterpoise.learners.forests.growing import AMOUNTS, ENTROPY, GINI, SQUARED_ERROR, Growth
+from counterpoise.learners.forests.planting import Grown, Planting
 from counterpoise.learners.preparing import fit_preparation, keep_words
 from counterpoise.method import declare
 from counterpoise.scoring import Predictor, Prepared

@@ -6,21 +6,20 @@ and Irani, 1992), so with a rare class few cuts are tried at all.
 """
 
 import math
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from counterpoise.compiling import helper, summing_helper
+from counterpoise.learners.forests.binning import GAP_BIN, N_BINS, Binned, Bins
 from counterpoise.neighbors.lanes import lowest_bit
 from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints
-from counterpoise.types import Floats, Indices, Matrix
+from counterpoise.types import Floats, Indices
 
-Binned: TypeAlias = NDArray[np.uint16]
 Bits: TypeAlias = NDArray[np.int64]
 
-N_BINS = 1024
-GAP_BIN = 0
 # One row past the bins sums up the left side of a cut.
 SIDE = N_BINS
 # What is summed over rows. From AMOUNTS on: the weight of each class but the largest or, for
@@ -31,56 +30,6 @@ SQUARED_ERROR, GINI, ENTROPY = range(3)
 FEATURE, LAST_LEFT_BIN, GAPS_LEFT, LEFT_CHILD, START, STOP, DEPTH = range(7)
 
 u = np.uint64
-_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-helper = njit(**_INNER)
-# Sums can be spread over vector registers only if their order is left open.
-vector_helper = njit(fastmath={"reassoc"}, **_INNER)
-
-
-class Bins(NamedTuple):
-    """`codes[f, row]` is the first bin from 1 on whose `cuts[f, bin]` the value does not exceed."""
-
-    codes: Binned
-    cuts: Floats
-    typical: Floats
-    median_bin: Indices
-
-    @classmethod
-    def of(cls, X: Matrix) -> Self:
-        n_rows, n_features = X.shape
-        bins = cls(
-            np.empty((n_features, n_rows), dtype=np.uint16),
-            np.full((n_features, N_BINS), np.inf),
-            np.zeros((n_features, N_BINS)),
-            np.ones(n_features, dtype=np.intp),
-        )
-        columns = X if isinstance(X, np.ndarray) else X.tocsc()
-        for first in range(0, n_features, 8):
-            block = columns[:, first : first + 8]
-            dense = block if isinstance(block, np.ndarray) else block.toarray()
-            for feature, values in enumerate(dense.T, first):
-                bins._fill(feature, np.ascontiguousarray(values))
-        return bins
-
-    def _fill(self, feature: int, values: Floats) -> None:
-        self.codes[feature] = GAP_BIN
-        present = np.flatnonzero(~np.isnan(values))
-        if not len(present):
-            return
-        order = present[np.argsort(values[present])]
-        ordered = values[order]
-        starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
-        if len(starts) > N_BINS - 2:
-            # Finer towards the ends, where rare rows tend to be.
-            wanted = len(ordered) * (1 - np.cos(np.linspace(0, np.pi, N_BINS - 2))) / 2
-            starts = np.unique(starts[np.searchsorted(starts, wanted).clip(max=len(starts) - 1)])
-        below, above = ordered[starts - 1], ordered[starts]
-        halfway = (below + above) / 2
-        self.cuts[feature, 1 : len(starts) + 1] = np.where(halfway < above, halfway, below)
-        bounds = np.concatenate([[0], starts, [len(ordered)]])
-        self.typical[feature, 1 : len(bounds)] = ordered[(bounds[:-1] + bounds[1:]) // 2]
-        self.codes[feature, order] = np.repeat(np.arange(1, len(bounds)), np.diff(bounds))
-        self.median_bin[feature] = self.codes[feature, order[len(order) // 2]]
 
 
 class Growth(NamedTuple):
@@ -237,7 +186,7 @@ def _random_cut(
     return _bin_of(bins.typical, feature, low, np.int64(high), value), has_gaps
 
 
-@vector_helper
+@summing_helper
 def _count_up_to(
     seen: Binned,
     last_bin: int,

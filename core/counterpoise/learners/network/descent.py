@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from counterpoise.compiling import helper
 from counterpoise.types import Floats, Indices
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -63,7 +64,7 @@ def descend(
         _update(state, single(rates[step]))
 
 
-@njit(nogil=True, error_model="numpy")
+@helper
 def _to_errors(found: Singles, goals: Singles, is_odds: bool) -> None:
     n_rows, n_out = found.shape
     for row in range(n_rows):
@@ -83,7 +84,7 @@ def _to_errors(found: Singles, goals: Singles, is_odds: bool) -> None:
             found[row, unit] = error / n_rows if abs(error) > 1e-6 else 0.0
 
 
-@njit(nogil=True, error_model="numpy")
+@helper
 def _update(state: Singles, rate: np.float32) -> None:
     values, means, squares = state[VALUES], state[MEAN], state[SQUARE]
     gradients, penalties = state[GRADIENT], state[PENALTIES]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -17,7 +18,8 @@ from counterpoise.learners.base import (
     Deadline,
     Seed,
 )
-from counterpoise.learners.descent import (
+from counterpoise.learners.linear import NumberScaling
+from counterpoise.learners.network.descent import (
     MOMENTUM,
     PENALTIES,
     SQUARE,
@@ -26,7 +28,6 @@ from counterpoise.learners.descent import (
     Singles,
     descend,
 )
-from counterpoise.learners.linear import NumberScaling
 from counterpoise.learners.preparing import fit_preparation
 from counterpoise.method import declare
 from counterpoise.scoring import Linear, Network, Predictor, Prepared
@@ -49,29 +50,18 @@ def _n_steps(n_rows: int, effort: float) -> int:
     return max(round(effort * np.clip(2.5 * n_rows**0.7, LEAST_STEPS, MOST_STEPS)), 1)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Network(BaseLearner):
-    def __init__(
-        self,
-        *,
-        width: Annotated[int, Field(ge=2, le=512, description="The units in a layer.")] = 48,
-        depth: Annotated[int, Field(ge=1, le=4, description="The hidden layers.")] = 2,
-        l2: Annotated[float, Field(ge=0, le=1e4, description="Shrinks the weights.")] = 2.0,
-        effort: Annotated[
-            float, Field(ge=0.01, le=100, description="A factor on the steps of training.")
-        ] = 1.0,
-        scaling: NumberScaling = "standard",
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.width = width
-        self.depth = depth
-        self.l2 = l2
-        self.effort = effort
-        self.scaling = scaling
-        self.categorical = categorical
-        self.max_seconds = max_seconds
-        self.random_state = random_state
+    width: Annotated[int, Field(ge=2, le=512, description="The units in a layer.")] = 48
+    depth: Annotated[int, Field(ge=1, le=4, description="The hidden layers.")] = 2
+    l2: Annotated[float, Field(ge=0, le=1e4, description="Shrinks the weights.")] = 2.0
+    effort: Annotated[
+        float, Field(ge=0.01, le=100, description="A factor on the steps of training.")
+    ] = 1.0
+    scaling: NumberScaling = "standard"
+    categorical: Categorical = ()
+    max_seconds: float | None = None
+    random_state: Seed = None
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline, rng, n_classes = Deadline(self.max_seconds), self._generator(), self._n_classes
