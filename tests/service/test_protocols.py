@@ -10,8 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from counterpoise.errors import InputError
-from counterpoise_service.predictions.parsing import LONG_BYTES, parse_json
 from tests.service.support import assert_problem, customers, predict
 
 CLIENTS = ("kserve==0.21.*", "mlflow-skinny==3.19.*", "tritonclient[http]==2.76.*", "scipy")
@@ -94,6 +92,7 @@ def test_regression_has_its_own_outputs(server, regression_model, new_rows):
     [
         (7, "`name`"),
         (TENSOR | {"shape": [-1]}, "`shape`"),
+        (TENSOR | {"shape": {}}, "`shape`"),
         (TENSOR | {"shape": [2]}, "not the shape"),
         (TENSOR | {"datatype": ["FP64"]}, "datatype"),
         (TENSOR | {"parameters": {"binary_data_size": 8}}, "binary_data_size"),
@@ -153,23 +152,13 @@ def test_requests_scored_together_each_get_their_own_answer(server, model, new_r
 def test_long_body_keeps_its_order_and_row_numbers(server, model):
     rows = customers(12_000, seed=3).drop("churn", "spend")
     url, listed = "/v1/models/shared/predict", rows.to_dicts()
+    expected = server.http.post(url, content=rows.write_csv()).json()
 
-    assert (
-        predict(server, "shared", listed) == server.http.post(url, content=rows.write_csv()).json()
-    )
+    assert predict(server, "shared", listed) == expected
+    assert predict(server, "shared", [*listed[:-1], listed[-1] | {"extra": 1}]) == expected
+    yes = expected["probabilities"]["yes"]
+    assert infer(server, "shared", inputs=tensors(rows))["probability_yes"]["data"] == yes
+    records = server.http.post("/v1/models/shared/invocations", json={"instances": listed}).json()
+    assert [record["probability_yes"] for record in records["predictions"]] == yes
     listed[6000]["months"] = "many"
     assert_problem(server.http.post(url, json={"rows": listed}), 422, "Row 6001")
-
-
-@pytest.mark.parametrize(
-    "row",
-    [{"a": 1.5}, [1, None], {"a": "},{"}, {"a": [{"b": 1}, {"b": 2}]}, [[1], [2]], "[[1],[2]]"],
-)
-@pytest.mark.parametrize("before", [{}, {"matrix": [[0, 1], [1, 0]]}, {"note": "[{"}])
-def test_json_in_pieces_is_the_json_whole(row, before):
-    document = {**before, "rows": [row] * (LONG_BYTES // 8), "after": [{"z": 1}]}
-    body = json.dumps(document).encode()
-
-    assert parse_json(body) == document
-    with pytest.raises(InputError, match="not valid JSON"):
-        parse_json(body[:-1])

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from sqlalchemy import select
 from sqlalchemy.orm import Session
+from starlette.concurrency import run_in_threadpool
 
 from counterpoise import decision, monitoring
 from counterpoise.decision import Rule, parse_rule
@@ -45,7 +46,7 @@ async def check_drift(request: Request) -> Drift:
     served, body = await served_model(request), await Body.of(request)
 
     def check() -> Drift:
-        asked = body.read(served.model.columns)
+        asked = body.read(served.model)
         model = served.model.with_policy(policy_of(served, asked.rule, asked.level))
         return monitoring.check_drift(model, asked.rows)
 
@@ -56,9 +57,9 @@ async def check_drift(request: Request) -> Drift:
 async def post_labels(request: Request, once: Once) -> Labels:
     """Send scored rows again with the target column, empty where the truth is not known."""
     served, body = await served_model(request), await Body.of(request, LabelOptions)
-    scored = partial(_scored_labels, served, body)
-    store = partial(once.write, Labels, scored, body.content, body.options)
-    return await off_the_loop(len(body.content), store)
+    save = await off_the_loop(len(body.content), partial(_scored_labels, served, body))
+    # Waiting for the database in one of the few scoring threads would hold up predictions.
+    return await run_in_threadpool(once.write, Labels, lambda: save, body.content, body.options)
 
 
 @router.get("/labels")
@@ -113,7 +114,7 @@ def _refitted(caller: Caller, model: str, request: RefitRequest) -> Callable[[Se
 
 
 def _scored_labels(served: Served, body: Body) -> Callable[[Session], Labels]:
-    asked, options = body.read(served.model.columns), body.options
+    asked, options = body.read(served.model, keeps_others=True), body.options
     assert isinstance(options, LabelOptions)
     if not len(asked.rows):
         raise InputError("Send at least one row.")

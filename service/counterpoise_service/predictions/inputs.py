@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
 from starlette.requests import Request
 
 from counterpoise.errors import InputError
-from counterpoise.tables import Column, open_cells
+from counterpoise.tables import open_cells
 from counterpoise_service.api.bodies import header, received_bytes
 from counterpoise_service.api.options import parse_options
 from counterpoise_service.predictions.parsing import check_rows, parse_json
 from counterpoise_service.predictions.schemas import Deciding, PredictOptions
 from counterpoise_service.settings import Settings
+
+if TYPE_CHECKING:
+    from counterpoise.scoring import Model
+
+Rows: TypeAlias = list[Any] | pl.DataFrame
 
 NOT_JSON = ("application/octet-stream", "text/csv", "application/x-ndjson", "multipart/")
 NO_OPTIONS = PredictOptions()
@@ -23,15 +28,13 @@ NO_OPTIONS = PredictOptions()
 class Asked:
     """Rows to score, and the rule and level that replace the model's own."""
 
-    rows: list[Any] | pl.DataFrame
+    rows: Rows
     rule: dict[str, Any] | None = None
     level: float | None = None
     warnings: Sequence[str] = ()
 
     @classmethod
-    def under(
-        cls, rows: list[Any] | pl.DataFrame, options: Deciding, rule: dict[str, Any] | None = None
-    ) -> "Asked":
+    def under(cls, rows: Rows, options: Deciding, rule: dict[str, Any] | None = None) -> "Asked":
         return cls(rows, options.rule(rule), options.level)
 
 
@@ -57,25 +60,30 @@ class Body:
         )
         return cls(content, is_json, options, request.scope["caller"].services.settings)
 
-    def read(self, columns: Sequence[Column]) -> Asked:
+    def json(self, model: "Model", keeps_others: bool = False) -> Any:
+        """Unless it `keeps_others`, the rows may lose the columns that the model does not read."""
+        needed = () if keeps_others or model.history else model.columns
+        return parse_json(self.content, self.settings.max_request_rows, needed)
+
+    def read(self, model: "Model", keeps_others: bool = False) -> Asked:
         max_rows = self.settings.max_request_rows
         if self.is_json:
-            rows, rule = _rows_and_rule(parse_json(self.content, max_rows))
+            rows, rule = _rows_and_rule(self.json(model, keeps_others))
             check_rows(len(rows), max_rows)
             return Asked.under(rows, self.options, rule)
         # The rows are held in memory, so a compressed body has the same limit once unpacked.
         limits = self.settings.table_limits(self.settings.max_body_bytes)
-        with open_cells(self.content, self.options, limits, columns=columns) as cells:
+        with open_cells(self.content, self.options, limits, columns=model.columns) as cells:
             asked = Asked.under(cells.collect(max_rows), self.options)
             check_rows(len(asked.rows), max_rows)
             asked.warnings = cells.warnings
             return asked
 
 
-def _rows_and_rule(given: Any) -> tuple[list[Any], dict[str, Any] | None]:
-    if isinstance(given, list):
+def _rows_and_rule(given: Any) -> tuple[Rows, dict[str, Any] | None]:
+    if isinstance(given, list | pl.DataFrame):
         return given, None
-    if not isinstance(given, dict) or not isinstance(given.get("rows"), list):
+    if not isinstance(given, dict) or not isinstance(given.get("rows"), list | pl.DataFrame):
         raise InputError('The body needs a list of rows: {"rows": [{"column": "value"}]}.')
     for name in given:
         if name not in ("rows", "decision"):

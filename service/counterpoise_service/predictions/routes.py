@@ -27,7 +27,7 @@ async def predict(request: Request) -> Response:
     served, body = await served_model(request), await Body.of(request)
     write = partial(_prediction, served)
     return await respond(
-        served, body.content, body.is_json, lambda: (body.read(served.model.columns), write)
+        served, body.content, body.is_json, lambda: (body.read(served.model), write)
     )
 
 

@@ -1,6 +1,5 @@
 """The Open Inference Protocol, version 2, as KServe, Triton and MLServer speak it over HTTP."""
 
-import io
 import random
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +7,6 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-import polars as pl
 from fastapi import APIRouter, Request, Response
 from numpy.typing import NDArray
 from sqlalchemy import select
@@ -22,8 +20,8 @@ from counterpoise_service.api.bodies import header, received_bytes
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.predictions.cache import Served
-from counterpoise_service.predictions.inputs import Asked
-from counterpoise_service.predictions.parsing import check_rows, parse_json
+from counterpoise_service.predictions.inputs import Asked, Rows
+from counterpoise_service.predictions.parsing import check_rows
 from counterpoise_service.predictions.replies import JsonReply, to_json
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
 from counterpoise_service.predictions.scoring import Answered, respond, served_model
@@ -33,7 +31,7 @@ from counterpoise_service.protocols.columns import (
     rows_of,
     rows_of_array,
 )
-from counterpoise_service.protocols.tensors import datatype_of, read_tensor, write_tensor
+from counterpoise_service.protocols.tensors import Tensor, datatype_of, read_request, write_tensor
 
 JSON_LENGTH = "inference-header-content-length"
 COLUMN_DATATYPES = {"number": "FP64", "integer": "FP64", "boolean": "BOOL"}
@@ -129,18 +127,14 @@ async def _served(request: Request) -> Served:
 def _read(
     served: Served, body: bytes, n_json: int, max_rows: int
 ) -> tuple[Asked, Callable[[Answered], Response]]:
-    given, binary = parse_json(body[:n_json]), io.BytesIO(body)
-    if not isinstance(given, dict) or not isinstance(given.get("inputs"), list):
-        raise InputError("The body needs a list of `inputs`.")
-    binary.seek(n_json)
-    tensors = [read_tensor(tensor, binary) for tensor in given["inputs"]]
+    given, tensors = read_request(body, n_json)
     options = deciding(given.get("parameters"), ignores_others=True)
     asked = Asked.under(_rows(served, tensors), options)
     check_rows(len(asked.rows), max_rows)
     return asked, partial(_write, served, given)
 
 
-def _rows(served: Served, tensors: list[tuple[str, list[int], Any]]) -> list[Any] | pl.DataFrame:
+def _rows(served: Served, tensors: list[Tensor]) -> Rows:
     if len(tensors) == 1 and not served.model.history:
         (own, shape, cells), names = tensors[0], positional_names(served.model)
         if len(names) == 1:

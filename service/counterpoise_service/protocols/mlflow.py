@@ -10,8 +10,8 @@ from fastapi.responses import PlainTextResponse
 
 from counterpoise.errors import InputError
 from counterpoise_service.api.bodies import FILE_CONTENT
-from counterpoise_service.predictions.inputs import Asked, Body
-from counterpoise_service.predictions.parsing import check_rows, parse_json
+from counterpoise_service.predictions.inputs import Asked, Body, Rows
+from counterpoise_service.predictions.parsing import check_rows
 from counterpoise_service.predictions.replies import JsonReply
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
 from counterpoise_service.predictions.scoring import Answered, respond, served_model
@@ -36,7 +36,7 @@ async def invoke(request: Request) -> Response:
     served, body = await served_model(request), await Body.of(request)
 
     def read() -> tuple[Asked, Callable[[Answered], Response]]:
-        asked = _read(served.model, body) if body.is_json else body.read(served.model.columns)
+        asked = _read(served.model, body) if body.is_json else body.read(served.model)
         return asked, _write
 
     return await respond(served, body.content, body.is_json, read)
@@ -57,7 +57,7 @@ async def server_version(request: Request) -> Response:
 
 
 def _read(model: "Model", body: Body) -> Asked:
-    given = parse_json(body.content, body.settings.max_request_rows)
+    given = body.json(model)
     forms = [form for form in FORMS if form in given] if isinstance(given, dict) else []
     if len(forms) != 1:
         raise InputError(f"The body needs exactly one of {', '.join(FORMS)}.")
@@ -68,7 +68,9 @@ def _read(model: "Model", body: Body) -> Asked:
     return Asked(rows, body.options.rule(options.rule()), level)
 
 
-def _rows(model: "Model", form: str, value: Any) -> list[Any] | pl.DataFrame:
+def _rows(model: "Model", form: str, value: Any) -> Rows:
+    if isinstance(value, pl.DataFrame):
+        return value
     names = None
     if isinstance(value, dict) and form == "dataframe_split":
         names, value = value.get("columns"), value.get("data")

@@ -2,16 +2,18 @@
 
 import io
 import math
+import re
 from array import array
 from contextlib import suppress
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
-from counterpoise_service.predictions.parsing import parse_json
+from counterpoise_service.predictions.parsing import MARK, parse_json
 
 DTYPES = {
     "BOOL": "?",
@@ -19,17 +21,48 @@ DTYPES = {
     **{f"INT{8 * size}": f"<i{size}" for size in (1, 2, 4, 8)},
     **{f"FP{8 * size}": f"<f{size}" for size in (2, 4, 8)},
 }
-MANY_CELLS = 256
 DATATYPES = {"b": "BOOL", "i": "INT64", "f": "FP64"}
+MANY_CELLS, LONG_DATA_BYTES = 256, 64 << 10
+_DATA = re.compile(rb'"data"\s*:\s*(?=\[\s*[-\dnN])')
+
+# Its name, its shape and its cells in row-major order, as a list or a flat array.
+Tensor: TypeAlias = tuple[str, list[int], Any]
 
 
-def read_tensor(tensor: Any, binary: io.BytesIO) -> tuple[str, list[int], Any]:
-    """Its name, its shape and its cells in row-major order, as a list or a flat array."""
+def read_request(body: bytes, n_json: int) -> tuple[dict[str, Any], list[Tensor]]:
+    """The JSON in the first `n_json` bytes, and its inputs."""
+    text, long_data = _without_long_data(body[:n_json])
+    try:
+        given = parse_json(text)
+    except InputError:
+        # The message must give the place of the fault in what was sent.
+        given = parse_json(body[:n_json])
+    if not isinstance(given, dict) or not isinstance(given.get("inputs"), list):
+        raise InputError("The body needs a list of `inputs`.")
+    (binary := io.BytesIO(body)).seek(n_json)
+    return given, [_read_tensor(tensor, long_data, binary) for tensor in given["inputs"]]
+
+
+def _without_long_data(text: bytes) -> tuple[bytes, dict[str, bytes]]:
+    """Each long, flat list of numbers gives way to a name, and is returned under it."""
+    pieces, long_data, kept_from, at = [], dict[str, bytes](), 0, 0
+    while len(text) - at > LONG_DATA_BYTES and (found := _DATA.search(text, at)):
+        start, at = found.end(), text.find(b"]", found.end()) + 1 or len(text)
+        if at - start > LONG_DATA_BYTES and all(text.find(c, start + 1, at) < 0 for c in b'"[{'):
+            long_data[name := f"{MARK}{start}"] = text[start:at]
+            pieces += [text[kept_from:start], f'"{name}"'.encode()]
+            kept_from = at
+    return b"".join([*pieces, text[kept_from:]]), long_data
+
+
+def _read_tensor(tensor: Any, long_data: dict[str, bytes], binary: io.BytesIO) -> Tensor:
     try:
         name, shape, datatype = tensor["name"], tensor["shape"], tensor["datatype"]
         parameters = tensor.get("parameters") or {}
-        n_bytes, size = parameters.get("binary_data_size"), math.prod(filter(_counts, shape))
-        if type(name) is not str or len(shape) > 2:
+        n_bytes = parameters.get("binary_data_size")
+        if type(name) is not str or type(shape) is not list or len(shape) > 2:
+            raise TypeError
+        if not all(type(size) is int and size >= 0 for size in shape):
             raise TypeError
     except (KeyError, TypeError, AttributeError):
         raise InputError(
@@ -37,19 +70,15 @@ def read_tensor(tensor: Any, binary: io.BytesIO) -> tuple[str, list[int], Any]:
         ) from None
     if datatype != "BYTES" and datatype not in [*DTYPES]:
         raise InputError(f"Input {name!r} has the unknown datatype {datatype!r}.")
-    if n_bytes is None:
-        cells = tensor.get("data")
-        if type(cells) is not list:
-            raise InputError(f"Input {name!r} has no `data`.")
-        if cells and all(type(row) is list for row in cells):
-            cells = list(chain.from_iterable(cells))
-        if datatype.startswith("FP") and len(cells) > MANY_CELLS:
-            # Whatever is no number is left for the model to name.
-            with suppress(TypeError, OverflowError):
-                cells = np.frombuffer(array("d", cells))
-    else:
+    if n_bytes is not None:
         cells = _unpacked(name, datatype, n_bytes, binary)
-    if len(cells) != size:
+    elif type(data := tensor.get("data")) is list:
+        cells = _flattened(data, datatype)
+    elif type(data) is str and data in long_data:
+        cells = _long_list(long_data.pop(data), datatype)
+    else:
+        raise InputError(f"Input {name!r} has no `data`.")
+    if len(cells) != math.prod(shape):
         raise InputError(f"Input {name!r} has {len(cells)} values, which is not the shape {shape}.")
     if parameters.get("content_type") == "pd_json":
         cells = [parse_json(str(cell).encode(errors="replace")) for cell in cells]
@@ -78,10 +107,33 @@ def datatype_of(cells: NDArray[Any]) -> str:
     return DATATYPES.get(cells.dtype.kind, "BYTES")
 
 
-def _counts(size: Any) -> bool:
-    if type(size) is not int or size < 0:
-        raise TypeError
-    return True
+def _flattened(cells: list[Any], datatype: str) -> Any:
+    if cells and all(type(row) is list for row in cells):
+        cells = list(chain.from_iterable(cells))
+    if datatype.startswith("FP") and len(cells) > MANY_CELLS:
+        # Whatever is no number is left for the model to name.
+        with suppress(TypeError, OverflowError):
+            return np.frombuffer(array("d", cells))
+    return cells
+
+
+def _long_list(text: bytes, datatype: str) -> Any:
+    """As one column of CSV, numbers become no objects and keep no other thread waiting."""
+    if datatype.startswith("FP"):
+        with suppress(pl.exceptions.PolarsError):
+            cells = pl.read_csv(
+                text[1:-1],
+                has_header=False,
+                schema={"cell": pl.Float64},
+                eol_char=",",
+                separator='"',
+                quote_char=None,
+                null_values=["null", " null"],
+            )["cell"]
+            # To CSV, nothing between two commas is a gap too.
+            if not cells.has_nulls() or cells.null_count() == text.count(b"null"):
+                return cells.to_numpy()
+    return parse_json(text)
 
 
 def _unpacked(name: str, datatype: str, n_bytes: Any, binary: io.BytesIO) -> Any:
