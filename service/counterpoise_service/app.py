@@ -1,5 +1,6 @@
 """The web application: its routers, middleware and error handling."""
 
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -9,10 +10,12 @@ from fastapi import FastAPI
 from starlette.middleware import Middleware
 
 from counterpoise_service.access import routes as keys
+from counterpoise_service.access.gate import NO_KEY_YET, Gate
 from counterpoise_service.access.keyring import Keyring
+from counterpoise_service.access.local import is_loopback
 from counterpoise_service.api import health
+from counterpoise_service.api.bodies import BodyLimit
 from counterpoise_service.api.caller import Caller
-from counterpoise_service.api.middleware import middleware
 from counterpoise_service.api.openapi import describe_api
 from counterpoise_service.api.problems import handle_errors
 from counterpoise_service.api.services import Services
@@ -38,6 +41,8 @@ from counterpoise_service.resamplings import routes as resamplings
 from counterpoise_service.samples import routes as samples
 from counterpoise_service.settings import Settings
 from counterpoise_service.web.routes import serve_pages
+
+log = logging.getLogger(__name__)
 
 SCORING_ROUTERS = (predictions.router, inference.router, mlflow.router)
 ROUTERS = (
@@ -80,6 +85,8 @@ def create_app(
         if settings.warm_up:
             Thread(target=import_kinds, name="warm-up", daemon=True).start()
         with services.watching():
+            if not (owner or services.keys.is_in_use or is_loopback(settings.host)):
+                log.warning(NO_KEY_YET)
             yield
 
     app = FastAPI(
@@ -87,7 +94,13 @@ def create_app(
         summary="Characterize, train and serve models for tables whose interesting rows are rare.",
         description="To try the examples, first execute `POST /v1/datasets` and `POST /v1/models`.",
         version=version("counterpoise"),
-        middleware=[*middleware(services, owner), Middleware(Shortcut, SCORING_ROUTERS)],
+        # Outermost first. Plain ASGI only: predictions pass through here too.
+        middleware=[
+            Middleware(observing.Observer, settings),
+            Middleware(Gate, services, owner),
+            Middleware(BodyLimit, settings),
+            Middleware(Shortcut, SCORING_ROUTERS),
+        ],
         # Looking for an OpenTelemetry provider would slow every request.
         telemetry={"tracing": False, "metrics": False, "logs": False},
         lifespan=lifespan,

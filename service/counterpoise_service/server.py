@@ -15,7 +15,6 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
-from counterpoise_service.access.local import is_loopback
 from counterpoise_service.database.engine import Database
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.errors import SetupError
@@ -42,8 +41,6 @@ def serve(settings: Settings) -> None:
 
             host, port = listener.getsockname()[:2]
             log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
-            if not is_loopback(settings.host):
-                log.info("Callers need an API key here. `counterpoise keys create` makes one.")
             if settings.workers == 1:
                 app = create_app(settings, database, runner.announce)
                 uvicorn.Server(uvicorn_config(app)).run([listener])

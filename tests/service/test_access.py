@@ -215,11 +215,19 @@ def client_of(app):
     return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
 
 
-def test_server_on_another_address_is_closed_even_before_the_first_key(new_store):
-    store = new_store()
-
+def test_server_on_another_address_is_closed_and_says_how_to_make_the_first_key(new_store, caplog):
+    store, how = new_store(), "docker compose exec service counterpoise keys create NAME"
     assert ask(store, "GET", "/v1/datasets").status_code == 200
-    assert_problem(ask(store, "GET", "/v1/datasets", host="0.0.0.0"), 401, "keys create")
+    assert how not in caplog.text
+
+    for headers in ({}, bearer("cp_guess")):
+        assert_problem(ask(store, "GET", "/v1/datasets", "0.0.0.0", headers=headers), 401, how)
+    assert how in caplog.text
+
+    caplog.clear()
+    key = ask(store, "POST", "/v1/keys", "0.0.0.0", "default", json={"name": "first"}).json()
+    assert ask(store, "GET", "/v1/me", "0.0.0.0", headers=bearer(key["secret"])).is_success
+    assert how not in ask(store, "GET", "/v1/me", "0.0.0.0").text + caplog.text
 
 
 def test_revoking_the_last_key_does_not_open_the_server(new_store):

@@ -16,6 +16,12 @@ from counterpoise_service.schemas import DEFAULT_PROJECT
 
 # No project has this name, so a public route finds no rows.
 NO_PROJECT = ""
+NO_KEY_YET = (
+    "Callers need an API key on this address, and none has been made yet. Where the server runs, "
+    "and with its --data-dir or --database-url if it has one, run `counterpoise keys create NAME`; "
+    "under Docker Compose, `docker compose exec service counterpoise keys create NAME`. The key "
+    "works at once."
+)
 
 
 class Gate:
@@ -67,15 +73,18 @@ class Gate:
 
     async def _key(self, authorization: bytes) -> Key:
         scheme, _, secret = authorization.partition(b" ")
-        if scheme.lower() != b"bearer":
-            raise UnauthorizedError(
-                "Send an API key, as the header `Authorization: Bearer KEY`. "
-                "`counterpoise keys create` makes one."
-            )
         keys, secret = self.services.keys, secret.strip()
-        if key := keys.find(secret):
-            return key
-        await run_in_threadpool(keys.refresh)
-        if key := keys.find(secret):
-            return key
-        raise UnauthorizedError("The API key is unknown, or has been revoked.")
+        if is_bearer := scheme.lower() == b"bearer":
+            if key := keys.find(secret):
+                return key
+            await run_in_threadpool(keys.refresh)
+            if key := keys.find(secret):
+                return key
+        if not (keys.is_in_use or self.is_loopback):
+            raise UnauthorizedError(NO_KEY_YET)
+        if is_bearer:
+            raise UnauthorizedError("The API key is unknown, or has been revoked.")
+        raise UnauthorizedError(
+            "Send an API key, as the header `Authorization: Bearer KEY`. "
+            "`counterpoise keys create NAME` makes one."
+        )

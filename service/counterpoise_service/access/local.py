@@ -21,7 +21,7 @@ def check_local(headers: Mapping[bytes, bytes], is_write: bool) -> None:
     if not _names_this_machine(host):
         raise ForbiddenError(
             "Without API keys, the server answers only to localhost and 127.0.0.1. To serve "
-            "another Host, run `counterpoise keys create`."
+            "another Host, run `counterpoise keys create NAME`."
         )
     if is_write and _is_cross_site(headers, host):
         raise ForbiddenError("Without API keys, pages of other sites may not write to the server.")

@@ -1,1 +1,1 @@
-"""What every route shares: the caller, problems, paging, bodies and middleware."""
+"""What every route shares: the caller, problems, paging and bodies."""
