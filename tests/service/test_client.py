@@ -81,6 +81,23 @@ def test_retries_send_the_whole_file_under_one_idempotency_key(server, tmp_path,
     assert pauses == [0.25, 7]
 
 
+def test_deletion_whose_reply_is_lost_takes_only_one_version(server, client, model, pauses):
+    for _ in range(2):
+        client.models.import_file(client.models.export(model), "twice")
+
+    def lose_the_first_reply(request):
+        reply = real.handle_request(request)
+        if request.method == "DELETE" and not pauses:
+            raise httpx.ReadError("reset")
+        return reply
+
+    flaky = Client(server.url, transport=httpx.MockTransport(lose_the_first_reply))
+    with httpx.HTTPTransport() as real, pytest.raises(ServerError, match="may have been deleted"):
+        flaky.models.delete("twice")
+
+    assert [listed.version for listed in client.models.list(name="twice")] == [1]
+
+
 def test_silent_server_is_named_after_the_last_retry(pauses):
     def refuse(request):
         raise httpx.ConnectError("refused")

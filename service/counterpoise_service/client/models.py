@@ -15,6 +15,10 @@ Reference = ModelSummary | str
 
 
 class Models(Collection[ModelSummary, Model]):
+    def delete(self, resource: Reference) -> None:
+        """By its id: under a bare name, a retry would delete the version before it too."""
+        super().delete(self.get(resource))
+
     def promote(self, model: Reference, alias: str) -> Alias:
         """Point `alias` at this version."""
         found = self.get(model)
