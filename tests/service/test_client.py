@@ -83,7 +83,7 @@ def test_retries_send_the_whole_file_under_one_idempotency_key(server, tmp_path,
 
 def test_deletion_whose_reply_is_lost_takes_only_one_version(server, client, model, pauses):
     for _ in range(2):
-        client.models.import_file(client.models.export(model), "twice")
+        client.models.import_file(client.models.export("shared"), "twice")
 
     def lose_the_first_reply(request):
         reply = real.handle_request(request)
