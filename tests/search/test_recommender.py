@@ -58,3 +58,12 @@ def test_a_profile_recommends_pipelines_that_can_be_sent_back():
     assert all(one.learner.name in one.reason and abs(one.expected_gain) < 1 for one in advice)
     pipeline = advice[0].model_dump(include={"resampler", "learner"})
     assert train(cells, "y", pipeline=pipeline).report.metrics["roc_auc"].value > 0.8
+
+
+def test_a_pipeline_ranked_above_a_higher_expected_gain_says_why():
+    advice = characterize(columns(300, 30), "y").recommendations
+
+    gains = [one.expected_gain for one in advice]
+    is_outdone = [gain < max(gains[rank:]) for rank, gain in enumerate(gains)]
+    assert any(is_outdone)
+    assert ["ranks above its expected gain" in one.reason for one in advice] == is_outdone

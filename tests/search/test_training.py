@@ -203,3 +203,24 @@ def test_a_final_fit_gets_as_long_as_its_folds_took_even_when_time_is_up(monkeyp
     trained(columns(100, 20), pipeline=LINEAR, time_budget_s=1e-6)
 
     assert [job.max_seconds >= 100 for job in jobs] == [False] * 5 + [True]
+
+
+def test_fits_that_repeat_a_caveat_give_one_warning_for_it(monkeypatch):
+    run_job = runner.run_job
+
+    def complaining(data, job):
+        said = [
+            f"Time ran out at round {job.seed}.",
+            f"Class 1 has {job.seed} rows.",
+            "Class 2 has 7 rows.",
+        ]
+        return replace(run_job(data, job), warnings=said)
+
+    monkeypatch.setattr(runner, "run_job", complaining)
+    warnings = trained(columns(100, 20), pipeline=LINEAR).report.warnings
+
+    assert warnings[1:] == [
+        "linear: Class 1 has 5 rows.",
+        "linear: Class 2 has 7 rows.",
+        "Time ran out while fitting 'linear'. A larger `time_budget_s` may give a better model.",
+    ]

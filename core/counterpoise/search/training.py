@@ -12,13 +12,14 @@ from counterpoise.learners.thinning import thin
 from counterpoise.monitoring import with_reference
 from counterpoise.profile import find_traps
 from counterpoise.scoring import Blend, HeldOut, Model, Predictor
+from counterpoise.search import caveats
 from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.candidates import allowed_candidates, check_methods, unsuited
 from counterpoise.search.folds import copy_units
 from counterpoise.search.leaderboard import Leaderboard
 from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
-from counterpoise.search.pipeline import describe, is_resampled
+from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.plan import Plan
 from counterpoise.search.race import Race
 from counterpoise.search.regression.lags import with_lags
@@ -148,25 +149,17 @@ class _Training:
 
     def _parts(self, runner: Runner, choice: Choice, end: float) -> tuple[Predictor, ...]:
         """What each member will be in the model."""
-        warnings = [member.warnings for member in choice.members]
-        parts = [member.average() for member in choice.members] if not self.blender.refits else []
-        if self.blender.refits:
-            fits = runner.refit(choice.members, end)
-            parts = [fit.predictor for fit in fits]
-            warnings = [own + fit.warnings for own, fit in zip(warnings, fits, strict=True)]
-        for member, own in zip(choice.members, warnings, strict=True):
-            self.warnings += [f"{describe(member.pipeline)}: {warning}" for warning in own]
-        n_rows = min(member.n_rows for member in choice.members)
-        if n_rows < self.plan.n_training or (
-            len(self.plan.splits) == 1 and not self.blender.refits
-        ):
-            most = max(member.n_rows for member in choice.members)
-            self.warnings.append(
-                f"To fit the time budget, no fit learnt from more than {most:,} of the "
-                f"{len(self.data.y):,} rows, and the smallest from {n_rows:,}. Rare rows are the "
-                "last to be left out."
-            )
-        return tuple(parts)
+        members, refits = choice.members, self.blender.refits
+        fits = [(member, fit) for member in members for fit in member.fits]
+        if refits:
+            final = runner.refit(members, end)
+            parts = tuple(fit.predictor for fit in final)
+            fits[:0] = zip(members, final, strict=True)
+        else:
+            parts = tuple(member.average() for member in members)
+        self.warnings += caveats.of_fits(fits)
+        self.warnings += caveats.of_samples(members, self.plan, len(self.data.y), refits)
+        return parts
 
     def _finish(self, choice: Choice, parts: tuple[Predictor, ...], held_out: HeldOut) -> Trained:
         spec, objective, stack = self.spec, self.objective, choice.stack

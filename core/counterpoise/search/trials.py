@@ -113,13 +113,6 @@ class Trial:
         return float(np.median([fit.scoring_us for fit in self.fits]))
 
     @property
-    def warnings(self) -> list[str]:
-        """Each once, and of the folds that were cut short, the first."""
-        heard = dict.fromkeys(warning for fit in self.fits for warning in fit.warnings)
-        cuts = [warning for warning in heard if warning.startswith("Time ran out")]
-        return [warning for warning in heard if warning not in cuts[1:]]
-
-    @property
     def settled(self) -> PipelineSpec:
         """The pipeline with its folds' rounds of boosting, so that a refit scores as they did."""
         rounds = [fit.n_rounds for fit in self.fits if fit.n_rounds is not None]

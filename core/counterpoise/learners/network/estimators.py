@@ -123,7 +123,7 @@ class _Network(BaseLearner):
             by_time = 1 - deadline.seconds_left() / max(seconds, 1e-9) if seconds < np.inf else 0.0
             is_late = first > 0 and by_time > max(first / n_steps, 0.3)
             if is_late and not is_hurried:
-                self.warnings_.append("The network's training was shortened to fit the time.")
+                self.warnings_.append("Time ran out, so the network took fewer steps.")
                 is_hurried = True
             if is_late and by_time >= 1:
                 return

@@ -11,7 +11,7 @@ from counterpoise.search.results import Recommendation
 from counterpoise.types import Codes, Matrix
 
 N_RECOMMENDED = 5
-HEDGE = "It is the next best bet if those above it disappoint."
+HEDGE = "It ranks above its expected gain, since it does best where those before it fail."
 SLOW_ON_TEXT = ("neural_network", "knn", "svm")
 # A measure that moves a pipeline's lead by less than this is no reason.
 LEAST_EFFECT = 0.003
@@ -48,11 +48,12 @@ def recommend(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> list[Reco
     resampled = [at for at, pipeline in enumerate(experience.pipelines) if is_resampled(pipeline)]
     if not set(order) & set(resampled):
         order[-1] = resampled[expected[resampled].argmax()]
+    outdone = [at for rank, at in enumerate(order) if expected[at] < expected[order[rank:]].max()]
     return [
         Recommendation(
             **dict(experience.pipelines[at]),
             expected_gain=round(expected[at] / expected[experience.baseline] - 1, 3),
-            reason=_reason(forecaster, measures, at) + ("" if at == order[0] else f" {HEDGE}"),
+            reason=_reason(forecaster, measures, at) + (f" {HEDGE}" if at in outdone else ""),
         )
         for at in order
     ]
