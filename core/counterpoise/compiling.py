@@ -8,4 +8,4 @@ kernel = njit(cache=True, **_OPTIONS)
 # For functions that only kernels call: without a Python entry they compile sooner.
 helper = njit(no_cpython_wrapper=True, **_OPTIONS)
 # Sums can be spread over vector registers only if their order is left open.
-summing_helper = njit(no_cpython_wrapper=True, fastmath={"reassoc"}, **_OPTIONS)
+summing_helper = njit(no_cpython_wrapper=True, fastmath={"reassoc", "contract"}, **_OPTIONS)

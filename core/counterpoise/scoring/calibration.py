@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import as_matrix
 from counterpoise.scoring.outputs import (
     Output,
@@ -57,7 +57,9 @@ class Calibration(Record, kind="calibration"):
     def map(self, scores: Floats) -> Floats:
         """The calibrated scores, of the same shape (rows, scores)."""
         knots, values, _ = self._tables
-        return _along_lines(as_matrix(scores, len(knots)), knots, values)
+        mapped = np.empty(scores.shape)
+        _along_lines(as_matrix(scores, len(knots)), knots, values, mapped)
+        return mapped
 
     def apply(self, scores: Floats) -> Floats:
         """The probabilities of all classes, or one column of values."""
@@ -97,9 +99,8 @@ class HeldOut(Record, kind="held_out"):
             require_range(self.groups, "a held-out group", 0, MAX_GROUPS)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _along_lines(scores: Floats, knots: Floats, values: Floats) -> Floats:
-    result = np.empty(scores.shape)
+@kernel
+def _along_lines(scores: Floats, knots: Floats, values: Floats, mapped: Floats) -> None:
     for row in range(len(scores)):
         for k in range(len(knots)):
             score, low, high = scores[row, k], 0, knots.shape[1] - 1
@@ -107,5 +108,4 @@ def _along_lines(scores: Floats, knots: Floats, values: Floats) -> Floats:
                 middle = (low + high) >> 1
                 low, high = (middle, high) if knots[k, middle] <= score else (low, middle)
             slope = (values[k, high] - values[k, low]) / (knots[k, high] - knots[k, low])
-            result[row, k] = values[k, low] + slope * (score - knots[k, low])
-    return result
+            mapped[row, k] = values[k, low] + slope * (score - knots[k, low])

@@ -4,8 +4,8 @@ import math
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
-from numba import njit
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.explaining.shares import log_sum_exp, through
 from counterpoise.scoring.storage.checks import require
 from counterpoise.types import Floats, Indices, Task
@@ -32,15 +32,20 @@ def output_codes(outputs: list[Output]) -> Indices:
     return np.array([OUTPUTS.index(output) for output in outputs], dtype=np.intp)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
 def to_outputs(scores: Floats, codes: Indices, width: int) -> Floats:
     """Turn the scores of several parts, side by side, into `width` outputs for each."""
     result = np.empty((len(scores), len(codes) * width))
+    _to_outputs(scores, codes, width, result)
+    return result
+
+
+@kernel
+def _to_outputs(scores: Floats, codes: Indices, width: int, result: Floats) -> None:
     for row in range(len(scores)):
         at = 0
         for part in range(len(codes)):
             code, to = codes[part], part * width
-            if code in (SIGMOID, COMPLEMENT):
+            if SIGMOID <= code <= COMPLEMENT:
                 second = scores[row, at]
                 if code == SIGMOID:
                     second = 1.0 / (1.0 + math.exp(-second))
@@ -58,7 +63,6 @@ def to_outputs(scores: Floats, codes: Indices, width: int) -> Floats:
                     total += result[row, k]
                 for k in range(to, to + width):
                     result[row, k] /= total
-    return result
 
 
 def output_shares(output: Output, shares: Floats) -> Floats:
@@ -85,10 +89,17 @@ def link(predictions: Floats, task: Task) -> Floats:
     return logit(predictions[:, 1:]) if predictions.shape[1] == 2 else floored_log(predictions)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
 def weighted_links(outputs: Floats, weights: Floats, bias: Floats, width: int) -> Floats:
     """`link`, weighted and summed over the members, in one pass."""
     scores = np.empty((len(outputs), len(bias)))
+    _weighted_links(outputs, weights, bias, width, scores)
+    return scores
+
+
+@kernel
+def _weighted_links(
+    outputs: Floats, weights: Floats, bias: Floats, width: int, scores: Floats
+) -> None:
     for row in range(len(outputs)):
         for k in range(len(bias)):
             total = bias[k]
@@ -101,7 +112,6 @@ def weighted_links(outputs: Floats, weights: Floats, bias: Floats, width: int) -
                     value /= 1.0 - value
                 total += weights[part] * (value if width == 1 else math.log(value))
             scores[row, k] = total
-    return scores
 
 
 def floored_log(probability: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from counterpoise.compiling import helper
 from counterpoise.learners.evolved.conditions import below, mutated
 from counterpoise.learners.evolved.membership import insert, spin
 from counterpoise.learners.evolved.state import (
@@ -17,7 +18,6 @@ from counterpoise.learners.evolved.state import (
     Rules,
     Scratch,
     Settings,
-    kernel,
 )
 from counterpoise.scoring.predictors.levels import N_BITS, LevelRows
 
@@ -27,7 +27,7 @@ CHILD_FITNESS = 0.1
 SUBSUMPTION_EXPERIENCE = 200
 
 
-@kernel
+@helper
 def breed(
     rules: Rules,
     scratch: Scratch,
@@ -67,12 +67,12 @@ def breed(
         figures[FITNESS, slot] = CHILD_FITNESS * (own + others) / 2
 
 
-@kernel
+@helper
 def _fitness_of_one(rules: Rules, slot: int) -> float:
     return rules.figures[FITNESS, slot] / rules.figures[NUMEROSITY, slot]
 
 
-@kernel
+@helper
 def _roulette(rules: Rules, scratch: Scratch, n_niche: int) -> int:
     """A rule of the niche at random, in proportion to its fitness."""
     for at in range(n_niche):
@@ -80,7 +80,7 @@ def _roulette(rules: Rules, scratch: Scratch, n_niche: int) -> int:
     return scratch.niche[spin(scratch.numbers, n_niche)]
 
 
-@kernel
+@helper
 def _tournament(rules: Rules, scratch: Scratch, n_niche: int) -> int:
     """The fittest of a random share of the niche's copies."""
     winner, best = -1, -1.0
@@ -93,7 +93,7 @@ def _tournament(rules: Rules, scratch: Scratch, n_niche: int) -> int:
     return winner
 
 
-@kernel
+@helper
 def _keeper(
     rules: Rules,
     scratch: Scratch,

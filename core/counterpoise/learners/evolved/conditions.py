@@ -3,7 +3,8 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from counterpoise.learners.evolved.state import Alphabet, kernel
+from counterpoise.compiling import helper
+from counterpoise.learners.evolved.state import Alphabet
 from counterpoise.scoring.predictors.levels import GAP, N_BITS
 
 # Shares of a feature's levels.
@@ -11,18 +12,18 @@ MAX_EXTENSION = 0.6
 MAX_SHIFT = 0.1
 
 
-@kernel
+@helper
 def below(stop: float) -> int:
     """A random whole number from 0 up to `stop`."""
     return int(np.random.random() * stop)
 
 
-@kernel
+@helper
 def _interval(low: int, high: int, highest: int) -> int:
     return (2 << (high if high < highest else highest)) - (1 << (low if low > 1 else 1))
 
 
-@kernel
+@helper
 def specific(alphabet: Alphabet, at: int, level: int) -> int:
     """The level alone or, for a number, an interval around it."""
     if level == GAP or not alphabet.is_ordered[at]:
@@ -32,7 +33,7 @@ def specific(alphabet: Alphabet, at: int, level: int) -> int:
     return _interval(level - below(reach), level + below(reach), highest) | alphabet.always[at]
 
 
-@kernel
+@helper
 def mutated(alphabet: Alphabet, at: int, level: int, bits: int) -> int:
     anything, highest = alphabet.anything[at], alphabet.highest[at]
     if bits == anything:

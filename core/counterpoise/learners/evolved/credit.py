@@ -1,5 +1,6 @@
 """How one row changes the figures of the rules that match it."""
 
+from counterpoise.compiling import helper
 from counterpoise.learners.evolved.state import (
     ERROR,
     EXPERIENCE,
@@ -11,7 +12,6 @@ from counterpoise.learners.evolved.state import (
     Rules,
     Scratch,
     Settings,
-    kernel,
 )
 
 # An inaccurate rule counts for at most this share of an accurate one.
@@ -22,7 +22,7 @@ WITNESS_EXPERIENCE = 200
 ADAPTATION_RATE = 0.001
 
 
-@kernel
+@helper
 def reinforce(rules: Rules, slot: int, truth: int, learning_rate: float, tolerance: float) -> float:
     """XCS: move a rule's prediction and error towards its reward, and return its accuracy."""
     figures = rules.figures
@@ -36,7 +36,7 @@ def reinforce(rules: Rules, slot: int, truth: int, learning_rate: float, toleran
     return 1.0 if error < tolerance else INACCURATE_SHARE * (tolerance / error) ** 5
 
 
-@kernel
+@helper
 def supervise(rules: Rules, slot: int, truth: int, tolerance: float) -> float:
     """UCS: note how often a rule has been right, and return its accuracy on this row."""
     figures, own = rules.figures, rules.classes[slot]
@@ -48,7 +48,7 @@ def supervise(rules: Rules, slot: int, truth: int, tolerance: float) -> float:
     return 1.0 if right > enough else INACCURATE_SHARE * (right / enough) ** 10
 
 
-@kernel
+@helper
 def credit(
     rules: Rules,
     scratch: Scratch,
@@ -75,7 +75,7 @@ def credit(
         figures[FITNESS, slot] += learning_rate * (share - figures[FITNESS, slot])
 
 
-@kernel
+@helper
 def adapt(rules: Rules, scratch: Scratch, n_niche: int, mean_copies: float, limit: float) -> None:
     """Move the estimate of the imbalance towards what the niche's overgeneral rules have seen."""
     largest = 0.0

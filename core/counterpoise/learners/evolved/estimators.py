@@ -1,5 +1,6 @@
 """XCS and UCS as estimators."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
@@ -88,6 +89,7 @@ def _cost(n_rows: int, n_features: int) -> float:
     return 1.0 + 0.02 * min(n_features, 100)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Evolved(BaseClassifier):
     """Rows are drawn by their weight, one for each step.
 
@@ -101,30 +103,16 @@ class _Evolved(BaseClassifier):
         The copies of each rule of `export()`.
     """
 
-    def __init__(
-        self,
-        *,
-        mode: Mode = "adapted",
-        size: Size = 2000,
-        selection: Selection = None,
-        steps: Steps = None,
-        generality: Generality = None,
-        tolerance: Tolerance = None,
-        class_weight: ClassWeight = None,
-        categorical: Categorical = (),
-        max_seconds: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.mode = mode
-        self.size = size
-        self.selection = selection
-        self.steps = steps
-        self.generality = generality
-        self.tolerance = tolerance
-        self.class_weight = class_weight
-        self.categorical = categorical
-        self.max_seconds = max_seconds
-        self.random_state = random_state
+    mode: Mode = "adapted"
+    size: Size = 2000
+    selection: Selection = None
+    steps: Steps = None
+    generality: Generality = None
+    tolerance: Tolerance = None
+    class_weight: ClassWeight = None
+    categorical: Categorical = ()
+    max_seconds: float | None = None
+    random_state: Seed = None
 
     def _fit(self, X: Matrix, y: Codes, weights: Floats) -> None:
         deadline, rng = Deadline(self.max_seconds), self._generator()

@@ -1,9 +1,9 @@
 """The training loop of XCS (Butz and Wilson 2001) and UCS (Orriols-Puig, Bernadó-Mansilla 2008)."""
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from counterpoise.compiling import helper, kernel
 from counterpoise.learners.evolved.breeding import breed
 from counterpoise.learners.evolved.conditions import below, specific
 from counterpoise.learners.evolved.credit import adapt, credit
@@ -25,7 +25,6 @@ from counterpoise.learners.evolved.state import (
     Rules,
     Scratch,
     Settings,
-    kernel,
 )
 from counterpoise.scoring.predictors.levels import N_BITS, LevelRows
 from counterpoise.scoring.predictors.population import match
@@ -40,7 +39,7 @@ NEWBORN = 0.01
 LEADING_SHARE = 0.1
 
 
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+@kernel
 def evolve(
     rules: Rules,
     scratch: Scratch,
@@ -85,7 +84,7 @@ def evolve(
             shrink(rules, scratch.numbers, settings.size)
 
 
-@kernel
+@helper
 def _has_rule(rules: Rules, scratch: Scratch, action: int) -> bool:
     found = 0
     for word in range(len(scratch.matched)):
@@ -93,7 +92,7 @@ def _has_rule(rules: Rules, scratch: Scratch, action: int) -> bool:
     return found != 0
 
 
-@kernel
+@helper
 def _list_rules(rules: Rules, scratch: Scratch, action: int, n_listed: int) -> int:
     for word in range(len(scratch.matched)):
         bits = scratch.matched[word] & rules.advocates[action, word]
@@ -104,7 +103,7 @@ def _list_rules(rules: Rules, scratch: Scratch, action: int, n_listed: int) -> i
     return n_listed
 
 
-@kernel
+@helper
 def _cover(
     rules: Rules,
     scratch: Scratch,
@@ -124,7 +123,7 @@ def _cover(
     rules.figures[NICHE_SIZE, slot] = 1.0
 
 
-@kernel
+@helper
 def _measure_niche(rules: Rules, scratch: Scratch, n_niche: int, learning_rate: float) -> float:
     """Tell the niche's rules its size, and return the mean accuracy of its copies."""
     figures, copies, accuracy = rules.figures, 0.0, 0.0
@@ -139,7 +138,7 @@ def _measure_niche(rules: Rules, scratch: Scratch, n_niche: int, learning_rate: 
     return accuracy / copies
 
 
-@kernel
+@helper
 def _claim_turn(rules: Rules, scratch: Scratch, n_niche: int, interval: float, bar: float) -> bool:
     """Whether the niche is due to breed, by the clocks of its rules that are as accurate as `bar`.
 

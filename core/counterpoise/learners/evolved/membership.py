@@ -1,14 +1,13 @@
 """Adding rules to a population and deleting them."""
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from counterpoise.compiling import helper, summing_helper
 from counterpoise.learners.evolved.state import (
     COPIES,
     EXPERIENCE,
     FITNESS,
-    INNER,
     LAST_BRED,
     N_RULES,
     NICHE_SIZE,
@@ -17,7 +16,6 @@ from counterpoise.learners.evolved.state import (
     STEPS,
     Rules,
     Scratch,
-    kernel,
 )
 from counterpoise.scoring.predictors.levels import N_BITS
 from counterpoise.types import Floats
@@ -27,7 +25,7 @@ DELETION_EXPERIENCE = 20
 WEAK_SHARE = 0.1
 
 
-@kernel
+@helper
 def insert(rules: Rules, scratch: Scratch, child: int, action: int) -> int:
     """Give a child, which matches the present row, the first free slot, and return that."""
     word, taken = -1, -1
@@ -58,7 +56,7 @@ def insert(rules: Rules, scratch: Scratch, child: int, action: int) -> int:
     return slot
 
 
-@kernel
+@helper
 def shrink(rules: Rules, votes: Floats, size: int) -> None:
     """Delete copies until `size` are left, mostly from crowded niches and of unfit rules."""
     figures, reach = rules.figures, int(rules.status[REACH])
@@ -84,7 +82,7 @@ def shrink(rules: Rules, votes: Floats, size: int) -> None:
             rules.advocates[rules.classes[slot], slot // N_BITS] ^= 1 << slot % N_BITS
 
 
-@kernel
+@helper
 def spin(votes: Floats, reach: int) -> int:
     """A slot at random, in proportion to its vote: first a block of slots, then one in it."""
     point, slot = np.random.random() * _total(votes, np.int64(0), reach), np.int64(0)
@@ -98,7 +96,7 @@ def spin(votes: Floats, reach: int) -> int:
     return int(slot)
 
 
-@njit(fastmath={"reassoc"}, **INNER)
+@summing_helper
 def _total(values: Floats, start: int, stop: int) -> float:
     total = 0.0
     for at in range(np.uint64(start), np.uint64(stop)):

@@ -3,15 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from counterpoise.scoring.predictors.levels import GAP, N_BITS, Bits, LevelRows, Levels
 from counterpoise.types import Codes, Floats, Indices, Mask
-
-# Kernels allocate nothing and only `evolve` calls them, so they are compiled without reference
-# counts and without the wrappers that Python would need.
-INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-kernel = njit(error_model="numpy", **INNER)
 
 REWARD = 1000.0
 # The rows of `Rules.figures`. In UCS a rule's prediction is its accuracy times the reward.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from counterpoise.scoring.blocks import Scorer
 from counterpoise.scoring.explaining.readable import FeatureRule
@@ -39,9 +38,15 @@ class Average(Predictor, kind="average"):
             [inner for part in parts for inner in part.parts],
             [own for part, own in zip(parts, columns, strict=True) for _ in part.parts],
         )
-        starts = np.cumsum([0, *(len(part.parts) for part in parts)])
-        width = parts[0].n_outputs
-        return lambda X: _means(score(X), starts, width)
+        sizes = np.array([len(part.parts) for part in parts])
+        starts, shape = np.cumsum(sizes) - sizes, (sizes.sum(), parts[0].n_outputs)
+        divisors = sizes.repeat(parts[0].n_outputs).astype(np.float64)
+
+        def means(X: Matrix) -> Floats:
+            sums = np.add.reduceat(score(X).reshape(-1, *shape), starts, axis=1)
+            return sums.reshape(-1, len(divisors)) / divisors
+
+        return means
 
     def shares(self, X: Matrix, sources: Sources) -> Floats:
         return np.asarray(sum(part.shares(X, sources) for part in self.parts)) / len(self.parts)
@@ -107,16 +112,3 @@ class Blend(Predictor, kind="blend"):
 
 def _n_scores(part: Predictor) -> int:
     return 1 if part.n_outputs == 2 else part.n_outputs
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _means(outputs: Floats, starts: Indices, width: int) -> Floats:
-    result = np.empty((len(outputs), (len(starts) - 1) * width))
-    for row in range(len(outputs)):
-        for group in range(len(starts) - 1):
-            for k in range(width):
-                total = 0.0
-                for part in range(starts[group], starts[group + 1]):
-                    total += outputs[row, part * width + k]
-                result[row, group * width + k] = total / (starts[group + 1] - starts[group])
-    return result

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.explaining.shares import Sources
+from counterpoise.scoring.predictors.vectors import TILE, in_tiles, sum_squared_differences
 from counterpoise.scoring.storage.checks import (
     MAX_FEATURES,
     require,
@@ -22,7 +23,6 @@ from counterpoise.types import Floats, Indices, Matrix
 
 MAX_EXAMPLES = 1 << 22
 BLOCK_PAIRS = 1 << 18
-TILE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +74,17 @@ class Examples(Record, kind="examples"):
     def squared_lengths(self) -> Floats:
         return (self.by_feature**2).sum(axis=0)
 
+    @cached_property
+    def _tiles(self) -> Floats:
+        return in_tiles(self.by_feature)
+
     def squared_distances(self, X: Matrix) -> Floats:
         """Of shape (rows, examples)."""
         if self.rows is None:
-            rows = X if isinstance(X, np.ndarray) else X.toarray()
-            return _squared_distances(np.ascontiguousarray(rows), self.by_feature)
+            rows = np.ascontiguousarray(X if isinstance(X, np.ndarray) else X.toarray())
+            room = np.empty(len(rows) * self.n_examples + TILE)
+            _squared_distances(rows, self._tiles, np.arange(self.n_features), self.n_examples, room)
+            return room[:-TILE].reshape(len(rows), self.n_examples)
         from scipy.sparse import csr_array
 
         sparse_rows = csr_array(X).sorted_indices()
@@ -109,26 +115,13 @@ class Examples(Record, kind="examples"):
         return np.concatenate([function(X[at : at + step]) for at in range(0, X.shape[0], step)])
 
 
-@njit(cache=True, nogil=True)
-def _squared_distances(X: Floats, by_feature: Floats) -> Floats:
-    """Plain sums in a fixed order, so that a row's result does not depend on its batch."""
-    n_features, n_examples = by_feature.shape
-    result = np.empty((len(X), n_examples))
-    for first in range(0, n_examples, TILE):
-        tile = range(np.uint64(first), np.uint64(min(first + TILE, n_examples)))
+@kernel
+def _squared_distances(
+    X: Floats, tiles: Floats, features: Indices, n_examples: int, squared: Floats
+) -> None:
+    """The last tile of a row runs over into the next row, and so is written first."""
+    n = len(features)
+    for tile in range(len(tiles) // n - 1, -1, -1):
         for row in range(len(X)):
-            for at in tile:
-                result[row, at] = 0.0
-            # Four features a pass save most of the loads and stores.
-            for j in range(0, n_features - 3, 4):
-                x0, x1, x2, x3 = X[row, j], X[row, j + 1], X[row, j + 2], X[row, j + 3]
-                for at in tile:
-                    a, b = x0 - by_feature[j, at], x1 - by_feature[j + 1, at]
-                    c, d = x2 - by_feature[j + 2, at], x3 - by_feature[j + 3, at]
-                    result[row, at] += a * a + b * b + (c * c + d * d)
-            for j in range(n_features - n_features % 4, n_features):
-                x0 = X[row, j]
-                for at in tile:
-                    a = x0 - by_feature[j, at]
-                    result[row, at] += a * a
-    return result
+            out = squared[row * n_examples + tile * TILE :]
+            sum_squared_differences(tiles[tile * n :], features, X[row], n, out)

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import dense_columns
 from counterpoise.scoring.explaining.readable import Condition
 from counterpoise.scoring.storage.checks import require, require_array
@@ -60,7 +60,9 @@ class Levels(Record, kind="levels"):
 
     def of_own(self, X: Matrix) -> LevelRows:
         """`of`, for dense rows that hold nothing but `features`."""
-        return _levels(np.ascontiguousarray(X), self.is_category, self.marks)
+        levels = np.empty(X.shape, dtype=np.uint8)
+        _levels(np.ascontiguousarray(X), self.is_category, self.marks, levels)
+        return levels
 
     def conditions(self, allowed: Bits) -> list[Condition]:
         """One rule's bits as conditions on values. A number's levels must be consecutive."""
@@ -79,9 +81,8 @@ class Levels(Record, kind="levels"):
         return Condition(feature, bounds[first], bounds[first + sum(meets)], gaps=gaps)
 
 
-@njit(cache=True, nogil=True)
-def _levels(X: Floats, is_category: Mask, marks: Floats) -> LevelRows:
-    levels = np.empty(X.shape, dtype=np.uint8)
+@kernel
+def _levels(X: Floats, is_category: Mask, marks: Floats, levels: LevelRows) -> None:
     for row in range(len(X)):
         for at in range(len(marks)):
             x, below, half = X[row, at], 0, N_BITS >> 1
@@ -90,4 +91,3 @@ def _levels(X: Floats, is_category: Mask, marks: Floats) -> LevelRows:
                 half >>= 1
             is_gap = x != x or (is_category[at] and marks[at, below] != x)
             levels[row, at] = GAP if is_gap else below + 1
-    return levels

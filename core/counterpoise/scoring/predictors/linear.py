@@ -6,8 +6,8 @@ from functools import cache
 from typing import Self
 
 import numpy as np
-from numba import njit
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import Scorer
 from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.outputs import (
@@ -58,7 +58,8 @@ class Linear(Predictor, kind="linear"):
 
         def score(X: Matrix) -> Floats:
             if isinstance(X, np.ndarray):
-                scores = _products(X, features, coefficients, starts, intercepts)
+                scores = np.empty((len(X), len(intercepts)))
+                _products(X, features, coefficients, starts, intercepts, scores)
             else:
                 scores = X @ as_table(X.shape[1]) + intercepts
             return to_outputs(scores, codes, width)
@@ -77,16 +78,19 @@ class Linear(Predictor, kind="linear"):
         return output_shares(self.output, shares)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _products(
-    X: Floats, features: Indices, coefficients: Floats, starts: Indices, intercepts: Floats
-) -> Floats:
+    X: Floats,
+    features: Indices,
+    coefficients: Floats,
+    starts: Indices,
+    intercepts: Floats,
+    scores: Floats,
+) -> None:
     """Plain sums in a fixed order, since BLAS rounds a row differently in different batches."""
-    scores = np.empty((len(X), len(intercepts)))
     for row in range(len(X)):
         for k in range(len(intercepts)):
             total = intercepts[k]
             for at in range(np.uint64(starts[k]), np.uint64(starts[k + 1])):
                 total += coefficients[at] * X[row, np.uint64(features[at])]
             scores[row, k] = total
-    return scores

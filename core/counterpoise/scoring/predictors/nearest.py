@@ -1,19 +1,24 @@
 """Models that answer with the mean of the nearest training rows."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.explaining.shares import Sources, completed
 from counterpoise.scoring.predictor import Predictor
 from counterpoise.scoring.predictors.examples import Examples
+from counterpoise.scoring.predictors.vectors import TILE, lanes_below
 from counterpoise.scoring.storage.checks import require, require_array, require_count
 from counterpoise.types import Floats, Indices, Matrix
 
 # Stands in for a distance of zero, so that an equal row outweighs all others.
 LEAST_DISTANCE = 1e-12
 WAYPOINTS = (0.125, 0.375, 0.625, 0.875)
+
+u = np.uint64
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +87,17 @@ class Nearest(Predictor, kind="nearest"):
         return shares
 
     def _answer(self, squared: Floats) -> Floats:
-        found = _nearest(squared, self.k)
-        weights = self.weights[found]
-        if self.by_distance:
-            distances = np.sqrt(np.abs(np.take_along_axis(squared, found, axis=1)))
-            weights /= np.maximum(distances, LEAST_DISTANCE)
-        weights /= weights.sum(axis=1, keepdims=True)
-        return (self.answers[found] * weights[..., None]).sum(axis=1)
+        means = np.zeros((len(squared), self.n_outputs))
+        room = np.empty(self.k, np.intp), np.empty(self.k)
+        _vote(
+            np.ascontiguousarray(squared),
+            self.answers,
+            self.weights,
+            self.by_distance,
+            *room,
+            means,
+        )
+        return means
 
 
 def unit_length(X: Matrix) -> Matrix:
@@ -101,19 +110,42 @@ def unit_length(X: Matrix) -> Matrix:
     return rows
 
 
-@njit(cache=True, nogil=True)
-def _nearest(squared: Floats, k: int) -> Indices:
-    """The positions of each row's `k` least values, by insertion, which is seldom needed."""
-    found = np.empty((len(squared), k), dtype=np.intp)
+@kernel
+def _vote(
+    squared: Floats,
+    answers: Floats,
+    weights: Floats,
+    by_distance: bool,
+    found: Indices,
+    least: Floats,
+    means: Floats,
+) -> None:
+    """A row's nearest examples are kept in order by insertion, which most tiles never need."""
+    k, n_examples = len(found), squared.shape[1]
     for row in range(len(squared)):
-        bound = np.inf
-        for example in range(squared.shape[1]):
-            value = squared[row, example]
-            if example < k or value < bound:
-                at = example if example < k else k - 1
-                while at and squared[row, found[row, at - 1]] > value:
-                    found[row, at] = found[row, at - 1]
-                    at -= 1
-                found[row, at] = example
-                bound = squared[row, found[row, example if example < k else k - 1]]
-    return found
+        for at in range(k):
+            found[at], least[at] = at, np.inf
+        for first in range(0, n_examples, TILE):
+            if first + TILE <= n_examples:
+                is_nearer = lanes_below(squared[row, first:], least[k - 1])
+            else:
+                is_nearer = (1 << n_examples - first) - 1
+            while is_nearer:
+                example, at = first + trailing_zeros(is_nearer), k - 1
+                value, is_nearer = squared[row, u(example)], is_nearer & is_nearer - 1
+                if value < least[u(at)]:
+                    while at and least[u(at - 1)] > value:
+                        found[u(at)], least[u(at)] = found[u(at - 1)], least[u(at - 1)]
+                        at -= 1
+                    found[u(at)], least[u(at)] = example, value
+        total = 0.0
+        for at in range(k):
+            weight = weights[found[at]]
+            if by_distance:
+                distance = math.sqrt(abs(squared[row, found[at]]))
+                weight /= distance if distance > LEAST_DISTANCE else LEAST_DISTANCE
+            total += weight
+            for output in range(means.shape[1]):
+                means[row, output] += weight * answers[found[at], output]
+        for output in range(means.shape[1]):
+            means[row, output] /= total

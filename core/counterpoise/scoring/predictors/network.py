@@ -1,17 +1,18 @@
 """Small neural networks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from numba import njit
 
+from counterpoise.scoring.blocks import Scorer
 from counterpoise.scoring.outputs import output_codes, to_outputs
 from counterpoise.scoring.predictor import Predictor
+from counterpoise.scoring.predictors.layers import Layer, stack_scorer
 from counterpoise.scoring.predictors.linear import Linear
 from counterpoise.scoring.storage.checks import require
-from counterpoise.types import Floats, Matrix
-
-LEAST_LANES, LANES = 32, 64
+from counterpoise.types import Floats, Indices, Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,44 +40,20 @@ class Network(Predictor, kind="network"):
             "each layer of a network must take what the one before it gives",
         )
 
+    @classmethod
+    def fuse(cls, parts: Sequence[Self], columns: Sequence[Indices]) -> Scorer:
+        stacks = [[Layer(own.coefficients, own.intercepts) for own in p.layers] for p in parts]
+        score, one_by_one = stack_scorer(stacks, columns), super().fuse(parts, columns)
+        codes, width = output_codes([part.layers[-1].output for part in parts]), parts[0].n_outputs
+        return lambda X: (
+            to_outputs(score(X), codes, width) if isinstance(X, np.ndarray) else one_by_one(X)
+        )
+
     def evaluate(self, X: Matrix) -> Floats:
-        first = self.layers[0]
-        if isinstance(X, np.ndarray):
-            scores = _layer(X, first.coefficients, first.intercepts, -np.inf)
-        else:
-            scores = X @ first.coefficients + first.intercepts
-        for layer in self.layers[1:]:
-            scores = _layer(scores, layer.coefficients, layer.intercepts, 0.0)
-        return to_outputs(scores, output_codes([self.layers[-1].output]), self.n_outputs)
+        """For sparse rows."""
+        from scipy.sparse import csr_array
 
-
-@njit(cache=True, nogil=True)
-def _layer(X: Floats, coefficients: Floats, intercepts: Floats, floor: float) -> Floats:
-    """`maximum(X, floor) @ coefficients + intercepts`. BLAS would round a row by its place."""
-    result = np.empty((len(X), len(intercepts)))
-    n_blocked = len(X) if len(X) >= LEAST_LANES else 0
-    # Rows side by side fill the vector registers. A few rows are summed in the same order.
-    for first in range(0, n_blocked, LANES):
-        n_lanes = min(LANES, n_blocked - first)
-        inputs, totals = np.empty((X.shape[1], n_lanes)), np.empty(n_lanes)
-        for lane in range(n_lanes):
-            for feature in range(X.shape[1]):
-                value = X[first + lane, feature]
-                inputs[feature, lane] = value if value > floor else 0.0
-        for unit in range(len(intercepts)):
-            totals.fill(intercepts[unit])
-            for feature in range(X.shape[1]):
-                coefficient = coefficients[feature, unit]
-                for lane in range(n_lanes):
-                    totals[lane] += inputs[feature, lane] * coefficient
-            for lane in range(n_lanes):
-                result[first + lane, unit] = totals[lane]
-    for row in range(n_blocked, len(X)):
-        for unit in range(len(intercepts)):
-            result[row, unit] = intercepts[unit]
-        for feature in range(X.shape[1]):
-            value = X[row, feature]
-            if value > floor and value != 0.0:
-                for unit in range(len(intercepts)):
-                    result[row, unit] += value * coefficients[feature, unit]
-    return result
+        *hidden, last = self.layers
+        for layer in hidden:
+            X = csr_array(np.maximum(X @ layer.coefficients + layer.intercepts, 0.0))
+        return last.scorer(X)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from counterpoise.compiling import helper, kernel
 from counterpoise.scoring.blocks import dense_columns
 from counterpoise.scoring.explaining.readable import FeatureRule
 from counterpoise.scoring.explaining.shares import Sources, revealed_shares
@@ -77,7 +77,10 @@ class Population(Predictor, kind="population"):
         return self._evaluate_own(dense_columns(X, self.levels.features))
 
     def _evaluate_own(self, X: Matrix) -> Floats:
-        return _vote(self.levels.of_own(X), self._index, self.votes, self.weights, self.prior)
+        levels, result = self.levels.of_own(X), np.empty((X.shape[0], self.n_outputs))
+        matched = np.empty(self._index.shape[2], dtype=np.int64)
+        _vote(levels, self._index, self.votes, self.weights, self.prior, matched, result)
+        return result
 
     def shares(self, X: Matrix, sources: Sources) -> Floats:
         """Only the columns that rules can name need revealing."""
@@ -114,7 +117,7 @@ class Population(Predictor, kind="population"):
         ]
 
 
-@njit(cache=True, nogil=True)
+@helper
 def match(index: Bits, levels: LevelRows, row: int, n_words: int, matched: Bits) -> None:
     """Set one bit in `matched` for each rule whose conditions the row meets."""
     for word in range(n_words):
@@ -125,10 +128,16 @@ def match(index: Bits, levels: LevelRows, row: int, n_words: int, matched: Bits)
             matched[word] &= index[at, level, word]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _vote(levels: LevelRows, index: Bits, votes: Floats, weights: Floats, prior: Floats) -> Floats:
-    result = np.empty((len(levels), len(prior)))
-    matched = np.empty(index.shape[2], dtype=np.int64)
+@kernel
+def _vote(
+    levels: LevelRows,
+    index: Bits,
+    votes: Floats,
+    weights: Floats,
+    prior: Floats,
+    matched: Bits,
+    result: Floats,
+) -> None:
     for row in range(len(levels)):
         match(index, levels, row, len(matched), matched)
         total = 0.0
@@ -145,4 +154,3 @@ def _vote(levels: LevelRows, index: Bits, votes: Floats, weights: Floats, prior:
             total += result[row, k]
         for k in range(len(prior)):
             result[row, k] /= total
-    return result

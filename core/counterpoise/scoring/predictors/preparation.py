@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 
+from counterpoise.compiling import helper, kernel
 from counterpoise.scoring.blocks import Scorer, dense_columns, entries_in
 from counterpoise.scoring.explaining.readable import Condition, FeatureRule
 from counterpoise.scoring.explaining.shares import Sources
@@ -22,6 +22,8 @@ from counterpoise.scoring.storage.checks import (
 )
 from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices, Matrix
+
+ROWS = 32
 
 # Unsigned indexes spare Numba's test for negative ones.
 u = np.uint64
@@ -108,7 +110,9 @@ class Preparation(Record, kind="preparation"):
         return int(self.origins.max(initial=-1))
 
     def _derive(self, X: Floats, sources: Indices) -> Floats:
-        return _derive(X, sources, self.operations, self.starts, self.tables)
+        derived, room = np.empty((len(X), len(sources))), (np.empty(ROWS), np.empty(ROWS, np.intp))
+        _derive(X, sources, self.operations, self.starts, self.tables, *room, derived)
+        return derived
 
     def trace(self, condition: Condition) -> Condition:
         """A condition on a clipped, one-hot or looked-up feature, as one on its source."""
@@ -209,18 +213,37 @@ def _union(
     ]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _derive(
-    X: Floats, sources: Indices, operations: Indices, starts: Indices, tables: Floats
-) -> Floats:
-    result = np.empty((len(X), len(sources)))
-    for first in range(0, len(X), 32):
-        last = first + 32 if first + 32 < len(X) else len(X)
+    X: Floats,
+    sources: Indices,
+    operations: Indices,
+    starts: Indices,
+    tables: Floats,
+    xs: Floats,
+    knots: Indices,
+    derived: Floats,
+) -> None:
+    for first in range(0, len(X), ROWS):
+        n = len(X) - first if len(X) - first < ROWS else ROWS
         for step in range(len(sources)):
             operation, at, size = operations[step], starts[step], starts[step + 1] - starts[step]
             source, n_knots = u(sources[step]), (size - 1) >> 1
-            for row in range(u(first), u(last)):
-                x = X[row, source]
+            if operation == Operation.INTERPOLATE:
+                for row in range(n):
+                    x = X[u(first + row), source]
+                    xs[row], knots[row] = (
+                        _clip(x, tables[u(at + 1)], tables[u(at + n_knots)]),
+                        at + 1,
+                    )
+                # The rows' searches take turns, so that none waits for its last comparison.
+                span = n_knots - 1
+                while span > 1:
+                    for row in range(n):
+                        knots[row] += (span >> 1) * (tables[u(knots[row] + (span >> 1))] <= xs[row])
+                    span -= span >> 1
+            for row in range(n):
+                x = X[u(first + row), source]
                 if x != x:
                     x = tables[at]
                 elif operation == Operation.CLIP:
@@ -231,21 +254,16 @@ def _derive(
                 elif operation == Operation.EQUALS:
                     x = 1.0 if x == tables[u(at + 1)] else 0.0
                 elif operation == Operation.LOOK_UP:
-                    x = tables[u(at + 1 + int(x) if 0 <= x < size - 1 else at)]
+                    x = tables[u(at + 1 + np.int64(x) if 0 <= x < size - 1 else at)]
                 else:
-                    x = _clip(x, tables[u(at + 1)], tables[u(at + n_knots)])
-                    # Counting in vector registers beats a binary search over so few knots.
-                    knot = at + 1
-                    for inner in range(u(at + 2), u(at + n_knots)):
-                        knot += tables[inner] <= x
+                    x, knot = xs[row], knots[row]
                     low, high = tables[u(knot)], tables[u(knot + 1)]
                     start, end = tables[u(knot + n_knots)], tables[u(knot + 1 + n_knots)]
                     x = start + (x - low) / (high - low) * (end - start) if high > low else start
-                result[row, step] = x
-    return result
+                derived[u(first + row), step] = x
 
 
-@njit(nogil=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@helper
 def _clip(x: float, low: float, high: float) -> float:
     x = x if x > low else low
     return x if x < high else high

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from counterpoise.scoring.blocks import Scorer
 from counterpoise.scoring.explaining.shares import Sources
@@ -20,13 +19,9 @@ from counterpoise.scoring.outputs import (
 )
 from counterpoise.scoring.predictor import Predictor
 from counterpoise.scoring.predictors.examples import Examples
+from counterpoise.scoring.predictors.layers import Layer, stack_scorer
 from counterpoise.scoring.storage.checks import require, require_array
 from counterpoise.types import Floats, Indices, Matrix
-
-# exp(-40) is 4e-18, which no sum notices.
-FARTHEST = 40.0
-
-u = np.uint64
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,26 +53,20 @@ class Radial(Predictor, kind="radial"):
     @classmethod
     def fuse(cls, parts: Sequence[Self], columns: Sequence[Indices]) -> Scorer:
         one_by_one = super().fuse(parts, columns)
-        if len({p.output for p in parts}) > 1 or any(p.centres.rows is not None for p in parts):
+        if any(part.centres.rows is not None for part in parts):
             return one_by_one
-        sizes = [(0, 0), *((part.n_features, part.centres.n_examples) for part in parts)]
-        tables = (
-            np.cumsum(sizes, axis=0),
-            np.concatenate(columns),
-            np.concatenate([part.centres.values for part in parts]),
-            np.concatenate([part.centres.squared_lengths for part in parts]),
-            np.array([part.gamma for part in parts]),
-            np.ascontiguousarray(np.concatenate([part.coefficients for part in parts]).T),
-        )
-        intercepts = np.concatenate([part.intercepts for part in parts])
+        score = stack_scorer([part._layers() for part in parts], columns)
         codes, width = output_codes([part.output for part in parts]), parts[0].n_outputs
+        return lambda X: (
+            to_outputs(score(X), codes, width) if isinstance(X, np.ndarray) else one_by_one(X)
+        )
 
-        def score(X: Matrix) -> Floats:
-            if not isinstance(X, np.ndarray):
-                return one_by_one(X)
-            return to_outputs(_kernel_sums(X, *tables) + intercepts, codes, width)
-
-        return score
+    def _layers(self) -> list[Layer]:
+        centres, gamma = self.centres, self.gamma
+        return [
+            Layer(-2 * gamma * centres.by_feature, gamma * centres.squared_lengths, gamma),
+            Layer(self.coefficients, self.intercepts),
+        ]
 
     def evaluate(self, X: Matrix) -> Floats:
         return to_outputs(self.centres.in_blocks(self._scores, X), self._codes, self.n_outputs)
@@ -112,63 +101,3 @@ class Radial(Predictor, kind="radial"):
         for k, coefficients in enumerate(self.coefficients.T):
             shares[:, k, :-1] = self.centres.credit(X, slopes * coefficients, sources)
         return shares
-
-
-@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
-def _kernel_sums(
-    X: Floats,
-    starts: Indices,
-    columns: Indices,
-    values: Floats,
-    lengths: Floats,
-    gammas: Floats,
-    coefficients: Floats,
-) -> Floats:
-    """The scores of several parts. `starts` has each part's first column and first centre.
-
-    Products with the centres skip a row's zeros, which most indicators of categories are.
-    """
-    n_scores = len(coefficients)
-    scores = np.empty((len(X), len(gammas) * n_scores))
-    kernel, xs = np.empty(len(lengths)), np.empty(len(columns) + 3)
-    places = np.empty(len(xs), dtype=np.uint64)
-    first_value = 0
-    for part in range(len(gammas)):
-        first, n_centres = u(starts[part, 1]), starts[part + 1, 1] - starts[part, 1]
-        n_features, gamma = starts[part + 1, 0] - starts[part, 0], gammas[part]
-        for row in range(len(X)):
-            n_filled, length = 0, 0.0
-            for feature in range(n_features):
-                x = X[row, columns[starts[part, 0] + feature]]
-                xs[n_filled], places[n_filled] = -2 * x, first_value + feature * n_centres
-                n_filled, length = n_filled + (x != 0), length + x * x
-            for spare in range(n_filled, n_filled + 3):
-                xs[spare], places[spare] = 0.0, first_value
-            for at in range(u(n_centres)):
-                kernel[at] = length + lengths[first + at]
-            for j in range(0, n_filled, 4):
-                a, b, c, d = places[j], places[j + 1], places[j + 2], places[j + 3]
-                xa, xb, xc, xd = xs[j], xs[j + 1], xs[j + 2], xs[j + 3]
-                for at in range(u(n_centres)):
-                    pair = xa * values[a + at] + xb * values[b + at]
-                    kernel[at] += pair + xc * values[c + at] + xd * values[d + at]
-            for at in range(u(n_centres)):
-                kernel[at] = _decay(gamma * kernel[at])
-            for k in range(n_scores):
-                total = 0.0
-                for at in range(u(n_centres)):
-                    total += kernel[at] * coefficients[k, first + at]
-                scores[row, part * n_scores + k] = total
-        first_value += n_features * n_centres
-    return scores
-
-
-@njit(inline="always")
-def _decay(z: float) -> float:
-    """exp(-z) within 1e-12, as the 256th power of a series, which unlike `exp` is vectorized."""
-    r = (z if z < FARTHEST else FARTHEST) * (-1 / 256)
-    tail = 1 / 24 + r * (1 / 120 + r * (1 / 720))
-    root = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * tail)))
-    for _ in range(8):
-        root *= root
-    return root

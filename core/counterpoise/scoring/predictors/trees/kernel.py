@@ -5,16 +5,18 @@ tree's crown a block at a time, in vector registers. Either way a row's leaves a
 same order, so its sum is the same to the last bit.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from counterpoise.compiling import helper, kernel
 from counterpoise.scoring.predictors.trees.nodes import Ints, Words
+from counterpoise.scoring.predictors.vectors import aligned, spread
 from counterpoise.types import Floats, Indices
 
 Bytes: TypeAlias = NDArray[np.int8]
@@ -22,18 +24,53 @@ Bytes: TypeAlias = NDArray[np.int8]
 LANES = 128
 RANKS_PER_PLANE = 255
 # Below this many rows, most of a block's lanes would be idle.
-LEAST_BLOCK = 12
+LEAST_BLOCK = 8
 FEW_CUTS = 48
+# So many pairs of a tree and a row walk side by side.
+WALKERS = 2048
 UNKNOWN_CODE = 1 << 30
 ROOT, FIRST_STEP, LAST_STEP, FIRST_EXIT, IS_WHOLE, FIRST_SCORE, WIDTH, END_OF_RUN = range(8)
 
 # Unsigned indexes spare Numba's test for negative ones, which would double the inner loops.
 u = np.uint64
-helper = njit(nogil=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_NO_BYTES = np.empty((0, LANES), np.int8)
 
 
-@njit(cache=True, nogil=True)
-def add_leaves(
+class Layout(NamedTuple):
+    """The tables of `lay_out`."""
+
+    channels: Indices
+    trees: Ints
+    cuts: Floats
+    splits: Ints
+    sets: Words
+    planes: Indices
+    plane_tables: Bytes
+    steps: Ints
+    exits: Ints
+    exit_values: Floats
+    values: Floats
+
+
+def add_leaves(X: Floats, layout: Layout, n_scores: int) -> Floats:
+    """The sums, of shape (rows, n_scores)."""
+    is_block = len(X) >= LEAST_BLOCK
+    lanes = LANES if is_block else len(X)
+    scores = np.empty((len(X), n_scores))
+    _add_leaves(
+        X,
+        *layout,
+        np.empty((len(layout.channels), lanes), np.int32),
+        aligned((len(layout.planes) + 4, LANES), np.int8) if is_block else _NO_BYTES,
+        np.empty((2, WALKERS), np.int32),
+        np.empty((n_scores + 1, lanes)),
+        scores,
+    )
+    return scores
+
+
+@kernel
+def _add_leaves(
     X: Floats,
     channels: Indices,
     trees: Ints,
@@ -46,49 +83,54 @@ def add_leaves(
     exits: Ints,
     exit_values: Floats,
     values: Floats,
-    n_scores: int,
-) -> Floats:
-    """The sums, of shape (rows, n_scores)."""
-    scores = np.empty((len(X), n_scores))
-    lanes = LANES if len(X) >= LEAST_BLOCK else len(X)
-    ranks = np.empty((len(channels), lanes), np.int32)
-    sums, column = np.empty((n_scores, lanes)), np.empty(lanes)
-    work = np.empty((3, len(trees) + LANES), np.int32)
-    bytes_ = np.empty((len(planes) + 4, LANES), np.int8)
+    ranks: Ints,
+    bytes_: Bytes,
+    work: Ints,
+    sums: Floats,
+    scores: Floats,
+) -> None:
+    """A walker is a tree and a row, numbered by the tree's place in its group and then the lane.
+
+    `nodes` has the node that each has reached, and `walking` lists those that are at no leaf yet.
+    The last row of `sums` is room for one column of `X`.
+    """
+    walking, nodes, spare = work[0], work[1], len(planes)
     for first in range(0, len(X), LANES):
         n = len(X) - first if len(X) - first < LANES else LANES
-        _rank(X, first, n, channels, cuts, column, ranks)
-        for score in range(n_scores):
-            for lane in range(lanes):
-                sums[score, lane] = 0.0
-        if n < LEAST_BLOCK:
+        _rank(X, first, n, channels, cuts, sums[-1], ranks)
+        for score in range(len(sums)):
             for lane in range(n):
-                _add_row(lane, ranks, trees, splits, sets, values, work, sums)
-        else:
+                sums[score, lane] = 0.0
+        is_block, lane_bits, tree = n >= LEAST_BLOCK, np.int64(0), np.int64(0)
+        while 1 << lane_bits < n:
+            lane_bits += 1
+        if is_block:
             _fill_planes(n, ranks, planes, plane_tables, bytes_)
-            tree = 0
-            while tree < len(trees):
-                taken = _add_whole(tree, n, bytes_, trees, steps, exit_values, sums)
-                if not taken:
-                    _add_deep(
-                        tree,
-                        n,
-                        bytes_,
-                        ranks,
-                        trees,
-                        steps,
-                        exits,
-                        splits,
-                        sets,
-                        values,
-                        work,
-                        sums,
-                    )
-                tree += taken if taken else 1
+        while tree < len(trees):
+            end = np.int64(trees[tree, END_OF_RUN] if is_block else len(trees))
+            if is_block and tree + 4 <= end and trees[tree + 3, IS_WHOLE]:
+                _add_whole(tree, n, bytes_, trees, steps, exit_values, sums)
+                tree += 4
+                continue
+            stop = tree + (WALKERS >> lane_bits)
+            stop, n_walking = stop if stop < end else end, u(0)
+            for at in range(tree, stop):
+                walker, first_exit = u(at - tree << lane_bits), u(trees[at, FIRST_EXIT])
+                if is_block:
+                    _cross_crown(bytes_, steps, trees[at, FIRST_STEP], trees[at, LAST_STEP], spare)
+                for lane in range(u(n)):
+                    if is_block:
+                        node = exits[first_exit + np.uint8(bytes_[u(spare), lane])]
+                    else:
+                        node = trees[at, ROOT]
+                    walking[n_walking], nodes[walker + lane] = walker + lane, node
+                    n_walking += u(node >= 0)
+            _walk(n_walking, lane_bits, ranks, splits, sets, walking, nodes)
+            _add_reached(tree, stop, n, lane_bits, trees, nodes, values, sums)
+            tree = stop
         for lane in range(n):
-            for score in range(n_scores):
+            for score in range(len(sums) - 1):
                 scores[first + lane, score] = sums[score, lane]
-    return scores
 
 
 @helper
@@ -104,7 +146,7 @@ def _rank(
         if span == 0:
             for lane in range(n):
                 x = column[lane]
-                ranks[channel, lane] = int(x) if -1 < x < UNKNOWN_CODE else UNKNOWN_CODE
+                ranks[channel, lane] = np.int64(x) if -1 < x < UNKNOWN_CODE else UNKNOWN_CODE
             continue
         for lane in range(n):
             ranks[channel, lane] = 0
@@ -131,57 +173,58 @@ def _rank(
 
 
 @helper
-def _walk(n_walkers: int, lane: int, ranks: Ints, splits: Ints, sets: Words, work: Ints) -> None:
-    """Lead the walkers listed in `work[0]` from their splits in `work[1]` to leaves in `work[2]`.
-
-    They are trees of the row in `lane` or, if that is -1, lanes of one tree.
-    """
-    while n_walkers:
-        kept = 0
-        for at in range(n_walkers):
-            walker, split = work[0, at], u(work[1, at])
-            rank = ranks[u(splits[split, 0]), u(walker if lane < 0 else lane)]
-            test = splits[split, 1]
+def _walk(
+    n_walking: np.uint64,
+    lane_bits: int,
+    ranks: Ints,
+    splits: Ints,
+    sets: Words,
+    walking: Ints,
+    nodes: Ints,
+) -> None:
+    """Lead the walkers to their leaves, each one step at a time."""
+    while n_walking:
+        kept = u(0)
+        for at in range(n_walking):
+            walker = walking[at]
+            split = 4 * nodes[u(walker)]
+            rank = ranks[u(splits[u(split)]), u(walker & (1 << lane_bits) - 1)]
+            test = splits[u(split + 1)]
             if test >= 0:
                 side = np.int64(rank > test)
             else:
                 is_within = np.int64(rank >> 5 < sets[u(~test)])
                 word = sets[u(-test + (rank >> 5) * is_within)]
                 side = 1 - (word >> (rank & 31) & is_within)
-            child = splits[split, u(2 + side)]
-            work[0, u(kept)], work[1, u(kept)], work[2, u(walker)] = walker, child, child
-            kept += child >= 0
-        n_walkers = kept
+            child = splits[u(split + 2 + side)]
+            walking[kept], nodes[u(walker)] = walker, child
+            kept += u(child >= 0)
+        n_walking = kept
 
 
 @helper
-def _add_row(
-    lane: int,
-    ranks: Ints,
+def _add_reached(
+    first: int,
+    stop: int,
+    n: int,
+    lane_bits: int,
     trees: Ints,
-    splits: Ints,
-    sets: Words,
+    nodes: Ints,
     values: Floats,
-    work: Ints,
     sums: Floats,
 ) -> None:
-    n_walkers = 0
-    for tree in range(len(trees)):
-        root = trees[tree, ROOT]
-        work[0, u(n_walkers)], work[1, u(n_walkers)], work[2, tree] = tree, root, root
-        n_walkers += root >= 0
-    _walk(n_walkers, lane, ranks, splits, sets, work)
-    # Trees come in runs that add to the same scores, so a sum can stay in a register.
-    first = 0
-    while first < len(trees):
-        last = int(trees[first, END_OF_RUN])
-        for k in range(trees[first, WIDTH]):
-            score = u(trees[first, FIRST_SCORE] + k)
-            total = sums[score, u(lane)]
-            for tree in range(u(first), u(last)):
-                total += values[u(~work[2, tree] + k)]
-            sums[score, u(lane)] = total
-        first = last
+    """Trees come in runs that add to the same scores, so a sum can stay in a register."""
+    tree = first
+    while tree < stop:
+        end = trees[tree, END_OF_RUN] if trees[tree, END_OF_RUN] < stop else stop
+        for k in range(trees[tree, WIDTH]):
+            score = u(trees[tree, FIRST_SCORE] + k)
+            for lane in range(n):
+                total = sums[score, lane]
+                for at in range(tree - first, end - first):
+                    total += values[u(k + ~nodes[u((at << lane_bits) + lane)])]
+                sums[score, lane] = total
+        tree = end
 
 
 @helper
@@ -203,14 +246,9 @@ def _fill_planes(n: int, ranks: Ints, planes: Indices, tables: Bytes, bytes_: By
 @helper
 def _add_whole(
     tree: int, n: int, bytes_: Bytes, trees: Ints, steps: Ints, exit_values: Floats, sums: Floats
-) -> int:
-    """Add the next four trees, if each is all crown and adds to the same one score."""
-    if tree + 4 > len(trees):
-        return 0
+) -> None:
+    """Add four trees that are all crown and add to the same one score."""
     score, spare = trees[tree, FIRST_SCORE], len(bytes_) - 4
-    for at in range(tree, tree + 4):
-        if not trees[at, IS_WHOLE] or trees[at, WIDTH] != 1 or trees[at, FIRST_SCORE] != score:
-            return 0
     for k in range(4):
         _cross_crown(
             bytes_, steps, trees[tree + k, FIRST_STEP], trees[tree + k, LAST_STEP], spare + k
@@ -222,35 +260,6 @@ def _add_whole(
         total += exit_values[b + np.uint8(bytes_[u(spare + 1), lane])]
         total += exit_values[c + np.uint8(bytes_[u(spare + 2), lane])]
         sums[u(score), lane] = total + exit_values[d + np.uint8(bytes_[u(spare + 3), lane])]
-    return 4
-
-
-@helper
-def _add_deep(
-    tree: int,
-    n: int,
-    bytes_: Bytes,
-    ranks: Ints,
-    trees: Ints,
-    steps: Ints,
-    exits: Ints,
-    splits: Ints,
-    sets: Words,
-    values: Floats,
-    work: Ints,
-    sums: Floats,
-) -> None:
-    spare, first_exit, n_walkers = len(bytes_) - 1, u(trees[tree, FIRST_EXIT]), 0
-    _cross_crown(bytes_, steps, trees[tree, FIRST_STEP], trees[tree, LAST_STEP], spare)
-    for lane in range(n):
-        node = exits[first_exit + np.uint8(bytes_[u(spare), lane])]
-        work[0, u(n_walkers)], work[1, u(n_walkers)], work[2, lane] = lane, node, node
-        n_walkers += node >= 0
-    _walk(n_walkers, np.int64(-1), ranks, splits, sets, work)
-    for k in range(trees[tree, WIDTH]):
-        score = u(trees[tree, FIRST_SCORE] + k)
-        for lane in range(n):
-            sums[score, lane] += values[u(~work[2, lane] + k)]
 
 
 @intrinsic
@@ -269,16 +278,14 @@ def _cross_crown(_: Any, bytes_: Any, steps: Any, first: Any, last: Any, to: Any
             context.make_array(signature.args[at])(context, builder, arguments[at]).data
             for at in (0, 1)
         )
-        int32, int64 = ir.IntType(32), ir.IntType(64)
-        lanes, words = ir.VectorType(ir.IntType(8), LANES), ir.VectorType(int32, LANES // 4)
+        int64, lanes = ir.IntType(64), ir.VectorType(ir.IntType(8), LANES)
 
         def plane(number: Any) -> Any:
             start = builder.gep(planes, [builder.mul(number, int64(LANES))])
             return builder.bitcast(start, lanes.as_pointer())
 
         def broadcast(word: Any) -> Any:
-            vector = builder.insert_element(words(ir.Undefined), word, int32(0))
-            return builder.bitcast(builder.shuffle_vector(vector, vector, words(None)), lanes)
+            return builder.bitcast(spread(builder, word, LANES // 4), lanes)
 
         exits = cgutils.alloca_once_value(builder, lanes(None))
         with cgutils.for_range_slice(builder, arguments[2], arguments[3], int64(1)) as (step, _):

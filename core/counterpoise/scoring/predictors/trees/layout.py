@@ -11,20 +11,24 @@ of rows at once, on *planes* of one byte for each row. Below the crown a row wal
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import Scorer, dense_columns
-from counterpoise.scoring.predictors.trees.kernel import LANES, RANKS_PER_PLANE, add_leaves
+from counterpoise.scoring.predictors.trees.kernel import (
+    IS_WHOLE,
+    LANES,
+    RANKS_PER_PLANE,
+    Layout,
+    add_leaves,
+)
 from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints, Nodes, add_children, starts_of
 from counterpoise.types import Floats, Indices, Mask, Matrix
 
 # A crown's exits are numbered in one byte.
 MAX_CROWN = 255
-# Trees up to this many splits are all crown: that costs less than checking who must walk on.
-WHOLE_CROWN = 96
-# In a larger tree, walking is cheaper at a split that fewer rows than this reach.
-LEAST_CROWN_SHARE = 1 / 200
+# In a tree with more splits, walking is cheaper at one that fewer rows than this reach.
+LEAST_CROWN_SHARE = 1 / 300
 # The sign bit is left out, as bytes are compared with their sign.
 SETS_PER_PLANE = 7
 MAX_CROWN_SET_WORDS = 128
@@ -51,20 +55,25 @@ def lay_out(
     exit_values = values[np.maximum(~exits, 0)]
     run = first_score * (n_scores + 1) + width
     end_of_run = np.searchsorted(np.sort(run), run, side="right")
-    trees = np.column_stack([trees, first_score, width, end_of_run])[np.argsort(run, kind="stable")]
-    tables = (cuts, splits, sets, planes, plane_tables, steps, exits, exit_values, values)
-    trees = np.ascontiguousarray(trees, dtype=np.int32)
+    # Trees that are all crown and have one score lead their run, to be added four at a time.
+    trees[:, IS_WHOLE] &= width == 1
+    order = np.lexsort((-trees[:, IS_WHOLE], run))
+    trees = np.column_stack([trees, first_score, width, end_of_run])[order].astype(np.int32, "C")
+    splits = splits.ravel()
+    layout = Layout(
+        channels, trees, cuts, splits, sets, planes, plane_tables, steps, exits, exit_values, values
+    )
     used, position = np.unique(channels[:, 0], return_inverse=True)
-    compact = np.column_stack([position, channels[:, 1:]])
+    compact = layout._replace(channels=np.column_stack([position, channels[:, 1:]]))
 
     def score(X: Matrix) -> Floats:
         if isinstance(X, np.ndarray):
-            return add_leaves(X, channels, trees, *tables, n_scores)
+            return add_leaves(X, layout, n_scores)
         # Text can bring thousands of used columns, so few rows are made dense at a time.
         starts = range(0, X.shape[0], LANES)
         parts = [X] if len(starts) <= 1 else (X[at : at + LANES] for at in starts)
         blocks = (dense_columns(part, used) for part in parts)
-        return np.vstack([add_leaves(block, compact, trees, *tables, n_scores) for block in blocks])
+        return np.vstack([add_leaves(block, compact, n_scores) for block in blocks])
 
     return score
 
@@ -100,7 +109,7 @@ def _crowns(nodes: Nodes, cover: NDArray[np.float32]) -> Mask:
     """Mark the splits of the crowns. A marked split's parent is always marked too."""
     reach = nodes.sum_up(cover[:, None].astype(np.float64))[:, 0]
     share = reach / np.repeat(reach[nodes.tree_starts[:-1]], nodes.tree_size)
-    is_small = np.repeat(nodes.tree_size <= 2 * WHOLE_CROWN + 1, nodes.tree_size)
+    is_small = np.repeat(nodes.tree_size <= 2 * MAX_CROWN + 1, nodes.tree_size)
     wanted = (nodes.feature != LEAF) & (is_small | (share >= LEAST_CROWN_SHARE))
     candidates = np.flatnonzero(wanted & (nodes.set_size <= MAX_CROWN_SET_WORDS))
     tree = np.searchsorted(nodes.tree_starts, candidates, side="right")
@@ -187,16 +196,16 @@ def _steps(
     return np.ascontiguousarray(steps), exits, np.column_stack(columns)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _unmark_orphans(left: Ints, right: Ints, in_crown: Mask) -> None:
     for node in range(len(left)):
         if not in_crown[node]:
             in_crown[node + left[node]] = in_crown[node + right[node]] = False
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _number_exits(left: Ints, right: Ints, n_exits: Floats, first_exit: Indices) -> None:
     for node in range(len(left)):
         if left[node]:
             first_exit[node + left[node]] = first_exit[node]
-            first_exit[node + right[node]] = first_exit[node] + int(n_exits[node + left[node], 0])
+            first_exit[node + right[node]] = first_exit[node] + n_exits[node + left[node], 0]

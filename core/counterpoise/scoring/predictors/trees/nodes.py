@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Self, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.storage.checks import (
     require,
     require_array,
@@ -120,7 +120,7 @@ def starts_of(sizes: NDArray[np.integer]) -> Indices:
     return starts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_children(left: Ints, right: Ints, totals: Floats) -> None:
     """Set each node that has children to the sum of theirs, from the leaves up."""
     for node in range(len(left) - 1, -1, -1):

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import Scorer, dense_columns
 from counterpoise.scoring.explaining.readable import Condition, FeatureRule, merged
 from counterpoise.scoring.explaining.shares import Sources
@@ -147,7 +147,7 @@ def _leaf_paths(nodes: Nodes) -> Iterator[tuple[int, list[Condition]]]:
         pending.append((node + nodes.left[node], merged([*path, left])))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _credit_paths(
     X: Floats,
     column_of: Indices,
@@ -171,7 +171,7 @@ def _credit_paths(
                     goes_left = gaps_left[node]
                 elif n_words:
                     goes_left = -1 < x < 32 * n_words and (
-                        words[set_starts[node] + (int(x) >> 5)] >> (int(x) & 31) & 1 == 1
+                        words[set_starts[node] + (np.int64(x) >> 5)] >> (np.int64(x) & 31) & 1 == 1
                     )
                 child = node + (left[node] if goes_left else right[node])
                 for k in range(expected.shape[1]):
