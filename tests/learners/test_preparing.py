@@ -7,7 +7,8 @@ from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.preprocessing import scale
 
 from counterpoise import learners
-from counterpoise.learners.preparing import fingerprints, fit_preparation
+from counterpoise.learners.copies import fingerprints
+from counterpoise.learners.preparing import fit_preparation
 from tests.scoring.cases import CATEGORICAL, mixed_rows
 
 

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterpoise.search.folds import copy_units, spatial_blocks, stratified_folds
-from counterpoise.search.plan import Plan
-from counterpoise.search.roles import Roles
-from counterpoise.search.tasks import objective_for
+from counterpoise.search.request import objective_for
+from counterpoise.search.validation.copies import copy_units
+from counterpoise.search.validation.folds import spatial_blocks, stratified_folds
+from counterpoise.search.validation.plan import Plan
+from counterpoise.search.validation.roles import Roles
 from counterpoise.tables import as_table
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from counterpoise.search import stacking
-from counterpoise.search.stacking import stack_classes
+from counterpoise.search.classification import stacking
+from counterpoise.search.classification.stacking import stack_classes
 
 
 def members_of(n_classes, n_rows=2_000):

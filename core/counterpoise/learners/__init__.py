@@ -1,38 +1,5 @@
 """Learners in the style of scikit-learn, each of which exports itself as plain data."""
 
-from counterpoise.learners.boosting import GradientBoostingClassifier, GradientBoostingRegressor
-from counterpoise.learners.evolved import UCSClassifier, XCSClassifier
-from counterpoise.learners.forests import (
-    ExtraTreesClassifier,
-    ExtraTreesRegressor,
-    RandomForestClassifier,
-    RandomForestRegressor,
-)
-from counterpoise.learners.knn import KNNClassifier, KNNRegressor
-from counterpoise.learners.linear import LinearClassifier, LinearRegressor
-from counterpoise.learners.network import NetworkClassifier, NetworkRegressor
-from counterpoise.learners.svm import SVMClassifier, SVMRegressor
-from counterpoise.learners.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from counterpoise.learners.under_bagging import UnderBaggingClassifier
+import lazy_loader
 
-__all__ = [
-    "DecisionTreeClassifier",
-    "DecisionTreeRegressor",
-    "ExtraTreesClassifier",
-    "ExtraTreesRegressor",
-    "GradientBoostingClassifier",
-    "GradientBoostingRegressor",
-    "KNNClassifier",
-    "KNNRegressor",
-    "LinearClassifier",
-    "LinearRegressor",
-    "NetworkClassifier",
-    "NetworkRegressor",
-    "RandomForestClassifier",
-    "RandomForestRegressor",
-    "SVMClassifier",
-    "SVMRegressor",
-    "UCSClassifier",
-    "UnderBaggingClassifier",
-    "XCSClassifier",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

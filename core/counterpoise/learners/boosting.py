@@ -22,7 +22,8 @@ from counterpoise.learners.base import (
     checked_weights,
     mean_and_spread,
 )
-from counterpoise.learners.preparing import even_folds, fit_preparation
+from counterpoise.learners.copies import even_folds
+from counterpoise.learners.preparing import fit_preparation
 from counterpoise.method import declare
 from counterpoise.scoring import Predictor, Prepared, from_lightgbm
 from counterpoise.types import Floats, Matrix

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import logit, ndtri
 
 from counterpoise.errors import InputError
+from counterpoise.learners.copies import even_folds
 from counterpoise.scoring import Preparation
 from counterpoise.scoring.blocks import dense_columns
 from counterpoise.scoring.predictors.preparation import Operation, Step
@@ -189,28 +190,6 @@ def _prior_rows(sizes: Floats, excess: Floats, variance: float) -> float:
     seen = sizes > 0
     between = ((excess[seen] ** 2 / sizes[seen]).sum() - (seen.sum() - 1) * variance) / sizes.sum()
     return float(np.clip(variance / max(between, 1e-12), 2.0, 500.0))
-
-
-def fingerprints(X: Matrix, seed: int = 0) -> NDArray[np.uint64]:
-    """A number for each row, which is the same for equal rows."""
-    multipliers = np.random.default_rng(seed).integers(1 << 63, size=X.shape[1], dtype=np.uint64)
-    values = X if isinstance(X, np.ndarray) else X.data
-    # Zeros and gaps each have more than one pattern of bits.
-    bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
-    bits ^= bits >> np.uint64(32)
-    if not isinstance(X, np.ndarray):
-        bits = sparse.csr_array((bits, X.indices, X.indptr), shape=X.shape)
-    return bits @ (multipliers | np.uint64(1))
-
-
-def even_folds(X: Matrix, y: NDArray[Any], n_folds: int, seed: int) -> Indices:
-    """Folds of even targets, in which copies of a row stay together so as not to reveal it."""
-    fingerprint = fingerprints(X, seed)
-    order = np.lexsort((fingerprint, y))
-    is_new = np.diff(fingerprint[order], prepend=fingerprint[order[:1]]) != 0
-    folds = np.empty(len(y), dtype=np.intp)
-    folds[order] = np.cumsum(is_new) % n_folds
-    return folds
 
 
 def _with_columns(rows: Matrix, columns: dict[int, Floats], n_derived: int) -> Matrix:

@@ -6,8 +6,8 @@ import numpy as np
 
 from counterpoise.decision import LOWER_IS_BETTER
 from counterpoise.search.objective import Objective, Stack
-from counterpoise.search.plan import Plan
 from counterpoise.search.trials import Trial
+from counterpoise.search.validation.plan import Plan
 from counterpoise.types import Floats, Indices
 
 DEFAULT_SCORING_US = 200.0

@@ -3,8 +3,8 @@
 import re
 
 from counterpoise.search.pipeline import describe
-from counterpoise.search.plan import Plan
 from counterpoise.search.trials import Fit, Trial
+from counterpoise.search.validation.plan import Plan
 from counterpoise.tables.table import listed
 
 # How a learner begins the warning that it was stopped.

@@ -7,10 +7,10 @@ from scipy.special import stdtrit
 
 from counterpoise.decision import LOWER_IS_BETTER, Estimate
 from counterpoise.search.blending import Blender, Choice
-from counterpoise.search.folds import stratified_folds
 from counterpoise.search.pipeline import describe, is_resampled, without_resampling
 from counterpoise.search.results import Entry
 from counterpoise.search.trials import Trial
+from counterpoise.search.validation.folds import stratified_folds
 
 JACKKNIFE_PARTS = 10
 

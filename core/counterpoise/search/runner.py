@@ -14,8 +14,8 @@ from counterpoise.method import PipelineSpec
 from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import declared_seconds, describe
-from counterpoise.search.plan import Plan
 from counterpoise.search.trials import Data, Fit, Job, Trial, run_job
+from counterpoise.search.validation.plan import Plan
 from counterpoise.types import Floats, Indices
 
 # A fit on fewer rows gains little from threads of its own.

@@ -7,29 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from counterpoise.errors import InputError
 from counterpoise.learners.thinning import thin
 from counterpoise.monitoring import with_reference
 from counterpoise.profile import find_traps
 from counterpoise.scoring import Blend, HeldOut, Model, Predictor
 from counterpoise.search import caveats
 from counterpoise.search.blending import Blender, Choice
-from counterpoise.search.candidates import allowed_candidates, check_methods, unsuited
-from counterpoise.search.folds import copy_units
+from counterpoise.search.candidates import allowed_candidates
+from counterpoise.search.classification.stacking import MAX_CELLS
 from counterpoise.search.leaderboard import Leaderboard
-from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import is_resampled
-from counterpoise.search.plan import Plan
 from counterpoise.search.race import Race
 from counterpoise.search.regression.lags import with_lags
+from counterpoise.search.request import understand
 from counterpoise.search.results import Member, Members, Report
-from counterpoise.search.roles import Roles, not_features, refuse_resampled, usable_rows
 from counterpoise.search.runner import Request, Runner
 from counterpoise.search.specs import TrainSpec
-from counterpoise.search.stacking import MAX_CELLS
-from counterpoise.search.tasks import objective_for
 from counterpoise.search.trials import Data
+from counterpoise.search.validation.copies import copy_units
+from counterpoise.search.validation.plan import Plan
+from counterpoise.search.validation.roles import not_features
 from counterpoise.tables import Encoder, Table
 from counterpoise.types import Progress, no_progress
 
@@ -45,12 +43,6 @@ class Trained:
     report: Report
 
 
-def check(table: Table, spec: TrainSpec) -> None:
-    """Raise an `InputError` for what cannot work. It reads the cells of `named_columns` only."""
-    _, objective, roles = _understand(table, spec)
-    Plan.make(objective, roles, spec)
-
-
 def train(
     table: Table, spec: TrainSpec, progress: Progress = no_progress, scheduler: str | None = None
 ) -> Trained:
@@ -58,31 +50,11 @@ def train(
     return _Training(table, spec, progress).run(scheduler)
 
 
-def _understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective, Roles]:
-    for name in (*spec.named_columns, *spec.ignore, *filter(None, [spec.series])):
-        table.column(name)
-    names = {column.name for column in table.columns}
-    refuse_resampled(table)
-    excluded = not_features(table, spec)
-    if names <= set(excluded) and not spec.lags:
-        raise InputError("No column is left to learn from.")
-    table, warnings = usable_rows(table, spec)
-    objective = objective_for(table, spec)
-    if warnings:
-        others = [text for text in objective.warnings if not text.startswith("Left out:")]
-        objective.warnings = warnings + others
-    check_methods(spec, objective.task)
-    features = [column for column in table.columns if column.name not in excluded]
-    if spec.pipeline and (reason := unsuited(spec.pipeline, objective.task, features)):
-        raise InputError(reason)
-    return table, objective, Roles.read(table, spec, objective.rows)
-
-
 class _Training:
     def __init__(self, table: Table, spec: TrainSpec, progress: Progress) -> None:
         self.start, self.spec, self.progress = time.monotonic(), spec, progress
         progress(0.0, "preparing the rows")
-        table, self.objective, roles = _understand(table, spec)
+        table, self.objective, roles = understand(table, spec)
         objective, excluded = self.objective, not_features(table, spec)
         ignored = [name for name in excluded if name != spec.target]
         positive = None if objective.positive is None else objective.classes[objective.positive]

@@ -13,17 +13,17 @@ from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import HeldOut
 from counterpoise.search.comparison.specs import CompareSpec
-from counterpoise.search.folds import (
+from counterpoise.search.objective import Objective
+from counterpoise.search.pipeline import fit_pipeline
+from counterpoise.search.request import objective_for
+from counterpoise.search.specs import TrainSpec
+from counterpoise.search.validation.folds import (
     ALWAYS_TRAINING,
     copy_units,
     keep_strata_in_training,
     stratified_folds,
 )
-from counterpoise.search.objective import Objective
-from counterpoise.search.pipeline import fit_pipeline
-from counterpoise.search.roles import Roles, not_features
-from counterpoise.search.specs import TrainSpec
-from counterpoise.search.tasks import objective_for
+from counterpoise.search.validation.roles import Roles, not_features
 from counterpoise.tables import Encoder, Table
 from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
 

@@ -15,7 +15,7 @@ from counterpoise.search.comparison.results import Comparison, Score
 from counterpoise.search.comparison.specs import CompareSpec, Entrant
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import check_pipeline, describe
-from counterpoise.search.roles import refuse_resampled
+from counterpoise.search.validation.roles import refuse_resampled
 from counterpoise.tables import Table
 from counterpoise.tables.table import quoted
 from counterpoise.types import Progress, Task, no_progress

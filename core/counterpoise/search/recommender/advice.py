@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from counterpoise.profile import quick_measures
+from counterpoise import profile
 from counterpoise.search.pipeline import describe, is_resampled
 from counterpoise.search.recommender.experience import Forecaster, shipped_forecaster
 from counterpoise.search.results import Recommendation
@@ -39,7 +39,7 @@ _WORDS: dict[str, tuple[str, str, Callable[[float], str]]] = {
 
 def recommend(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> list[Recommendation]:
     """The best first. Each further one is the best hedge, and at least one resamples."""
-    forecaster, measures = shipped_forecaster(), quick_measures(X, y, categorical)
+    forecaster, measures = shipped_forecaster(), profile.quick_measures(X, y, categorical)
     experience, expected = forecaster.experience, forecaster.expect(measures)
     barred = SLOW_ON_TEXT if measures["has_text"] else ()
     ranked = forecaster.rank(measures)

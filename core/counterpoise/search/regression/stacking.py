@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from counterpoise.types import Floats
 
@@ -25,5 +25,5 @@ def stack_values(members: Sequence[Floats], y: Floats, weights: Floats) -> Float
     spreads, axes = np.linalg.eigh(covariance)
     root = np.sqrt(np.maximum(spreads, SHRINKAGE))
     # The least s'Cs - 2 Σs over s >= 0 is a multiple of the least s'Cs over shares.
-    shares = nnls(root[:, None] * axes.T, axes.sum(axis=0) / root)[0]
+    shares = scipy.optimize.nnls(root[:, None] * axes.T, axes.sum(axis=0) / root)[0]
     return shares / shares.sum()

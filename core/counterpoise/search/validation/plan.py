@@ -7,16 +7,16 @@ import numpy as np
 
 from counterpoise.errors import ClassTooSmallError, InputError
 from counterpoise.learners.thinning import thin
-from counterpoise.search.folds import (
+from counterpoise.search.objective import Objective
+from counterpoise.search.results import Validation
+from counterpoise.search.specs import TrainSpec
+from counterpoise.search.validation.folds import (
     ALWAYS_TRAINING,
     keep_strata_in_training,
     stratified_folds,
     time_folds,
 )
-from counterpoise.search.objective import Objective
-from counterpoise.search.results import Validation
-from counterpoise.search.roles import Roles
-from counterpoise.search.specs import TrainSpec
+from counterpoise.search.validation.roles import Roles
 from counterpoise.types import Codes, Floats, Indices
 
 # Every candidate scores every class of every held-out row, so their number follows the budget.

@@ -20,10 +20,10 @@ from counterpoise.decision.rules import Guarantee
 from counterpoise.errors import ClassTooSmallError, InputError, LimitError
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import HeldOut, Model
+from counterpoise.search.classification.portfolio import starting_pipelines
+from counterpoise.search.classification.stacking import stack_classes
 from counterpoise.search.objective import Objective, Stack, Verdict, blended
-from counterpoise.search.portfolio import starting_pipelines
 from counterpoise.search.specs import TrainSpec
-from counterpoise.search.stacking import stack_classes
 from counterpoise.tables import MAX_CLASSES, Table, class_target
 from counterpoise.tables.table import listed
 from counterpoise.types import Codes, Floats, Matrix

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.search.folds import spatial_blocks
 from counterpoise.search.specs import TrainSpec
+from counterpoise.search.validation.folds import spatial_blocks
 from counterpoise.tables import Table
 from counterpoise.types import Floats, Indices, Mask
 

@@ -7,8 +7,7 @@ towards being equal, so that a few rare rows cannot bet everything on one lucky 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import solve_triangular
-from scipy.optimize import nnls
+import scipy
 
 from counterpoise.learners.thinning import thin
 from counterpoise.scoring.outputs import floored_log
@@ -94,5 +93,6 @@ def _bounded_step(shares: Floats, gradient: Floats, curvature: Floats) -> Floats
     reduced = curvature[:n, :n] - curvature[:n, n:] @ solved[:, :n]
     pull = reduced @ shares - gradient[:n] + curvature[:n, n:] @ solved[:, n]
     lower = np.linalg.cholesky(reduced)
-    step = nnls(lower.T, solve_triangular(lower, pull, lower=True))[0] - shares
+    goal = scipy.linalg.solve_triangular(lower, pull, lower=True)
+    step = scipy.optimize.nnls(lower.T, goal)[0] - shares
     return np.concatenate([step, -solved[:, n] - solved[:, :n] @ step])

@@ -1,0 +1,36 @@
+from .boosting import GradientBoostingClassifier, GradientBoostingRegressor
+from .evolved import UCSClassifier, XCSClassifier
+from .forests import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from .knn import KNNClassifier, KNNRegressor
+from .linear import LinearClassifier, LinearRegressor
+from .network import NetworkClassifier, NetworkRegressor
+from .svm import SVMClassifier, SVMRegressor
+from .tree import DecisionTreeClassifier, DecisionTreeRegressor
+from .under_bagging import UnderBaggingClassifier
+
+__all__ = [
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
+    "ExtraTreesClassifier",
+    "ExtraTreesRegressor",
+    "GradientBoostingClassifier",
+    "GradientBoostingRegressor",
+    "KNNClassifier",
+    "KNNRegressor",
+    "LinearClassifier",
+    "LinearRegressor",
+    "NetworkClassifier",
+    "NetworkRegressor",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
+    "SVMClassifier",
+    "SVMRegressor",
+    "UCSClassifier",
+    "UnderBaggingClassifier",
+    "XCSClassifier",
+]

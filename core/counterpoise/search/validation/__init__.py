@@ -1,0 +1,1 @@
+"""Which rows each fit may learn from, and which test it."""
