@@ -26,7 +26,8 @@ from counterpoise_service.monitoring.logs import start_logging
 
 log = logging.getLogger(__name__)
 
-NICENESS = 19
+# Enough to leave the server its core. Much more, and other programs starve a job of its budget.
+NICER_BY = 5
 
 
 class JobWaiting(Exception):
@@ -100,10 +101,10 @@ class Child:
 
 def _yield_to_requests() -> None:
     """On Linux a priority is one thread's, and imports have started some threads already."""
-    threads = Path("/proc/self/task")
+    threads, niceness = Path("/proc/self/task"), os.nice(0) + NICER_BY
     for id in [int(thread.name) for thread in threads.glob("*")] or [0]:
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, id, NICENESS)
+            os.setpriority(os.PRIO_PROCESS, id, niceness)
 
 
 if __name__ == "__main__":
