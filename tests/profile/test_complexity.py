@@ -139,6 +139,22 @@ def test_neighbour_measures_of_mixed_rows_match_scipy():
     assert {name: overall[name] for name in expected} == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_f4_of_columns_with_ties_equals_peeling_from_scratch(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(2, size=150)
+    X = (rng.standard_t(2, size=(150, 20)) + y[:, None] / 2).round()
+    left, classes, unused = X, y, list(range(20))
+    while unused and len(set(classes)) == 2:
+        sides = left[classes == 0], left[classes == 1]
+        low, high = np.max([s.min(0) for s in sides], 0), np.min([s.max(0) for s in sides], 0)
+        inside = (left >= low) & (left <= high)
+        kept = inside[:, unused.pop(inside[:, unused].sum(0).argmin())]
+        left, classes = left[kept], classes[kept]
+
+    assert measure_complexity(X, y).overall["F4"] == len(left) / 150
+
+
 def test_sampling_by_class_does_not_bias_a_measure():
     X, y = overlapping(3000, rare_share=0.05)
     whole = measure_complexity(X, y)

@@ -68,6 +68,17 @@ def test_swapped_rows_lead_their_classes_and_say_why(method, limit, monkeypatch)
     assert (result.n_scored < 1000) == bool(result.warnings) == (limit < 1000)
 
 
+def test_swapped_rows_of_a_large_table_are_found_when_every_class_is_small(monkeypatch):
+    monkeypatch.setitem(ranking.MAX_SCORED_ROWS, "ecodb", 200)
+    y = np.arange(3000) % 6
+    x, swapped_rows = 10 * y + np.random.default_rng(0).normal(size=3000), np.arange(6) * 403
+    y[swapped_rows] = (y[swapped_rows] + 3) % 6
+
+    leaders = outliers({"x": x, "y": y}).rows[:6]
+
+    assert {found.row - 1 for found in leaders} == set(swapped_rows)
+
+
 def test_an_ordinary_value_of_a_many_valued_column_is_no_reason():
     region = [f"r{n}" for n in np.random.default_rng(1).integers(25, size=1000)]
 

@@ -2,7 +2,7 @@
 
 from counterpoise.neighbors.blocks import distance_blocks, distances, pair_sums
 from counterpoise.neighbors.rivals import contested
-from counterpoise.neighbors.search import Index, nearest
+from counterpoise.neighbors.search import Index, compile_search, nearest
 from counterpoise.neighbors.space import Metric, Points, Space, as_dense, moments, plain_columns
 from counterpoise.neighbors.threads import between_slices, for_slices
 
@@ -13,6 +13,7 @@ __all__ = [
     "Space",
     "as_dense",
     "between_slices",
+    "compile_search",
     "contested",
     "distance_blocks",
     "distances",

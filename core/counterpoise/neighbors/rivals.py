@@ -32,7 +32,7 @@ def contested(space: Space, y: Codes, rows: Indices, k: int, n_rivals: int = 1) 
 
 
 def _uncleared(rows: Indices, classmates: Index, rivals: Index) -> Indices:
-    if classmates.measures_every_pair(len(rows)):
+    if not classmates.can_glance(len(rows)):
         return rows
     # The nearer the classmates found, the fewer rivals need measuring.
     tried = max(FIRST_TRY, min(len(rivals.among), len(classmates.among)) // RIVALS_A_TRY)

@@ -1,10 +1,12 @@
 """Exact nearest neighbours, with no all-pairs matrix."""
 
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from counterpoise.errors import InputError
+from counterpoise.neighbors import uncompiled
 from counterpoise.neighbors.blocks import BLOCK_PAIRS, summer
 from counterpoise.neighbors.exact import select
 from counterpoise.neighbors.lanes import LANES
@@ -19,11 +21,17 @@ from counterpoise.neighbors.tree import (
     find_leaves,
     fit_sketch,
 )
-from counterpoise.neighbors.walk import walk
+from counterpoise.neighbors.walk import is_walk_compiled, walk
 from counterpoise.types import Floats, Indices
 
 # Up to this many terms, measuring every pair is quicker than building a tree.
 FEW_TERMS = 1 << 19
+# Among up to this many rows, a glance at some costs as much as a search of all.
+FEW_ROWS = 1_000
+# NumPy measures this many terms in about half the time that the kernels take to compile.
+TERMS_BEFORE_COMPILING = 1 << 30
+# A NumPy call costs as much as this many pairs, and a block of this many fits the cache.
+PAIRS_A_CALL, CACHED_PAIRS = 1 << 14, 1 << 16
 # A thread is worth starting for about this many terms.
 TASK_TERMS = 1 << 25
 SKETCH_CELLS = 1 << 18
@@ -42,8 +50,18 @@ def nearest(
     return found, space.finish(sums)
 
 
+def compile_search() -> None:
+    """Compile or load the kernels now, for a process that has time to spare."""
+    Index._n_terms_uncompiled = TERMS_BEFORE_COMPILING
+    space = Space.fit(np.arange(FEW_ROWS, dtype=float)[:, None])
+    for queries in (np.arange(1), None):
+        nearest(space, 1, queries)
+
+
 class Index:
     """Some rows of a space, ready to be searched more than once. It deals in sums of terms."""
+
+    _n_terms_uncompiled: ClassVar[int] = 0
 
     def __init__(self, space: Space, k: int, among: Indices | None = None) -> None:
         if k < 1:
@@ -67,16 +85,45 @@ class Index:
         sums = np.full(found.shape, np.inf)
         if within is not None:
             sums[:] = within[:, None]
-        if self.measures_every_pair(len(rows)):
-            self._scan(source, rows, own, found, sums)
+        if max_rows and self.can_glance(len(rows)):
+            self._walk(source.dense, rows, own, found, sums, max_rows)
+        elif not self._is_worth_compiling(len(rows)):
+            self._scan_uncompiled(source.dense, rows, own, found, sums)
+        elif self._tree_is_quicker(len(rows)):
+            self._walk(source.dense, rows, own, found, sums, len(self.among))
         else:
-            self._walk(source.dense, rows, own, found, sums, max_rows or len(self.among))
+            self._scan(source, rows, own, found, sums)
         sums[found < 0] = np.inf
         return found, sums
 
-    def measures_every_pair(self, n_queries: int) -> bool:
+    def can_glance(self, n_queries: int) -> bool:
+        """Whether `max_rows` saves any work."""
+        return len(self.space) > FEW_ROWS and self._tree_is_quicker(n_queries)
+
+    def _tree_is_quicker(self, n_queries: int) -> bool:
         n_terms = n_queries * len(self.among) * np.count_nonzero(self.space.ruler.scale)
-        return bool(self.space.points.words is not None or n_terms <= FEW_TERMS)
+        return bool(self.space.points.words is None and n_terms > FEW_TERMS)
+
+    def _is_worth_compiling(self, n_queries: int) -> bool:
+        """A new installation does without kernels until that has cost a process enough time."""
+        if is_walk_compiled() or self.space.points.words is not None:
+            return True
+        n_pairs = n_queries * len(self.among) + PAIRS_A_CALL
+        Index._n_terms_uncompiled += n_pairs * len(self.space.ruler.scale)
+        return Index._n_terms_uncompiled > TERMS_BEFORE_COMPILING
+
+    def _scan_uncompiled(
+        self, source: Floats, rows: Indices, own: Indices, found: Indices, sums: Floats
+    ) -> None:
+        columns = self.space.points.dense[self.among].T.copy()
+
+        def work(part: slice) -> None:
+            block = np.zeros((len(rows[part]), len(self.among)))
+            uncompiled.add_block(source[rows[part]], columns, self.space.ruler, block)
+            uncompiled.select(block, own[part], self.among, found[part], sums[part])
+
+        if len(self.among):
+            for_slices(work, len(rows), CACHED_PAIRS // len(self.among) + 1, self.space.n_jobs)
 
     def _scan(
         self, source: Points, rows: Indices, own: Indices, found: Indices, sums: Floats

@@ -160,18 +160,18 @@ def _split_sparse(
 
 
 def _class_shares(codes: Floats, y: Codes) -> tuple[Floats, Floats]:
-    values, inverse = np.unique(
-        np.nan_to_num(codes, nan=np.inf, posinf=np.inf), return_inverse=True
-    )
-    counts = np.zeros((len(values), y.max() + 1))
-    np.add.at(counts, (inverse, y), 1)
-    return values, counts / counts.sum(axis=1, keepdims=True)
+    """Each value and its classes' shares. A last row of zeros stands for any other value."""
+    codes, n_classes = np.fmin(codes, np.inf), y.max() + 1
+    values = np.unique(codes)
+    cells = np.searchsorted(values, codes) * n_classes + y
+    counts = np.bincount(cells, minlength=(len(values) + 1) * n_classes).reshape(-1, n_classes)
+    return values, counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
 
 
 def _look_up(codes: Floats, values: Floats, shares: Floats) -> Floats:
-    codes = np.where(np.isnan(codes), np.inf, codes)
-    at = np.minimum(np.searchsorted(values, codes), len(values) - 1)
-    return shares[at] * (values[at] == codes)[:, None]
+    codes = np.fmin(codes, np.inf)
+    at = np.searchsorted(values, codes)
+    return shares.take(np.where(values.take(at, mode="clip") == codes, at, -1), axis=0)
 
 
 def _fit_ruler(dense: Floats, layout: _Layout, metric: Metric, n_jobs: int | None) -> Ruler:

@@ -4,6 +4,8 @@ Float32 only shortlists. Every row that rounding could have put among the k near
 again in float64, and that measure decides.
 """
 
+from pathlib import Path
+
 import numpy as np
 
 from counterpoise.compiling import helper, kernel
@@ -62,6 +64,11 @@ def walk(
         np.zeros(LANES, dtype=np.intp),
         np.empty(MAX_DEPTH, dtype=np.intp),
     )
+
+
+def is_walk_compiled() -> bool:
+    """Whether this process or an earlier one has compiled the search."""
+    return bool(_walk.signatures) or any(Path(_walk.stats.cache_path).glob("*._walk-*.nbi"))
 
 
 @helper

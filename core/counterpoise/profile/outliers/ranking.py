@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from counterpoise.neighbors import Space, contested
-from counterpoise.profile.measures.example_types import hvdm_space
+from counterpoise.neighbors import Index, Space, contested
+from counterpoise.profile.measures.example_types import N_NEIGHBORS, hvdm_space
 from counterpoise.profile.outliers.reasons import find_reasons
 from counterpoise.profile.outliers.scores import distance_scores, forest_scores
 from counterpoise.profile.results import OutlierRow, Outliers, Reason
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.numeric_view import NumericView
-from counterpoise.profile.rows.sample import ClassSample
+from counterpoise.profile.rows.sample import ClassSample, equal_quotas
 from counterpoise.profile.specs import OutlierSpec
 from counterpoise.profile.threads import without_library_threads
 from counterpoise.profile.wording import percent
@@ -19,6 +19,7 @@ from counterpoise.types import Codes, Indices, Label, Progress, no_progress
 
 MAX_SCORED_ROWS = {"ecodb": 20_000, "codb": 20_000, "forest": 5_000}
 MAX_SCREENED_ROWS = 200_000
+ROWS_IN_SIGHT = 2_000
 TOP_OF_CLASS = 3
 
 
@@ -83,13 +84,20 @@ def _rows_to_score(
     screened = ClassSample.draw(y, MAX_SCREENED_ROWS, rng).rows
     strays = contested(space, y, screened, spec.k, n_rivals=spec.k // 2 + 1)
     if len(strays) > limit:
-        strays = strays[ClassSample.draw(y[strays], limit, rng).rows]
+        strays = _most_surrounded(space, y, rng.permutation(strays), limit)
     rows = np.union1d(strays, ClassSample.draw(y, limit // 2, rng).rows)
     warnings.append(
         f"{len(rows):,} of {len(y):,} rows were scored: a sample by class that keeps the rare "
         f"rows, and those that lie among another class in a screening of {len(screened):,}."
     )
     return rows
+
+
+def _most_surrounded(space: Space, y: Codes, rows: Indices, size: int) -> Indices:
+    """`size` of `rows`, shared among the classes: those with the fewest classmates in sight."""
+    near, _ = Index(space, N_NEIGHBORS).search(rows, max_rows=ROWS_IN_SIGHT)
+    rows = rows[np.argsort((y[near] == y[rows, None]).sum(axis=1), kind="stable")]
+    return rows[_count_up(y[rows]) <= equal_quotas(np.bincount(y[rows]), size)[y[rows]]]
 
 
 def _count_up(y: Codes) -> Indices:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
+from counterpoise.compiling import kernel
 from counterpoise.neighbors import Space
 from counterpoise.profile.rows.numeric_view import Numbers, row_blocks
 from counterpoise.types import Indices
@@ -22,52 +22,47 @@ CHUNK = 1024
 
 @dataclass(frozen=True)
 class Gower:
-    """`columns` has shape (n_features, n_rows); a term is min(|difference|, 1)."""
+    """A term is min(|difference|, 1). Zeros pad `columns` to an even number of features."""
 
     columns: Numbers
+    n_features: int
 
     @classmethod
     def of(cls, space: Space, categorical: Sequence[int]) -> Self:
         X, used = space.points.dense, np.flatnonzero(space.ruler.scale)
         # Centring keeps the precision where most rows are. Codes must stay whole.
         centres = np.where(np.isin(used, categorical), 0, space.ruler.fill[used])
-        columns = np.empty((len(used), len(X)), dtype=np.float32)
+        columns = np.zeros((len(used) + len(used) % 2, len(X)), dtype=np.float32)
         for block in row_blocks(*X.shape):
             scaled = (X[block].take(used, axis=1) - centres) * space.ruler.scale[used]
-            columns[:, block] = np.where(np.isnan(scaled), GAP, scaled).T
-        return cls(columns)
+            columns[: len(used), block] = np.where(np.isnan(scaled), GAP, scaled).T
+        return cls(columns, max(len(used), 1))
 
     def only(self, rows: Indices) -> "Gower":
-        return Gower(self.columns.take(rows, axis=1))
+        return Gower(self.columns.take(rows, axis=1), self.n_features)
 
     def from_rows(self, rows: Indices) -> Numbers:
         """The distances from each of `rows` to every row."""
         out = np.zeros((len(rows), self.columns.shape[1]), dtype=np.float32)
         _add_terms(self.columns, np.ascontiguousarray(self.columns[:, rows].T), out)
-        return np.divide(out, max(len(self.columns), 1), out=out)
+        return np.divide(out, self.n_features, out=out)
 
     def paired(self, other: "Gower") -> Numbers:
         """The distance from each row to the row of `other` in the same place."""
         terms = np.minimum(np.abs(self.columns - other.columns), 1)
-        return terms.sum(axis=0) / max(len(terms), 1)
+        return terms.sum(axis=0) / self.n_features
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_terms(columns: Numbers, queries: Numbers, out: Numbers) -> None:
-    width, one = len(columns), np.float32(1)
+    one = np.float32(1)
     for start in range(0, columns.shape[1], CHUNK):
         for query in range(len(queries)):
             sums = out[query, start : start + CHUNK]
             # Two columns at a time halve the trips to `sums`.
-            for j in range(0, width - 1, 2):
+            for j in range(0, len(columns), 2):
                 a, b = queries[query, j], queries[query, j + 1]
-                first = columns[j, start : start + CHUNK]
-                second = columns[j + 1, start : start + CHUNK]
+                first, second = columns[j, start:], columns[j + 1, start:]
                 for i in range(len(sums)):
                     u, v = abs(a - first[i]), abs(b - second[i])
                     sums[i] += (u if u < one else one) + (v if v < one else one)
-            if width % 2:
-                a, first = queries[query, width - 1], columns[width - 1, start : start + CHUNK]
-                for i in range(len(sums)):
-                    u = abs(a - first[i])
-                    sums[i] += u if u < one else one

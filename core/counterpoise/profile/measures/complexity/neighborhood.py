@@ -6,60 +6,28 @@ within the sample, then carried over through a related figure that is known in b
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
 from counterpoise.neighbors import Space, nearest
-from counterpoise.profile.measures.complexity import kernels
+from counterpoise.profile.measures.complexity import graph
 from counterpoise.profile.measures.complexity.gower import Gower
-from counterpoise.profile.measures.complexity.graph import (
-    clustering,
-    hub_scores,
-    sampled_clustering,
-)
 from counterpoise.profile.measures.complexity.linearity import distinct_pairs
 from counterpoise.profile.measures.complexity.spheres import (
     count_holders,
+    cover,
     sphere_radii,
     table_radii,
 )
+from counterpoise.profile.measures.complexity.surroundings import Surroundings
 from counterpoise.profile.rows.numeric_view import Numbers
 from counterpoise.profile.rows.sample import ClassSample
 from counterpoise.profile.threads import in_threads
-from counterpoise.types import Codes, Floats, Indices, Mask
+from counterpoise.types import Codes, Floats, Indices
 
 BLOCK_CELLS = 2_000_000
 N_PICKED_LINKS = 8
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """What lies around each of some rows."""
-
-    to_friend: Floats
-    to_enemy: Floats
-    enemies: Indices
-    is_misled: Mask
-    local_sizes: Indices
-    degrees: Indices
-    picked_links: Indices
-
-    @classmethod
-    def read(cls, distances: Numbers, rows: Indices, y: Codes, draws: Floats) -> "Surroundings":
-        friends, enemies, local_sizes, degrees, picks = kernels.scan(distances, rows, y, draws)
-        lines = np.arange(len(rows))
-        to_enemy = distances[lines, enemies].astype(float)
-        to_friend = np.where(friends < 0, to_enemy, distances[lines, friends])
-        is_tie_lost = (to_enemy == to_friend) & ((enemies < friends) | (friends < 0))
-        is_misled = (to_enemy < to_friend) | is_tie_lost
-        return cls(to_friend, to_enemy, enemies, is_misled, local_sizes, degrees, picks)
-
-    @classmethod
-    def join(cls, parts: Sequence["Surroundings"]) -> "Surroundings":
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*(np.concatenate(column) for column in columns))
 
 
 def row_values(
@@ -70,19 +38,19 @@ def row_values(
     gower, positions = Gower.of(space, categorical), np.arange(len(sample.rows))
     between = gower.only(sample.rows).from_rows(positions)
     around = Surroundings.read(between, positions, sample.y, np.empty((len(positions), 0)))
-    on_boundary = kernels.on_boundary(between, sample.y).astype(float)
+    on_boundary = graph.on_boundary(between, sample.y).astype(float)
     radii = sphere_radii(around.enemies, around.to_enemy)
-    is_centre = kernels.cover(between, radii).astype(float)
-    links = (between < kernels.LINK_DISTANCE) & (sample.y == sample.y[:, None])
+    is_centre = cover(between, radii).astype(float)
+    links = (between < graph.LINK_DISTANCE) & (sample.y == sample.y[:, None])
     np.fill_diagonal(links, False)
     if sample.is_whole:
-        clustered = clustering(links)
+        clustered = graph.clustering(links)
     else:
         known, known_holders = _boundary_key(around), count_holders(between, positions, radii)
         around, holders = _survey(gower, table_radii(space, y), y, sample.rows, rng)
         on_boundary = _carry_over(on_boundary, sample.y, known, _boundary_key(around))
         is_centre = _carry_over(is_centre, sample.y, np.log1p(known_holders), np.log1p(holders))
-        clustered = sampled_clustering(gower, around.picked_links)
+        clustered = graph.sampled_clustering(gower, around.picked_links)
     return {
         "N1": on_boundary,
         "to_friend": around.to_friend,
@@ -93,7 +61,7 @@ def row_values(
         "LSC": 1 - around.local_sizes / len(y),
         "density": 1 - around.degrees / (len(y) - 1),
         "clsCoef": 1 - clustered,
-        "hubs": 1 - hub_scores(links, sample.weights),
+        "hubs": 1 - graph.hub_scores(links, sample.weights),
     }
 
 

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
+from counterpoise.profile.measures.complexity.peeling import Box, peel
 from counterpoise.profile.rows.numeric_view import Numbers, row_blocks
-from counterpoise.types import Floats, Indices, Mask
+from counterpoise.types import Floats, Indices
 
 # Relative variance below which a direction is taken for rounding error in single precision.
 RANK_TOLERANCE = 1e-10
@@ -20,8 +19,7 @@ class ClassSummary:
     rows: Indices
     mean: Floats
     scatter: Floats
-    low: Floats
-    high: Floats
+    box: Box
 
     @classmethod
     def of(cls, view: Numbers, rows: Indices) -> "ClassSummary":
@@ -33,8 +31,7 @@ class ClassSummary:
             total += shifted.sum(axis=0)
             products += shifted.T @ shifted
         scatter = products - np.outer(total, total) / len(rows)
-        low, high = _bounds(view, rows)
-        return cls(rows, origin + total / len(rows), scatter, low.astype(float), high.astype(float))
+        return cls(rows, origin + total / len(rows), scatter, Box.of(view, rows, np.arange(width)))
 
 
 def fisher_ratio(classes: list[ClassSummary]) -> float:
@@ -47,28 +44,22 @@ def fisher_ratio(classes: list[ClassSummary]) -> float:
 
 def pair_overlap(view: Numbers, first: ClassSummary, second: ClassSummary) -> dict[str, float]:
     """F1v and F2 to F4 for two classes."""
-    rows = np.concatenate([first.rows, second.rows])
-    is_first = np.arange(len(rows)) < len(first.rows)
-    inside_best, inside_all = _peel(view, rows, is_first, np.ones(len(rows), dtype=bool))
-    span = np.maximum(first.high, second.high) - np.minimum(first.low, second.low)
-    overlap = np.minimum(first.high, second.high) - np.maximum(first.low, second.low)
+    n_rows = len(first.rows) + len(second.rows)
+    inside_best, inside_all = peel(view, first.box, second.box, counts_both=True)
     return {
         "F1v": _directional_fisher_ratio(first, second),
-        "F2": _volume(overlap, span),
-        "F3": inside_best / len(rows),
-        "F4": inside_all / len(rows),
+        "F2": _volume(first.box.overlap(second.box), Box.around([first.box, second.box]).ends),
+        "F3": inside_best / n_rows,
+        "F4": inside_all / n_rows,
     }
 
 
 def class_overlap(view: Numbers, own: ClassSummary, others: list[ClassSummary]) -> dict[str, float]:
     """F2 to F4 for one class against the rest, counting that class's rows only."""
-    is_own = np.zeros(len(view), dtype=bool)
-    is_own[own.rows] = True
-    inside_best, inside_all = _peel(view, np.arange(len(view)), is_own, is_own)
-    low = np.maximum(own.low, np.min([other.low for other in others], axis=0))
-    high = np.minimum(own.high, np.max([other.high for other in others], axis=0))
+    rest = Box.around([other.box for other in others])
+    inside_best, inside_all = peel(view, own.box, rest, counts_both=False)
     return {
-        "F2": _volume(high - low, own.high - own.low),
+        "F2": _volume(own.box.overlap(rest), own.box.ends),
         "F3": inside_best / len(own.rows),
         "F4": inside_all / len(own.rows),
     }
@@ -107,53 +98,8 @@ def _directional_fisher_ratio(first: ClassSummary, second: ClassSummary) -> floa
     return float(1 / (1 + gap @ np.linalg.solve(within + ridge, gap)))
 
 
-def _volume(overlap: Floats, span: Floats) -> float:
+def _volume(shared_ends: Numbers, ends: Numbers) -> float:
     """The product of the overlapping shares. A single value overlaps wholly or not at all."""
+    overlap, span = (high.astype(float) - low for low, high in (shared_ends, ends))
     shares = np.divide(overlap, span, out=(overlap >= 0).astype(float), where=span > 0)
     return float(np.prod(np.maximum(shares, 0)))
-
-
-def _peel(view: Numbers, rows: Indices, side: Mask, counted: Mask) -> tuple[int, int]:
-    """Counted rows in the overlap of the best column, and after using every column in turn."""
-    first, second, counted_rows = rows[side], rows[~side], rows[counted]
-    unused, remaining = np.ones(view.shape[1], dtype=bool), [len(counted_rows)]
-    while unused.any():
-        lows, highs = zip(_bounds(view, first), _bounds(view, second), strict=True)
-        low, high = np.maximum(*lows), np.minimum(*highs)
-        inside = np.zeros(len(low), dtype=np.int32)
-        _count_inside(view, counted_rows, low, high, inside)
-        best = np.flatnonzero(unused)[inside[unused].argmin()]
-        remaining.append(int(inside[best]))
-        if remaining[-1] in (0, remaining[-2]):
-            break
-        unused[best] = False
-        column = np.ascontiguousarray(view[:, best])
-        passes = (column >= low[best]) & (column <= high[best])
-        first, second, counted_rows = (some[passes[some]] for some in (first, second, counted_rows))
-    return remaining[1], remaining[-1]
-
-
-def _bounds(view: Numbers, rows: Indices) -> tuple[Numbers, Numbers]:
-    low = np.full(view.shape[1], np.inf, dtype=np.float32)
-    high = -low
-    _widen(view, rows, low, high)
-    return low, high
-
-
-@njit(cache=True, nogil=True)
-def _widen(view: Numbers, rows: Indices, low: Numbers, high: Numbers) -> None:
-    for row in rows:
-        cells = view[row]
-        for j in range(len(cells)):
-            low[j] = cells[j] if cells[j] < low[j] else low[j]
-            high[j] = cells[j] if cells[j] > high[j] else high[j]
-
-
-@njit(cache=True, nogil=True)
-def _count_inside(
-    view: Numbers, rows: Indices, low: Numbers, high: Numbers, inside: NDArray[np.int32]
-) -> None:
-    for row in rows:
-        cells = view[row]
-        for j in range(len(cells)):
-            inside[j] += (cells[j] >= low[j]) & (cells[j] <= high[j])

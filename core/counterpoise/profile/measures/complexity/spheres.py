@@ -4,7 +4,7 @@ import numpy as np
 
 from counterpoise.neighbors import Index, Space
 from counterpoise.profile.rows.numeric_view import Numbers
-from counterpoise.types import Codes, Floats, Indices
+from counterpoise.types import Codes, Floats, Indices, Mask
 
 # Beyond this many terms, each row looks for its nearest enemy among the likeliest rows only.
 MAX_SEARCH_TERMS = 1_500_000_000
@@ -31,6 +31,19 @@ def table_radii(space: Space, y: Codes) -> Numbers:
         found, totals = index.search(np.flatnonzero(own), max_rows=min(n_tried * share, len(y)))
         enemies[own], sums[own] = found[:, 0], totals[:, 0]
     return sphere_radii(enemies, space.finish(sums))
+
+
+def cover(distances: Numbers, radii: Numbers) -> Mask:
+    """The centres of the spheres that cover all rows when the fullest is always taken next."""
+    holders = distances < radii
+    holds = holders.sum(axis=0, dtype=np.int32)
+    is_centre, is_bare = np.zeros(len(radii), dtype=bool), np.ones(len(radii), dtype=bool)
+    while holds[centre := holds.argmax()] > 1:
+        covered = np.flatnonzero((distances[centre] < radii[centre]) & is_bare)
+        holds -= holders[covered].sum(axis=0, dtype=np.int32)
+        is_centre[centre], is_bare[covered], holds[covered] = True, False, -1
+    # What is left holds only itself.
+    return is_centre | is_bare
 
 
 def count_holders(distances: Numbers, rows: Indices, radii: Numbers) -> Indices:

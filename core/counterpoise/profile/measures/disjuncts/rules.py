@@ -37,21 +37,25 @@ def describe_group(
 def _choose(
     data: LabelledRows, group: Indices, is_stranger: Mask, rng: np.random.Generator
 ) -> list[Clause]:
-    features, categorical = data.readable_features(group), set(data.encoder.categorical)
-    options = [
-        Clause.around(feature, values, feature in categorical)
-        for feature, values in zip(features, data.cells(group, features).T, strict=True)
-    ]
-    options = [option for option in options if len(option.levels or ()) <= MAX_LEVELS]
-    features = np.array([option.feature for option in options], dtype=np.intp)
+    features = data.readable_features(group)
+    own = data.cells(group, features)
+    is_category = np.isin(features, data.encoder.categorical)
+    by_levels = {
+        at: Clause.around(features[at], own[:, at], True) for at in np.flatnonzero(is_category)
+    }
+    low, high, or_gap = np.fmin.reduce(own), np.fmax.reduce(own), np.isnan(own).any(axis=0)
     strangers, chosen = np.flatnonzero(is_stranger), list[Clause]()
     while len(chosen) < MAX_CLAUSES and len(strangers) > (1 - ENOUGH_PRECISION) * len(group):
         compared = data.cells(at_most(strangers, MAX_COMPARED_ROWS, rng), features)
-        shares = [o.passes(values).mean() for o, values in zip(options, compared.T, strict=True)]
-        if min(shares, default=1) > 1 - MIN_GAIN:
+        # Every range at once, as a table may have thousands of them.
+        shares = ((compared >= low) & (compared <= high) | np.isnan(compared) & or_gap).mean(axis=0)
+        for at, clause in by_levels.items():
+            is_short = len(clause.levels or ()) <= MAX_LEVELS
+            shares[at] = clause.passes(compared[:, at]).mean() if is_short else 1
+        if shares.min(initial=1) > 1 - MIN_GAIN:
             break
-        best = options[np.argmin(shares)]
-        chosen.append(best)
+        at = shares.argmin()
+        chosen.append(best := Clause.around(features[at], own[:, at], is_category[at]))
         strangers = strangers[best.passes(data.cells(strangers, np.array([best.feature]))[:, 0])]
     return chosen
 
