@@ -57,12 +57,14 @@ def _clock(estimate: float, budget: float | None, progress: Progress) -> Callabl
 def _prepare(table: Table, spec: ResampleSpec) -> tuple[Task, BaseSampler]:
     for name in spec.carried:
         table.column(name)
-    task, reason = (spec.task, None) if spec.task else infer_task(table, spec.target)
+    task = spec.task or infer_task(table, spec.target)[0]
     method = spec.resampler or MethodSpec(name="smote" if task == "classification" else "smoter")
     try:
         catalogue.find("resampler", method.name, task)
     except InputError as unknown:
-        raise InputError(f"{unknown} {reason or ''}".strip()) from None
+        kind = "classes" if task == "classification" else "a quantity"
+        reason = f" Target {spec.target!r} is taken as {kind}; see `task`." * (not spec.task)
+        raise InputError(f"{unknown}{reason}") from None
     if spec.time is not None and task != "regression":
         raise InputError("`time` serves `recency`, which only resamplers for regression have.")
     times = None if spec.time is None else _ranks_in_time(table, spec.time, spec.target)

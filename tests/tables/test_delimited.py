@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from counterpoise.errors import TableError
 from counterpoise.tables import ReadOptions, read_table
-from counterpoise.tables.formats import delimited
+from counterpoise.tables.formats import delimited, unpacking
 
 CLEAN = (
     "city,joined,amount,visits,churn\n"
@@ -237,7 +237,39 @@ def test_a_file_that_holds_no_table_says_why(data, message):
 
 
 @pytest.mark.parametrize("padding", range(3))
-def test_utf8_is_recognized_wherever_a_chunk_cuts_a_character(padding):
+def test_utf8_is_recognized_wherever_a_chunk_cuts_a_character(padding, monkeypatch):
+    monkeypatch.setattr(unpacking, "ENCODING_SAMPLE_BYTES", 100_000)
     text = "n,city" + "x" * padding + "\n" + "1,東京都千代田区\n" * 10_000
 
     assert read_table(text.encode()).frame[:, 1].unique().to_list() == ["東京都千代田区"]
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ("n,city\n", "1,{}\n"),
+        ("n,city\r", "1,{}\n\r\r"),
+        ("\n", '{{"city": "{}"}}\n'),
+        ("@attribute city string\n@data\r", "\n{}"),
+    ],
+    ids=["csv", "carriage returns", "json", "arff"],
+)
+def test_another_encoding_past_the_sample_is_refused_with_its_line(head, row, monkeypatch):
+    monkeypatch.setattr(unpacking, "ENCODING_SAMPLE_BYTES", 1_000)
+    text = head + row.format("Oslo") * 20_000 + row.format("Málaga")
+    line = text[: text.index("á")].count("\n") + 1
+
+    with pytest.raises(TableError, match=f"Line {line} .* Set `encoding`"):
+        read_table(text.encode("cp1252"))
+    assert (
+        read_table(text.encode("cp1252"), ReadOptions(encoding="cp1252")).frame[-1, -1] == "Málaga"
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_only_the_opening_byte_order_mark_is_dropped(encoding):
+    text = "\ufeffn,word\n" + "1,a\ufeff\ufeff\ufeff\ufeff\ufeff\ufeffb\n" * 30_000
+
+    frame = read_table(text.encode(encoding), ReadOptions(encoding=encoding)).frame
+
+    assert frame.unique().to_dicts() == [{"n": 1, "word": "a" + "\ufeff" * 6 + "b"}]

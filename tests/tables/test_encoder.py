@@ -303,3 +303,9 @@ def test_a_frame_may_have_a_column_without_a_name():
     table = as_table(pl.DataFrame({"": [5, 3], "x": [1.5, 2]}))
 
     assert table.frame.to_dict(as_series=False) == {"column_1": [5, 3], "x": [1.5, 2]}
+
+
+@pytest.mark.parametrize("encoder", [ENCODER, DENSE], ids=["sparse", "dense"])
+@pytest.mark.parametrize("empty", [[], TABLE.frame.clear(), TABLE.frame.clear().cast(pl.String)])
+def test_no_rows_encode_to_an_empty_matrix(encoder, empty):
+    assert encoder.encode(empty).X.shape == (0, encoder.n_features)

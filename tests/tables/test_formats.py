@@ -245,3 +245,11 @@ def test_a_gzip_bomb_is_refused_long_before_the_size_limit():
     assert read_table(ordinary, limits=limits).n_rows == 50_000
     with pytest.raises(LimitError, match="300 times its size"):
         read_table(gzip.compress(b"a\n" + b"1\n" * 5_000_000), limits=limits)
+
+
+def test_a_gzip_file_that_will_pass_the_size_limit_is_refused_from_its_start():
+    packed = gzip.compress(b"".join(b"%d\n" % (n % 9973) for n in range(1_000_000)), 1)
+
+    assert read_table(packed, limits=Limits(max_whole_bytes=10**5, max_bytes=6 * 10**6)).n_rows
+    with pytest.raises(LimitError, match=r"rate of its first \d{3},\d{3} bytes"):
+        read_table(packed, limits=Limits(max_whole_bytes=10**5, max_bytes=4 * 10**6))

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from counterpoise.tables import write_batches
+from counterpoise.tables import read_cells, read_table, write_batches
 
 FRAME = pl.DataFrame(
     {"=name": ["=1+1", None, " a\n"], "x": [-0.1, 1e-300, None], "n": [2**62 + 1, -1, 0]}
@@ -45,6 +45,14 @@ def test_a_formula_in_a_csv_cell_or_header_stays_text(text):
 @pytest.mark.parametrize("text", ["-", "+", "-1.5", "+3", "-1e-5", "a=b", 'say "hi", ok'])
 def test_numbers_lone_signs_and_other_text_are_untouched(text):
     assert csv_rows(pl.DataFrame({"a": [text]})) == [["a"], [text]]
+
+
+@pytest.mark.parametrize("read", [lambda data: read_table(data).frame, read_cells])
+def test_an_exported_csv_reads_back_as_it_was(read):
+    labels = ["=1+1", "-ve", "+ve", "@home", "'=guarded", "''-x", "'tis", "'-1'", "-1", "'-1"]
+    frame = pl.DataFrame({"+/-": labels, "'@n": labels[::-1], "x": ["a", "b"] * 5})
+
+    assert read(b"".join(write_batches([frame], "csv"))).to_dicts() == frame.to_dicts()
 
 
 def test_csv_has_one_header_and_every_row():

@@ -21,6 +21,7 @@ from counterpoise.tables.inference.plans import make_plans
 from counterpoise.tables.options import DEFAULT_LIMITS, Limits, ReadOptions
 from counterpoise.tables.table import Column, Table
 from counterpoise.types import ColumnType
+from counterpoise.wording import counted
 
 File: TypeAlias = str | Path | bytes
 
@@ -39,7 +40,7 @@ class TableStream:
             raise TableError("The table has no rows.")
         self.warnings = list(source.warnings)
         if self._n_empty_rows:
-            self.warnings.append(f"Skipped {self._n_empty_rows:,} empty row(s).")
+            self.warnings.append(f"Skipped {counted(self._n_empty_rows, 'empty row')}.")
         used = [e for e in evidence if e.name not in source.unnamed or e.n_null < e.n_rows]
         self._plans = make_plans(used, source, options, self.warnings)
         self.columns = [plan.column for plan in self._plans]

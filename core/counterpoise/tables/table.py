@@ -88,7 +88,13 @@ def no_such_column(name: str, names: list[str]) -> str:
     by_folded = {known.casefold(): known for known in names}
     if close := get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.8):
         return f"There is no column {name!r}. Did you mean {by_folded[close[0]]!r}?"
-    return f"There is no column {name!r}. The columns are {listed(names, 20)}."
+    # The target is usually among the last.
+    shown = (
+        listed(names, 20)
+        if len(names) <= 20
+        else f"{listed(names[:-5], 15)}, then {listed(names[-5:])}"
+    )
+    return f"There is no column {name!r}. The columns are {shown}."
 
 
 def listed(values: list[str], most: int = 5) -> str:

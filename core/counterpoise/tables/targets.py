@@ -15,6 +15,8 @@ from counterpoise.types import Codes, Floats, Indices, Label, Task
 MAX_CLASSES = 1_000
 # A numeric target with more distinct values than this is a quantity.
 _MOST_NUMERIC_CLASSES = 20
+# Up to this many whole numbers may still be meant as classes.
+_MOST_DOUBTFUL_CLASSES = 100
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,11 @@ def infer_task(table: Table, target: str) -> tuple[Task, str | None]:
     if len(values) <= 2:
         return "classification", None
     found = f"Target {target!r} holds {len(values):,} distinct numbers"
-    if len(values) <= _MOST_NUMERIC_CLASSES and (values == values.round()).all():
+    is_whole = (values == values.round()).all()
+    if is_whole and len(values) <= _MOST_NUMERIC_CLASSES:
         return "classification", f"{found}, taken as classes. Set `task` to regression otherwise."
+    if len(values) > (_MOST_DOUBTFUL_CLASSES if is_whole else _MOST_NUMERIC_CLASSES):
+        return "regression", None
     return "regression", f"{found}, taken as a quantity. Set `task` to classification otherwise."
 
 

@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias
 
 import polars as pl
 
+from counterpoise.tables.cells.formulas import guarded
+
 OutputFormat: TypeAlias = Literal["csv", "parquet", "json", "arrow"]
 
 MEDIA_TYPES: dict[OutputFormat, str] = {
@@ -16,8 +18,6 @@ MEDIA_TYPES: dict[OutputFormat, str] = {
     "parquet": "application/vnd.apache.parquet",
     "arrow": "application/vnd.apache.arrow.file",
 }
-_FORMULA = r"^(?:\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
-_HARMLESS = r"^\s*[+-](?:(?:[0-9][0-9.,]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%?)?\s*$"
 _CHUNK_BYTES = 1 << 20
 
 
@@ -33,20 +33,9 @@ def write_batches(frames: Iterable[pl.DataFrame], format: OutputFormat) -> Itera
 def _csv(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     for position, frame in enumerate(frames):
         if position == 0:
-            names = _neutralized(pl.Series(frame.columns, dtype=pl.String))
-            yield pl.DataFrame([[name] for name in names]).write_csv(include_header=False).encode()
-        texts = (c for c in frame if c.dtype in (pl.String, pl.Categorical, pl.Enum))
-        safe = frame.with_columns(_neutralized(cells.cast(pl.String)) for cells in texts)
-        yield safe.write_csv(include_header=False).encode()
-
-
-def _neutralized(text: pl.Series) -> pl.Series:
-    """A leading apostrophe makes a spreadsheet show a cell instead of running it."""
-    runs = text.str.contains(_FORMULA)
-    if not runs.any():
-        return text
-    runs &= ~text.str.contains(_HARMLESS)
-    return ("'" + text).zip_with(runs.fill_null(False), text).rename(text.name)
+            names = pl.DataFrame([pl.Series(frame.columns, dtype=pl.String)])
+            yield guarded(names).transpose().write_csv(include_header=False).encode()
+        yield guarded(frame).write_csv(include_header=False).encode()
 
 
 def _json(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:

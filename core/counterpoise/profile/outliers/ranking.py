@@ -12,10 +12,10 @@ from counterpoise.profile.rows.numeric_view import NumericView
 from counterpoise.profile.rows.sample import ClassSample, equal_quotas
 from counterpoise.profile.specs import OutlierSpec
 from counterpoise.profile.threads import without_library_threads
-from counterpoise.profile.wording import percent
 from counterpoise.tables import Table
 from counterpoise.tables.table import quoted
 from counterpoise.types import Codes, Indices, Label, Progress, no_progress
+from counterpoise.wording import percent
 
 MAX_SCORED_ROWS = {"ecodb": 20_000, "codb": 20_000, "forest": 5_000}
 MAX_SCREENED_ROWS = 200_000

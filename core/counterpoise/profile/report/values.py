@@ -15,9 +15,9 @@ from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.sample import ClassSample
 from counterpoise.profile.specs import ProfileSpec
 from counterpoise.profile.traps.screening import find_traps
-from counterpoise.profile.wording import percent
 from counterpoise.tables import Column, Table
 from counterpoise.types import Floats, Mask, Progress, no_progress
+from counterpoise.wording import figure, percent
 
 N_NEIGHBORS = 5
 MAX_ROWS = 2_000
@@ -78,8 +78,8 @@ def _rare_region(data: LabelledRows, y: Floats, is_rare: Mask, seed: int) -> Rar
 
 def _hardness(region: RareRegion) -> str:
     errors = (
-        f"Guessed from their nearest rows, rare values are off by {region.rare_rmse:,.3g} and "
-        f"ordinary ones by {region.ordinary_rmse:,.3g}."
+        f"Guessed from their nearest rows, rare values are off by {figure(region.rare_rmse)} "
+        f"and ordinary ones by {figure(region.ordinary_rmse)}."
     )
     if region.shortfall < NOTABLE_SHORTFALL:
         return f"{errors} The columns show the extremes coming, so a plain model should reach them."

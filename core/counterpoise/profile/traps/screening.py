@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from counterpoise.profile.traps.give_aways import MIN_ROWS, class_give_aways, number_give_aways
-from counterpoise.profile.wording import counted, percent, some_rows
 from counterpoise.tables import ClassTarget, Column, Table, class_target, infer_task, number_target
 from counterpoise.tables.cells.parsing import parse
 from counterpoise.tables.features.field_choice import identifiers_note
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Indices, Label, Task
+from counterpoise.wording import counted, percent, some_rows
 
 MANY_VALUES = 50
 TRUSTED_ROWS = 50

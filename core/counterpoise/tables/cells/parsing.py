@@ -73,9 +73,13 @@ def from_values(name: str, values: Sequence[object]) -> pl.Series:
 def without_gaps(text: pl.Series, missing: list[str]) -> pl.Series:
     """Stripped text in which every spelling of a gap among values is null."""
     text = text.str.strip_chars()
-    pattern = "|".join([_GAPS, *(pl.escape_regex(word.strip()) for word in missing)])
-    is_gap = text.str.contains(f"^(?i:{pattern})$")
+    is_gap = spells_gap(text, missing)
     return text.set(is_gap, None) if is_gap.any() else text
+
+
+def spells_gap(stripped: pl.Series, missing: list[str]) -> pl.Series:
+    pattern = "|".join([_GAPS, *(pl.escape_regex(word.strip()) for word in missing)])
+    return stripped.str.contains(f"^(?i:{pattern})$")
 
 
 def parse(cells: pl.Series, value_type: ValueType, column: Column) -> tuple[pl.Series, list[int]]:

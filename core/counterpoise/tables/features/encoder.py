@@ -211,7 +211,7 @@ class Encoder(BaseModel):
             noun = "column" if len(absent) == 1 else "columns"
             raise TableError(
                 f"{where} lacks the {noun} {listed(absent, 20)}, which the model needs. "
-                "Send null for a value that is not known."
+                "A value that is not known may be empty or null, but its column must be there."
             )
         return [matched[name] for name in self._names]
 

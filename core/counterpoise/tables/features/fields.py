@@ -152,10 +152,11 @@ class DateField(_Field):
 
     def from_values(self, values: Sequence[Any]) -> Features:
         try:
-            microseconds = np.array([0 if value is None else _iso(value) for value in values])
+            microseconds = [0 if value is None else _iso(value) for value in values]
         except (TypeError, ValueError):
             return self.from_series(as_series(self.column.name, values))
-        return Features(self._split(microseconds, np.array([value is None for value in values])))
+        gaps = np.array([value is None for value in values], dtype=bool)
+        return Features(self._split(np.array(microseconds, dtype=np.int64), gaps))
 
     def _split(self, microseconds: np.ndarray, gaps: np.ndarray) -> list[Floats]:
         days, rest = np.divmod(microseconds, _DAY)

@@ -2,9 +2,12 @@
 
 import re
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import IO
+
+import polars as pl
 
 from counterpoise.errors import InputError, TableError
 from counterpoise.tables.formats import columnar, unpacking
@@ -67,15 +70,21 @@ def _open_text(
     if _MARKUP.match(head):
         raise TableError(unpacking.NOT_A_TABLE)
     preamble = _PREAMBLE.match(head)
-    if preamble and _JSON.match(head, preamble.end()):
-        file.seek(start + preamble.end())
-        source = open_json(file, limits, stack)
-    elif _ARFF.match(head):
-        source = open_arff(file, limits)
-    else:
-        source = open_delimited(file, options, limits, expected)
+    with unpacking.naming_undecodable(file):
+        if preamble and _JSON.match(head, preamble.end()):
+            file.seek(start + preamble.end())
+            source = open_json(file, limits, stack)
+        elif _ARFF.match(head):
+            source = open_arff(file, limits)
+        else:
+            source = open_delimited(file, options, limits, expected)
+
+    def read(numbers: Collection[str]) -> Iterator[pl.DataFrame]:
+        with unpacking.naming_undecodable(file):
+            yield from source.read(numbers)
+
     source.warnings[:0] = warnings
-    return source
+    return replace(source, read=read)
 
 
 def _unzipped(file: IO[bytes], limits: Limits, stack: ExitStack) -> IO[bytes] | None:

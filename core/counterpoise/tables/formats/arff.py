@@ -13,6 +13,7 @@ from counterpoise.tables.names import unique_names
 from counterpoise.tables.options import Limits
 from counterpoise.tables.table import quoted
 from counterpoise.types import ColumnType
+from counterpoise.wording import counted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
@@ -50,8 +51,8 @@ def open_arff(file: IO[bytes], limits: Limits) -> Source:
             row = _sparse_row(line, zeros, number) if line[0] == "{" else _cells(line)
             if len(row) != len(names) and (len(row) < len(names) or any(row[len(names) :])):
                 raise TableError(
-                    f"Row {number} has {len(row)} cell(s) where {len(names)} attributes are "
-                    f"declared: {quoted(line)}."
+                    f"Row {number} has {counted(len(row), 'cell')} where {len(names)} attributes "
+                    f"are declared: {quoted(line)}."
                 )
             rows.append(row[: len(names)])
             if len(rows) * len(names) > BATCH_CELLS // 2:

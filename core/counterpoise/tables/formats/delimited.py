@@ -13,6 +13,7 @@ from typing import IO
 import polars as pl
 
 from counterpoise.errors import TableError
+from counterpoise.tables.cells import formulas
 from counterpoise.tables.formats.dialect import Dialect, OpenQuoteError, find_dialect, read_line
 from counterpoise.tables.formats.furniture import (
     MOST_NOTE_LINES,
@@ -22,10 +23,11 @@ from counterpoise.tables.formats.furniture import (
 )
 from counterpoise.tables.formats.layout import SAMPLE_ROWS, Layout, find_layout, is_value
 from counterpoise.tables.formats.source import BATCH_CELLS, Source, text_frame
-from counterpoise.tables.formats.unpacking import chunks_of
+from counterpoise.tables.formats.unpacking import line_at
 from counterpoise.tables.names import unique_names
 from counterpoise.tables.options import Limits, ReadOptions
 from counterpoise.tables.table import quoted
+from counterpoise.wording import counted
 
 BLOCK_BYTES = 16 << 20
 _SAMPLE_BYTES = 1 << 20
@@ -57,6 +59,9 @@ def open_delimited(
             raise TableError("The first line opens a quote that is never closed.") from None
     warnings: list[str] = []
     layout = find_layout(grid, options, expected, warnings)
+    if any(name.startswith("'") for name in layout.names):
+        names = formulas.unguarded(pl.DataFrame([layout.header])).to_series().to_list()
+        layout = replace(layout, names=unique_names(names, []))
     body = [row for row in grid[layout.first_data_row :] if row]
     if dialect.separator != "," and _starts_with_row_names(body, layout):
         header = ["", *layout.header]
@@ -94,13 +99,14 @@ class _Reader:
             if frame is None and numbers:
                 numbers = ()
                 frame = self._parse(block, numbers)
+            has_apostrophes = b"'" in block
             del block
             if frame is None:
                 self.file.seek(position)
                 frame = self._parse_records(end, n_rows + 1)
                 end = self.file.tell()
             position, n_rows = end, n_rows + frame.height
-            yield frame
+            yield formulas.unguarded(frame) if has_apostrophes else frame
 
     def _block_at(self, position: int) -> bytes:
         """Whole lines that end outside quotes, if the quotes are regular, under a dummy line.
@@ -158,9 +164,10 @@ class _Reader:
                 elif "".join(record).strip(" \t\x1a\0") and not self._is_note(record):
                     separator = self.dialect.separator
                     raise TableError(
-                        f"{self._place(first_row + len(rows), start)} has {len(record)} cell(s) "
-                        f"where the table has {width}: {quoted(separator.join(record))}. "
-                        f"Mend the row, or set `separator` if it is not {separator!r}."
+                        f"{self._place(first_row + len(rows), start)} has "
+                        f"{counted(len(record), 'cell')} where the table has {width}: "
+                        f"{quoted(separator.join(record))}. Mend the row, or set `separator` if "
+                        f"it is not {separator!r}."
                     )
                 start = self.file.tell()
                 if start >= end or len(rows) * width > BATCH_CELLS // 2:
@@ -187,14 +194,7 @@ class _Reader:
         return False
 
     def _place(self, row: int, offset: int) -> str:
-        self.file.seek(0)
-        line = 1
-        for chunk in chunks_of(self.file):
-            line += chunk.count(b"\n", 0, offset)
-            offset -= len(chunk)
-            if offset <= 0:
-                break
-        return f"Row {row} (line {line})"
+        return f"Row {row} (line {line_at(self.file, offset)})"
 
 
 def _count_inside(frame: pl.DataFrame, separator: str) -> int:

@@ -11,6 +11,7 @@ from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES
 from counterpoise.tables.names import match_names, unique_names
 from counterpoise.tables.options import ReadOptions
 from counterpoise.tables.table import listed, quoted
+from counterpoise.wording import counted
 
 Grid = Sequence[Sequence[str]]
 
@@ -55,7 +56,7 @@ def find_layout(
     start = 0 if options.skip_rows is not None else _count_titles(cells, width)
     if start:
         title = quoted(next(cell for cell in cells[0] if cell))
-        warnings.append(f"Skipped {start} title row(s), from {title}; see `skip_rows`.")
+        warnings.append(f"Skipped {counted(start, 'title row')}, from {title}; see `skip_rows`.")
     first, body = cells[start], cells[start + 1 :]
     has_header = options.header
     if has_header is None:

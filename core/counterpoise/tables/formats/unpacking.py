@@ -4,22 +4,22 @@ import codecs
 import io
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import IO
-
-import chardet
 
 from counterpoise.errors import TableError
 from counterpoise.tables.options import Limits
 
 CHUNK_BYTES = 1 << 17
+ENCODING_SAMPLE_BYTES = 4 << 20
 NOT_A_TABLE = (
     "The file is not a table in a known format: CSV, TSV, Parquet, Arrow, JSON, JSON Lines, xlsx, "
     "ARFF or KEEL, plain or gzipped."
 )
+_AS_UTF8 = ("ascii", "utf-8", "utf-8-sig")
 # A table has too few accented words to tell more code pages apart.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(*_AS_UTF8, "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
 )
 
@@ -41,6 +41,12 @@ def chunks_of(file: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
     return iter(lambda: file.read(CHUNK_BYTES), b"")
 
 
+def line_at(file: IO[bytes], offset: int) -> int:
+    file.seek(0)
+    starts = zip(range(0, offset, CHUNK_BYTES), chunks_of(file), strict=False)
+    return 1 + sum(chunk.count(b"\n", 0, offset - start) for start, chunk in starts)
+
+
 def spooled(chunks: Iterable[bytes], limits: Limits, stack: ExitStack) -> IO[bytes]:
     """The chunks in a temporary file that lasts as long as `stack`."""
     file = stack.enter_context(tempfile.TemporaryFile(prefix="counterpoise-"))  # noqa: SIM115
@@ -56,9 +62,9 @@ def gunzipped(file: IO[bytes], limits: Limits, stack: ExitStack) -> IO[bytes]:
     import zlib
 
     def unpacked() -> Iterator[bytes]:
-        content = gzip.GzipFile(fileobj=file, mode="rb")
+        size, content = size_of(file), gzip.GzipFile(fileobj=file, mode="rb")
         for chunk in chunks_of(content):
-            limits.check_expansion(file.tell(), content.tell())
+            limits.check_expansion(content.tell(), file.tell(), size)
             yield chunk
 
     try:
@@ -70,36 +76,41 @@ def gunzipped(file: IO[bytes], limits: Limits, stack: ExitStack) -> IO[bytes]:
 def as_utf8(
     file: IO[bytes], encoding: str | None, limits: Limits, stack: ExitStack, warnings: list[str]
 ) -> IO[bytes]:
-    """The text as UTF-8 lines that end in a line feed."""
-    head = head_of(file, CHUNK_BYTES)
-    sample = next((chunk for chunk in chunks_of(file) if not chunk.isascii()), head)
-    # ASCII fits every encoding, so a detector would pick any. Zero bytes may be UTF-16.
-    if encoding is None and sample.isascii() and b"\0" not in sample:
-        encoding = "utf-8"
+    """The text as UTF-8 lines that end in a line feed, from after any byte order mark."""
+    import chardet
+
+    head = head_of(file, ENCODING_SAMPLE_BYTES)
     found = (
         encoding
-        or chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        or chardet.detect(
+            head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False
+        )["encoding"]
     )
     if found is None:
         raise TableError(f"{NOT_A_TABLE} If it is text, set `encoding`.")
-    if not (encoding or found.startswith("utf")):
+    if not (encoding or found.startswith(("ascii", "utf"))):
         warnings.append(f"The text is not UTF-8 and was read as {found}; see `encoding`.")
-    file.seek(0)
-    if found == "utf-8" and sample.isascii() and head.count(b"\r") <= 2 * head.count(b"\n"):
-        return file
-    return spooled(_transcoded(file, found), limits, stack)
+    # The readers end lines at line feeds only, which old Macs did not write.
+    if found not in _AS_UTF8 or head.count(b"\r", 0, CHUNK_BYTES) > 2 * head.count(
+        b"\n", 0, CHUNK_BYTES
+    ):
+        with naming_undecodable(file):
+            text = stack.enter_context(
+                io.TextIOWrapper(file, "utf-8" if found in _AS_UTF8 else found)
+            )
+            file = spooled(iter(lambda: text.read(CHUNK_BYTES).encode(), b""), limits, stack)
+    file.seek(3 if head_of(file, 3) == codecs.BOM_UTF8 else 0)
+    return file
 
 
-def _transcoded(file: IO[bytes], encoding: str) -> Iterator[bytes]:
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
-    line = 1
+@contextmanager
+def naming_undecodable(file: IO[bytes]) -> Iterator[None]:
+    """Turn a failure to decode what was last read from `file` into an error with its line."""
     try:
-        for chunk in chunks_of(file):
-            text = decoder.decode(chunk)
-            line += text.count("\n")
-            yield text.removeprefix("\ufeff").encode()
-        yield decoder.decode(b"", final=True).encode()
+        yield
     except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object.count(b"\n", 0, error.start)
-        raise TableError(f"Line {line} is not {encoding} text. Set `encoding`.") from None
+        unread = len(error.object) - error.start if isinstance(error, UnicodeDecodeError) else 0
+        raise TableError(
+            f"Line {line_at(file, file.tell() - unread)} is not text in the encoding that the file "
+            "was read in. Set `encoding`, such as cp1252 for a file from Windows."
+        ) from None

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from counterpoise.tables.cells import dates, numerals
-from counterpoise.tables.cells.parsing import is_finite, without_codes, without_gaps
+from counterpoise.tables.cells.parsing import is_finite, spells_gap, without_codes
 from counterpoise.tables.features.words import UNSPACED
 
 # A column with more distinct words than this, in more than this share of its cells, is not
@@ -37,7 +37,7 @@ class Tally:
     def add(self, cells: pl.Series, mask: pl.Series, first_row: int) -> None:
         count = int(mask.sum())
         if count and not self.count:
-            position = int(mask.arg_true()[0])
+            position = mask.arg_max() or 0
             self.row, self.cell = first_row + position, str(cells[position])
         self.count += count
 
@@ -93,6 +93,7 @@ class Evidence:
     has_comma: bool = False
     has_point_groups: bool = False
     has_time: bool = False
+    is_padded: bool = False
     # Digits that a number would not keep: leading zeros, or more than 64 bits.
     has_codes: bool = False
     is_whole: bool = True
@@ -188,10 +189,11 @@ class Evidence:
         return True
 
     def _add_text(self, cells: pl.Series, first_row: int) -> None:
-        text = without_gaps(cells, self.missing)
-        if text.null_count() > cells.null_count():
-            gaps = cells.filter(text.is_null()).drop_nulls().str.strip_chars().rename("cell")
-            self.gaps.update(dict(gaps.value_counts().iter_rows()))
+        text = cells.str.strip_chars()
+        self.is_padded |= not text.equals(cells)
+        if (is_gap := spells_gap(text, self.missing)).any():
+            self.gaps.update(dict(text.filter(is_gap).rename("cell").value_counts().iter_rows()))
+            text = text.set(is_gap, None)
         if not self.is_words and self._add_plain_numbers(text, first_row):
             return
         distinct = self._sketch(text.drop_nulls() if text.has_nulls() else text)

@@ -18,6 +18,7 @@ from counterpoise.tables.names import match_names
 from counterpoise.tables.options import ReadOptions
 from counterpoise.tables.table import Column, listed, no_such_column, quoted
 from counterpoise.types import ColumnType
+from counterpoise.wording import counted
 
 _VALUE_TYPES = ("number", "integer", "boolean", "datetime")
 # Among fewer rows, any word may well be unique.
@@ -114,8 +115,8 @@ class _Planner:
         column.n_missing = seen.n_null + seen.gaps.total()
         if seen.n_infinite:
             self.warnings.append(
-                f"Column {seen.name!r} has {seen.n_infinite:,} infinite value(s), which models "
-                "take as missing."
+                f"Column {seen.name!r} has {counted(seen.n_infinite, 'infinite value')}, which "
+                "models take as missing."
             )
         return Plan(column, _dtype(held, seen))
 
@@ -157,8 +158,8 @@ class _Planner:
         example = f", such as {_at(seen.strays)}" if seen.strays.count else ""
         self.warnings.append(
             f"Column {seen.name!r} holds {'numbers' if is_numbers else 'dates'} apart from "
-            f"{seen.n_present - n_values:,} cell(s){example}. It is kept as text, and models take "
-            "those cells as missing. Mend them, or list them in `missing`."
+            f"{counted(seen.n_present - n_values, 'cell')}{example}. It is kept as text, and "
+            "models take such cells as missing. Mend them, or list them in `missing`."
         )
 
     def _plan_words(self, seen: Evidence, column: Column) -> Plan:
@@ -176,7 +177,7 @@ class _Planner:
                 )
         column.missing = sorted({*column.missing, *(w for w in gaps if w.lower() not in GAPS)})
         column.n_missing = seen.n_null + sum(seen.gaps[word] for word in gaps)
-        return Plan(column, pl.String(), gaps, strips=not self.source.is_typed)
+        return Plan(column, pl.String(), gaps, strips=seen.is_padded and not self.source.is_typed)
 
     def _settle_decimal(self, seen: Evidence, column: Column) -> None:
         numbers, decimal = seen.numbers, self.options.decimal

@@ -7,6 +7,12 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.095 else f"{100 * share:.2g}%"
 
 
+def figure(value: float, digits: int = 3) -> str:
+    """So many significant digits, written out unless the number is vast or minute."""
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:,.15g}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
