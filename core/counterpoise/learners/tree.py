@@ -1,10 +1,11 @@
 """One decision tree, small enough to be read as rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn import tree
 
 from counterpoise.learners.base import (
@@ -18,11 +19,13 @@ from counterpoise.learners.base import (
     MaxLeaves,
     MinSamplesLeaf,
     Seed,
+    mean_and_spread,
 )
 from counterpoise.learners.preparing import fit_preparation
 from counterpoise.learners.thinning import thin
 from counterpoise.method import declare
-from counterpoise.scoring import Predictor, Prepared, from_sklearn
+from counterpoise.scoring import Predictor, Prepared, Trees, from_sklearn
+from counterpoise.scoring.blocks import dense_columns
 from counterpoise.types import Floats, Matrix
 
 SECONDS_PER_CELL = 1e-6
@@ -45,7 +48,7 @@ class _Tree(BaseLearner):
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
-        self.preparation_, rows = fit_preparation(
+        preparation, rows = fit_preparation(
             X,
             y,
             categorical=self.categorical,
@@ -53,19 +56,31 @@ class _Tree(BaseLearner):
             n_classes=self._n_classes,
             weights=weights,
         )
+        rows, goals, weights = self._affordable(rows, y, weights, deadline)
+        plain = dense_columns(rows, np.arange(len(preparation.sources)))
+        ranks = _ranked(plain, rows)
+        centre, spread = (0, 1) if self._n_classes else mean_and_spread(goals)
         kind = tree.DecisionTreeClassifier if self._n_classes else tree.DecisionTreeRegressor
-        self.model_ = kind(
+        model = kind(
             criterion="entropy" if self._n_classes else "squared_error",
             max_depth=self.max_depth,
             max_leaf_nodes=self.max_leaves,
             min_samples_leaf=self.min_samples_leaf,
             random_state=self._seed(),
-        ).fit(*self._affordable(rows, y, weights, deadline))
-        # Counted as new rows would fall, so that a rule's figures can be checked on the table.
-        nodes = self.model_.apply(self.preparation_.transform(X))
-        counts = np.zeros((self.model_.tree_.node_count, self._n_classes or 1))
-        np.add.at(counts, (nodes, y if self._n_classes else np.zeros_like(nodes)), 1)
-        self.leaf_counts_ = counts[self.model_.tree_.children_left < 0]
+        ).fit(ranks, (goals - centre) / spread, weights)
+        trees = _on_values(from_sklearn([model]), plain, model.decision_path(ranks).tocsc())
+        counts = self._counts(trees, preparation.transform(X), y)
+        trees = replace(trees, values=trees.values * spread + centre, counts=counts)
+        self.predictor_ = Prepared(self.n_features_in_, preparation, trees)
+
+    def _counts(self, trees: Trees, rows: Matrix, y: NDArray[Any]) -> Floats:
+        """Counted as new rows would fall, so that a rule's figures can be checked on the table."""
+        numbers = np.arange(len(trees.values), dtype=np.float64)[:, None]
+        numbered = replace(trees, values=numbers, n_scores=1, output="identity")
+        leaves = numbered.predict(rows)[:, 0].astype(np.intp)
+        counts = np.zeros((len(numbers), self._n_classes or 1))
+        np.add.at(counts, (leaves, y if self._n_classes else np.zeros_like(leaves)), 1)
+        return counts
 
     def _affordable(
         self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline
@@ -83,12 +98,36 @@ class _Tree(BaseLearner):
         return rows[kept], y[kept], weights[kept] * stands_for
 
     def _predict(self, X: Matrix) -> Floats:
-        predict = self.model_.predict_proba if self._n_classes else self.model_.predict
-        return predict(self.preparation_.transform(X))
+        return self.predictor_.predict(X)
 
     def export(self) -> Predictor:
-        trees = from_sklearn([self.model_], self.leaf_counts_)
-        return Prepared(self.n_features_in_, self.preparation_, trees)
+        return self.predictor_
+
+
+def _ranked(plain: Floats, rows: Matrix) -> Matrix:
+    """The rows with ranks in place of their first features, the `plain` ones, which are no words.
+
+    scikit-learn's trees work in float32 and take values within 1e-7 for equal, so on the values
+    themselves they would be blind to the seconds of a timestamp, or to nanograms.
+    """
+    ranks = np.empty(plain.shape, dtype=np.float32, order="F")
+    for at, values in enumerate(plain.T):
+        ranks[:, at] = np.where(np.isnan(values), np.nan, np.unique(values, return_inverse=True)[1])
+    if isinstance(rows, np.ndarray):
+        return ranks
+    return sparse.hstack([sparse.csr_array(ranks), rows[:, plain.shape[1] :]], format="csr")
+
+
+def _on_values(trees: Trees, plain: Floats, paths: sparse.csc_array) -> Trees:
+    """Move cuts from ranks to halfway between their sides. `paths` has each node's rows."""
+    nodes, cut = trees.nodes, trees.nodes.cut.copy()
+    members = np.split(paths.indices, paths.indptr[1:-1])
+    is_ranked = (nodes.feature >= 0) & (nodes.feature < plain.shape[1]) & np.isfinite(cut)
+    for node in np.flatnonzero(is_ranked):
+        below = np.nanmax(plain[members[node + nodes.left[node]], nodes.feature[node]])
+        above = np.nanmin(plain[members[node + nodes.right[node]], nodes.feature[node]])
+        cut[node] = min((below + above) / 2, np.nextafter(above, below))
+    return replace(trees, nodes=replace(nodes, cut=cut))
 
 
 @declare("learner", "decision_tree", cost=_cost)

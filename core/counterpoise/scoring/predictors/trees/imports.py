@@ -24,7 +24,7 @@ _CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_GAP, _NAN_IS_GAP = 1, 2, 4, 8
 _LIGHTGBM_ZERO = float(np.float32(1e-35))
 
 
-def from_sklearn(estimators: Sequence[Any], counts: Floats | None = None) -> Trees:
+def from_sklearn(estimators: Sequence[Any]) -> Trees:
     """The mean of fitted decision trees, all classifiers or all regressors."""
     trees = [estimator.tree_ for estimator in estimators]
 
@@ -46,19 +46,17 @@ def from_sklearn(estimators: Sequence[Any], counts: Floats | None = None) -> Tre
         tree_size=sizes,
     )
     values, cover = column("value")[~is_split, 0], column("weighted_n_node_samples")[~is_split]
-    return mean_of_trees(int(trees[0].n_features), nodes, values, cover, counts)
+    return mean_of_trees(int(trees[0].n_features), nodes, values, cover)
 
 
-def mean_of_trees(
-    n_features: int, nodes: Nodes, values: Floats, cover: Floats, counts: Floats | None = None
-) -> Trees:
+def mean_of_trees(n_features: int, nodes: Nodes, values: Floats, cover: Floats) -> Trees:
     """A forest whose leaves hold the probabilities of all classes, or one value."""
     n_trees = len(nodes.tree_size)
     output: Output = "complement" if values.shape[1] == 2 else "identity"
     values = (values[:, 1:] if output == "complement" else values) / n_trees
     shares = np.maximum(cover / cover.max(), _LEAST_COVER).astype(np.float32)
     first_score = np.zeros(n_trees, dtype=np.int32)
-    return Trees(n_features, nodes, values, shares, first_score, values.shape[1], output, counts)
+    return Trees(n_features, nodes, values, shares, first_score, values.shape[1], output)
 
 
 def _float64_cuts(thresholds: Floats) -> Floats:
