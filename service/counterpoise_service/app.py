@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from threading import Thread
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from starlette.middleware import Middleware
 
 from counterpoise_service.access import routes as keys
@@ -17,6 +17,7 @@ from counterpoise_service.api import health
 from counterpoise_service.api.bodies import BodyLimit
 from counterpoise_service.api.caller import Caller
 from counterpoise_service.api.openapi import describe_api
+from counterpoise_service.api.options import refuse_stray_query
 from counterpoise_service.api.problems import handle_errors
 from counterpoise_service.api.services import Services
 from counterpoise_service.batches import routes as batches
@@ -111,7 +112,7 @@ def create_app(
     )
     handle_errors(app)
     for router in ROUTERS:
-        app.include_router(router)
+        app.include_router(router, dependencies=[Depends(refuse_stray_query)])
     serve_pages(app)
     describe_api(app)
     return app

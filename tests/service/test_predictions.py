@@ -51,11 +51,13 @@ def test_columns_match_by_name_and_a_missing_one_is_named(server, train):
         ("write_ipc", "application/vnd.apache.arrow.file"),
         ("write_ipc_stream", "application/vnd.apache.arrow.stream"),
         ("write_json", "application/json"),
+        ("write_ndjson", "application/jsonl"),
+        ("write_ndjson", "application/x-www-form-urlencoded"),
     ],
 )
 def test_answer_depends_on_neither_format_nor_batch(server, model, new_rows, writer, media_type):
     # Alone in a CSV, the category 007 looks like the number 7.
-    for rows in (new_rows, new_rows.filter(plan="007")[:1]):
+    for rows in (new_rows, new_rows.filter(plan="007")[:2]):
         one_by_one = [predict(server, "shared", [row]) for row in rows.to_dicts()]
 
         reply = server.http.post(
@@ -74,6 +76,19 @@ def test_file_can_be_sent_as_a_form(server, model, new_rows):
     )
 
     assert reply.json() == predict(server, "shared", new_rows.to_dicts())
+
+
+def test_decision_is_never_ignored_however_it_is_sent(server, model):
+    url, rows = "/v1/models/shared/predict", [{"months": 3, "calls": 4, "usage": 0, "plan": "plus"}]
+    body = json.dumps({"rows": rows, "decision": {"rule": "threshold", "value": 0.01}})
+    as_file = {"content": body, "headers": {"content-type": "application/octet-stream"}}
+
+    for request in (as_file, {"files": {"file": body}}):
+        assert server.http.post(url, **request).json()["threshold"] == 0.01
+    in_form = server.http.post(url, files={"file": body}, data={"threshold": "0.2"})
+    assert_problem(in_form, 422, "'threshold' in the query")
+    in_query = server.http.post("/v2/models/shared/infer?threshold=0.2", json={"inputs": []})
+    assert "not in the query" in in_query.json()["error"]
 
 
 def test_body_that_unpacks_past_the_limit_is_refused(server, model):
@@ -124,6 +139,7 @@ def test_request_can_bring_its_own_decision(server, model, new_rows):
         ("", {"rows": [], "decision": 0.2}, "object"),
         ("", {"rows": [], "decision": {"rule": "threshold", "value": 2}}, "'value'"),
         ("?treshold=0.2", {"rows": []}, "'treshold'"),
+        ("?missing=-999", {"rows": []}, "'missing' is for a file"),
         ("?threshold=nan", {"rows": []}, "'threshold'"),
         ("?threshold=0.2", {"rows": [], "decision": {"rule": "g_mean"}}, "one decision"),
     ],

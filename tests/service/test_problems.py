@@ -2,7 +2,9 @@ import errno
 
 import pytest
 
+from counterpoise_service.api.examples import PATH_VALUES
 from counterpoise_service.errors.problems import problem_of
+from counterpoise_service.protocols.errors import MLFLOW_PATH
 from tests.service.support import assert_problem
 
 COLLECTIONS = ["datasets", "jobs", "models", "profiles", "resamplings", "outliers", "comparisons"]
@@ -62,3 +64,21 @@ def test_unexpected_error_keeps_its_message_from_the_caller(error, status):
 
     assert problem.status == status
     assert "secret" not in problem.model_dump_json()
+
+
+def test_every_route_refuses_a_parameter_that_it_would_ignore(server, model):
+    paths = server.http.get("/openapi.json").json()["paths"]
+    values = PATH_VALUES | {"model": "shared"}
+
+    for path, operations in paths.items():
+        for method in operations if path.startswith("/v1/") else ():
+            if not path.startswith("/v1/keys") and not MLFLOW_PATH.fullmatch(path):
+                reply = server.http.request(method, path.format_map(values), params={"version": 9})
+
+                assert_problem(reply, 422, "'version'")
+
+
+def test_misspelt_rule_is_answered_with_the_known_ones(server, model):
+    reply = server.http.put("/v1/models/shared/decision", json={"rule": "recal"})
+
+    assert_problem(reply, 422, "There is no rule 'recal'", "'f_beta'")

@@ -20,6 +20,7 @@ from counterpoise_service.settings import Settings
 # Bodies sent here go to disk; all others are held in memory.
 UPLOAD_PATHS = {"/v1/datasets"}
 ROWS_OR_MODEL = ("/predict", "/invocations", "/infer", "/drift", "/labels", "/import")
+MAX_FIELDS = 32
 
 _BINARY = {"type": "string", "format": "binary"}
 FILE_CONTENT = {
@@ -86,7 +87,7 @@ async def received_file(request: Request, scratch_dir: Path) -> AsyncIterator[Up
         filename, fields = None, []
         with path.open("wb") as file:
             if _is_multipart(request):
-                async with request.form(max_files=1, max_fields=32) as form:
+                async with request.form(max_files=1, max_fields=MAX_FIELDS) as form:
                     part = _file_part(form)
                     await run_in_threadpool(shutil.copyfileobj, part.file, file, 1 << 20)
                     filename = part.filename
@@ -100,8 +101,11 @@ async def received_file(request: Request, scratch_dir: Path) -> AsyncIterator[Up
 async def received_bytes(request: Request) -> bytes:
     """The raw body, or the part `file` of a multipart one, in memory."""
     if _is_multipart(request):
-        async with request.form(max_files=1, max_fields=0) as form:
-            return await _file_part(form).read()
+        async with request.form(max_files=1, max_fields=MAX_FIELDS) as form:
+            part = _file_part(form)
+            if stray := [name for name in form if name != "file"]:
+                raise InputError(f"Give {stray[0]!r} in the query, and only `file` in the form.")
+            return await part.read()
     # Joining the pieces at the end, as `request.body()` does, would stall the event loop.
     body = io.BytesIO()
     while (message := await request.receive())["type"] == "http.request":
@@ -117,6 +121,12 @@ def header(request: Request, name: bytes) -> str:
         if key == name:
             return value.decode("latin-1").lower()
     return ""
+
+
+def refuse_compression(request: Request) -> None:
+    """For a body that is no file, and so is not unpacked."""
+    if header(request, b"content-encoding") not in ("", "identity"):
+        raise InputError("Send the body without compression.")
 
 
 def _is_multipart(request: Request) -> bool:

@@ -105,5 +105,9 @@ def _describe(fault: Mapping[str, Any]) -> str:
         return "Send the body as JSON, with the header Content-Type: application/json."
     if fault["type"] == "extra_forbidden":
         return f"There is no field {field!r}; check its spelling."
+    if fault["type"] == "union_tag_invalid":
+        found = fault["ctx"]
+        noun = found["discriminator"].strip("'")
+        return f"There is no {noun} {found['tag']!r}. Choose among {found['expected_tags']}."
     message = fault["msg"].removeprefix("Value error, ").rstrip(".")
     return f"Field {field!r}: {message}." if field else f"The body: {message}."

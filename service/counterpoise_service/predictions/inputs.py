@@ -1,5 +1,6 @@
 """From a request's bytes to rows and a rule, without a pydantic model for each row."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -9,8 +10,9 @@ from starlette.requests import Request
 
 from counterpoise.errors import InputError
 from counterpoise.tables import open_cells
-from counterpoise_service.api.bodies import header, received_bytes
+from counterpoise_service.api.bodies import header, received_bytes, refuse_compression
 from counterpoise_service.api.options import parse_options
+from counterpoise_service.datasets.schemas import FileOptions
 from counterpoise_service.predictions.parsing import check_rows, parse_json
 from counterpoise_service.predictions.schemas import Deciding, PredictOptions
 from counterpoise_service.settings import Settings
@@ -20,7 +22,10 @@ if TYPE_CHECKING:
 
 Rows: TypeAlias = list[Any] | pl.DataFrame
 
-NOT_JSON = ("application/octet-stream", "text/csv", "application/x-ndjson", "multipart/")
+FILE_TYPES = ("application/octet-stream", "application/jsonl", "application/x-ndjson", "multipart/")
+_REQUEST = re.compile(rb'\s*\{\s*"(?:rows"\s*:\s*\[|decision"\s*:\s*\{)')
+_NEXT_LINE = re.compile(rb"\}[ \r]*\n\s*\{")
+FILE_OPTIONS = frozenset(FileOptions.model_fields)
 NO_OPTIONS = PredictOptions()
 
 
@@ -53,11 +58,10 @@ class Body:
         if request.scope["query_string"] or kind is not PredictOptions:
             options = parse_options(kind, request.query_params.multi_items())
         content = await received_bytes(request)
-        # curl labels whatever it sends a form, so an unclear type is settled by the first byte.
-        stated = header(request, b"content-type")
-        is_json = stated.startswith("application/json") or (
-            not stated.startswith(NOT_JSON) and content[:64].lstrip().startswith(b"{")
-        )
+        if is_json := _is_json(header(request, b"content-type"), content):
+            refuse_compression(request)
+            if for_files := options.model_fields_set & FILE_OPTIONS:
+                raise InputError(f"The option {min(for_files)!r} is for a file, not for JSON rows.")
         return cls(content, is_json, options, request.scope["caller"].services.settings)
 
     def json(self, model: "Model", keeps_others: bool = False) -> Any:
@@ -78,6 +82,14 @@ class Body:
             check_rows(len(asked.rows), max_rows)
             asked.warnings = cells.warnings
             return asked
+
+
+def _is_json(stated: str, content: bytes) -> bool:
+    """A request, and no file. curl calls whatever it sends a form, so the content has a say."""
+    if stated.partition(";")[0] == "application/json" or _REQUEST.match(content):
+        return True
+    is_object = not stated.startswith(FILE_TYPES) and content[:64].lstrip().startswith(b"{")
+    return is_object and not _NEXT_LINE.search(content, 0, 1 << 20)
 
 
 def _rows_and_rule(given: Any) -> tuple[Rows, dict[str, Any] | None]:

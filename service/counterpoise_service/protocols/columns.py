@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 def rows_of(columns: Mapping[str, Any]) -> Rows:
     """From lists or flat arrays. A frame costs too much for a few rows."""
+    if not columns:
+        raise InputError("Send at least one column.")
     if len(lengths := set(map(len, columns.values()))) != 1:
         raise InputError(f"Send columns of one length, and not of {sorted(lengths)[:20]} values.")
     if max(lengths) > FEW_ROWS:

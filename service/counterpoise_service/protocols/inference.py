@@ -16,7 +16,7 @@ from counterpoise import scoring
 from counterpoise.errors import InputError
 from counterpoise.tables.table import listed
 from counterpoise_service.api import health
-from counterpoise_service.api.bodies import header, received_bytes
+from counterpoise_service.api.bodies import header, received_bytes, refuse_compression
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.predictions.cache import Served
@@ -24,6 +24,7 @@ from counterpoise_service.predictions.inputs import Asked, Rows
 from counterpoise_service.predictions.parsing import check_rows
 from counterpoise_service.predictions.replies import JsonReply, to_json
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
+from counterpoise_service.predictions.schemas import Deciding
 from counterpoise_service.predictions.scoring import Answered, respond, served_model
 from counterpoise_service.protocols.columns import (
     deciding,
@@ -95,8 +96,9 @@ async def infer(request: Request) -> Response:
     n_json = header(request, JSON_LENGTH.encode()) or str(len(body))
     if not n_json.isdecimal() or len(n_json) > 15:
         raise InputError("The header Inference-Header-Content-Length must be a number of bytes.")
-    if header(request, b"content-encoding") not in ("", "identity"):
-        raise InputError("Send the body without compression.")
+    refuse_compression(request)
+    if request.scope["query_string"] and request.query_params.keys() & Deciding.model_fields:
+        raise InputError("Give the decision among the body's `parameters`, and not in the query.")
     max_rows = request.scope["caller"].services.settings.max_request_rows
     return await respond(served, body, True, partial(_read, served, body, int(n_json), max_rows))
 
