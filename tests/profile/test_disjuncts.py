@@ -51,6 +51,17 @@ def test_random_labels_hold_next_to_no_disjunct(rare_share):
     assert sum(len(candidate.rows) for candidate in found.candidates) <= 0.02 * y.sum()
 
 
+@pytest.mark.parametrize("width", [2, 4, 8])
+def test_one_slanted_region_is_not_cut_into_disjuncts(width):
+    rng = np.random.default_rng(width)
+    X = rng.normal(size=(2000, width))
+    y = X[:, 0] + X[:, 1] + rng.normal(size=2000) / 2 > 2.3
+
+    found = disjuncts(pl.DataFrame(X).with_columns(target=y))
+
+    assert sum(len(candidate.rows) for candidate in found.candidates) <= 0.1 * y.sum()
+
+
 def test_a_rule_as_written_selects_its_rows_and_as_many_as_it_says():
     frame = plant(0, width=3, size=8).frame
 

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import polars as pl
 import pytest
 
 from counterpoise.errors import InputError
-from counterpoise.profile import MEASURES, Profile, ProfileSpec, profile
+from counterpoise.profile import MEASURES, Profile, ProfileSpec, profile, profile_values
 from counterpoise.tables import as_table
 
 TOY = {
@@ -59,6 +60,26 @@ def test_findings_name_the_kind_of_difficulty(shift, word):
     findings = " ".join(run(shifted(1500, shift)).findings)
 
     assert [kind for kind in ("easy", "overlap", "scattered") if kind in findings] == [word]
+
+
+def test_a_class_that_idle_columns_hide_is_not_called_scattered():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(900, 60))
+    y = X[:, 0] + X[:, 1] + 0.4 * rng.normal(size=900) > 2.2
+
+    findings = " ".join(run(pl.DataFrame(X).with_columns(y=y).to_dict()).findings)
+
+    assert "Rules work better" in findings
+
+
+def test_the_findings_on_a_number_speak_of_no_class_or_label():
+    x, noise = np.random.default_rng(0).normal(size=(2, 800))
+    table = as_table({"x": x, "y": 1e6 * np.exp(x + noise / 3)})
+
+    findings = " ".join(profile_values(table, ProfileSpec(target="y")).findings)
+
+    assert re.search(r"off by \d,\d\d0,000 ", findings)
+    assert not re.search("class|label", findings)
 
 
 def test_a_nearly_unique_category_does_not_make_random_labels_look_learnable():

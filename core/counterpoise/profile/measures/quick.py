@@ -6,7 +6,13 @@ import numpy as np
 
 from counterpoise.neighbors import Space, nearest
 from counterpoise.profile.measures.example_types import EXAMPLE_TYPES, classify_examples, hvdm_space
-from counterpoise.profile.rows.numeric_view import Numbers, NumericView, discriminant
+from counterpoise.profile.rows.numeric_view import (
+    REACH,
+    Numbers,
+    NumericView,
+    discriminant,
+    telling_features,
+)
 from counterpoise.profile.rows.sample import ClassSample, at_most
 from counterpoise.profile.rows.topics import Topics
 from counterpoise.profile.threads import without_library_threads
@@ -37,7 +43,6 @@ MIN_RARE_ROWS = 10
 MAX_TYPED_ROWS = 200
 MAX_ROWS_A_SIDE = 600
 MAX_FEATURES = 400
-MAX_LINEAR_FEATURES = 200
 MAX_REFERENCE_CELLS = 600_000
 MAX_REFERENCE_ROWS = 30_000
 N_FOLDS = 5
@@ -140,7 +145,7 @@ def _separability(
     view = NumericView.fit(X, is_rare, categorical).transform(X)
     if view.shape[1] == 0 or np.bincount(is_rare).min() < 2:
         return dict.fromkeys(("column_auc", "linear_auc", "neighbor_auc"), 0.5)
-    view = np.clip(view, -5, 5)
+    view = np.clip(view, -REACH, REACH)
     folds = np.empty_like(is_rare)
     folds[np.lexsort((rng.random(len(X)), is_rare))] = np.arange(len(X)) % N_FOLDS
     truth = is_rare == 1
@@ -155,11 +160,9 @@ def _separability(
 
 def _fold_aucs(view: Numbers, truth: Mask, test: Mask) -> list[float]:
     rare, rest = view[~test & truth], view[~test & ~truth]
-    gap = rare.mean(axis=0) - rest.mean(axis=0)
-    effects = np.abs(gap) / np.sqrt(rare.var(axis=0) + rest.var(axis=0) + 1e-6)
-    kept = np.argsort(-effects, kind="stable")[:MAX_LINEAR_FEATURES]
+    kept = telling_features(rare, rest)
     direction = discriminant(rare[:, kept], rest[:, kept])
-    best = view[test, kept[0]] * np.sign(gap[kept[0]])
+    best = view[test, kept[0]] * np.sign(rare[:, kept[0]].mean() - rest[:, kept[0]].mean())
     return [_auc(best, truth[test]), _auc(view[test][:, kept] @ direction, truth[test])]
 
 

@@ -21,12 +21,16 @@ def explain(profile: Profile) -> list[str]:
         _imbalance(profile),
         _difficulty(profile),
         _other_classes(profile),
-        _disjuncts(profile),
-        _clumps(profile),
+        *explain_groups(profile),
         _noise(profile),
         _shape(profile),
     )
     return [sentence for sentence in sentences if sentence]
+
+
+def explain_groups(profile: Profile) -> list[str]:
+    """The part that also holds for the rare values of a number."""
+    return [sentence for sentence in (_disjuncts(profile), _clumps(profile)) if sentence]
 
 
 def _imbalance(profile: Profile) -> str:
@@ -56,7 +60,8 @@ def _difficulty(profile: Profile) -> str | None:
             "their own kind. Resampling is unlikely to help."
         )
     found = _found_by_rules(profile, class_key(profile.positive))
-    if found >= MOSTLY and found >= types["safe"] + types["borderline"] / 2 + CLEAR_LEAD:
+    is_ahead = found >= types["safe"] + types["borderline"] / 2 + CLEAR_LEAD
+    if is_ahead and (found >= MOSTLY or isolated >= HALF):
         return (
             f"Rules work better than likeness here: a simple model finds {percent(found)} of the "
             f"{label} rows, though only {percent(types['safe'])} sit among their own kind. Methods "
@@ -104,8 +109,8 @@ def _disjuncts(profile: Profile) -> str | None:
     best = max(candidates, key=lambda found: len(found.rows) * found.precision)
     return (
         f"{sum(len(found.rows) for found in candidates):,} rare rows form "
-        f"{counted(len(candidates), 'small group')} apart from the rest of their class. The "
-        f"clearest has {len(best.rows)} rows of class {quoted(best.label)}, where {best.rule}. "
+        f"{counted(len(candidates), 'small group')} apart from the rest of their kind. The "
+        f"clearest has {len(best.rows)} {quoted(best.label)} rows, where {best.rule}. "
         "Models tend to miss such special cases: keep them, and collect more like them."
     )
 

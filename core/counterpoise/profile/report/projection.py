@@ -8,7 +8,7 @@ import numpy as np
 
 from counterpoise.profile.results import BeforeAfter, Point, Projection
 from counterpoise.profile.rows.labelled import LabelledRows
-from counterpoise.profile.rows.numeric_view import Numbers, NumericView, discriminant
+from counterpoise.profile.rows.numeric_view import REACH, Numbers, NumericView, discriminant
 from counterpoise.profile.rows.sample import ClassSample, equal_quotas
 from counterpoise.profile.specs import TargetSpec
 from counterpoise.profile.threads import without_library_threads
@@ -18,8 +18,6 @@ from counterpoise.types import Floats, Indices, Label
 MAX_POINTS = 1_500
 MAX_FIT_ROWS = 4_000
 N_NAMED_COLUMNS = 3
-# In standard deviations. One wild cell would otherwise squeeze all other rows into a dot.
-REACH = 5
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from counterpoise.decision import Relevance
 from counterpoise.neighbors import Space, nearest
 from counterpoise.profile.checks import checked_values
 from counterpoise.profile.report.classes import profile
+from counterpoise.profile.report.findings import explain_groups
 from counterpoise.profile.results import Profile, RareRegion, RelevanceCurve
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.sample import ClassSample
@@ -41,8 +42,7 @@ def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_prog
 
     region = _rare_region(LabelledRows.read(labelled, spec), y, kinds > 0, spec.seed)
     opening = [relevance.describe(spec.target, y), _hardness(region)]
-    # The first finding after the traps gives the class's share, which the opening does too.
-    found.findings[len(traps) : len(traps) + 1] = opening
+    found.findings = [*traps, *opening, *explain_groups(found)]
     found.warnings = list(dict.fromkeys([*target.warnings, *relevance.warnings, *found.warnings]))
     found.task, found.rare_share = "regression", float(np.mean(kinds > 0))
     found.relevance, found.rare_region = _curve(relevance, y), region

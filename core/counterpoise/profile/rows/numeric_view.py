@@ -18,7 +18,10 @@ MANY_LEVELS = 20
 MIN_LEVEL_ROWS = 10
 MAX_INDICATORS = 1_000
 MAX_INDICATOR_CELLS = 40_000_000
+MAX_TELLING_FEATURES = 200
 BLOCK_CELLS = 500_000
+# In standard deviations. Unclipped, one wild cell would decide a line or a picture.
+REACH = 5
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,13 @@ def discriminant(first: Numbers, second: Numbers) -> Floats:
     ridge = (0.01 + 0.1 * width / min(len(first), len(second))) * np.eye(width)
     gap = first.mean(axis=0) - second.mean(axis=0)
     return np.linalg.solve(residuals.T @ residuals / len(residuals) + ridge, gap)
+
+
+def telling_features(first: Numbers, second: Numbers) -> Indices:
+    """The features in which the two differ most, best first; few enough for `discriminant`."""
+    spread = np.sqrt(first.var(axis=0) + second.var(axis=0) + 1e-6)
+    effects = np.abs(first.mean(axis=0) - second.mean(axis=0)) / spread
+    return np.argsort(-effects, kind="stable")[:MAX_TELLING_FEATURES]
 
 
 def row_blocks(n_rows: int, n_columns: int) -> list[slice]:

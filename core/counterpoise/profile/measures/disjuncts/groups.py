@@ -14,7 +14,8 @@ from scipy.special import bdtrc
 
 from counterpoise.profile.measures.disjuncts.trees import N_FOLDS, Leaves
 from counterpoise.profile.measures.example_types import N_NEIGHBORS, SAFE, Examples
-from counterpoise.profile.rows.sample import ClassSample
+from counterpoise.profile.rows.numeric_view import Numbers, discriminant, telling_features
+from counterpoise.profile.rows.sample import ClassSample, at_most
 from counterpoise.types import Codes, Indices, Mask
 
 SMALL_LEAF = 5
@@ -26,16 +27,19 @@ MAX_CHANCE_GROUPS = 0.1
 # A group whose surroundings are mostly of its own class is a piece of a larger region.
 MAX_OUTSIDE_FRIENDS = 0.5
 KNOT_GAP = 1.5
+MIN_BODY_ROWS, MAX_FIT_ROWS = 10, 2_000
+# A line expects a group if this share of the rows that it scores alike are of the group's class.
+N_SCORED_ALIKE, EXPECTED_SHARE = 20, 0.25
 
 
 def candidate_groups(
     y: Codes, sample: ClassSample, examples: Examples, leaves: Leaves, code: int
 ) -> list[Indices]:
-    """The small disjuncts of one class, as rows of the table, largest first."""
+    """The groups of one class that are no noise, as rows of the table, largest first."""
     own = np.flatnonzero(sample.y == code)
     rows, neighbors = sample.rows[own], examples.neighbors[own]
     n_class = sample.table_counts[code]
-    limit = min(MAX_ROWS, MAX_SHARE_OF_CLASS * n_class)
+    limit = _most_rows(n_class)
     is_hit = leaves.held_out(leaves.predictions)[own] == code
     # Chance is judged by the rows that stray from their class, as label noise does.
     n_strays = max(n_class * np.mean(examples.types[own] != SAFE), MIN_ROWS)
@@ -74,6 +78,43 @@ def candidate_groups(
     return sorted((rows[group] for group in merged), key=len, reverse=True)
 
 
+def special_cases(
+    groups: list[Indices],
+    view: Numbers,
+    y: Codes,
+    sample: ClassSample,
+    examples: Examples,
+    rng: np.random.Generator,
+) -> list[Indices]:
+    """Those of one class's groups that are small, and that the rest of the class does not foretell.
+
+    Trees cut one slanted region into many leaves, and a line that fits the rest finds those too.
+    A group with no other classmate among its neighbours is special wherever the line puts it.
+    """
+    is_own = y == y[groups[0][0]]
+    groups = [group for group in groups if len(group) <= _most_rows(is_own.sum())]
+    body = np.setdiff1d(np.flatnonzero(is_own), [row for group in groups for row in group])
+    if not groups or len(body) < MIN_BODY_ROWS:
+        return groups
+    own, others = (
+        view[at_most(rows, MAX_FIT_ROWS, rng)] for rows in (body, np.flatnonzero(~is_own))
+    )
+    kept, direction = telling_features(own, others), np.zeros(view.shape[1], dtype=np.float32)
+    direction[kept] = discriminant(own[:, kept], others[:, kept])
+    scores = view @ direction
+
+    def is_expected(group: Indices) -> bool:
+        near = examples.neighbors[np.searchsorted(sample.rows, group)]
+        if not is_own[np.setdiff1d(near, group)].any():
+            return False
+        gaps = np.abs(scores - np.median(scores[group]))
+        gaps[group] = np.inf
+        n_alike = min(N_SCORED_ALIKE, len(body))
+        return bool(is_own[np.argpartition(gaps, n_alike)[:n_alike]].mean() >= EXPECTED_SHARE)
+
+    return [group for group in groups if not is_expected(group)]
+
+
 def suspected_noise(y: Codes, rows: Indices, neighbors: Indices, leaves: Leaves) -> Mask:
     """Those of `rows` among strangers that no tree predicts, or fits without a tiny leaf."""
     is_lonely = (y[neighbors] == y[rows, None]).sum(axis=1) <= 1
@@ -83,6 +124,10 @@ def suspected_noise(y: Codes, rows: Indices, neighbors: Indices, leaves: Leaves)
     can_be_judged = np.bincount(y)[y[rows]] > N_NEIGHBORS
     is_missed = leaves.held_out(leaves.predictions) != y[rows]
     return is_lonely & is_missed & (folds_in_big_leaf < N_FOLDS / 2) & can_be_judged
+
+
+def _most_rows(n_class: int) -> float:
+    return min(MAX_ROWS, MAX_SHARE_OF_CLASS * n_class)
 
 
 def _neighbor_links(rows: Indices, neighbors: Indices) -> Indices:

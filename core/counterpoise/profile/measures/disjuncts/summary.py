@@ -6,6 +6,7 @@ from counterpoise.neighbors import Space, nearest
 from counterpoise.profile.measures.disjuncts.groups import (
     SMALL_LEAF,
     candidate_groups,
+    special_cases,
     suspected_noise,
 )
 from counterpoise.profile.measures.disjuncts.rules import describe_group
@@ -14,7 +15,7 @@ from counterpoise.profile.measures.disjuncts.trees import grow_leaves
 from counterpoise.profile.measures.example_types import SAFE, Examples
 from counterpoise.profile.results import Disjunct, SmallDisjuncts, SuspectRow
 from counterpoise.profile.rows.labelled import LabelledRows
-from counterpoise.profile.rows.numeric_view import NumericView
+from counterpoise.profile.rows.numeric_view import REACH, NumericView
 from counterpoise.profile.rows.sample import ClassSample
 from counterpoise.types import Codes, Floats, Indices, Mask
 
@@ -39,13 +40,15 @@ def find_disjuncts(
     sizes = leaves.held_out(leaves.sizes)
     shares = sample.class_means((sizes <= SMALL_LEAF).astype(float))
     is_wrong = leaves.held_out(leaves.predictions) != sample.y
-    groups = [
-        group
-        for code in data.rare
-        for group in candidate_groups(data.y, sample, examples, leaves, code)
-    ]
+    by_class = [candidate_groups(data.y, sample, examples, leaves, code) for code in data.rare]
+    groups = []
+    if any(by_class):
+        numbers = view.transform(data.X)
+        numbers.clip(-REACH, REACH, out=numbers)
+        for found in filter(None, by_class):
+            groups += special_cases(found, numbers, data.y, sample, examples, rng)
     is_suspect = suspected_noise(data.y, watched, all_neighbors, all_leaves)
-    is_suspect &= ~np.isin(watched, [row for group in groups for row in group])
+    is_suspect &= ~np.isin(watched, [row for found in by_class for group in found for row in group])
     suspects = np.flatnonzero(is_suspect)[np.argsort(watched[is_suspect])]
     return SmallDisjuncts(
         share=np.average(shares[data.rare], weights=data.target.counts[data.rare]),
