@@ -165,6 +165,16 @@ def test_the_default_resampler_suits_the_target(target, name):
     assert resample(customers(), ResampleSpec(target=target)).resampler == name
 
 
+def test_a_numeric_target_is_counted_in_the_same_bins_before_and_after():
+    result = resample(customers(), ResampleSpec(target="spend"))
+
+    found = result.report.histogram
+    for counts, table in ((found.before, customers()), (found.after, result.table)):
+        values = table.frame["spend"].drop_nulls()
+        assert counts == np.histogram(values, found.bin_edges)[0].tolist()
+        assert sum(counts) == len(values)
+
+
 def test_a_resampled_table_is_not_resampled_again():
     with pytest.raises(InputError, match="resampled already"):
         run(run(customers(), "smote").table, "tomek")

@@ -40,6 +40,15 @@ class ResampleSpec(Spec):
         return [self.target, *([self.time] if self.time else [])]
 
 
+class Histogram(BaseModel):
+    """A numeric target before and after resampling, in the same bins."""
+
+    bin_edges: list[float]
+    before: list[int]
+    after: list[int]
+    rare_ranges: list[tuple[float | None, float | None]] = Field(description="Null is no end.")
+
+
 class ResampleReport(BaseModel):
     """What a resampling did."""
 
@@ -47,3 +56,4 @@ class ResampleReport(BaseModel):
     after: dict[str, int]
     withheld: list[int] = Field(description="The rows that k-INOS hid from its oversampler.")
     warnings: list[str]
+    histogram: Histogram | None = Field(default=None, description="Null for classes.")

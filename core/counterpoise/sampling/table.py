@@ -15,7 +15,7 @@ from counterpoise.sampling.base import BaseSampler
 from counterpoise.sampling.inputs.columns import Feature, read_feature
 from counterpoise.sampling.inputs.frames import FrameInput, identifier_warning, with_new_values
 from counterpoise.sampling.rows import ORIGINS, Outcome
-from counterpoise.sampling.specs import ResampleReport
+from counterpoise.sampling.specs import Histogram, ResampleReport
 from counterpoise.sampling.synthesis import round_at_random
 from counterpoise.tables import (
     PROVENANCE,
@@ -31,6 +31,8 @@ from counterpoise.tables import (
 from counterpoise.tables.cells.parsing import parse
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Task, class_key
+
+N_BINS = 40
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ def resample_table(
     texts = [c.name for c in used if c.type == "text" and not c.mostly]
     if texts and outcome.has_synthetic:
         warnings.append(f"Free text is not blended; a new row has its parent's: {listed(texts)}.")
+    histogram = None
     if labels:
         names = [class_key(label) for label in labels]
         before, after = (
@@ -85,12 +88,20 @@ def resample_table(
             {"ordinary": int(np.sum(~is_rare)), "rare": int(np.sum(is_rare))}
             for is_rare in map(relevance.is_rare, (found.y, y))
         )
+        edges = np.histogram_bin_edges(np.concatenate([found.y, y]), N_BINS)
+        histogram = Histogram(
+            bin_edges=edges.tolist(),
+            before=np.histogram(found.y, edges)[0].tolist(),
+            after=np.histogram(y, edges)[0].tolist(),
+            rare_ranges=relevance.rare_ranges(),
+        )
     numbers = found.rows + 1
     report = ResampleReport(
         before=before,
         after=after,
         withheld=numbers[outcome.withheld].tolist(),
         warnings=warnings,
+        histogram=histogram,
     )
     made = table.with_frame(frame.hstack(_provenance(outcome, numbers)))
     return Resampled(made, report, resampler.declaration.name)
