@@ -57,3 +57,14 @@ def test_categories_are_learnt_whatever_the_order_of_their_codes(categories):
     booster.set_params(categorical=CATEGORICAL, random_state=0).fit(X, y)
 
     assert np.mean(booster.export().predict(X).argmax(axis=1) == y) > 0.98
+
+
+def test_boosting_stops_once_the_classes_are_told_apart():
+    X = np.random.default_rng(0).normal(size=(900, 3))
+    y = X[:, 0] > 0.8
+    X[:, 0] += 5 * y
+
+    booster = GradientBoostingClassifier(random_state=0).fit(X, y)
+
+    assert booster.n_estimators_ < 200
+    assert (booster.predict(X) == y).all()

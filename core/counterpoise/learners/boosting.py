@@ -64,6 +64,9 @@ STOPPING_FOLDS = 6
 LEAST_TO_STOP_EARLY = 60
 # Rounds times learning rate, when nothing says where to stop.
 BLIND_DISTANCE = 8.0
+# In log-likelihood, over all judging rows. Classes that are told apart already go on gaining less
+# than this for ever, which only makes the model large.
+LEAST_EVIDENCE = 0.2
 
 
 def _cost(n_rows: int, n_features: int) -> float:
@@ -156,12 +159,14 @@ class _Boosting(BaseLearner):
 
         rows = dataset(X, y, weights)
         booster = lightgbm.Booster(settings, rows)
+        least_gain = 0.0
         if judging is not None and judging[2].any():
+            least_gain = LEAST_EVIDENCE / len(judging[1]) if self._n_classes else 0.0
             shares = self._like_training(judging, training)
             booster.add_valid(
                 dataset(self._prepare(judging[0]), judging[1], shares, reference=rows), "judging"
             )
-        self.n_estimators_ = self._run_rounds(booster, deadline)
+        self.n_estimators_ = self._run_rounds(booster, least_gain, deadline)
         # The text form leaves the training data and the surplus rounds behind.
         self.booster_ = booster.model_from_string(
             booster.model_to_string(num_iteration=self.n_estimators_)
@@ -175,7 +180,7 @@ class _Boosting(BaseLearner):
         totals = np.bincount(y, weights)[y]
         return weights / np.where(totals > 0, totals, 1) * np.bincount(*training[1:])[y]
 
-    def _run_rounds(self, booster: Any, deadline: Deadline) -> int:
+    def _run_rounds(self, booster: Any, least_gain: float, deadline: Deadline) -> int:
         """Boost, and return how many of the rounds to keep."""
         is_judged, most = bool(booster.valid_sets), self.n_estimators
         if self.patience is not None and not is_judged:
@@ -186,7 +191,7 @@ class _Boosting(BaseLearner):
             if booster.update() and self.subsample == self.max_features == 1:
                 break
             loss = booster.eval_valid()[0][2] if is_judged else -done
-            if loss < least_loss:
+            if loss < least_loss - least_gain:
                 least_loss, best, kept = loss, done, booster.current_iteration()
             elif done - best >= (self.patience or most):
                 break

@@ -34,8 +34,8 @@ NumberScaling: TypeAlias = Annotated[
     Field(description="Scale numbers by their spread, or by their rank, which tames outliers."),
 ]
 
-# Newton's method needs a tenth of the steps, but each costs the square of this number.
-MAX_NEWTON_COEFFICIENTS = 250
+# Newton's method needs a tenth of the steps, but each costs the square of these numbers.
+MAX_NEWTON_COEFFICIENTS, MAX_NEWTON_CLASSES = 250, 8
 # The solver runs in stretches, between which the time is checked.
 STRETCHES = 10
 SECONDS_A_CELL_PASS, COLUMNS_A_PASS = 2e-9, 25
@@ -91,7 +91,7 @@ class LinearClassifier(BaseClassifier, _Linear):
     def _solve(self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline) -> Any:
         n_coefficients = rows.shape[1] * (1 if self._n_classes == 2 else self._n_classes)
         solver, steps = "lbfgs", 60
-        if n_coefficients <= MAX_NEWTON_COEFFICIENTS:
+        if n_coefficients <= MAX_NEWTON_COEFFICIENTS and self._n_classes <= MAX_NEWTON_CLASSES:
             solver, steps = "newton-cholesky", 8
         # The tolerance is on the mean gradient, of which a rare class is a small part.
         tolerance = max(1e-3 * np.bincount(y, weights).min() / len(y), 1e-7)

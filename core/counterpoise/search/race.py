@@ -20,8 +20,9 @@ MIN_OPENING_ROWS = 2_000
 N_ESSENTIAL = 7
 N_CONTENDERS, BOOSTER_SHARE = 6, 0.3
 VARIANTS_A_ROUND = 4
-# Tuning ends after this many rounds in a row that take less than this share off the loss.
-PATIENCE, LEAST_GAIN = 2, 0.005
+# To earn another, a round must take this share off the loss, and this many of its standard errors.
+# Smaller gains on the held-out rows do not show on new ones.
+LEAST_GAIN, LEAST_GAIN_IN_ERRORS = 0.005, 0.25
 # In standard errors: with less skill than this, tuning would only chase noise.
 LEAST_SKILL = 3.0
 
@@ -89,14 +90,14 @@ class Race:
 
     def _tune(self) -> None:
         rng, tried = np.random.default_rng(self.runner.seed), []
-        least_loss, n_stale = np.inf, 0
-        while n_stale < PATIENCE and self._left > 0:
+        last_loss = np.inf
+        while self._left > 0:
             choice = self.blender.choose(self.runner.trials)
             losses = self.blender.losses(choice)
-            n_stale = 0 if losses.sum() < least_loss * (1 - LEAST_GAIN) else n_stale + 1
-            least_loss = min(least_loss, losses.sum())
-            if n_stale == PATIENCE or not self._has_skill(choice, losses):
+            needed = max(LEAST_GAIN * losses.sum(), LEAST_GAIN_IN_ERRORS * _error_of_sum(losses))
+            if last_loss - losses.sum() <= needed or not self._has_skill(choice, losses):
                 return
+            last_loss = losses.sum()
             tried += [spelt_out(trial.pipeline, self.task) for trial in self.runner.trials]
             if not self.runner.run(self._variants(choice, tried, rng), self.end):
                 return
@@ -123,7 +124,7 @@ class Race:
         gains = (
             self.runner.objective.losses(self.blender.y, blind) * weights / weights.sum() - losses
         )
-        return bool(gains.sum() > LEAST_SKILL * gains.std() * math.sqrt(len(gains)))
+        return bool(gains.sum() > LEAST_SKILL * _error_of_sum(gains))
 
     def _cost(self, pipelines: list[PipelineSpec], n_rows: int) -> float:
         """The seconds that trials of all these should take, with every worker busy."""
@@ -133,3 +134,7 @@ class Race:
     def _fit_seconds(self, share: float, seconds: float) -> float:
         """What one fit may take when its trial has this share of all workers for so long."""
         return seconds * min(share * self.runner.workers.size / len(self.runner.plan.splits), 1.0)
+
+
+def _error_of_sum(parts: Floats) -> float:
+    return float(parts.std()) * math.sqrt(len(parts))

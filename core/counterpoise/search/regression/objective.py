@@ -26,6 +26,7 @@ from counterpoise.search.regression.stacking import stack_values
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table, number_target
 from counterpoise.types import Codes, Floats, Matrix
+from counterpoise.wording import figure
 
 MIN_ROWS = 10
 FEW_RARE_ROWS = 10
@@ -139,12 +140,12 @@ class RegressionObjective(Objective):
             return []
         plain = fit_adjustment(aimed, y, weights).apply(aimed[:, None]).ravel()
         seras, rmses = (
-            [score_values(metric, y, values, self.relevance, counted) for values in (aimed, plain)]
+            [figure(score_values(metric, y, v, self.relevance, counted), 4) for v in (aimed, plain)]
             for metric, counted in (("sera", weights), ("rmse", ordinary))
         )
         return [
-            f"Aiming at the rare values gives a SERA of {seras[0]:,.4g} and an RMSE on ordinary "
-            f"rows of {rmses[0]:,.4g}. Adjusted for plain squared error, the same model would "
-            f"have {seras[1]:,.4g} and {rmses[1]:,.4g}. To favour ordinary rows, set `metric` to "
+            f"Aiming at the rare values gives a SERA of {seras[0]} and an RMSE on ordinary "
+            f"rows of {rmses[0]}. Adjusted for plain squared error, the same model would "
+            f"have {seras[1]} and {rmses[1]}. To favour ordinary rows, set `metric` to "
             "rmse."
         ]
