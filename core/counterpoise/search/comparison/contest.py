@@ -17,9 +17,9 @@ from counterpoise.search.objective import Objective
 from counterpoise.search.pipeline import fit_pipeline
 from counterpoise.search.request import objective_for
 from counterpoise.search.specs import TrainSpec
+from counterpoise.search.validation.copies import copy_units
 from counterpoise.search.validation.folds import (
     ALWAYS_TRAINING,
-    copy_units,
     keep_strata_in_training,
     stratified_folds,
 )
