@@ -10,12 +10,13 @@ from counterpoise_service.client.content import Data, as_body, as_file
 from counterpoise_service.models.schemas import Model, ModelSummary
 from counterpoise_service.monitoring.schemas import Labels, Refitted
 from counterpoise_service.registry.schemas import Alias, Lineage
+from counterpoise_service.schemas import Resource
 
 Reference = ModelSummary | str
 
 
 class Models(Collection[ModelSummary, Model]):
-    def delete(self, resource: Reference) -> None:
+    def delete(self, resource: Resource | str) -> None:
         """By its id: under a bare name, a retry would delete the version before it too."""
         super().delete(self.get(resource))
 

@@ -13,11 +13,12 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from counterpoise.neighbors import compile_search
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors.problems import problem_of
 from counterpoise_service.garbage_collection import collect_less_often
 from counterpoise_service.jobs import queue
-from counterpoise_service.jobs.kinds import KINDS, Work, module_of
+from counterpoise_service.jobs.kinds import KINDS, Work, import_kinds, module_of
 from counterpoise_service.jobs.memory import be_first_to_go
 from counterpoise_service.jobs.process import Briefing
 from counterpoise_service.jobs.queue import Claim
@@ -50,6 +51,8 @@ class Child:
         while True:
             self._warm_up(steps)
             claim = Claim.model_validate_json(self.channel.recv_bytes())
+            if self.only_kind:
+                steps.clear()
             try:
                 self._run(claim)
             except Exception as error:
@@ -77,11 +80,11 @@ class Child:
 
     def _warm_up_steps(self) -> list[Callable[[], object]]:
         if self.only_kind:
-            return [partial(module_of, self.only_kind)]
+            return [partial(rehearse, self.only_kind, self._give_way)]
         if not self.settings.warm_up:
             return []
         rehearsals = [partial(rehearse, kind, self._give_way) for kind in KINDS]
-        return [*(partial(module_of, kind) for kind in KINDS), *rehearsals]
+        return [import_kinds, *rehearsals, compile_search]
 
     def _warm_up(self, steps: list[Callable[[], object]]) -> None:
         """Take steps until a job comes. One that it cuts short is taken again later."""

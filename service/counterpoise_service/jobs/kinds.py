@@ -50,6 +50,8 @@ def module_of(kind: str) -> ModuleType:
 
 
 def import_kinds() -> None:
-    """Do, once a server is answering, the imports that its first check would wait for."""
-    for kind in KINDS:
-        module_of(kind)
+    """Do now the imports that a first check, or a first list of the methods, would wait for."""
+    with _importing:
+        for name in KINDS.values():
+            import_module(name)
+        import_module("counterpoise.catalogue").methods()

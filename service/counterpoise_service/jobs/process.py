@@ -6,14 +6,16 @@ import subprocess
 import sys
 from contextlib import suppress
 from multiprocessing import Pipe
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 from pydantic import BaseModel
 from pydantic_core import from_json
 
-from counterpoise_service.jobs.queue import Claim
 from counterpoise_service.settings import Settings
+
+if TYPE_CHECKING:
+    from counterpoise_service.jobs.queue import Claim
 
 # Leads the child's process group, and kills the group when its input closes, as it does however
 # the runner dies. A thread in the child could not promise that: compiled code holds the GIL.
@@ -29,6 +31,7 @@ class Briefing(BaseModel):
 
 class ChildProcess:
     def __init__(self, settings: Settings, only_kind: str | None) -> None:
+        self.only_kind = only_kind
         self._guard = subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=0)
         self.channel, far_end = Pipe()
         with far_end:
@@ -42,7 +45,7 @@ class ChildProcess:
             )
         self._send(Briefing(settings=settings, only_kind=only_kind).model_dump_json())
 
-    def begin(self, claim: Claim) -> None:
+    def begin(self, claim: "Claim") -> None:
         self._send(claim.model_dump_json())
 
     def messages(self) -> list[dict[str, Any]]:

@@ -39,20 +39,20 @@ class Attempt:
 class Runner:
     """Runs jobs on a thread of its own while it is entered.
 
-    A command names the `only_kind` of job that it will queue. Its runner prepares for that kind,
-    and leaves the jobs of other processes alone.
+    A command brings its `own_child`, started early for the kind of job that it will queue. Its
+    runner leaves the jobs of other processes alone.
     """
 
     def __init__(
-        self, database: Database, settings: Settings, only_kind: str | None = None
+        self, database: Database, settings: Settings, own_child: ChildProcess | None = None
     ) -> None:
         self._database = database
         self._settings = settings
-        self._only_kind = only_kind
+        self._only_kind = own_child.only_kind if own_child else None
         self._memory_cap = memory_cap(settings)
-        self._announced: list[str] | None = [] if only_kind else None
+        self._announced: list[str] | None = [] if own_child else None
         self._attempts: list[Attempt] = []
-        self._idle: list[ChildProcess] = []
+        self._idle = [own_child] if own_child else []
         self._bell, self._ear = socket.socketpair()
         self._bell.setblocking(False)
         self._stopping = Event()

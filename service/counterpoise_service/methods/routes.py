@@ -4,6 +4,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from counterpoise_service.api.paging import page_of
+from counterpoise_service.jobs.kinds import import_kinds
 from counterpoise_service.methods.schemas import Method, MethodFilter
 from counterpoise_service.schemas import Page
 
@@ -23,6 +24,7 @@ def list_methods(query: Annotated[MethodFilter, Query()]) -> Page[Method]:
 
 @cache
 def _described() -> list[Method]:
+    import_kinds()  # Never beside the warm-up's own imports.
     from counterpoise import catalogue  # It loads scikit-learn, which a starting server does not.
 
     return [

@@ -3,7 +3,7 @@ import time
 from sqlalchemy.orm import Session
 
 from counterpoise import search
-from counterpoise.search import TrainSpec, train
+from counterpoise.search import TrainSpec
 from counterpoise.tables import Table
 from counterpoise.types import Progress
 from counterpoise_service.database.engine import Database
@@ -11,7 +11,6 @@ from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.jobs.kinds import Save, Work
 from counterpoise_service.models.schemas import ModelRequest
 from counterpoise_service.models.store import add_version, default_name
-from counterpoise_service.registry.reports import file_with_report
 
 
 def check(database: Database, request: ModelRequest) -> None:
@@ -21,6 +20,8 @@ def check(database: Database, request: ModelRequest) -> None:
 
 
 def run(work: Work) -> Save:
+    from counterpoise_service.registry.reports import file_with_report
+
     start = time.monotonic()
     request = ModelRequest.model_validate(work.request)
     dataset = StoredDataset(work.database, request.dataset_id)
@@ -29,7 +30,7 @@ def run(work: Work) -> Save:
     loading = min(round(time.monotonic() - start, 1), request.time_budget_s / 2)
     fields = {name: value for name, value in work.request.items() if name in TrainSpec.model_fields}
     spec = TrainSpec.model_validate(fields | {"time_budget_s": request.time_budget_s - loading})
-    trained = train(table, spec, work.progress, work.settings.scheduler)
+    trained = search.train(table, spec, work.progress, work.settings.scheduler)
     source = {"dataset_id": dataset.row.id, "dataset_name": dataset.row.name}
     content = file_with_report(trained.model, trained.report, **source)
 
@@ -43,4 +44,4 @@ def run(work: Work) -> Save:
 
 
 def rehearse(table: Table, progress: Progress) -> None:
-    train(table, TrainSpec(target="target", time_budget_s=20), progress)
+    search.train(table, TrainSpec(target="target", time_budget_s=20), progress)

@@ -1,4 +1,5 @@
-from counterpoise.profile import OutlierSpec, check_outliers, find_outliers
+from counterpoise import profile
+from counterpoise.profile import OutlierSpec, check_outliers
 from counterpoise.tables import Table
 from counterpoise.types import Progress
 from counterpoise_service.database.engine import Database
@@ -15,9 +16,9 @@ def check(database: Database, request: OutliersRequest) -> None:
 def run(work: Work) -> Save:
     request = OutliersRequest.model_validate(work.request)
     table = StoredDataset(work.database, request.dataset_id).table()
-    found = find_outliers(table, request, work.progress)
+    found = profile.find_outliers(table, request, work.progress)
     return lambda session: save_report(session, "outliers", request.dataset_id, work.request, found)
 
 
 def rehearse(table: Table, progress: Progress) -> None:
-    find_outliers(table, OutlierSpec(target="target"), progress)
+    profile.find_outliers(table, OutlierSpec(target="target"), progress)

@@ -1,5 +1,5 @@
+from counterpoise import search
 from counterpoise.profile import ProfileSpec, check_profile
-from counterpoise.search import characterize
 from counterpoise.tables import Table
 from counterpoise.types import Progress
 from counterpoise_service.database.engine import Database
@@ -16,9 +16,9 @@ def check(database: Database, request: ProfileRequest) -> None:
 def run(work: Work) -> Save:
     request = ProfileRequest.model_validate(work.request)
     table = StoredDataset(work.database, request.dataset_id).table()
-    found = characterize(table, request, work.progress)
+    found = search.characterize(table, request, work.progress)
     return lambda session: save_report(session, "profiles", request.dataset_id, work.request, found)
 
 
 def rehearse(table: Table, progress: Progress) -> None:
-    characterize(table, ProfileSpec(target="target"), progress)
+    search.characterize(table, ProfileSpec(target="target"), progress)
