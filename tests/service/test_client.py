@@ -1,4 +1,6 @@
 import httpx
+import numpy as np
+import pandas as pd
 import pytest
 from polars.testing import assert_frame_equal
 
@@ -27,6 +29,17 @@ def test_paths_frames_and_dicts_give_the_same_table_and_answers(server, client, 
     for data in (path, str(path), frame, frame.to_pandas(), frame.to_dicts()):
         assert_frame_equal(client.rows(client.upload(data)), frame)
         assert client.predict("shared", data).model_dump(exclude_unset=True) == expected
+
+
+def test_rows_and_options_may_hold_the_scalars_of_numpy_and_pandas(client, model):
+    plain = {"months": 3, "calls": 4.5, "usage": None, "plan": "plus"}
+    boxed = {"months": np.int64(3), "calls": np.float32(4.5), "plan": np.str_("plus")}
+    rule = {"rule": "threshold", "value": np.float32(0.25)}
+
+    rows = [boxed | {"usage": gap, "at": pd.Timestamp(0)} for gap in (pd.NA, pd.NaT, np.nan)]
+
+    expected = client.predict("shared", [plain] * 3, threshold=0.25)
+    assert client.predict("shared", rows, decision=rule) == expected
 
 
 def test_training_reports_progress_and_returns_a_typed_model(server, dataset_id):

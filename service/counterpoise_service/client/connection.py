@@ -9,9 +9,9 @@ from typing import Any
 
 import httpx
 from pydantic import ValidationError
-from pydantic_core import to_json
 
 from counterpoise.errors import InputError
+from counterpoise_service.client.content import as_json
 from counterpoise_service.client.errors import ServerError, UnreachableError
 from counterpoise_service.schemas import Problem
 
@@ -59,7 +59,7 @@ class Connection:
         """A request that `creates` something bears one key in all its attempts, so it acts once."""
         headers = {"Idempotency-Key": uuid.uuid4().hex} if creates else {}
         if json is not None:
-            content, headers["Content-Type"] = to_json(json), "application/json"
+            content, headers["Content-Type"] = as_json(json), "application/json"
         elif content is not None:
             headers["Content-Type"] = "application/octet-stream"
         request = {
@@ -103,7 +103,7 @@ class Connection:
 
 def _query(params: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        name: to_json(value).decode() if isinstance(value, Mapping) else value
+        name: as_json(value).decode() if isinstance(value, Mapping) else value
         for name, value in params.items()
         if value is not None
     }

@@ -1,9 +1,14 @@
-"""Rows as the body of a request."""
+"""Rows and options as the body of a request."""
 
 import io
 import os
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeAlias
+
+import numpy as np
+import orjson
+from pydantic_core import to_jsonable_python
 
 from counterpoise.tables import as_frame
 
@@ -26,3 +31,16 @@ def as_file(data: Data) -> bytes | Path:
 def as_body(data: Data) -> dict[str, Any]:
     """For a route that takes JSON rows or a file."""
     return {"json": {"rows": data}} if isinstance(data, list) else {"content": as_file(data)}
+
+
+def as_json(content: Any) -> bytes:
+    """With the scalars of NumPy and pandas, which rows taken from a frame hold."""
+    return orjson.dumps(content, default=_plain, option=orjson.OPT_NON_STR_KEYS)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, datetime | np.datetime64):
+        return str(value)
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return to_jsonable_python(value, fallback=str)
