@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from benchmarks.server import COMMAND, environment
 from counterpoise.errors import InputError
 from counterpoise.profile import MEASURES
-from counterpoise_service.cli import options, reports
+from counterpoise_service.cli import options, printing, reports
 from counterpoise_service.cli.app import build
 from counterpoise_service.client import ServerError
 from tests.service.support import count, customers
@@ -81,6 +81,29 @@ def test_reports_fit_a_page_and_have_no_padding(remote, file):
 
         assert lines[0]
         assert [line for line in lines if len(line) > 100 or line != line.rstrip()] == []
+
+
+def test_table_keeps_each_row_on_one_line_and_its_figures_short(capsys):
+    rows = [("北京", "", 3.2502e14), ("long name " * 20, "", 1454287.9), ("a", "", 0.00123)]
+
+    printing.table("Title", ["name", "unused", "value"], rows)
+
+    header, _, *lines = capsys.readouterr().out.splitlines()[2:]
+    assert header.split() == ["name", "value"]
+    assert [line.split()[-1] for line in lines] == ["3.25e+14", "1,454,288", "0.00123"]
+    assert [len(line) for line in lines] == [len(header) - 2, len(header), len(header)]
+
+
+def test_deciding_says_what_the_threshold_catches(remote, file):
+    name = remote("train", file, "-t", "churn", "--learner", "linear", "--no-profile").split()[-1]
+
+    report = remote("models", "decide", name, "--threshold", 0)
+
+    share = (customers()["churn"] == "yes").mean()
+    assert [line.split()[:2] for line in report.splitlines()[-2:]] == [
+        ["precision", f"{share:.3f}"],
+        ["recall", "1.000"],
+    ]
 
 
 def test_report_of_a_profile_has_every_measure():

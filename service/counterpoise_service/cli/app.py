@@ -59,6 +59,14 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
     "db": {"backup": database.backup, "restore": database.restore, "upgrade": database.upgrade},
 }
 
+SUMMARIES = {
+    "models": "List, promote, monitor and export the stored models.",
+    "datasets": "List or delete the uploaded tables.",
+    "keys": "List, create or revoke API keys.",
+    "db": "Back up, restore or upgrade the database.",
+}
+VARIABLES = "Each flag is also a variable: --data-dir is COUNTERPOISE_DATA_DIR."
+
 
 class ListsByDefault(typer.core.TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -69,13 +77,11 @@ class ListsByDefault(typer.core.TyperGroup):
 
 def build() -> typer.Typer:
     summary = "Characterize, train and serve models for tables whose interesting rows are rare."
-    app = _typer(COMMANDS, help=summary, no_args_is_help=True)
+    app = _typer(COMMANDS, help=summary, epilog=VARIABLES)
     app.callback()(_options)
     for name, commands in GROUPS.items():
-        lists = "list" in commands
-        summary = f"{f'Stored {name}' if lists else 'The database'}: {', '.join(commands)}."
-        group = ListsByDefault if lists else None
-        app.add_typer(_typer(commands, help=summary, cls=group, no_args_is_help=True), name=name)
+        group = ListsByDefault if "list" in commands else None
+        app.add_typer(_typer(commands, help=SUMMARIES[name], cls=group), name=name)
     return app
 
 
@@ -103,7 +109,11 @@ def _options(
 
 def _typer(commands: Mapping[str, Callable[..., None]], **options: Any) -> typer.Typer:
     app = typer.Typer(
-        add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, **options
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        **options,
     )
     for name, command in commands.items():
         app.command(name)(with_groups(command))

@@ -17,14 +17,14 @@ def backup(file: Annotated[Path, typer.Argument(help="The new file.")], store: S
 
 
 def restore(file: Annotated[Path, file_argument("What `db backup` wrote.")], store: Store) -> None:
-    """Fill a new database, SQLite or PostgreSQL, from a backup of either."""
+    """Fill a new database from a backup. Either may be SQLite or PostgreSQL."""
     from counterpoise_service.database import backups
 
     backups.restore(settings_of(store), file)
 
 
 def upgrade(store: Store) -> None:
-    """Create or migrate the tables, as every other command does when it starts."""
+    """Create or migrate the tables. Every other command does so when it starts."""
     from counterpoise_service.database.startup import open_database
 
     open_database(settings_of(store)).engine.dispose()

@@ -89,7 +89,9 @@ def outliers(
     place: Place,
     reading: Reading,
     method: Annotated[str | None, flag("--method", "ecodb (the default), codb or forest.")] = None,
-    top: Annotated[int | None, flag("--top", "Rows to list; default: 20.")] = None,
+    top: Annotated[
+        int | None, flag("--top", "Rows to list, besides three of each class; default: 20.")
+    ] = None,
     ignore: Ignore = None,
     seed: Seed = None,
     extra: Extra = None,
@@ -106,12 +108,19 @@ def compare(
     files: Annotated[list[Path], file_argument("Tables that all have the target column.")],
     target: Target,
     pipelines: Annotated[
-        list[str], flag("--pipeline", "Two or more, as in linear or smote:k=3+random_forest.")
+        list[str],
+        flag(
+            "--pipeline",
+            "Two or more, as in linear or smote:k=3+random_forest.",
+            metavar="PIPELINE",
+        ),
     ],
     place: Place,
     reading: Reading,
     protocol: Annotated[str | None, flag("--protocol", "Repeats and folds; default: 5x2.")] = None,
-    metric: Annotated[str | None, flag("--metric", "What decides.")] = None,
+    metric: Annotated[
+        str | None, flag("--metric", "What decides; default: average_precision, or sera.")
+    ] = None,
     positive: Positive = None,
     task: TaskName = None,
     ignore: Ignore = None,

@@ -14,7 +14,7 @@ _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusi
 
 
 def methods() -> None:
-    """Print every resampler and learner with its parameters, as Markdown."""
+    """Print the resamplers and learners, as Markdown."""
     print(manual_page(), end="")
 
 

@@ -13,6 +13,7 @@ from counterpoise_service.cli.options import (
     Place,
     Reading,
     TableFile,
+    column_flag,
     flag,
     given,
     rule,
@@ -30,7 +31,7 @@ Since = Annotated[str | None, flag("--since", "Only labels posted from this date
 def drift(
     model: ModelReference, file: TableFile, place: Place, reading: Reading, as_json: AsJson = False
 ) -> None:
-    """Compare a file's columns and rare share with those of the training rows."""
+    """Say whether a file still looks like the training rows."""
     with connected(place) as client:
         found = client.models.drift(model, file, **reading.options())
     printing.show(found, _show_drift, as_json)
@@ -41,14 +42,12 @@ def label(
     file: TableFile,
     place: Place,
     reading: Reading,
-    id: Annotated[
-        str | None, flag("--id", "The column that identifies a row.", metavar="COLUMN")
-    ] = None,
+    id: Annotated[str | None, column_flag("--id", "The column that identifies a row.")] = None,
     complete: Annotated[
         bool, flag("--complete", "No row was left out because of its score.")
     ] = False,
 ) -> None:
-    """Post scored rows with the target column, empty where the truth is not known."""
+    """Post rows with their true labels. Leave a label empty where it is not known."""
     with connected(place) as client:
         found = client.models.label(model, file, id=id, complete=complete, **reading.options())
     print(f"Posted {found.n_rows:,} rows, {found.n_labelled:,} of them labelled, as {found.id}")
@@ -57,7 +56,7 @@ def label(
 def performance(
     model: ModelReference, place: Place, since: Since = None, as_json: AsJson = False
 ) -> None:
-    """Print precision, recall and the other metrics on the posted labels."""
+    """Print the metrics on the posted labels."""
     with connected(place) as client:
         found = client.models.performance(model, since)
     printing.show(found, _show_performance, as_json)
@@ -71,7 +70,7 @@ def refit(
     since: Since = None,
     as_json: AsJson = False,
 ) -> None:
-    """Fit the threshold or the calibration to the posted labels, without retraining."""
+    """Refit the threshold or calibration to the posted labels. Nothing is retrained."""
     with connected(place) as client:
         found = client.models.refit(model, what, **given(decision=rule(decision), since=since))
     printing.show(found, _show_refit, as_json)
@@ -79,14 +78,19 @@ def refit(
 
 def _show_drift(found: "Drift") -> None:
     rows = [(c.name, f"{c.psi:.3f}", "yes" if c.has_drifted else "no") for c in found.columns]
-    printing.table("Columns", ["column", "PSI", "drifted"], rows[:MOST_COLUMNS_SHOWN])
-    if share := found.rare_share:
-        reports.metrics(f"Rare share ({share.training:.2%} in training)", {"now": share.estimate})
-    printing.bullets("Findings", found.findings)
+    printing.table("Columns", ["column", "stability index", "drifted"], rows[:MOST_COLUMNS_SHOWN])
+    findings = found.findings or ["Nothing has drifted."] * bool(found.columns)
+    if (share := found.rare_share) and not share.has_changed and share.estimate.value is not None:
+        now = f"About {share.estimate.value:.2%} of the rows are rare"
+        findings = [*findings, f"{now}, against {share.training:.2%} in training."]
+    printing.bullets("Findings", findings)
     printing.bullets("Warnings", found.warnings)
 
 
 def _show_performance(found: "Performance") -> None:
+    if not found.n_rows:
+        printing.line("There are no labels. Post some with: counterpoise models label MODEL FILE")
+        return
     reports.metrics(f"{found.n_labelled:,} labels on {found.n_rows:,} live rows", found.metrics)
     printing.bullets("Warnings", found.warnings)
 

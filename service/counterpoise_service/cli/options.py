@@ -20,7 +20,11 @@ NESTING = ("oversampler", "learner")
 def flag(name: str, help: str, *aliases: str, **options: Any) -> Any:
     """An option `--name` that is also read from `COUNTERPOISE_NAME`."""
     variable = "COUNTERPOISE_" + name.partition("/")[0].removeprefix("--").replace("-", "_").upper()
-    return typer.Option(name, *aliases, help=help, envvar=variable, **options)
+    return typer.Option(name, *aliases, help=help, envvar=variable, show_envvar=False, **options)
+
+
+def column_flag(name: str, help: str, *aliases: str) -> Any:
+    return flag(name, help, *aliases, metavar="COLUMN")
 
 
 def file_argument(help: str) -> Any:
@@ -28,11 +32,13 @@ def file_argument(help: str) -> Any:
 
 
 TableFile = Annotated[Path, file_argument("A CSV, Parquet, Arrow, JSON, xlsx, ARFF or KEEL file.")]
-Target = Annotated[str, flag("--target", "The column to predict.", "-t", metavar="COLUMN")]
-Ignore = Annotated[list[str] | None, flag("--ignore", "Leave a column out.", metavar="COLUMN")]
+Target = Annotated[str, column_flag("--target", "The column to predict.", "-t")]
+Ignore = Annotated[
+    list[str] | None, column_flag("--ignore", "Leave a column out; repeat for more.")
+]
 Positive = Annotated[str | None, flag("--positive", "The class of interest; default: the rarest.")]
 TaskName = Annotated[str | None, flag("--task", "classification or regression; default: inferred.")]
-Weight = Annotated[str | None, flag("--weight", "The column of row weights.")]
+Weight = Annotated[str | None, column_flag("--weight", "The column of row weights.")]
 Seed = Annotated[int | None, flag("--seed", "Fixes every random choice.")]
 ModelReference = Annotated[str, typer.Argument(help="A name, name:version, name:alias or id.")]
 Threshold = Annotated[float | None, flag("--threshold", "Flag rows from this probability up.")]
@@ -90,7 +96,9 @@ class Reading:
     day_first: Annotated[
         bool | None, flag("--day-first/--month-first", "How to read 01/02/2024.")
     ] = None
-    missing: Annotated[list[str] | None, flag("--missing", "Another spelling of a gap.")] = None
+    missing: Annotated[
+        list[str] | None, flag("--missing", "Another spelling of a gap.", metavar="TEXT")
+    ] = None
 
     def options(self) -> dict[str, Any]:
         types = dict(_pair(text, text.rpartition("="), "COLUMN=TYPE") for text in self.types or [])
@@ -101,18 +109,22 @@ class Reading:
 class Structure:
     """How rows relate to each other, which decides how they are held out."""
 
-    group: Annotated[str | None, flag("--group", "Test this column's groups whole.")] = None
+    group: Annotated[str | None, column_flag("--group", "Test this column's groups whole.")] = None
     weight: Weight = None
     coordinates: Annotated[
-        list[str] | None, flag("--coordinates", "A column of a position; test whole blocks.")
+        list[str] | None, column_flag("--coordinates", "A column of a position; test whole blocks.")
     ] = None
-    time: Annotated[str | None, flag("--time", "Test only on later rows, by this column.")] = None
+    time: Annotated[
+        str | None, column_flag("--time", "Test only on later rows, by this column.")
+    ] = None
     gap: Annotated[float | None, flag("--gap", "Time left out before each test.")] = None
     lags: Annotated[int | None, flag("--lags", "Earlier values of the target to learn from.")] = (
         None
     )
     horizon: Annotated[float | None, flag("--horizon", "How far ahead to forecast.")] = None
-    series: Annotated[str | None, flag("--series", "The column that tells series apart.")] = None
+    series: Annotated[
+        str | None, column_flag("--series", "The column that tells series apart.")
+    ] = None
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -33,11 +33,15 @@ def format_of(output: Path | None, source: Path) -> "OutputFormat":
         return "csv"
     if output.suffix.lower() not in FORMATS:
         raise InputError(f"The output's name must end in one of {', '.join(FORMATS)}.")
-    if not output.parent.is_dir():
-        raise InputError(f"There is no folder {str(output.parent)!r} for the output.")
+    check_folder(output)
     if output.exists() and output.samefile(source):
         raise InputError("The output would overwrite the input. Choose another name.")
     return FORMATS[output.suffix.lower()]
+
+
+def check_folder(output: Path) -> None:
+    if not output.parent.is_dir():
+        raise InputError(f"There is no folder {str(output.parent)!r} for the output.")
 
 
 def write(pieces: Iterable[bytes], output: Path | None) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from counterpoise.errors import CounterpoiseError
-from counterpoise.profile.wording import counted
+from counterpoise.wording import counted
 from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
@@ -17,6 +17,7 @@ from counterpoise_service.cli.options import (
     Reading,
     TableFile,
     Threshold,
+    column_flag,
     flag,
     given,
     rule,
@@ -42,7 +43,7 @@ def predict(
     reading: Reading,
     output: Output = None,
     keep: Annotated[
-        list[str] | None, flag("--keep", "Copy this column into the result.", metavar="COLUMN")
+        list[str] | None, column_flag("--keep", "Copy this column into the result.")
     ] = None,
     threshold: Threshold = None,
     decision: DecisionRule = None,
@@ -82,7 +83,7 @@ def predict(
     report = batch.report
     report.warnings[:0] = cells.warnings
     if as_json and output:
-        printing.show(report, print, as_json)
+        printing.show_json(report)
         return
     bad_rows = [row.error for row in report.bad_rows[:MOST_BAD_ROWS_SHOWN]]
     printing.warn([*bad_rows, *report.warnings, *(report.drift.findings if report.drift else ())])

@@ -1,53 +1,55 @@
 """The parts that reports are made of. All text passes through `printable`."""
 
 import re
+import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stdout
+from io import StringIO
 from typing import TypeVar
 
-from pydantic_core import to_json
-from rich import box
-from rich.table import Table
-from rich.text import Text
+import typer
 
-from counterpoise_service.terminal import plain_console, printable
+from counterpoise_service.terminal import printable
 
 Result = TypeVar("Result")
 
-WIDEST = 100
-
-console = plain_console()
-console.width = min(console.width, WIDEST) if console.is_terminal else WIDEST
+WIDEST_TEXT = 100
+COLUMN_GAP = "   "
 
 
 def show(result: Result, report: Callable[[Result], None], as_json: bool) -> None:
     if as_json:
-        print(to_json(result, indent=2, ensure_ascii=True, inf_nan_mode="null").decode())
+        show_json(result)
         return
-    with console.capture() as captured:
+    with redirect_stdout(StringIO()) as printed:
         report(result)
-    # Rich pads each cell of a table, the last of a row too.
-    for text in captured.get().strip("\n").splitlines():
-        print(text.rstrip())
+    # The first heading needs no empty line above it, and outside a terminal none is bold.
+    typer.echo(printed.getvalue().strip("\n"))
 
 
-def line(text: str, style: str = "") -> None:
+def show_json(result: object) -> None:
+    from pydantic_core import to_json
+
+    print(to_json(result, indent=2, ensure_ascii=True, inf_nan_mode="null").decode())
+
+
+def line(text: str) -> None:
     """Never wrapped, so that a name or an id can be copied."""
-    console.print(Text(printable(text), style), soft_wrap=True)
+    print(printable(text))
 
 
 def paragraph(text: str, marker: str = "") -> None:
+    width = min(shutil.get_terminal_size((WIDEST_TEXT, 0)).columns, WIDEST_TEXT)
     wrapper = textwrap.TextWrapper(
-        console.width, marker, " " * len(marker), break_long_words=False, break_on_hyphens=False
+        width, marker, " " * len(marker), break_long_words=False, break_on_hyphens=False
     )
-    for part in wrapper.wrap(printable(text)):
-        line(part)
+    print(wrapper.fill(printable(text)))
 
 
 def heading(text: str) -> None:
-    console.print()
-    line(text, "bold")
+    print("\n" + typer.style(printable(text), bold=True))
 
 
 def bullets(title: str, items: Sequence[str]) -> None:
@@ -57,32 +59,33 @@ def bullets(title: str, items: Sequence[str]) -> None:
             paragraph(item, "- ")
 
 
-def ranking(title: str, items: Sequence[tuple[str, str]]) -> None:
-    """Numbered items, each with its explanation beneath it."""
+def ranking(title: str, items: Sequence[tuple[int, str, str]]) -> None:
+    """Items after their ranks, each with its explanation beneath it."""
     if items:
         heading(title)
-        width = len(f"{len(items)}. ")
-        for rank, (item, explanation) in enumerate(items, 1):
+        width = max(len(f"{rank}. ") for rank, _, _ in items)
+        for rank, item, explanation in items:
             paragraph(item, f"{rank}. ".rjust(width))
             paragraph(explanation, " " * width)
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    if not (texts := [[printable(figure(cell)) for cell in row] for row in rows]):
-        return
-    heading(title)
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="")
-    for name, cells in zip(header, zip(*texts, strict=True), strict=True):
-        is_numeric = all(re.fullmatch(r"[-+\d.,e%]*", cell) for cell in cells)
-        grid.add_column(
-            Text(printable(name)),
-            justify="right" if is_numeric else "left",
-            overflow="fold",
-            no_wrap=name == "id",
-        )
-    for row in texts:
-        grid.add_row(*map(Text, row))
-    console.print(grid)
+    """One line a row, for `grep` and for copying. Empty columns and tables are left out."""
+    texts = ([printable(figure(cell)) for cell in row] for row in rows)
+    columns = [_aligned(*c) for c in zip(map(printable, header), *texts, strict=True) if any(c[1:])]
+    if columns:
+        heading(title)
+        for row in zip(*columns, strict=True):
+            print(COLUMN_GAP.join(row).rstrip())
+
+
+def _aligned(name: str, *cells: str) -> list[str]:
+    from rich.cells import cell_len
+
+    width = max(map(cell_len, (name, *cells)))
+    is_numeric = all(re.fullmatch(r"[-+\d.,e%]*", cell) for cell in cells)
+    padded = ((cell, " " * (width - cell_len(cell))) for cell in (name, "─" * width, *cells))
+    return [space + cell if is_numeric else cell + space for cell, space in padded]
 
 
 def note(text: str) -> None:
@@ -97,5 +100,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 def figure(value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:,.3f}"
+        if 0 < abs(value) < 0.01 or abs(value) >= 1e9:
+            return f"{value:.3g}"
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
     return "-" if value is None else f"{value:,}" if type(value) is int else str(value)

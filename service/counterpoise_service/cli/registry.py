@@ -8,7 +8,7 @@ import typer
 from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import ModelReference, Place, file_argument, flag
-from counterpoise_service.cli.output import write
+from counterpoise_service.cli.output import check_folder, write
 
 AliasName = Annotated[str, typer.Argument(help="As in production; then use name:production.")]
 
@@ -34,20 +34,24 @@ def delete_alias(model: ModelReference, alias: AliasName, place: Place) -> None:
 
 
 def lineage(model: ModelReference, place: Place) -> None:
-    """Print the data, seed, settings and library versions that a model came from, as JSON."""
+    """Print what a model was made from, as JSON."""
     with connected(place) as client:
         found = client.models.lineage(model)
-    printing.show(found, print, as_json=True)
+    printing.show_json(found)
 
 
 def export_model(
     model: ModelReference,
     output: Annotated[
-        Path, flag("--output", "A name in .joblib gets an estimator.", "-o", dir_okay=False)
+        Path,
+        flag(
+            "--output", "The new file; one named .joblib gets an estimator.", "-o", dir_okay=False
+        ),
     ],
     place: Place,
 ) -> None:
-    """Write a model's file, or a scikit-learn estimator for joblib.load."""
+    """Write a model's file, or a scikit-learn estimator."""
+    check_folder(output)
     format = "joblib" if output.suffix.lower() == ".joblib" else "counterpoise"
     with connected(place) as client:
         write([client.models.export(model, format)], output)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from counterpoise.profile.wording import counted
+from counterpoise.wording import counted
 from counterpoise_service.cli.printing import (
     bullets,
     figure,
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from counterpoise_service.resamplings.schemas import Resampling
 
 MOST_SHOWN = 10
+WIDEST_TARGET = 24
 COMPLEXITY = {
     "overlap of columns": ("F1", "F1v", "F2", "F3", "F4"),
     "straight boundary": ("L1", "L2", "L3"),
@@ -68,15 +69,16 @@ def profile(found: Profile) -> None:
     )
     ranking(
         "Recommended pipelines (--json has their settings)",
-        [(_advice(r), r.reason) for r in found.recommendations],
+        [(rank, _advice(r), r.reason) for rank, r in enumerate(found.recommendations, 1)],
     )
     bullets("Warnings", found.warnings)
 
 
 def training(found: Model, dataset: Dataset, findings: Sequence[str]) -> None:
     size = f"{counted(dataset.n_rows, 'row')}, {counted(len(dataset.columns), 'column')}"
-    line(f"{dataset.name}: {size}", "bold")
-    bullets("About the table", [finding for finding in findings if finding not in found.warnings])
+    heading(f"{dataset.name}: {size}")
+    repeated = {*found.warnings, *found.findings}
+    bullets("About the table", [finding for finding in findings if finding not in repeated])
     model(found)
     heading("Stored as")
     line(f"{found.name}:{found.version}")
@@ -84,27 +86,25 @@ def training(found: Model, dataset: Dataset, findings: Sequence[str]) -> None:
 
 def model(found: Model) -> None:
     aim = found.target if found.positive is None else f"{found.target} = {found.positive}"
-    heading(f"Model for {aim}, from {found.n_rows:,} rows in {found.seconds:.1f} s")
-    metrics(
-        f"Metrics on {found.validation.n_rows:,} held-out rows ({found.validation.scheme} folds)"
-        if found.validation
-        else "Metrics",
-        found.metrics,
-    )
+    source = f", from {found.n_rows:,} rows in {found.seconds:.1f} s" if found.n_rows else ""
+    heading(f"Model {found.name}:{found.version} for {aim}{source}")
+    title = "Means over the classes" if len(found.classes) > 2 else "Metrics"
+    if tested := found.validation:
+        title += f" on {tested.n_rows:,} held-out rows ({tested.scheme} folds)"
+    metrics(title, found.metrics)
     shown = [e for rank, e in enumerate(found.leaderboard) if rank < MOST_SHOWN or e.weight]
-    header = ["pipeline", found.metric, "blend share", "gain from resampling"]
-    width = len(header) - all(e.resampling_gain is None for e in shown)
     table(
         f"Pipelines ({len(found.leaderboard)} tried)",
-        header[:width],
-        ([e.name, e.score, f"{e.weight:.0%}", _gain(e.resampling_gain)][:width] for e in shown),
+        ["pipeline", found.metric, "blend share", "gain from resampling"],
+        ([e.name, e.score, f"{e.weight:.0%}", _gain(e.resampling_gain)] for e in shown),
     )
     shares = [(name, f"{share:.0%}") for name, share in found.importance.items()]
     table("Columns that matter most", ["column", "share"], shares[:MOST_SHOWN])
     bullets("Findings", found.findings)
     bullets("Warnings", found.warnings)
-    heading("Decision")
-    paragraph(decision_in_words(found.decision))
+    if found.decision["rule"] != "none":
+        heading("Decision")
+        paragraph(decision_in_words(found.decision))
 
 
 def metrics(title: str, found: Mapping[str, Estimate]) -> None:
@@ -117,7 +117,7 @@ def models(found: Sequence[ModelSummary]) -> None:
         (
             f"{m.name}:{m.version}",
             ", ".join(m.aliases),
-            m.target,
+            m.target if len(m.target) <= WIDEST_TARGET else f"{m.target[: WIDEST_TARGET - 3]}...",
             m.metric,
             m.metrics[m.metric].value if m.metric in m.metrics else None,
             (m.decision or {}).get("threshold"),
@@ -129,17 +129,23 @@ def models(found: Sequence[ModelSummary]) -> None:
         "Models", ["model", "aliases", "target", "metric", "value", "threshold", "made (UTC)"], rows
     )
     if not found:
-        line("There are no models yet. Make one with: counterpoise train FILE --target COLUMN")
+        line("No model was found. Make one with: counterpoise train FILE --target COLUMN")
 
 
-def decision(found: Decision) -> None:
+def decision(found: Decision, decided: Model) -> None:
     paragraph(decision_in_words(found.model_dump(exclude={"warnings"})))
+    prefix = "alert_" if decided.task == "regression" else ""
+    names = (f"{prefix}precision", f"{prefix}recall")
+    title = "Means over the classes" if len(decided.classes) > 2 else "On held-out rows"
+    metrics(title, {name: decided.metrics[name] for name in names if name in decided.metrics})
     bullets("Warnings", found.warnings)
 
 
 def decision_in_words(decision: Mapping[str, Any]) -> str:
     settings = dict(decision)
-    name, threshold = settings.pop("rule", None), settings.pop("threshold", None)
+    name, threshold, level, side = (
+        settings.pop(key, None) for key in ("rule", "threshold", "level", "side")
+    )
     shown = ", ".join(
         f"{key}={value:.4g}" if isinstance(value, float) else f"{key}={value}"
         for key, value in settings.items()
@@ -148,7 +154,8 @@ def decision_in_words(decision: Mapping[str, Any]) -> str:
     rule = f"the rule {name} ({shown})" if shown else f"the rule {name}"
     if threshold is None:
         return f"Labels follow {rule}."
-    return f"The threshold is {threshold:.4g}, by {rule}."
+    event = "" if level is None else f" on the chance of a value of {level:,.7g} or {side}"
+    return f"The threshold{event} is {threshold:.4g}, by {rule}."
 
 
 def resampling(found: Resampling, output: Path | None) -> None:
@@ -164,7 +171,7 @@ def resampling(found: Resampling, output: Path | None) -> None:
 def outliers(found: Outliers) -> None:
     ranking(
         f"Rows that are unusual for their class ({found.method}, {found.n_scored:,} scored)",
-        [(f"Row {r.row}, score {r.score:.3f}", r.explanation) for r in found.rows],
+        [(r.rank, f"Row {r.row}, score {r.score:.3f}", r.explanation) for r in found.rows],
     )
     bullets("Warnings", found.warnings)
 
@@ -210,4 +217,8 @@ def _interval(estimate: Estimate) -> str:
 
 
 def _gain(gain: Estimate | None) -> str:
-    return "" if gain is None or gain.value is None else f"{gain.value:+.3f} ({_interval(gain)})"
+    return (
+        ""
+        if gain is None or gain.value is None
+        else f"{'+' * (gain.value > 0)}{figure(gain.value)} ({_interval(gain)})"
+    )

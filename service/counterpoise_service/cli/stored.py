@@ -1,5 +1,6 @@
 """The commands that look after what is stored."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -47,10 +48,10 @@ def decide(
     if (threshold is None) == (decision is None):
         raise InputError("Give either --threshold or --decision.")
     with connected(place) as client:
-        found = client.set_decision(
-            model, rule(decision) or {"rule": "threshold", "value": threshold}
-        )
-    printing.show(found, reports.decision, as_json)
+        id = client.models.get(model).id
+        found = client.set_decision(id, rule(decision) or {"rule": "threshold", "value": threshold})
+        decided = client.models.get(id)
+    printing.show(found, partial(reports.decision, decided=decided), as_json)
 
 
 def delete_model(model: ModelReference, place: Place) -> None:

@@ -58,7 +58,9 @@ def train(
     ] = None,
     positive: Positive = None,
     task: TaskName = None,
-    metric: Annotated[str | None, flag("--metric", "What ranks the candidates.")] = None,
+    metric: Annotated[
+        str | None, flag("--metric", "What ranks pipelines; default: average_precision, or sera.")
+    ] = None,
     decision: DecisionRule = None,
     relevance: Relevance = None,
     ignore: Ignore = None,
