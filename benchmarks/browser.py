@@ -35,9 +35,11 @@ def follow(page, name):
 
 
 def card(page, title):
-    """The card with this title, once it is shown."""
-    found = page.get_by_role("region", name=title, exact=True)
-    found.wait_for()
+    """The card with this title, once it is shown. An error on the page ends the wait."""
+    found, problem = page.get_by_role("region", name=title, exact=True), page.get_by_role("alert")
+    found.or_(problem).first.wait_for()
+    if problem.count():
+        raise RuntimeError(problem.first.inner_text())
     return found
 
 

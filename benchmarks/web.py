@@ -54,7 +54,7 @@ def tour(page, url, file):
     page.get_by_label("Time budget").fill("3")
     step("Train with a budget of 3 s", lambda: press(page, "Train"), "Save threshold")
     seconds["One move of the slider"] = page.evaluate(MOVES)
-    step("Save the threshold", lambda: press(page, "Save threshold"), "set by hand")
+    step("Save the threshold", lambda: press(page, "Save threshold"), "a fixed threshold")
     seconds["Report"], _ = timed(lambda: downloaded(page, "Download report"))
     step("Try a row, explained", lambda: follow(page, "Use it"), "What each column adds")
     step("Score the file", choose("Drop a file to score"), "First rows")

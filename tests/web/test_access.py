@@ -65,7 +65,7 @@ def test_keyboard_alone_opens_the_file_chooser_and_saves_a_threshold(server, vis
     for key in ("ArrowLeft", "Tab", "Enter"):
         page.keyboard.press(key)
 
-    expect(card(page, "Threshold")).to_contain_text("set by hand")
+    expect(card(page, "Threshold")).to_contain_text("a fixed threshold")
     saved = server.http.get(f"/v1/models/{model['id']}/decision").json()
     assert saved["threshold"] < model["decision"]["threshold"]
 
@@ -83,6 +83,8 @@ def test_nothing_overflows_a_phone_and_every_control_has_a_name(server, visit, m
         f"#/models/{model['id']}/evaluation": "Metrics",
         f"#/models/{model['id']}/explanation": "Rules",
         f"#/models/{model['id']}/use": "Answer",
+        f"#/models/{model['id']}/monitoring": "Check for drift",
+        f"#/models/{model['id']}/versions": "Aliases",
     }
     for address, title in shown.items():
         page.goto(f"{server.url}/{address}")
@@ -104,6 +106,19 @@ def test_text_is_legible_in_either_scheme(visit, scheme):
         text, background = page.evaluate(LUMINANCES, selector)
         assert (text > background) == (scheme == "dark")
         assert (max(text, background) + 0.05) / (min(text, background) + 0.05) >= 4.5
+
+
+def test_second_load_fetches_no_file_and_no_other_release_is_served(server, visit):
+    page = visit()
+    card(page, "Datasets")
+    page.reload()
+    card(page, "Datasets")
+
+    loads = page.evaluate("performance.getEntriesByType('resource').map((load) => load.toJSON())")
+    sizes = {load["name"]: load["transferSize"] for load in loads if load["name"].endswith(".js")}
+    assert set(sizes.values()) == {0}
+    stale = re.sub(r"static/\w+", "static/0123", next(iter(sizes)))
+    assert server.http.get(stale).status_code == 404
 
 
 def test_browser_refuses_to_turn_text_into_markup(visit):

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import polars as pl
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import card, follow, press
@@ -21,7 +22,7 @@ def drop(page, name, text):
         " return d; }",
         [name, text],
     )
-    page.locator(".dropzone").dispatch_event("drop", {"dataTransfer": files})
+    page.get_by_text("Drop a file here").dispatch_event("drop", {"dataTransfer": files})
 
 
 def test_dropped_file_is_retyped_and_trained_as_chosen(server, visit):
@@ -120,6 +121,18 @@ def test_resampling_shows_before_and_after(server, visit, dataset_id):
     assert before.locator(".dot.new").count() == 0
     assert after.locator(".dot.new").count() == len(made) > 0
     expect(after).to_contain_text(f"{sum(resampling['after'].values()):,} rows")
+
+
+def test_resampled_values_are_drawn_on_one_scale(server, visit, dataset_id):
+    page = visit(f"#/datasets/{dataset_id}/resample?target=spend")
+    page.get_by_label("Resampler", exact=True).select_option("random_under")
+    press(page, "Resample")
+    card(page, "Before")
+
+    bins = shown_resource(server, page)["histogram"]
+    heights = page.locator("rect.bar").evaluate_all("(bars) => bars.map((b) => b.getBBox().height)")
+    counts = np.array(bins["before"] + bins["after"])
+    assert np.array(heights) / max(heights) == pytest.approx(counts / counts.max(), abs=0.002)
 
 
 def test_comparison_and_outliers_show_what_the_server_found(server, visit, dataset_id):

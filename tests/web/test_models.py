@@ -32,7 +32,7 @@ def true_counts(model):
 
 def save_threshold(page):
     press(page, "Save threshold")
-    expect(card(page, "Threshold")).to_contain_text("set by hand")
+    expect(card(page, "Threshold")).to_contain_text("a fixed threshold")
 
 
 def test_slider_counts_are_those_of_the_threshold_that_it_saves(server, visit, train):
@@ -59,6 +59,17 @@ def test_slider_counts_are_those_of_the_threshold_that_it_saves(server, visit, t
     press(page, "Save rule")
     expect(page.locator("[data-count=hits] strong")).to_have_text("0")
     assert shown_counts(page) == true_counts(stored(server, model))
+
+    page.get_by_text("Earlier decisions").click()
+    page.get_by_role("row", name="the best F1").get_by_role("button", name="Restore").click()
+    expect(card(page, "Threshold")).to_contain_text("the best F1")
+    assert shown_counts(page) == at_first
+
+    press(page, "Lowest")
+    _, alarms, misses, _ = shown_counts(page)
+    curve = server.http.get(f"/v1/models/{model['id']}/curve").json()
+    costs = np.array(curve["false_positives"]) + 7 * np.array(curve["false_negatives"])
+    assert alarms + 7 * misses == costs.min()
 
 
 def test_calibration_bands_add_up_to_the_held_out_rows(server, visit, train):
@@ -105,12 +116,33 @@ def test_regression_model_alerts_on_a_level_and_gives_an_interval(server, visit,
     assert sum(shown_counts(page)[2:]) == (customers(1500)["spend"] >= 2).sum()
 
     follow(page, "Use it")
-    answer = predict(server, model["id"], customers(1500).head(1).to_dicts())
+    answer = predict(
+        server, model["id"], customers(1500).filter(pl.col("spend") >= 2).head(1).to_dicts()
+    )
     expect(card(page, "Answer")).to_contain_text("Chance of ≥ 2")
     figures = card(page, "Answer").locator("dd").all_text_contents()
     assert [float(figure) for figure in [figures[0], *figures[1].split(" to ")]] == pytest.approx(
         [answer[name][0] for name in ("values", "low", "high")], rel=0.006
     )
+
+
+def test_way_back_to_the_dataset_keeps_columns_left_out(visit, train):
+    page = visit(f"#/models/{train()['id']}")
+    follow(page, "its dataset")
+
+    expect(page.get_by_label("Use spend")).not_to_be_checked()
+    expect(page.get_by_label("Use calls")).to_be_checked()
+
+
+def test_figures_of_any_size_stay_short_and_true(visit):
+    shown = visit().evaluate("""async () => {
+      const { number, percent, probability } = await import(
+        document.querySelector("link[href$='format.js']").href);
+      return [...[3.2502e14, 1454287.9, 0.0123456, 2.5e-9, -0].map(number),
+        percent(0.99999), probability(0.99996)];
+    }""")
+
+    assert shown == ["3.25e14", "1,454,288", "0.0123", "2.5e-9", "0", ">99.9%", "0.99996"]
 
 
 def test_scored_file_has_the_servers_answers(server, visit, train, tmp_path):
@@ -141,9 +173,8 @@ def odd_model(server, train):
         pl.col("churn").replace({"yes": f"</title></style>{MARKUP}"}),
     )
     dataset_id = upload(server, table, name=MARKUP, types=json.dumps({SHELL: "category"}))
-    return train(dataset_id=dataset_id, name="odd", ignore=[]), table.drop("churn").row(
-        0, named=True
-    )
+    first_rare = table.filter(pl.col("churn") != "no").drop("churn").row(0, named=True)
+    return train(dataset_id=dataset_id, name="odd", ignore=[]), first_rare
 
 
 def test_users_text_stays_text_on_the_page_and_in_the_report(server, visit, odd_model, tmp_path):
@@ -155,6 +186,7 @@ def test_users_text_stays_text_on_the_page_and_in_the_report(server, visit, odd_
         f"#/models/{model['id']}": "Threshold",
         f"#/models/{model['id']}/explanation": "Rules",
         f"#/models/{model['id']}/use": "Answer",
+        f"#/models/{model['id']}/versions": "Lineage",
     }
     for address, title in shown.items():
         page.goto(f"{server.url}/{address}")

@@ -3,7 +3,7 @@
 import { get } from "./lib/api.js";
 import { h } from "./lib/dom.js";
 import { currentPlace } from "./lib/navigation.js";
-import { heading, problem } from "./ui/blocks.js";
+import { heading, link, problem } from "./ui/blocks.js";
 import { batchView } from "./views/batch.js";
 import { datasetView, resultView, RESULT_COLLECTIONS } from "./views/dataset/page.js";
 import { homeView } from "./views/home.js";
@@ -35,7 +35,7 @@ async function nodesOf(place) {
     return [
       heading("This page cannot be shown"),
       problem(error),
-      h("p", {}, h("a", { href: "#/" }, "Back to the start")),
+      h("p", {}, link("", "Back to the start")),
     ];
   }
 }
@@ -60,9 +60,9 @@ async function show() {
 
 async function showAccount() {
   const me = await get("v1/me").catch(() => null);
-  const link = document.getElementById("account");
-  link.hidden = !me?.name;
-  link.textContent = me?.name ? `${me.name} · ${me.project}` : "";
+  const account = document.getElementById("account");
+  account.hidden = !me?.name;
+  account.textContent = me?.name ? `${me.name} · ${me.project}` : "";
 }
 
 addEventListener("hashchange", show);

@@ -4,6 +4,8 @@ import { h } from "../lib/dom.js";
 import { count, largestFirst, percent, sum } from "../lib/format.js";
 import { folded } from "../ui/blocks.js";
 
+const SHOWN_CLASSES = 8;
+
 const piece = (share, kind, left = 0, title = null) =>
   h("i", {
     class: kind,
@@ -41,17 +43,23 @@ export function signedBars(items) {
 export function stackedBars(items) {
   const pieces = (shares) => Object.entries(shares).map(([kind, share], at) =>
     piece(share, kind, sum(Object.values(shares).slice(0, at)), `${kind}: ${percent(share)}`));
-  return firstFew(items.map((item) => line(item, pieces(item.shares))), 8);
+  return firstFew(items.map((item) => line(item, pieces(item.shares))), SHOWN_CLASSES);
 }
 
 export const meter = (share) => h("span", { class: "track meter" }, piece(share, "common"));
 
-/** The rows of each class, in the order of `sizes`. `most` puts several charts on one scale. */
-export function classBars(counts, isRare, { sizes = counts, most } = {}) {
+/** Class names, the largest first. Where that would fold the class of interest away, it leads. */
+export function classOrder(counts, positive) {
+  const names = largestFirst(counts).map(([name]) => name);
+  return names.indexOf(positive) < SHOWN_CLASSES ? names : [...new Set([positive, ...names])];
+}
+
+/** The rows of each class. `most` puts several charts on one scale. */
+export function classBars(names, counts, isRare, most) {
   const total = sum(Object.values(counts));
-  return bars(largestFirst(sizes).map(([name]) => {
+  return bars(names.map((name) => {
     const value = counts[name] ?? 0;
     const kind = isRare(name) ? "rare-class" : "rest";
     return { name, value, kind, text: `${count(value)} · ${percent(value / total)}` };
-  }), { most, shown: 8 });
+  }), { most, shown: SHOWN_CLASSES });
 }

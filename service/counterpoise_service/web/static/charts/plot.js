@@ -3,7 +3,7 @@
 import { h, svg } from "../lib/dom.js";
 import { compact } from "../lib/format.js";
 
-const MARGIN = { left: 50, right: 14, top: 10, bottom: 42 };
+const MARGIN = { left: 56, right: 14, top: 10, bottom: 42 };
 
 /**
  * An axis is `{title, domain, format, isBare}`, by default from 0 to 1. `draw` gets the pen and

@@ -1,6 +1,7 @@
+import { brief } from "../lib/format.js";
 import { legend, plot } from "./plot.js";
 
-const MOST_TITLE_LENGTH = 56;
+const MOST_TITLE_LENGTH = 54;
 
 /**
  * Rows on two axes. A group is `{kind, name, holds}`; a row joins the last group that holds it,
@@ -14,7 +15,7 @@ export function projection({ points, x_columns, y_columns }, groups, framed = po
     drawn.map((group) => members.get(group).map((point) =>
       pen.dot(x.clamp(point.x), y.clamp(point.y), group.kind === "rest" ? 2.4 : 3.2, group.kind,
         `Row ${point.row}: ${point.label}`))));
-  return [node, legend(drawn.map(({ kind, name }) => [kind, name]))];
+  return [node, legend(drawn.map(({ kind, name }) => [kind, brief(name)]))];
 }
 
 /** A few stray rows would squeeze the rest into a corner, so they are drawn at the edge. */
@@ -25,9 +26,8 @@ function axis(columns, points, name) {
   const span = last - first || 1;
   const low = Math.max(values[0], first - span / 2);
   const high = Math.min(values.at(-1), last + span / 2);
-  const title = columns.join(", ");
   return {
-    title: title.length > MOST_TITLE_LENGTH ? `${title.slice(0, MOST_TITLE_LENGTH)}…` : title,
+    title: columns.map((column) => brief(column, MOST_TITLE_LENGTH / columns.length)).join(", "),
     domain: [low - span / 25, high + span / 25],
     isBare: true,
     clamp: (value) => Math.min(Math.max(value, low), high),

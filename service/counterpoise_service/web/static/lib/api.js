@@ -52,6 +52,12 @@ export async function upload(file, options) {
   return (await request("POST", "v1/datasets", { body })).json();
 }
 
+/** For the routes that take a file as their whole body. */
+export async function sendFile(path, file, query) {
+  const body = new Blob([file], { type: "application/octet-stream" });
+  return (await request("POST", path, { body, query })).json();
+}
+
 /** Some rows of a dataset. Integers too long for a JavaScript number stay as their digits. */
 export async function rowsOf(datasetId, offset, limit) {
   const query = { format: "json", offset, limit };

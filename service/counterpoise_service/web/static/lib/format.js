@@ -1,24 +1,37 @@
 // Figures and names as people read them. An undefined figure is a dash.
 
+const MOST_LABEL_LENGTH = 40;
+
 function formatter(options) {
-  const { format } = new Intl.NumberFormat("en", options);
+  const { format } = new Intl.NumberFormat("en", { signDisplay: "negative", ...options });
   return (value) => (value == null ? "–" : format(value));
 }
 
+/** At least `digits` of a number, and a power of ten where it would otherwise be mostly zeros. */
+function significant(digits) {
+  const limits = { maximumSignificantDigits: digits };
+  const plain = formatter({ ...limits, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+  const power = formatter({ ...limits, notation: "scientific" });
+  return (value) => {
+    const size = Math.abs(value);
+    return size >= 1e9 || (size > 0 && size < 1e-5) ? power(value).toLowerCase() : plain(value);
+  };
+}
+
 export const count = formatter({ maximumFractionDigits: 0 });
-export const compact = formatter({ notation: "compact", maximumSignificantDigits: 4 });
 export const fixed = formatter({ minimumFractionDigits: 3, maximumFractionDigits: 3 });
-export const number = formatter({
-  maximumSignificantDigits: 3,
-  maximumFractionDigits: 0,
-  roundingPriority: "morePrecision",
-});
-export const percent = formatter({
+export const number = significant(3);
+export const precise = significant(6);
+const abbreviated = formatter({ notation: "compact", maximumSignificantDigits: 6 });
+export const compact = (value) => (Math.abs(value) >= 1e4 && Math.abs(value) < 1e15 ? abbreviated : precise)(value);
+export const probability = (value) => (value > 0.99 ? precise : number)(value);
+const rounded = formatter({
   style: "percent",
   maximumSignificantDigits: 2,
   maximumFractionDigits: 1,
   roundingPriority: "morePrecision",
 });
+export const percent = (share) => (share >= 0.9995 && share < 1 ? ">99.9%" : rounded(share));
 
 export const signed = (value, format = number) => (value > 0 ? "+" : "") + format(value);
 export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
@@ -30,6 +43,16 @@ export const when = (time) =>
 /** `time_budget` as `Time budget`. Only for the service's own names. */
 export const words = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
+/** A user's name or label, short enough for a heading. Long ones often differ only at the end. */
+export function brief(label, most = MOST_LABEL_LENGTH) {
+  const letters = [...String(label)];
+  if (letters.length <= most) return String(label);
+  const tail = Math.floor(most / 4);
+  return [...letters.slice(0, most - tail - 1), "…", ...letters.slice(-tail)].join("");
+}
+
+export const quoted = (label) => `“${brief(label)}”`;
+
 /** An object's entries, the largest first. JavaScript reorders keys that look like numbers. */
 export const largestFirst = (object) =>
   Object.entries(object).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
@@ -40,8 +63,9 @@ export const classKey = (label, byClass) =>
     ? String(label)
     : Object.keys(byClass).find((key) => Number(key) === label);
 
-export const pipelineName = ({ resampler, learner }) =>
-  [resampler?.name, learner.name].filter((name) => name && name !== "none").join(" + ");
+export const pipelineName = ({ resampler, learner = { name: "gradient_boosting" }, weighting }) =>
+  [resampler?.name, (weighting ? "weighted " : "") + learner.name]
+    .filter((name) => name && name !== "none").join(" + ");
 
 export function settings(params = {}) {
   const shown = (value) =>

@@ -21,6 +21,15 @@ const METRICS = {
   ordinary_rmse: ["RMSE on ordinary values", "The error elsewhere"],
   coverage: ["Interval coverage", "Values inside their interval"],
   rare_coverage: ["Coverage of rare values", "Rare values inside their interval"],
+  alert_precision: ["Alert precision", "Alerts that are right"],
+  alert_recall: ["Alert recall", "Values past the level that raise an alert"],
+  alert_average_precision: ["Alert average precision", "How well values past the level are ranked"],
+  alert_brier: ["Alert Brier score", "The squared error of the chance of passing the level"],
+};
+
+const MEANINGS_FOR_VALUES = {
+  precision: "How useful the predictions of rare values are",
+  recall: "How usefully the rare values are predicted",
 };
 
 /** The metrics that a search or a comparison can go by, the default first. */
@@ -33,11 +42,16 @@ const RANKING_METRICS = {
 
 export const metricName = (name) => METRICS[name]?.[0] ?? words(name);
 
-export const metricMeaning = (name) =>
-  name.startsWith("alert_") ? "Of the alerts on passing the level" : METRICS[name]?.[1];
+export const metricMeaning = (name, task) =>
+  (task === "regression" && MEANINGS_FOR_VALUES[name]) || METRICS[name]?.[1];
 
-/** Errors are in the target's units, and the rest are scores near 0 to 1. */
-export const metricFormat = (name) => (/sera|rmse|mae/.test(name) ? number : fixed);
+/** An error can be of any size, and the rest are scores from about 0 to 1. */
+export const metricFormat = (name) => (/sera|rmse|mae|brier|log_loss/.test(name) ? number : fixed);
+
+export function interval(name, { low, high }) {
+  const format = metricFormat(name);
+  return low == null ? null : `${format(low)} to ${format(high)}`;
+}
 
 export function metricSchema(task) {
   const names = RANKING_METRICS[task];

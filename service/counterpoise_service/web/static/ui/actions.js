@@ -2,7 +2,7 @@
 
 import { blobOf, request, saveFile } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { go } from "../lib/navigation.js";
+import { go, refresh } from "../lib/navigation.js";
 import { problem, row } from "./blocks.js";
 
 const TOAST_MS = 6000;
@@ -53,9 +53,13 @@ export function form(label, work, ...content) {
 export const downloadButton = (label, path, name, attributes) =>
   button(label, async () => saveFile(await blobOf(path), name), attributes);
 
-export const deleteButton = (path, question) =>
-  button("Delete", async () => {
+const confirmedDeletion = (label, then) => (path, question) =>
+  button(label, async () => {
     if (!confirm(question)) return;
     await request("DELETE", path);
-    go("");
+    then();
   }, { class: "danger" });
+
+/** For what the page is about, and for one of the things that it lists. */
+export const deleteButton = confirmedDeletion("Delete", () => go(""));
+export const removeButton = confirmedDeletion("Remove", refresh);

@@ -1,6 +1,7 @@
 // The pieces that every view is laid out with.
 
 import { h } from "../lib/dom.js";
+import { address } from "../lib/navigation.js";
 
 export const heading = (title, subtitle, ...actions) =>
   h("header", { class: "heading" },
@@ -19,20 +20,26 @@ export const row = (...content) => h("div", { class: "row" }, content);
 export const muted = (...text) => h("p", { class: "muted" }, text);
 export const empty = (text) => h("p", { class: "empty" }, text);
 export const badge = (text) => h("span", { class: "badge" }, text);
-export const problem = (error) => h("p", { class: "problem", role: "alert" }, error.message);
+export const link = (path, text, query) => h("a", { href: address(path, query) }, text);
+
+/** The service's sentences set the names of options in backticks. */
+export const withCode = (text) =>
+  text.split(/(?<![\w'])`(\w+|counterpoise [\w -]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
+
+export const problem = ({ message }) => h("p", { class: "problem", role: "alert" }, withCode(message));
 
 export const folded = (summary, ...content) =>
   h("details", {}, h("summary", {}, summary), h("div", { class: "stack" }, content));
 
 export const sentences = (texts, kind = "sentences") =>
-  texts.length > 0 && h("ul", { class: kind }, texts.map((text) => h("li", {}, text)));
+  texts.length > 0 && h("ul", { class: kind }, texts.map((text) => h("li", {}, withCode(text))));
 
 const MOST_WARNINGS = 4;
 
 export const warnings = (texts) => [
   sentences(texts.slice(0, MOST_WARNINGS), "warnings"),
   texts.length > MOST_WARNINGS &&
-    folded("More warnings", sentences(texts.slice(MOST_WARNINGS), "warnings")),
+    folded(`${texts.length - MOST_WARNINGS} more`, sentences(texts.slice(MOST_WARNINGS), "warnings")),
 ];
 
 /** Each figure is `[name, value, note]`. */

@@ -2,10 +2,10 @@ import { fill, h } from "../lib/dom.js";
 import { attempt } from "./actions.js";
 import { problem } from "./blocks.js";
 
-const FORMATS = "CSV, TSV, Excel, Parquet, Arrow, JSON or ARFF";
+const TABLE_FORMATS = "CSV, TSV, Excel, Parquet, Arrow, JSON or ARFF";
 
 /** Takes a file by drop, click or keyboard, and hands it to `work`. */
-export function dropzone(prompt, work) {
+export function dropzone(prompt, work, formats = TABLE_FORMATS) {
   const title = h("strong", { "aria-live": "polite" }, prompt);
   const outcome = h("div", { class: "outcome" });
 
@@ -28,6 +28,6 @@ export function dropzone(prompt, work) {
       zone.classList.remove("hovered");
       take(event.dataTransfer.files[0]);
     },
-  }, input, title, h("span", { class: "muted" }, FORMATS));
+  }, input, title, h("span", { class: "muted" }, formats));
   return [zone, outcome];
 }

@@ -2,6 +2,7 @@
 
 import { h, newId } from "../lib/dom.js";
 import { words } from "../lib/format.js";
+import { withCode } from "./blocks.js";
 
 /** Inputs for these properties, which read as one object. `special` may make any one itself. */
 export function fields(properties, values = {}, special = () => null) {
@@ -16,7 +17,7 @@ export function fields(properties, values = {}, special = () => null) {
   };
 }
 
-export function field(schema, value) {
+function field(schema, value) {
   const { node, read } = control(schema, value);
   return { node: labelled(schema.title, node, schema.description), read };
 }
@@ -73,5 +74,3 @@ function jsonOrText(text) {
     return text;
   }
 }
-
-const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part));

@@ -3,6 +3,9 @@ import { count, number, percent, pipelineName, settings, signed } from "../lib/f
 import { metricFormat, metricName } from "../lib/metrics.js";
 import { numberColumn, table, textColumn, twoLines } from "./table.js";
 
+export const pipelineCell = (pipeline) =>
+  twoLines(pipelineName(pipeline), settings({ ...pipeline.resampler.params, ...pipeline.learner.params }));
+
 /** The pipelines that a search has tried. */
 export function leaderboard(entries, metric, pageSize) {
   const format = metricFormat(metric);
@@ -10,11 +13,9 @@ export function leaderboard(entries, metric, pageSize) {
     gain?.value != null &&
       twoLines(signed(gain.value, format), `${format(gain.low)} to ${format(gain.high)}`);
   const share = ({ weight }) => weight > 0 && [meter(weight), percent(weight)];
-  const described = (entry) =>
-    twoLines(pipelineName(entry), settings({ ...entry.resampler.params, ...entry.learner.params }));
   return table([
     numberColumn("#", (entry) => entries.indexOf(entry) + 1),
-    textColumn("Pipeline", described),
+    textColumn("Pipeline", pipelineCell),
     numberColumn(metricName(metric), (entry) => format(entry.score)),
     entries.some(gain) && numberColumn("Gain from resampling", gain),
     entries.some(share) && numberColumn("Share of the blend", share),

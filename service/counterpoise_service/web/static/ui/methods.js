@@ -3,7 +3,7 @@
 import { list } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { folded } from "./blocks.js";
-import { fields, labelled, select } from "./fields.js";
+import { checkbox, fields, labelled, select } from "./fields.js";
 
 const byTask = new Map();
 
@@ -46,13 +46,18 @@ export function methodPicker(title, methods, kind, chosen, unset) {
   };
 }
 
-/** Reads as a pipeline. Whatever else the `chosen` one holds, such as a weighting, is kept. */
-export function pipelinePicker(methods, chosen = {}) {
+export function pipelinePicker(methods, task, chosen = {}) {
   const { resampler = { name: "none" }, learner = { name: "gradient_boosting" } } = chosen;
   const first = methodPicker("Resampler", methods, "resampler", resampler);
   const second = methodPicker("Learner", methods, "learner", learner);
+  const weighted = checkbox("Give rare values more weight", { checked: Boolean(chosen.weighting) });
+  if (task === "regression") second.node.append(weighted);
   return {
     node: h("div", { class: "columns" }, first.node, second.node),
-    read: () => ({ ...chosen, resampler: first.read(), learner: second.read() }),
+    read: () => ({
+      resampler: first.read(),
+      learner: second.read(),
+      weighting: weighted.control.checked ? chosen.weighting ?? {} : undefined,
+    }),
   };
 }

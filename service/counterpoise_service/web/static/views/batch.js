@@ -1,11 +1,9 @@
-import { bars } from "../charts/bars.js";
 import { get, nullOn, rowsOf } from "../lib/api.js";
-import { h } from "../lib/dom.js";
-import { count, fixed, number, percent } from "../lib/format.js";
-import { address } from "../lib/navigation.js";
+import { count, number, percent, probability } from "../lib/format.js";
 import { downloadButton } from "../ui/actions.js";
-import { card, figures, heading, sentences, warnings } from "../ui/blocks.js";
+import { card, figures, heading, link, warnings } from "../ui/blocks.js";
 import { numberColumn, table, textColumn } from "../ui/table.js";
+import { driftCard } from "./model/drift.js";
 
 const [PREVIEW_ROWS, PREVIEW_INPUTS] = [100, 8];
 
@@ -15,12 +13,12 @@ export async function batchView({ id }) {
   const scored = await get(path).catch(nullOn(404));
   return [
     heading(scored?.name ?? "Scored file",
-      h("a", { href: address(`models/${batch.model}/use`) }, "Back to the model"),
+      link(`models/${batch.model}/use`, "Back to the model"),
       scored && downloadButton("Download scores", `${path}/rows`, "scores.csv", { class: "primary" })),
     figures([
       ["Rows", count(batch.n_rows)],
       ["Flagged", count(batch.n_flagged), `${percent(batch.n_flagged / batch.n_rows)} of the rows`],
-      ["Threshold", number(batch.decision?.threshold)],
+      ["Threshold", probability(batch.decision?.threshold)],
       ["Bad rows", count(batch.n_bad_rows)],
     ]),
     warnings(batch.warnings),
@@ -43,10 +41,3 @@ async function previewCard(scored, nKept) {
   const rows = await rowsOf(scored.id, 0, PREVIEW_ROWS);
   return card("First rows", null, table(columns, rows, { pageSize: 10 }));
 }
-
-const driftCard = (drift) =>
-  card("Drift", "How far each column has moved from the training rows, as a stability index.",
-    sentences([...drift.findings, ...drift.warnings]),
-    bars(drift.columns.map(({ name, psi, has_drifted }) => ({
-      name, value: psi, text: fixed(psi), kind: has_drifted ? "rare-class" : "common",
-    })), { most: Math.max(0.25, drift.columns[0].psi) }));

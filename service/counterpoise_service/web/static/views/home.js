@@ -1,9 +1,9 @@
-import { blobOf, list } from "../lib/api.js";
+import { blobOf, list, sendFile } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, percent, when, words } from "../lib/format.js";
-import { address, go } from "../lib/navigation.js";
+import { go } from "../lib/navigation.js";
 import { button } from "../ui/actions.js";
-import { badge, card, columns, empty, folded, heading } from "../ui/blocks.js";
+import { badge, card, columns, empty, folded, heading, link } from "../ui/blocks.js";
 import { dropzone } from "../ui/dropzone.js";
 import { fields } from "../ui/fields.js";
 import { numberColumn, table, textColumn } from "../ui/table.js";
@@ -37,7 +37,7 @@ export async function homeView() {
       "See why a table is hard, train a model for it, and choose where to draw the line."),
     columns(uploadCard(), samplesCard(samples)),
     jobs.length > 0 && card("In progress", null, jobsTable(jobs)),
-    card("Models", null, models.length ? modelsTable(models) : empty("No models yet.")),
+    card("Models", null, models.length ? modelsTable(models) : empty("No models yet."), importer()),
     card("Datasets", datasets.length === MOST_DATASETS && `The newest ${MOST_DATASETS}.`,
       datasets.length ? datasetsTable(datasets) : empty("No datasets yet.")),
   ];
@@ -61,7 +61,10 @@ function samplesCard(samples) {
       { class: "sample" })));
 }
 
-const link = (path, text) => h("a", { href: address(path) }, text);
+function importer() {
+  const open = async (file) => go(`models/${(await sendFile("v1/models/import", file)).id}`);
+  return folded("Import a model", dropzone("Drop a model here, or choose one", open, "A file that Export saved"));
+}
 
 const jobsTable = (jobs) => table([
   textColumn("Job", (job) => link(`jobs/${job.id}`, words(job.kind))),

@@ -28,7 +28,8 @@ export function keyView({ refusal }) {
 
   return h("div", { class: "card narrow" },
     heading("Enter an API key", null, hasKey() && button("Forget my key", forget)),
-    refusal && (hasKey() || refusal.status !== 401) && problem(refusal),
+    // A bare request for the header says nothing that this form does not.
+    refusal && !refusal.message.includes("Authorization") && problem(refusal),
     form("Continue", use, labelled("API key", input,
-      "`counterpoise keys create` makes one. This tab keeps it until it is closed.")));
+      "`counterpoise keys create NAME` makes one. This tab keeps it until it is closed.")));
 }

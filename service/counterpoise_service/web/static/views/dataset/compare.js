@@ -13,13 +13,13 @@ export const label = "Compare";
 export const collection = "comparisons";
 
 export const describe = ({ pipelines }) =>
-  pipelines.map((each) => each.name ?? pipelineName({ learner: { name: "gradient_boosting" }, ...each })).join(", ");
+  pipelines.map((each) => each.name ?? pipelineName(each)).join(", ");
 
 export async function form(study, given) {
   const { dataset, choice, target: { task } } = study;
   const [methods, datasets] = await Promise.all([catalogue(task), list("datasets", { limit: 200 })]);
   const usual = [{}, { resampler: { name: task === "regression" ? "smogn" : "smote" } }];
-  const pipelines = pipelineList(methods, given.pipelines ?? usual);
+  const pipelines = pipelineList(methods, task, given.pipelines ?? usual);
   const { repeats, folds } = given.protocol ?? {};
   const options = fields({
     metric: metricSchema(task),
@@ -42,12 +42,12 @@ export async function form(study, given) {
       others.length > 0 && folded("Also on other datasets with this target", others)));
 }
 
-function pipelineList(methods, pipelines) {
+function pipelineList(methods, task, pipelines) {
   const pickers = new Set();
   const listed = h("div", { class: "stack" });
 
   function add(pipeline) {
-    const picker = pipelinePicker(methods, pipeline);
+    const picker = pipelinePicker(methods, task, pipeline);
     const remove = button("Remove", () => {
       pickers.delete(picker);
       item.remove();

@@ -1,7 +1,7 @@
 import { bars } from "../../charts/bars.js";
 import { legend } from "../../charts/plot.js";
 import { h } from "../../lib/dom.js";
-import { classKey, fixed } from "../../lib/format.js";
+import { classKey, fixed, quoted } from "../../lib/format.js";
 import { card } from "../../ui/blocks.js";
 
 const FAMILIES = {
@@ -53,5 +53,5 @@ export function complexityCard({ complexity, complexity_by_class: byClass, posit
     }), { most: 1 }));
   return card("Complexity", "Higher is harder.",
     h("div", { class: "columns measures" }, Object.entries(FAMILIES).map(family)),
-    legend([["rare-class", `“${positive}” against the rest`], ["common", "whole table"]]));
+    legend([["rare-class", `${quoted(positive)} against the rest`], ["common", "whole table"]]));
 }

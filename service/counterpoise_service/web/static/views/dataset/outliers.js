@@ -11,7 +11,7 @@ const OPTIONS = {
     default: "ecodb",
     description: "`ecodb` and `codb` go by the nearest rows; `forest` ignores irrelevant columns.",
   },
-  top: { title: "Rows to list", type: "integer", default: 20 },
+  top: { title: "Rows to list", type: "integer", default: 20, description: "The first three of each class are added." },
 };
 
 export const label = "Outliers";
@@ -45,4 +45,4 @@ export const result = ({ rows, most_outlying, n_scored, method }) =>
       textColumn("Resembles", (outlier) => String(outlier.resembles)),
       numberColumn("Score", (outlier) => number(outlier.score)),
       textColumn("What sets it apart, and how much of its class shares that", reasons),
-    ], rows, { pageSize: 10 }));
+    ], rows, { pageSize: 10, textOf: ({ label }) => String(label) }));

@@ -6,7 +6,7 @@ import { h } from "../../lib/dom.js";
 import { count, plural, when } from "../../lib/format.js";
 import { address, currentPlace } from "../../lib/navigation.js";
 import { deleteButton, downloadButton } from "../../ui/actions.js";
-import { card, empty, heading, problem, tabs, warnings } from "../../ui/blocks.js";
+import { card, empty, heading, link, problem, tabs, warnings } from "../../ui/blocks.js";
 import { labelled, select } from "../../ui/fields.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 import * as columns from "./columns.js";
@@ -104,8 +104,7 @@ function targetBar(study, step) {
 
 const earlierCard = (step, results) =>
   results.length > 0 && card("Earlier results", null, table([
-    textColumn("Result", ({ id, request }) =>
-      h("a", { href: address(`${step.collection}/${id}`) }, step.describe(request))),
+    textColumn("Result", ({ id, request }) => link(`${step.collection}/${id}`, step.describe(request))),
     textColumn("Target", ({ request }) => request.target),
     numberColumn("Made", (result) => when(result.created_at)),
   ], results, { pageSize: 5 }));

@@ -1,21 +1,21 @@
-import { classBars, stackedBars } from "../../charts/bars.js";
-import { legend, plot } from "../../charts/plot.js";
+import { classBars, classOrder, stackedBars } from "../../charts/bars.js";
+import { histogram } from "../../charts/histogram.js";
+import { legend } from "../../charts/plot.js";
 import { projection } from "../../charts/projection.js";
 import { fill, h } from "../../lib/dom.js";
-import {
-  classKey, count, largestFirst, number, percent, pipelineName, signed, sum,
-} from "../../lib/format.js";
-import { form as actionForm } from "../../ui/actions.js";
-import { card, columns, empty, figures, folded, sentences } from "../../ui/blocks.js";
+import { classKey, count, number, percent, quoted, signed, sum } from "../../lib/format.js";
+import { button, form as actionForm } from "../../ui/actions.js";
+import { card, columns, empty, figures, folded, row, sentences } from "../../ui/blocks.js";
 import { labelled, select } from "../../ui/fields.js";
+import { pipelineCell } from "../../ui/leaderboard.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 import { complexityCard } from "./complexity.js";
 import { choiceOf } from "./study.js";
 
 const EXAMPLE_TYPES = {
   safe: "four or five",
-  borderline: "two or three, or one that has others",
-  rare: "one, and they have only each other",
+  borderline: "two or three, or one from a larger group",
+  rare: "one, as a lone pair",
   outlier: "none",
 };
 const TYPE_NAMES = Object.keys(EXAMPLE_TYPES);
@@ -39,11 +39,12 @@ export const form = (study) =>
 
 export function result(profile, study) {
   const { classes, positive } = profile;
-  const nPositive = classes[classKey(positive, classes)];
+  const positiveKey = classKey(positive, classes);
+  const [nPositive, names] = [classes[positiveKey], classOrder(classes, positiveKey)];
   const rare = profile.rare_classes.map((each) => classKey(each, classes));
   return [
     figures([
-      [`Rows that are “${positive}”`, count(nPositive), `${percent(nPositive / sum(Object.values(classes)))} of all`],
+      [`Rows that are ${quoted(positive)}`, count(nPositive), `${percent(nPositive / sum(Object.values(classes)))} of all`],
       ["Imbalance", `${number(profile.imbalance_ratio)} : 1`, "largest class to smallest"],
       ["Safe examples", percent(profile.example_types.safe), "lie among their own class"],
       ["In small disjuncts", percent(profile.small_disjuncts.share), "of the rare rows"],
@@ -54,8 +55,8 @@ export function result(profile, study) {
     columns(
       pictureCard(profile),
       h("div", { class: "stack" },
-        card("Class balance", null, classBars(classes, (key) => rare.includes(key))),
-        typesCard(profile))),
+        card("Class balance", null, classBars(names, classes, (key) => rare.includes(key))),
+        typesCard(names, profile.example_types_by_class))),
     profile.recommendations.length > 0 && recommendationsCard(profile.recommendations, study),
     complexityCard(profile),
     disjunctsCard(profile.small_disjuncts),
@@ -73,12 +74,12 @@ function pictureCard({ projection: rows, positive, rare_classes }) {
   const labels = [...new Set([positive, ...rare_classes])];
   const choice = select(labels.map((each) => [each, String(each)]), positive,
     { onchange: () => draw(choice.read()) });
-  return card("Where the rare rows lie", `Left to right is the direction that best sets “${positive}” apart.`,
+  return card("Where the rare rows lie", `Left to right is the direction that best sets ${quoted(positive)} apart.`,
     draw(positive), labels.length > 1 && labelled("Class to colour", choice.node));
 }
 
-function typesCard({ classes, example_types_by_class: byClass }) {
-  const items = largestFirst(classes).filter(([name]) => byClass[name]).map(([name]) => ({
+function typesCard(names, byClass) {
+  const items = names.filter((name) => byClass[name]).map((name) => ({
     name,
     text: `${percent(byClass[name].safe)} safe`,
     shares: Object.fromEntries(TYPE_NAMES.map((type) => [type, byClass[name][type]])),
@@ -89,24 +90,12 @@ function typesCard({ classes, example_types_by_class: byClass }) {
     legend(TYPE_NAMES.map((type) => [type, [h("b", {}, type), `: ${EXAMPLE_TYPES[type]}`]]), "listed"));
 }
 
-function relevanceCard({ target, relevance: { bin_edges: edges, bin_counts: counts, ...curve } }) {
-  const most = Math.max(...counts);
-  const isRare = (value) =>
-    curve.rare_ranges.some(([low, high]) => value >= (low ?? -Infinity) && value <= (high ?? Infinity));
-  const axes = {
-    label: "The target's histogram and relevance",
-    x: { title: target, domain: [edges[0], edges.at(-1)] },
-    y: { title: "Rows", domain: [0, most] },
-    width: 520,
-    height: 260,
-  };
-  const { node } = plot(axes, (pen) => [
-    counts.map((n, at) =>
-      pen.bar(edges[at], edges[at + 1], n, isRare((edges[at] + edges[at + 1]) / 2) ? "rare-class" : "common")),
-    pen.line(curve.values.flatMap((value, at) =>
-      value >= edges[0] && value <= edges.at(-1) ? [[value, most * curve.relevance[at]]] : []), "guide"),
-  ]);
-  return card("Which values are rare", "The dashed line is how much a value matters, from 0 to 1.", node);
+function relevanceCard({ target, relevance: curve }) {
+  const [edges, most] = [curve.bin_edges, Math.max(...curve.bin_counts)];
+  const line = curve.values.map((value, at) => [value, most * curve.relevance[at]])
+    .filter(([value]) => value >= edges[0] && value <= edges.at(-1));
+  return card("Which values are rare", "The dashed line is how much a value matters, from 0 to 1.",
+    histogram(target, curve, curve.bin_counts, most, (pen) => pen.line(line, "guide")));
 }
 
 function recommendationsCard(recommendations, study) {
@@ -116,11 +105,12 @@ function recommendationsCard(recommendations, study) {
   }
   const gain = ({ expected_gain }) => signed(expected_gain, percent);
   return card("What to try", "A search tries these and more.", table([
-    textColumn("Pipeline", pipelineName),
+    textColumn("Pipeline", pipelineCell),
     textColumn("Why", ({ reason }) => reason),
     recommendations[0].expected_gain !== null && numberColumn("Over SMOTE + forest", gain),
     study && numberColumn("Next", trainLink),
-  ].filter(Boolean), recommendations, { pageSize: 5 }));
+  ].filter(Boolean), recommendations, { pageSize: 5 }),
+  study && row(button("Search for the best model", () => location.assign(study.address("train")), { class: "primary" })));
 }
 
 function disjunctsCard({ candidates, suspected_noise: suspects }) {
@@ -134,7 +124,7 @@ function disjunctsCard({ candidates, suspected_noise: suspects }) {
   return card("Small disjuncts", "Small groups of a rare class that lie apart from the rest of it.",
     candidates.length ? groups : empty("No such group was found."),
     suspects.length > 0 && folded(`Lone rows whose label may be wrong (${count(suspects.length)})`, table([
-      numberColumn("Row", ({ row }) => count(row)),
+      numberColumn("Row", (suspect) => count(suspect.row)),
       textColumn("Label", (suspect) => String(suspect.label)),
       textColumn("Resembles", (suspect) => String(suspect.resembles)),
     ], suspects, { pageSize: 10 })));

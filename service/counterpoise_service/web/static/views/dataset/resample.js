@@ -1,17 +1,18 @@
-import { classBars } from "../../charts/bars.js";
+import { classBars, classOrder } from "../../charts/bars.js";
+import { histogram } from "../../charts/histogram.js";
 import { projection } from "../../charts/projection.js";
-import { h } from "../../lib/dom.js";
-import { classKey, largestFirst, plural, settings, sum } from "../../lib/format.js";
-import { address } from "../../lib/navigation.js";
+import { classKey, plural, settings, sum } from "../../lib/format.js";
 import { downloadButton, form as actionForm } from "../../ui/actions.js";
-import { card, columns, row } from "../../ui/blocks.js";
+import { card, columns, link, row } from "../../ui/blocks.js";
 import { catalogue, methodPicker } from "../../ui/methods.js";
 
 export const label = "Resample";
 export const collection = "resamplings";
 
-export const describe = ({ resampler: { name, params } }) =>
-  settings(params) ? `${name} (${settings(params)})` : name;
+export function describe({ resampler }) {
+  const { name = "the default resampler", params } = resampler ?? {};
+  return settings(params) ? `${name} (${settings(params)})` : name;
+}
 
 export async function form(study, given) {
   const { target, ignore } = study.choice;
@@ -26,30 +27,37 @@ export async function form(study, given) {
     actionForm("Resample", start, resampler.node));
 }
 
-export function result({ before, after, projection: pictures, dataset_id, request }) {
-  const [[commonest], ...others] = largestFirst(before);
-  const isRare = (point) => classKey(point.label, before) !== commonest;
+export function result(resampling) {
+  const { before, after, dataset_id, request } = resampling;
+  const names = resampling.histogram ? ["ordinary", "rare"] : classOrder(before);
+  const most = Math.max(...Object.values(before), ...Object.values(after));
+  const picture = resampling.histogram ? valuesPicture : rowsPicture;
+  const side = (title, name) =>
+    card(title, plural(sum(Object.values(resampling[name])), "row"),
+      classBars(names, resampling[name], (key) => key !== names[0], most),
+      picture(resampling, name, names));
+  return [
+    columns(side("Before", "before"), side(`After ${describe(request)}`, "after")),
+    row(
+      downloadButton("Download the new rows", `v1/datasets/${dataset_id}/rows`, `${request.resampler?.name ?? "resampled"}.csv`),
+      link(`datasets/${dataset_id}`, "Open them as a dataset")),
+  ];
+}
+
+const valuesPicture = ({ histogram: bins, request }, side) =>
+  histogram(request.target, bins, bins[side], Math.max(...bins.before, ...bins.after));
+
+function rowsPicture({ projection: pictures, before }, side, [commonest, ...others]) {
+  if (!pictures) return null;
   const isNew = (point) => ["copy", "synthetic"].includes(point.origin);
   const groups = [
     { kind: "rest", name: commonest, holds: () => true },
     { kind: "new", name: "new rows", holds: isNew },
     {
       kind: "rare-class",
-      name: others.length === 1 ? others[0][0] : "rarer classes",
-      holds: (point) => isRare(point) && !isNew(point),
+      name: others.length === 1 ? others[0] : "rarer classes",
+      holds: (point) => classKey(point.label, before) !== commonest && !isNew(point),
     },
   ];
-  const most = Math.max(...Object.values(before), ...Object.values(after));
-  const side = (title, counts, picture) =>
-    card(title, plural(sum(Object.values(counts)), "row"),
-      classBars(counts, (key) => key !== commonest, { sizes: before, most }),
-      picture && projection(picture, groups, [...pictures.before.points, ...pictures.after.points]));
-  return [
-    columns(
-      side("Before", before, pictures?.before),
-      side(`After ${describe(request)}`, after, pictures?.after)),
-    row(
-      downloadButton("Download the new rows", `v1/datasets/${dataset_id}/rows`, `${request.resampler.name}.csv`),
-      h("a", { href: address(`datasets/${dataset_id}`) }, "Open them as a dataset")),
-  ];
+  return projection(pictures[side], groups, [...pictures.before.points, ...pictures.after.points]);
 }

@@ -21,9 +21,9 @@ export async function form(study, given) {
       description: "The search stops sooner once nothing improves.",
     },
     metric: { ...metricSchema(task), description: "What ranks the pipelines." },
-  });
-  const more = fields(validationSchema(study));
-  const pipeline = pipelinePicker(methods, given.pipeline);
+  }, { name: given.name });
+  const more = fields(validationSchema(study), given);
+  const pipeline = pipelinePicker(methods, task, given.pipeline);
   pipeline.node.hidden = !given.pipeline;
   const byHand = checkbox("Choose the pipeline myself, instead of searching", {
     checked: Boolean(given.pipeline),

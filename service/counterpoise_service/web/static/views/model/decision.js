@@ -1,7 +1,7 @@
 // The threshold slider. Every figure comes from the curve, so moving it asks nothing of the server.
 
 import { fill, h } from "../../lib/dom.js";
-import { number } from "../../lib/format.js";
+import { brief, number, probability } from "../../lib/format.js";
 import { button } from "../../ui/actions.js";
 import { card, columns, empty, muted } from "../../ui/blocks.js";
 import { fields, labelled } from "../../ui/fields.js";
@@ -17,8 +17,8 @@ const PRICES = {
 const typedPrices = new Map();
 
 export async function decisionTab(model) {
-  const found = await operatingPoints(model);
-  if (!found) return [empty("This model has no held-out rows to draw a curve from."), ruleCard(model)];
+  const [found, rules] = await Promise.all([operatingPoints(model), ruleCard(model)]);
+  if (!found) return [empty("This model has no held-out rows to draw a curve from."), rules];
   const { points, own } = found;
   const bestF1 = Math.max(...points.map(({ f1 }) => f1));
   const slider = h("input", {
@@ -31,31 +31,37 @@ export async function decisionTab(model) {
   });
   const current = () => points[slider.value];
   const save = button("Save threshold", () =>
-    saveRule(model, { rule: "threshold", value: current().threshold, prevalence: model.decision?.prevalence }),
+    saveRule(model, { rule: "threshold", value: current().threshold, prevalence: model.decision.prevalence }),
   { class: "primary" });
   const [threshold, counts] = [h("output", { for: slider.id }), h("div", { class: "stack" })];
   const [ranking, alarms] = [precisionRecall(points), roc(points)];
-  const inputs = fields(PRICES, typedPrices.get(model.id) ?? model.decision ?? {});
+  const inputs = fields(PRICES, typedPrices.get(model.id) ?? model.decision);
   const prices = () => ({ false_positive: 1, false_negative: 1, ...inputs.read() });
   const total = h("output");
-  let cost = costCurve(points, prices());
+  let cost = costCurve(points, prices(), current());
 
   function update() {
     const point = current();
-    slider.ariaValueText = number(point.threshold);
+    slider.ariaValueText = probability(point.threshold);
     save.disabled = Number(slider.value) === own;
-    fill(threshold, number(point.threshold));
+    fill(threshold, probability(point.threshold));
     fill(counts, outcomes(point, sides(model)));
     fill(total, number(costAt(point, prices())));
     for (const each of [ranking, alarms, cost]) each.mark(point);
   }
 
+  function moveToCheapest() {
+    const costs = points.map((point) => costAt(point, prices()));
+    slider.value = costs.indexOf(Math.min(...costs));
+    update();
+  }
+
   inputs.node.classList.add("prices");
-  inputs.node.append(labelled("Total cost", total));
+  inputs.node.append(labelled("Total cost", total), button("Lowest", moveToCheapest, { title: "Move to the lowest cost" }));
   inputs.node.addEventListener("input", ({ target }) => {
     if (!target.validity.valid) return;
     typedPrices.set(model.id, inputs.read());
-    cost.node.replaceWith((cost = costCurve(points, prices())).node);
+    cost.node.replaceWith((cost = costCurve(points, prices(), current())).node);
     update();
   });
   update();
@@ -63,11 +69,11 @@ export async function decisionTab(model) {
     columns(
       card("Threshold", describeDecision(model),
         model.task === "regression" &&
-          muted(`A row is flagged from this chance of ${model.target} ${sides(model)[0]}.`),
+          muted(`A row is flagged from this chance of ${brief(model.target)} ${sides(model)[0]}.`),
         own < 0 && muted("The slider sets one threshold on this class, which would replace that rule."),
         h("div", { class: "slider" }, threshold, slider, save), counts, inputs.node),
       ranking.node),
     columns(alarms.node, calibration(points), cost.node),
-    ruleCard(model),
+    rules,
   ];
 }

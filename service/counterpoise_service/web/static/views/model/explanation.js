@@ -2,22 +2,32 @@ import { bars } from "../../charts/bars.js";
 import { get, nullOn } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { classKey, count, largestFirst, number, percent } from "../../lib/format.js";
-import { card, empty } from "../../ui/blocks.js";
+import { card, empty, link } from "../../ui/blocks.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 
 const MOST_RULES = 1000;
 
-export async function explanationTab(model, pageSize = 10) {
-  const rules = await get(`v1/models/${model.id}/rules`, { limit: MOST_RULES }).catch(nullOn(422));
-  const shares = largestFirst(model.importance).map(([name, value]) => ({ name, value, text: percent(value) }));
+export async function explanationTab(model, origin) {
+  const pipeline = { learner: { name: "decision_tree" } };
   return [
-    shares.length > 0 && card("Importance", "How much each column moves the scores.", bars(shares)),
-    card("Rules", rules?.next_offset && `The first ${count(MOST_RULES)} of ${count(rules.total)}.`,
-      rules
-        ? rulesTable(rules.items, model, pageSize)
-        : empty("Only a decision tree, XCS or UCS has rules to read."),
-    ),
+    importanceCard(model),
+    await rulesCard(model, 10) ?? card("Rules", null, empty([
+      "Only a decision tree, XCS or UCS has rules to read. ",
+      origin && link(`${origin.path}/train`, "Train a tree on the same rows",
+        { ...origin.choice, given: JSON.stringify({ ...origin.settings, name: `${model.name}-tree`, pipeline }) }),
+    ])),
   ];
+}
+
+export function importanceCard({ importance }) {
+  const shares = largestFirst(importance).map(([name, value]) => ({ name, value, text: percent(value) }));
+  return shares.length > 0 && card("Importance", "How much each column moves the scores.", bars(shares));
+}
+
+export async function rulesCard(model, pageSize) {
+  const rules = await get(`v1/models/${model.id}/rules`, { limit: MOST_RULES }).catch(nullOn(422));
+  return rules && card("Rules", rules.next_offset && `The first ${count(MOST_RULES)} of ${count(rules.total)}.`,
+    rulesTable(rules.items, model, pageSize));
 }
 
 function rulesTable(rules, { task, positive }, pageSize) {

@@ -7,7 +7,6 @@ import { card, figures } from "../../ui/blocks.js";
 import { calibrationBins, costAt } from "./points.js";
 
 const SMALL = { width: 350, height: 250 };
-const DIAGONAL = [[0, 0], [1, 1]];
 
 function curve(axes, points, place, guide) {
   const { node, marker } = plot(axes, (pen) => [
@@ -29,15 +28,18 @@ export function precisionRecall(points) {
 export function roc(points) {
   const axes = { label: "ROC curve", x: { title: "False alarm rate" }, y: { title: "Recall" }, ...SMALL };
   const toOrigin = [...points, { alarmRate: 0, recall: 0 }];
-  const { node, mark } = curve(axes, toOrigin, (at) => [at.alarmRate, at.recall], DIAGONAL);
+  const { node, mark } = curve(axes, toOrigin, (at) => [at.alarmRate, at.recall], [[0, 0], [1, 1]]);
   return { node: card("ROC", "Rare rows found, against false alarms.", node), mark };
 }
 
-export function costCurve(points, prices) {
+/** The point `shown` is always in view. */
+export function costCurve(points, prices, shown) {
   // Flagging everything can cost so much that the rest of the curve would lie flat.
   const costs = points.map((at) => costAt(at, prices));
-  const most = Math.min(Math.max(...costs), 2 * Math.min(costs[0], costs.at(-1)) || Infinity) || 1;
-  const axes = { label: "Cost by threshold", x: { title: "Threshold" }, y: { title: "Cost", domain: [0, most] }, ...SMALL };
+  const wanted = Math.max(2 * Math.min(costs[0], costs.at(-1)), 1.2 * costAt(shown, prices));
+  const most = Math.min(Math.max(...costs), wanted || Infinity) || 1;
+  const x = { title: "Threshold", domain: [0, Math.min(1, 1.05 * points.at(-1).threshold)] };
+  const axes = { label: "Cost by threshold", x, y: { title: "Cost", domain: [0, most] }, ...SMALL };
   const inView = points.filter((_, at) => costs[at] <= most);
   const { node, mark } = curve(axes, inView, (at) => [at.threshold, Math.min(costAt(at, prices), most)]);
   return { node: card("Cost", "The errors' cost at each threshold.", node), mark };
@@ -45,9 +47,11 @@ export function costCurve(points, prices) {
 
 export function calibration(points) {
   const bins = calibrationBins(points);
-  const axes = { label: "Calibration", x: { title: "Predicted probability" }, y: { title: "Observed share" }, ...SMALL };
+  const most = Math.min(1, 1.25 * Math.max(...bins.flatMap((bin) => [bin.predicted, bin.observed])));
+  const axis = (title) => ({ title, domain: [0, most] });
+  const axes = { label: "Calibration", x: axis("Predicted probability"), y: axis("Observed share"), ...SMALL };
   const { node } = plot(axes, (pen) => [
-    pen.line(DIAGONAL, "guide"),
+    pen.line([[0, 0], [most, most]], "guide"),
     pen.line(bins.map((bin) => [bin.predicted, bin.observed]), "common"),
     bins.map(({ predicted, observed, rows }) => pen.dot(predicted, observed, 4, "common solid",
       `${plural(rows, "row")}: ${percent(predicted)} predicted, ${percent(observed)} observed`)),
@@ -59,7 +63,7 @@ export function calibration(points) {
 export function outcomes(point, [yes, no]) {
   const cell = (name, text, kind) =>
     h("td", { class: kind, "data-count": name }, h("strong", {}, count(point[name])), text);
-  const header = (scope, text) => h("th", { scope }, text);
+  const header = (scope, text) => h("th", { scope, title: text }, h("span", {}, text));
   return [
     h("table", { class: "confusion", "aria-label": "Confusion matrix" },
       h("tr", {}, h("td"), header("col", "Flagged"), header("col", "Not flagged")),

@@ -1,7 +1,7 @@
 // A model's curve as operating points, and what follows from them.
 
 import { get, nullOn } from "../../lib/api.js";
-import { number } from "../../lib/format.js";
+import { precise } from "../../lib/format.js";
 
 const CALIBRATION_EDGES = [0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9];
 const LEAST_BIN_ROWS = 10;
@@ -20,7 +20,7 @@ export async function operatingPoints(model) {
     passes: curve.true_negatives[at],
     expected: curve.expected_positives[at],
   }));
-  const threshold = model.decision?.threshold;
+  const threshold = model.decision.threshold;
   if (threshold == null) return { points, own: -1 };
   if (threshold > points.at(-1).threshold) {
     const { hits: misses, alarms: passes } = points[0];
@@ -70,7 +70,7 @@ export function calibrationBins(points) {
 export function sides({ task, classes, positive, decision }) {
   if (task === "regression") {
     const [sign, opposite] = decision.side === "below" ? ["≤", ">"] : ["≥", "<"];
-    return [`${sign} ${number(decision.level)}`, `${opposite} ${number(decision.level)}`];
+    return [sign, opposite].map((each) => `${each} ${precise(decision.level)}`);
   }
   const others = classes.filter((label) => label !== positive);
   return [String(positive), others.length === 1 ? String(others[0]) : "another class"];

@@ -4,8 +4,8 @@ import { saveFile } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { when } from "../../lib/format.js";
 import { card, columns, heading } from "../../ui/blocks.js";
-import { evaluationTab, headline, summary } from "./evaluation.js";
-import { explanationTab } from "./explanation.js";
+import { evaluationCards, headline, summary } from "./evaluation.js";
+import { importanceCard, rulesCard } from "./explanation.js";
 import { reference } from "./list.js";
 import { calibration, outcomes, precisionRecall, roc } from "./plots.js";
 import { operatingPoints, sides } from "./points.js";
@@ -16,13 +16,14 @@ const HEAD = `<meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">`;
 
 export async function downloadReport(model) {
-  const [found, explanation] = await Promise.all([operatingPoints(model), explanationTab(model, Infinity)]);
+  const [found, rules] = await Promise.all([operatingPoints(model), rulesCard(model, Infinity)]);
   const body = h("body", {}, h("main", { class: "stack" },
     heading(reference(model), `${summary(model)} · trained ${when(model.created_at)}`),
     headline(model),
     found && decisionCards(model, found),
-    evaluationTab(model, Infinity),
-    explanation));
+    evaluationCards(model, Infinity),
+    importanceCard(model),
+    rules));
   const title = h("title", {}, `${reference(model)} · Counterpoise`);
   const styles = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules].map((rule) => rule.cssText));
   const html = `<!doctype html>\n<html lang="en"><head>${HEAD}${title.outerHTML}

@@ -27,8 +27,10 @@ function inputFor({ name, type, categories }) {
   const isNumeric = type === "number" || type === "integer";
   const known = categories.length > 0 &&
     h("datalist", { id: newId() }, categories.map((label) => h("option", { value: String(label) })));
-  const input = h("input", { autocomplete: "off", list: known && known.id, ...(isNumeric && { type: "number", step: "any" }) });
-  const node = labelled(name, input);
+  const input = type === "text"
+    ? h("textarea", { rows: 3 })
+    : h("input", { autocomplete: "off", list: known && known.id, ...(isNumeric && { type: "number", step: "any" }) });
+  const node = Object.assign(labelled(name, input), { title: name });
   if (known) node.append(known);
 
   function read() {

@@ -1,12 +1,15 @@
 // Decision rules: in words, and as a form that lets the server choose the threshold.
 
-import { send } from "../../lib/api.js";
+import { list, send } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { number, percent } from "../../lib/format.js";
+import { number, percent, probability, when } from "../../lib/format.js";
 import { refresh } from "../../lib/navigation.js";
-import { form, toast } from "../../ui/actions.js";
-import { card } from "../../ui/blocks.js";
+import { button, form, toast } from "../../ui/actions.js";
+import { card, folded } from "../../ui/blocks.js";
 import { fields, labelled, select } from "../../ui/fields.js";
+import { numberColumn, table, textColumn } from "../../ui/table.js";
+
+const MOST_DECISIONS = 50;
 
 const needed = (title, maximum) => ({ title, type: "number", minimum: 0, maximum, isRequired: true });
 const confidence = { type: "number", default: 0.95 };
@@ -38,7 +41,7 @@ const RULES = {
   threshold: {
     label: "An exact threshold",
     fields: { value: needed("Probability, 0 to 1", 1) },
-    describe: () => "set by hand",
+    describe: () => "a fixed threshold",
   },
 };
 
@@ -55,13 +58,14 @@ const EVENT = {
   coverage: { type: "number", description: "The share of values that intervals hold." },
 };
 
+function inWords({ rule, threshold, ...decision }) {
+  const how = RULES[rule].describe(decision);
+  return threshold === null ? `${how} over all classes` : `${probability(threshold)}, ${how}`;
+}
+
 export function describeDecision({ decision }) {
-  if (!decision) return "The model has no saved decision.";
-  const how = RULES[decision.rule].describe(decision);
   const traffic = decision.prevalence ? " Counts are reweighted to the given prevalence." : "";
-  return decision.threshold === null
-    ? `Saved: ${how} over all classes.${traffic}`
-    : `Saved: ${number(decision.threshold)}, ${how}.${traffic}`;
+  return `Saved: ${inWords(decision)}.${traffic}`;
 }
 
 export async function saveRule(model, rule) {
@@ -70,8 +74,11 @@ export async function saveRule(model, rule) {
   refresh();
 }
 
-export function ruleCard(model) {
-  const own = model.decision ?? {};
+export async function ruleCard(model) {
+  const own = model.decision;
+  // A bare imported model of values has neither intervals nor alerts to decide on.
+  if (own.rule === "none") return null;
+  const [, ...earlier] = await list(`models/${model.id}/decisions`, { limit: MOST_DECISIONS });
   const choices = Object.entries(RULES).map(([name, { label }]) => [name, label]);
   const choice = select(choices, own.rule, { id: "rule", onchange: show });
   const chooser = labelled("Rule", choice.node);
@@ -87,5 +94,10 @@ export function ruleCard(model) {
   show();
   rest.node.prepend(chooser, holder);
   return card("Or let a rule choose", "Nothing is retrained.",
-    form("Save rule", () => saveRule(model, { rule: choice.read(), ...inputs.read(), ...rest.read() }), rest.node));
+    form("Save rule", () => saveRule(model, { rule: choice.read(), ...inputs.read(), ...rest.read() }), rest.node),
+    earlier.length > 0 && folded("Earlier decisions", table([
+      textColumn("Decision", ({ decision }) => inWords(decision)),
+      numberColumn("Saved", (past) => when(past.created_at)),
+      numberColumn("Undo", ({ decision }) => button("Restore", () => saveRule(model, { ...decision, threshold: undefined }))),
+    ], earlier, { pageSize: 5 })));
 }

@@ -1,53 +1,61 @@
 // A row to try, the same row as a curl line, and a file to score.
 
-import { bars, signedBars } from "../../charts/bars.js";
-import { get, hasKey, nullOn, rowsOf, send, upload } from "../../lib/api.js";
+import { get, hasKey, nullOn, request, rowsOf, send, upload } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { classKey, largestFirst, number, percent, signed } from "../../lib/format.js";
+import { number, quoted } from "../../lib/format.js";
 import { startJob } from "../../lib/jobs.js";
 import { button, form, toast } from "../../ui/actions.js";
-import { card, columns, empty, figures, muted, row, warnings } from "../../ui/blocks.js";
+import { card, columns, empty, row, warnings } from "../../ui/blocks.js";
 import { dropzone } from "../../ui/dropzone.js";
+import { answerOf, reasons } from "./answer.js";
 import { reference } from "./list.js";
-import { sides } from "./points.js";
 import { rowInputs } from "./row.js";
+
+// Enough of the dataset to hold some rare rows, and little enough to load at once.
+const EXAMPLE_CELLS = 30_000;
 
 export async function useTab(model) {
   const path = `v1/models/${model.id}`;
-  const [inputs, dataset] = await Promise.all([
-    get(`${path}/columns`),
-    model.dataset_id && get(`v1/datasets/${model.dataset_id}`).catch(nullOn(404)),
-  ]);
+  const [inputs, examples] = await Promise.all([get(`${path}/columns`), exampleRows(model)]);
   const tried = rowInputs(inputs.columns, model.importance);
   const answer = h("div", { class: "stack", "aria-live": "polite" }, empty("Fill in a row, and predict."));
-  const command = h("code");
+  const [command, truth] = [h("code"), h("span", { class: "muted" })];
   const showCommand = () => fill(command, curlLine(model, tried.read()));
 
   async function predict() {
-    const body = { rows: [tried.read()] };
-    const [prediction, explanation] = await Promise.all(
-      ["predict", "explain"].map((route) => send("POST", `${path}/${route}`, body)),
-    ).catch((error) => {
+    const rows = [tried.read()];
+    try {
+      const prediction = await send("POST", `${path}/predict`, { rows });
+      const label = model.classes.length > 2 ? prediction.labels[0] : undefined;
+      const explanation = await send("POST", `${path}/explain`, { rows, label });
+      fill(answer, answerOf(model, prediction), warnings(prediction.warnings), reasons(explanation));
+    } catch (error) {
       fill(answer, empty("This row has no answer."));
       throw error;
-    });
-    fill(answer, answerOf(model, prediction), warnings(prediction.warnings), reasons(explanation));
+    }
   }
 
-  async function loadRow(offset) {
-    tried.write((await rowsOf(dataset.id, offset, 1))[0]);
+  function load(example) {
+    const value = example[model.target];
+    tried.write(example);
+    fill(truth, value != null && `In the dataset it is ${model.task === "regression" ? number(value) : quoted(value)}.`);
     showCommand();
   }
 
+  const picker = (label, rows) => rows.length > 0 && button(label, () => {
+    load(rows[Math.floor(Math.random() * rows.length)]);
+    trial.requestSubmit();
+  });
   const trial = form("Predict", predict, tried.node);
-  trial.addEventListener("input", showCommand);
+  trial.addEventListener("input", () => {
+    fill(truth);
+    showCommand();
+  });
+  const rare = examples.filter((example) => isRare(model, example[model.target]));
+  fill(trial.lastChild, [...trial.lastChild.children], picker("A rare row", rare), picker("Any row", examples), truth);
   showCommand();
-  if (dataset) {
-    await loadRow(0);
-    trial.lastChild.append(button("Another row", async () => {
-      await loadRow(Math.floor(Math.random() * dataset.n_rows));
-      trial.requestSubmit();
-    }));
+  if (examples.length) {
+    load(rare[0] ?? examples[0]);
     // A row that the model refuses is reported when the user asks, not on arrival.
     predict().catch(() => {});
   }
@@ -57,40 +65,24 @@ export async function useTab(model) {
   ];
 }
 
-function answerOf(model, answer) {
-  if (model.task === "regression") {
-    return figures([
-      [model.target, number(answer.values[0]), `${number(answer.low[0])} to ${number(answer.high[0])}`],
-      [`Chance of ${sides(model)[0]}`, percent(answer.probability[0]), answer.alerts[0] ? "alert" : "no alert"],
-    ], "plain large");
-  }
-  const chances = Object.fromEntries(Object.entries(answer.probabilities).map(([key, [p]]) => [key, p]));
-  const positive = classKey(model.positive, chances);
-  return [
-    figures([
-      [model.target, String(answer.labels[0])],
-      [`Chance of “${model.positive}”`, percent(chances[positive]),
-        answer.threshold !== null && `flagged from ${percent(answer.threshold)}`],
-    ], "plain large"),
-    model.classes.length > 2 && bars(largestFirst(chances).map(([name, value]) => ({
-      name, value, text: percent(value), kind: name === positive ? "rare-class" : "common",
-    })), { most: 1, shown: 5 }),
-  ];
+async function exampleRows({ dataset_id: id }) {
+  const dataset = id && await get(`v1/datasets/${id}`).catch(nullOn(404));
+  return dataset ? rowsOf(id, 0, Math.ceil(EXAMPLE_CELLS / dataset.columns.length)) : [];
 }
 
-const reasons = ({ label, rows: [{ contributions }] }) => [
-  muted(label === null ? "What each column adds to the value:" : `What each column adds to the log-odds of “${label}”:`),
-  signedBars(largestFirst(contributions).map(([name, value]) => ({ name, value, text: signed(value) }))),
-];
+function isRare({ task, positive, decision: { side, level } }, value) {
+  if (task === "classification") return value === positive;
+  return value != null && (side === "below" ? value <= level : value >= level);
+}
 
-const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+const inShell = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 function curlLine(model, values) {
   const url = new URL(`v1/models/${reference(model)}/predict`, location.href);
   return [
-    `curl ${quoted(url.href)}`,
+    `curl ${inShell(url.href)}`,
     hasKey() && '-H "Authorization: Bearer $COUNTERPOISE_API_KEY"',
-    `--json ${quoted(JSON.stringify({ rows: [values] }))}`,
+    `--json ${inShell(JSON.stringify({ rows: [values] }))}`,
   ].filter(Boolean).join(" \\\n  ");
 }
 
@@ -115,7 +107,10 @@ function fileCard(model, inputs) {
   async function score(file) {
     const dataset = await upload(file, options);
     const keep = dataset.columns.map(({ name }) => name);
-    await startJob("batches", { dataset_id: dataset.id, model: model.id, keep });
+    await startJob("batches", { dataset_id: dataset.id, model: model.id, keep }).catch(async (refusal) => {
+      if (refusal.status) await request("DELETE", `v1/datasets/${dataset.id}`);
+      throw refusal;
+    });
   }
   return card("Score a file", "You get its rows back, with the answers added.",
     dropzone("Drop a file to score, or choose one", score));
