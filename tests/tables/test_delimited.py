@@ -43,6 +43,7 @@ def each_cell(spell, separator=","):
     return "\n".join(separator.join(map(spell, line.split(","))) for line in CLEAN.splitlines())
 
 
+FULL_WIDTH = {ord(digit): ord(digit) + 0xFEE0 for digit in "0123456789."}
 SAVED_AS = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
@@ -59,6 +60,9 @@ SAVED_AS = {
     "double quotes": each_cell(lambda cell: f'"{cell}"'),
     "single quotes": each_cell(lambda cell: f"'{cell}'"),
     "spaces before quotes": each_cell(lambda cell: f'"{cell}"', ", "),
+    "full-width digits": each_cell(
+        lambda cell: cell if cell.count("-") == 2 else cell.translate(FULL_WIDTH)
+    ),
     "padded cells": each_cell(lambda cell: f" {cell} "),
     "a title": "Customers, by city\n\n" + CLEAN,
     "a padded title": "Customers,,,,\nAs of,2024-07-01,,,\n,,,,\n" + CLEAN,

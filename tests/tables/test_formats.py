@@ -57,6 +57,7 @@ FILES = {
     "json": json.dumps(RECORDS, indent=2).encode(),
     "json lines": saved(FRAME.write_ndjson),
     "json lines under a comment": b"// exported\n" + saved(FRAME.write_ndjson),
+    "json in a fence": f"```json\n{json.dumps(RECORDS)}\n```\n".encode(),
     "wrapped json": json.dumps({"count": 3, "rows": RECORDS}).encode(),
     "json columns": json.dumps({k: [row[k] for row in RECORDS] for k in FRAME.columns}).encode(),
     "split json": json.dumps({"columns": FRAME.columns, "data": ARRAYS}).encode(),

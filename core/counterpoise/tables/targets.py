@@ -30,9 +30,6 @@ class ClassTarget:
     counts: Indices
     warnings: list[str]
 
-    def code_of(self, label: Label) -> int:
-        return _code_of(label, self.classes)
-
 
 @dataclass(frozen=True)
 class NumberTarget:

@@ -19,7 +19,7 @@ _DATE = (
     r" *(?:z|utc|gmt)?(?:(?<sign>[+-])(?<zone_hour>[0-9]{2}):?(?<zone_minute>[0-9]{2})?)?)?$"
 )
 # Matches every date and few other things, at a fraction of the cost.
-LOOKS_LIKE_DATE = r"^[[:alnum:],. ]+[-/. ][[:alnum:]]+[,.]?[-/. ] *[0-9]{1,4}(?:[Tt, ][ -~]+)?$"
+LOOKS_LIKE_DATE = r"^[A-Za-z0-9,. ]+[-/. ][A-Za-z0-9]+[,.]?[-/. ] *[0-9]{1,4}(?:[Tt, ][ -~]+)?$"
 _ISO_FORMATS = {10: "%Y-%m-%d", 19: "%Y-%m-%d %H:%M:%S"}
 
 

@@ -2,10 +2,14 @@
 
 import polars as pl
 
+from counterpoise.tables.cells.shortcuts import matches
 from counterpoise.tables.table import Column
 
 _CURRENCY = "[$€£¥₹]"
 _SPACER = "[ \u00a0\u202f\u2009'\u2019]"
+# Digits and signs as East Asian keyboards type them.
+_NARROW = {chr(ord(sign) + 0xFEE0): sign for sign in "0123456789.,+-%"}
+_WIDE = "".join(_NARROW)
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 _WITH_POINT = rf"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}$"
 _WITH_COMMA = rf"^[+-]?(?:[0-9]+|[0-9]*,[0-9]+){_EXPONENT}$"
@@ -16,7 +20,10 @@ _SPACE_GROUPS = rf"^[+-]?[1-9][0-9]{{0,2}}(?:{_SPACER}[0-9]{{3}})+(?:[.,][0-9]*)
 _INFINITY = "^[+-]?(?i:inf|infinity)$"
 
 # Matches every number and few other things, at a fraction of the cost of reading it.
-LOOKS_LIKE_NUMBER = rf"^[-+\u2212(.,\s$€£¥₹]*[0-9][-+0-9eE.,\s'\u2019%$€£¥₹)]*$|{_INFINITY}"
+LOOKS_LIKE_NUMBER = (
+    rf"^[-+\u2212(.,\s$€£¥₹{_WIDE}]*[0-9\uff10-\uff19]"
+    rf"[-+0-9eE.,\s'\u2019%$€£¥₹){_WIDE}]*$|{_INFINITY}"
+)
 CODE = r"^0[0-9]+$"
 HAS_POINT_GROUP = r"(?:^|[^0-9.,])[1-9][0-9]{0,2}\.[0-9]{3}(?:[^0-9]|$)"
 # Anything but groups of three digits after a mark, whichever mark is the decimal one.
@@ -28,7 +35,11 @@ HAS_FRACTION = (
 
 def needs_point(plain_numbers: pl.Series) -> pl.Series:
     """Which numbers have a point that cannot be separating thousands."""
-    return plain_numbers.str.contains(r"(?:^[+-]?0?|[0-9]{4})\.|\.(?:[0-9]{0,2}$|[0-9]{4}|.*[eE])")
+    return matches(plain_numbers, r"(?:^[+-]?0?|[0-9]{4})\.|\.(?:[0-9]{0,2}$|[0-9]{4}|.*[eE])")
+
+
+def narrowed(text: pl.Series) -> pl.Series:
+    return text.str.replace_many(_NARROW)
 
 
 def has_codes(numerals: pl.Series) -> bool:
@@ -60,7 +71,8 @@ def readings(text: pl.Series) -> pl.DataFrame:
 
     scale = pl.when(cell.str.ends_with("%")).then(pl.lit("e-2")).otherwise(pl.lit(""))
     return (
-        text.to_frame("cell")
+        narrowed(text)
+        .to_frame("cell")
         .lazy()
         .select(bare, scale=scale)
         .with_columns(unspaced.otherwise(cell))

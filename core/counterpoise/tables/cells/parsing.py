@@ -12,6 +12,7 @@ import polars as pl
 from counterpoise.errors import TableError
 from counterpoise.tables.cells import dates, numerals
 from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES, TRUTHS, label_key
+from counterpoise.tables.cells.shortcuts import matches
 from counterpoise.tables.table import Column, quoted
 
 ValueType: TypeAlias = Literal["number", "boolean", "datetime"]
@@ -79,7 +80,7 @@ def without_gaps(text: pl.Series, missing: list[str]) -> pl.Series:
 
 def spells_gap(stripped: pl.Series, missing: list[str]) -> pl.Series:
     pattern = "|".join([_GAPS, *(pl.escape_regex(word.strip()) for word in missing)])
-    return stripped.str.contains(f"^(?i:{pattern})$")
+    return matches(stripped, f"^(?i:{pattern})$")
 
 
 def parse(cells: pl.Series, value_type: ValueType, column: Column) -> tuple[pl.Series, list[int]]:

@@ -33,7 +33,8 @@ def choose_fields(
     for column in table.columns:
         if column.name in exclude:
             continue
-        cells = table.frame[column.name].drop_nulls()
+        cells = table.frame[column.name]
+        cells = cells.drop_nulls() if cells.has_nulls() else cells
         if column.type == "id":
             identifiers.append(column.name)
         elif cells.is_empty():

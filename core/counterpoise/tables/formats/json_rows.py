@@ -98,7 +98,7 @@ def _rows(scanner: "_Scanner") -> Iterator[Any]:
     if scanner.take("["):
         return _named(scanner.items())
     first = scanner.value()
-    if scanner.peek():
+    if scanner.has_more():
         return chain([first], scanner.values())
     return _unwrapped(first)
 
@@ -161,6 +161,12 @@ class _Scanner:
             if self._at < len(self._text) or not self._read_more():
                 return self._text[self._at : self._at + 1]
 
+    def has_more(self) -> bool:
+        """Whether anything is left but the fence that closes a block of Markdown."""
+        while self.take("`"):
+            pass
+        return bool(self.peek())
+
     def take(self, character: str) -> bool:
         found = self.peek() == character
         self._at += found
@@ -185,7 +191,7 @@ class _Scanner:
 
     def values(self) -> Iterator[Any]:
         """The values that remain, one after another."""
-        while self.peek():
+        while self.has_more():
             yield self.value()
 
     def items(self) -> Iterator[Any]:
@@ -194,7 +200,7 @@ class _Scanner:
             yield self.value()
             if not self.take(",") and self.peek() != "]":
                 raise self._broken("Expecting ',' or ']'", self._at)
-        if self.peek():
+        if self.has_more():
             raise self._broken("Text follows the array", self._at)
 
     def _read_more(self) -> bool:

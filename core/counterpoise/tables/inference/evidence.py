@@ -10,12 +10,15 @@ import polars as pl
 
 from counterpoise.tables.cells import dates, numerals
 from counterpoise.tables.cells.parsing import is_finite, spells_gap, without_codes
+from counterpoise.tables.cells.shortcuts import count_matches, few_values, matches
 from counterpoise.tables.features.words import UNSPACED
 
 # A column with more distinct words than this, in more than this share of its cells, is not
 # numbers or dates with a few mistakes.
 MOST_STRAYS, _MOST_STRAY_SHARE = 20, 0.05
 _SKETCH_SIZE = 8192
+_PADDED = r"^\s|\s$"
+_WORD = rf"[{UNSPACED}]|[^\s{UNSPACED}]+"
 _TRUTH = "^(?i:true|false)$"
 _LOOKS_LIKE_VALUE = f"{_TRUTH}|{numerals.LOOKS_LIKE_NUMBER}|{dates.LOOKS_LIKE_DATE}"
 _ID_NAME = re.compile(
@@ -178,56 +181,64 @@ class Evidence:
                     self.numbers.first_only.add(cells, numerals.needs_point(cells), first_row)
             if not self.numbers.first_only.count:
                 return False
-        elif text.str.contains(numerals.CODE).any():
+        elif not numbers.cast(pl.String).equals(text) and matches(text, numerals.CODE).any():
             return False
         numbers = without_codes(numbers, self.missing)
         self.n_null += numbers.null_count() - text.null_count()
         self.numbers.count += len(numbers) - numbers.null_count()
         self._add_numbers(numbers)
         if self.is_typed and not self.is_named_like_id:
-            self._sketch(text.drop_nulls())
+            self._sketch(text)
         return True
 
     def _add_text(self, cells: pl.Series, first_row: int) -> None:
-        text = cells.str.strip_chars()
-        self.is_padded |= not text.equals(cells)
-        if (is_gap := spells_gap(text, self.missing)).any():
+        text, distinct = cells, few_values(cells)
+        if distinct is None or matches(distinct, _PADDED).any():
+            text = cells.str.strip_chars()
+            self.is_padded |= not text.equals(cells)
+            distinct = few_values(text)
+        may_have_gaps = distinct is None or spells_gap(distinct, self.missing).any()
+        if may_have_gaps and (is_gap := spells_gap(text, self.missing)).any():
             self.gaps.update(dict(text.filter(is_gap).rename("cell").value_counts().iter_rows()))
-            text = text.set(is_gap, None)
+            text, distinct = text.set(is_gap, None), None
         if not self.is_words and self._add_plain_numbers(text, first_row):
             return
-        distinct = self._sketch(text.drop_nulls() if text.has_nulls() else text)
+        distinct = self._sketch(text, distinct)
         if not self.is_words:
             self._add_values(text, distinct, first_row)
 
     def _add_values(self, text: pl.Series, distinct: pl.Series, first_row: int) -> None:
-        words = distinct.filter(~distinct.str.contains(_LOOKS_LIKE_VALUE))
+        words = distinct.filter(~matches(distinct, _LOOKS_LIKE_VALUE))
         if len(words) == len(distinct) or (
             len(words) > MOST_STRAYS
             and text.is_in(words.implode()).sum() > _MOST_STRAY_SHARE * self.n_present
         ):
-            self._add_strays(text, text.is_not_null(), first_row)
+            self._add_strays(text, text.is_not_null(), first_row, distinct)
             return
         known = text.is_null()
-        if distinct.str.contains(_TRUTH).any():
+        if matches(distinct, _TRUTH).any():
             truths = text.str.contains(_TRUTH).fill_null(False)
             self.n_truths += int(truths.sum())
             known |= truths
-        if distinct.str.contains(numerals.LOOKS_LIKE_NUMBER).any():
+        if matches(distinct, numerals.LOOKS_LIKE_NUMBER).any():
             point, comma = numerals.readings(text)
             is_number = self.numbers.add(text, point, comma, first_row)
-            self._add_numerals(text.filter(is_number), point.fill_null(comma).drop_nulls())
+            self._add_numerals(
+                numerals.narrowed(text.filter(is_number)), point.fill_null(comma).drop_nulls()
+            )
             known |= is_number
-        if not known.all() and distinct.str.contains(dates.LOOKS_LIKE_DATE).any():
+        if not known.all() and matches(distinct, dates.LOOKS_LIKE_DATE).any():
             day, month, has_time = dates.readings(text)
             known |= self.moments.add(text, day, month, first_row)
             self.has_time |= bool((has_time & day.fill_null(month).is_not_null()).any())
-        self._add_strays(text, ~known, first_row)
+        self._add_strays(text, ~known, first_row, text.filter(~known).unique())
 
-    def _add_strays(self, text: pl.Series, is_stray: pl.Series, first_row: int) -> None:
+    def _add_strays(
+        self, text: pl.Series, is_stray: pl.Series, first_row: int, words: pl.Series
+    ) -> None:
         self.strays.add(text, is_stray, first_row)
         if len(self.stray_words) <= MOST_STRAYS:
-            self.stray_words.update(text.filter(is_stray).unique().head(MOST_STRAYS + 1))
+            self.stray_words.update(words.head(MOST_STRAYS + 1))
         is_common = self.strays.count > _MOST_STRAY_SHARE * self.n_present
         self.is_words = is_common and len(self.stray_words) > MOST_STRAYS
 
@@ -240,13 +251,14 @@ class Evidence:
         self.has_point_groups |= bool(text.str.contains(numerals.HAS_POINT_GROUP).any())
         self.has_fraction |= bool(text.str.contains(numerals.HAS_FRACTION).any())
 
-    def _sketch(self, text: pl.Series) -> pl.Series:
-        """Returns the distinct cells."""
-        distinct = text.unique()
-        self.n_sketched += len(text)
-        if len(distinct):
-            words = distinct.head(2000).str.count_matches(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
-            self.n_words += int(words.sum()) * len(text) // len(words)
+    def _sketch(self, text: pl.Series, distinct: pl.Series | None = None) -> pl.Series:
+        """Returns the distinct cells, which the caller may know already."""
+        if distinct is None:
+            distinct = (text.drop_nulls() if text.has_nulls() else text).unique()
+        n_cells = len(text) - text.null_count()
+        self.n_sketched += n_cells
+        if len(some := distinct.head(2000)):
+            self.n_words += count_matches(some, _WORD) * n_cells // len(some)
         hashes = np.sort(distinct.hash().to_numpy())[:_SKETCH_SIZE]
         self.smallest_hashes = np.union1d(self.smallest_hashes, hashes)[:_SKETCH_SIZE]
         return distinct
