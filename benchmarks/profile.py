@@ -1,6 +1,6 @@
 """The profile's speed beside problexity's, and its memory.
 
-uv run python -m benchmarks.profile [measures] [http] [memory] [outliers] [cold]
+uv run python -m benchmarks.profile [measures] [http] [memory] [shapes] [outliers] [cold]
 """
 
 import multiprocessing
@@ -13,11 +13,13 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import print_row, rare_table, timed
 from benchmarks.server import running_server
+from counterpoise.neighbors import compile_search
 from counterpoise.profile import (
     OutlierSpec,
     ProfileSpec,
@@ -70,6 +72,24 @@ def memory():
             print_row(f"1,000,000 rows, {name}", *in_new_process(profile_file, path))
 
 
+def shapes():
+    rng = np.random.default_rng(0)
+    y = rng.choice(8, 100_000, p=[0.42, 0.2, 0.15, 0.13, 0.085, 0.01, 0.004, 0.001])
+    codes = rng.geometric(rng.uniform(0.3, 0.7, (8, 30))[y])
+    is_rare = rng.random(2_000) < 0.15
+    flags = rng.random((2_000, 1_500)) < rng.exponential(0.01, (2, 1_500))[1 * is_rare]
+    frames = {
+        "100,000 rows, 30 categories, 8 classes": pl.DataFrame(codes)
+        .select(pl.all().cast(str) + "a")
+        .with_columns(target=y),
+        "2,000 rows, 1,500 flags": pl.DataFrame(1 * flags).with_columns(target=is_rare),
+    }
+    profile(as_table(frame_of(1_000)), ProfileSpec(target="target"))
+    print_row("Library", "Seconds")
+    for name, frame in frames.items():
+        print_row(name, timed(partial(profile, as_table(frame), ProfileSpec(target="target")))[0])
+
+
 def outliers():
     print_row("Outliers, 30 columns", "5,000 rows, s", "100,000 rows, s")
     tables = [as_table(frame_of(n_rows)) for n_rows in (5_000, 100_000)]
@@ -111,6 +131,7 @@ def in_new_process(work, *arguments):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (measures, http, memory, outliers, cold)}
+    parts = {part.__name__: part for part in (measures, http, memory, shapes, outliers, cold)}
+    compile_search()
     for name in sys.argv[1:] or parts:
         parts[name]()

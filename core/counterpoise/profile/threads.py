@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -11,6 +11,7 @@ from counterpoise.neighbors import for_slices
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 
 def in_threads(work: Callable[[int], Result], n: int) -> list[Result]:
@@ -18,6 +19,12 @@ def in_threads(work: Callable[[int], Result], n: int) -> list[Result]:
     results: dict[int, Result] = {}
     for_slices(lambda one: results.update({one.start: work(one.start)}), n, 1, None)
     return [results[at] for at in range(n)]
+
+
+def side_by_side(first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:
+    """Both results. A piece of work that keeps to one core leaves the rest to the other."""
+    results: list[Any] = in_threads(lambda at: second() if at else first(), 2)
+    return results[0], results[1]
 
 
 @lru_cache(maxsize=1)

@@ -69,13 +69,14 @@ def _rows_of(frame: pl.DataFrame, rows: Indices) -> pl.DataFrame:
 
 
 def _looks_like_identifier(column: Column, cells: pl.Series) -> bool:
-    known = cells.drop_nulls()
-    if len(known) <= MANY_VALUES:
+    if (
+        not (column.holds == "category" or cells.dtype.is_integer())
+        or cells.n_unique() <= MANY_VALUES
+    ):
         return False
+    known = cells.drop_nulls()
     if column.holds == "category":
         return known.n_unique() > max(MANY_VALUES, len(known) / 2)
-    if not known.dtype.is_integer():
-        return False
     # A counter takes every number of a run once.
     values = known.to_numpy()
     return int(values.max()) - int(values.min()) + 1 == len(values) == known.n_unique()

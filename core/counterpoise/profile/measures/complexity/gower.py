@@ -11,13 +11,14 @@ from typing import Self
 import numpy as np
 
 from counterpoise.compiling import kernel
-from counterpoise.neighbors import Space
+from counterpoise.neighbors import Space, for_slices
 from counterpoise.profile.rows.numeric_view import Numbers, row_blocks
 from counterpoise.types import Indices
 
 # At least 1 away from any scaled number and any code, and no distance from another gap.
 GAP = -4.0
 CHUNK = 1024
+TASK_TERMS, MIN_TASK_ROWS = 1 << 28, 64
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Gower:
     def from_rows(self, rows: Indices) -> Numbers:
         """The distances from each of `rows` to every row."""
         out = np.zeros((len(rows), self.columns.shape[1]), dtype=np.float32)
-        _add_terms(self.columns, np.ascontiguousarray(self.columns[:, rows].T), out)
+        queries = np.ascontiguousarray(self.columns[:, rows].T)
+        step = max(MIN_TASK_ROWS, TASK_TERMS // max(self.columns.size, 1))
+        for_slices(lambda at: _add_terms(self.columns, queries[at], out[at]), len(rows), step, None)
         return np.divide(out, self.n_features, out=out)
 
     def paired(self, other: "Gower") -> Numbers:

@@ -18,9 +18,9 @@ from counterpoise.profile.measures.complexity.linearity import fit_lines
 from counterpoise.profile.measures.complexity.neighborhood import row_values
 from counterpoise.profile.measures.imbalance import balance_measures
 from counterpoise.profile.results import Spread
-from counterpoise.profile.rows.numeric_view import Numbers, NumericView
+from counterpoise.profile.rows.numeric_view import NumericView
 from counterpoise.profile.rows.sample import ClassSample, at_most
-from counterpoise.profile.threads import in_threads, without_library_threads
+from counterpoise.profile.threads import in_threads, side_by_side, without_library_threads
 from counterpoise.types import Codes, Floats
 
 MEASURES = (
@@ -63,12 +63,12 @@ def measure_complexity(
     if sample_size is None:
         sample_size = len(y) if len(y) <= MAX_WHOLE_ROWS else DEFAULT_SAMPLE_SIZE
     sample = ClassSample.draw(y, sample_size, rng)
-    view = NumericView.fit(X, y, categorical).transform(X)
-    overall, pairs, by_class = _column_measures(view, y, X.shape[1], measurable, rng)
-    del view
-    local, errors, local_by_class = _row_measures(
-        row_values(X, y, categorical, sample, rng), sample
+    for_columns, for_rows = rng.spawn(2)
+    (overall, pairs, by_class), by_row = side_by_side(
+        lambda: _column_measures(X, y, categorical, measurable, for_columns),
+        lambda: row_values(X, y, categorical, sample, for_rows),
     )
+    local, errors, local_by_class = _row_measures(by_row, sample)
     overall |= local | balance_measures(counts)
     overall |= {name: float(np.mean([pair[name] for pair in pairs])) for name in pairs[0]}
     for code, values in by_class.items():
@@ -82,9 +82,10 @@ def measure_complexity(
 
 
 def _column_measures(
-    view: Numbers, y: Codes, n_features: int, measurable: list[int], rng: np.random.Generator
+    X: Floats, y: Codes, categorical: Sequence[int], measurable: list[int], rng: np.random.Generator
 ) -> tuple[Values, list[Values], dict[int, Values]]:
     """The measures of the whole table, of each pair of classes and of each class."""
+    view = NumericView.fit(X, y, categorical).transform(X)
     classes = [overlap.ClassSummary.of(view, np.flatnonzero(y == c)) for c in range(y.max() + 1)]
     all_pairs = list(combinations(measurable, 2))
     drawn = [all_pairs[at] for at in at_most(np.arange(len(all_pairs)), MAX_PAIRS, rng)]
@@ -106,7 +107,7 @@ def _column_measures(
 
     pairs = in_threads(of_pair, len(drawn))
     by_class = dict(zip(measurable, in_threads(of_class, len(measurable)), strict=True))
-    overall = {"F1": overlap.fisher_ratio(classes)} | overlap.dimensionality(classes, n_features)
+    overall = {"F1": overlap.fisher_ratio(classes)} | overlap.dimensionality(classes, X.shape[1])
     return overall, pairs, by_class
 
 
