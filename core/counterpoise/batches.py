@@ -13,6 +13,7 @@ from counterpoise.errors import InputError, TableError
 from counterpoise.monitoring import Drift
 from counterpoise.tables import match_names
 from counterpoise.tables.table import no_such_column
+from counterpoise.wording import counted
 
 if TYPE_CHECKING:
     from counterpoise.monitoring.drift import Census, Reference
@@ -79,7 +80,7 @@ class Batch:
         if report.bad_rows and report.n_bad_rows == report.n_rows:
             raise TableError(f"No row could be scored. {report.bad_rows[0].error}")
         if report.bad_rows:
-            report.warnings.append(f"{report.n_bad_rows:,} bad row(s) were left without an answer.")
+            report.warnings.append(f"{counted(report.n_bad_rows, 'bad row')} got no answer.")
         report.drift = census.drift(task.model, task.reference) if census else None
 
     def _note(self, part: "_Scored") -> None:

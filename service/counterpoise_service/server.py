@@ -25,6 +25,8 @@ from counterpoise_service.settings import Settings
 log = logging.getLogger(__name__)
 
 SHUTDOWN_SECONDS = 3
+# Longer than the minute for which load balancers reuse an idle connection.
+KEEP_ALIVE_SECONDS = 75
 # A silent server process is restarted. On a busy machine its imports alone outlast the default.
 WORKER_SILENCE_SECONDS = 120
 # The event loop waits this long for a busy thread after each of its system calls.
@@ -69,6 +71,7 @@ def uvicorn_config(app: Any, **options: Any) -> uvicorn.Config:
         proxy_headers=False,
         server_header=False,
         ws="none",
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         timeout_worker_healthcheck=WORKER_SILENCE_SECONDS,
         **options,
