@@ -61,6 +61,8 @@ class Objective(ABC):
     # Whether a fit on a sample must weigh each row by the rows it stands for. Classes need not:
     # the stack's bias restores their shares.
     weighs_samples: ClassVar[bool]
+    # Tuning ends after this many idle rounds in a row. A second one pays for values only.
+    patience: ClassVar[int]
 
     rows: Indices
     y: NDArray[Any]

@@ -20,8 +20,8 @@ MIN_OPENING_ROWS = 2_000
 N_ESSENTIAL = 7
 N_CONTENDERS, BOOSTER_SHARE = 6, 0.3
 VARIANTS_A_ROUND = 4
-# To earn another, a round must take this share off the loss, and this many of its standard errors.
-# Smaller gains on the held-out rows do not show on new ones.
+# A round of tuning is idle unless it takes this share off the loss, and this many of its standard
+# errors. Smaller gains on the held-out rows do not show on new ones.
 LEAST_GAIN, LEAST_GAIN_IN_ERRORS = 0.005, 0.25
 # In standard errors: with less skill than this, tuning would only chase noise.
 LEAST_SKILL = 3.0
@@ -90,14 +90,15 @@ class Race:
 
     def _tune(self) -> None:
         rng, tried = np.random.default_rng(self.runner.seed), []
-        last_loss = np.inf
+        least_loss, n_idle = np.inf, 0
         while self._left > 0:
             choice = self.blender.choose(self.runner.trials)
             losses = self.blender.losses(choice)
             needed = max(LEAST_GAIN * losses.sum(), LEAST_GAIN_IN_ERRORS * _error_of_sum(losses))
-            if last_loss - losses.sum() <= needed or not self._has_skill(choice, losses):
+            n_idle = 0 if least_loss - losses.sum() > needed else n_idle + 1
+            least_loss = min(least_loss, losses.sum())
+            if n_idle == self.runner.objective.patience or not self._has_skill(choice, losses):
                 return
-            last_loss = losses.sum()
             tried += [spelt_out(trial.pipeline, self.task) for trial in self.runner.trials]
             if not self.runner.run(self._variants(choice, tried, rng), self.end):
                 return

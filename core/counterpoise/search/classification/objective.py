@@ -32,6 +32,7 @@ from counterpoise.types import Codes, Floats, Matrix
 class ClassObjective(Objective):
     task = "classification"
     weighs_samples = False
+    patience = 1
     positive: int
 
     def __init__(self, table: Table, spec: TrainSpec) -> None:

@@ -41,6 +41,7 @@ class RegressionObjective(Objective):
 
     task = "regression"
     weighs_samples = True
+    patience = 2
 
     def __init__(self, table: Table, spec: TrainSpec) -> None:
         self.spec, self.metric = spec, spec.metric or "sera"
