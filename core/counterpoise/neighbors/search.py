@@ -28,8 +28,8 @@ from counterpoise.types import Floats, Indices
 FEW_TERMS = 1 << 19
 # Among up to this many rows, a glance at some costs as much as a search of all.
 FEW_ROWS = 1_000
-# NumPy measures this many terms in about half the time that the kernels take to compile.
-TERMS_BEFORE_COMPILING = 1 << 30
+# NumPy measures this many terms in a tenth of the time that the kernels take to compile, once.
+TERMS_BEFORE_COMPILING = 1 << 28
 # A NumPy call costs as much as this many pairs, and a block of this many fits the cache.
 PAIRS_A_CALL, CACHED_PAIRS = 1 << 14, 1 << 16
 # A thread is worth starting for about this many terms.
