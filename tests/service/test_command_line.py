@@ -209,4 +209,5 @@ def test_short_forms_become_the_apis_objects():
         "oversampler": {"name": "rwo", "params": {}},
         "ratio": {"a": 0.5, "b": 1},
     }
+    assert options.Reading(separator=r"\t").options() == {"separator": "\t"}
     assert options.rule("min_recall:value=0.9") == {"rule": "min_recall", "value": 0.9}

@@ -62,6 +62,19 @@ def test_dropped_file_is_retyped_and_trained_as_chosen(server, visit):
     expect(card(page, "Models of this dataset")).to_contain_text("dropped:1")
 
 
+def test_file_is_read_again_with_other_options(server, visit):
+    page = visit()
+    drop(page, "years.csv", "2023,2024\n5,7\n6,8\n")
+    page.get_by_text("Read the file another way").click()
+    first_id = shown_resource(server, page)["id"]
+    page.get_by_label("First row is a header").select_option("true")
+    press(page, "Read it again")
+    expect(page).not_to_have_url(re.compile(first_id))
+
+    assert [c["name"] for c in shown_resource(server, page)["columns"]] == ["2023", "2024"]
+    assert server.http.get(f"/v1/datasets/{first_id}").status_code == 404
+
+
 def test_retyping_a_stored_dataset_keeps_it(server, visit, dataset_id):
     page = visit(f"#/datasets/{dataset_id}")
     page.get_by_label("Type of months").select_option("category")

@@ -85,7 +85,9 @@ class Reading:
     types: Annotated[
         list[str] | None, flag("--type", "Override a column's type.", metavar="COLUMN=TYPE")
     ] = None
-    separator: Annotated[str | None, flag("--separator", "The character between cells.")] = None
+    separator: Annotated[
+        str | None, flag("--separator", "The character between cells, or tab.")
+    ] = None
     header: Annotated[
         bool | None, flag("--header/--no-header", "Whether the first row names the columns.")
     ] = None
@@ -102,7 +104,8 @@ class Reading:
 
     def options(self) -> dict[str, Any]:
         types = dict(_pair(text, text.rpartition("="), "COLUMN=TYPE") for text in self.types or [])
-        return given(**asdict(self) | {"types": types or None})
+        separator = "\t" if self.separator in ("tab", r"\t") else self.separator
+        return given(**asdict(self) | {"types": types or None, "separator": separator})
 
 
 @dataclass

@@ -17,7 +17,8 @@ const line = ({ name, text, hint }, ...pieces) =>
   h("li", { title: hint ?? name },
     h("span", {}, name), h("span", { class: "track" }, pieces), h("span", {}, text));
 
-function firstFew(lines, shown) {
+function firstFew(lines, most) {
+  const shown = lines.length > most + 2 ? most : lines.length;
   const listed = (some) => h("ul", { class: "bars" }, some);
   return [
     listed(lines.slice(0, shown)),

@@ -4,24 +4,12 @@ import { count, percent, when, words } from "../lib/format.js";
 import { go } from "../lib/navigation.js";
 import { button } from "../ui/actions.js";
 import { badge, card, columns, empty, folded, heading, link } from "../ui/blocks.js";
-import { dropzone } from "../ui/dropzone.js";
-import { fields } from "../ui/fields.js";
+import { dropzone, tableDropzone } from "../ui/dropzone.js";
 import { numberColumn, table, textColumn } from "../ui/table.js";
 import { uploadTable } from "./dataset/uploads.js";
 import { modelsTable } from "./model/list.js";
 
 const MOST_DATASETS = 200;
-const detected = (schema) => ({ ...schema, unset: "detect" });
-const READ_OPTIONS = {
-  separator: detected({ enum: [",", ";", "\t", "|"], nameOf: (mark) => mark.trim() || "tab" }),
-  decimal: detected({ title: "Decimal mark", enum: [".", ","] }),
-  header: detected({ title: "First row is a header", type: "boolean" }),
-  day_first: detected({ title: "Dates have the day first", type: "boolean" }),
-  skip_rows: detected({ type: "integer", minimum: 0 }),
-  sheet: detected({ type: "string" }),
-  encoding: detected({ type: "string" }),
-  missing: { title: "Also means a gap", type: "string", unset: "such as -999" },
-};
 
 export async function homeView() {
   const [samples, models, datasets, running, queued] = await Promise.all([
@@ -44,11 +32,8 @@ export async function homeView() {
 }
 
 function uploadCard() {
-  const options = fields(READ_OPTIONS);
-  const open = async (file) => go(`datasets/${(await uploadTable(file, options.read())).id}`);
-  return card("Start with your table", null,
-    dropzone("Drop a file here, or choose one", open),
-    folded("Reading options", options.node));
+  const open = async (file, options) => go(`datasets/${(await uploadTable(file, options)).id}`);
+  return card("Start with your table", null, tableDropzone("Drop a file here, or choose one", open));
 }
 
 function samplesCard(samples) {

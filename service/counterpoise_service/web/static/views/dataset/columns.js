@@ -3,11 +3,12 @@ import { h } from "../../lib/dom.js";
 import { percent } from "../../lib/format.js";
 import { address } from "../../lib/navigation.js";
 import { button, form as actionForm } from "../../ui/actions.js";
-import { badge, card, muted, row, warnings } from "../../ui/blocks.js";
-import { select } from "../../ui/fields.js";
+import { badge, card, folded, muted, row, warnings } from "../../ui/blocks.js";
+import { READ_OPTIONS } from "../../ui/dropzone.js";
+import { fields, select } from "../../ui/fields.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 import { startProfile } from "./profile.js";
-import { withTypes } from "./uploads.js";
+import { optionsOf, readAgain, withTypes } from "./uploads.js";
 
 const TYPES = ["number", "integer", "boolean", "category", "text", "datetime", "id"];
 const [PREVIEW_ROWS, PREVIEW_VALUES] = [20, 5];
@@ -65,6 +66,7 @@ export async function form(study) {
 
   return [
     warnings([...dataset.warnings, ...(target?.warnings ?? [])]),
+    rereading(dataset),
     card("Columns", "Check each type, and untick what will not be known when you predict.",
       table([
         textColumn("Use", useCell),
@@ -75,4 +77,16 @@ export async function form(study) {
       ], dataset.columns, { textOf: ({ name }) => name }),
       apply, next),
   ];
+}
+
+/** Other options can give other columns, so the choice of a target starts over. */
+function rereading(dataset) {
+  const used = optionsOf(dataset);
+  if (!used) return null;
+  const options = fields(READ_OPTIONS, used);
+  async function read() {
+    const { id } = await readAgain(dataset, { name: dataset.name, ...options.read() });
+    location.replace(address(`datasets/${id}`));
+  }
+  return folded("Read the file another way", actionForm("Read it again", read, options.node));
 }

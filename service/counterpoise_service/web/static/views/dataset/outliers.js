@@ -37,7 +37,8 @@ const reasons = ({ conditions, explanation }) =>
     : explanation;
 
 export const result = ({ rows, most_outlying, n_scored, method }) =>
-  card("Most unusual rows", `Of ${count(n_scored)} scored by ${method}, where the ${most_outlying} score is the most unusual.`,
+  card("Most unusual rows",
+    `Of ${count(n_scored)} scored by ${method}, where the ${most_outlying} score is the most unusual.`,
     table([
       numberColumn("#", (outlier) => outlier.rank),
       numberColumn("Row", (outlier) => count(outlier.row)),

@@ -44,7 +44,8 @@ export function result(profile, study) {
   const rare = profile.rare_classes.map((each) => classKey(each, classes));
   return [
     figures([
-      [`Rows that are ${quoted(positive)}`, count(nPositive), `${percent(nPositive / sum(Object.values(classes)))} of all`],
+      [`Rows that are ${quoted(positive)}`, count(nPositive),
+        `${percent(nPositive / sum(Object.values(classes)))} of all`],
       ["Imbalance", `${number(profile.imbalance_ratio)} : 1`, "largest class to smallest"],
       ["Safe examples", percent(profile.example_types.safe), "lie among their own class"],
       ["In small disjuncts", percent(profile.small_disjuncts.share), "of the rare rows"],
@@ -103,6 +104,7 @@ function recommendationsCard(recommendations, study) {
     const given = JSON.stringify({ pipeline: { resampler, learner, weighting } });
     return h("a", { href: study.address("train", { given }) }, "Train this");
   }
+  const search = () => location.assign(study.address("train"));
   const gain = ({ expected_gain }) => signed(expected_gain, percent);
   return card("What to try", "A search tries these and more.", table([
     textColumn("Pipeline", pipelineCell),
@@ -110,7 +112,7 @@ function recommendationsCard(recommendations, study) {
     recommendations[0].expected_gain !== null && numberColumn("Over SMOTE + forest", gain),
     study && numberColumn("Next", trainLink),
   ].filter(Boolean), recommendations, { pageSize: 5 }),
-  study && row(button("Search for the best model", () => location.assign(study.address("train")), { class: "primary" })));
+  study && row(button("Search for the best model", search, { class: "primary" })));
 }
 
 function disjunctsCard({ candidates, suspected_noise: suspects }) {

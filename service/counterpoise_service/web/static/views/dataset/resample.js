@@ -23,7 +23,8 @@ export async function form(study, given) {
   const start = () => study.start(collection, {
     dataset_id: study.dataset.id, target, task, ignore, resampler: resampler.read(), projection: hasClasses,
   });
-  return card("Resample", "See what a resampler does to the rows. Training needs no such step: it resamples inside each fold.",
+  return card("Resample",
+    "See what a resampler does to the rows. Training needs no such step: it resamples inside each fold.",
     actionForm("Resample", start, resampler.node));
 }
 
@@ -39,7 +40,7 @@ export function result(resampling) {
   return [
     columns(side("Before", "before"), side(`After ${describe(request)}`, "after")),
     row(
-      downloadButton("Download the new rows", `v1/datasets/${dataset_id}/rows`, `${request.resampler?.name ?? "resampled"}.csv`),
+      downloadButton("Download the new rows", `v1/datasets/${dataset_id}/rows`, "resampled.csv"),
       link(`datasets/${dataset_id}`, "Open them as a dataset")),
   ];
 }

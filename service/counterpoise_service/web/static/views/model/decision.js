@@ -57,7 +57,9 @@ export async function decisionTab(model) {
   }
 
   inputs.node.classList.add("prices");
-  inputs.node.append(labelled("Total cost", total), button("Lowest", moveToCheapest, { title: "Move to the lowest cost" }));
+  inputs.node.append(
+    labelled("Total cost", total),
+    button("Lowest", moveToCheapest, { title: "Move to the lowest cost" }));
   inputs.node.addEventListener("input", ({ target }) => {
     if (!target.validity.valid) return;
     typedPrices.set(model.id, inputs.read());

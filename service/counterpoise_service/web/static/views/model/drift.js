@@ -7,8 +7,9 @@ import { card, muted, sentences, warnings } from "../../ui/blocks.js";
 const LARGE_PSI = 0.25;
 
 export function driftCard({ n_rows, columns, rare_share: share, findings, warnings: unchecked }) {
-  const shares = share?.estimate.value != null &&
-    muted(`About ${percent(share.estimate.value)} of the rows are rare, against ${percent(share.training)} in training.`);
+  const now = share?.estimate.value;
+  const shares = now != null &&
+    muted(`About ${percent(now)} of the rows are rare, against ${percent(share.training)} in training.`);
   return card("Drift", `How far each column of ${count(n_rows)} rows has moved from training, as a stability index.`,
     warnings(unchecked),
     sentences(findings) || (columns.length > 0 && h("p", { class: "verdict" }, "Nothing has drifted.")),

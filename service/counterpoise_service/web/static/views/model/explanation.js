@@ -5,10 +5,10 @@ import { classKey, count, largestFirst, number, percent } from "../../lib/format
 import { card, empty, link } from "../../ui/blocks.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 
-const MOST_RULES = 1000;
+const [MOST_RULES, READABLE_LEAVES] = [1000, 12];
 
 export async function explanationTab(model, origin) {
-  const pipeline = { learner: { name: "decision_tree" } };
+  const pipeline = { learner: { name: "decision_tree", params: { max_leaves: READABLE_LEAVES } } };
   return [
     importanceCard(model),
     await rulesCard(model, 10) ?? card("Rules", null, empty([
@@ -35,11 +35,13 @@ function rulesTable(rules, { task, positive }, pageSize) {
   const conditions = (rule) => rule.conditions.map((text, at) => [at > 0 && " and ", h("code", {}, text)]);
   const agreeing = ({ prediction, counts, n_rows }) =>
     percent(n_rows ? (counts[classKey(prediction, counts)] ?? 0) / n_rows : null);
-  const positiveFirst = rules.toSorted((a, b) => (b.prediction === positive) - (a.prediction === positive));
+  const ordered = rules.toSorted((a, b) => (hasClasses
+    ? (b.prediction === positive) - (a.prediction === positive) || b.n_rows - a.n_rows
+    : b.prediction - a.prediction));
   return table([
     textColumn("If", (rule) => (rule.conditions.length ? conditions(rule) : "always")),
     textColumn("Then", ({ prediction }) => (hasClasses ? String(prediction) : number(prediction))),
     numberColumn("Rows", (rule) => count(rule.n_rows)),
     hasClasses && numberColumn("Of that class", agreeing),
-  ].filter(Boolean), positiveFirst, { pageSize, textOf: (rule) => rule.text });
+  ].filter(Boolean), ordered, { pageSize, textOf: (rule) => rule.text });
 }

@@ -6,9 +6,8 @@ import { count, plural, probability, quoted, when } from "../../lib/format.js";
 import { interval, metricFormat, metricName } from "../../lib/metrics.js";
 import { go, refresh } from "../../lib/navigation.js";
 import { button, removeButton, toast } from "../../ui/actions.js";
-import { card, columns, folded, row, warnings } from "../../ui/blocks.js";
-import { dropzone } from "../../ui/dropzone.js";
-import { fields } from "../../ui/fields.js";
+import { card, columns, row, warnings } from "../../ui/blocks.js";
+import { tableDropzone } from "../../ui/dropzone.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 import { driftCard } from "./drift.js";
 import { reference } from "./list.js";
@@ -22,20 +21,19 @@ export async function monitoringTab(model) {
   const path = `v1/models/${model.id}`;
   const [performance, posts] = await Promise.all([get(`${path}/performance`), list(`models/${model.id}/labels`)]);
   const drift = h("div", { class: "outcome" });
-  const options = fields(LABEL_OPTIONS);
 
-  async function checkDrift(file) {
+  async function checkDrift(file, options) {
     fill(drift);
-    fill(drift, driftCard(await sendFile(`${path}/drift`, file)));
+    fill(drift, driftCard(await sendFile(`${path}/drift`, file, options)));
   }
 
-  const addLabels = (file) => sendFile(`${path}/labels`, file, options.read()).then(refresh);
+  const addLabels = (file, options) => sendFile(`${path}/labels`, file, options).then(refresh);
   return [
     columns(
       card("Check for drift", "See whether new rows still look like the training rows. Nothing is stored.",
-        dropzone("Drop new rows, or choose a file", checkDrift)),
+        tableDropzone("Drop new rows, or choose a file", checkDrift)),
       card("Add true labels", `Rows whose ${quoted(model.target)} is now known. Only scores and labels are kept.`,
-        dropzone("Drop labelled rows, or choose a file", addLabels), folded("Options", options.node))),
+        tableDropzone("Drop labelled rows, or choose a file", addLabels, LABEL_OPTIONS))),
     drift,
     posts.length > 0 && columns(performanceCard(model, performance), postsCard(path, posts)),
   ];
@@ -44,14 +42,16 @@ export async function monitoringTab(model) {
 function performanceCard(model, performance) {
   async function refit(what) {
     const refitted = await send("POST", `v1/models/${model.id}/refit`, { what });
-    const isNew = refitted.id !== model.id;
-    const done = isNew ? `Made ${reference(refitted)}.` : `The threshold is now ${probability(refitted.decision.threshold)}.`;
+    const done = what === "threshold"
+      ? `The threshold is now ${probability(refitted.decision.threshold)}.`
+      : `Made ${reference(refitted)}.`;
     toast([done, ...refitted.warnings].join(" "));
     go(`models/${refitted.id}`);
   }
 
   const { n_labelled, n_rows, n_flagged, metrics } = performance;
-  return card("Live results", `${plural(n_labelled, "label")} on ${plural(n_rows, "row")}, of which ${count(n_flagged)} were flagged.`,
+  const lead = `${plural(n_labelled, "label")} on ${plural(n_rows, "row")}, with ${count(n_flagged)} flagged.`;
+  return card("Live results", lead,
     warnings(performance.warnings),
     table([
       textColumn("Metric", ([name]) => metricName(name)),

@@ -98,6 +98,6 @@ export async function ruleCard(model) {
     earlier.length > 0 && folded("Earlier decisions", table([
       textColumn("Decision", ({ decision }) => inWords(decision)),
       numberColumn("Saved", (past) => when(past.created_at)),
-      numberColumn("Undo", ({ decision }) => button("Restore", () => saveRule(model, { ...decision, threshold: undefined }))),
+      numberColumn("Undo", ({ decision: { threshold, ...rule } }) => button("Restore", () => saveRule(model, rule))),
     ], earlier, { pageSize: 5 })));
 }

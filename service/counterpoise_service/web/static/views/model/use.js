@@ -6,7 +6,7 @@ import { number, quoted } from "../../lib/format.js";
 import { startJob } from "../../lib/jobs.js";
 import { button, form, toast } from "../../ui/actions.js";
 import { card, columns, empty, row, warnings } from "../../ui/blocks.js";
-import { dropzone } from "../../ui/dropzone.js";
+import { tableDropzone } from "../../ui/dropzone.js";
 import { answerOf, reasons } from "./answer.js";
 import { reference } from "./list.js";
 import { rowInputs } from "./row.js";
@@ -38,7 +38,8 @@ export async function useTab(model) {
   function load(example) {
     const value = example[model.target];
     tried.write(example);
-    fill(truth, value != null && `In the dataset it is ${model.task === "regression" ? number(value) : quoted(value)}.`);
+    const format = model.task === "regression" ? number : quoted;
+    fill(truth, value != null && `In the dataset it is ${format(value)}.`);
     showCommand();
   }
 
@@ -99,13 +100,13 @@ function commandCard(command) {
 function fileCard(model, inputs) {
   // A file is read as the training table was, whatever its own cells suggest.
   const named = inputs.filter(({ type }) => type === "category" || type === "text");
-  const options = {
+  const asTrained = {
     types: JSON.stringify(Object.fromEntries(named.map(({ name, type }) => [name, type]))),
     day_first: inputs.find((column) => column.day_first != null)?.day_first,
   };
 
-  async function score(file) {
-    const dataset = await upload(file, options);
+  async function score(file, options) {
+    const dataset = await upload(file, { ...asTrained, ...options });
     const keep = dataset.columns.map(({ name }) => name);
     await startJob("batches", { dataset_id: dataset.id, model: model.id, keep }).catch(async (refusal) => {
       if (refusal.status) await request("DELETE", `v1/datasets/${dataset.id}`);
@@ -113,5 +114,5 @@ function fileCard(model, inputs) {
     });
   }
   return card("Score a file", "You get its rows back, with the answers added.",
-    dropzone("Drop a file to score, or choose one", score));
+    tableDropzone("Drop a file to score, or choose one", score));
 }

@@ -43,7 +43,8 @@ function aliasesCard({ id, name, version }, aliases) {
 }
 
 function lineageCard(lineage) {
-  const given = Object.entries(lineage.settings ?? {}).filter(([name, value]) => name === "seed" || (value !== 0 && value?.length !== 0));
+  const given = Object.entries(lineage.settings ?? {})
+    .filter(([name, value]) => name === "seed" || (value !== 0 && value?.length !== 0));
   const facts = [
     ["Dataset", lineage.dataset_name],
     ["Rows", lineage.n_rows && count(lineage.n_rows)],
