@@ -127,8 +127,10 @@ def _end_of_value(text: Bytes, at: int) -> int:
             if _follows(text, at, word):
                 return at + len(word)
         return -1
-    at += text[at] == _MINUS
-    at = at + 1 if text[at] == _ZERO else _end_of_digits(text, at)
+    first_digit = at + (text[at] == _MINUS)
+    at = _end_of_digits(text, first_digit)
+    if at > first_digit + 1 and text[first_digit] == _ZERO:
+        return -1
     if at > 0 and text[at] == _POINT:
         at = _end_of_digits(text, at + 1)
     if at > 0 and (text[at] == _SMALL_E or text[at] == _LARGE_E):
