@@ -17,6 +17,7 @@ from benchmarks.training import FIXED_WORK, table_of
 from counterpoise_service.settings import Settings
 
 MEMORY_CAP = 2048 * MIB
+TENSOR = b'{"inputs":[{"name":"x0","datatype":"FP64","shape":[%d],"data":[0%b]}]}'
 
 
 def peak_bytes(server):
@@ -82,13 +83,14 @@ def limits(store):
             "JSON depth, body": (predict, '{"rows":' + "[" * 10**6),
             "rows, JSON": (predict, b'{"rows":[' + b"{}," * (80 * MIB) + b"{}]}"),
             "rows, CSV": (predict, b"x0,x1,x2\n" + b"1,2,3\n" * (40 * MIB)),
+            "rows, tensor": ("/v2/models/m/infer", TENSOR % (120 * MIB, b",0" * (120 * MIB - 1))),
             "classes": ("/v1/models", {"dataset_id": many, "target": "y"}),
             "queued jobs": ("/v1/resamplings", on_table),
         }
         for name, (path, body) in cases.items():
             start, status = time.perf_counter(), send(server, path, body)
             print(f"{name}: {status} in {time.perf_counter() - start:.2f} s", flush=True)
-            assert status in (413, 422, 429)
+            assert status in ((400,) if path.startswith("/v2") else (413, 422, 429))
         checked(http.post(predict, json={"rows": table(1).to_dicts()}))
         print(f"Peak memory: {peak_bytes(server) // MIB} MiB")
 

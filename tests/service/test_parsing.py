@@ -116,7 +116,7 @@ def test_damaged_rows_are_refused_or_read_as_the_standard_library_does(all_bodie
 def tensor_cells(data, size, datatype="FP64"):
     tensor = {"name": "x", "data": "DATA", "shape": [size], "datatype": datatype}
     body = json.dumps({"inputs": [tensor]}).replace('"DATA"', data)
-    return tensors.read_request(body.encode(), len(body))[1][0][2]
+    return tensors.read_request(body.encode(), len(body), 10)[1][0][2]
 
 
 @pytest.mark.parametrize("layout", [{}, {"separators": ",:"}, {"indent": 2}])
@@ -133,3 +133,12 @@ def test_long_tensor_keeps_every_digit_and_gap(all_bodies_are_long, layout):
 def test_long_tensor_that_is_no_json_is_refused(all_bodies_are_long, data):
     with pytest.raises(InputError, match="not valid JSON"):
         tensor_cells(data, 4)
+
+
+def test_long_tensor_of_too_many_values_is_refused_unread(all_bodies_are_long):
+    unreadable = f"[{'1,' * 10}x]"
+
+    with pytest.raises(InputError, match="11 values"):
+        tensor_cells(unreadable, 10)
+    with pytest.raises(LimitError, match="10 rows"):
+        tensor_cells(unreadable, 11)

@@ -129,7 +129,7 @@ async def _served(request: Request) -> Served:
 def _read(
     served: Served, body: bytes, n_json: int, max_rows: int
 ) -> tuple[Asked, Callable[[Answered], Response]]:
-    given, tensors = read_request(body, n_json)
+    given, tensors = read_request(body, n_json, max_rows)
     options = deciding(given.get("parameters"), ignores_others=True)
     asked = Asked.under(_rows(served, tensors), options)
     check_rows(len(asked.rows), max_rows)

@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
-from counterpoise_service.predictions.parsing import MARK, parse_json
+from counterpoise_service.predictions.parsing import MARK, check_rows, parse_json
 
 DTYPES = {
     "BOOL": "?",
@@ -29,7 +29,7 @@ _DATA = re.compile(rb'"data"\s*:\s*(?=\[\s*[-\dnN])')
 Tensor: TypeAlias = tuple[str, list[int], Any]
 
 
-def read_request(body: bytes, n_json: int) -> tuple[dict[str, Any], list[Tensor]]:
+def read_request(body: bytes, n_json: int, max_rows: int) -> tuple[dict[str, Any], list[Tensor]]:
     """The JSON in the first `n_json` bytes, and its inputs."""
     text, long_data = _without_long_data(body[:n_json])
     try:
@@ -40,7 +40,7 @@ def read_request(body: bytes, n_json: int) -> tuple[dict[str, Any], list[Tensor]
     if not isinstance(given, dict) or not isinstance(given.get("inputs"), list):
         raise InputError("The body needs a list of `inputs`.")
     (binary := io.BytesIO(body)).seek(n_json)
-    return given, [_read_tensor(tensor, long_data, binary) for tensor in given["inputs"]]
+    return given, [_read_tensor(tensor, long_data, binary, max_rows) for tensor in given["inputs"]]
 
 
 def _without_long_data(text: bytes) -> tuple[bytes, dict[str, bytes]]:
@@ -55,7 +55,9 @@ def _without_long_data(text: bytes) -> tuple[bytes, dict[str, bytes]]:
     return b"".join([*pieces, text[kept_from:]]), long_data
 
 
-def _read_tensor(tensor: Any, long_data: dict[str, bytes], binary: io.BytesIO) -> Tensor:
+def _read_tensor(
+    tensor: Any, long_data: dict[str, bytes], binary: io.BytesIO, max_rows: int
+) -> Tensor:
     try:
         name, shape, datatype = tensor["name"], tensor["shape"], tensor["datatype"]
         parameters = tensor.get("parameters") or {}
@@ -75,11 +77,13 @@ def _read_tensor(tensor: Any, long_data: dict[str, bytes], binary: io.BytesIO) -
     elif type(data := tensor.get("data")) is list:
         cells = _flattened(data, datatype)
     elif type(data) is str and data in long_data:
-        cells = _long_list(long_data.pop(data), datatype)
+        # Parsed, it may take many times its size.
+        _check_size(name, (text := long_data.pop(data)).count(b",") + 1, shape)
+        check_rows(math.prod(shape[:1]), max_rows)
+        cells = _long_list(text, datatype)
     else:
         raise InputError(f"Input {name!r} has no `data`.")
-    if len(cells) != math.prod(shape):
-        raise InputError(f"Input {name!r} has {len(cells)} values, which is not the shape {shape}.")
+    _check_size(name, len(cells), shape)
     if parameters.get("content_type") == "pd_json":
         cells = [parse_json(str(cell).encode(errors="replace")) for cell in cells]
     return name, shape, cells
@@ -105,6 +109,11 @@ def write_tensor(name: str, cells: NDArray[Any], is_binary: bool) -> tuple[dict[
 
 def datatype_of(cells: NDArray[Any]) -> str:
     return DATATYPES.get(cells.dtype.kind, "BYTES")
+
+
+def _check_size(name: str, n_cells: int, shape: list[int]) -> None:
+    if n_cells != math.prod(shape):
+        raise InputError(f"Input {name!r} has {n_cells} values, which is not the shape {shape}.")
 
 
 def _flattened(cells: list[Any], datatype: str) -> Any:
