@@ -1,15 +1,18 @@
 """How closely training keeps to its budget, and how its time and memory grow with the rows.
 
-python -m benchmarks.training budget | scale ROWS
+python -m benchmarks.training budget | scale ROWS | small DATA_FOLDER
 """
 
 import resource
 import sys
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from benchmarks.harness import print_row, timed, warm_up_training
+from benchmarks.quality.tables import HELD_OUT
 from counterpoise import train
 from counterpoise.tables import as_table
 
@@ -41,8 +44,20 @@ def show(table, **settings):
     )
 
 
-def main(what, n_rows=None):
+def small(folder):
+    """The default request on 1,000 rows of each table that had no part in tuning."""
+    numeric = sorted(Path(folder).glob("regression/*.parquet"))
+    for path in [*(Path(folder) / f"{name}.parquet" for name in HELD_OUT), *numeric]:
+        if len(frame := pl.read_parquet(path)) >= 900:
+            rows = frame.sample(min(len(frame), 1_000), seed=0)
+            print_row(path.parent.name, path.stem, timed(partial(train, rows, "target"))[0])
+
+
+def main(what, argument=None):
     warm_up_training()
+    if what == "small":
+        small(argument)
+        return
     print_row(
         "Rows",
         "Budget",
@@ -60,7 +75,7 @@ def main(what, n_rows=None):
             for budget in budgets:
                 show(table, time_budget_s=budget)
     else:
-        table = table_of(int(n_rows))
+        table = table_of(int(argument))
         show(table, pipeline=FIXED_WORK, time_budget_s=120)
         show(table)
 

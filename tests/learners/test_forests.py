@@ -7,6 +7,7 @@ from sklearn.metrics import average_precision_score
 
 from counterpoise import learners
 from counterpoise.learners.forests import binning, growing
+from counterpoise.learners.forests.felling import first_trees
 from counterpoise.learners.forests.planting import Planting
 from tests.scoring.cases import TARGETS, mixed_rows
 
@@ -96,3 +97,11 @@ def test_of_very_many_words_the_telling_ones_are_kept_and_that_is_said():
 
     assert 3999 in forest.export().preparation.passed
     assert "1,000 of" in forest.warnings_[0]
+
+
+@pytest.mark.parametrize("forest", [learners.RandomForestRegressor, learners.ExtraTreesRegressor])
+def test_the_first_trees_of_a_forest_are_the_smaller_forest_of_that_seed(forest):
+    X = np.random.default_rng(0).normal(size=(300, 4))
+    large, small = (forest(n_estimators=n, random_state=0).fit(X, X[:, 0] ** 2) for n in (10, 4))
+
+    assert_allclose(first_trees(large.export(), 0.4).predict(-X)[:, 0], small.predict(-X))

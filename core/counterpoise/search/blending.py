@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterpoise.decision import LOWER_IS_BETTER
+from counterpoise.search.members import Assembly
 from counterpoise.search.objective import Objective, Stack
 from counterpoise.search.trials import Trial
 from counterpoise.search.validation.plan import Plan
@@ -33,19 +34,17 @@ class Choice:
 
 
 class Blender:
-    """`refits` says that a member will be one fit rather than the mean of its folds."""
-
     def __init__(
         self,
         objective: Objective,
         plan: Plan,
+        assembly: Assembly,
         *,
         blends: bool,
-        refits: bool,
         max_scoring_us: float | None,
     ) -> None:
         self.objective, self.plan, self.y = objective, plan, objective.y[plan.rows]
-        self.blends, self.refits = blends, refits
+        self.blends, self.scoring_us = blends, assembly.scoring_us
         self.max_scoring_us = max_scoring_us or (DEFAULT_SCORING_US if blends else np.inf)
         self._alone: dict[Trial, Floats] = {}
 
@@ -92,9 +91,6 @@ class Blender:
         """Each held-out row's part of the mean loss."""
         shares = self.plan.weights / self.plan.weights.sum()
         return self.objective.losses(self.y, choice.predict()) * shares
-
-    def scoring_us(self, trial: Trial) -> float:
-        return trial.scoring_us * (1.2 if self.refits else len(trial.fits))
 
     def _stacked(self, members: list[Trial], rows: Indices | slice) -> Choice:
         predictions = [member.predictions[rows] for member in members]

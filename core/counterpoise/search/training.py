@@ -16,6 +16,7 @@ from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.candidates import allowed_candidates
 from counterpoise.search.classification.stacking import MAX_CELLS
 from counterpoise.search.leaderboard import Leaderboard
+from counterpoise.search.members import Assembly
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.race import Race
@@ -74,12 +75,12 @@ class _Training:
         self.warnings = [*objective.warnings, *self.encoder.warnings, *traps, *self.plan.warnings]
         is_single = spec.pipeline is not None or not spec.blend
         # Fits on the past miss the latest rows. A lone fold's fit has seen nearly all of them.
-        refits = spec.time is not None or (is_single and len(self.plan.splits) > 1)
+        self.assembly = Assembly(spec.time is not None or (is_single and len(self.plan.splits) > 1))
         self.blender = Blender(
             objective,
             self.plan,
+            self.assembly,
             blends=not is_single,
-            refits=refits,
             max_scoring_us=spec.max_scoring_us,
         )
         self.board = Leaderboard(self.blender)
@@ -93,7 +94,7 @@ class _Training:
         end -= SECONDS_A_CELL * n_cells + SECONDS_A_STACKED_CELL * min(n_cells, MAX_CELLS)
         with Workers(self.data, scheduler) as workers:
             runner = Runner(workers, self.objective, self.plan, spec.seed, self._hear)
-            refit_share = 2.5 / (n_splits + 2.5) if self.blender.refits else 0.0
+            refit_share = 2.5 / (n_splits + 2.5) if self.assembly.refits_all else 0.0
             self._try_pipelines(runner, end - refit_share * (end - time.monotonic()))
             self.progress(max(self.fraction, 0.9), "blending and evaluating", self.detail)
             choice = self.blender.choose(runner.trials)
@@ -108,7 +109,7 @@ class _Training:
         spec, objective = self.spec, self.objective
         if (given := spec.pipeline) is not None:
             # From the request alone, so that the rows are the same on every machine.
-            allowed = spec.time_budget_s / (len(self.plan.splits) / 2 + self.blender.refits)
+            allowed = spec.time_budget_s / (len(self.plan.splits) / 2 + self.assembly.refits_all)
             runner.run([Request(given, runner.rows_within(given, allowed))], end)
             return
         suggested = objective.candidates(self.data.X, self.encoder.categorical)
@@ -121,17 +122,18 @@ class _Training:
 
     def _parts(self, runner: Runner, choice: Choice, end: float) -> tuple[Predictor, ...]:
         """What each member will be in the model."""
-        members, refits = choice.members, self.blender.refits
-        fits = [(member, fit) for member in members for fit in member.fits]
-        if refits:
-            final = runner.refit(members, end)
-            parts = tuple(fit.predictor for fit in final)
-            fits[:0] = zip(members, final, strict=True)
-        else:
-            parts = tuple(member.average() for member in members)
-        self.warnings += caveats.of_fits(fits)
-        self.warnings += caveats.of_samples(members, self.plan, len(self.data.y), refits)
-        return parts
+        members, assembly = choice.members, self.assembly
+        again = list(filter(assembly.refits, members))
+        final = dict(zip(again, runner.refit(again, end), strict=True)) if again else {}
+        folds = [(member, fit) for member in members for fit in member.fits]
+        self.warnings += caveats.of_fits([*final.items(), *folds])
+        self.warnings += caveats.of_samples(
+            members, self.plan, len(self.data.y), assembly.refits_all
+        )
+        return tuple(
+            final[member].predictor if member in final else assembly.mean_of_folds(member)
+            for member in members
+        )
 
     def _finish(self, choice: Choice, parts: tuple[Predictor, ...], held_out: HeldOut) -> Trained:
         spec, objective, stack = self.spec, self.objective, choice.stack

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.method import PipelineSpec
-from counterpoise.scoring import Average, Predictor
+from counterpoise.scoring import Predictor
 from counterpoise.search.pipeline import fit_pipeline
 from counterpoise.types import Floats, Indices, Matrix, Task
 
@@ -121,7 +121,3 @@ class Trial:
         settled = self.pipeline.model_copy(deep=True)
         settled.learner.params |= {"n_estimators": round(np.mean(rounds)), "patience": None}
         return settled
-
-    def average(self) -> Predictor:
-        predictors = tuple(fit.predictor for fit in self.fits)
-        return predictors[0] if len(predictors) == 1 else Average(predictors)

@@ -18,6 +18,7 @@ from counterpoise.search.validation.folds import (
 )
 from counterpoise.search.validation.roles import Roles
 from counterpoise.types import Codes, Floats, Indices
+from counterpoise.wording import counted
 
 # Every candidate scores every class of every held-out row, so their number follows the budget.
 HELD_OUT_CELLS_A_SECOND = 6_000
@@ -87,9 +88,10 @@ class Plan:
                 "Rare rows are the last to be left out."
             )
         if units is not None and units is copies:
+            repeats = counted(len(units) - int(units.max()) - 1, "repeated row")
             warnings.append(
-                f"{len(units) - units.max() - 1:,} of the rows repeat another row. Copies were "
-                "held out together, so that they do not flatter the metrics."
+                f"The table has {repeats}. Copies were held out together, so that they do not "
+                "flatter the metrics."
             )
         return cls(_scheme(spec), splits, rows, weights, parts, groups, warnings)
 

@@ -1,0 +1,39 @@
+"""What a trial becomes in the model, and what that costs to score."""
+
+from dataclasses import dataclass
+
+from counterpoise.learners.forests.felling import FORESTS, first_trees
+from counterpoise.scoring import Average, Predictor
+from counterpoise.search.trials import Trial
+
+# The mean of a trial's forests keeps the trees of this many. More would only slow it.
+FORESTS_KEPT = 2
+# A fit on all rows is about this much larger than a fold's.
+REFIT_SIZE = 1.2
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """A member is the mean of its fold models or, with `refits_all`, one fit on all rows."""
+
+    refits_all: bool
+
+    def refits(self, trial: Trial) -> bool:
+        # Each fold's neighbours are mostly the same rows, which one fit would search only once.
+        is_repetitive = trial.pipeline.learner.name == "knn" and len(trial.fits) > 1
+        return self.refits_all or is_repetitive
+
+    def mean_of_folds(self, trial: Trial) -> Predictor:
+        parts = [fit.predictor for fit in trial.fits]
+        if (share := _share_kept(trial)) < 1:
+            parts = [first_trees(part, share) for part in parts]
+        return parts[0] if len(parts) == 1 else Average(tuple(parts))
+
+    def scoring_us(self, trial: Trial) -> float:
+        n_fits = REFIT_SIZE if self.refits(trial) else len(trial.fits) * _share_kept(trial)
+        return trial.scoring_us * n_fits
+
+
+def _share_kept(trial: Trial) -> float:
+    is_forest = trial.pipeline.learner.name in FORESTS
+    return min(FORESTS_KEPT / len(trial.fits), 1.0) if is_forest else 1.0
