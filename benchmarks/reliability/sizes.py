@@ -97,9 +97,12 @@ def limits(store):
 
 def send(server, path, body):
     """A number stands for a body of that length, of which only the headers are sent."""
-    if not isinstance(body, int):
-        request = {"json": body} if isinstance(body, dict) else {"content": body}
-        return server.http.post(path, **request).status_code
+    if isinstance(body, dict):
+        return server.http.post(path, json=body).status_code
+    # httpx would spend seconds of its own on sending a long body.
     with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:
-        connection.request("POST", path, headers={"Content-Length": str(body)})
+        if isinstance(body, int):
+            connection.request("POST", path, headers={"Content-Length": str(body)})
+        else:
+            connection.request("POST", path, body)
         return connection.getresponse().status

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.service.support import (
@@ -45,6 +47,12 @@ def test_waiting_ends_with_200_and_a_later_cancel_or_delete_keeps_the_result(ser
     assert server.http.post(f"/v1/jobs/{job['id']}/cancel").json() == job
     assert server.http.delete(f"/v1/jobs/{job['id']}").status_code == 204
     assert server.http.get(job["result"]).status_code == 200
+
+
+def test_jobs_yield_to_the_server_but_are_not_starved_by_other_programs(server, model):
+    expected = [min(os.nice(0) + 5, 19)]
+
+    eventually(lambda: [*{child.nice() for child in job_children(server.process)}] == expected)
 
 
 def test_search_shows_its_leaderboard_while_it_runs(server, dataset_id):
