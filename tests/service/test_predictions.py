@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import io
 import json
@@ -7,6 +8,9 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from counterpoise.errors import TableError
+from counterpoise.scoring import Model
+from counterpoise_service.predictions.gathering import Gatherer
 from tests.service.support import assert_problem, customers, predict, upload
 
 
@@ -105,6 +109,25 @@ def test_null_and_nan_are_gaps_and_an_unseen_category_is_reported(server, model)
 
     assert reply["probabilities"]["yes"][0] == reply["probabilities"]["yes"][1]
     assert "'plan'" in reply["warnings"][0]
+
+
+@pytest.mark.parametrize("odd", [{}, {"plan": "new"}, {"months": "many"}, {"months": "3"}])
+def test_requests_gathered_together_hear_only_of_their_own_rows(server, model, new_rows, odd):
+    loaded = Model.from_bytes(server.http.get("/v1/models/shared/export").content)
+    rows, gatherer = new_rows.to_dicts(), Gatherer(loaded)
+    requests = [rows[:2], [rows[2], rows[3] | odd], [], rows[4:7]]
+
+    async def together():
+        gatherer.score(rows[7:9]).cancel()
+        return await asyncio.gather(*map(gatherer.score, requests), return_exceptions=True)
+
+    for request, outcome in zip(requests, asyncio.run(together()), strict=True):
+        if any(row["months"] == "many" for row in request):
+            assert isinstance(outcome, TableError) and "Row 2," in str(outcome)
+        else:
+            alone = loaded.encode(request)
+            np.testing.assert_array_equal(outcome[0], loaded.score_matrix(alone.X))
+            assert outcome[1] == alone.warnings
 
 
 def test_no_rows_give_empty_lists(server, model):

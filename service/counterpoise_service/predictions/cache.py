@@ -11,11 +11,11 @@ import numpy as np
 from starlette.concurrency import run_in_threadpool
 
 from counterpoise.errors import DamagedModelError
-from counterpoise.types import Floats
 from counterpoise_service.database.engine import Database
 from counterpoise_service.models.files import policy_from_bytes, read_file
 from counterpoise_service.models.lookup import current_revision, find_model
 from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.predictions.gathering import Gatherer
 from counterpoise_service.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,9 +31,8 @@ class Loaded:
 
     model: "Model"
     n_bytes: int
+    gatherer: Gatherer
     used_at: float = field(default_factory=time.monotonic)
-    # Encoded rows that the event loop is about to score together.
-    waiting: list[tuple[Floats, asyncio.Future[Floats]]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -138,7 +137,8 @@ def _unpack(database: Database, model_id: str) -> Loaded:
         content = read_file(session, model_id)
         ModelRow.find(session, model_id)  # Deleted meanwhile is not damaged.
     model = Model.from_bytes(content)
-    return Loaded(model, MEMORY_PER_MODEL + MEMORY_PER_ARRAY_BYTE * _array_bytes(model))
+    n_bytes = MEMORY_PER_MODEL + MEMORY_PER_ARRAY_BYTE * _array_bytes(model)
+    return Loaded(model, n_bytes, Gatherer(model))
 
 
 def _array_bytes(part: object) -> int:

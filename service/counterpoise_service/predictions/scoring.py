@@ -18,7 +18,7 @@ from starlette.responses import Response
 from counterpoise import scoring
 from counterpoise.types import Floats
 from counterpoise_service.monitoring.metrics import count_rows
-from counterpoise_service.predictions.cache import Loaded, Served
+from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.courtesy import give_way, note_small_request
 from counterpoise_service.predictions.inputs import Asked
 from counterpoise_service.predictions.rules import known_policy, policy_of
@@ -66,12 +66,11 @@ async def respond(served: Served, body: bytes, is_plain: bool, read: Reader) -> 
     model, policy = served.model, known_policy(served, asked.rule, asked.level)
     if policy is None or len(asked.rows) > FEW_ROWS or model.history:
         return await off_the_loop(len(body), lambda: _answer(served, asked, write))
-    encoded = model.encode(asked.rows)
-    if isinstance(encoded.X, np.ndarray):
-        scores = await _gathered(served.loaded, encoded.X)
+    if isinstance(asked.rows, list) and not model.encoder.is_sparse:
+        scores, warnings = await served.loaded.gatherer.score(asked.rows)
     else:
-        scores = model.score_matrix(encoded.X)
-    return write(_answered(served, scores, policy, encoded.warnings))
+        scores, warnings = _scores(model, asked)
+    return write(_answered(served, scores, policy, warnings))
 
 
 async def off_the_loop(n_bytes: int, work: Callable[[], Result]) -> Result:
@@ -114,26 +113,3 @@ def _answered(
     if policy and policy is not served.model.policy:
         warnings = [*warnings, *policy.warnings]
     return Answered(answers, policy.threshold if policy else None, policy, warnings)
-
-
-def _gathered(loaded: Loaded, X: Floats) -> asyncio.Future[Floats]:
-    """Most of the cost of a few rows is that of a call, and a row's answer ignores its batch."""
-    loop = asyncio.get_running_loop()
-    if not loaded.waiting:
-        loop.call_soon(_score_waiting, loaded)
-    loaded.waiting.append((X, scores := loop.create_future()))
-    return scores
-
-
-def _score_waiting(loaded: Loaded) -> None:
-    waiting, loaded.waiting = [pair for pair in loaded.waiting if not pair[1].done()], []
-    try:
-        scores = loaded.model.score_matrix(np.concatenate([X for X, _ in waiting]))
-    except Exception as error:
-        for _, future in waiting:
-            future.set_exception(error)
-        return
-    start = 0
-    for X, future in waiting:
-        future.set_result(scores[start : start + len(X)])
-        start += len(X)
