@@ -64,10 +64,11 @@ def measure_complexity(
         sample_size = len(y) if len(y) <= MAX_WHOLE_ROWS else DEFAULT_SAMPLE_SIZE
     sample = ClassSample.draw(y, sample_size, rng)
     for_columns, for_rows = rng.spawn(2)
-    (overall, pairs, by_class), by_row = side_by_side(
+    by_column, by_row = side_by_side(
         lambda: _column_measures(X, y, categorical, measurable, for_columns),
         lambda: row_values(X, y, categorical, sample, for_rows),
     )
+    overall, pairs, by_class = by_column
     local, errors, local_by_class = _row_measures(by_row, sample)
     overall |= local | balance_measures(counts)
     overall |= {name: float(np.mean([pair[name] for pair in pairs])) for name in pairs[0]}
