@@ -6841,6 +6841,46 @@ components:
           default: ok
       type: object
       title: Health
+    Histogram:
+      properties:
+        bin_edges:
+          items:
+            type: number
+          type: array
+          title: Bin Edges
+        before:
+          items:
+            type: integer
+          type: array
+          title: Before
+        after:
+          items:
+            type: integer
+          type: array
+          title: After
+        rare_ranges:
+          items:
+            prefixItems:
+            - anyOf:
+              - type: number
+              - type: 'null'
+            - anyOf:
+              - type: number
+              - type: 'null'
+            type: array
+            maxItems: 2
+            minItems: 2
+          type: array
+          title: Rare Ranges
+          description: Null is no end.
+      type: object
+      required:
+      - bin_edges
+      - before
+      - after
+      - rare_ranges
+      title: Histogram
+      description: A numeric target before and after resampling, in the same bins.
     Identity:
       properties:
         project:
@@ -9363,6 +9403,11 @@ components:
             type: string
           type: array
           title: Warnings
+        histogram:
+          anyOf:
+          - $ref: '#/components/schemas/Histogram'
+          - type: 'null'
+          description: Null for classes.
         dataset_id:
           type: string
           title: Dataset Id
