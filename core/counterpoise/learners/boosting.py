@@ -136,9 +136,9 @@ class _Boosting(BaseLearner):
     def _boost(self, training: Rows, judging: Rows | None, deadline: Deadline) -> None:
         lightgbm = _import_lightgbm()
         X, y, weights = training
-        self.preparation_, categorical = None, list(self.categorical)
+        preparation, categorical = None, list(self.categorical)
         if not isinstance(X, np.ndarray) or (categorical and self.categories == "rates"):
-            self.preparation_, X = fit_preparation(
+            preparation, X = fit_preparation(
                 X,
                 y,
                 categorical=categorical,
@@ -148,11 +148,13 @@ class _Boosting(BaseLearner):
             )
             categorical = []
         # LightGBM holds targets in float32, which would blur values far from zero.
-        self.centre_, self.scale_ = (0.0, 1.0) if self._n_classes else mean_and_spread(y)
+        centre, scale = (0.0, 1.0) if self._n_classes else mean_and_spread(y)
         settings = self._settings(len(y))
 
         def dataset(X: Matrix, y: NDArray[Any], weights: Floats, **more: Any) -> Any:
-            label, weight = (y - self.centre_) / self.scale_, weights / weights.mean()
+            # LightGBM knows only the older of SciPy's two sparse types.
+            X = X if isinstance(X, np.ndarray) else csr_matrix(X)
+            label, weight = (y - centre) / scale, weights / weights.mean()
             return lightgbm.Dataset(
                 X, label, weight=weight, categorical_feature=categorical, params=settings, **more
             )
@@ -163,14 +165,19 @@ class _Boosting(BaseLearner):
         if judging is not None and judging[2].any():
             least_gain = LEAST_EVIDENCE / len(judging[1]) if self._n_classes else 0.0
             shares = self._like_training(judging, training)
-            booster.add_valid(
-                dataset(self._prepare(judging[0]), judging[1], shares, reference=rows), "judging"
-            )
-        self.n_estimators_ = self._run_rounds(booster, least_gain, deadline)
-        # The text form leaves the training data and the surplus rounds behind.
-        self.booster_ = booster.model_from_string(
-            booster.model_to_string(num_iteration=self.n_estimators_)
-        ).free_dataset()
+            judged = judging[0] if preparation is None else preparation.transform(judging[0])
+            booster.add_valid(dataset(judged, judging[1], shares, reference=rows), "judging")
+        booster.best_iteration = self.n_estimators_ = self._run_rounds(
+            booster, least_gain, deadline
+        )
+        trees = from_lightgbm(booster)
+        if not self._n_classes:
+            values = trees.values * scale
+            values[: (trees.nodes.tree_size[0] + 1) // 2] += centre
+            trees = replace(trees, values=values)
+        self.predictor_ = (
+            trees if preparation is None else Prepared(self.n_features_in_, preparation, trees)
+        )
 
     def _like_training(self, judging: Rows, training: Rows) -> Floats:
         """Weights that give the classes their shares in training, which may be resampled."""
@@ -228,26 +235,11 @@ class _Boosting(BaseLearner):
             "verbosity": -1,
         }
 
-    def _prepare(self, X: Matrix) -> Matrix:
-        X = X if self.preparation_ is None else self.preparation_.transform(X)
-        # LightGBM knows only the older of SciPy's two sparse types.
-        return X if isinstance(X, np.ndarray) else csr_matrix(X)
-
     def _predict(self, X: Matrix) -> Floats:
-        outputs = self.booster_.predict(self._prepare(X), num_threads=self.n_jobs)
-        if self._n_classes == 2:
-            return np.column_stack([1 - outputs, outputs])
-        return outputs * self.scale_ + self.centre_
+        return self.predictor_.predict(X)
 
     def export(self) -> Predictor:
-        trees = from_lightgbm(self.booster_)
-        if not self._n_classes:
-            values = trees.values * self.scale_
-            values[: (trees.nodes.tree_size[0] + 1) // 2] += self.centre_
-            trees = replace(trees, values=values)
-        if self.preparation_ is None:
-            return trees
-        return Prepared(self.n_features_in_, self.preparation_, trees)
+        return self.predictor_
 
 
 @declare("learner", "gradient_boosting", cost=_cost)

@@ -38,6 +38,8 @@ NumberScaling: TypeAlias = Annotated[
 MAX_NEWTON_COEFFICIENTS, MAX_NEWTON_CLASSES = 250, 8
 # The solver runs in stretches, between which the time is checked.
 STRETCHES = 10
+# A class with fewer rows is too uncertain to be worth solving for more exactly.
+FEW_ROWS = 10
 SECONDS_A_CELL_PASS, COLUMNS_A_PASS = 2e-9, 25
 _OUT_OF_TIME = "Time ran out before the linear model had converged."
 
@@ -94,7 +96,7 @@ class LinearClassifier(BaseClassifier, _Linear):
         if n_coefficients <= MAX_NEWTON_COEFFICIENTS and self._n_classes <= MAX_NEWTON_CLASSES:
             solver, steps = "newton-cholesky", 8
         # The tolerance is on the mean gradient, of which a rare class is a small part.
-        tolerance = max(1e-3 * np.bincount(y, weights).min() / len(y), 1e-7)
+        tolerance = max(1e-3 * max(np.bincount(y, weights).min(), FEW_ROWS) / len(y), 1e-7)
         model = LogisticRegression(
             C=self.C, solver=solver, max_iter=steps, tol=tolerance, warm_start=True
         )

@@ -1,5 +1,6 @@
 """Fitted scikit-learn trees and LightGBM boosters as `Trees` that give the same answers."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -73,16 +74,14 @@ def _float64_cuts(thresholds: Floats) -> Floats:
 def from_lightgbm(booster: Any) -> Trees:
     """A `lightgbm.Booster`, up to its best iteration if it stopped early."""
     text = booster.model_to_string().partition("\nend of trees")[0]
-    header, *trees = (
-        dict(line.partition("=")[::2] for line in section.splitlines())
-        for section in text.split("\nTree=")
-    )
+    top, _, trees = text.partition("\nTree=")
+    header = dict(line.partition("=")[::2] for line in top.splitlines())
     objective, *options = header.get("objective", "custom").split()
     if (
         objective not in _OBJECTIVES
         or "sqrt" in options
         or "average_output" in header
-        or any(tree["is_linear"] != "0" for tree in trees)
+        or _numbers(trees, "is_linear", np.intp).any()
     ):
         raise InputError(
             "Only boosted trees with constant leaves can be imported, for these objectives: "
@@ -90,22 +89,24 @@ def from_lightgbm(booster: Any) -> Trees:
         )
     steepness = float(dict(option.split(":") for option in options).get("sigmoid", 1))
     n_scores = int(header["num_tree_per_iteration"])
+    nodes = _lightgbm_nodes(trees)
     return Trees(
         n_features=int(header["max_feature_idx"]) + 1,
-        nodes=_lightgbm_nodes(trees),
+        nodes=nodes,
         values=steepness * _numbers(trees, "leaf_value", np.float64)[:, None],
         cover=np.maximum(_numbers(trees, "leaf_count", np.float32), 1),
-        first_score=np.arange(len(trees), dtype=np.int32) % n_scores,
+        first_score=np.arange(len(nodes.tree_size), dtype=np.int32) % n_scores,
         n_scores=n_scores,
         output=_OBJECTIVES[objective],
     )
 
 
-def _numbers(trees: Sequence[dict[str, str]], key: str, dtype: DTypeLike) -> NDArray[Any]:
-    return np.array(" ".join(tree.get(key, "") for tree in trees).split(), dtype=dtype)
+def _numbers(trees: str, key: str, dtype: DTypeLike) -> NDArray[Any]:
+    """The numbers on every tree's line of this key, end to end."""
+    return np.array(" ".join(re.findall(f"\n{key}=(.*)", trees)).split(), dtype=dtype)
 
 
-def _lightgbm_nodes(trees: Sequence[dict[str, str]]) -> Nodes:
+def _lightgbm_nodes(trees: str) -> Nodes:
     """Each tree's splits in LightGBM's order, which has parents first, and then its leaves."""
     n_splits = _numbers(trees, "num_leaves", np.int32) - 1
     sizes = 2 * n_splits + 1
