@@ -128,6 +128,7 @@ def blend():
         learners.GradientBoostingClassifier(num_leaves=8),
         learners.ExtraTreesClassifier(),
         learners.LinearClassifier(scaling="quantile"),
+        learners.NetworkClassifier(),
     ]
     parts = [
         Average(tuple(m.set_params(random_state=0).fit(X[at], y[at]).export() for at in folds))
@@ -136,7 +137,7 @@ def blend():
     data = as_model(parts, X).to_bytes()
     Model.from_bytes(data).warm()
     loading, _, model = timed(lambda: Model.from_bytes(data).warm())
-    print(f"A blend of 4 members of 5 folds: {len(data):,} bytes, ready in {loading:.2f} s.")
+    print(f"A blend of 5 members of 5 folds: {len(data):,} bytes, ready in {loading:.2f} s.")
     for size in (1, 10, 1000, 100_000):
         batches = np.split(new[: size * min(1000, len(new) // size)], min(1000, len(new) // size))
         seconds = timed(partial(list, map(model.score_matrix, batches)))[0]

@@ -1,8 +1,8 @@
 """Score many rows a block at a time, so that work stays in the cache and uses every core."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -67,5 +67,9 @@ def canonical(X: "csr_array") -> "csr_array":
     return X
 
 
+@cache
 def _n_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within a container's quota. joblib is imported late, as few rows never need it."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
