@@ -79,13 +79,26 @@ def test_intervals_cover_the_truth_without_being_idle(n_rare, copies, rng):
     assert np.mean(covered) < 0.985
 
 
-def test_the_interval_of_a_plain_share_is_close_to_wilsons():
-    rows = held([1] * 50 + [0] * 500, [0.9] * 40 + [0.1] * 510)
-    wilson = stats.binomtest(40, 50).proportion_ci(method="wilson")
+@pytest.mark.parametrize(
+    ("n_hits", "n_rare", "within"), [(40, 50, 0.01), (2, 3, 0.12), (8, 10, 0.06)]
+)
+def test_the_interval_of_a_plain_share_is_close_to_wilsons(n_hits, n_rare, within):
+    rows = held([1] * n_rare + [0] * 500, [0.9] * n_hits + [0.1] * (500 + n_rare - n_hits))
+    wilson = stats.binomtest(n_hits, n_rare).proportion_ci(method="wilson")
 
     found = evaluate(rows, Threshold(value=0.5))["recall"]
 
-    assert (found.low, found.high) == pytest.approx(tuple(wilson), abs=0.01)
+    assert (found.low, found.high) == pytest.approx(tuple(wilson), abs=within)
+
+
+def test_a_g_mean_of_0_may_be_as_high_as_the_recalls_of_the_missed_classes_allow():
+    rows = held([0] * 200 + [1] * 20 + [2] * 20, np.tile([0.9, 0.05, 0.05], (240, 1)))
+    missed = stats.binomtest(0, 20).proportion_ci(method="wilson").high
+
+    found = evaluate(rows, Threshold(value=0.5))["g_mean"]
+
+    assert (found.value, found.low) == (0, 0)
+    assert found.high == pytest.approx(missed ** (2 / 3), abs=0.02)
 
 
 def test_a_flawless_score_on_few_rows_is_not_certain():

@@ -7,7 +7,14 @@ from pydantic import ValidationError
 from scipy.integrate import trapezoid
 from scipy.interpolate import CubicHermiteSpline
 
-from counterpoise.decision import RelevanceSpec, fit_relevance, score_values, sera, utility
+from counterpoise.decision import (
+    Relevance,
+    RelevanceSpec,
+    fit_relevance,
+    score_values,
+    sera,
+    utility,
+)
 from counterpoise.decision.regression.control_points import medcouple
 from counterpoise.errors import InputError
 
@@ -101,6 +108,19 @@ def test_the_metrics_give_the_hand_computed_values():
 
     assert found == pytest.approx(expected, abs=1e-3)
     assert_allclose(utility(y, predicted, relevance), [-0.0007, 0.2593, 0.5161, 0.6256], atol=1e-4)
+
+
+def test_precision_stays_at_1_where_rows_are_more_relevant_than_predicted():
+    relevance, y = fitted(points=[[0, 0], [10, 0], [11, 1]]), np.array([11.0])
+
+    assert utility(y, y - 0.4, relevance) > relevance(y - 0.4)
+    assert score_values("precision", y, y - 0.4, relevance) == 1
+
+
+@pytest.mark.parametrize("points", [[(0, 0, 0), (0, 1, 0)], [(0, 0, 0), (1, 0.2, 0)]])
+def test_a_stored_curve_that_marks_nothing_as_rare_is_refused(points):
+    with pytest.raises(ValidationError, match="points"):
+        Relevance(method="points", points=points, threshold=0.5)
 
 
 def test_confusing_the_two_extremes_has_the_worst_utility():

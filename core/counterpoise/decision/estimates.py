@@ -2,8 +2,8 @@
 
 Every metric says how much each row moved it. The squares of those moves give its variance, and
 their cubes say how fast the variance changes away from the estimate, which makes the interval a
-score interval: for a plain share it is Wilson's. Since few rare rows may by luck hold no bad case,
-a part of one imagined surprise joins them on either side.
+score interval: for a plain share it is close to Wilson's. Since few rare rows may by luck hold no
+bad case, a part of one imagined surprise joins them on either side.
 """
 
 import math
@@ -19,6 +19,8 @@ Z = 1.959964
 SURPRISE = 0.25
 # One odd row among few shows a skew that would shrink the interval's other side to nothing.
 MOST_SHRINKAGE = 0.4
+# With all of the bend, average precision on 20 rare rows is covered only nine times in ten.
+BEND_SHARE = 0.5
 
 
 class Estimate(BaseModel):
@@ -53,8 +55,8 @@ class Measure:
             z = _student(n_groups - 1) * math.sqrt(n_groups / (n_groups - 1))
             # Where the rows of a group err together, a surprise is a whole group.
             scale = max(1.0, variance / (float(self.moves @ self.moves) or 1.0))
-        low = self.value - _reach(variance, -skew, scale * self.fall, z)
-        high = self.value + _reach(variance, skew, scale * self.rise, z)
+        low = self.value - _reach(variance, -skew, scale * self.fall, z, self.value - least)
+        high = self.value + _reach(variance, skew, scale * self.rise, z, most - self.value)
         return Estimate(value=self.value, low=max(low, least), high=min(high, most), reason=note)
 
 
@@ -67,15 +69,19 @@ def mean_measure(values: Floats, weights: Floats, least: float, most: float) -> 
     )
 
 
-def _reach(variance: float, skew: float, surprise: float, z: float) -> float:
-    """The distance d at which d² = z² (variance + growth · d)."""
+def _reach(variance: float, skew: float, surprise: float, z: float, room: float) -> float:
+    """The distance d at which d² = z² (variance + growth · d - bend · d²).
+
+    The whole bend would take the variance to 0 at the end of the range, which is `room` away.
+    """
     surprise = max(surprise, 0.0)
     spread = variance + SURPRISE * surprise**2
-    if spread <= 0:
+    if spread <= 0 or room <= 0:
         return 0.0
-    half = z * z * (skew + SURPRISE * surprise**3) / spread / 2
-    half = max(half, -MOST_SHRINKAGE * z * math.sqrt(variance))
-    return half + math.sqrt(half * half + z * z * variance)
+    growth = (skew + SURPRISE * surprise**3) / spread
+    steepness = 1 + BEND_SHARE * z * z * max(variance / room + growth, 0.0) / room
+    half = max(z * z * growth / 2, -MOST_SHRINKAGE * z * math.sqrt(variance))
+    return (half + math.sqrt(half * half + steepness * z * z * variance)) / steepness
 
 
 def _student(freedom: int) -> float:

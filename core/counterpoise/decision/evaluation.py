@@ -109,6 +109,8 @@ def _of_labels(traffic: Traffic, labels: Codes, note: str | None) -> dict[str, E
         ).estimate(traffic.groups, least=-1.0 if metric == "mcc" else 0.0, note=note)
         for metric in FORMULAS
     }
+    if found["g_mean"].value == 0 and found["g_mean"].high is not None:
+        found["g_mean"].high = _highest_g_mean(traffic, labels, np.flatnonzero(actual))
     if np.count_nonzero(predicted) < 2:
         found["mcc"] = Estimate(reason="Every held-out row got the same label.")
     unused = [k for k in scored_classes("precision", actual, traffic.positive) if not predicted[k]]
@@ -119,6 +121,16 @@ def _of_labels(traffic: Traffic, labels: Codes, note: str | None) -> dict[str, E
         else:
             found["precision"].reason = f"{never}, which counts as 0. {note or ''}".strip()
     return found
+
+
+def _highest_g_mean(traffic: Traffic, labels: Codes, present: Indices) -> float:
+    """At 0 a geometric mean has no slope to measure, so it is bounded by its recalls' bounds."""
+    recalls = (
+        mean_measure((labels == code) * 1.0, traffic.weights * (traffic.y == code), 0.0, 1.0)
+        for code in present
+    )
+    highs = [recall.estimate(traffic.groups).high or 1.0 for recall in recalls]
+    return float(np.exp(np.log(highs).mean()))
 
 
 def _absent_note(traffic: Traffic, present: Indices) -> str | None:

@@ -1,6 +1,7 @@
 """Metrics of predicted values."""
 
 import math
+from dataclasses import replace
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -58,7 +59,9 @@ def utility_measures(
         counted = weights * relevance.is_rare(values)
         if counted.any():
             possible = 1 + relevance(values)
-            found[metric] = mean_measure(gained / possible, counted * possible, 0.0, 1.0)
+            mean = mean_measure(gained / possible, counted * possible, 0.0, 1.0)
+            # Rows that turn out more relevant than predicted can gain more than was claimed.
+            found[metric] = replace(mean, value=min(mean.value, 1.0))
     if len(found) == 2:
         precision, recall = found["precision"], found["recall"]
         total = precision.value + recall.value or 1.0

@@ -1,6 +1,7 @@
 """How much each value of a target matters, from 0 to 1 (Ribeiro, 2011)."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Literal, Self, TypeAlias
 
@@ -19,6 +20,7 @@ from counterpoise.decision.regression.control_points import (
 from counterpoise.decision.rules import Side
 from counterpoise.errors import InputError
 from counterpoise.types import Floats, Mask, Spec
+from counterpoise.wording import figure
 
 Method: TypeAlias = Literal["boxplot", "adjusted_boxplot", "density"]
 Point: TypeAlias = Annotated[list[float], Field(min_length=2, max_length=3)]
@@ -49,17 +51,21 @@ class RelevanceSpec(Spec):
             return self
         if self.method is not None or self.tails != "both":
             raise ValueError("give either points, or a method and tails")
-        if any(left[0] >= right[0] for left, right in pairwise(self.points)):
-            raise ValueError("the points' values must be distinct and rising")
-        heights = [point[1] for point in self.points]
-        if min(heights) < 0 or max(heights) > 1:
-            raise ValueError("a point's relevance must be from 0 to 1")
-        if not min(heights) < self.threshold <= max(heights):
-            raise ValueError(
-                f"the points' relevance must go from below the threshold {self.threshold:g} to "
-                "it or above, or nothing is rare"
-            )
+        _require_rare_and_ordinary(self.points, self.threshold)
         return self
+
+
+def _require_rare_and_ordinary(points: Sequence[Sequence[float]], threshold: float) -> None:
+    if any(left[0] >= right[0] for left, right in pairwise(points)):
+        raise ValueError("the points' values must be distinct and rising")
+    heights = [point[1] for point in points]
+    if min(heights) < 0 or max(heights) > 1:
+        raise ValueError("a point's relevance must be from 0 to 1")
+    if not min(heights) < threshold <= max(heights):
+        raise ValueError(
+            f"the points' relevance must go from below the threshold {threshold:g} to "
+            "it or above, or nothing is rare"
+        )
 
 
 class Relevance(BaseModel):
@@ -69,6 +75,12 @@ class Relevance(BaseModel):
     points: list[tuple[float, float, float]] = Field(min_length=2)
     threshold: float
     warnings: list[str] = Field([], exclude=True)
+
+    @model_validator(mode="after")
+    def _require_a_curve(self) -> Self:
+        """A model file brings its curve along, and may be damaged."""
+        _require_rare_and_ordinary(self.points, self.threshold)
+        return self
 
     def __call__(self, y: ArrayLike) -> Floats:
         knots, heights, slopes = np.array(self.points).T
@@ -128,8 +140,8 @@ class Relevance(BaseModel):
 
 def _in_words(low: float | None, high: float | None) -> str:
     if low is None:
-        return f"{high:,.6g} and below"
-    return f"{low:,.6g} and above" if high is None else f"{low:,.6g} to {high:,.6g}"
+        return f"{figure(high, 6)} and below"
+    return f"{figure(low, 6)} " + ("and above" if high is None else f"to {figure(high, 6)}")
 
 
 def fit_relevance(y: ArrayLike, spec: RelevanceSpec | None = None) -> Relevance:

@@ -87,7 +87,8 @@ class Scatter:
         """
         sign, n_knots = (1 if side == "above" else -1), len(self.knots)
         below = np.cumsum(self.weights[self._order])
-        needed = (level - self.knots - self.centre) / self.scale
+        with np.errstate(over="ignore"):
+            needed = (level - self.knots - self.centre) / self.scale
         modelled = np.interp(needed, self.errors[self._order], below / (below[-1] + 1), 0.0, 1.0)
         modelled = 1 - modelled if side == "above" else modelled
         place = np.interp(self.predicted, self.knots, np.arange(n_knots))
