@@ -84,7 +84,7 @@ def test_log_has_request_ids_and_no_row_data(server, model):
     row = {"months": "a private value", "calls": 1, "usage": 0, "plan": "plus"}
     url = "/v1/models/shared/predict?missing=a private value too"
 
-    refused = server.http.post(url, json=[row], headers={"X-Request-ID": "asked-1"})
+    refused = server.http.post(url, content=json.dumps([row]), headers={"X-Request-ID": "asked-1"})
     last = server.http.get("/health", headers={"X-Request-ID": 'no "id"'}).headers["x-request-id"]
 
     text = eventually(lambda: last in (text := server.log.read_text()) and text)
