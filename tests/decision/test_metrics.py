@@ -4,6 +4,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from counterpoise.decision import CLASS_METRICS, DEFAULT_RULE, Threshold, evaluate, resolve, score
+from counterpoise.decision.by_class import evaluate_classes
 from counterpoise.decision.evaluation import cross_fitted_labels
 from counterpoise.decision.rules import AlertRate, MinRecall
 from counterpoise.decision.traffic import Traffic
@@ -53,6 +54,35 @@ def test_every_metric_matches_scikit_learn_with_weights_and_ties(n_classes, posi
     for name in ("average_precision", "roc_auc", "brier", "log_loss"):
         quick = score(name, rows.y, rows.predictions, rows.weights, positive)
         assert quick == pytest.approx(expected[name])
+
+
+def test_each_classs_figures_match_scikit_learn(rng):
+    rows, rule = multiclass(600, rng), Threshold(value=0.3)
+    rows = held(rows.y, rows.predictions, rng.integers(1, 4, 600))
+    labels = resolve(rule, rows, 2).decide(rows.predictions)
+    *expected, _ = sk.precision_recall_fscore_support(rows.y, labels, sample_weight=rows.weights)
+    ranked = sk.average_precision_score(
+        np.eye(3)[rows.y], rows.predictions, average=None, sample_weight=rows.weights
+    )
+
+    found = evaluate_classes(rows, rule, 2, ["a", "b", "c"])
+
+    values = [[c.precision, c.recall, c.f1, c.average_precision] for c in found]
+    assert (
+        pytest.approx(np.array([*expected, ranked]))
+        == np.array([[each.value for each in row] for row in values]).T
+    )
+    assert [c.n_rows for c in found] == np.bincount(rows.y).tolist()
+
+
+def test_a_class_that_is_absent_or_never_predicted_has_null_figures_with_a_reason():
+    rows = held([0] * 30 + [1] * 5, np.tile([0.9, 0.05, 0.05], (35, 1)))
+
+    _, missed, absent = evaluate_classes(rows, Threshold(value=0.5), 1, ["a", "b", "c"])
+
+    assert (missed.recall.value, missed.precision.value) == (0, None)
+    assert "labelled 'b'" in missed.precision.reason
+    assert (absent.n_rows, absent.recall.reason) == (0, "No held-out row is 'c'.")
 
 
 def test_the_quick_score_of_labels_is_that_of_the_best_threshold(rng):

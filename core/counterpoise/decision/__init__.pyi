@@ -1,9 +1,10 @@
+from .by_class import ClassFigures
 from .calibrating import fit_calibration
 from .curves import Curve, curve
 from .estimates import Estimate
 from .evaluation import evaluate
 from .metrics import CLASS_METRICS, LOWER_IS_BETTER, ClassMetric, score
-from .models import curve_for, metrics_for, policy_for, rule_of
+from .models import classes_for, curve_for, metrics_for, policy_for, rule_of
 from .policies import resolve
 from .regression.adjusting import fit_adjustment
 from .regression.evaluation import evaluate_values
@@ -30,6 +31,7 @@ __all__ = [
     "LOWER_IS_BETTER",
     "VALUE_METRICS",
     "AlertRate",
+    "ClassFigures",
     "ClassMetric",
     "Cost",
     "Curve",
@@ -43,6 +45,7 @@ __all__ = [
     "Rule",
     "Threshold",
     "ValueMetric",
+    "classes_for",
     "curve",
     "curve_for",
     "evaluate",

@@ -17,6 +17,7 @@ from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.types import Codes, Floats, Indices, Label, Mask
 
+UNTESTED = "The decision cannot be tested on rows that did not choose it."
 OF_RANKINGS = {"average_precision": average_precision_measure, "roc_auc": roc_auc_measure}
 
 
@@ -44,7 +45,7 @@ def evaluate(
                 labels = cross_fitted_labels(traffic, held_out.folds, rule)
             found |= _of_labels(traffic, labels, note)
         except InputError as error:
-            reason = f"The decision cannot be tested on rows that did not choose it. {error}"
+            reason = f"{UNTESTED} {error}"
     return {metric: found.get(metric, Estimate(reason=reason)) for metric in CLASS_METRICS}
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from counterpoise.decision.by_class import ClassFigures, evaluate_classes
 from counterpoise.decision.curves import Curve, curve
 from counterpoise.decision.estimates import Estimate
 from counterpoise.decision.evaluation import evaluate
@@ -39,6 +40,14 @@ def metrics_for(model: Model, rule: Rule) -> dict[str, Estimate]:
     if model.task == "regression":
         return evaluate_values(_held_out(model), completed(rule, model), relevance_of(model))
     return evaluate(_held_out(model), rule, model.positive or 0, model.classes)
+
+
+def classes_for(model: Model, rule: Rule | None = None) -> list[ClassFigures]:
+    """Each class's figures under `rule`, by default the model's own. Regression has none."""
+    if model.task == "regression":
+        return []
+    rule = rule or rule_of(model)
+    return evaluate_classes(_held_out(model), rule, model.positive or 0, model.classes)
 
 
 def curve_for(model: Model, rule: Rule | None = None) -> Curve:

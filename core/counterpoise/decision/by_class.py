@@ -1,0 +1,59 @@
+"""How well a classifier finds each class, taken against the rest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from counterpoise.decision.estimates import Estimate
+from counterpoise.decision.evaluation import UNTESTED, cross_fitted_labels
+from counterpoise.decision.label_metrics import Confusion
+from counterpoise.decision.ranking_metrics import average_precision_measure
+from counterpoise.decision.rules import Rule
+from counterpoise.decision.traffic import Traffic
+from counterpoise.errors import InputError
+from counterpoise.scoring.calibration import HeldOut
+from counterpoise.types import Codes, Label
+
+OF_LABELS = ("precision", "recall", "f1")
+
+
+class ClassFigures(BaseModel):
+    """One class against the rest, on held-out rows."""
+
+    label: Label
+    n_rows: int = Field(description="The held-out rows of this class.")
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+    average_precision: Estimate
+
+
+def evaluate_classes(
+    held_out: HeldOut, rule: Rule, positive: int, classes: Sequence[Label]
+) -> list[ClassFigures]:
+    """In the order of `classes`. As in `evaluate`, the other folds decide each fold's labels."""
+    traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
+    try:
+        labels, reason = cross_fitted_labels(traffic, held_out.folds, rule), None
+    except InputError as error:
+        labels, reason = None, f"{UNTESTED} {error}"
+    return [_figures(traffic, code, labels, reason) for code in range(len(classes))]
+
+
+def _figures(traffic: Traffic, code: int, labels: Codes | None, reason: str | None) -> ClassFigures:
+    label, ranking, found = traffic.classes[code], traffic.ranking_of(code), {}
+    if not ranking.has_both_sides:
+        reason = f"{'Every' if ranking.is_positive.any() else 'No'} held-out row is {label!r}."
+    else:
+        measure = average_precision_measure(ranking, len(traffic.y))
+        found["average_precision"] = measure.estimate(traffic.groups)
+        if labels is not None:
+            is_own, is_labelled = (traffic.y == code) * 1, (labels == code) * 1
+            confusion = Confusion.of(is_own, is_labelled, traffic.weights, 2)
+            for metric in OF_LABELS:
+                found[metric] = confusion.measure(metric, np.array([1])).estimate(traffic.groups)
+            if not confusion.totals.predicted[1]:
+                found["precision"] = Estimate(reason=f"No held-out row was labelled {label!r}.")
+    undefined = dict.fromkeys((*OF_LABELS, "average_precision"), Estimate(reason=reason))
+    return ClassFigures(label=label, n_rows=int(ranking.is_positive.sum()), **undefined | found)
