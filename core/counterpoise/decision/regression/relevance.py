@@ -139,9 +139,8 @@ class Relevance(BaseModel):
 
 
 def _in_words(low: float | None, high: float | None) -> str:
-    if low is None:
-        return f"{figure(high, 6)} and below"
-    return f"{figure(low, 6)} " + ("and above" if high is None else f"to {figure(high, 6)}")
+    ends = " to ".join(figure(end, 6) for end in (low, high) if end is not None)
+    return f"{ends} and below" if low is None else f"{ends} and above" if high is None else ends
 
 
 def fit_relevance(y: ArrayLike, spec: RelevanceSpec | None = None) -> Relevance:
