@@ -2270,6 +2270,86 @@ paths:
       - key:
         - read
       - {}
+  /v1/models/{model}/classes:
+    get:
+      tags:
+      - decisions
+      summary: List Classes
+      description: 'Each class''s figures on held-out rows, under the default decision. Regression has
+        none.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/classes
+
+        ```'
+      operationId: list_classes
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ClassFigures_'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/models/{model}/decision:
     get:
       tags:
@@ -5881,6 +5961,37 @@ components:
       - after
       title: BeforeAfter
       description: A table and its resampled form on the same axes.
+    ClassFigures:
+      properties:
+        label:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          title: Label
+        n_rows:
+          type: integer
+          title: N Rows
+          description: The held-out rows of this class.
+        precision:
+          $ref: '#/components/schemas/Estimate'
+        recall:
+          $ref: '#/components/schemas/Estimate'
+        f1:
+          $ref: '#/components/schemas/Estimate'
+        average_precision:
+          $ref: '#/components/schemas/Estimate'
+      type: object
+      required:
+      - label
+      - n_rows
+      - precision
+      - recall
+      - f1
+      - average_precision
+      title: ClassFigures
+      description: One class against the rest, on held-out rows.
     Column:
       properties:
         name:
@@ -8137,6 +8248,28 @@ components:
       - total
       - next_offset
       title: Page[Alias]
+    Page_ClassFigures_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/ClassFigures'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[ClassFigures]
     Page_Dataset_:
       properties:
         items:

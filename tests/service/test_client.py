@@ -54,6 +54,20 @@ def test_training_reports_progress_and_returns_a_typed_model(server, dataset_id)
         assert client.curve(model).recall[0] == 1
 
 
+def test_figures_of_each_class_follow_the_decision(client, model, regression_model):
+    moved = client.models.import_file(client.models.export("shared"), "by-class")
+    client.set_decision(moved, {"rule": "threshold", "value": 0.9})
+
+    no, yes = client.models.classes(moved)
+
+    metrics = client.models.get(moved).metrics
+    assert (no.label, yes.label, no.n_rows + yes.n_rows) == ("no", "yes", 600)
+    assert yes.recall.value == pytest.approx(metrics["recall"].value)
+    assert no.recall.value == pytest.approx(metrics["specificity"].value)
+    assert yes.recall.value < model["metrics"]["recall"]["value"]
+    assert client.models.classes("spend") == []
+
+
 def test_error_carries_the_servers_message(client):
     with pytest.raises(ServerError, match="no model 'a b'") as raised:
         client.models.get("a b")

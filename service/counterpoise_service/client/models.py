@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
+from counterpoise.decision import ClassFigures
 from counterpoise.monitoring import Drift, Performance
 from counterpoise_service.client.collection import Collection, paged
 from counterpoise_service.client.content import Data, as_body, as_file
@@ -36,6 +37,11 @@ class Models(Collection[ModelSummary, Model]):
 
     def aliases(self, model: Reference) -> list[Alias]:
         return [*paged(self._connection, f"{self.path(model)}/aliases", Alias, {})]
+
+    def classes(self, model: Reference) -> list[ClassFigures]:
+        """Each class's precision, recall, F1 and average precision, on held-out rows."""
+        path = f"{self.path(model)}/classes"
+        return [*paged(self._connection, path, ClassFigures, {"limit": 1000})]
 
     def lineage(self, model: Reference) -> Lineage:
         return Lineage.model_validate_json(self.call("GET", model, "lineage"))

@@ -7,9 +7,9 @@ from pydantic import RootModel
 from sqlalchemy import select
 
 from counterpoise import decision
-from counterpoise.decision import Curve, Rule
+from counterpoise.decision import ClassFigures, Curve, Rule
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.paging import page
+from counterpoise_service.api.paging import page, page_of
 from counterpoise_service.api.problems import problems
 from counterpoise_service.models.lookup import find_model
 from counterpoise_service.models.schemas import CurveQuery, Decision, PastDecision
@@ -26,6 +26,14 @@ def read_curve(model: str, caller: CurrentCaller, query: Annotated[CurveQuery, Q
     """Precision, recall, alert rate and counts at each threshold, on held-out rows."""
     stored = caller.model(model).model
     return decision.curve_for(stored, rule_for(stored, None, query.model_dump(exclude_none=True)))
+
+
+@router.get("/classes", responses=problems(409))
+def list_classes(
+    model: str, caller: CurrentCaller, paging: Annotated[Paging, Query()]
+) -> Page[ClassFigures]:
+    """Each class's figures on held-out rows, under the default decision. Regression has none."""
+    return page_of(decision.classes_for(caller.model(model).model), paging)
 
 
 @router.get("/decision")
