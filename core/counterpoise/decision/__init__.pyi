@@ -1,7 +1,6 @@
-from .by_class import ClassFigures
 from .calibrating import fit_calibration
 from .curves import Curve, curve
-from .estimates import Estimate
+from .estimates import ClassFigures, Estimate
 from .evaluation import evaluate
 from .metrics import CLASS_METRICS, LOWER_IS_BETTER, ClassMetric, score
 from .models import classes_for, curve_for, metrics_for, policy_for, rule_of

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from pydantic import BaseModel, Field
 
-from counterpoise.decision.estimates import Estimate
+from counterpoise.decision.estimates import ClassFigures, Estimate
 from counterpoise.decision.evaluation import UNTESTED, cross_fitted_labels
 from counterpoise.decision.label_metrics import Confusion
 from counterpoise.decision.ranking_metrics import average_precision_measure
@@ -16,17 +15,6 @@ from counterpoise.scoring.calibration import HeldOut
 from counterpoise.types import Codes, Label
 
 OF_LABELS = ("precision", "recall", "f1")
-
-
-class ClassFigures(BaseModel):
-    """One class against the rest, on held-out rows."""
-
-    label: Label
-    n_rows: int = Field(description="The held-out rows of this class.")
-    precision: Estimate
-    recall: Estimate
-    f1: Estimate
-    average_precision: Estimate
 
 
 def evaluate_classes(

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from counterpoise.decision.statistics import group_totals
-from counterpoise.types import Floats, Indices
+from counterpoise.types import Floats, Indices, Label
 
 Z = 1.959964
 SURPRISE = 0.25
@@ -30,6 +30,17 @@ class Estimate(BaseModel):
     low: float | None = None
     high: float | None = None
     reason: str | None = Field(None, exclude_if=lambda reason: reason is None)
+
+
+class ClassFigures(BaseModel):
+    """One class against the rest, on held-out rows."""
+
+    label: Label
+    n_rows: int = Field(description="The held-out rows of this class.")
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+    average_precision: Estimate
 
 
 @dataclass(frozen=True)
