@@ -46,9 +46,9 @@ _ROWS: dict[str, Any] = {
 
 
 class BaseLearner(BaseEstimator):
-    """A learner implements `_fit`, `_predict` and `export`.
+    """A learner implements `_fit`, which leaves what it learnt in `predictor_`.
 
-    They receive float64 rows, dense or CSR, in which NaN is a gap. Classes come as the codes
+    It receives float64 rows, dense or CSR, in which NaN is a gap. Classes come as the codes
     0 .. K-1, and weights are positive, with any `class_weight` applied.
 
     Attributes
@@ -58,6 +58,7 @@ class BaseLearner(BaseEstimator):
     """
 
     random_state: Seed
+    predictor_: Predictor
 
     def fit(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         self._fit(*self._training_rows(X, y, sample_weight))
@@ -65,14 +66,14 @@ class BaseLearner(BaseEstimator):
 
     def export(self) -> Predictor:
         """The fitted model as plain data, which gives the same predictions."""
-        raise NotImplementedError
+        return self.predictor_
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         raise NotImplementedError
 
     def _predict(self, X: Matrix) -> Floats:
         """The probabilities, of shape (rows, classes), or the values."""
-        raise NotImplementedError
+        return self.predictor_.predict(X)
 
     @property
     def _n_classes(self) -> int:

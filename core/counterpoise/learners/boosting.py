@@ -25,7 +25,7 @@ from counterpoise.learners.base import (
 from counterpoise.learners.copies import even_folds
 from counterpoise.learners.preparing import fit_preparation
 from counterpoise.method import declare
-from counterpoise.scoring import Predictor, Prepared, from_lightgbm
+from counterpoise.scoring import Prepared, from_lightgbm
 from counterpoise.types import Floats, Matrix
 
 Rows: TypeAlias = tuple[Matrix, NDArray[Any], Floats]
@@ -234,12 +234,6 @@ class _Boosting(BaseLearner):
             "seed": self._seed(),
             "verbosity": -1,
         }
-
-    def _predict(self, X: Matrix) -> Floats:
-        return self.predictor_.predict(X)
-
-    def export(self) -> Predictor:
-        return self.predictor_
 
 
 @declare("learner", "gradient_boosting", cost=_cost)

@@ -19,7 +19,7 @@ from counterpoise.learners.linear import NumberScaling
 from counterpoise.learners.preparing import fit_preparation
 from counterpoise.learners.thinning import thin
 from counterpoise.method import declare
-from counterpoise.scoring import Examples, Nearest, Predictor, Prepared
+from counterpoise.scoring import Examples, Nearest, Prepared
 from counterpoise.scoring.predictors.nearest import unit_length
 from counterpoise.types import Floats, Matrix
 
@@ -75,12 +75,6 @@ class _Neighbors(BaseLearner):
 
     def _answers(self, y: NDArray[Any], weights: Floats, k: int) -> Floats:
         raise NotImplementedError
-
-    def _predict(self, X: Matrix) -> Floats:
-        return self.predictor_.predict(X)
-
-    def export(self) -> Predictor:
-        return self.predictor_
 
 
 @declare("learner", "knn", cost=_cost)

@@ -24,7 +24,7 @@ from counterpoise.learners.base import (
 from counterpoise.learners.preparing import fit_preparation
 from counterpoise.learners.thinning import thin
 from counterpoise.method import declare
-from counterpoise.scoring import Predictor, Prepared, Trees, from_sklearn
+from counterpoise.scoring import Prepared, Trees, from_sklearn
 from counterpoise.scoring.blocks import dense_columns
 from counterpoise.types import Floats, Matrix
 
@@ -96,12 +96,6 @@ class _Tree(BaseLearner):
             f"For lack of time the tree learnt from {len(kept):,} rows, the rarest among them."
         )
         return rows[kept], y[kept], weights[kept] * stands_for
-
-    def _predict(self, X: Matrix) -> Floats:
-        return self.predictor_.predict(X)
-
-    def export(self) -> Predictor:
-        return self.predictor_
 
 
 def _ranked(plain: Floats, rows: Matrix) -> Matrix:

@@ -23,7 +23,7 @@ from counterpoise.learners.evolved.state import (
 )
 from counterpoise.learners.thinning import thin
 from counterpoise.method import declare
-from counterpoise.scoring import Levels, Population, Predictor
+from counterpoise.scoring import Levels, Population
 from counterpoise.scoring.blocks import BLOCK_ROWS
 from counterpoise.scoring.predictors.levels import LevelRows
 from counterpoise.types import Codes, Floats, Matrix
@@ -195,12 +195,6 @@ class _Evolved(BaseClassifier):
 
     def _vote_weights(self, advocacy: Floats) -> Floats:
         raise NotImplementedError
-
-    def _predict(self, X: Matrix) -> Floats:
-        return self.predictor_.predict(X)
-
-    def export(self) -> Predictor:
-        return self.predictor_
 
 
 @declare("learner", "xcs", cost=_cost)

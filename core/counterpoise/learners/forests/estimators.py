@@ -24,7 +24,7 @@ from counterpoise.learners.forests.growing import AMOUNTS, ENTROPY, GINI, SQUARE
 from counterpoise.learners.forests.planting import Grown, Planting
 from counterpoise.learners.preparing import fit_preparation, keep_words
 from counterpoise.method import declare
-from counterpoise.scoring import Predictor, Prepared
+from counterpoise.scoring import Prepared
 from counterpoise.types import Floats, Matrix
 
 TreeCount: TypeAlias = Annotated[int, Field(ge=1, le=5000, description="The number of trees.")]
@@ -105,12 +105,6 @@ class _Forest(BaseLearner):
             max_nodes=2 * int(min(self.max_leaves or n_rows, n_rows)) - 1,
             random_cuts=self._random_cuts,
         )
-
-    def _predict(self, X: Matrix) -> Floats:
-        return self.predictor_.predict(X)
-
-    def export(self) -> Predictor:
-        return self.predictor_
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

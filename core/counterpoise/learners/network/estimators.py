@@ -30,7 +30,7 @@ from counterpoise.learners.network.descent import (
 )
 from counterpoise.learners.preparing import fit_preparation
 from counterpoise.method import declare
-from counterpoise.scoring import Linear, Network, Predictor, Prepared
+from counterpoise.scoring import Linear, Network, Prepared
 from counterpoise.scoring.outputs import Output
 from counterpoise.types import Floats, Matrix
 
@@ -130,12 +130,6 @@ class _Network(BaseLearner):
             done = np.maximum((steps - 1) / n_steps, by_time if is_late else 0.0)
             unbiased = np.sqrt(1 - SQUARE_MOMENTUM**steps) / (1 - MOMENTUM**steps)
             yield LEARNING_RATE * np.minimum(steps / WARM_UP_STEPS, 1 - done) * unbiased
-
-    def _predict(self, X: Matrix) -> Floats:
-        return self.predictor_.predict(X)
-
-    def export(self) -> Predictor:
-        return self.predictor_
 
 
 def _layers(flat: Singles, sizes: list[int]) -> list[tuple[Singles, Singles]]:

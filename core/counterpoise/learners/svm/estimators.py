@@ -170,12 +170,6 @@ class _SVM(BaseLearner):
     def _outputs(self, coefficients: Floats, intercepts: Floats) -> tuple[Floats, Floats, Output]:
         raise NotImplementedError
 
-    def _predict(self, X: Matrix) -> Floats:
-        return self.predictor_.predict(X)
-
-    def export(self) -> Predictor:
-        return self.predictor_
-
 
 @declare("learner", "svm", cost=_cost)
 @dataclass(kw_only=True, eq=False, repr=False)
