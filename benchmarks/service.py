@@ -1,27 +1,48 @@
-"""What the service and the command line add to the library's time.
+"""Every feature through the library, HTTP and the command line, and the time to start.
 
-uv run python -m benchmarks.service
+uv run python -m benchmarks.service [starts|features]
 """
 
 import subprocess
+import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import psutil
 
-from benchmarks.harness import print_row, rare_table, timed
+import counterpoise
+from benchmarks.harness import print_row, timed
 from benchmarks.server import COMMAND, environment, running_server
-from counterpoise.resampling import resample
+from counterpoise import profile, resampling
 from counterpoise.sampling import ResampleSpec
-from counterpoise.tables import read_table
+from counterpoise.search import comparison
+from counterpoise_service.client import Client
+
+SIZES = (1_000, 100_000)
+LEARNERS = ("linear", "decision_tree")
 
 
-def write_table(path, n_rows, rare_share):
-    X, y = rare_table(n_rows, rare_share=rare_share)
-    pl.DataFrame(X).with_columns(target=y).write_csv(path)
+def write_claims(path, n_rows):
+    """Twelve numbers with gaps, six categories and a date. One claim in twenty is false."""
+    rng = np.random.default_rng(n_rows)
+    x, codes = rng.normal(size=(12, n_rows)), rng.zipf(1.7, size=(6, n_rows)) % 25
+    risk = x[0] + x[1] * x[2] + (codes[0] == 2) + 0.7 * rng.normal(size=n_rows)
+    x[rng.random(x.shape) < 0.02] = np.nan
+    columns = {f"amount_{at}": np.exp(values).round(3) for at, values in enumerate(x)}
+    columns |= {f"kind_{at}": [f"k{code}" for code in own] for at, own in enumerate(codes)}
+    columns["day"] = np.datetime64("2024-01-01") + rng.integers(700, size=n_rows)
+    columns["target"] = np.where(risk > np.quantile(risk, 0.95), "false", "honest")
+    pl.DataFrame(columns).fill_nan(None).write_csv(path)
     return path
+
+
+def command(folder, *arguments, **variables):
+    settings = environment(data_dir=folder / "store") | variables
+    subprocess.run([*COMMAND, *arguments], env=settings, check=True, capture_output=True)
 
 
 def wait_until_warm(server):
@@ -33,34 +54,81 @@ def wait_until_warm(server):
         time.sleep(1)
 
 
-def main():
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        small = write_table(folder / "small.csv", 1_000, 0.1)
-        large = write_table(folder / "large.csv", 100_000, 0.01)
+def starts(folder):
+    file = write_claims(folder / "claims.csv", SIZES[0])
+    print_row("`--help`", timed(partial(command, folder, "--help"), 3)[0])
+    start = time.perf_counter()
+    with running_server():
+        print_row("A ready server, on a new database", time.perf_counter() - start)
+    for name in ("profile", "train"):
+        first = partial(command, folder, name, file, "-t", "target")
+        seconds = timed(partial(first, NUMBA_CACHE_DIR=str(folder / name)))[0]
+        print_row(f"`{name}`, the first command after installing", seconds)
 
-        def command(*arguments):
-            settings = environment(data_dir=folder / "store")
-            subprocess.run([*COMMAND, *arguments], env=settings, check=True, stdout=subprocess.PIPE)
 
-        print_row("`--help`", timed(lambda: command("--help"), 3)[0])
-        print_row("`train`, 1,000 rows", timed(lambda: command("train", small, "-t", "target"))[0])
-        print_row("`predict`, 1,000 rows", timed(lambda: command("predict", "small", small))[0])
+def ways(file, client):
+    """Each feature's name, library call, request and command, if it has one."""
+    table, dataset = counterpoise.read_table(file), client.upload(file)
+    on, pipelines = [file, "-t", "target"], [{"learner": {"name": name}} for name in LEARNERS]
+    models, rows = [], table.frame.drop("target").head(10).with_columns(pl.col("day").cast(str))
+    yield "Read", partial(counterpoise.read_table, file), partial(client.upload, file), None
+    yield (
+        "Profile",
+        partial(counterpoise.characterize, table, "target"),
+        partial(client.profile, dataset, "target"),
+        ["profile", *on],
+    )
+    yield (
+        "SMOTE",
+        partial(resampling.resample, table, ResampleSpec(target="target")),
+        partial(client.resample, dataset, "target"),
+        ["resample", *on],
+    )
+    yield (
+        "Outliers",
+        partial(profile.find_outliers, table, profile.OutlierSpec(target="target")),
+        partial(client.find_outliers, dataset, "target"),
+        ["outliers", *on],
+    )
+    contest = comparison.CompareSpec(target="target", pipelines=pipelines)
+    yield (
+        "Compare two pipelines",
+        partial(comparison.compare, {"claims": table}, contest),
+        partial(client.compare, [dataset], "target", pipelines=pipelines),
+        ["compare", *on, *(f"--pipeline={name}" for name in LEARNERS)],
+    )
+    yield (
+        "Train by default",
+        lambda: models.append(counterpoise.train(table, "target").model),
+        partial(client.train, dataset, "target"),
+        ["train", *on],
+    )
+    yield (
+        "Score the file",
+        lambda: models[0].predict_proba(counterpoise.read_table(file).frame),
+        partial(client.predict, file.stem, file),
+        ["predict", file.stem, file],
+    )
+    yield (
+        "Explain ten rows",
+        lambda: models[0].explain(rows),
+        partial(client.explain, file.stem, rows.to_dicts()),
+        None,
+    )
 
-        start = time.perf_counter()
-        with running_server() as server:
-            print_row("A ready server, on a new database", time.perf_counter() - start)
-            wait_until_warm(server)
-            body = {"dataset_id": server.upload(small), "target": "target"}
-            seconds, model = timed(lambda: server.run("models", **body))
-            print_row("A first model, 1,000 rows: HTTP, library", seconds, model["seconds"])
-            seconds, body["dataset_id"] = timed(lambda: server.upload(large))
-            library, table = timed(lambda: read_table(large))
-            print_row("An upload, 100,000 rows: HTTP, library", seconds, library)
-            seconds = timed(lambda: server.run("resamplings", **body), 3)[0]
-            library = timed(lambda: resample(table, ResampleSpec(target="target")), 3)[0]
-            print_row("SMOTE, 100,000 rows: HTTP, library", seconds, library)
+
+def features(folder):
+    print_row("Work", "Rows", "Library", "HTTP", "Command line")
+    with running_server() as server, Client(server.url, progress=False) as client:
+        wait_until_warm(server)
+        for n_rows in SIZES:
+            file = write_claims(folder / f"claims-{n_rows}.csv", n_rows)
+            for name, call, request, arguments in ways(file, client):
+                typed = timed(partial(command, folder, *arguments))[0] if arguments else ""
+                print_row(name, f"{n_rows:,}", timed(call)[0], timed(request)[0], typed)
 
 
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or ("starts", "features"):
+        with tempfile.TemporaryDirectory() as name:
+            {"starts": starts, "features": features}[part](Path(name))

@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import rare_table
-from benchmarks.profile_planted import CASES, judge, plant
+from benchmarks.profile.planted import CASES, judge, plant
 from counterpoise.profile import ProfileSpec, profile
 from counterpoise.profile.measures.disjuncts import error_concentration
 from counterpoise.tables import as_table

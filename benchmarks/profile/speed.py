@@ -1,6 +1,6 @@
 """The profile's speed beside problexity's, and its memory.
 
-uv run python -m benchmarks.profile [measures] [http] [memory] [shapes] [outliers] [cold]
+uv run python -m benchmarks.profile.speed [measures] [http] [memory] [shapes] [outliers] [cold]
 """
 
 import multiprocessing

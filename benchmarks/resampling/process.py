@@ -1,7 +1,7 @@
 """What a whole process pays for resampling: peak memory, and the first call. Linux only.
 
-uv run python -m benchmarks.resampling_process memory [--rows N] [--methods a,b]
-uv run python -m benchmarks.resampling_process first-call
+uv run python -m benchmarks.resampling.process memory [--rows N] [--methods a,b]
+uv run python -m benchmarks.resampling.process first-call
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Resamplers beside imbalanced-learn, as library calls and through HTTP.
 
-    uv run python -m benchmarks.resampling SHAPE... [--methods a,b] [--data FOLDER] [--http]
+    uv run python -m benchmarks.resampling.speed SHAPE... [--methods a,b] [--data FOLDER] [--http]
 
 A shape is one of `SHAPES`, or a public table such as `binary/cover`. Numbers are standardized
 first, so both sides find the same neighbours. Each side is warmed up on a few rows.

@@ -1,6 +1,6 @@
 """How many planted small disjuncts and flipped labels a profile finds and tells apart.
 
-uv run python -m benchmarks.profile_planted
+uv run python -m benchmarks.profile.planted
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """How far measures from a sample of 500 rows lie from those of all 5,000.
 
-uv run python -m benchmarks.profile_sampling DATA_FOLDER
+uv run python -m benchmarks.profile.sampling DATA_FOLDER
 """
 
 import sys
