@@ -106,6 +106,14 @@ def test_deciding_says_what_the_threshold_catches(remote, file):
     ]
 
 
+def test_report_of_several_classes_lists_the_rarest_first(remote, file):
+    report = remote("train", file, "-t", "plan", "--learner", "linear", "--no-profile")
+
+    lines = report.partition("Classes, the rarest first\n")[2].partition("\n\n")[0].splitlines()
+    counts = customers()["plan"].value_counts().sort("count").rows()
+    assert [line.split()[:2] for line in lines[2:]] == [[label, str(n)] for label, n in counts]
+
+
 def test_report_of_a_profile_has_every_measure():
     assert [name for names in reports.COMPLEXITY.values() for name in names] == list(MEASURES)
 

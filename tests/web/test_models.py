@@ -104,7 +104,12 @@ def test_multiclass_model_offers_one_class_against_the_rest(server, visit, train
 
     save_threshold(page)
 
+    _, _, misses, hits = shown_counts(page)
     assert shown_counts(page) == true_counts(stored(server, model))
+    follow(page, "Evaluation")
+    cells = card(page, "Classes").get_by_role("row", name=model["positive"]).locator("td")
+    expect(cells.nth(1)).to_have_text(f"{hits + misses:,}")
+    expect(cells.nth(3)).to_have_text(re.compile(f"^{hits / (hits + misses):.3f}"))
 
 
 def test_regression_model_alerts_on_a_level_and_gives_an_interval(server, visit, train):

@@ -18,7 +18,7 @@ from counterpoise_service.cli.printing import (
 )
 
 if TYPE_CHECKING:
-    from counterpoise.decision import Estimate
+    from counterpoise.decision import ClassFigures, Estimate
     from counterpoise.search import Recommendation
     from counterpoise_service.comparisons.schemas import Comparison
     from counterpoise_service.datasets.schemas import Dataset
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from counterpoise_service.resamplings.schemas import Resampling
 
 MOST_SHOWN = 10
+MOST_CLASSES_SHOWN = 20
 WIDEST_TARGET = 24
 COMPLEXITY = {
     "overlap of columns": ("F1", "F1v", "F2", "F3", "F4"),
@@ -74,17 +75,19 @@ def profile(found: Profile) -> None:
     bullets("Warnings", found.warnings)
 
 
-def training(found: Model, dataset: Dataset, findings: Sequence[str]) -> None:
+def training(
+    found: Model, dataset: Dataset, findings: Sequence[str], classes: Sequence[ClassFigures]
+) -> None:
     size = f"{counted(dataset.n_rows, 'row')}, {counted(len(dataset.columns), 'column')}"
     heading(f"{dataset.name}: {size}")
     repeated = {*found.warnings, *found.findings}
     bullets("About the table", [finding for finding in findings if finding not in repeated])
-    model(found)
+    model(found, classes)
     heading("Stored as")
     line(f"{found.name}:{found.version}")
 
 
-def model(found: Model) -> None:
+def model(found: Model, classes: Sequence[ClassFigures]) -> None:
     aim = found.target if found.positive is None else f"{found.target} = {found.positive}"
     source = f", from {found.n_rows:,} rows in {found.seconds:.1f} s" if found.n_rows else ""
     heading(f"Model {found.name}:{found.version} for {aim}{source}")
@@ -92,6 +95,14 @@ def model(found: Model) -> None:
     if tested := found.validation:
         title += f" on {tested.n_rows:,} held-out rows ({tested.scheme} folds)"
     metrics(title, found.metrics)
+    table(
+        "Classes, the rarest first",
+        ["class", "rows", "precision", "recall", "average_precision"],
+        (
+            (str(c.label), c.n_rows, c.precision.value, c.recall.value, c.average_precision.value)
+            for c in sorted(classes, key=lambda c: c.n_rows)[:MOST_CLASSES_SHOWN]
+        ),
+    )
     shown = [e for rank, e in enumerate(found.leaderboard) if rank < MOST_SHOWN or e.weight]
     table(
         f"Pipelines ({len(found.leaderboard)} tried)",

@@ -1,7 +1,7 @@
 """The commands that look after what is stored."""
 
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +17,11 @@ from counterpoise_service.cli.options import (
     flag,
     rule,
 )
+
+if TYPE_CHECKING:
+    from counterpoise.decision import ClassFigures
+    from counterpoise_service.client import Client
+    from counterpoise_service.models.schemas import Model
 
 
 def list_models(
@@ -34,7 +39,13 @@ def show_model(model: ModelReference, place: Place, as_json: AsJson = False) -> 
     """Print a model's report."""
     with connected(place) as client:
         found = client.models.get(model)
-    printing.show(found, reports.model, as_json)
+        classes = classes_of(client, found)
+    printing.show(found, partial(reports.model, classes=classes), as_json)
+
+
+def classes_of(client: "Client", model: "Model") -> list["ClassFigures"]:
+    """With two classes, the model's own metrics say it all."""
+    return client.models.classes(model) if len(model.classes) > 2 and model.metrics else []
 
 
 def decide(

@@ -28,6 +28,7 @@ from counterpoise_service.cli.options import (
     parameters,
     rule,
 )
+from counterpoise_service.cli.stored import classes_of
 
 if TYPE_CHECKING:
     from counterpoise_service.client import Client
@@ -94,7 +95,9 @@ def train(
         findings = (
             _findings(client, dataset, target, options) if with_profile and not as_json else []
         )
-    printing.show(model, partial(reports.training, dataset=dataset, findings=findings), as_json)
+        classes = classes_of(client, model)
+    report = partial(reports.training, dataset=dataset, findings=findings, classes=classes)
+    printing.show(model, report, as_json)
 
 
 def _findings(

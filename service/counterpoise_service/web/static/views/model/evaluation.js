@@ -1,8 +1,9 @@
-import { brief, count, pipelineName, plural, quoted } from "../../lib/format.js";
+import { list } from "../../lib/api.js";
+import { brief, count, fixed, pipelineName, plural, quoted } from "../../lib/format.js";
 import { interval, metricFormat, metricMeaning, metricName } from "../../lib/metrics.js";
 import { card, empty, figures, sentences, warnings } from "../../ui/blocks.js";
 import { leaderboard } from "../../ui/leaderboard.js";
-import { numberColumn, table, textColumn } from "../../ui/table.js";
+import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
 
 // None depends on the threshold, so none can disagree with the slider below.
 const HEADLINES = {
@@ -23,15 +24,27 @@ export function headline({ task, classes, metric, metrics }) {
     [title(name), metricFormat(name)(metrics[name].value), interval(name, metrics[name])]));
 }
 
-export function evaluationCards(model, pageSize) {
+export async function evaluationCards(model, pageSize) {
   return [
     warnings(model.warnings),
     model.findings.length > 0 && card("Findings", null, sentences(model.findings)),
     metricsCard(model),
+    model.classes.length > 2 && model.metrics.recall && await classesCard(model, pageSize),
     model.leaderboard.length > 0 &&
       card("Leaderboard", "Every pipeline that was tried. The best of many scores is a little too kind.",
         leaderboard(model.leaderboard, model.metric, pageSize)),
   ];
+}
+
+async function classesCard({ id }, pageSize) {
+  const classes = (await list(`models/${id}/classes`)).toSorted((a, b) => a.n_rows - b.n_rows);
+  const scores = ["precision", "recall", "f1", "average_precision"].map((name) =>
+    numberColumn(metricName(name), (each) => twoLines(fixed(each[name].value), interval(name, each[name]))));
+  return card("Classes", "Each against the rest, the rarest first, with 95% intervals.", table([
+    textColumn("Class", ({ label }) => String(label)),
+    numberColumn("Rows", ({ n_rows }) => count(n_rows)),
+    ...scores,
+  ], classes, { pageSize, textOf: ({ label }) => String(label) }));
 }
 
 function metricsCard({ task, metrics, validation, classes, decision }) {

@@ -16,12 +16,13 @@ const HEAD = `<meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">`;
 
 export async function downloadReport(model) {
-  const [found, rules] = await Promise.all([operatingPoints(model), rulesCard(model, Infinity)]);
+  const [found, evaluation, rules] = await Promise.all(
+    [operatingPoints(model), evaluationCards(model, Infinity), rulesCard(model, Infinity)]);
   const body = h("body", {}, h("main", { class: "stack" },
     heading(reference(model), `${summary(model)} · trained ${when(model.created_at)}`),
     headline(model),
     found && decisionCards(model, found),
-    evaluationCards(model, Infinity),
+    evaluation,
     importanceCard(model),
     rules));
   const title = h("title", {}, `${reference(model)} · Counterpoise`);
