@@ -12,7 +12,7 @@ from benchmarks.browser import card, downloaded, follow, press, running_browser
 from benchmarks.harness import print_row, rare_table, timed
 from benchmarks.server import running_server
 
-SHAPES = [(5_000, 10), (2_000, 500)]
+SHAPES = [(5_000, 10), (2_000, 500), (300_000, 20)]
 # Playwright's own waits look only twice a second.
 SHOWN = """async (text) => {
   while (!document.body.textContent.includes(text)) await new Promise((go) => setTimeout(go, 10));
