@@ -226,11 +226,11 @@ def test_fits_that_repeat_a_caveat_give_one_warning_for_it(monkeypatch):
     ]
 
 
-def test_a_blend_holds_two_forests_worth_of_trees_and_each_neighbour_once():
+def test_a_blend_holds_one_forests_worth_of_trees_and_each_neighbour_once():
     forests, neighbours = (
         trained(columns(200, 40), learners=[name]).model.blend.parts[0]
         for name in ("extra_trees", "knn")
     )
 
-    assert [len(fold.predictor.first_score) for fold in forests.parts] == [40] * 5
+    assert [len(fold.predictor.first_score) for fold in forests.parts] == [20] * 5
     assert len(neighbours.predictor.answers) == 240

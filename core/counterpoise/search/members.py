@@ -6,8 +6,6 @@ from counterpoise.learners.forests.felling import FORESTS, first_trees
 from counterpoise.scoring import Average, Predictor
 from counterpoise.search.trials import Trial
 
-# The mean of a trial's forests keeps the trees of this many. More would only slow it.
-FORESTS_KEPT = 2
 # A fit on all rows is about this much larger than a fold's.
 REFIT_SIZE = 1.2
 
@@ -35,5 +33,5 @@ class Assembly:
 
 
 def _share_kept(trial: Trial) -> float:
-    is_forest = trial.pipeline.learner.name in FORESTS
-    return min(FORESTS_KEPT / len(trial.fits), 1.0) if is_forest else 1.0
+    """The folds' forests keep one forest's worth of trees, which is what each was tested with."""
+    return 1 / len(trial.fits) if trial.pipeline.learner.name in FORESTS else 1.0
