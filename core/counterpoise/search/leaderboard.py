@@ -11,6 +11,7 @@ from counterpoise.search.pipeline import describe, is_resampled, without_resampl
 from counterpoise.search.results import Entry
 from counterpoise.search.trials import Trial
 from counterpoise.search.validation.folds import stratified_folds
+from counterpoise.wording import figure
 
 JACKKNIFE_PARTS = 10
 
@@ -69,9 +70,10 @@ class Leaderboard:
             elif gain.high < 0:
                 verdict = "hurt, so a tuned threshold alone is better"
             return [
-                f"Resampling {verdict}: with {entry.resampler.name}, {entry.learner.name} gained "
-                f"{gain.value:+.3g} in {self.blender.objective.metric} (95% interval "
-                f"{gain.low:+.3g} to {gain.high:+.3g})."
+                f"Resampling {verdict}: with {entry.resampler.name}, {entry.learner.name} did "
+                f"{figure(abs(gain.value), 2)} {'worse' if gain.value < 0 else 'better'} in "
+                f"{self.blender.objective.metric} (95% interval of the gain: "
+                f"{figure(gain.low, 2)} to {figure(gain.high, 2)})."
             ]
         return []
 
