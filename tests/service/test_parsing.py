@@ -15,7 +15,7 @@ from counterpoise_service.protocols import tensors
 
 COLUMNS = [Column(name="amount", type="number"), Column(name="shop", type="category")]
 AMOUNTS = [0, -3, 0.1 + 0.2, 1e-320, -1.7e308, 2**70 + 1, None, float("nan")]
-SHOPS = ["a, b", "null", "é", " ", 7, True, None]
+SHOPS = ["a, b", "null", "é", " ", -7, True, None]
 
 
 @pytest.fixture
@@ -72,6 +72,8 @@ def test_rows_of_one_layout_come_as_a_frame(all_bodies_are_long, layout):
     [
         '{"Shop": "a", "unused": 1, "amount": "1.234"}',
         '{"Shop": "a", "unused": 1, "amount": true}',
+        '{"Shop": 1.0E7, "unused": 1, "amount": 2}',
+        '{"Shop": -0, "unused": 1, "amount": 2}',
         '{"Shop": "a", "unused": 1, "amount": 2, "amount": 3}',
         '{"Shop": "a", "amount": 2, "unused": 1}',
         '{"Shop": "a\\"b", "unused": 1, "amount": 2}',

@@ -95,7 +95,7 @@ def _copy_rows(
     while has_more and at < stop:
         for column in range(len(roles)):
             end, first = _end_of_value(text, at), text[at]
-            if end < 0 or not has_more or (roles[column] == _NUMBER and first == _QUOTE):
+            if end < 0 or not has_more or not _suits(text, at, end, roles[column]):
                 return at, False, 0, 0
             if roles[column] != _UNUSED:
                 if first != _SMALL_N and first != _LARGE_N:
@@ -110,6 +110,17 @@ def _copy_rows(
         out[n_bytes - 1] = _NEWLINE
         n_rows += 1
     return at, has_more, n_rows, n_bytes
+
+
+@helper
+def _suits(text: Bytes, at: int, end: int, role: int) -> bool:
+    """Whether the value means in CSV what it does in JSON. As a label, 1e2 is not 100."""
+    if text[at] == _QUOTE:
+        return role != _NUMBER
+    if role != _TEXT or text[at] > _NINE:
+        return True
+    is_negative = text[at] == _MINUS and text[at + 1] != _ZERO
+    return end == _end_of_digits(text, at + is_negative)
 
 
 @helper
