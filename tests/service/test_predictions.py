@@ -95,6 +95,15 @@ def test_decision_is_never_ignored_however_it_is_sent(server, model):
     assert "not in the query" in in_query.json()["error"]
 
 
+def test_json_file_that_wraps_its_rows_is_read_as_a_file(server, model):
+    row = {"months": 3, "calls": 4, "plan": "plus"}
+    body = json.dumps({"rows": [row | {"usage": -999}, row], "total": 2})
+
+    reply = server.http.post("/v1/models/shared/predict?missing=-999", files={"file": body})
+
+    assert reply.json() == predict(server, "shared", [row | {"usage": None}] * 2)
+
+
 def test_body_that_unpacks_past_the_limit_is_refused(server, model):
     body = gzip.compress(b"months,calls,usage,plan\n" + b"3,4,0.5,plus\n" * 400_000)
 

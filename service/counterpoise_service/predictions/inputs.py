@@ -22,7 +22,12 @@ if TYPE_CHECKING:
 
 Rows: TypeAlias = list[Any] | pl.DataFrame
 
-FILE_TYPES = ("application/octet-stream", "application/jsonl", "application/x-ndjson", "multipart/")
+FILE_TYPES = (
+    *("application/octet-stream", "application/jsonl", "application/x-ndjson"),
+    *("text/csv", "multipart/"),
+)
+_GLANCE_BYTES = 1 << 20
+_DECISION = re.compile(rb'"decision"\s*:\s*\{')
 _REQUEST = re.compile(rb'\s*\{\s*"(?:rows"\s*:\s*\[|decision"\s*:\s*\{)')
 _NEXT_LINE = re.compile(rb"\}[ \r]*\n\s*\{")
 FILE_OPTIONS = frozenset(FileOptions.model_fields)
@@ -86,10 +91,16 @@ class Body:
 
 def _is_json(stated: str, content: bytes) -> bool:
     """A request, and no file. curl calls whatever it sends a form, so the content has a say."""
-    if stated.partition(";")[0] == "application/json" or _REQUEST.match(content):
+    if stated.partition(";")[0] == "application/json":
         return True
-    is_object = not stated.startswith(FILE_TYPES) and content[:64].lstrip().startswith(b"{")
-    return is_object and not _NEXT_LINE.search(content, 0, 1 << 20)
+    if stated.startswith(FILE_TYPES):
+        # A file may wrap its rows as a request does. Only a decision would be lost on it.
+        ends = (
+            (content[:_GLANCE_BYTES], content[-_GLANCE_BYTES:]) if _REQUEST.match(content) else ()
+        )
+        return any(map(_DECISION.search, ends))
+    is_object = content[:64].lstrip().startswith(b"{")
+    return is_object and not _NEXT_LINE.search(content, 0, _GLANCE_BYTES)
 
 
 def _rows_and_rule(given: Any) -> tuple[Rows, dict[str, Any] | None]:
