@@ -40,6 +40,8 @@ def test_rows_and_options_may_hold_the_scalars_of_numpy_and_pandas(client, model
 
     expected = client.predict("shared", [plain] * 3, threshold=0.25)
     assert client.predict("shared", rows, decision=rule) == expected
+    with_ids = [row | {"id": 10**20} for row in rows]
+    assert client.predict("shared", with_ids, decision=rule) == expected
 
 
 def test_training_reports_progress_and_returns_a_typed_model(server, dataset_id):

@@ -1,6 +1,7 @@
 """Rows and options as the body of a request."""
 
 import io
+import json
 import os
 from datetime import datetime
 from pathlib import Path
@@ -35,7 +36,11 @@ def as_body(data: Data) -> dict[str, Any]:
 
 def as_json(content: Any) -> bytes:
     """With the scalars of NumPy and pandas, which rows taken from a frame hold."""
-    return orjson.dumps(content, default=_plain, option=orjson.OPT_NON_STR_KEYS)
+    try:
+        return orjson.dumps(content, default=_plain, option=orjson.OPT_NON_STR_KEYS)
+    except orjson.JSONEncodeError:
+        # It is the faster, but knows no integer beyond 64 bits.
+        return json.dumps(content, default=_plain).encode()
 
 
 def _plain(value: Any) -> Any:
