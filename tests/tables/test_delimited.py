@@ -277,3 +277,21 @@ def test_only_the_opening_byte_order_mark_is_dropped(encoding):
     frame = read_table(text.encode(encoding), ReadOptions(encoding=encoding)).frame
 
     assert frame.unique().to_dicts() == [{"n": 1, "word": "a" + "\ufeff" * 6 + "b"}]
+
+
+@pytest.mark.parametrize("n_rows", [3, 300])
+def test_a_name_that_resembles_a_gap_is_kept_in_a_file_of_any_size(n_rows):
+    text = "n,who\n0,N\u0130L\n" + "".join(f"{n},{n}\n" for n in range(n_rows))
+
+    assert read_table(text.encode()).frame["who"][0] == "N\u0130L"
+
+
+@pytest.mark.parametrize("control", "\x0b\x0c\x1a\x1b")
+@pytest.mark.parametrize("n_rows", [1, 100])
+def test_a_control_character_does_not_turn_utf8_into_a_code_page(control, n_rows, monkeypatch):
+    head = f"n,city\n1,a{control}b\n" + "2,Oslo\n" * n_rows
+    monkeypatch.setattr(unpacking, "ENCODING_SAMPLE_BYTES", len(head))
+
+    table = read_table(f"{head}3,Málaga\n".encode())
+
+    assert (table.frame[-1, -1], table.warnings) == ("Málaga", [])

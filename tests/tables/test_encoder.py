@@ -309,3 +309,12 @@ def test_a_frame_may_have_a_column_without_a_name():
 @pytest.mark.parametrize("empty", [[], TABLE.frame.clear(), TABLE.frame.clear().cast(pl.String)])
 def test_no_rows_encode_to_an_empty_matrix(encoder, empty):
     assert encoder.encode(empty).X.shape == (0, encoder.n_features)
+
+
+@pytest.mark.parametrize("guard", ["", "'"])
+def test_an_apostrophe_before_a_formula_means_the_same_in_every_format(guard):
+    encoder = Encoder.fit(as_table({f"{guard}+/-": [f"{guard}+ve", f"{guard}-ve"] * 5}))
+    rows = [{"'+/-": "'+ve"}, {"'+/-": "'-ve"}]
+
+    for data in (rows, read_cells(b"'+/-,n\n'+ve,1\n'-ve,2\n")):
+        assert encoder.encode(data).X.tolist() == [[0], [1]]

@@ -248,9 +248,13 @@ def test_a_gzip_bomb_is_refused_long_before_the_size_limit():
         read_table(gzip.compress(b"a\n" + b"1\n" * 5_000_000), limits=limits)
 
 
-def test_a_gzip_file_that_will_pass_the_size_limit_is_refused_from_its_start():
-    packed = gzip.compress(b"".join(b"%d\n" % (n % 9973) for n in range(1_000_000)), 1)
+def test_a_gzip_file_is_held_to_its_true_size_though_its_start_shrinks_most():
+    numbers = [*range(990)] * 2_000 + [n**5 % 10**15 for n in range(50_000)]
+    text = pl.DataFrame({"n": numbers}).write_csv().encode()
+    packed = gzip.compress(text)
 
-    assert read_table(packed, limits=Limits(max_whole_bytes=10**5, max_bytes=6 * 10**6)).n_rows
-    with pytest.raises(LimitError, match=r"rate of its first \d{3},\d{3} bytes"):
-        read_table(packed, limits=Limits(max_whole_bytes=10**5, max_bytes=4 * 10**6))
+    table = read_table(packed, limits=Limits(max_whole_bytes=10**5, max_bytes=len(text)))
+
+    assert table.frame["n"].to_list() == numbers
+    with pytest.raises(LimitError, match="Once decompressed"):
+        read_table(packed, limits=Limits(max_whole_bytes=10**5, max_bytes=len(text) - 1))

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from counterpoise.tables.cells.formulas import without_guards
 from counterpoise.tables.table import listed
 
 
@@ -49,4 +50,5 @@ def match_names(wanted: Collection[str], given: Collection[str]) -> dict[str, st
 
 
 def _fold(name: str) -> str:
-    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFC", str(name))).strip().casefold()
+    text = unicodedata.normalize("NFC", without_guards(str(name)))
+    return re.sub(r"[\s_]+", " ", text).strip().casefold()

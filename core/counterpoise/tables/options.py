@@ -62,19 +62,13 @@ class Limits(Spec):
                 f"Once decompressed, the table is past the limit of {self.max_bytes:,} bytes."
             )
 
-    def check_expansion(self, n_bytes: int, n_packed: int, packed_size: int) -> None:
-        """Judge a gzip file by the `n_bytes` that its first `n_packed` gave, to spare the disk."""
-        if n_bytes <= self.max_whole_bytes:
-            return
-        if n_bytes > MAX_EXPANSION * n_packed:
+    def check_expansion(self, n_packed: int, n_bytes: int) -> None:
+        """Refuses a gzip bomb long before it has filled `max_bytes` of the disk."""
+        self.check_bytes(n_bytes)
+        if n_bytes > max(self.max_whole_bytes, MAX_EXPANSION * n_packed):
             raise LimitError(
                 f"The gzip file grows past {self.max_whole_bytes:,} bytes and the limit of "
                 f"{MAX_EXPANSION} times its size. Send it uncompressed, or as Parquet."
-            )
-        if n_bytes * packed_size > self.max_bytes * n_packed:
-            raise LimitError(
-                f"At the rate of its first {n_bytes:,} bytes, the gzip file grows past the limit "
-                f"of {self.max_bytes:,} bytes. Send fewer rows or columns."
             )
 
     def check_whole_bytes(self, n_bytes: int, what: str) -> None:

@@ -3,9 +3,13 @@
 A cell that has such an apostrophe gets another, so that reading undoes exactly what writing did.
 """
 
+import re
+
 import polars as pl
 
-_FORMULA = r"^'*(?:\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
+_OPENING = r"(?:\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r])"
+_FORMULA = f"^'*{_OPENING}"
+_GUARDS = re.compile(f"^'+(?={_OPENING})")
 _HARMLESS = r"^'*\s*[+-](?:(?:[0-9][0-9.,]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%?)?\s*$"
 # Labels such as '-1', which Weka's exports quote, and which no spreadsheet runs.
 _QUOTED = r"(?s)^'.*'$"
@@ -26,6 +30,11 @@ def unguarded(frame: pl.DataFrame) -> pl.DataFrame:
         for text in frame
         if text.dtype == pl.String and text.str.starts_with("'").any()
     )
+
+
+def without_guards(text: str) -> str:
+    """For matching a label or name that came through CSV with one that did not."""
+    return _GUARDS.sub("", text)
 
 
 def _is_formula(text: pl.Series) -> pl.Series:

@@ -7,6 +7,7 @@ from datetime import date
 
 import polars as pl
 
+from counterpoise.tables.cells.formulas import without_guards
 from counterpoise.types import Label
 
 # Gaps in any column, in lower case.
@@ -59,8 +60,9 @@ def as_label(value: object) -> Label:
     return value if isinstance(value, bool | int | float) else str(value)
 
 
-def _decimal_value(key: str | None) -> float | None:
-    return float(key) if key and _DECIMAL.fullmatch(key) else None
+def _likeness(key: str | None) -> float | str | None:
+    """What survives a change of format: "1.50" may come back as 1.5, and "'+ve" as "+ve"."""
+    return key and (float(key) if _DECIMAL.fullmatch(key) else without_guards(key))
 
 
 class Codebook:
@@ -69,17 +71,15 @@ class Codebook:
     def __init__(self, labels: Iterable[Label]) -> None:
         self._by_key = {label_key(label): code for code, label in enumerate(labels)}
         self._add_synonyms()
-        # "1.50" may come back as the number 1.5, unless "1.5" is a label of its own.
-        self._by_number: dict[float | None, int | None] = {None: None}
+        # A likeness that two labels share stands for neither.
+        self._by_likeness: dict[float | str | None, int | None] = {None: None}
         for key, code in self._by_key.items():
-            number = _decimal_value(key)
-            self._by_number[number] = None if number in self._by_number else code
+            likeness = _likeness(key)
+            self._by_likeness[likeness] = None if likeness in self._by_likeness else code
 
     def code(self, value: object) -> int | None:
         key = label_key(value)
-        return (
-            self._by_key[key] if key in self._by_key else self._by_number.get(_decimal_value(key))
-        )
+        return self._by_key[key] if key in self._by_key else self._by_likeness.get(_likeness(key))
 
     def _add_synonyms(self) -> None:
         """A yes/no column also answers to true/false and 1/0."""

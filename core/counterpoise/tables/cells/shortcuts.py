@@ -1,7 +1,7 @@
 """Series operations that spare a few cells the trip through Polars' threads.
 
 That trip costs 0.1 ms a call, and more on a busy machine, which is most of a small file's time.
-Patterns must mean the same to Python and to Polars.
+Only printable ASCII is spared it: elsewhere, Python and Polars disagree on case, spaces and ends.
 """
 
 import re
@@ -42,4 +42,5 @@ def _if_small(text: pl.Series) -> list[str | None] | None:
     if len(text) > _FEW_CELLS:
         return None
     cells = text.to_list()
-    return cells if all(len(cell) <= _SHORT_CELL for cell in cells if cell) else None
+    is_plain = (len(c) <= _SHORT_CELL and c.isascii() and c.isprintable() for c in cells if c)
+    return cells if all(is_plain) else None

@@ -3,6 +3,7 @@
 import codecs
 import io
 import tempfile
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO
@@ -61,11 +62,24 @@ def gunzipped(file: IO[bytes], limits: Limits, stack: ExitStack) -> IO[bytes]:
     import gzip
     import zlib
 
-    def unpacked() -> Iterator[bytes]:
-        size, content = size_of(file), gzip.GzipFile(fileobj=file, mode="rb")
+    size, content = size_of(file), gzip.GzipFile(fileobj=file, mode="rb")
+
+    def checked() -> Iterator[bytes]:
         for chunk in chunks_of(content):
-            limits.check_expansion(content.tell(), file.tell(), size)
+            limits.check_expansion(file.tell(), content.tell())
             yield chunk
+
+    def unpacked() -> Iterator[bytes]:
+        for chunk in checked():
+            yield chunk
+            done = content.tell()
+            if done > limits.max_whole_bytes and done * size > limits.max_bytes * file.tell():
+                # At this rate it passes the limit, but the rest may shrink less. Count that
+                # first, to spare the disk.
+                deque(checked(), maxlen=0)
+                content.seek(done)
+                break
+        yield from checked()
 
     try:
         return spooled(unpacked(), limits, stack)
@@ -80,6 +94,9 @@ def as_utf8(
     import chardet
 
     head = head_of(file, ENCODING_SAMPLE_BYTES)
+    # One control character makes chardet take ASCII for a code page. Zero bytes may be UTF-16.
+    if encoding is None and head.isascii() and b"\0" not in head:
+        encoding = "utf-8"
     found = (
         encoding
         or chardet.detect(
