@@ -179,3 +179,20 @@ def test_requests_and_results_import_no_heavy_library():
     )
 
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("centre", "step"), [(1e15, 0.125), (0.0, 1e-200)])
+def test_a_target_of_minute_differences_is_described(centre, step):
+    steps = np.array([0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6] * 5)
+    table = as_table({"x": np.arange(60.0), "y": centre + step * steps})
+
+    found = profile_values(table, ProfileSpec(target="y", task="regression"))
+
+    assert sum(found.relevance.bin_counts) == 60
+    assert 0 < found.rare_share < 1
+
+
+def test_a_column_too_minute_to_have_a_spread_is_described():
+    found = run(TOY | {"x": [x * 1e-200 for x in TOY["x"]]})
+
+    assert found.classes == {"common": 10, "rare": 5}

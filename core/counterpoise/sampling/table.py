@@ -88,7 +88,8 @@ def resample_table(
             {"ordinary": int(np.sum(~is_rare)), "rare": int(np.sum(is_rare))}
             for is_rare in map(relevance.is_rare, (found.y, y))
         )
-        edges = np.histogram_bin_edges(np.concatenate([found.y, y]), N_BINS)
+        both = np.concatenate([found.y, y])
+        edges = np.linspace(both.min(), both.max(), N_BINS + 1)
         histogram = Histogram(
             bin_edges=edges.tolist(),
             before=np.histogram(found.y, edges)[0].tolist(),

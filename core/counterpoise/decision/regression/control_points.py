@@ -58,7 +58,7 @@ def adjusted_boxplot_points(ordered: Floats, tails: Tails) -> Points:
 def density_points(ordered: Floats, tails: Tails) -> Points:
     """Relevance falls from 1 where values are sparsest to 0 where they are densest."""
     first, third = hinges(ordered)
-    scale = min(float(ordered.std()), (third - first) / 1.34 or math.inf)
+    scale = min(float(ordered.std() or np.ptp(ordered)), (third - first) / 1.34 or math.inf)
     width = scale * len(ordered) ** -0.2
     sample = _quantiles(ordered, MEDCOUPLE_ROWS)
     # Observed values, evenly spaced both by rank and by size.

@@ -50,7 +50,7 @@ def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_prog
 
 
 def _curve(relevance: Relevance, y: Floats) -> RelevanceCurve:
-    counts, edges = np.histogram(y, N_BINS)
+    counts, edges = np.histogram(y, np.linspace(y.min(), y.max(), N_BINS + 1))
     knots = np.array(relevance.points)[:, 0].clip(y.min(), y.max())
     values = np.union1d(np.linspace(knots[0], knots[-1], N_BINS), [*knots, *edges])
     return RelevanceCurve(

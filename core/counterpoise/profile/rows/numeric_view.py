@@ -52,6 +52,9 @@ class NumericView:
         for feature in np.flatnonzero(varies & is_category):
             common = _common_levels(X[:, feature], y, int(np.clip(room, 2, MAX_LEVELS)))
             marks += [(feature, level) for level in common]
+        if X.shape[1] and not (marks or len(numbers)):
+            # Kernels read at least one output, so a constant stands in.
+            marks = [(np.intp(0), np.nan)]
         marked = np.array([feature for feature, _ in marks], dtype=np.intp)
         levels = np.array([level for _, level in marks], dtype=float)
         return cls(np.concatenate([numbers, marked]), levels, means[numbers], deviations[numbers])
