@@ -45,7 +45,7 @@ def show(table, **settings):
 
 
 def small(folder):
-    """The default request on 1,000 rows of each table that had no part in tuning."""
+    """The default request on 1,000 rows of each table of the quality benchmarks."""
     numeric = sorted(Path(folder).glob("regression/*.parquet"))
     for path in [*(Path(folder) / f"{name}.parquet" for name in HELD_OUT), *numeric]:
         if len(frame := pl.read_parquet(path)) >= 900:
