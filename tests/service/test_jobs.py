@@ -50,7 +50,7 @@ def test_waiting_ends_with_200_and_a_later_cancel_or_delete_keeps_the_result(ser
 
 
 def test_jobs_yield_to_the_server_but_are_not_starved_by_other_programs(server, model):
-    expected = [min(os.nice(0) + 5, 19)]
+    expected = [min(os.nice(0) + 10, 19)]
 
     eventually(lambda: [*{child.nice() for child in job_children(server.process)}] == expected)
 

@@ -28,7 +28,7 @@ from counterpoise_service.monitoring.logs import start_logging
 log = logging.getLogger(__name__)
 
 # Enough to leave the server its core. Much more, and other programs starve a job of its budget.
-NICER_BY = 5
+NICER_BY = 10
 
 
 class JobWaiting(Exception):
