@@ -20,12 +20,12 @@ BUDGETS = {10_000: (3,), 100_000: (3, 10), 1_000_000: (3, 10)}
 FIXED_WORK = {"learner": {"name": "gradient_boosting", "params": {"n_estimators": 50}}}
 
 
-def table_of(n_rows, rare_share=0.01):
+def table_of(n_rows):
     """30 columns, made one at a time so that the peak of memory is training's."""
     rng = np.random.default_rng(0)
     x = [rng.normal(size=n_rows) for _ in range(30)]
     risk = x[0] + x[1] * x[2] + np.abs(x[3]) + (x[4] > 1) * x[5] + rng.normal(size=n_rows)
-    target = risk > np.quantile(risk, 1 - rare_share)
+    target = risk > np.quantile(risk, 0.99)
     return as_table(pl.DataFrame(x).with_columns(target=target))
 
 
@@ -69,7 +69,6 @@ def main(what, argument=None):
         "Peak GiB",
     )
     if what == "budget":
-        show(table_of(1_000, rare_share=0.05))
         for size, budgets in BUDGETS.items():
             table = table_of(size)
             for budget in budgets:
