@@ -65,6 +65,14 @@ def test_search_shows_its_leaderboard_while_it_runs(server, dataset_id):
     assert detail["leaderboard"][0]["learner"]["name"]
 
 
+def test_a_job_that_succeeded_keeps_no_stale_leaderboard(server, dataset_id):
+    body = {"dataset_id": dataset_id, "target": "churn", "time_budget_s": 2}
+
+    job = server.http.post("/v1/models?wait=120", json=body).json()
+
+    assert (job["status"], job["detail"]) == ("succeeded", None)
+
+
 @pytest.mark.parametrize(
     ("collection", "body", "status", "named"),
     [
