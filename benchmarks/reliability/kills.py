@@ -12,9 +12,8 @@ from threading import Event
 import httpx
 import psutil
 
-from benchmarks.postgresql import free_port
 from benchmarks.reliability.common import TREE, rows_of, table, total
-from benchmarks.server import COMMAND, checked, environment
+from benchmarks.server import COMMAND, checked, environment, free_port, is_ready
 
 N_CLIENTS = 4
 PATIENCE_SECONDS = 900
@@ -113,7 +112,7 @@ def run(store, kills, minutes):
                 is_over.set()
             for client in clients:
                 client.result()
-        while not is_ready(fleet.clients[0]):
+        while not is_ready(fleet.clients[0].base_url.join("/ready")):
             time.sleep(0.2)
         audit(fleet.clients[0], done)
     finally:
@@ -124,11 +123,6 @@ def run(store, kills, minutes):
     print(f"Requests cut off and sent again: {dict(Counter(fleet.failed_sendings))}")
     print(f"Jobs started again: {sum(job['attempts'] > 1 for job in jobs)}")
     print("Nothing lost, nothing duplicated.")
-
-
-def is_ready(http):
-    with suppress(httpx.TransportError):
-        return http.get("/ready").is_success
 
 
 def audit(http, done):

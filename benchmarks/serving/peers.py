@@ -3,12 +3,11 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
 
-import httpx
+from benchmarks.server import free_port, is_ready
 
 # MLServer's LightGBM runtime hands text columns to LightGBM as they are, which refuses them.
 CATEGORY_RUNTIME = """
@@ -64,11 +63,6 @@ def bentoml(environment, place):
     return serving([*command, "--port", str(port)], place, port, ["/readyz"])
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 @contextmanager
 def serving(command, folder, port, ready_paths):
     url, log = f"http://127.0.0.1:{port}", folder / "server.log"
@@ -90,9 +84,3 @@ def serving(command, folder, port, ready_paths):
             process.wait(3)
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-
-
-def is_ready(url):
-    with suppress(httpx.TransportError):
-        return httpx.get(url, trust_env=False).is_success
-    return False

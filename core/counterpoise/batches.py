@@ -60,7 +60,7 @@ class Batch:
         self.report = BatchReport(decision=policy.describe() if policy else None)
         if policy and policy is not model.policy:
             self.report.warnings += policy.warnings
-        answered = scoring.Answers.of(model, np.zeros((0, len(model.classes) or 1)), policy)
+        answered = scoring.Answers.empty(model, policy)
         self.kept = self._kept_names(keep, names, list(answered.columns()))
         self._task = _Task(model, policy, Reference.of(model), self.kept)
 

@@ -4,8 +4,7 @@ import subprocess
 import pytest
 import yaml
 
-from benchmarks.postgresql import free_port
-from benchmarks.server import COMMAND, PATH, environment
+from benchmarks.server import COMMAND, PATH, environment, free_port
 from counterpoise_service.client import Client
 from tests.deployment.compose import FILE, SERVICES, is_healthy, running
 from tests.service.support import TREE, customers, eventually

@@ -6,8 +6,7 @@ import psutil
 import pytest
 from distributed import Client
 
-from benchmarks.postgresql import free_port
-from benchmarks.server import running_server
+from benchmarks.server import free_port, running_server
 from tests.deployment.compose import SERVICES, is_healthy, running
 from tests.service.support import LINEAR, TREE, customers, eventually, predict, upload
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import logit, ndtri
 
 from counterpoise.errors import InputError
+from counterpoise.learners.base import mean_and_spread
 from counterpoise.learners.copies import even_folds
 from counterpoise.scoring import Preparation
 from counterpoise.scoring.blocks import dense_columns
@@ -164,7 +165,8 @@ class _Rates:
             encoded = rarest[: 1 if n_classes == 2 else MAX_RATE_CLASSES]
             self.targets = [(y == code).astype(np.float64) for code in encoded]
         else:
-            self.targets = [(y - y.mean()) / (y.std() or 1.0)]
+            centre, spread = mean_and_spread(y)
+            self.targets = [(y - centre) / spread]
         self.folds = even_folds(rows, y, RATE_FOLDS, seed=0)
 
     def encode(self, slots: Indices, as_score: bool) -> list[tuple[Floats, Floats]]:

@@ -150,13 +150,3 @@ def reach_box(typing, queries, low, high, node, limits, n_plain, squared):  # ty
         return e.mask(sums, e.load(limits.data, _INT(0)))
 
     return types.int64(queries, low, high, types.intp, limits, types.intp, squared), emit
-
-
-@intrinsic
-def lowest_bit(typing, bits):  # type: ignore[no-untyped-def]
-    """The position of the lowest set bit."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.true_bit)
-
-    return types.int64(types.int64), emit

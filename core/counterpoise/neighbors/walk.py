@@ -7,10 +7,11 @@ again in float64, and that measure decides.
 from pathlib import Path
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from counterpoise.compiling import helper, kernel
 from counterpoise.neighbors.exact import keep_best, term
-from counterpoise.neighbors.lanes import LANES, lowest_bit, measure_tile, reach_box
+from counterpoise.neighbors.lanes import LANES, measure_tile, reach_box
 from counterpoise.neighbors.space import Ruler
 from counterpoise.neighbors.tree import Singles, Tree
 from counterpoise.types import Floats, Indices
@@ -139,16 +140,16 @@ def _walk(
 
             to_settle = 0 if depth else everyone
             while active:
-                one = lowest_bit(active)
+                one = trailing_zeros(active)
                 active &= active - 1
-                two = lowest_bit(active) if active else one
+                two = trailing_zeros(active) if active else one
                 active &= active - 1
                 hits = measure_tile(
                     tiles, first, queries, one, two, limits, n_plain, squared, measured
                 )
                 hits = hits & 0xFFFFFFFF if one == two else hits
                 while hits:
-                    lane = lowest_bit(hits)
+                    lane = trailing_zeros(hits)
                     hits &= hits - 1
                     q, total = one if lane < LANES else two, measured[lane]
                     at = first * LANES + (lane & (LANES - 1))
@@ -164,7 +165,7 @@ def _walk(
                     limits[q] = reach if reach < limits[q] else limits[q]
 
             while to_settle:
-                q = lowest_bit(to_settle)
+                q = trailing_zeros(to_settle)
                 to_settle &= to_settle - 1
                 query = rows[base + q]
                 for entry in range(n_listed[q]):

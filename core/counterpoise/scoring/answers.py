@@ -32,6 +32,11 @@ class Answers(NamedTuple):
         by_class = zip(model.classes, probabilities.T.copy(), strict=True)
         return cls(model, codes, {f"probability_{class_key(label)}": p for label, p in by_class})
 
+    @classmethod
+    def empty(cls, model: "Model", policy: Policy | None) -> "Answers":
+        """No rows, but the names and types of the columns that answers will have."""
+        return cls.of(model, np.zeros((0, len(model.classes) or 1)), policy)
+
     @property
     def n_flagged(self) -> int:
         """The rows that got the positive class, or an alert."""

@@ -112,9 +112,8 @@ class Race:
         variants: list[Request] = []
         for at in rng.choice(len(parents), 5 * VARIANTS_A_ROUND, p=shares / shares.sum()):
             variant = vary(parents[at].pipeline, self.task, rng)
-            if (spelt := spelt_out(variant, self.task)) not in tried and len(
-                variants
-            ) < VARIANTS_A_ROUND:
+            spelt = spelt_out(variant, self.task)
+            if spelt not in tried and len(variants) < VARIANTS_A_ROUND:
                 variants.append(Request(variant, parents[at].n_rows))
                 tried.append(spelt)
         return variants

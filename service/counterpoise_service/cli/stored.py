@@ -39,7 +39,7 @@ def show_model(model: ModelReference, place: Place, as_json: AsJson = False) -> 
     """Print a model's report."""
     with connected(place) as client:
         found = client.models.get(model)
-        classes = classes_of(client, found)
+        classes = [] if as_json else classes_of(client, found)
     printing.show(found, partial(reports.model, classes=classes), as_json)
 
 

@@ -95,7 +95,7 @@ def train(
         findings = (
             _findings(client, dataset, target, options) if with_profile and not as_json else []
         )
-        classes = classes_of(client, model)
+        classes = [] if as_json else classes_of(client, model)
     report = partial(reports.training, dataset=dataset, findings=findings, classes=classes)
     printing.show(model, report, as_json)
 

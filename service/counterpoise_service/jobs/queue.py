@@ -59,8 +59,9 @@ def renew(session: Session, claim: Claim, seconds: float, **progress: Any) -> bo
 
 def succeed(session: Session, claim: Claim, result: str) -> bool:
     """Call it in the transaction that stores the result, and roll that back on False."""
-    done = {"progress": 1.0, "result": result, "detail": None}
-    return _change(session, _held(claim), **_ended("succeeded"), **done)
+    return _change(
+        session, _held(claim), **_ended("succeeded"), progress=1.0, result=result, detail=None
+    )
 
 
 def has_succeeded(session: Session, claim: Claim) -> bool:

@@ -41,9 +41,12 @@ _LARGE = ThreadPoolExecutor(2, "scoring-large")
 @dataclass(slots=True)
 class Answered:
     answers: "Answers"
-    threshold: float | None
     policy: "Policy | None"
     warnings: list[str]
+
+    @property
+    def threshold(self) -> float | None:
+        return self.policy.threshold if self.policy else None
 
 
 # Reads a body, and says how to write its reply.
@@ -112,4 +115,4 @@ def _answered(
     count_rows(served.project, served.name, len(scores), answers.n_flagged)
     if policy and policy is not served.model.policy:
         warnings = [*warnings, *policy.warnings]
-    return Answered(answers, policy.threshold if policy else None, policy, warnings)
+    return Answered(answers, policy, warnings)

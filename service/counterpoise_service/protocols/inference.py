@@ -72,7 +72,7 @@ async def describe_model(request: Request) -> Response:
         with request.scope["caller"].database.read() as session:
             return list(map(str, session.scalars(query)))
 
-    answers = scoring.Answers.of(model, np.zeros((0, len(model.classes) or 1)), model.policy)
+    answers = scoring.Answers.empty(model, model.policy)
     inputs = [
         {"name": c.name, "datatype": COLUMN_DATATYPES.get(c.type, "BYTES"), "shape": [-1, 1]}
         for c in model.columns

@@ -10,11 +10,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from counterpoise.compiling import helper, summing_helper
 from counterpoise.learners.forests.binning import GAP_BIN, N_BINS, Binned, Bins
-from counterpoise.neighbors.lanes import lowest_bit
 from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints
 from counterpoise.types import Floats, Indices
 
@@ -217,7 +217,7 @@ def _list_filled(filled: Bits, listed: Bits) -> int:
     for word in range(len(filled)):
         bits, filled[word] = filled[word], 0
         while bits:
-            listed[u(n_listed)] = word * 64 + lowest_bit(bits)
+            listed[u(n_listed)] = word * 64 + trailing_zeros(bits)
             bits &= bits - 1
             n_listed += 1
     return n_listed

@@ -17,6 +17,7 @@ from counterpoise.learners.base import (
     Categorical,
     Deadline,
     Seed,
+    mean_and_spread,
 )
 from counterpoise.learners.linear import NumberScaling
 from counterpoise.learners.network.descent import (
@@ -82,7 +83,8 @@ class _Network(BaseLearner):
             if n_classes == 2:
                 goals, shift, output = goals[:, 1:], np.diff(shift), "sigmoid"
         else:
-            scale, shift = y.std() or 1.0, y.mean(keepdims=True)
+            centre, scale = mean_and_spread(y)
+            shift = np.array([centre])
             goals = ((y - shift) / scale).astype(np.float32)[:, None]
         sizes = [rows.shape[1], *[self.width] * self.depth, goals.shape[1]]
         state = np.zeros((SQUARE + 1, sum((a + 1) * b for a, b in pairwise(sizes))), np.float32)

@@ -91,18 +91,17 @@ def as_utf8(
     file: IO[bytes], encoding: str | None, limits: Limits, stack: ExitStack, warnings: list[str]
 ) -> IO[bytes]:
     """The text as UTF-8 lines that end in a line feed, from after any byte order mark."""
-    import chardet
-
     head = head_of(file, ENCODING_SAMPLE_BYTES)
     # One control character makes chardet take ASCII for a code page. Zero bytes may be UTF-16.
     if encoding is None and head.isascii() and b"\0" not in head:
         encoding = "utf-8"
-    found = (
-        encoding
-        or chardet.detect(
+    found = encoding
+    if not found:
+        import chardet
+
+        found = chardet.detect(
             head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False
         )["encoding"]
-    )
     if found is None:
         raise TableError(f"{NOT_A_TABLE} If it is text, set `encoding`.")
     if not (encoding or found.startswith(("ascii", "utf"))):
