@@ -90,10 +90,10 @@ def ways(file, client):
         partial(client.find_outliers, dataset, "target"),
         ["outliers", *on],
     )
-    contest = comparison.CompareSpec(target="target", pipelines=pipelines)
+    benchmark = comparison.CompareSpec(target="target", pipelines=pipelines)
     yield (
         "Compare two pipelines",
-        partial(comparison.compare, {"claims": table}, contest),
+        partial(comparison.compare, {"claims": table}, benchmark),
         partial(client.compare, [dataset], "target", pipelines=pipelines),
         ["compare", *on, *(f"--pipeline={name}" for name in LEARNERS)],
     )

@@ -104,7 +104,7 @@ def halves(path):
     return train_test_split(np.ascontiguousarray(X), y, test_size=0.5, stratify=y, random_state=0)
 
 
-def print_race(name, peer, ours):
+def print_side_by_side(name, peer, ours):
     cells = [cell for steps, *rest in (peer, ours) for cell in (f"{steps:,}", *rest)]
     print_row(name, *cells, f"{peer[1] / ours[1]:.1f}x")
 
@@ -117,8 +117,10 @@ def main():
     print(f"First fit in this process: {ours_on_bits(X, y, 100, 0)[0]:.2f} s")
     print_row("Problem", "xcsf steps", "s", "Accuracy", "Our steps", "s", "Accuracy", "Speed-up")
     runs = (peer_on_bits, ours_on_bits)
-    print_race("Multiplexer, until solved", *(first_to_reach(1.0, run, X, y) for run in runs))
-    print_race(
+    print_side_by_side(
+        "Multiplexer, until solved", *(first_to_reach(1.0, run, X, y) for run in runs)
+    )
+    print_side_by_side(
         "Multiplexer, equal steps", *((50_000, *mean_run(run, X, y, 50_000)) for run in runs)
     )
     for name in REAL_TABLES:
@@ -130,8 +132,8 @@ def main():
         seconds = min(tried[kind][0], peer_on_numbers(split, kind, 1, 0)[0])
         accuracy = tried[kind][1]
         peer = (REAL_STEPS, seconds, accuracy)
-        print_race(name, peer, first_to_reach(accuracy, ours_on_numbers, split))
-        print_race(
+        print_side_by_side(name, peer, first_to_reach(accuracy, ours_on_numbers, split))
+        print_side_by_side(
             f"{name}, equal steps",
             peer,
             (REAL_STEPS, *mean_run(ours_on_numbers, split, REAL_STEPS)),

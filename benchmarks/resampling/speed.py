@@ -207,7 +207,7 @@ def main():
     few = rare_table(2_000, rare_share=0.02)
     ours("smote_enn").fit_resample(*few)
     with ExitStack() as stack:
-        # The server's own warm-up also rehearses training, which would disturb the timing.
+        # The server's own warm-up also trains, which would disturb the timing.
         server = args.http and stack.enter_context(running_server(warm_up=False))
         if server:
             uploaded(server, *few)(resampler={"name": "smote_enn"})

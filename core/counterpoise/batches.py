@@ -16,7 +16,7 @@ from counterpoise.tables.table import no_such_column
 from counterpoise.wording import counted
 
 if TYPE_CHECKING:
-    from counterpoise.monitoring.drift import Census, Reference
+    from counterpoise.monitoring.drift import DriftHistogram, Reference
     from counterpoise.scoring import Model, Policy
 
 MAX_BAD_ROWS_LISTED = 1000
@@ -71,17 +71,17 @@ class Batch:
         from counterpoise.search.parallel import Workers
 
         task = replace(self._task, model=_with_past(self._task.model, read))
-        report, census = self.report, None
+        report, histogram = self.report, None
         with Workers(task, scheduler, fits=False) as workers:
             for part in workers.map(_score_partition, _numbered(read())):
                 self._note(part)
-                census = census + part.census if census else part.census
+                histogram = histogram + part.histogram if histogram else part.histogram
                 yield part.frame
         if report.bad_rows and report.n_bad_rows == report.n_rows:
             raise TableError(f"No row could be scored. {report.bad_rows[0].error}")
         if report.bad_rows:
             report.warnings.append(f"{counted(report.n_bad_rows, 'bad row')} got no answer.")
-        report.drift = census.drift(task.model, task.reference) if census else None
+        report.drift = histogram.drift(task.model, task.reference) if histogram else None
 
     def _note(self, part: "_Scored") -> None:
         report = self.report
@@ -122,11 +122,11 @@ class _Scored(NamedTuple):
     n_bad_rows: int
     bad_rows: list[BadRow]
     warnings: list[str]
-    census: "Census"
+    histogram: "DriftHistogram"
 
 
 def _score_partition(task: _Task, partition: tuple[int, pl.DataFrame]) -> _Scored:
-    from counterpoise.monitoring.drift import PARTITION_SAMPLE_ROWS, SAMPLE_ROWS, Census
+    from counterpoise.monitoring.drift import PARTITION_SAMPLE_ROWS, SAMPLE_ROWS, DriftHistogram
 
     (first_row, cells), model = partition, task.model
     encoded = model.encode(cells, first_row=first_row, lenient=True)
@@ -151,7 +151,7 @@ def _score_partition(task: _Task, partition: tuple[int, pl.DataFrame]) -> _Score
             for at in bad[:MAX_BAD_ROWS_LISTED]
         ],
         encoded.warnings,
-        Census.take(model, task.reference, X, scores, n_sampled),
+        DriftHistogram.take(model, task.reference, X, scores, n_sampled),
     )
 
 

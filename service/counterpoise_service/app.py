@@ -29,8 +29,8 @@ from counterpoise_service.jobs.kinds import import_kinds
 from counterpoise_service.methods import routes as methods
 from counterpoise_service.models import decisions, explanations
 from counterpoise_service.models import routes as models
-from counterpoise_service.monitoring import observing
 from counterpoise_service.monitoring import routes as monitoring
+from counterpoise_service.observability import observing
 from counterpoise_service.outliers import routes as outliers
 from counterpoise_service.predictions import routes as predictions
 from counterpoise_service.predictions.cache import ModelCache

@@ -19,7 +19,7 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.errors import SetupError
 from counterpoise_service.jobs.runner import Runner
-from counterpoise_service.monitoring.logs import start_logging
+from counterpoise_service.observability.logs import start_logging
 from counterpoise_service.settings import Settings
 
 log = logging.getLogger(__name__)

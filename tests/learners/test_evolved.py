@@ -7,8 +7,8 @@ from benchmarks.reproductions.multiplexer import multiplexer, rates
 from counterpoise.learners import UCSClassifier, XCSClassifier
 from counterpoise.learners.evolved import state
 from counterpoise.learners.evolved.credit import reinforce, supervise
+from counterpoise.learners.evolved.discretization import fit_levels
 from counterpoise.learners.evolved.evolution import evolve
-from counterpoise.learners.evolved.leveling import fit_levels
 from tests.scoring.cases import CATEGORICAL, mixed_rows
 
 SYSTEMS = [XCSClassifier, UCSClassifier]

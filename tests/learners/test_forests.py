@@ -7,8 +7,8 @@ from sklearn.metrics import average_precision_score
 
 from counterpoise import learners
 from counterpoise.learners.forests import binning, growing
-from counterpoise.learners.forests.felling import first_trees
-from counterpoise.learners.forests.planting import Planting
+from counterpoise.learners.forests.building import ForestBuilder
+from counterpoise.learners.forests.truncation import truncate_forest
 from tests.scoring.cases import TARGETS, mixed_rows
 
 CRITERIA = {"gini": growing.GINI, "entropy": growing.ENTROPY}
@@ -27,11 +27,11 @@ def test_a_tree_that_tries_every_feature_is_scikit_learns_tree(target, criterion
         oracle = tree.DecisionTreeClassifier(criterion=criterion, **shape)
         code, n_amounts = CRITERIA[criterion], int(y.max())
     how = growing.Growth(growing.AMOUNTS + n_amounts, code, 6, min_leaf, 3, 99, random_cuts=False)
-    planting = Planting(binning.Bins.of(X), y, weights, how)
+    builder = ForestBuilder(binning.Bins.of(X), y, weights, how)
 
-    grown = planting.grow_on(weights, seed=0)
+    grown = builder.grow_on(weights, seed=0)
 
-    values = planting.harvest([grown], prior_votes=0).predict(X)
+    values = builder.export([grown], prior_votes=0).predict(X)
     oracle.fit(X, y, weights)
     expected = oracle.predict(X)[:, None] if target == "regression" else oracle.predict_proba(X)
     assert_allclose(values, expected, rtol=0, atol=1e-9)
@@ -104,4 +104,4 @@ def test_the_first_trees_of_a_forest_are_the_smaller_forest_of_that_seed(forest)
     X = np.random.default_rng(0).normal(size=(300, 4))
     large, small = (forest(n_estimators=n, random_state=0).fit(X, X[:, 0] ** 2) for n in (10, 4))
 
-    assert_allclose(first_trees(large.export(), 0.4).predict(-X)[:, 0], small.predict(-X))
+    assert_allclose(truncate_forest(large.export(), 0.4).predict(-X)[:, 0], small.predict(-X))

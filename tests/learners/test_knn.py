@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler
 
 from counterpoise.learners import KNNClassifier, KNNRegressor
-from counterpoise.learners.thinning import thin
+from counterpoise.learners.subsampling import subsample
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
@@ -45,10 +45,10 @@ def test_k_is_lowered_to_the_rows_with_a_warning():
 def test_thinning_keeps_small_classes_whole_and_weighs_up_the_others():
     y = np.repeat([0, 1, 2], [900, 20, 300])
 
-    kept, stands_for = thin(y, 220, np.random.default_rng(0))
+    kept, sampling_weights = subsample(y, 220, np.random.default_rng(0))
 
     assert_array_equal(np.bincount(y[kept]), [100, 20, 100])
-    assert_allclose(np.bincount(y[kept], stands_for), [900, 20, 300])
+    assert_allclose(np.bincount(y[kept], sampling_weights), [900, 20, 300])
 
 
 def test_a_large_table_is_thinned_to_its_extremes_and_says_so():

@@ -151,15 +151,15 @@ def test_hvdm_without_classes_is_refused():
         Space.fit(np.zeros((3, 1)), metric="hvdm")
 
 
-@pytest.mark.parametrize("n_rivals", [1, 2])
+@pytest.mark.parametrize("n_other_class", [1, 2])
 @pytest.mark.parametrize("decimals", [0, 9])
-def test_shortlist_misses_no_contested_row_and_clears_most(n_rivals, decimals):
+def test_shortlist_misses_no_contested_row_and_clears_most(n_other_class, decimals):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(3000, 8)).round(decimals)
     y = (X[:, 0] + rng.normal(size=3000) > 2.5).astype(np.intp)
-    rivals = (y[ranked(cdist(X, X, "sqeuclidean"), 3)] != y[:, None]).sum(axis=1)
-    shortlist = contested(Space.fit(X, metric="euclidean"), y, np.arange(3000), 3, n_rivals)
-    assert set(np.flatnonzero(rivals >= n_rivals)) <= set(shortlist)
+    other_class = (y[ranked(cdist(X, X, "sqeuclidean"), 3)] != y[:, None]).sum(axis=1)
+    shortlist = contested(Space.fit(X, metric="euclidean"), y, np.arange(3000), 3, n_other_class)
+    assert set(np.flatnonzero(other_class >= n_other_class)) <= set(shortlist)
     assert len(shortlist) < 1000
 
 

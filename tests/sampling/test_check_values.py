@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from counterpoise import sampling as s
 from counterpoise.sampling.over.kinos import influence
-from counterpoise.sampling.rows import Rows
+from counterpoise.sampling.rows import SamplerInput
 from counterpoise.sampling.synthesis import interpolate
 
 COMMON = [0, 1.1, 2.3, 3.6, 5, 6.5, 8.1, 9.8, 11.6, 13.5]
@@ -17,7 +17,7 @@ X, Y = np.array(COMMON + RARE)[:, None], np.repeat([0, 1], [10, 5])
 
 def rows_of(X, y):
     none = np.arange(0)
-    return Rows(
+    return SamplerInput(
         np.array(X, float), np.array(y), [0, 1], none, none, np.random.RandomState(0), 1, []
     )
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from counterpoise.search.request import objective_for
 from counterpoise.search.validation.copies import copy_units
 from counterpoise.search.validation.folds import spatial_blocks, stratified_folds
-from counterpoise.search.validation.plan import Plan
+from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.search.validation.roles import Roles
 from counterpoise.tables import as_table
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
@@ -17,7 +17,7 @@ from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 def splits_of(cells, **settings):
     table, request = as_table(cells), spec(**settings)
     objective = objective_for(table, request)
-    return Plan.make(objective, Roles.read(table, request, objective.rows), request).splits
+    return SplitPlan.make(objective, Roles.read(table, request, objective.rows), request).splits
 
 
 @given(st.lists(st.integers(1, 60), min_size=2, max_size=5), st.integers(2, 7))

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from counterpoise_service.api.once import ReceiptRow
+from counterpoise_service.api.idempotency import ReceiptRow
 from counterpoise_service.database.rows import utc_now
 from tests.service.support import assert_problem, count, customers
 

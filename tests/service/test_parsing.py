@@ -9,7 +9,7 @@ import pytest
 
 from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import Column
-from counterpoise_service.predictions import parsing, transcribing
+from counterpoise_service.predictions import json_to_csv, parsing
 from counterpoise_service.predictions.parsing import LONG_BYTES, parse_json
 from counterpoise_service.protocols import tensors
 
@@ -21,8 +21,8 @@ SHOPS = ["a, b", "null", "é", " ", -7, True, None]
 @pytest.fixture
 def all_bodies_are_long(monkeypatch):
     monkeypatch.setattr(parsing, "LONG_BYTES", 16)
-    monkeypatch.setattr(transcribing, "LEAST_ROWS", 2)
-    monkeypatch.setattr(transcribing, "BLOCK_BYTES", 200)
+    monkeypatch.setattr(json_to_csv, "LEAST_ROWS", 2)
+    monkeypatch.setattr(json_to_csv, "BLOCK_BYTES", 200)
     monkeypatch.setattr(tensors, "LONG_DATA_BYTES", 8)
 
 

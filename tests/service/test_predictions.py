@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from counterpoise.errors import TableError
 from counterpoise.scoring import Model
-from counterpoise_service.predictions.gathering import Gatherer
+from counterpoise_service.predictions.micro_batching import MicroBatcher
 from tests.service.support import assert_problem, customers, predict, upload
 
 
@@ -123,12 +123,12 @@ def test_null_and_nan_are_gaps_and_an_unseen_category_is_reported(server, model)
 @pytest.mark.parametrize("odd", [{}, {"plan": "new"}, {"months": "many"}, {"months": "3"}])
 def test_requests_gathered_together_hear_only_of_their_own_rows(server, model, new_rows, odd):
     loaded = Model.from_bytes(server.http.get("/v1/models/shared/export").content)
-    rows, gatherer = new_rows.to_dicts(), Gatherer(loaded)
+    rows, batcher = new_rows.to_dicts(), MicroBatcher(loaded)
     requests = [rows[:2], [rows[2], rows[3] | odd], [], rows[4:7]]
 
     async def together():
-        gatherer.score(rows[7:9]).cancel()
-        return await asyncio.gather(*map(gatherer.score, requests), return_exceptions=True)
+        batcher.score(rows[7:9]).cancel()
+        return await asyncio.gather(*map(batcher.score, requests), return_exceptions=True)
 
     for request, outcome in zip(requests, asyncio.run(together()), strict=True):
         if any(row["months"] == "many" for row in request):

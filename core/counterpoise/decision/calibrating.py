@@ -37,7 +37,7 @@ def fit_calibration(scores: Floats, y: Codes, weights: Floats | None = None) -> 
     n_segments = int(
         np.clip(min(2.5 * n_rare ** (1 / 3), MAX_CLASS_SEGMENTS / n_scores), 1, MAX_SEGMENTS)
     )
-    summarize = _binned if n_scores == 1 else _thinned
+    summarize = _binned if n_scores == 1 else _subsampled
     scores, counts = summarize(scores, y, weights / unit)
     owners = counts[:, 1:] if n_scores == 1 else counts
     rare_counts = counts[:, [sizes.argmin()]] if n_scores == 1 else owners
@@ -58,7 +58,7 @@ def _binned(scores: Floats, y: Codes, weights: Floats) -> tuple[Floats, Floats]:
     return means[:, None], counts[used].astype(float)
 
 
-def _thinned(scores: Floats, y: Codes, weights: Floats) -> tuple[Floats, Floats]:
+def _subsampled(scores: Floats, y: Codes, weights: Floats) -> tuple[Floats, Floats]:
     """A weighted sample of each class, in which the rows that the scores got wrong are likelier."""
     n_classes = scores.shape[1]
     quota, kept = max(MAX_CELLS // n_classes**2, 50), np.flatnonzero(weights)

@@ -11,15 +11,15 @@ from counterpoise.decision.regression.evaluation import evaluate_values
 from counterpoise.decision.regression.levels import (
     EVENT_CLASSES,
     events,
-    fit_outlook,
+    fit_interval,
     policy_on,
 )
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.rules import DEFAULT_RULE, Cost, Rule, Threshold, parse_rule
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
+from counterpoise.scoring.intervals import PredictionInterval
 from counterpoise.scoring.model import Model
-from counterpoise.scoring.outlook import Outlook
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.storage.archive import damage_reported
 
@@ -75,12 +75,12 @@ def completed(rule: Rule, model: Model) -> Rule:
     )
 
 
-def _outlook(model: Model, rule: Rule) -> Outlook:
+def _outlook(model: Model, rule: Rule) -> PredictionInterval:
     own, held_out = rule_of(model), _held_out(model)
     is_same = (rule.level, rule.side, rule.coverage) == (own.level, own.side, own.coverage)
     if is_same and model.policy and model.policy.outlook:
         return model.policy.outlook
-    return fit_outlook(held_out, rule, relevance_of(model))
+    return fit_interval(held_out, rule, relevance_of(model))
 
 
 def _held_out(model: Model) -> HeldOut:

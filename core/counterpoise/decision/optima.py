@@ -32,7 +32,7 @@ def g_mean_threshold(ranking: Ranking) -> float:
 
 def macro_f_beta_costs(probabilities: Floats, weights: Floats, beta: float) -> Floats:
     """The costs whose least expected sum is the best mean of the classes' F-scores."""
-    probabilities, weights = _thinned(probabilities, weights)
+    probabilities, weights = _subsampled(probabilities, weights)
     actual = _sizes(probabilities, weights)
     scale, bar = 1 / actual, np.zeros(len(actual))
     for _ in range(ROUNDS):
@@ -47,7 +47,7 @@ def macro_f_beta_costs(probabilities: Floats, weights: Floats, beta: float) -> F
 
 def g_mean_costs(probabilities: Floats, weights: Floats) -> Floats:
     """The costs whose least expected sum is the best geometric mean of the classes' recalls."""
-    probabilities, weights = _thinned(probabilities, weights)
+    probabilities, weights = _subsampled(probabilities, weights)
     actual = _sizes(probabilities, weights)
     worth = 1 / actual
     for step in range(ROUNDS):
@@ -67,7 +67,7 @@ def _expected_hits(probabilities: Floats, weights: Floats, chosen: Codes) -> Flo
     return sums_by(chosen, weights * own, probabilities.shape[1])
 
 
-def _thinned(probabilities: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def _subsampled(probabilities: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """A weighted sample that keeps the rows that matter to the small classes."""
     if len(weights) <= MAX_ROWS:
         return probabilities, weights

@@ -28,7 +28,7 @@ from counterpoise.method import declare
 from counterpoise.scoring import Prepared, from_lightgbm
 from counterpoise.types import Floats, Matrix
 
-Rows: TypeAlias = tuple[Matrix, NDArray[Any], Floats]
+WeightedRows: TypeAlias = tuple[Matrix, NDArray[Any], Floats]
 
 Rounds: TypeAlias = Annotated[int, Field(ge=1, le=20_000, description="The most rounds.")]
 LearningRate: TypeAlias = Annotated[
@@ -64,7 +64,7 @@ STOPPING_FOLDS = 6
 LEAST_TO_STOP_EARLY = 60
 # Rounds times learning rate, when nothing says where to stop.
 BLIND_DISTANCE = 8.0
-# In log-likelihood, over all judging rows. Classes that are told apart already go on gaining less
+# In log-likelihood, over the validation set. Classes that are told apart already go on gaining less
 # than this for ever, which only makes the model large.
 LEAST_EVIDENCE = 0.2
 
@@ -102,15 +102,15 @@ class _Boosting(BaseLearner):
     ) -> Self:
         """Fit, and stop early by the `validation` rows (X, y, weights) or by some of these."""
         deadline = Deadline(self.max_seconds)
-        training, judging = self._training_rows(X, y, sample_weight), None
+        training, held_out = self._training_rows(X, y, sample_weight), None
         if self.patience is not None and validation is not None:
-            judging = self._validation_rows(*validation)
+            held_out = self._validation_rows(*validation)
         elif self.patience is not None:
-            training, judging = self._set_aside(training)
-        self._boost(training, judging, deadline)
+            training, held_out = self._split_validation_set(training)
+        self._boost(training, held_out, deadline)
         return self
 
-    def _validation_rows(self, X: Matrix, y: ArrayLike, weights: ArrayLike | None) -> Rows:
+    def _validation_rows(self, X: Matrix, y: ArrayLike, weights: ArrayLike | None) -> WeightedRows:
         X, targets = self._new_rows(X), np.asarray(y)
         if targets.shape != X.shape[:1]:
             raise InputError(f"There are {X.shape[0]} validation rows, but {len(targets)} targets.")
@@ -120,7 +120,7 @@ class _Boosting(BaseLearner):
         known = np.flatnonzero(np.isin(targets, self.classes_))
         return X[known], np.searchsorted(self.classes_, targets[known]), weights[known]
 
-    def _set_aside(self, rows: Rows) -> tuple[Rows, Rows | None]:
+    def _split_validation_set(self, rows: WeightedRows) -> tuple[WeightedRows, WeightedRows | None]:
         X, y, weights = rows
         aside = even_folds(X, y, STOPPING_FOLDS, self._seed()) == 0
         informative = len(y)
@@ -133,7 +133,9 @@ class _Boosting(BaseLearner):
             return rows, None
         return (X[~aside], y[~aside], weights[~aside]), (X[aside], y[aside], weights[aside])
 
-    def _boost(self, training: Rows, judging: Rows | None, deadline: Deadline) -> None:
+    def _boost(
+        self, training: WeightedRows, held_out: WeightedRows | None, deadline: Deadline
+    ) -> None:
         lightgbm = _import_lightgbm()
         X, y, weights = training
         preparation, categorical = None, list(self.categorical)
@@ -162,11 +164,13 @@ class _Boosting(BaseLearner):
         rows = dataset(X, y, weights)
         booster = lightgbm.Booster(settings, rows)
         least_gain = 0.0
-        if judging is not None and judging[2].any():
-            least_gain = LEAST_EVIDENCE / len(judging[1]) if self._n_classes else 0.0
-            shares = self._like_training(judging, training)
-            judged = judging[0] if preparation is None else preparation.transform(judging[0])
-            booster.add_valid(dataset(judged, judging[1], shares, reference=rows), "judging")
+        if held_out is not None and held_out[2].any():
+            least_gain = LEAST_EVIDENCE / len(held_out[1]) if self._n_classes else 0.0
+            shares = self._like_training(held_out, training)
+            held_out_X = held_out[0] if preparation is None else preparation.transform(held_out[0])
+            booster.add_valid(
+                dataset(held_out_X, held_out[1], shares, reference=rows), "validation"
+            )
         booster.best_iteration = self.n_estimators_ = self._run_rounds(
             booster, least_gain, deadline
         )
@@ -179,9 +183,9 @@ class _Boosting(BaseLearner):
             trees if preparation is None else Prepared(self.n_features_in_, preparation, trees)
         )
 
-    def _like_training(self, judging: Rows, training: Rows) -> Floats:
+    def _like_training(self, held_out: WeightedRows, training: WeightedRows) -> Floats:
         """Weights that give the classes their shares in training, which may be resampled."""
-        _, y, weights = judging
+        _, y, weights = held_out
         if not self._n_classes:
             return weights
         totals = np.bincount(y, weights)[y]

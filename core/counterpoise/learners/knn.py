@@ -17,7 +17,7 @@ from counterpoise.learners.base import (
 )
 from counterpoise.learners.linear import NumberScaling
 from counterpoise.learners.preparing import fit_preparation
-from counterpoise.learners.thinning import thin
+from counterpoise.learners.subsampling import subsample
 from counterpoise.method import declare
 from counterpoise.scoring import Examples, Nearest, Prepared
 from counterpoise.scoring.predictors.nearest import unit_length
@@ -60,8 +60,8 @@ class _Neighbors(BaseLearner):
             weights=weights,
         )
         if len(y) > self.max_rows:
-            kept, stands_for = thin(y, self.max_rows, self._generator())
-            rows, y, weights = rows[kept], y[kept], weights[kept] * stands_for
+            kept, sampling_weights = subsample(y, self.max_rows, self._generator())
+            rows, y, weights = rows[kept], y[kept], weights[kept] * sampling_weights
             self.warnings_.append(
                 f"The neighbour model keeps {self.max_rows:,} rows, the rarest among them."
             )

@@ -22,7 +22,7 @@ from counterpoise.learners.base import (
     mean_and_spread,
 )
 from counterpoise.learners.preparing import fit_preparation
-from counterpoise.learners.thinning import thin
+from counterpoise.learners.subsampling import subsample
 from counterpoise.method import declare
 from counterpoise.scoring import Prepared, Trees, from_sklearn
 from counterpoise.scoring.blocks import dense_columns
@@ -91,11 +91,11 @@ class _Tree(BaseLearner):
         )
         if len(y) <= most:
             return rows, y, weights
-        kept, stands_for = thin(y, int(most), self._generator())
+        kept, sampling_weights = subsample(y, int(most), self._generator())
         self.warnings_.append(
             f"For lack of time the tree learnt from {len(kept):,} rows, the rarest among them."
         )
-        return rows[kept], y[kept], weights[kept] * stands_for
+        return rows[kept], y[kept], weights[kept] * sampling_weights
 
 
 def _ranked(plain: Floats, rows: Matrix) -> Matrix:

@@ -13,9 +13,9 @@ from sklearn.utils import get_tags
 from counterpoise.learners.base import BaseClassifier, Categorical, Deadline, Seed
 from counterpoise.learners.forests import RandomForestClassifier
 from counterpoise.learners.forests.binning import Bins
+from counterpoise.learners.forests.building import ForestBuilder, Grown
 from counterpoise.learners.forests.growing import Growth
-from counterpoise.learners.forests.planting import Grown, Planting
-from counterpoise.learners.thinning import draw, rows_of_each
+from counterpoise.learners.subsampling import draw, rows_of_each
 from counterpoise.method import Nested, declare
 from counterpoise.scoring import Average, Predictor
 from counterpoise.types import Codes, Floats, Indices, Matrix
@@ -132,11 +132,11 @@ class _BalancedForest(RandomForestClassifier):
 
     cap: int
 
-    def _planting(self, bins: Bins, y: Codes, weights: Floats, how: Growth) -> Planting:
-        return _BalancedPlanting(bins, y, weights, how, self.cap)
+    def _builder(self, bins: Bins, y: Codes, weights: Floats, how: Growth) -> ForestBuilder:
+        return _BalancedBuilder(bins, y, weights, how, self.cap)
 
 
-class _BalancedPlanting(Planting):
+class _BalancedBuilder(ForestBuilder):
     def __init__(self, bins: Bins, y: Codes, weights: Floats, how: Growth, cap: int) -> None:
         super().__init__(bins, y, weights, how)
         self.classes, self.cap = rows_of_each(y), cap

@@ -26,7 +26,7 @@ LEAST_PSI, FALSE_ALARMS = 0.1, 0.002
 LEAST_SHARE_FACTOR = 1.25
 
 
-class Bins(BaseModel):
+class FeatureHistogram(BaseModel):
     """One feature in training. `points` are a number's cuts, or the codes of common categories."""
 
     feature: int = Field(ge=0)
@@ -48,7 +48,7 @@ class Reference(BaseModel):
     """The training rows in outline, as a model's `extras` hold them."""
 
     version: Literal[1] = 1
-    bins: list[Bins]
+    bins: list[FeatureHistogram]
 
     @classmethod
     def of(cls, model: Model) -> Self:
@@ -81,7 +81,7 @@ def with_reference(model: Model, X: Matrix) -> Model:
             points = np.unique(
                 np.sort(known)[np.arange(1, N_BINS)[: len(known)] * len(known) // N_BINS]
             )
-        bins = Bins(feature=feature, is_category=is_category, points=points.tolist())
+        bins = FeatureHistogram(feature=feature, is_category=is_category, points=points.tolist())
         bins.counts = bins.count(values).astype(int).tolist()
         outlined.append(bins)
     reference = Reference(bins=outlined).model_dump()
@@ -89,7 +89,7 @@ def with_reference(model: Model, X: Matrix) -> Model:
 
 
 @dataclass(frozen=True)
-class Census:
+class DriftHistogram:
     """Counts of some rows, which add up over the partitions of a file.
 
     `counts` stand for all the rows, and come from `n_sampled` of them. `moments` are the sums of
@@ -113,8 +113,8 @@ class Census:
         )
         return cls(len(scores), len(sample), counts, np.array([chances.sum(), (chances**2).sum()]))
 
-    def __add__(self, other: "Census") -> "Census":
-        return Census(
+    def __add__(self, other: "DriftHistogram") -> "DriftHistogram":
+        return DriftHistogram(
             self.n_rows + other.n_rows,
             self.n_sampled + other.n_sampled,
             [mine + theirs for mine, theirs in zip(self.counts, other.counts, strict=True)],
@@ -151,8 +151,8 @@ class Census:
 def check_drift(model: Model, rows: Any) -> Drift:
     """Compare a frame or a list of dicts with the model's training rows."""
     reference, X = Reference.of(model), model.encode(rows).X
-    census = Census.take(model, reference, X, model.score_matrix(X), SAMPLE_ROWS)
-    return census.drift(model, reference)
+    histogram = DriftHistogram.take(model, reference, X, model.score_matrix(X), SAMPLE_ROWS)
+    return histogram.drift(model, reference)
 
 
 def _sample(model: Model, X: Matrix, n_rows: int) -> Floats:
@@ -180,7 +180,7 @@ def _compare(before: Floats, now: Floats, level: float) -> tuple[float, bool]:
     return psi, bool(statistic > bar)
 
 
-def _rare_share(model: Model, census: Census) -> RareShare | None:
+def _rare_share(model: Model, histogram: DriftHistogram) -> RareShare | None:
     """The share at which the classes' mean held-out scores mix to the mean of these rows."""
     if model.held_out is None or model.policy is None:
         return None
@@ -195,11 +195,11 @@ def _rare_share(model: Model, census: Census) -> RareShare | None:
     rare, rare_doubt = _mean_and_its_variance(chances, rows.weights * is_rare)
     if rare - usual <= Z * math.sqrt(usual_doubt + rare_doubt) + 1e-9:
         return unknown
-    mean, square = census.moments / census.n_rows
+    mean, square = histogram.moments / histogram.n_rows
     value = float(np.clip((mean - usual) / (rare - usual), 0, 1))
     # A few rows may by luck hold no rare one, so their spread is taken as no less than training's.
     spread = max(square - mean**2, float(np.cov(chances, aweights=rows.weights, ddof=0)))
-    variance = spread / census.n_rows + (1 - value) ** 2 * usual_doubt + value**2 * rare_doubt
+    variance = spread / histogram.n_rows + (1 - value) ** 2 * usual_doubt + value**2 * rare_doubt
     error = math.sqrt(variance) / (rare - usual)
     is_large = not 1 / LEAST_SHARE_FACTOR < value / training < LEAST_SHARE_FACTOR
     is_sure = abs(value - training) > -NormalDist().inv_cdf(FALSE_ALARMS / 2) * error

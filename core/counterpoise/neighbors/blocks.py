@@ -62,7 +62,7 @@ def summer(
             # Rounding error must not decide between texts that are equally far.
             np.abs(out.round(11, out=out), out=out)
         scratch = np.empty((target.dense.shape[1], CHUNK))
-        add_block(source.dense, rows, target.dense, columns, *space.ruler, out, scratch)
+        add_block(source.dense, rows, target.dense, columns, *space.metric_weights, out, scratch)
 
     return add_sums
 
@@ -75,6 +75,6 @@ def _measure(
     def work(part: slice) -> None:
         add_sums(rows[part], out[part])
 
-    step = max(20, TASK_TERMS // max(n_columns * len(space.ruler.scale), 1))
+    step = max(20, TASK_TERMS // max(n_columns * len(space.metric_weights.scale), 1))
     for_slices(work, len(rows), step, space.n_jobs)
     return out

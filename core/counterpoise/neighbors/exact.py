@@ -1,4 +1,4 @@
-"""The float64 kernels that define every result. They return sums of terms, see `Ruler`."""
+"""The float64 kernels that define every result. They return sums of terms, see `MetricWeights`."""
 
 import numpy as np
 

@@ -9,7 +9,7 @@ from counterpoise.errors import InputError
 from counterpoise.neighbors import uncompiled
 from counterpoise.neighbors.blocks import BLOCK_PAIRS, summer
 from counterpoise.neighbors.exact import select
-from counterpoise.neighbors.lanes import LANES
+from counterpoise.neighbors.simd import SIMD_WIDTH
 from counterpoise.neighbors.space import Points, Space
 from counterpoise.neighbors.threads import for_slices
 from counterpoise.neighbors.tree import (
@@ -26,7 +26,7 @@ from counterpoise.types import Floats, Indices
 
 # Up to this many terms, measuring every pair is quicker than building a tree.
 FEW_TERMS = 1 << 19
-# Among up to this many rows, a glance at some costs as much as a search of all.
+# Among up to this many rows, an approximate search costs as much as an exact one.
 FEW_ROWS = 1_000
 # NumPy measures this many terms in a tenth of the time that the kernels take to compile, once.
 TERMS_BEFORE_COMPILING = 1 << 28
@@ -85,7 +85,7 @@ class Index:
         sums = np.full(found.shape, np.inf)
         if within is not None:
             sums[:] = within[:, None]
-        if max_rows and self.can_glance(len(rows)):
+        if max_rows and self.can_approximate(len(rows)):
             self._walk(source.dense, rows, own, found, sums, max_rows)
         elif not self._is_worth_compiling(len(rows)):
             self._scan_uncompiled(source.dense, rows, own, found, sums)
@@ -96,12 +96,12 @@ class Index:
         sums[found < 0] = np.inf
         return found, sums
 
-    def can_glance(self, n_queries: int) -> bool:
+    def can_approximate(self, n_queries: int) -> bool:
         """Whether `max_rows` saves any work."""
         return len(self.space) > FEW_ROWS and self._tree_is_quicker(n_queries)
 
     def _tree_is_quicker(self, n_queries: int) -> bool:
-        n_terms = n_queries * len(self.among) * np.count_nonzero(self.space.ruler.scale)
+        n_terms = n_queries * len(self.among) * np.count_nonzero(self.space.metric_weights.scale)
         return bool(self.space.points.words is None and n_terms > FEW_TERMS)
 
     def _is_worth_compiling(self, n_queries: int) -> bool:
@@ -109,7 +109,7 @@ class Index:
         if is_walk_compiled() or self.space.points.words is not None:
             return True
         n_pairs = n_queries * len(self.among) + PAIRS_A_CALL
-        Index._n_terms_uncompiled += n_pairs * len(self.space.ruler.scale)
+        Index._n_terms_uncompiled += n_pairs * len(self.space.metric_weights.scale)
         return Index._n_terms_uncompiled > TERMS_BEFORE_COMPILING
 
     def _scan_uncompiled(
@@ -119,7 +119,7 @@ class Index:
 
         def work(part: slice) -> None:
             block = np.zeros((len(rows[part]), len(self.among)))
-            uncompiled.add_block(source[rows[part]], columns, self.space.ruler, block)
+            uncompiled.add_block(source[rows[part]], columns, self.space.metric_weights, block)
             uncompiled.select(block, own[part], self.among, found[part], sums[part])
 
         if len(self.among):
@@ -140,7 +140,7 @@ class Index:
 
     @cached_property
     def _sketch(self) -> Sketch:
-        return fit_sketch(self.space.points.dense, self.space.ruler)
+        return fit_sketch(self.space.points.dense, self.space.metric_weights)
 
     @cached_property
     def _tree(self) -> Tree:
@@ -163,7 +163,7 @@ class Index:
         max_rows: int,
     ) -> None:
         space, tree, width = self.space, self._tree, len(self._sketch.columns)
-        longest = max(1, SKETCH_CELLS // width // LANES) * LANES
+        longest = max(1, SKETCH_CELLS // width // SIMD_WIDTH) * SIMD_WIDTH
         homes = np.empty(len(rows), dtype=np.intp)
 
         def locate(part: slice) -> None:
@@ -180,18 +180,20 @@ class Index:
             walk(
                 tree,
                 self._sketch.n_plain,
-                space.ruler,
+                space.metric_weights,
                 space.points.dense,
                 source,
                 rows[at],
                 own[at],
                 *self._draw(source, rows[at]),
                 homes[at],
-                -(-max_rows // LANES),
+                -(-max_rows // SIMD_WIDTH),
                 part_found,
                 part_sums,
             )
             found[at], sums[at] = part_found, part_sums
 
-        n_packets = max(TASK_TERMS // (LANES * max_rows * width), len(rows) // (64 * LANES), 1)
-        for_slices(work, len(rows), min(n_packets * LANES, longest), space.n_jobs)
+        n_packets = max(
+            TASK_TERMS // (SIMD_WIDTH * max_rows * width), len(rows) // (64 * SIMD_WIDTH), 1
+        )
+        for_slices(work, len(rows), min(n_packets * SIMD_WIDTH, longest), space.n_jobs)

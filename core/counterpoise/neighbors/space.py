@@ -26,7 +26,7 @@ class Points(NamedTuple):
     words: Any = None
 
 
-class Ruler(NamedTuple):
+class MetricWeights(NamedTuple):
     """How the dense columns add up to a distance, in the form that the kernels take.
 
     A column's term is |difference| * scale. A gap stands at `fill`, except in a capped column:
@@ -44,7 +44,7 @@ class Space:
     """The rows of a matrix under one metric. Dense input is shared, not copied."""
 
     points: Points
-    ruler: Ruler
+    metric_weights: MetricWeights
     layout: "_Layout"
     n_jobs: int | None = None
 
@@ -60,7 +60,9 @@ class Space:
         """Learn the columns' scales. Only `hvdm` needs `y`. `n_jobs=None` uses every core."""
         layout = _Layout.fit(X, categorical, metric, y)
         points = layout.place(X)
-        return cls(points, _fit_ruler(points.dense, layout, metric, n_jobs), layout, n_jobs)
+        return cls(
+            points, _fit_metric_weights(points.dense, layout, metric, n_jobs), layout, n_jobs
+        )
 
     def __len__(self) -> int:
         return len(self.points.dense)
@@ -82,14 +84,14 @@ class Space:
 
     def finish(self, sums: Floats) -> Floats:
         """Turn the kernels' sums of terms into distances, in place."""
-        if self.ruler.squared:
+        if self.metric_weights.squared:
             return np.sqrt(sums, out=sums)
         return np.divide(sums, self.sum_at(1.0), out=sums)
 
     def sum_at(self, distance: float) -> float:
         """The sum of terms that `finish` turns into `distance`."""
-        n_terms = int(np.count_nonzero(self.ruler.scale)) + (self.points.words is not None)
-        return distance**2 if self.ruler.squared else distance * max(n_terms, 1)
+        n_terms = int(np.count_nonzero(self.metric_weights.scale)) + (self.points.words is not None)
+        return distance**2 if self.metric_weights.squared else distance * max(n_terms, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +176,9 @@ def _look_up(codes: Floats, values: Floats, shares: Floats) -> Floats:
     return shares.take(np.where(values.take(at, mode="clip") == codes, at, -1), axis=0)
 
 
-def _fit_ruler(dense: Floats, layout: _Layout, metric: Metric, n_jobs: int | None) -> Ruler:
+def _fit_metric_weights(
+    dense: Floats, layout: _Layout, metric: Metric, n_jobs: int | None
+) -> MetricWeights:
     is_code = layout.is_code
     unscaled = is_code
     if layout.shares:
@@ -193,7 +197,7 @@ def _fit_ruler(dense: Floats, layout: _Layout, metric: Metric, n_jobs: int | Non
         spread = np.ones_like(spread)
     scale = np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 1e-300)
     scale[unscaled] = 1.0
-    return Ruler(scale, mean, capped, metric != "gower")
+    return MetricWeights(scale, mean, capped, metric != "gower")
 
 
 def moments(X: Floats, ddof: int = 0, n_jobs: int | None = 1) -> tuple[Floats, Floats, Mask]:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.compiling import helper, kernel
-from counterpoise.neighbors.lanes import LANES
-from counterpoise.neighbors.space import Ruler
+from counterpoise.neighbors.simd import SIMD_WIDTH
+from counterpoise.neighbors.space import MetricWeights
 from counterpoise.neighbors.threads import for_slices
 from counterpoise.types import Floats, Indices
 
@@ -44,15 +44,15 @@ class Tree(NamedTuple):
     cuts: Singles
 
 
-def fit_sketch(X: Floats, ruler: Ruler) -> Sketch:
-    used = ruler.scale > 0
-    plain = np.flatnonzero(used & ~ruler.capped)
-    columns = np.concatenate([plain, np.flatnonzero(used & ruler.capped)])
+def fit_sketch(X: Floats, metric_weights: MetricWeights) -> Sketch:
+    used = metric_weights.scale > 0
+    plain = np.flatnonzero(used & ~metric_weights.capped)
+    columns = np.concatenate([plain, np.flatnonzero(used & metric_weights.capped)])
     # A median keeps most rows near zero, where float32 is precise, whatever the outliers.
     sample = np.sort(X[:: max(1, len(X) // 15), columns], axis=0)
-    median, fill = sample[len(sample) // 2], ruler.fill[columns]
+    median, fill = sample[len(sample) // 2], metric_weights.fill[columns]
     centre = np.where(np.isnan(median), fill, median)
-    return Sketch(columns, centre, ruler.scale[columns], fill, len(plain))
+    return Sketch(columns, centre, metric_weights.scale[columns], fill, len(plain))
 
 
 def build_tree(
@@ -63,17 +63,17 @@ def build_tree(
     earlier = np.zeros_like(rows)
     _count_copies(X.view(np.int64), rows, slots, earlier)
     rows = rows[earlier < max_copies]
-    n_tiles, width = -(-len(rows) // LANES), len(sketch.columns)
+    n_tiles, width = -(-len(rows) // SIMD_WIDTH), len(sketch.columns)
     points = np.empty((len(rows), width), dtype=np.float32)
 
     def draw(part: slice) -> None:
         draw_sketch(X, rows[part], *sketch, points[part], np.empty(len(rows[part])))
 
-    for_slices(draw, len(rows), TASK_TILES * LANES, n_jobs)
+    for_slices(draw, len(rows), TASK_TILES * SIMD_WIDTH, n_jobs)
     n_nodes = 2 * n_tiles - 1
     tree = Tree(
         np.arange(len(rows)),
-        np.empty((n_tiles, width, LANES), dtype=np.float32),
+        np.empty((n_tiles, width, SIMD_WIDTH), dtype=np.float32),
         np.empty((n_nodes, width), dtype=np.float32),
         np.empty((n_nodes, width), dtype=np.float32),
         np.full((n_nodes, 2), (0, n_tiles)),
@@ -179,7 +179,11 @@ def _split(
         half = (stop - first) // 2
         spans[node + 1, 0], spans[node + 1, 1] = first, first + half
         spans[node + 2 * half, 0], spans[node + 2 * half, 1] = first + half, stop
-        start, end, middle = first * LANES, min(stop * LANES, len(order)), (first + half) * LANES
+        start, end, middle = (
+            first * SIMD_WIDTH,
+            min(stop * SIMD_WIDTH, len(order)),
+            (first + half) * SIMD_WIDTH,
+        )
         for j in range(len(spread)):
             spread[j] = 0.0
         stride = (end - start) // (2 * SAMPLE) + 1
@@ -241,8 +245,8 @@ def _fill(
             continue
         for j in range(points.shape[1]):
             low[node, j], high[node, j] = np.inf, -np.inf
-        for lane in range(LANES):
-            row = order[min(first * LANES + lane, len(order) - 1)]
+        for lane in range(SIMD_WIDTH):
+            row = order[min(first * SIMD_WIDTH + lane, len(order) - 1)]
             for j in range(points.shape[1]):
                 value = tiles[first, j, lane] = points[row, j]
                 low[node, j], high[node, j] = min(low[node, j], value), max(high[node, j], value)

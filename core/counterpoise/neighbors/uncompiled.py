@@ -5,21 +5,21 @@ It is ten times slower, which a small table never notices, and gives the same su
 
 import numpy as np
 
-from counterpoise.neighbors.space import Ruler
+from counterpoise.neighbors.space import MetricWeights
 from counterpoise.types import Floats, Indices
 
 
-def add_block(A: Floats, columns: Floats, ruler: Ruler, out: Floats) -> None:
+def add_block(A: Floats, columns: Floats, metric_weights: MetricWeights, out: Floats) -> None:
     """Add the sums from the rows of `A` to the rows whose `columns` are given."""
     sizes = np.empty_like(out)
-    for j in np.flatnonzero(ruler.scale):
+    for j in np.flatnonzero(metric_weights.scale):
         a, b = A[:, j], columns[j]
-        if not ruler.capped[j]:
-            a, b = (np.where(np.isnan(side), ruler.fill[j], side) for side in (a, b))
+        if not metric_weights.capped[j]:
+            a, b = (np.where(np.isnan(side), metric_weights.fill[j], side) for side in (a, b))
         np.subtract.outer(a, b, out=sizes)
-        sizes *= ruler.scale[j]
-        (np.square if ruler.squared else np.abs)(sizes, out=sizes)
-        if ruler.capped[j]:
+        sizes *= metric_weights.scale[j]
+        (np.square if metric_weights.squared else np.abs)(sizes, out=sizes)
+        if metric_weights.capped[j]:
             np.fmin(sizes, 1.0, out=sizes)
             sizes[np.ix_(np.isnan(a), np.isnan(b))] = 0.0
         out += sizes

@@ -11,8 +11,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from counterpoise.compiling import helper, kernel
 from counterpoise.neighbors.exact import keep_best, term
-from counterpoise.neighbors.lanes import LANES, measure_tile, reach_box
-from counterpoise.neighbors.space import Ruler
+from counterpoise.neighbors.simd import SIMD_WIDTH, measure_tile, reach_box
+from counterpoise.neighbors.space import MetricWeights
 from counterpoise.neighbors.tree import Singles, Tree
 from counterpoise.types import Floats, Indices
 
@@ -23,7 +23,7 @@ MAX_DEPTH = 64
 def walk(
     tree: Tree,
     n_plain: int,
-    ruler: Ruler,
+    metric_weights: MetricWeights,
     X: Floats,
     source: Floats,
     rows: Indices,
@@ -41,11 +41,11 @@ def walk(
     `homes` of its middle query, and gives up after `max_tiles` tiles.
     """
     k, width = found.shape[1], points.shape[1]
-    room = 4 * k + 2 * LANES
+    room = 4 * k + 2 * SIMD_WIDTH
     _walk(
         *tree[:5],
         n_plain,
-        ruler,
+        metric_weights,
         X,
         source,
         rows,
@@ -56,13 +56,13 @@ def walk(
         max_tiles,
         found,
         sums,
-        np.zeros((width, LANES), dtype=np.float32),
-        np.empty(LANES, dtype=np.float32),
-        np.empty((LANES, k), dtype=np.float32),
-        np.empty(2 * LANES, dtype=np.float32),
-        np.empty((LANES, room), dtype=np.intp),
-        np.empty((LANES, room), dtype=np.float32),
-        np.zeros(LANES, dtype=np.intp),
+        np.zeros((width, SIMD_WIDTH), dtype=np.float32),
+        np.empty(SIMD_WIDTH, dtype=np.float32),
+        np.empty((SIMD_WIDTH, k), dtype=np.float32),
+        np.empty(2 * SIMD_WIDTH, dtype=np.float32),
+        np.empty((SIMD_WIDTH, room), dtype=np.intp),
+        np.empty((SIMD_WIDTH, room), dtype=np.float32),
+        np.zeros(SIMD_WIDTH, dtype=np.intp),
         np.empty(MAX_DEPTH, dtype=np.intp),
     )
 
@@ -90,7 +90,7 @@ def _walk(
     high: Singles,
     spans: Indices,
     n_plain: int,
-    ruler: Ruler,
+    metric_weights: MetricWeights,
     X: Floats,
     source: Floats,
     rows: Indices,
@@ -111,10 +111,10 @@ def _walk(
     stack: Indices,
 ) -> None:
     # One function, with its scratch passed in: calls that take arrays cost more than a tile does.
-    scale, fill, capped, squared = ruler
+    scale, fill, capped, squared = metric_weights
     k, width = found.shape[1], points.shape[1]
-    for base in range(0, len(rows), LANES):
-        n_queries = min(LANES, len(rows) - base)
+    for base in range(0, len(rows), SIMD_WIDTH):
+        n_queries = min(SIMD_WIDTH, len(rows) - base)
         queries = points[base : base + n_queries]
         for q in range(n_queries):
             limits[q] = _widen(sums[base + q, k - 1], slack[base + q], width, squared)
@@ -151,13 +151,13 @@ def _walk(
                 while hits:
                     lane = trailing_zeros(hits)
                     hits &= hits - 1
-                    q, total = one if lane < LANES else two, measured[lane]
-                    at = first * LANES + (lane & (LANES - 1))
+                    q, total = one if lane < SIMD_WIDTH else two, measured[lane]
+                    at = first * SIMD_WIDTH + (lane & (SIMD_WIDTH - 1))
                     if total > limits[q] or at >= len(tree_rows) or tree_rows[at] == own[base + q]:
                         continue
                     listed[q, n_listed[q]], listed_sums[q, n_listed[q]] = tree_rows[at], total
                     n_listed[q] += 1
-                    to_settle |= (n_listed[q] + LANES > listed.shape[1]) << q
+                    to_settle |= (n_listed[q] + SIMD_WIDTH > listed.shape[1]) << q
                     for rank in range(k):
                         ahead = least[q, rank]
                         least[q, rank], total = min(ahead, total), max(ahead, total)

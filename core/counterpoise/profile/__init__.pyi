@@ -1,4 +1,5 @@
 from .checks import check_outliers, check_profile
+from .leakage.screening import check_leakage
 from .measures.complexity import MEASURES, measure_complexity
 from .measures.quick import QUICK_MEASURES, quick_measures
 from .outliers import find_outliers
@@ -7,7 +8,6 @@ from .report.projection import project_resampling
 from .report.values import profile_values
 from .results import BeforeAfter, Outliers, Profile
 from .specs import OutlierSpec, ProfileSpec
-from .traps.screening import find_traps
 
 __all__ = [
     "MEASURES",
@@ -17,10 +17,10 @@ __all__ = [
     "Outliers",
     "Profile",
     "ProfileSpec",
+    "check_leakage",
     "check_outliers",
     "check_profile",
     "find_outliers",
-    "find_traps",
     "measure_complexity",
     "profile",
     "profile_values",

@@ -16,7 +16,7 @@ from counterpoise.sampling.inputs.arrays import ArrayInput
 from counterpoise.sampling.inputs.frames import FrameInput, read_frame
 from counterpoise.sampling.inputs.targets import TargetInput
 from counterpoise.sampling.params import Shares
-from counterpoise.sampling.rows import ORIGINS, Outcome, Rows
+from counterpoise.sampling.rows import ORIGINS, SamplerInput, SamplerOutput
 from counterpoise.tables import MAX_CLASSES
 from counterpoise.types import Indices, Label
 
@@ -33,7 +33,7 @@ def parameters(sampler: type[T]) -> type[T]:
 
 @parameters
 class BaseSampler(BaseEstimator):
-    """A sampler implements `resample`, from checked `Rows` to an `Outcome`.
+    """A sampler implements `resample`, from checked `SamplerInput` to an `SamplerOutput`.
 
     Parameters
     ----------
@@ -69,7 +69,7 @@ class BaseSampler(BaseEstimator):
     random_state: int | np.random.RandomState | None = None
     n_jobs: int | None = None
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         raise NotImplementedError
 
     def check_counts(self, counts: Indices, labels: list[Label], n_columns: int) -> None:
@@ -109,7 +109,9 @@ class BaseSampler(BaseEstimator):
         self.fit_resample(X, y)
         return self
 
-    def run(self, source: ArrayInput | FrameInput, y: NDArray[Any], labels: list[Label]) -> Outcome:
+    def run(
+        self, source: ArrayInput | FrameInput, y: NDArray[Any], labels: list[Label]
+    ) -> SamplerOutput:
         """Resample input that has been read, and set the attributes. Numbers have no `labels`."""
         sampler = self.checked()
         if not source.n_rows:
@@ -118,7 +120,7 @@ class BaseSampler(BaseEstimator):
             raise InputError(NO_FEATURES.format(self.declaration.name))
         rng, warnings = check_random_state(sampler.random_state), list(source.warnings)
         context = (source.categorical, source.integers, rng, sampler.n_jobs, warnings)
-        rows = Rows(source.matrix, y, labels, *context)
+        rows = SamplerInput(source.matrix, y, labels, *context)
         if labels:
             sampler.check(rows.counts, labels, source.width)
         outcome = sampler.resample(rows)

@@ -6,7 +6,7 @@ from counterpoise.method import declare
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.base import Oversampler
-from counterpoise.sampling.rows import Outcome, Rows
+from counterpoise.sampling.rows import SamplerInput, SamplerOutput
 from counterpoise.sampling.synthesis import copies
 from counterpoise.sampling.under.base import Undersampler
 
@@ -18,8 +18,8 @@ class NoResampling(BaseSampler):
 
     reads_cells = False
 
-    def resample(self, rows: Rows) -> Outcome:
-        return Outcome(np.arange(len(rows)))
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
+        return SamplerOutput(np.arange(len(rows)))
 
 
 @declare("resampler", "random_over", cost=cost(0.5), family="oversampler")
@@ -29,12 +29,12 @@ class RandomOver(Oversampler):
 
     reads_cells = False
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         added = [
             copies(rows, rows.rng.choice(rows.of_class(code), n_new))
             for code, n_new in self.shortfalls(rows)
         ]
-        return Outcome(np.arange(len(rows)), added)
+        return SamplerOutput(np.arange(len(rows)), added)
 
 
 @declare("resampler", "random_under", cost=cost(0.1), family="undersampler")
@@ -44,8 +44,8 @@ class RandomUnder(Undersampler):
 
     reads_cells = False
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         is_kept = np.ones(len(rows), dtype=bool)
         for code, size in self.surpluses(rows):
             is_kept[rows.rng.permutation(rows.of_class(code))[size:]] = False
-        return Outcome(np.flatnonzero(is_kept))
+        return SamplerOutput(np.flatnonzero(is_kept))

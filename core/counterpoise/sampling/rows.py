@@ -32,7 +32,7 @@ class NewRows(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SamplerOutput:
     """The positions of the rows that stay, ascending, and the rows that follow them."""
 
     kept: Indices
@@ -85,7 +85,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class SamplerInput:
     """Checked input: float64 `X`, and `y` as numbers or as positions in `labels`.
 
     `held_back` counts, for each class, rows that are absent but count towards its ratio.
@@ -137,7 +137,7 @@ class Rows:
         y = self.y if self.labels else None
         return Space.fit(self.X, self.categorical.tolist(), metric, y, self.n_jobs)
 
-    def after(self, outcome: Outcome) -> Self:
+    def after(self, outcome: SamplerOutput) -> Self:
         """The rows as `outcome` leaves them, for a further stage."""
         return replace(self, X=outcome.matrix(self.X, self.n_jobs), y=outcome.targets(self.y))
 

@@ -9,19 +9,19 @@ from scipy import sparse
 
 from counterpoise.compiling import kernel
 from counterpoise.neighbors import as_dense, for_slices, moments, plain_columns
-from counterpoise.sampling.rows import NewRows, Rows
+from counterpoise.sampling.rows import NewRows, SamplerInput
 from counterpoise.types import Floats, Indices, Matrix
 
 BLOCK_CELLS = 1 << 16
 TASK_BLOCKS = 8
 
 
-def copies(rows: Rows, parents: Indices) -> NewRows:
+def copies(rows: SamplerInput, parents: Indices) -> NewRows:
     alone = np.full(len(parents), -1)
     return NewRows(rows.X[parents], rows.y[parents], parents, alone, np.zeros(len(parents), bool))
 
 
-def interpolate(rows: Rows, parents: Indices, partners: Indices, steps: Floats) -> NewRows:
+def interpolate(rows: SamplerInput, parents: Indices, partners: Indices, steps: Floats) -> NewRows:
     """Rows at `steps` of the way from `parents` to `partners`, with the parents' targets.
 
     What cannot be split, a category or a gap, comes from the partner with probability `step`,
@@ -66,7 +66,7 @@ def _step_between(X: Floats, starts: Indices, ends: Indices, steps: Floats, out:
 
 
 def jitter(
-    rows: Rows, parents: Indices, peers: Indices, factor: float | Floats, *, redraw: bool
+    rows: SamplerInput, parents: Indices, peers: Indices, factor: float | Floats, *, redraw: bool
 ) -> NewRows:
     """`parents` plus Gaussian noise of `factor` times each column's deviation among `peers`.
 
@@ -103,12 +103,12 @@ def round_at_random(values: Floats, rng: np.random.Generator) -> Floats:
     return whole + (rng.random(values.shape) < values - whole)
 
 
-def _generator(rows: Rows) -> np.random.Generator:
+def _generator(rows: SamplerInput) -> np.random.Generator:
     return np.random.default_rng(rows.rng.randint(2**31 - 1))
 
 
 def _in_blocks(
-    rows: Rows, n_rows: int, fill: Callable[[slice, Floats, np.random.Generator], None]
+    rows: SamplerInput, n_rows: int, fill: Callable[[slice, Floats, np.random.Generator], None]
 ) -> Floats:
     """Fill new rows in blocks that fit the cache. The result is the same on any threads."""
     # Room in front, which costs nothing until `Outcome.matrix` puts the old rows there.
@@ -124,7 +124,7 @@ def _in_blocks(
     return out
 
 
-def _split(rows: Rows) -> tuple[Rows, Any, Callable[[Floats], Matrix]]:
+def _split(rows: SamplerInput) -> tuple[SamplerInput, Any, Callable[[Floats], Matrix]]:
     """Sparse rows as their plain columns, their words, and a way to put the first back."""
     is_plain = plain_columns(rows.X, rows.categorical.tolist())
     columns = np.flatnonzero(is_plain)

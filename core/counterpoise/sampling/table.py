@@ -14,7 +14,7 @@ from counterpoise.neighbors import as_dense
 from counterpoise.sampling.base import BaseSampler
 from counterpoise.sampling.inputs.columns import Feature, read_feature
 from counterpoise.sampling.inputs.frames import FrameInput, identifier_warning, with_new_values
-from counterpoise.sampling.rows import ORIGINS, Outcome
+from counterpoise.sampling.rows import ORIGINS, SamplerOutput
 from counterpoise.sampling.specs import Histogram, ResampleReport
 from counterpoise.sampling.synthesis import round_at_random
 from counterpoise.tables import (
@@ -161,7 +161,7 @@ def _values(text: pl.Series, column: Column) -> pl.Series:
 
 
 def _as_text(
-    new: pl.Series, old: pl.Series, text: pl.Series, column: Column, outcome: Outcome
+    new: pl.Series, old: pl.Series, text: pl.Series, column: Column, outcome: SamplerOutput
 ) -> pl.Series:
     """The reverse of `_values`. A row that has its parent's value has its spelling too."""
     made = new.dt.to_string("%F %T%.f") if new.dtype == pl.Datetime else new.cast(pl.String)
@@ -171,7 +171,7 @@ def _as_text(
 
 
 def _new_targets(
-    cells: pl.Series, before: NDArray[Any], after: Floats, outcome: Outcome
+    cells: pl.Series, before: NDArray[Any], after: Floats, outcome: SamplerOutput
 ) -> pl.Series:
     values = after[len(outcome.kept) :]
     if cells.dtype.is_integer():
@@ -179,7 +179,7 @@ def _new_targets(
     return with_new_values(cells, Feature("number", before), values, outcome)
 
 
-def _provenance(outcome: Outcome, numbers: Indices) -> list[pl.Series]:
+def _provenance(outcome: SamplerOutput, numbers: Indices) -> list[pl.Series]:
     origin, parent, partner = PROVENANCE
     return [
         pl.Series(origin, ORIGINS).gather(outcome.origin),

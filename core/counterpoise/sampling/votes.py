@@ -3,18 +3,18 @@
 import numpy as np
 
 from counterpoise.neighbors import Space, nearest
-from counterpoise.sampling.rows import Rows
+from counterpoise.sampling.rows import SamplerInput
 from counterpoise.types import Codes, Indices, Mask
 
 
-def neighbours(rows: Rows, space: Space, k: int, queries: Indices) -> Indices:
+def neighbours(rows: SamplerInput, space: Space, k: int, queries: Indices) -> Indices:
     """The `k` nearest rows of any class, or all other rows where there are fewer."""
     if k >= len(rows):
         rows.warnings.append(f"{len(rows)} rows are too few for {k} neighbours; all were used.")
     return nearest(space, min(k, len(rows) - 1), queries)[0]
 
 
-def count_rivals(y: Codes, code: int, near: Indices) -> Indices:
+def count_other_class(y: Codes, code: int, near: Indices) -> Indices:
     return (y[near] != code).sum(axis=1)
 
 

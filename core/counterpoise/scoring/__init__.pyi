@@ -12,7 +12,7 @@ from .predictors.levels import Levels
 from .predictors.linear import Linear
 from .predictors.nearest import Nearest
 from .predictors.network import Network
-from .predictors.population import Digest, Population
+from .predictors.population import CompactRules, Population
 from .predictors.preparation import Preparation, Prepared
 from .predictors.radial import Radial
 from .predictors.trees import Trees, from_lightgbm, from_sklearn
@@ -23,8 +23,8 @@ __all__ = [
     "Average",
     "Blend",
     "Calibration",
+    "CompactRules",
     "Condition",
-    "Digest",
     "Examples",
     "Explanation",
     "FeatureRule",

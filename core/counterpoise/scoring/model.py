@@ -15,7 +15,7 @@ from counterpoise.scoring.calibration import Calibration, HeldOut
 from counterpoise.scoring.explaining.explanation import Explanation, RowExplanation
 from counterpoise.scoring.explaining.readable import ReadableRule, describe_rule
 from counterpoise.scoring.explaining.shares import Sources, through
-from counterpoise.scoring.history import History
+from counterpoise.scoring.lags import LagHistory
 from counterpoise.scoring.outputs import logit, output_shares
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.predictors.ensembles import Blend
@@ -50,7 +50,7 @@ class Model:
     calibration: Calibration
     held_out: HeldOut | None = None
     policy: Policy | None = None
-    history: History | None = None
+    history: LagHistory | None = None
     importance: dict[str, float] = field(default_factory=dict)
     extras: dict[str, Any] = field(default_factory=dict)
     lineage: dict[str, Any] = field(default_factory=dict)
@@ -224,7 +224,7 @@ class Model:
             isinstance(self.blend, Blend)
             and isinstance(self.calibration, Calibration)
             and isinstance(self.held_out, HeldOut | None)
-            and isinstance(self.history, History | None)
+            and isinstance(self.history, LagHistory | None)
             and isinstance(self.policy, Policy | None),
             "a part is of the wrong kind",
         )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
-from counterpoise.scoring.outlook import Outlook
+from counterpoise.scoring.intervals import PredictionInterval
 from counterpoise.scoring.storage.checks import require, require_array
 from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Codes, Floats
@@ -29,7 +29,7 @@ class Policy(Record, kind="policy"):
     shift: Floats | None = None
     rule: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
-    outlook: Outlook | None = None
+    outlook: PredictionInterval | None = None
 
     def check(self) -> None:
         require(
@@ -44,7 +44,9 @@ class Policy(Record, kind="policy"):
         )
         require(self.threshold is None or 0 <= self.threshold <= 1, "a threshold is from 0 to 1")
         require(isinstance(self.rule, dict), "the decision's rule must be an object")
-        require(isinstance(self.outlook, Outlook | None), "the outlook is of the wrong kind")
+        require(
+            isinstance(self.outlook, PredictionInterval | None), "the outlook is of the wrong kind"
+        )
         if self.costs is not None:
             require_array(self.costs, "the decision's costs", np.float64, (self.n_classes,) * 2)
         if self.shift is not None:

@@ -8,7 +8,7 @@ from counterpoise.decision import LOWER_IS_BETTER
 from counterpoise.search.members import Assembly
 from counterpoise.search.objective import Objective, Stack
 from counterpoise.search.trials import Trial
-from counterpoise.search.validation.plan import Plan
+from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.types import Floats, Indices
 
 DEFAULT_SCORING_US = 200.0
@@ -37,7 +37,7 @@ class Blender:
     def __init__(
         self,
         objective: Objective,
-        plan: Plan,
+        plan: SplitPlan,
         assembly: Assembly,
         *,
         blends: bool,

@@ -4,7 +4,7 @@ import re
 
 from counterpoise.search.pipeline import describe
 from counterpoise.search.trials import Fit, Trial
-from counterpoise.search.validation.plan import Plan
+from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.tables.table import listed
 
 # How a learner begins the warning that it was stopped.
@@ -31,7 +31,7 @@ def of_fits(fits: list[tuple[Trial, Fit]]) -> list[str]:
     return kept
 
 
-def of_samples(members: list[Trial], plan: Plan, n_rows: int, is_refitted: bool) -> list[str]:
+def of_samples(members: list[Trial], plan: SplitPlan, n_rows: int, is_refitted: bool) -> list[str]:
     sizes = [member.n_rows for member in members]
     if min(sizes) >= plan.n_training and (len(plan.splits) > 1 or is_refitted):
         return []

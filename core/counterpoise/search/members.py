@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from counterpoise.learners.forests.felling import FORESTS, first_trees
+from counterpoise.learners.forests.truncation import FORESTS, truncate_forest
 from counterpoise.scoring import Average, Predictor
 from counterpoise.search.trials import Trial
 
@@ -24,7 +24,7 @@ class Assembly:
     def mean_of_folds(self, trial: Trial) -> Predictor:
         parts = [fit.predictor for fit in trial.fits]
         if (share := _share_kept(trial)) < 1:
-            parts = [first_trees(part, share) for part in parts]
+            parts = [truncate_forest(part, share) for part in parts]
         return parts[0] if len(parts) == 1 else Average(tuple(parts))
 
     def scoring_us(self, trial: Trial) -> float:

@@ -94,5 +94,5 @@ class Objective(ABC):
         """Non-negative weights for one or more members, and the calibration after them."""
 
     @abstractmethod
-    def judge(self, model: Model) -> Verdict:
+    def evaluate_model(self, model: Model) -> Verdict:
         """Decide and evaluate from `model.held_out`."""

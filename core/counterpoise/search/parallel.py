@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from counterpoise.errors import CounterpoiseError
 
 Shared = TypeVar("Shared")
-Job = TypeVar("Job")
+Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
@@ -54,12 +54,12 @@ class Workers(Generic[Shared]):
     def __exit__(self, *error: object) -> None:
         self._stack.close()
 
-    def submit(self, work: Callable[[Shared, Job], Result], job: Job) -> Future[Result]:
+    def submit(self, work: Callable[[Shared, Task], Result], job: Task) -> Future[Result]:
         if self.scheduler is None:
             return self._executor.submit(work, self._handle, job)
         return self._executor.submit(_remotely, work, self._handle, _Parcel(job))
 
-    def map(self, work: Callable[[Shared, Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    def map(self, work: Callable[[Shared, Task], Result], jobs: Iterable[Task]) -> Iterator[Result]:
         """The results in the order of `jobs`, of which only a few are taken ahead."""
         running: list[Future[Result]] = []
         for job in jobs:
@@ -70,17 +70,17 @@ class Workers(Generic[Shared]):
             yield running.pop(0).result()
 
 
-class _Parcel(Generic[Job]):
+class _Parcel(Generic[Task]):
     """Keeps Dask from searching a value for tasks and rebuilding its containers."""
 
-    def __init__(self, content: Job) -> None:
+    def __init__(self, content: Task) -> None:
         self.content = content
 
-    def open(self) -> Job:
+    def open(self) -> Task:
         return self.content
 
 
-def _remotely(work: Callable[[Shared, Job], Result], shared: Shared, job: _Parcel[Job]) -> Result:
+def _remotely(work: Callable[[Shared, Task], Result], shared: Shared, job: _Parcel[Task]) -> Result:
     # For good: a limit that one job lifted on leaving would change its neighbour's sums.
     threadpool_limits(1, user_api="blas")
     return work(shared, job.open())

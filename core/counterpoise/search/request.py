@@ -6,7 +6,7 @@ from counterpoise.search.classification.objective import ClassObjective
 from counterpoise.search.objective import Objective
 from counterpoise.search.regression.objective import RegressionObjective
 from counterpoise.search.specs import TrainSpec
-from counterpoise.search.validation.plan import Plan
+from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.search.validation.roles import Roles, not_features, refuse_resampled, usable_rows
 from counterpoise.tables import Table, infer_task
 
@@ -14,7 +14,7 @@ from counterpoise.tables import Table, infer_task
 def check(table: Table, spec: TrainSpec) -> None:
     """Raise an `InputError` for what cannot work. It reads the cells of `named_columns` only."""
     _, objective, roles = understand(table, spec)
-    Plan.make(objective, roles, spec)
+    SplitPlan.make(objective, roles, spec)
 
 
 def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective, Roles]:

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from counterpoise.errors import InputError
-from counterpoise.learners.thinning import thin
+from counterpoise.learners.subsampling import subsample
 from counterpoise.method import PipelineSpec
 from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import declared_seconds, describe
-from counterpoise.search.trials import Data, Fit, Job, Trial, run_job
-from counterpoise.search.validation.plan import Plan
+from counterpoise.search.trials import Data, Fit, FitTask, Trial, run_job
+from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.types import Floats, Indices
 
 # A fit on fewer rows gains little from threads of its own.
@@ -25,7 +25,7 @@ WORTH_CUTTING = 2.5
 
 
 @dataclass(frozen=True)
-class Request:
+class TrialRequest:
     """A trial to run. A fit that takes `fit_seconds` is told to stop."""
 
     pipeline: PipelineSpec
@@ -40,7 +40,7 @@ class _Started:
     futures: list[Future[Fit]] = field(default_factory=list)
 
 
-class Runner:
+class TrialRunner:
     """Fits pipelines on the splits of a plan. `end` is always a moment of `time.monotonic`.
 
     Attributes
@@ -55,9 +55,9 @@ class Runner:
         self,
         workers: Workers[Data],
         objective: Objective,
-        plan: Plan,
+        plan: SplitPlan,
         seed: int,
-        on_fit: Callable[["Runner", str], None],
+        on_fit: Callable[["TrialRunner", str], None],
     ) -> None:
         self.workers, self.objective, self.plan = workers, objective, plan
         self.seed, self.on_fit = seed, on_fit
@@ -68,7 +68,7 @@ class Runner:
         self._samples: dict[tuple[int, int], tuple[Indices, Floats]] = {}
         self._refusal: InputError | None = None
 
-    def run(self, requests: Sequence[Request], end: float) -> list[Trial]:
+    def run(self, requests: Sequence[TrialRequest], end: float) -> list[Trial]:
         """Try each that there is time for. The very first is tried anyway: a model is needed."""
         before = list(self.trials)
         n_threads = self._threads(len(requests) * len(self.plan.splits))
@@ -120,7 +120,7 @@ class Runner:
         """The threads that each of so many jobs can have."""
         return 1 if self.workers.scheduler else max(self.workers.size // max(n_jobs, 1), 1)
 
-    def _start(self, request: Request, end: float, n_threads: int) -> None:
+    def _start(self, request: TrialRequest, end: float, n_threads: int) -> None:
         pipeline, n_rows = request.pipeline, request.n_rows
         started, n_splits = _Started(pipeline, n_rows), len(self.plan.splits)
         self._started.append(started)
@@ -134,16 +134,18 @@ class Runner:
 
     def _job(
         self, pipeline: PipelineSpec, n_rows: int, number: int, seconds: float, n_threads: int
-    ) -> Job:
+    ) -> FitTask:
         """For the split of this number or, after the last one, for all rows."""
         if (n_rows, number) not in self._samples:
             self._samples[n_rows, number] = self._sample(n_rows, number)
-        rows, stands_for = self._samples[n_rows, number]
+        rows, sampling_weights = self._samples[n_rows, number]
         splits = self.plan.splits
-        return Job(
+        return FitTask(
             pipeline,
             rows,
-            stands_for if self.objective.weighs_samples and n_rows < self.plan.n_training else None,
+            sampling_weights
+            if self.objective.weighs_samples and n_rows < self.plan.n_training
+            else None,
             splits[number].test if number < len(splits) else self.plan.rows[:1],
             (self.seed + number) % 2**32,
             seconds,
@@ -157,11 +159,11 @@ class Runner:
         if n_rows >= self.plan.n_training:
             return allowed, np.ones(0)
         most = len(strata) * n_rows // self.plan.n_training
-        rows, stands_for = thin(strata, most, np.random.default_rng([self.seed, number]))
+        rows, sampling_weights = subsample(strata, most, np.random.default_rng([self.seed, number]))
         is_allowed = np.isin(rows, allowed, kind="table")
-        return rows[is_allowed], stands_for[is_allowed]
+        return rows[is_allowed], sampling_weights[is_allowed]
 
-    def _submit(self, job: Job) -> Future[Fit]:
+    def _submit(self, job: FitTask) -> Future[Fit]:
         future = self.workers.submit(run_job, job)
         self._running.add(future)
         return future

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from counterpoise.decision import ClassMetric, RelevanceSpec, Rule
 from counterpoise.method import PipelineSpec
 from counterpoise.profile.specs import TargetSpec
-from counterpoise.scoring.history import MAX_LAGS
+from counterpoise.scoring.lags import MAX_LAGS
 from counterpoise.types import Label, Task
 
 

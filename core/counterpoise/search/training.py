@@ -7,27 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from counterpoise.learners.thinning import thin
+from counterpoise.learners.subsampling import subsample
 from counterpoise.monitoring import with_reference
-from counterpoise.profile import find_traps
+from counterpoise.profile import check_leakage
 from counterpoise.scoring import Blend, HeldOut, Model, Predictor
 from counterpoise.search import caveats
 from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.candidates import allowed_candidates
 from counterpoise.search.classification.stacking import MAX_CELLS
+from counterpoise.search.halving import SuccessiveHalving
 from counterpoise.search.leaderboard import Leaderboard
 from counterpoise.search.members import Assembly
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import is_resampled
-from counterpoise.search.race import Race
 from counterpoise.search.regression.lags import with_lags
 from counterpoise.search.request import understand
 from counterpoise.search.results import Member, Members, Report
-from counterpoise.search.runner import Request, Runner
+from counterpoise.search.runner import TrialRequest, TrialRunner
 from counterpoise.search.specs import TrainSpec
 from counterpoise.search.trials import Data
 from counterpoise.search.validation.copies import copy_units
-from counterpoise.search.validation.plan import Plan
+from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.search.validation.roles import not_features
 from counterpoise.tables import Encoder, Table
 from counterpoise.types import Progress, no_progress
@@ -59,7 +59,7 @@ class _Training:
         objective, excluded = self.objective, not_features(table, spec)
         ignored = [name for name in excluded if name != spec.target]
         positive = None if objective.positive is None else objective.classes[objective.positive]
-        traps = find_traps(table, spec.target, ignored, positive, objective.task)
+        leaks = check_leakage(table, spec.target, ignored, positive, objective.task)
         if len(objective.rows) < table.n_rows:
             table = table.with_frame(table.frame[objective.rows])
         table, self.history = with_lags(table, spec)
@@ -71,8 +71,8 @@ class _Training:
             X, objective.y, roles.weights, objective.task, n_classes, context, roles.times
         )
         is_shuffled = roles.units is None and roles.times is None
-        self.plan = Plan.make(objective, roles, spec, copy_units(X) if is_shuffled else None)
-        self.warnings = [*objective.warnings, *self.encoder.warnings, *traps, *self.plan.warnings]
+        self.plan = SplitPlan.make(objective, roles, spec, copy_units(X) if is_shuffled else None)
+        self.warnings = [*objective.warnings, *self.encoder.warnings, *leaks, *self.plan.warnings]
         is_single = spec.pipeline is not None or not spec.blend
         # Fits on the past miss the latest rows. A lone fold's fit has seen nearly all of them.
         self.assembly = Assembly(spec.time is not None or (is_single and len(self.plan.splits) > 1))
@@ -93,7 +93,7 @@ class _Training:
         end = self.start + spec.time_budget_s * (1 - FINISH_SHARE)
         end -= SECONDS_A_CELL * n_cells + SECONDS_A_STACKED_CELL * min(n_cells, MAX_CELLS)
         with Workers(self.data, scheduler) as workers:
-            runner = Runner(workers, self.objective, self.plan, spec.seed, self._hear)
+            runner = TrialRunner(workers, self.objective, self.plan, spec.seed, self._hear)
             refit_share = 2.5 / (n_splits + 2.5) if self.assembly.refits_all else 0.0
             self._try_pipelines(runner, end - refit_share * (end - time.monotonic()))
             self.progress(max(self.fraction, 0.9), "blending and evaluating", self.detail)
@@ -105,22 +105,22 @@ class _Training:
             self.warnings += runner.warnings
             return self._finish(choice, parts, held_out)
 
-    def _try_pipelines(self, runner: Runner, end: float) -> None:
+    def _try_pipelines(self, runner: TrialRunner, end: float) -> None:
         spec, objective = self.spec, self.objective
         if (given := spec.pipeline) is not None:
             # From the request alone, so that the rows are the same on every machine.
             allowed = spec.time_budget_s / (len(self.plan.splits) / 2 + self.assembly.refits_all)
-            runner.run([Request(given, runner.rows_within(given, allowed))], end)
+            runner.run([TrialRequest(given, runner.rows_within(given, allowed))], end)
             return
         suggested = objective.candidates(self.data.X, self.encoder.categorical)
         candidates = allowed_candidates(suggested, spec, objective.task, self.encoder.columns)
-        Race(runner, self.blender, end).run(candidates)
+        SuccessiveHalving(runner, self.blender, end).run(candidates)
         if any(map(is_resampled, candidates)) and not self.board.findings():
             self.warnings.append(
                 "What resampling would gain was not measured, for lack of time or of rare rows."
             )
 
-    def _parts(self, runner: Runner, choice: Choice, end: float) -> tuple[Predictor, ...]:
+    def _parts(self, runner: TrialRunner, choice: Choice, end: float) -> tuple[Predictor, ...]:
         """What each member will be in the model."""
         members, assembly = choice.members, self.assembly
         again = list(filter(assembly.refits, members))
@@ -141,7 +141,7 @@ class _Training:
             Member(**dict(member.pipeline), weight=choice.share(member))
             for member in choice.members
         ]
-        verdict = objective.judge(
+        verdict = objective.evaluate_model(
             Model(
                 encoder=self.encoder,
                 task=objective.task,
@@ -195,10 +195,10 @@ class _Training:
             row_seconds = 2e-6 * scoring_us * len(self.encoder.columns)
             n_rows = int(np.clip(0.02 * self.spec.time_budget_s / max(row_seconds, 1e-9), 16, 400))
         strata = self.objective.strata[self.plan.rows]
-        rows = self.plan.rows[thin(strata, n_rows, np.random.default_rng(0))[0]]
+        rows = self.plan.rows[subsample(strata, n_rows, np.random.default_rng(0))[0]]
         return model.measure_importance(self.data.X[rows])
 
-    def _hear(self, runner: Runner, message: str) -> None:
+    def _hear(self, runner: TrialRunner, message: str) -> None:
         if self.board.update(runner.trials):
             entries = [entry.model_dump(mode="json") for entry in self.board.entries()]
             self.detail = {"leaderboard": entries, "metric": self.objective.metric}

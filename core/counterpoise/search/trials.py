@@ -30,10 +30,10 @@ class Data:
 
 
 @dataclass(frozen=True)
-class Job:
+class FitTask:
     pipeline: PipelineSpec
     training: Indices
-    stands_for: Floats | None
+    sampling_weights: Floats | None
     test: Indices
     seed: int
     max_seconds: float
@@ -51,8 +51,8 @@ class Fit:
     n_rounds: int | None
 
 
-def run_job(data: Data, job: Job) -> Fit:
-    start, y, weights = time.monotonic(), data.y[job.training], job.stands_for
+def run_job(data: Data, job: FitTask) -> Fit:
+    start, y, weights = time.monotonic(), data.y[job.training], job.sampling_weights
     if data.weights is not None:
         weights = data.weights[job.training] * (1.0 if weights is None else weights)
     fitted = fit_pipeline(

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from counterpoise.tables.cells.parsing import plain, respelt, without_codes
-from counterpoise.tables.formats.furniture import warn_once, without_empty_rows
+from counterpoise.tables.formats.non_data_rows import warn_once, without_empty_rows
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.inference.evidence import Evidence, consensus
 from counterpoise.tables.names import match_names

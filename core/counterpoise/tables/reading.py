@@ -13,7 +13,7 @@ from counterpoise.tables.cell_stream import CellStream
 from counterpoise.tables.cells.parsing import plain
 from counterpoise.tables.formats import open_source
 from counterpoise.tables.formats.columnar import open_frame
-from counterpoise.tables.formats.furniture import without_empty_rows
+from counterpoise.tables.formats.non_data_rows import without_empty_rows
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.frames import as_frame
 from counterpoise.tables.inference.evidence import Evidence

@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from counterpoise.tables import MEDIA_TYPES, write_batches
 from counterpoise_service.api.bodies import FILE_CONTENT, received_file
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.once import Once
+from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import parse_options, query_parameters
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
@@ -37,7 +37,7 @@ router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
     },
 )
 async def upload_dataset(
-    request: Request, response: Response, caller: CurrentCaller, once: Once
+    request: Request, response: Response, caller: CurrentCaller, idempotency: Idempotency
 ) -> Dataset:
     """Store a CSV, TSV, Parquet, Arrow, JSON, JSON Lines, xlsx, ARFF or KEEL file, gzipped or not.
 
@@ -50,7 +50,7 @@ async def upload_dataset(
         options = parse_options(UploadOptions, [*query, *upload.fields])
         name = options.name or upload.filename or "dataset"
         staged = partial(stage_file, upload.path, name, options, settings)
-        dataset = await run_in_threadpool(once.write, Dataset, staged, upload.path, options)
+        dataset = await run_in_threadpool(idempotency.write, Dataset, staged, upload.path, options)
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset
 

@@ -20,10 +20,10 @@ from counterpoise_service.garbage_collection import collect_less_often
 from counterpoise_service.jobs import queue
 from counterpoise_service.jobs.kinds import KINDS, Work, import_kinds, module_of
 from counterpoise_service.jobs.memory import be_first_to_go
-from counterpoise_service.jobs.process import Briefing
+from counterpoise_service.jobs.process import WorkerConfig
 from counterpoise_service.jobs.queue import Claim
-from counterpoise_service.jobs.rehearsal import rehearse
-from counterpoise_service.monitoring.logs import start_logging
+from counterpoise_service.jobs.warm_up import warm_up
+from counterpoise_service.observability.logs import start_logging
 
 log = logging.getLogger(__name__)
 
@@ -32,14 +32,14 @@ NICER_BY = 10
 
 
 class JobWaiting(Exception):
-    """Ends a rehearsal at its next report of progress."""
+    """Ends a warm-up at its next report of progress."""
 
 
 class Child:
     def __init__(self, channel: Connection) -> None:
         self.channel = channel
-        briefing = Briefing.model_validate_json(channel.recv_bytes())
-        self.settings, self.only_kind = briefing.settings, briefing.only_kind
+        config = WorkerConfig.model_validate_json(channel.recv_bytes())
+        self.settings, self.only_kind = config.settings, config.only_kind
         self.database = Database.connect(self.settings)
         self._sending = Lock()
         if self.only_kind is None:
@@ -80,11 +80,11 @@ class Child:
 
     def _warm_up_steps(self) -> list[Callable[[], object]]:
         if self.only_kind:
-            return [partial(rehearse, self.only_kind, self._give_way)]
+            return [partial(warm_up, self.only_kind, self._give_way)]
         if not self.settings.warm_up:
             return []
-        rehearsals = [partial(rehearse, kind, self._give_way) for kind in KINDS]
-        return [import_kinds, *rehearsals, compile_search]
+        warm_ups = [partial(warm_up, kind, self._give_way) for kind in KINDS]
+        return [import_kinds, *warm_ups, compile_search]
 
     def _warm_up(self, steps: list[Callable[[], object]]) -> None:
         """Take steps until a job comes. One that it cuts short is taken again later."""

@@ -2,7 +2,7 @@
 
 Each module has `check(database, request)`, which the server calls before it queues a job, and
 `run(work) -> Save`, which a child calls with no transaction open. It may also have
-`rehearse(table, progress)`, which does the same work on a small table, so that an idle child has
+`warm_up(table, progress)`, which does the same work on a small table, so that an idle child has
 its kernels compiled before the first job comes.
 """
 

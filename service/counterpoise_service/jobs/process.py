@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 GUARD = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
 
 
-class Briefing(BaseModel):
+class WorkerConfig(BaseModel):
     """A child's first message. A child that is to run `only_kind` imports no other."""
 
     settings: Settings
@@ -43,7 +43,7 @@ class ChildProcess:
                 pass_fds=[far_end.fileno()],
                 process_group=self._guard.pid,
             )
-        self._send(Briefing(settings=settings, only_kind=only_kind).model_dump_json())
+        self._send(WorkerConfig(settings=settings, only_kind=only_kind).model_dump_json())
 
     def begin(self, claim: "Claim") -> None:
         self._send(claim.model_dump_json())

@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 
 from counterpoise.types import Spec
 from counterpoise_service.api.caller import Caller, CurrentCaller
-from counterpoise_service.api.once import Once, Repeatable
+from counterpoise_service.api.idempotency import Idempotency, IdempotentWriter
 from counterpoise_service.api.problems import problems
 from counterpoise_service.jobs.kinds import module_of
 from counterpoise_service.jobs.limits import check_classes, check_queue
@@ -57,12 +57,12 @@ class JobReply:
 @dataclass(frozen=True)
 class Submission:
     reply: JobReply
-    once: Repeatable
+    idempotency: IdempotentWriter
 
     async def submit(self, kind: str, spec: Spec) -> Job:
         """Queue a job, unless its kind's `check` already knows the request to be wrong."""
         checked = partial(self._checked, kind, spec)
-        job = await run_in_threadpool(self.once.write, Job, checked, spec)
+        job = await run_in_threadpool(self.idempotency.write, Job, checked, spec)
         self.reply.caller.services.on_queued(job.id)
         self.reply.response.headers["Location"] = f"/v1/jobs/{job.id}"
         return await self.reply.follow(job.id)
@@ -91,8 +91,8 @@ async def _job_reply(
 Follower = Annotated[JobReply, Depends(_job_reply)]
 
 
-async def _submission(reply: Follower, once: Once) -> Submission:
-    return Submission(reply, once)
+async def _submission(reply: Follower, idempotency: Idempotency) -> Submission:
+    return Submission(reply, idempotency)
 
 
 Jobs = Annotated[Submission, Depends(_submission)]

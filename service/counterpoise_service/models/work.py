@@ -43,5 +43,5 @@ def run(work: Work) -> Save:
     return save
 
 
-def rehearse(table: Table, progress: Progress) -> None:
+def warm_up(table: Table, progress: Progress) -> None:
     search.train(table, TrainSpec(target="target", time_budget_s=20), progress)

@@ -1,1 +1,1 @@
-"""After the launch: true labels, drift, refits, metrics and logs."""
+"""A model after its launch: drift, true labels, live performance and refits."""

@@ -12,7 +12,7 @@ from counterpoise.decision import Rule, parse_rule
 from counterpoise.errors import InputError
 from counterpoise.monitoring import Drift, Performance
 from counterpoise_service.api.caller import Caller, CurrentCaller
-from counterpoise_service.api.once import Once
+from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.errors import NotFoundError
@@ -54,12 +54,14 @@ async def check_drift(request: Request) -> Drift:
 
 
 @router.post("/labels", status_code=201, openapi_extra=takes_rows(LabelOptions))
-async def post_labels(request: Request, once: Once) -> Labels:
+async def post_labels(request: Request, idempotency: Idempotency) -> Labels:
     """Send scored rows again with the target column, empty where the truth is not known."""
     served, body = await served_model(request), await Body.of(request, LabelOptions)
     save = await off_the_loop(len(body.content), partial(_scored_labels, served, body))
     # Waiting for the database in one of the few scoring threads would hold up predictions.
-    return await run_in_threadpool(once.write, Labels, lambda: save, body.content, body.options)
+    return await run_in_threadpool(
+        idempotency.write, Labels, lambda: save, body.content, body.options
+    )
 
 
 @router.get("/labels")
@@ -94,10 +96,14 @@ def read_performance(
 
 @router.post("/refit")
 def refit(
-    model: str, request: RefitRequest, caller: CurrentCaller, once: Once, response: Response
+    model: str,
+    request: RefitRequest,
+    caller: CurrentCaller,
+    idempotency: Idempotency,
+    response: Response,
 ) -> Refitted:
     """Fit the threshold or the calibration to the posted labels. Nothing is retrained."""
-    refitted = once.write(Refitted, partial(_refitted, caller, model, request), request)
+    refitted = idempotency.write(Refitted, partial(_refitted, caller, model, request), request)
     caller.services.models.refresh()
     response.headers["Content-Location"] = f"/v1/models/{refitted.id}"
     return refitted

@@ -20,5 +20,5 @@ def run(work: Work) -> Save:
     return lambda session: save_report(session, "outliers", request.dataset_id, work.request, found)
 
 
-def rehearse(table: Table, progress: Progress) -> None:
+def warm_up(table: Table, progress: Progress) -> None:
     profile.find_outliers(table, OutlierSpec(target="target"), progress)

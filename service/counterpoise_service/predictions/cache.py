@@ -15,7 +15,7 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.models.files import policy_from_bytes, read_file
 from counterpoise_service.models.lookup import current_revision, find_model
 from counterpoise_service.models.tables import ModelRow
-from counterpoise_service.predictions.gathering import Gatherer
+from counterpoise_service.predictions.micro_batching import MicroBatcher
 from counterpoise_service.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Loaded:
 
     model: "Model"
     n_bytes: int
-    gatherer: Gatherer
+    batcher: MicroBatcher
     used_at: float = field(default_factory=time.monotonic)
 
 
@@ -138,7 +138,7 @@ def _unpack(database: Database, model_id: str) -> Loaded:
         ModelRow.find(session, model_id)  # Deleted meanwhile is not damaged.
     model = Model.from_bytes(content)
     n_bytes = MEMORY_PER_MODEL + MEMORY_PER_ARRAY_BYTE * _array_bytes(model)
-    return Loaded(model, n_bytes, Gatherer(model))
+    return Loaded(model, n_bytes, MicroBatcher(model))
 
 
 def _array_bytes(part: object) -> int:

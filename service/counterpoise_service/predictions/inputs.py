@@ -20,13 +20,13 @@ from counterpoise_service.settings import Settings
 if TYPE_CHECKING:
     from counterpoise.scoring import Model
 
-Rows: TypeAlias = list[Any] | pl.DataFrame
+RequestRows: TypeAlias = list[Any] | pl.DataFrame
 
 FILE_TYPES = (
     *("application/octet-stream", "application/jsonl", "application/x-ndjson"),
     *("text/csv", "multipart/"),
 )
-_GLANCE_BYTES = 1 << 20
+_PREVIEW_BYTES = 1 << 20
 _DECISION = re.compile(rb'"decision"\s*:\s*\{')
 _REQUEST = re.compile(rb'\s*\{\s*"(?:rows"\s*:\s*\[|decision"\s*:\s*\{)')
 _NEXT_LINE = re.compile(rb"\}[ \r]*\n\s*\{")
@@ -35,16 +35,18 @@ NO_OPTIONS = PredictOptions()
 
 
 @dataclass(slots=True)
-class Asked:
+class ScoringRequest:
     """Rows to score, and the rule and level that replace the model's own."""
 
-    rows: Rows
+    rows: RequestRows
     rule: dict[str, Any] | None = None
     level: float | None = None
     warnings: Sequence[str] = ()
 
     @classmethod
-    def under(cls, rows: Rows, options: Deciding, rule: dict[str, Any] | None = None) -> "Asked":
+    def under(
+        cls, rows: RequestRows, options: Deciding, rule: dict[str, Any] | None = None
+    ) -> "ScoringRequest":
         return cls(rows, options.rule(rule), options.level)
 
 
@@ -74,19 +76,19 @@ class Body:
         needed = () if keeps_others or model.history else model.columns
         return parse_json(self.content, self.settings.max_request_rows, needed)
 
-    def read(self, model: "Model", keeps_others: bool = False) -> Asked:
+    def read(self, model: "Model", keeps_others: bool = False) -> ScoringRequest:
         max_rows = self.settings.max_request_rows
         if self.is_json:
             rows, rule = _rows_and_rule(self.json(model, keeps_others))
             check_rows(len(rows), max_rows)
-            return Asked.under(rows, self.options, rule)
+            return ScoringRequest.under(rows, self.options, rule)
         # The rows are held in memory, so a compressed body has the same limit once unpacked.
         limits = self.settings.table_limits(self.settings.max_body_bytes)
         with open_cells(self.content, self.options, limits, columns=model.columns) as cells:
-            asked = Asked.under(cells.collect(max_rows), self.options)
-            check_rows(len(asked.rows), max_rows)
-            asked.warnings = cells.warnings
-            return asked
+            scoring = ScoringRequest.under(cells.collect(max_rows), self.options)
+            check_rows(len(scoring.rows), max_rows)
+            scoring.warnings = cells.warnings
+            return scoring
 
 
 def _is_json(stated: str, content: bytes) -> bool:
@@ -96,14 +98,14 @@ def _is_json(stated: str, content: bytes) -> bool:
     if stated.startswith(FILE_TYPES):
         # A file may wrap its rows as a request does. Only a decision would be lost on it.
         ends = (
-            (content[:_GLANCE_BYTES], content[-_GLANCE_BYTES:]) if _REQUEST.match(content) else ()
+            (content[:_PREVIEW_BYTES], content[-_PREVIEW_BYTES:]) if _REQUEST.match(content) else ()
         )
         return any(map(_DECISION.search, ends))
     is_object = content[:64].lstrip().startswith(b"{")
-    return is_object and not _NEXT_LINE.search(content, 0, _GLANCE_BYTES)
+    return is_object and not _NEXT_LINE.search(content, 0, _PREVIEW_BYTES)
 
 
-def _rows_and_rule(given: Any) -> tuple[Rows, dict[str, Any] | None]:
+def _rows_and_rule(given: Any) -> tuple[RequestRows, dict[str, Any] | None]:
     if isinstance(given, list | pl.DataFrame):
         return given, None
     if not isinstance(given, dict) or not isinstance(given.get("rows"), list | pl.DataFrame):

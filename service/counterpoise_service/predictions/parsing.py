@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import Column
-from counterpoise_service.predictions.courtesy import give_way
+from counterpoise_service.predictions.gil_yielding import give_way
 
 PIECE_BYTES, LONG_BYTES = 32 << 10, 256 << 10
 _LIST_OF_ROWS = re.compile(rb"\[\s*(?=([\[{]))")
@@ -53,7 +53,7 @@ def _parsed(text: bytes) -> Any:
 
 
 def _with_frame(body: bytes, start: int, max_rows: float, columns: Sequence[Column]) -> Any:
-    from counterpoise_service.predictions.transcribing import objects_as_frame
+    from counterpoise_service.predictions.json_to_csv import objects_as_frame
 
     if not (read := objects_as_frame(body, start, columns, max_rows)):
         return None

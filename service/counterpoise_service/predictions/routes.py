@@ -9,7 +9,7 @@ from counterpoise_service.predictions.inputs import Body
 from counterpoise_service.predictions.replies import JsonReply
 from counterpoise_service.predictions.routing import PlainRoute, takes_rows
 from counterpoise_service.predictions.schemas import Prediction, PredictOptions
-from counterpoise_service.predictions.scoring import Answered, respond, served_model
+from counterpoise_service.predictions.scoring import ScoringResult, respond, served_model
 
 PLURALS = {"value": "values", "alert": "alerts"}
 
@@ -31,15 +31,15 @@ async def predict(request: Request) -> Response:
     )
 
 
-def _prediction(served: Served, answered: Answered) -> Response:
-    model, codes, figures = answered.answers
-    reply: dict[str, Any] = {"model": served.id, "threshold": answered.threshold}
+def _prediction(served: Served, result: ScoringResult) -> Response:
+    model, codes, figures = result.answers
+    reply: dict[str, Any] = {"model": served.id, "threshold": result.threshold}
     if model.classes:
         reply["labels"] = model.labels[codes].tolist()
         reply["probabilities"] = {n.removeprefix("probability_"): p for n, p in figures.items()}
     else:
         reply |= {PLURALS.get(name, name): column for name, column in figures.items()}
-        if answered.policy and (outlook := answered.policy.outlook):
+        if result.policy and (outlook := result.policy.outlook):
             reply |= {"level": outlook.level, "side": outlook.side}
-    reply["warnings"] = answered.warnings
+    reply["warnings"] = result.warnings
     return JsonReply(reply)

@@ -17,10 +17,10 @@ from starlette.responses import Response
 
 from counterpoise import scoring
 from counterpoise.types import Floats
-from counterpoise_service.monitoring.metrics import count_rows
+from counterpoise_service.observability.metrics import count_rows
 from counterpoise_service.predictions.cache import Served
-from counterpoise_service.predictions.courtesy import give_way, note_small_request
-from counterpoise_service.predictions.inputs import Asked
+from counterpoise_service.predictions.gil_yielding import give_way, note_small_request
+from counterpoise_service.predictions.inputs import ScoringRequest
 from counterpoise_service.predictions.rules import known_policy, policy_of
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ _LARGE = ThreadPoolExecutor(2, "scoring-large")
 
 
 @dataclass(slots=True)
-class Answered:
+class ScoringResult:
     answers: "Answers"
     policy: "Policy | None"
     warnings: list[str]
@@ -50,7 +50,7 @@ class Answered:
 
 
 # Reads a body, and says how to write its reply.
-Reader: TypeAlias = Callable[[], tuple[Asked, Callable[[Answered], Response]]]
+Reader: TypeAlias = Callable[[], tuple[ScoringRequest, Callable[[ScoringResult], Response]]]
 
 
 async def served_model(request: Request, reference: str | None = None) -> Served:
@@ -65,14 +65,14 @@ async def respond(served: Served, body: bytes, is_plain: bool, read: Reader) -> 
     if not is_plain or len(body) > SMALL_BODY_BYTES:
         return await off_the_loop(len(body), lambda: _answer(served, *read()))
     note_small_request()
-    asked, write = read()
-    model, policy = served.model, known_policy(served, asked.rule, asked.level)
-    if policy is None or len(asked.rows) > FEW_ROWS or model.history:
-        return await off_the_loop(len(body), lambda: _answer(served, asked, write))
-    if isinstance(asked.rows, list) and not model.encoder.is_sparse:
-        scores, warnings = await served.loaded.gatherer.score(asked.rows)
+    scoring, write = read()
+    model, policy = served.model, known_policy(served, scoring.rule, scoring.level)
+    if policy is None or len(scoring.rows) > FEW_ROWS or model.history:
+        return await off_the_loop(len(body), lambda: _answer(served, scoring, write))
+    if isinstance(scoring.rows, list) and not model.encoder.is_sparse:
+        scores, warnings = await served.loaded.batcher.score(scoring.rows)
     else:
-        scores, warnings = _scores(model, asked)
+        scores, warnings = _scores(model, scoring)
     return write(_answered(served, scores, policy, warnings))
 
 
@@ -81,15 +81,17 @@ async def off_the_loop(n_bytes: int, work: Callable[[], Result]) -> Result:
     return await asyncio.get_running_loop().run_in_executor(lane, work)
 
 
-def _answer(served: Served, asked: Asked, write: Callable[[Answered], Response]) -> Response:
-    policy = policy_of(served, asked.rule, asked.level)
-    scores, warnings = _scores(served.model, asked)
-    return write(_answered(served, scores, policy, [*asked.warnings, *warnings]))
+def _answer(
+    served: Served, scoring: ScoringRequest, write: Callable[[ScoringResult], Response]
+) -> Response:
+    policy = policy_of(served, scoring.rule, scoring.level)
+    scores, warnings = _scores(served.model, scoring)
+    return write(_answered(served, scores, policy, [*scoring.warnings, *warnings]))
 
 
-def _scores(model: "Model", asked: Asked) -> tuple[Floats, list[str]]:
+def _scores(model: "Model", scoring: ScoringRequest) -> tuple[Floats, list[str]]:
     """Objects are encoded, and let go, a few at a time: both keep other threads waiting."""
-    rows = asked.rows
+    rows = scoring.rows
     if (
         not isinstance(rows, list)
         or len(rows) <= MANY_ROWS
@@ -110,9 +112,9 @@ def _scores(model: "Model", asked: Asked) -> tuple[Floats, list[str]]:
 
 def _answered(
     served: Served, scores: Floats, policy: "Policy | None", warnings: list[str]
-) -> Answered:
+) -> ScoringResult:
     answers = scoring.Answers.of(served.model, scores, policy)
     count_rows(served.project, served.name, len(scores), answers.n_flagged)
     if policy and policy is not served.model.policy:
         warnings = [*warnings, *policy.warnings]
-    return Answered(answers, policy, warnings)
+    return ScoringResult(answers, policy, warnings)

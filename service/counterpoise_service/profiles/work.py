@@ -20,5 +20,5 @@ def run(work: Work) -> Save:
     return lambda session: save_report(session, "profiles", request.dataset_id, work.request, found)
 
 
-def rehearse(table: Table, progress: Progress) -> None:
+def warm_up(table: Table, progress: Progress) -> None:
     search.characterize(table, ProfileSpec(target="target"), progress)

@@ -10,7 +10,7 @@ from counterpoise.errors import InputError
 from counterpoise.tables import as_frame
 from counterpoise.tables.table import listed
 from counterpoise_service.errors.problems import validated
-from counterpoise_service.predictions.inputs import NO_OPTIONS, Rows
+from counterpoise_service.predictions.inputs import NO_OPTIONS, RequestRows
 from counterpoise_service.predictions.schemas import Deciding
 from counterpoise_service.predictions.scoring import FEW_ROWS
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from counterpoise.scoring import Model
 
 
-def rows_of(columns: Mapping[str, Any]) -> Rows:
+def rows_of(columns: Mapping[str, Any]) -> RequestRows:
     """From lists or flat arrays. A frame costs too much for a few rows."""
     if not columns:
         raise InputError("Send at least one column.")
@@ -30,7 +30,7 @@ def rows_of(columns: Mapping[str, Any]) -> Rows:
     return [dict(zip(columns, row, strict=True)) for row in zip(*listed, strict=True)]
 
 
-def rows_of_array(names: list[str], cells: Any) -> Rows:
+def rows_of_array(names: list[str], cells: Any) -> RequestRows:
     """From a list or a flat array of one row after another."""
     width = len(names)
     if isinstance(cells, np.ndarray):

@@ -20,12 +20,12 @@ from counterpoise_service.api.bodies import header, received_bytes, refuse_compr
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.predictions.cache import Served
-from counterpoise_service.predictions.inputs import Asked, Rows
+from counterpoise_service.predictions.inputs import RequestRows, ScoringRequest
 from counterpoise_service.predictions.parsing import check_rows
 from counterpoise_service.predictions.replies import JsonReply, to_json
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
 from counterpoise_service.predictions.schemas import Deciding
-from counterpoise_service.predictions.scoring import Answered, respond, served_model
+from counterpoise_service.predictions.scoring import ScoringResult, respond, served_model
 from counterpoise_service.protocols.columns import (
     deciding,
     positional_names,
@@ -128,15 +128,15 @@ async def _served(request: Request) -> Served:
 
 def _read(
     served: Served, body: bytes, n_json: int, max_rows: int
-) -> tuple[Asked, Callable[[Answered], Response]]:
+) -> tuple[ScoringRequest, Callable[[ScoringResult], Response]]:
     given, tensors = read_request(body, n_json, max_rows)
     options = deciding(given.get("parameters"), ignores_others=True)
-    asked = Asked.under(_rows(served, tensors), options)
-    check_rows(len(asked.rows), max_rows)
-    return asked, partial(_write, served, given)
+    scoring = ScoringRequest.under(_rows(served, tensors), options)
+    check_rows(len(scoring.rows), max_rows)
+    return scoring, partial(_write, served, given)
 
 
-def _rows(served: Served, tensors: list[Tensor]) -> Rows:
+def _rows(served: Served, tensors: list[Tensor]) -> RequestRows:
     if len(tensors) == 1 and not served.model.history:
         (own, shape, cells), names = tensors[0], positional_names(served.model)
         if len(names) == 1:
@@ -163,10 +163,10 @@ def _outputs(answers: "scoring.Answers") -> dict[str, NDArray[Any]]:
     return columns
 
 
-def _write(served: Served, given: dict[str, Any], answered: Answered) -> Response:
-    outputs, asked = _outputs(answered.answers), given.get("parameters") or {}
-    parameters = {"threshold": answered.threshold, "warnings": " ".join(answered.warnings) or None}
-    if asked.get("content_type") == "pd":
+def _write(served: Served, given: dict[str, Any], result: ScoringResult) -> Response:
+    outputs, requested = _outputs(result.answers), given.get("parameters") or {}
+    parameters = {"threshold": result.threshold, "warnings": " ".join(result.warnings) or None}
+    if requested.get("content_type") == "pd":
         # A frame's decoder takes each output for one column.
         parameters["content_type"] = "pd"
         usual = [{"name": name} for name in outputs if name != "probabilities"]
@@ -183,7 +183,7 @@ def _write(served: Served, given: dict[str, Any], answered: Answered) -> Respons
         raise InputError(f"Each output needs a `name` among {listed([*outputs], 20)}.") from None
     if len(dict(wanted)) < len(wanted):
         raise InputError("Ask for each output once.")
-    all_binary = asked.get("binary_data_output")
+    all_binary = requested.get("binary_data_output")
     written = [
         write_tensor(shown, outputs[name], bool(all_binary if is_binary is None else is_binary))
         for name, (shown, is_binary) in zip(names, wanted, strict=True)

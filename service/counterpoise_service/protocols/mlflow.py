@@ -10,11 +10,11 @@ from fastapi.responses import PlainTextResponse
 
 from counterpoise.errors import InputError
 from counterpoise_service.api.bodies import FILE_CONTENT
-from counterpoise_service.predictions.inputs import Asked, Body, Rows
+from counterpoise_service.predictions.inputs import Body, RequestRows, ScoringRequest
 from counterpoise_service.predictions.parsing import check_rows
 from counterpoise_service.predictions.replies import JsonReply
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
-from counterpoise_service.predictions.scoring import Answered, respond, served_model
+from counterpoise_service.predictions.scoring import ScoringResult, respond, served_model
 from counterpoise_service.protocols.columns import deciding, named_rows, positional_names, rows_of
 
 if TYPE_CHECKING:
@@ -35,9 +35,9 @@ async def invoke(request: Request) -> Response:
     """Score `dataframe_split`, `dataframe_records`, `instances` or `inputs`, or CSV or Parquet."""
     served, body = await served_model(request), await Body.of(request)
 
-    def read() -> tuple[Asked, Callable[[Answered], Response]]:
-        asked = _read(served.model, body) if body.is_json else body.read(served.model)
-        return asked, _write
+    def read() -> tuple[ScoringRequest, Callable[[ScoringResult], Response]]:
+        scoring = _read(served.model, body) if body.is_json else body.read(served.model)
+        return scoring, _write
 
     return await respond(served, body.content, body.is_json, read)
 
@@ -56,7 +56,7 @@ async def server_version(request: Request) -> Response:
     return PlainTextResponse(version("counterpoise"))
 
 
-def _read(model: "Model", body: Body) -> Asked:
+def _read(model: "Model", body: Body) -> ScoringRequest:
     given = body.json(model)
     forms = [form for form in FORMS if form in given] if isinstance(given, dict) else []
     if len(forms) != 1:
@@ -65,10 +65,10 @@ def _read(model: "Model", body: Body) -> Asked:
     rows = _rows(model, forms[0], given[forms[0]])
     check_rows(len(rows), body.settings.max_request_rows)
     level = body.options.level if options.level is None else options.level
-    return Asked(rows, body.options.rule(options.rule()), level)
+    return ScoringRequest(rows, body.options.rule(options.rule()), level)
 
 
-def _rows(model: "Model", form: str, value: Any) -> Rows:
+def _rows(model: "Model", form: str, value: Any) -> RequestRows:
     if isinstance(value, pl.DataFrame):
         return value
     names = None
@@ -90,8 +90,8 @@ def _rows(model: "Model", form: str, value: Any) -> Rows:
     return value
 
 
-def _write(answered: Answered) -> Response:
-    columns = {name: cells.tolist() for name, cells in answered.answers.columns().items()}
+def _write(result: ScoringResult) -> Response:
+    columns = {name: cells.tolist() for name, cells in result.answers.columns().items()}
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    warnings = {"warnings": answered.warnings} if answered.warnings else {}
+    warnings = {"warnings": result.warnings} if result.warnings else {}
     return JsonReply({"predictions": records, **warnings})

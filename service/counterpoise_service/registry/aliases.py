@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from counterpoise.errors import InputError
 from counterpoise_service.api.caller import Caller, CurrentCaller
-from counterpoise_service.api.once import Once
+from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.paging import page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.database.rows import utc_now
@@ -57,9 +57,11 @@ def set_alias(model: str, alias: str, promotion: Promotion, caller: CurrentCalle
 
 
 @router.post("/{alias}/rollback", responses=problems(409))
-def roll_back_alias(model: str, alias: str, caller: CurrentCaller, once: Once) -> Alias:
+def roll_back_alias(
+    model: str, alias: str, caller: CurrentCaller, idempotency: Idempotency
+) -> Alias:
     """Point the alias at the last version that it meant before, and that still exists."""
-    return _announced(caller, once.write(Alias, partial(_rollback, caller, model, alias)))
+    return _announced(caller, idempotency.write(Alias, partial(_rollback, caller, model, alias)))
 
 
 def _rollback(caller: Caller, model: str, alias: str) -> Callable[[Session], Alias]:

@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from counterpoise.errors import DamagedModelError, InputError
 from counterpoise_service.api.bodies import FILE_CONTENT, received_bytes
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.once import Once
+from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.problems import problems
 from counterpoise_service.models.files import read_file
 from counterpoise_service.models.lookup import find_model
@@ -61,13 +61,13 @@ async def import_model(
     request: Request,
     response: Response,
     caller: CurrentCaller,
-    once: Once,
+    idempotency: Idempotency,
     options: Annotated[ImportOptions, Query()],
 ) -> ModelSummary:
     """Store an exported model as a new version. A pickle or joblib file is never loaded."""
     content = await received_bytes(request)
     checked = partial(_checked, content, options.name)
-    stored = await run_in_threadpool(once.write, ModelSummary, checked, content, options)
+    stored = await run_in_threadpool(idempotency.write, ModelSummary, checked, content, options)
     await run_in_threadpool(caller.services.models.refresh)
     response.headers["Location"] = f"/v1/models/{stored.id}"
     return stored

@@ -45,7 +45,7 @@ def run(work: Work) -> Save:
     return save
 
 
-def rehearse(table: Table, progress: Progress) -> None:
+def warm_up(table: Table, progress: Progress) -> None:
     for name in ("smote_tomek", "enn"):
         spec = ResampleSpec(target="target", resampler=MethodSpec(name=name))
         resampling.resample(table, spec, progress)

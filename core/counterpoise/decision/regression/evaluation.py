@@ -7,7 +7,7 @@ import numpy as np
 
 from counterpoise.decision.estimates import Estimate, mean_measure
 from counterpoise.decision.evaluation import evaluate, testing_parts
-from counterpoise.decision.regression.levels import EVENT_CLASSES, events, fit_outlook
+from counterpoise.decision.regression.levels import EVENT_CLASSES, events, fit_interval
 from counterpoise.decision.regression.metrics import error_measure, sera_measure, utility_measures
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.rules import Rule
@@ -48,7 +48,7 @@ def _of_outlook(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[str
     y, predicted, weights = held_out.y, held_out.predictions.ravel(), held_out.weights
     is_covered, chances = np.zeros(len(y)), np.full((len(y), 2), 0.5)
     for is_tested in testing_parts(held_out.folds, weights, held_out.groups):
-        outlook = fit_outlook(replace(held_out, weights=weights * ~is_tested), rule, relevance)
+        outlook = fit_interval(replace(held_out, weights=weights * ~is_tested), rule, relevance)
         low, high = outlook.interval(predicted[is_tested])
         is_covered[is_tested] = (low <= y[is_tested]) & (y[is_tested] <= high)
         chances[is_tested] = outlook.probabilities(predicted[is_tested])

@@ -6,12 +6,12 @@ import numpy as np
 
 from counterpoise.decision.policies import policy_in
 from counterpoise.decision.regression.relevance import Relevance
-from counterpoise.decision.regression.scatter import Scatter, passes
+from counterpoise.decision.regression.residuals import ResidualModel, passes
 from counterpoise.decision.rules import Rule, Side
 from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
-from counterpoise.scoring.outlook import Outlook
+from counterpoise.scoring.intervals import PredictionInterval
 from counterpoise.scoring.policy import Policy
 
 DEFAULT_COVERAGE = 0.9
@@ -20,26 +20,26 @@ EVENT_CLASSES = ("ordinary", "passing")
 
 def resolve_level(rule: Rule, held_out: HeldOut, relevance: Relevance) -> Policy:
     """A policy of two classes, not passing and passing, with the `outlook` that feeds it."""
-    return policy_on(fit_outlook(held_out, rule, relevance), rule, held_out)
+    return policy_on(fit_interval(held_out, rule, relevance), rule, held_out)
 
 
-def policy_on(outlook: Outlook, rule: Rule, held_out: HeldOut) -> Policy:
+def policy_on(outlook: PredictionInterval, rule: Rule, held_out: HeldOut) -> Policy:
     traffic = Traffic.of(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence)
     return replace(policy_in(traffic, rule), outlook=outlook)
 
 
-def fit_outlook(held_out: HeldOut, rule: Rule, relevance: Relevance) -> Outlook:
+def fit_interval(held_out: HeldOut, rule: Rule, relevance: Relevance) -> PredictionInterval:
     y, predicted, weights = held_out.y, held_out.predictions.ravel(), held_out.weights
     rows = np.flatnonzero(weights)
-    scatter = Scatter.fit(y[rows], predicted[rows], weights[rows])
+    scatter = ResidualModel.fit(y[rows], predicted[rows], weights[rows])
     coverage, (level, side) = rule.coverage or DEFAULT_COVERAGE, _event(rule, relevance)
     down, up = scatter.reach(coverage, relevance.is_rare(scatter.y))
     floor = 0.0 if y.min() >= 0 else None
     chances = scatter.chances(level, side)
-    return Outlook(scatter.knots, down, up, floor, coverage, chances, level, side)
+    return PredictionInterval(scatter.knots, down, up, floor, coverage, chances, level, side)
 
 
-def events(held_out: HeldOut, outlook: Outlook) -> HeldOut:
+def events(held_out: HeldOut, outlook: PredictionInterval) -> HeldOut:
     """The held-out rows as those of a classifier of passing the outlook's level."""
     return replace(
         held_out,

@@ -15,9 +15,9 @@ from counterpoise.learners.evolved.state import (
     NUMEROSITY,
     PREDICTION,
     Alphabet,
+    EvolutionSettings,
     Rules,
     Scratch,
-    Settings,
 )
 from counterpoise.scoring.predictors.levels import N_BITS, LevelRows
 
@@ -32,7 +32,7 @@ def breed(
     rules: Rules,
     scratch: Scratch,
     alphabet: Alphabet,
-    settings: Settings,
+    settings: EvolutionSettings,
     levels: LevelRows,
     n_niche: int,
 ) -> None:
@@ -97,7 +97,7 @@ def _tournament(rules: Rules, scratch: Scratch, n_niche: int) -> int:
 def _keeper(
     rules: Rules,
     scratch: Scratch,
-    settings: Settings,
+    settings: EvolutionSettings,
     parents: tuple[int, int],
     child: int,
     action: int,

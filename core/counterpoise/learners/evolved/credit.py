@@ -9,9 +9,9 @@ from counterpoise.learners.evolved.state import (
     NUMEROSITY,
     PREDICTION,
     REWARD,
+    EvolutionSettings,
     Rules,
     Scratch,
-    Settings,
 )
 
 # An inaccurate rule counts for at most this share of an accurate one.
@@ -52,7 +52,7 @@ def supervise(rules: Rules, slot: int, truth: int, tolerance: float) -> float:
 def credit(
     rules: Rules,
     scratch: Scratch,
-    settings: Settings,
+    settings: EvolutionSettings,
     n_niche: int,
     truth: int,
     learning_rate: float,

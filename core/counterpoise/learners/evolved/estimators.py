@@ -7,21 +7,21 @@ import numpy as np
 from pydantic import Field
 
 from counterpoise.learners.base import BaseClassifier, Categorical, ClassWeight, Deadline, Seed
-from counterpoise.learners.evolved.digesting import digest
+from counterpoise.learners.evolved.compaction import compact_rules
+from counterpoise.learners.evolved.discretization import fit_levels
 from counterpoise.learners.evolved.evolution import evolve
-from counterpoise.learners.evolved.leveling import fit_levels
 from counterpoise.learners.evolved.state import (
     FITNESS,
     IMBALANCE,
     NUMEROSITY,
     PREDICTION,
     REWARD,
+    EvolutionSettings,
     Rules,
-    Settings,
     alphabet_of,
     empty_rules,
 )
-from counterpoise.learners.thinning import thin
+from counterpoise.learners.subsampling import subsample
 from counterpoise.method import declare
 from counterpoise.scoring import Levels, Population
 from counterpoise.scoring.blocks import BLOCK_ROWS
@@ -116,7 +116,7 @@ class _Evolved(BaseClassifier):
 
     def _fit(self, X: Matrix, y: Codes, weights: Floats) -> None:
         deadline, rng = Deadline(self.max_seconds), self._generator()
-        sample = thin(y, SAMPLE_ROWS, rng)[0]
+        sample = subsample(y, SAMPLE_ROWS, rng)[0]
         levels = fit_levels(X[sample], y[sample], self.categorical)
         if len(levels.features) < X.shape[1]:
             self.warnings_.append(
@@ -138,7 +138,7 @@ class _Evolved(BaseClassifier):
             votes=advocacy * rules.figures[PREDICTION, live, None] / REWARD,
             weights=self._vote_weights(advocacy),
             prior=np.bincount(y, weights) / weights.sum(),
-            digest=digest(rules, levels.anything, rows, y, sample),
+            digest=compact_rules(rules, levels.anything, rows, y, sample),
         )
 
     def _evolve(
@@ -162,7 +162,7 @@ class _Evolved(BaseClassifier):
         if self.mode == "tuned":
             rules.status[IMBALANCE] = imbalance
         selection = self.selection or ("roulette" if self.mode == "standard" else "tournament")
-        settings = Settings(
+        settings = EvolutionSettings(
             is_supervised=isinstance(self, UCSClassifier),
             is_adapted=self.mode == "adapted",
             by_roulette=selection == "roulette",

@@ -22,9 +22,9 @@ from counterpoise.learners.evolved.state import (
     REACH,
     STEPS,
     Alphabet,
+    EvolutionSettings,
     Rules,
     Scratch,
-    Settings,
 )
 from counterpoise.scoring.predictors.levels import N_BITS, LevelRows
 from counterpoise.scoring.predictors.population import match
@@ -44,7 +44,7 @@ def evolve(
     rules: Rules,
     scratch: Scratch,
     alphabet: Alphabet,
-    settings: Settings,
+    settings: EvolutionSettings,
     levels: LevelRows,
     y: Codes,
     rows: Indices,
@@ -108,7 +108,7 @@ def _cover(
     rules: Rules,
     scratch: Scratch,
     alphabet: Alphabet,
-    settings: Settings,
+    settings: EvolutionSettings,
     levels: LevelRows,
     action: int,
 ) -> None:

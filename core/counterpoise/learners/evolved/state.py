@@ -14,7 +14,7 @@ PREDICTION, ERROR, FITNESS, EXPERIENCE, NUMEROSITY, NICHE_SIZE, LAST_BRED = rang
 STEPS, COPIES, N_RULES, REACH, IMBALANCE = range(5)
 
 
-class Settings(NamedTuple):
+class EvolutionSettings(NamedTuple):
     """With `is_supervised` the system is UCS. `imbalance_limit` bounds its adaptation."""
 
     is_supervised: bool

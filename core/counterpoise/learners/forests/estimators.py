@@ -20,8 +20,8 @@ from counterpoise.learners.base import (
     Seed,
 )
 from counterpoise.learners.forests.binning import Bins
+from counterpoise.learners.forests.building import ForestBuilder, Grown
 from counterpoise.learners.forests.growing import AMOUNTS, ENTROPY, GINI, SQUARED_ERROR, Growth
-from counterpoise.learners.forests.planting import Grown, Planting
 from counterpoise.learners.preparing import fit_preparation, keep_words
 from counterpoise.method import declare
 from counterpoise.scoring import Prepared
@@ -76,22 +76,22 @@ class _Forest(BaseLearner):
                 "go most with the target."
             )
             preparation, rows = keep_words(preparation, rows, y, self._n_classes, most_words)
-        planting = self._planting(
+        builder = self._builder(
             Bins.of(rows), y, weights / weights.mean(), self._growth(*rows.shape)
         )
         seeds = self._generator().integers(1 << 62, size=self.n_estimators).tolist()
 
         def grow_in_time(seed: int) -> Grown | None:
-            return None if seed != seeds[0] and deadline.has_passed() else planting.grow(seed)
+            return None if seed != seeds[0] and deadline.has_passed() else builder.grow(seed)
 
         with ThreadPoolExecutor(self.n_jobs) as pool:
             grown = list(filter(None, (pool.map if self.n_jobs > 1 else map)(grow_in_time, seeds)))
         if len(grown) < len(seeds):
             self.warnings_.append(f"Time ran out after {len(grown)} of {len(seeds)} trees.")
-        self.predictor_ = Prepared(self.n_features_in_, preparation, planting.harvest(grown))
+        self.predictor_ = Prepared(self.n_features_in_, preparation, builder.export(grown))
 
-    def _planting(self, bins: Bins, y: NDArray[Any], weights: Floats, how: Growth) -> Planting:
-        return Planting(bins, y, weights, how)
+    def _builder(self, bins: Bins, y: NDArray[Any], weights: Floats, how: Growth) -> ForestBuilder:
+        return ForestBuilder(bins, y, weights, how)
 
     def _growth(self, n_rows: int, n_features: int) -> Growth:
         share = n_features**-0.5 if self.max_features == "sqrt" else self.max_features

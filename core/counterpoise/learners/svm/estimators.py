@@ -23,9 +23,9 @@ from counterpoise.learners.base import (
 )
 from counterpoise.learners.linear import Freedom, NumberScaling
 from counterpoise.learners.preparing import fit_preparation
+from counterpoise.learners.subsampling import subsample
 from counterpoise.learners.svm.kernels import natural_gamma, nystroem
 from counterpoise.learners.svm.primal import solve_primal
-from counterpoise.learners.thinning import thin
 from counterpoise.method import declare
 from counterpoise.scoring import Examples, Linear, Predictor, Prepared, Radial
 from counterpoise.scoring.outputs import Output
@@ -134,10 +134,10 @@ class _SVM(BaseLearner):
                 f"The SVM's kernel is approximated from {n_landmarks} rows, since more than "
                 f"{MAX_EXACT_ROWS:,} are too many for the exact one."
             )
-        landmarks = rows[thin(y, n_landmarks, rng)[0]]
+        landmarks = rows[subsample(y, n_landmarks, rng)[0]]
         if len(y) > (most := MAX_CELLS // n_landmarks):
-            kept, stands_for = thin(y, most, rng)
-            rows, goals, costs = rows[kept], goals[kept], costs[kept] * stands_for
+            kept, sampling_weights = subsample(y, most, rng)
+            rows, goals, costs = rows[kept], goals[kept], costs[kept] * sampling_weights
             self.warnings_.append(f"The SVM learnt from {most:,} rows, the rarest among them.")
         features, whitening = nystroem(rows, landmarks, self.gamma_)
         coefficients, intercepts = self._solve_primal(features, goals, costs, deadline)

@@ -22,7 +22,7 @@ N_NEIGHBORS = 5
 
 
 @dataclass(frozen=True)
-class Examples:
+class TypedExamples:
     """Some rows' types, as positions in `EXAMPLE_TYPES`, and their nearest rows in the table."""
 
     types: Indices
@@ -47,7 +47,7 @@ def hvdm_space(X: Floats, y: Codes, categorical: Sequence[int]) -> Space:
 
 def classify_examples(
     space: Space, y: Codes, rows: Indices, among: Indices | None = None
-) -> Examples:
+) -> TypedExamples:
     k = min(N_NEIGHBORS, len(y if among is None else among) - 1)
     neighbors, distances = nearest(space, k, rows, among)
     agrees = y[neighbors] == y[rows, None]
@@ -59,4 +59,4 @@ def classify_examples(
         theirs, _ = nearest(space, k, partners, among)
         has_other_friend = (y[theirs] == y[partners, None]) & (theirs != rows[paired, None])
         types[paired[~has_other_friend.any(axis=1)]] = RARE
-    return Examples(types, neighbors, distances)
+    return TypedExamples(types, neighbors, distances)

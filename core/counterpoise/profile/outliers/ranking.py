@@ -82,7 +82,7 @@ def _rows_to_score(
     if len(y) <= limit:
         return np.arange(len(y))
     screened = ClassSample.draw(y, MAX_SCREENED_ROWS, rng).rows
-    strays = contested(space, y, screened, spec.k, n_rivals=spec.k // 2 + 1)
+    strays = contested(space, y, screened, spec.k, n_other_class=spec.k // 2 + 1)
     if len(strays) > limit:
         strays = _most_surrounded(space, y, rng.permutation(strays), limit)
     rows = np.union1d(strays, ClassSample.draw(y, limit // 2, rng).rows)

@@ -4,6 +4,7 @@ from math import comb
 
 import numpy as np
 
+from counterpoise.profile.leakage.screening import check_leakage
 from counterpoise.profile.measures.complexity import CLASS_MEASURES, MEASURES, measure_complexity
 from counterpoise.profile.measures.complexity.summary import MAX_PAIRS
 from counterpoise.profile.measures.disjuncts import find_disjuncts, rows_to_watch
@@ -22,7 +23,6 @@ from counterpoise.profile.rows.numeric_view import NumericView
 from counterpoise.profile.rows.sample import ClassSample, equal_quotas
 from counterpoise.profile.specs import ProfileSpec
 from counterpoise.profile.threads import without_library_threads
-from counterpoise.profile.traps.screening import find_traps
 from counterpoise.tables import Table
 from counterpoise.tables.table import listed
 from counterpoise.types import Progress, no_progress
@@ -39,13 +39,13 @@ def profile(
     table: Table,
     spec: ProfileSpec,
     progress: Progress = no_progress,
-    traps: list[str] | None = None,
+    leaks: list[str] | None = None,
 ) -> Profile:
-    """Say why a table with classes is hard to learn from. `traps` replace those of the classes."""
+    """Say why a table with classes is hard to learn from. `leaks` replace those of the classes."""
     progress(0.0, "Reading the columns")
     data = LabelledRows.read(table, spec, spec.positive)
-    if traps is None:
-        traps = find_traps(table, spec.target, spec.ignore, spec.positive, "classification")
+    if leaks is None:
+        leaks = check_leakage(table, spec.target, spec.ignore, spec.positive, "classification")
     rng, warnings, counts = np.random.default_rng(spec.seed), [*data.warnings], data.target.counts
 
     progress(0.1, "Comparing rows with their neighbours")
@@ -99,7 +99,7 @@ def profile(
         complexity_spread=measured.spread,
         undefined=undefined,
         sample=sample,
-        warnings=[text for text in warnings if text not in traps] + _caveats(data, sample),
+        warnings=[text for text in warnings if text not in leaks] + _caveats(data, sample),
         projection=projection,
         row_types=[
             RowType(row=row, label=data.target.classes[code], type=EXAMPLE_TYPES[kind])
@@ -108,7 +108,7 @@ def profile(
             )
         ],
     )
-    result.findings = traps + explain(result)
+    result.findings = leaks + explain(result)
     return result
 
 

@@ -9,13 +9,13 @@ import polars as pl
 from counterpoise.decision import Relevance
 from counterpoise.neighbors import Space, nearest
 from counterpoise.profile.checks import checked_values
+from counterpoise.profile.leakage.screening import check_leakage
 from counterpoise.profile.report.classes import profile
 from counterpoise.profile.report.findings import explain_groups
 from counterpoise.profile.results import Profile, RareRegion, RelevanceCurve
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.sample import ClassSample
 from counterpoise.profile.specs import ProfileSpec
-from counterpoise.profile.traps.screening import find_traps
 from counterpoise.tables import Column, Table
 from counterpoise.types import Floats, Mask, Progress, no_progress
 from counterpoise.wording import figure, percent
@@ -37,12 +37,12 @@ def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_prog
     columns = [column if known.name == spec.target else known for known in table.columns]
     labelled = Table(table.frame.with_columns(labels), columns)
     positive = "high" if np.sum(kinds == 2) >= np.sum(kinds == 1) else "low"
-    traps = find_traps(table, spec.target, spec.ignore, None, "regression")
-    found = profile(labelled, spec.model_copy(update={"positive": positive}), progress, traps)
+    leaks = check_leakage(table, spec.target, spec.ignore, None, "regression")
+    found = profile(labelled, spec.model_copy(update={"positive": positive}), progress, leaks)
 
     region = _rare_region(LabelledRows.read(labelled, spec), y, kinds > 0, spec.seed)
     opening = [relevance.describe(spec.target, y), _hardness(region)]
-    found.findings = [*traps, *opening, *explain_groups(found)]
+    found.findings = [*leaks, *opening, *explain_groups(found)]
     found.warnings = list(dict.fromkeys([*target.warnings, *relevance.warnings, *found.warnings]))
     found.task, found.rare_share = "regression", float(np.mean(kinds > 0))
     found.relevance, found.rare_region = _curve(relevance, y), region

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from counterpoise.errors import InputError
-from counterpoise.sampling.rows import EXACT_INTEGERS, LARGEST, Outcome, cells_a_row
+from counterpoise.sampling.rows import EXACT_INTEGERS, LARGEST, SamplerOutput, cells_a_row
 from counterpoise.types import Indices, Matrix
 
 
@@ -38,7 +38,7 @@ class ArrayInput:
         self.integers = np.flatnonzero(is_whole)
         self.matrix: Matrix = self._numbers() if reads_cells else np.empty((self.n_rows, 0))
 
-    def rebuild(self, outcome: Outcome) -> Any:
+    def rebuild(self, outcome: SamplerOutput) -> Any:
         if outcome.has_synthetic:
             result = outcome.matrix(self.values, self.n_jobs)
         else:

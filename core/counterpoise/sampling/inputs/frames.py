@@ -10,7 +10,7 @@ from scipy import sparse
 from counterpoise.neighbors import as_dense
 from counterpoise.sampling.inputs.arrays import positions
 from counterpoise.sampling.inputs.columns import Feature, extended, read_feature, take
-from counterpoise.sampling.rows import Outcome, cells_a_row
+from counterpoise.sampling.rows import SamplerOutput, cells_a_row
 from counterpoise.types import Floats, Indices, Matrix
 
 BLOCK_ROWS = 2048
@@ -45,7 +45,7 @@ class FrameInput:
             self.matrix = np.hstack([self.matrix, extra])
         self.width = max(len(self.names), cells_a_row(self.matrix))
 
-    def rebuild(self, outcome: Outcome) -> Any:
+    def rebuild(self, outcome: SamplerOutput) -> Any:
         if not outcome.has_synthetic:
             return take(self.frame, outcome.parent, keep_index=not outcome.added)
         width = len(self.features)
@@ -101,7 +101,7 @@ def columns_of(frame: Any) -> list[Any]:
     return [series for _, series in frame.items()]
 
 
-def with_new_values(series: Any, feature: Feature, values: Floats, outcome: Outcome) -> Any:
+def with_new_values(series: Any, feature: Feature, values: Floats, outcome: SamplerOutput) -> Any:
     """The resampled column, given the added rows' `values` on the scale of `feature`."""
     parents, partners = outcome.parent[len(outcome.kept) :], outcome.partner[len(outcome.kept) :]
     sources = np.full(len(values), -1)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from counterpoise.errors import InputError
 from counterpoise.sampling.inputs.columns import read_feature, take
 from counterpoise.sampling.inputs.frames import columns_of
-from counterpoise.sampling.rows import Outcome
+from counterpoise.sampling.rows import SamplerOutput
 from counterpoise.types import Codes, Floats, Label
 
 
@@ -55,13 +55,13 @@ class TargetInput:
         _refuse_gaps(~np.isfinite(values))
         return values
 
-    def pick(self, outcome: Outcome) -> Any:
+    def pick(self, outcome: SamplerOutput) -> Any:
         """Each resampled row's class, which is its parent's."""
         if self.has_name:
             return take(self.given, outcome.parent, keep_index=not outcome.added)
         return self.given.ravel()[outcome.parent]
 
-    def replace(self, outcome: Outcome, values: Floats) -> Any:
+    def replace(self, outcome: SamplerOutput, values: Floats) -> Any:
         """The resampled rows' numbers. A series stays a series."""
         if not self.has_name:
             return values

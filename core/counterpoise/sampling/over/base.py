@@ -8,7 +8,7 @@ from counterpoise.errors import LimitError
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.params import Ratio
 from counterpoise.sampling.ratios import grown_sizes, past_ratio
-from counterpoise.sampling.rows import Rows
+from counterpoise.sampling.rows import SamplerInput
 from counterpoise.types import Indices, Label
 
 MAX_NEW_CELLS = 500_000_000
@@ -23,12 +23,12 @@ class Oversampler(BaseSampler):
     def check_counts(self, counts: Indices, labels: list[Label], n_columns: int) -> None:
         refuse_excess(int((grown_sizes(self.ratio, counts, labels) - counts).sum()), n_columns)
 
-    def sizes(self, rows: Rows, counts: Indices) -> Indices:
+    def sizes(self, rows: SamplerInput, counts: Indices) -> Indices:
         """How many rows each class is to have, when they start from `counts`."""
         wanted = grown_sizes(self.ratio, counts + rows.held_back, rows.labels)
         return wanted - rows.held_back
 
-    def shortfalls(self, rows: Rows) -> Iterator[tuple[int, int]]:
+    def shortfalls(self, rows: SamplerInput) -> Iterator[tuple[int, int]]:
         """Each class that is to grow, and by how many rows."""
         missing = self.sizes(rows, rows.counts) - rows.counts
         for code in past_ratio(self.ratio, rows.counts + rows.held_back, rows.labels):

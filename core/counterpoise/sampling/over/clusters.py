@@ -13,7 +13,7 @@ from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.base import Oversampler, refuse_excess
 from counterpoise.sampling.params import Distance
 from counterpoise.sampling.ratios import share_out
-from counterpoise.sampling.rows import Outcome, Rows, cells_a_row
+from counterpoise.sampling.rows import SamplerInput, SamplerOutput, cells_a_row
 from counterpoise.sampling.synthesis import copies
 from counterpoise.types import Floats, Indices
 
@@ -41,7 +41,7 @@ class ClusterOver(Oversampler):
     ] = 3
     metric: Distance = "scaled"
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         space, largest = rows.space(self.metric), int(rows.counts.argmax())
         clusters = {largest: _k_means(rows, space, largest, self.majority_clusters)}
         evened = rows.counts.copy()
@@ -53,7 +53,7 @@ class ClusterOver(Oversampler):
             groups = clusters.get(code) or _k_means(rows, space, code, self.minority_clusters)
             extra = _levelling(np.array([len(group) for group in groups]), sizes[code])
             parents += [share_out(*pair, rows.rng) for pair in zip(groups, extra, strict=True)]
-        return Outcome(np.arange(len(rows)), [copies(rows, part) for part in parents])
+        return SamplerOutput(np.arange(len(rows)), [copies(rows, part) for part in parents])
 
 
 def _levelling(sizes: Indices, total: int) -> Indices:
@@ -67,7 +67,7 @@ def _levelling(sizes: Indices, total: int) -> Indices:
     return extra
 
 
-def _k_means(rows: Rows, space: Space, code: int, n_clusters: int) -> list[Indices]:
+def _k_means(rows: SamplerInput, space: Space, code: int, n_clusters: int) -> list[Indices]:
     """A class's rows by cluster. The centres are learnt from a sample of a large class."""
     members = rows.of_class(code)
     sample = np.sort(rows.rng.permutation(members)[:MAX_FITTED])
@@ -100,7 +100,7 @@ def _seeds(space: Space, sample: Indices, n: int, rng: np.random.RandomState) ->
     return seeds
 
 
-def _centre(rows: Rows, group: Indices) -> Floats:
+def _centre(rows: SamplerInput, group: Indices) -> Floats:
     """The mean of each number and the commonest of each category."""
     X: Any = rows.X[group]
     centre, codes = X.mean(axis=0), as_dense(X[:, rows.categorical])

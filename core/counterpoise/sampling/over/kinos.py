@@ -13,7 +13,7 @@ from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.smote import SMOTE
 from counterpoise.sampling.params import AN_OVERSAMPLER, Distance, Shares, Voters
 from counterpoise.sampling.ratios import grown_sizes
-from counterpoise.sampling.rows import Outcome, Rows
+from counterpoise.sampling.rows import SamplerInput, SamplerOutput
 from counterpoise.sampling.votes import neighbours
 from counterpoise.types import Indices, Label
 
@@ -55,10 +55,10 @@ class KINOS(BaseSampler):
     def check_counts(self, counts: Indices, labels: list[Label], n_columns: int) -> None:
         self._inner().check_counts(counts, labels, n_columns)
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         withheld = self._isolated(rows)
         shown = np.delete(np.arange(len(rows)), withheld)
-        rest = rows.after(Outcome(shown))
+        rest = rows.after(SamplerOutput(shown))
         if self.ratio is not None:
             rest = replace(rest, held_back=rows.held_back + rows.counts - rest.counts)
         inner = self._inner().resample(rest)
@@ -69,12 +69,12 @@ class KINOS(BaseSampler):
             for new in inner.added
         ]
         kept = np.sort(np.concatenate([shown[inner.kept], withheld]))
-        return Outcome(kept, added, np.union1d(withheld, shown[inner.withheld]))
+        return SamplerOutput(kept, added, np.union1d(withheld, shown[inner.withheld]))
 
     def _inner(self) -> BaseSampler:
         return (self.oversampler or SMOTE(metric=self.metric)).with_ratio(self.ratio)
 
-    def _isolated(self, rows: Rows) -> Indices:
+    def _isolated(self, rows: SamplerInput) -> Indices:
         ratio = self._inner().get_params()["ratio"]
         sizes = grown_sizes(1.0 if ratio is None else ratio, rows.counts, rows.labels)
         space, withheld = rows.space(self.metric), [np.arange(0)]
@@ -95,7 +95,7 @@ class KINOS(BaseSampler):
         return np.sort(np.concatenate(withheld))
 
 
-def influence(rows: Rows, space: Space, members: Indices, k: int) -> Indices:
+def influence(rows: SamplerInput, space: Space, members: Indices, k: int) -> Indices:
     """For each row of a class, its classmates among its nearest and its reverse nearest rows."""
     near = neighbours(rows, space, k, members)
     at, rank = np.nonzero(rows.y[near] == rows.y[members[0]])

@@ -14,7 +14,7 @@ from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.smote import SMOTE
 from counterpoise.sampling.params import MAX_NEIGHBOURS, Voters
 from counterpoise.sampling.ratios import share_out
-from counterpoise.sampling.rows import NewRows, Rows
+from counterpoise.sampling.rows import NewRows, SamplerInput
 from counterpoise.sampling.synthesis import interpolate
 from counterpoise.sampling.votes import neighbours
 from counterpoise.types import Floats, Indices
@@ -54,7 +54,7 @@ class MWMOTE(SMOTE):
         ),
     ] = 3.0
 
-    def grow(self, rows: Rows, space: Space, code: int, n_new: int) -> NewRows:
+    def grow(self, rows: SamplerInput, space: Space, code: int, n_new: int) -> NewRows:
         members = rows.of_class(code)
         members = members[(rows.y[neighbours(rows, space, self.k, members)] == code).any(axis=1)]
         if len(members) < 2:
@@ -64,7 +64,7 @@ class MWMOTE(SMOTE):
         partners = _cluster_mates(self._clusters(rows, space, code, members), parents, rows.rng)
         return interpolate(rows, members[parents], members[partners], rows.rng.random_sample(n_new))
 
-    def _weights(self, rows: Rows, space: Space, code: int, members: Indices) -> Floats:
+    def _weights(self, rows: SamplerInput, space: Space, code: int, members: Indices) -> Floats:
         found = nearest(space, self.m, members, np.flatnonzero(rows.y != code))[0]
         border = _at_most(MAX_BORDER, np.unique(found[found >= 0]), rows, code, "border")
         weights, last = np.zeros(len(members)), len(members) // 2 - 1
@@ -75,7 +75,7 @@ class MWMOTE(SMOTE):
             weights += (1 / closeness.sum(axis=1)) @ closeness**2
         return weights
 
-    def _clusters(self, rows: Rows, space: Space, code: int, members: Indices) -> Indices:
+    def _clusters(self, rows: SamplerInput, space: Space, code: int, members: Indices) -> Indices:
         reach = self.cluster_reach * nearest(space, 1, members, members)[1].mean()
         linked = _at_most(MAX_LINKED, members, rows, code, "clustered")
         tree = linkage(squareform(distances(space, linked, linked), checks=False), "average")
@@ -86,7 +86,7 @@ class MWMOTE(SMOTE):
         return clusters[members]
 
 
-def _at_most(limit: int, chosen: Indices, rows: Rows, code: int, role: str) -> Indices:
+def _at_most(limit: int, chosen: Indices, rows: SamplerInput, code: int, role: str) -> Indices:
     if len(chosen) <= limit:
         return chosen
     rows.warnings.append(

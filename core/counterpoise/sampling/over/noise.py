@@ -10,7 +10,7 @@ from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.base import Oversampler
 from counterpoise.sampling.ratios import share_out
-from counterpoise.sampling.rows import Outcome, Rows
+from counterpoise.sampling.rows import SamplerInput, SamplerOutput
 from counterpoise.sampling.synthesis import jitter
 
 
@@ -24,13 +24,13 @@ class RWO(Oversampler):
     Zhang and Li (2014).
     """
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         added = []
         for code, n_new in self.shortfalls(rows):
             members = rows.of_class(code)
             parents = share_out(members, n_new, rows.rng)
             added.append(jitter(rows, parents, members, len(members) ** -0.5, redraw=True))
-        return Outcome(np.arange(len(rows)), added)
+        return SamplerOutput(np.arange(len(rows)), added)
 
 
 @declare("resampler", "rose", cost=cost(4), family="oversampler")
@@ -47,7 +47,7 @@ class ROSE(Oversampler):
         float, Field(ge=0, le=10, description="Scales the kernel's width; 0 is a plain bootstrap.")
     ] = 1.0
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         sizes, width = rows.counts.copy(), rows.X.shape[1] - len(rows.categorical)
         for code, n_new in self.shortfalls(rows):
             sizes[code] += n_new
@@ -57,4 +57,4 @@ class ROSE(Oversampler):
             factor = self.shrinkage * (4 / ((width + 2) * len(members))) ** (1 / (width + 4))
             parents = rows.rng.choice(members, sizes[code])
             added.append(jitter(rows, parents, members, factor, redraw=False))
-        return Outcome(np.arange(0), added)
+        return SamplerOutput(np.arange(0), added)

@@ -12,9 +12,9 @@ from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.base import Oversampler
 from counterpoise.sampling.params import MAX_NEIGHBOURS, Distance, Partners, Voters
 from counterpoise.sampling.ratios import quotas, share_out
-from counterpoise.sampling.rows import NewRows, Outcome, Rows
+from counterpoise.sampling.rows import NewRows, SamplerInput, SamplerOutput
 from counterpoise.sampling.synthesis import copies, interpolate
-from counterpoise.sampling.votes import count_rivals, neighbours
+from counterpoise.sampling.votes import count_other_class, neighbours
 from counterpoise.types import Floats, Indices
 
 
@@ -37,7 +37,7 @@ class SMOTE(Oversampler):
     k: Partners = 5
     metric: Distance = "scaled"
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         space = rows.space(self.metric)
         added = [
             self.grow(rows, space, code, n_new)
@@ -45,14 +45,14 @@ class SMOTE(Oversampler):
             else copies(rows, rows.of_class(code).repeat(n_new))
             for code, n_new in self.shortfalls(rows)
         ]
-        return Outcome(np.arange(len(rows)), added)
+        return SamplerOutput(np.arange(len(rows)), added)
 
-    def grow(self, rows: Rows, space: Space, code: int, n_new: int) -> NewRows:
+    def grow(self, rows: SamplerInput, space: Space, code: int, n_new: int) -> NewRows:
         """New rows for a class of two rows or more."""
         return self.grow_by_weight(rows, space, code, n_new, np.ones(rows.counts[code]))
 
     def grow_by_weight(
-        self, rows: Rows, space: Space, code: int, n_new: int, weights: Floats
+        self, rows: SamplerInput, space: Space, code: int, n_new: int, weights: Floats
     ) -> NewRows:
         shares = quotas(weights, n_new, rows.rng)
         bases, shares = rows.of_class(code)[shares > 0], shares[shares > 0]
@@ -66,11 +66,13 @@ class SMOTE(Oversampler):
             steps[rows.y[partners] != code] /= 2
         return interpolate(rows, parents, partners, steps)
 
-    def partners(self, rows: Rows, space: Space, code: int, bases: Indices) -> Indices:
+    def partners(self, rows: SamplerInput, space: Space, code: int, bases: Indices) -> Indices:
         k = rows.capped(self.k, code, rows.counts[code] - 1)
         return nearest(space, k, bases, rows.of_class(code))[0]
 
-    def fall_back(self, rows: Rows, space: Space, code: int, n_new: int, cause: str) -> NewRows:
+    def fall_back(
+        self, rows: SamplerInput, space: Space, code: int, n_new: int, cause: str
+    ) -> NewRows:
         rows.warnings.append(
             f"{rows.describe(code)} has {cause}, so its {n_new:,} new rows come from plain SMOTE."
         )
@@ -93,15 +95,15 @@ class BorderlineSMOTE(SMOTE):
         Field(description="2 also steps towards neighbours of other classes, at most halfway."),
     ] = 1
 
-    def grow(self, rows: Rows, space: Space, code: int, n_new: int) -> NewRows:
+    def grow(self, rows: SamplerInput, space: Space, code: int, n_new: int) -> NewRows:
         near = neighbours(rows, space, self.m, rows.of_class(code))
-        rivals, m = count_rivals(rows.y, code, near), near.shape[1]
-        on_border = (2 * rivals >= m) & (rivals < m)
+        other_class, m = count_other_class(rows.y, code, near), near.shape[1]
+        on_border = (2 * other_class >= m) & (other_class < m)
         if not on_border.any():
             return self.fall_back(rows, space, code, n_new, "no borderline row")
         return self.grow_by_weight(rows, space, code, n_new, on_border.astype(float))
 
-    def partners(self, rows: Rows, space: Space, code: int, bases: Indices) -> Indices:
+    def partners(self, rows: SamplerInput, space: Space, code: int, bases: Indices) -> Indices:
         if self.variant == 2:
             return neighbours(rows, space, self.k, bases)
         return super().partners(rows, space, code, bases)
@@ -126,11 +128,13 @@ class ADASYN(SMOTE):
         ),
     ] = 5
 
-    def grow(self, rows: Rows, space: Space, code: int, n_new: int) -> NewRows:
-        rivals = count_rivals(rows.y, code, neighbours(rows, space, self.k, rows.of_class(code)))
-        if not rivals.any():
+    def grow(self, rows: SamplerInput, space: Space, code: int, n_new: int) -> NewRows:
+        other_class = count_other_class(
+            rows.y, code, neighbours(rows, space, self.k, rows.of_class(code))
+        )
+        if not other_class.any():
             return self.fall_back(rows, space, code, n_new, "no neighbour of another class")
-        return self.grow_by_weight(rows, space, code, n_new, rivals.astype(float))
+        return self.grow_by_weight(rows, space, code, n_new, other_class.astype(float))
 
 
 @declare("resampler", "safe_level_smote", cost=cost(3, 0.05), family="oversampler")
@@ -145,7 +149,7 @@ class SafeLevelSMOTE(SMOTE):
 
     m: Voters = 5
 
-    def grow(self, rows: Rows, space: Space, code: int, n_new: int) -> NewRows:
+    def grow(self, rows: SamplerInput, space: Space, code: int, n_new: int) -> NewRows:
         members, levels = rows.of_class(code), np.zeros(len(rows))
         levels[members] = (rows.y[neighbours(rows, space, self.m, members)] == code).sum(axis=1)
         if not levels.any():

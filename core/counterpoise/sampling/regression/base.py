@@ -12,7 +12,7 @@ from counterpoise.decision.regression.relevance import RelevanceSpec, fit_releva
 from counterpoise.errors import InputError
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.ratios import share_out
-from counterpoise.sampling.rows import NewRows, Outcome, Rows
+from counterpoise.sampling.rows import NewRows, SamplerInput, SamplerOutput
 from counterpoise.sampling.synthesis import copies
 from counterpoise.types import Floats, Indices, Mask
 
@@ -52,7 +52,7 @@ class Bin:
 class Rated:
     """Rows with their relevance, and with their times if recent ones are favoured."""
 
-    rows: Rows
+    rows: SamplerInput
     relevance: Floats
     is_rare: Mask
     times: Floats | None
@@ -93,19 +93,19 @@ class RelevanceSampler(BaseSampler):
     recency: Recency = "none"
     times: ArrayLike | None = None
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         if not np.ptp(rows.y):
-            return Outcome(np.arange(len(rows)))
+            return SamplerOutput(np.arange(len(rows)))
         curve = fit_relevance(rows.y, self.relevance)
         rows.warnings.extend(curve.warnings)
         by_relevance = self.recency == "time_and_relevance"
         rated = Rated(rows, curve(rows.y), curve.is_rare(rows.y), self._times(rows), by_relevance)
         return self.resample_rated(rated)
 
-    def resample_rated(self, rated: Rated) -> Outcome:
+    def resample_rated(self, rated: Rated) -> SamplerOutput:
         raise NotImplementedError
 
-    def _times(self, rows: Rows) -> Floats | None:
+    def _times(self, rows: SamplerInput) -> Floats | None:
         if self.recency == "none":
             return None
         if self.times is None:
@@ -121,11 +121,11 @@ class RelevanceSampler(BaseSampler):
 class BinSampler(RelevanceSampler):
     """Shrinks the ordinary bins at random, and grows the rare ones by `grow`."""
 
-    def resample_rated(self, rated: Rated) -> Outcome:
+    def resample_rated(self, rated: Rated) -> SamplerOutput:
         rows, bins = rated.rows, rated.bins
         if len(bins) == 1:
             rows.warnings.append(f"{'Every' if bins[0].is_rare else 'No'} row is rare.")
-            return Outcome(np.arange(len(rows)))
+            return SamplerOutput(np.arange(len(rows)))
         counts = np.array([len(part) for part in bins])
         is_rare = np.array([part.is_rare for part in bins])
         kept, added = [], []
@@ -134,7 +134,7 @@ class BinSampler(RelevanceSampler):
             kept.append(part.keep(max(size, 1), rows.rng) if is_cut else part.members)
             if part.is_rare and size > len(part):
                 added += self.grow(rated, part, size - len(part))
-        return Outcome(np.sort(np.concatenate(kept)), added)
+        return SamplerOutput(np.sort(np.concatenate(kept)), added)
 
     def sizes(self, counts: Indices, is_rare: Mask, rng: np.random.RandomState) -> Indices:
         raise NotImplementedError

@@ -10,7 +10,7 @@ from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.ratios import quotas
 from counterpoise.sampling.regression.base import BinSampler, Rated, RelevanceSampler
-from counterpoise.sampling.rows import Outcome
+from counterpoise.sampling.rows import SamplerOutput
 from counterpoise.sampling.synthesis import copies
 from counterpoise.types import Floats, Indices, Mask
 
@@ -61,7 +61,7 @@ class WERCS(RelevanceSampler):
         float, Field(ge=0, le=10, description="Draws for each row; a row that is hit is dropped.")
     ] = 0.5
 
-    def resample_rated(self, rated: Rated) -> Outcome:
+    def resample_rated(self, rated: Rated) -> SamplerOutput:
         rows, everyone = rated.rows, np.arange(len(rated.rows))
 
         def draw(share: float, weights: Floats) -> Indices:
@@ -76,4 +76,6 @@ class WERCS(RelevanceSampler):
             wanted, unwanted = wanted * appeal, unwanted * (1 - appeal + 1 / len(rows))
         kept = np.setdiff1d(everyone, draw(self.under, unwanted))
         added = draw(self.over, wanted)
-        return Outcome(kept if len(kept) else everyone, [copies(rows, added)] if len(added) else [])
+        return SamplerOutput(
+            kept if len(kept) else everyone, [copies(rows, added)] if len(added) else []
+        )

@@ -13,7 +13,7 @@ from counterpoise.sampling.costs import cost
 from counterpoise.sampling.params import Distance, Partners
 from counterpoise.sampling.ratios import quotas
 from counterpoise.sampling.regression.base import Bin, BinSampler, Rated
-from counterpoise.sampling.rows import NewRows, Rows
+from counterpoise.sampling.rows import NewRows, SamplerInput
 from counterpoise.sampling.synthesis import interpolate, jitter
 from counterpoise.types import Floats, Indices, Mask
 
@@ -143,7 +143,7 @@ def _safe_distances(space: Space, part: Bin) -> Floats:
     return medians / 2
 
 
-def _between(rows: Rows, space: Space, parents: Indices, partners: Indices) -> NewRows:
+def _between(rows: SamplerInput, space: Space, parents: Indices, partners: Indices) -> NewRows:
     """The target divides its parents' as the new row divides the distance between them."""
     steps = rows.rng.random_sample(len(parents))
     new = interpolate(rows, parents, partners, steps)
@@ -156,12 +156,12 @@ def _between(rows: Rows, space: Space, parents: Indices, partners: Indices) -> N
 
 def _apart(space: Space, points: Floats, others: Floats) -> Floats:
     """Row by row, the distance over the columns that both know."""
-    terms = np.nan_to_num(np.abs(points - others) * space.ruler.scale)
-    np.minimum(terms, np.where(space.ruler.capped, 1.0, np.inf), out=terms)
-    return space.finish((terms * terms if space.ruler.squared else terms).sum(axis=1))
+    terms = np.nan_to_num(np.abs(points - others) * space.metric_weights.scale)
+    np.minimum(terms, np.where(space.metric_weights.capped, 1.0, np.inf), out=terms)
+    return space.finish((terms * terms if space.metric_weights.squared else terms).sum(axis=1))
 
 
-def _noisy(rows: Rows, part: Bin, parents: Indices, factors: float | Floats) -> NewRows:
+def _noisy(rows: SamplerInput, part: Bin, parents: Indices, factors: float | Floats) -> NewRows:
     """The targets stay within their bin, so that they remain rare and possible."""
     new, targets = jitter(rows, parents, part.members, factors, redraw=True), rows.y[part.members]
     noise = rows.rng.standard_normal(len(parents)) * factors * targets.std(ddof=1)

@@ -9,7 +9,7 @@ from pydantic import Field
 from counterpoise.neighbors import Space
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.params import AN_OVERSAMPLER, Distance
-from counterpoise.sampling.rows import Outcome, Rows
+from counterpoise.sampling.rows import SamplerInput, SamplerOutput
 from counterpoise.types import Indices, Label, Mask
 
 
@@ -31,7 +31,7 @@ class Cleaner(BaseSampler):
     ] = None
     metric: Distance = "scaled"
 
-    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
         raise NotImplementedError
 
     def first_stage(self) -> BaseSampler | None:
@@ -41,10 +41,10 @@ class Cleaner(BaseSampler):
         if first := self.first_stage():
             first.check_counts(counts, labels, n_columns)
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         extremes = Extremes(rows.rarest, int(rows.counts.argmax()))
         if not (first := self.first_stage()):
-            return Outcome(np.flatnonzero(self._is_kept(rows, extremes)))
+            return SamplerOutput(np.flatnonzero(self._is_kept(rows, extremes)))
         grown = first.resample(rows)
         rows, start = rows.after(grown), len(grown.kept)
         spans = list(pairwise(accumulate((len(new.y) for new in grown.added), initial=start)))
@@ -57,9 +57,9 @@ class Cleaner(BaseSampler):
             new.take(np.flatnonzero(is_kept[a:b]))
             for new, (a, b) in zip(grown.added, spans, strict=True)
         ]
-        return Outcome(grown.kept[is_kept[:start]], added, grown.withheld)
+        return SamplerOutput(grown.kept[is_kept[:start]], added, grown.withheld)
 
-    def _is_kept(self, rows: Rows, extremes: Extremes) -> Mask:
+    def _is_kept(self, rows: SamplerInput, extremes: Extremes) -> Mask:
         is_kept = np.ones(len(rows), dtype=bool)
         is_kept[self.unwanted(rows, rows.space(self.metric), extremes)] = False
         left = np.bincount(rows.y[is_kept], minlength=len(rows.labels))

@@ -6,7 +6,7 @@ from counterpoise.method import declare
 from counterpoise.neighbors import Index, Space, pair_sums
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
-from counterpoise.sampling.rows import Rows
+from counterpoise.sampling.rows import SamplerInput
 from counterpoise.sampling.under.cleaner import Cleaner, Extremes
 from counterpoise.sampling.under.editing import linked
 from counterpoise.types import Floats, Indices
@@ -24,7 +24,7 @@ class CNN(Cleaner):
     Hart (1968).
     """
 
-    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
         seeds = _seeds(rows, extremes.rarest)
         is_kept = rows.y == extremes.rarest
         is_kept[list(seeds.values())] = True
@@ -35,9 +35,9 @@ class CNN(Cleaner):
             code = waiting.pop(0)
             in_class = rows.y == code
             unseen, n_seen[code] = kept[n_seen[code] :], len(kept)
-            rivals = unseen[~in_class[unseen]]
+            other_class = unseen[~in_class[unseen]]
             dropped = np.flatnonzero(in_class & ~is_kept)
-            nearer = Index(space, 1, rivals).search(dropped, within=threat[dropped])[1][:, 0]
+            nearer = Index(space, 1, other_class).search(dropped, within=threat[dropped])[1][:, 0]
             is_threatened = nearer < threat[dropped]
             dropped = dropped[is_threatened]
             threat[dropped] = nearer[is_threatened]
@@ -59,7 +59,7 @@ class OSS(Cleaner):
     Kubat and Matwin (1997).
     """
 
-    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
         is_kept = rows.y == extremes.rarest
         rare = Index(space, 1, np.flatnonzero(is_kept))
         for code, seed in _seeds(rows, extremes.rarest).items():
@@ -73,13 +73,13 @@ class OSS(Cleaner):
         return np.flatnonzero(~is_kept)
 
 
-def _seeds(rows: Rows, rarest: int) -> dict[int, int]:
+def _seeds(rows: SamplerInput, rarest: int) -> dict[int, int]:
     """One random row of each class but the rarest."""
     return {code: rows.rng.choice(rows.of_class(code)) for code in rows.classes if code != rarest}
 
 
 def _still_wrong(space: Space, rows: Indices, kept: Indices, threat: Floats) -> Indices:
-    """The `rows` with no `kept` row nearer than their threat, the nearest kept rival."""
+    """The `rows` with no `kept` row nearer than the nearest kept other-class row."""
     reach = Index(space, 1, kept).search(rows, within=threat[rows])[1][:, 0]
     return rows[reach >= threat[rows]]
 

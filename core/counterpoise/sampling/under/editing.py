@@ -10,7 +10,7 @@ from counterpoise.neighbors import Index, Space, contested
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.params import Voters
-from counterpoise.sampling.rows import Rows
+from counterpoise.sampling.rows import SamplerInput
 from counterpoise.sampling.under.cleaner import Cleaner, Extremes
 from counterpoise.sampling.votes import is_outvoted, neighbours
 from counterpoise.types import Codes, Indices
@@ -34,7 +34,7 @@ class Editor(Cleaner):
         ),
     ] = "auto"
 
-    def among_cleaned(self, rows: Rows, chosen: Indices, extremes: Extremes) -> Indices:
+    def among_cleaned(self, rows: SamplerInput, chosen: Indices, extremes: Extremes) -> Indices:
         if self.clean == "all" or (self.clean == "auto" and self.first_stage()):
             return chosen
         return chosen[rows.y[chosen] != extremes.rarest]
@@ -50,7 +50,7 @@ class TomekLinks(Editor):
     Tomek (1976).
     """
 
-    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
         # Every link has an end outside the largest class, so only those rows are searched from.
         starts = contested(space, rows.y, np.flatnonzero(rows.y != extremes.largest), 1)
         return self.among_cleaned(rows, linked(Index(space, 1), rows.y, starts), extremes)
@@ -69,7 +69,7 @@ class ENN(Editor):
     k: Voters = 3
     vote: Vote = "all"
 
-    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
         judged = self.among_cleaned(rows, np.arange(len(rows)), extremes)
         k = min(self.k, len(rows) - 1)
         judged = contested(space, rows.y, judged, k, 1 if self.vote == "all" else (k + 1) // 2)
@@ -91,7 +91,7 @@ class NCR(Cleaner):
 
     k: Voters = 3
 
-    def unwanted(self, rows: Rows, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
         k = min(self.k, len(rows) - 1)
         judged = contested(space, rows.y, np.arange(len(rows)), k, (k + 1) // 2)
         near = neighbours(rows, space, self.k, judged)
@@ -105,7 +105,7 @@ def linked(index: Index, y: Codes, starts: Indices) -> Indices:
     found, sums = index.search(starts)
     ends, lengths = found[:, 0], sums[:, 0]
     pairs = np.flatnonzero(y[starts] != y[ends])
-    # Most ends have a nearer row than their start, and a glance at likely rows finds one.
+    # Most ends have a nearer row than their start, and an approximate search finds one.
     for max_rows in (len(index.among) // 16 + 1, None):
         nearer = index.search(ends[pairs], lengths[pairs], max_rows)[0][:, 0]
         pairs = pairs[(nearer == starts[pairs]) | (nearer < 0)]

@@ -10,7 +10,7 @@ from counterpoise.neighbors import Index, Space, distance_blocks, nearest
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.params import MAX_NEIGHBOURS, Distance
-from counterpoise.sampling.rows import Outcome, Rows
+from counterpoise.sampling.rows import SamplerInput, SamplerOutput
 from counterpoise.sampling.under.base import Undersampler
 from counterpoise.types import Floats, Indices
 
@@ -46,7 +46,7 @@ class NearMiss(Undersampler):
     ] = 3
     metric: Distance = "scaled"
 
-    def resample(self, rows: Rows) -> Outcome:
+    def resample(self, rows: SamplerInput) -> SamplerOutput:
         space, rare = rows.space(self.metric), rows.of_class(rows.rarest)
         k = rows.capped(self.k, rows.rarest, len(rare))
         is_kept = np.ones(len(rows), dtype=bool)
@@ -59,9 +59,11 @@ class NearMiss(Undersampler):
                 is_kept[_least(members, _farthest_sums(space, k, members, rare), size)] = True
             else:
                 is_kept[self._from_shortlist(rows, space, k, code, size)] = True
-        return Outcome(np.flatnonzero(is_kept))
+        return SamplerOutput(np.flatnonzero(is_kept))
 
-    def _from_shortlist(self, rows: Rows, space: Space, k: int, code: int, size: int) -> Indices:
+    def _from_shortlist(
+        self, rows: SamplerInput, space: Space, k: int, code: int, size: int
+    ) -> Indices:
         members, rare = rows.of_class(code), rows.of_class(rows.rarest)
         found = nearest(space, self.m, rare, members)[0]
         shortlist = np.unique(found[found >= 0])

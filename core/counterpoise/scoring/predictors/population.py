@@ -20,7 +20,7 @@ DETAILS = ("fitness", "numerosity", "experience", "experience_ratio")
 
 
 @dataclass(frozen=True, eq=False)
-class Digest(Record, kind="digest"):
+class CompactRules(Record, kind="digest"):
     """A few rules that sum a population up, with the training rows of each class that they cover.
 
     `details` has a column for each of `DETAILS`, in which NaN is undefined.
@@ -54,7 +54,7 @@ class Population(Predictor, kind="population"):
     votes: Floats
     weights: Floats
     prior: Floats
-    digest: Digest
+    digest: CompactRules
 
     @property
     def n_outputs(self) -> int:
@@ -62,7 +62,7 @@ class Population(Predictor, kind="population"):
 
     def check(self) -> None:
         require(isinstance(self.levels, Levels), "a population needs levels")
-        require(isinstance(self.digest, Digest), "a population needs a digest")
+        require(isinstance(self.digest, CompactRules), "a population needs a digest")
         require_range(self.levels.features, "a rule's feature", 0, self.n_features)
         require_array(self.prior, "the class shares", np.float64, (None,))
         require_array(self.allowed, "the rules", np.int64, (None, len(self.levels.features)))

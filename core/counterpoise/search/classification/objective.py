@@ -81,7 +81,7 @@ class ClassObjective(Objective):
         calibration = fit_calibration(blended(members, shares, bias, self.task), y, weights)
         return Stack(self.task, shares, bias, calibration)
 
-    def judge(self, model: Model) -> Verdict:
+    def evaluate_model(self, model: Model) -> Verdict:
         assert model.held_out is not None
         rule, warnings = self.rule, []
         try:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from counterpoise.learners.thinning import thin
+from counterpoise.learners.subsampling import subsample
 from counterpoise.scoring.outputs import floored_log
 from counterpoise.types import Codes, Floats
 
@@ -25,8 +25,8 @@ def stack_classes(members: Sequence[Floats], y: Codes, weights: Floats) -> tuple
     """A weight for each member, and a bias for each of the blend's scores."""
     n_classes = members[0].shape[1]
     most = max(MAX_CELLS // n_classes, MIN_ROWS_A_CLASS * n_classes)
-    rows, stands_for = thin(y, most, np.random.default_rng(0))
-    y, weights = y[rows], weights[rows] * stands_for
+    rows, sampling_weights = subsample(y, most, np.random.default_rng(0))
+    y, weights = y[rows], weights[rows] * sampling_weights
     # The prior's pull is in rows, whatever the unit of the weights.
     weights = weights / np.median(weights[y == y[np.bincount(y)[y].argmin()]])
     logs = np.stack([floored_log(predictions[rows]) for predictions in members], axis=2)

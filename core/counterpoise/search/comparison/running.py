@@ -10,7 +10,7 @@ import numpy as np
 from counterpoise.errors import InputError, LimitError
 from counterpoise.method import MethodSpec
 from counterpoise.search.comparison.analysing import analyse
-from counterpoise.search.comparison.contest import Contest, Outcome, objectives_for
+from counterpoise.search.comparison.benchmark import Benchmark, RepeatScores, objectives_for
 from counterpoise.search.comparison.results import Comparison, Score
 from counterpoise.search.comparison.specs import CompareSpec, Entrant
 from counterpoise.search.parallel import Workers
@@ -61,16 +61,16 @@ def compare(
     seconds, warnings = dict.fromkeys(pipelines, 0.0), []
     for n_done, (dataset, table) in enumerate(tables.items()):
         with _about(f"Dataset {quoted(dataset)}"):
-            contest = Contest.of(table, spec)
-        warnings += [f"{dataset}: {warning}" for warning in contest.warnings]
-        with Workers(contest, scheduler) as workers:
-            outcomes = workers.map(Contest.run, product(pipelines.values(), repeats))
+            benchmark = Benchmark.of(table, spec)
+        warnings += [f"{dataset}: {warning}" for warning in benchmark.warnings]
+        with Workers(benchmark, scheduler) as workers:
+            outcomes = workers.map(Benchmark.run, product(pipelines.values(), repeats))
             for at, name in enumerate(pipelines):
                 progress((n_done + at / len(pipelines)) / len(tables), f"{name} on {dataset}")
                 own = [next(outcomes) for _ in repeats]
                 seconds[name] += sum(outcome.seconds for outcome in own)
                 warnings += [f"{dataset}, {name}: {w}" for o in own for w in o.warnings]
-                for column, objective in enumerate(contest.objectives):
+                for column, objective in enumerate(benchmark.objectives):
                     scores.setdefault(objective.metric, []).append(
                         _score(dataset, name, own, column)
                     )
@@ -85,7 +85,7 @@ def compare(
     ]
     return Comparison(
         **dict(first),
-        task=contest.objectives[0].task,
+        task=benchmark.objectives[0].task,
         target=spec.target,
         protocol=spec.protocol,
         alpha=spec.alpha,
@@ -97,7 +97,7 @@ def compare(
     )
 
 
-def _score(dataset: str, pipeline: str, outcomes: Sequence[Outcome], column: int) -> Score:
+def _score(dataset: str, pipeline: str, outcomes: Sequence[RepeatScores], column: int) -> Score:
     folds = np.concatenate([outcome.scores[:, column] for outcome in outcomes])
     is_defined = np.isfinite(folds)
     reason = next((outcome.failure for outcome in outcomes if outcome.failure), None)

@@ -94,7 +94,7 @@ class RegressionObjective(Objective):
         adjustment = fit_adjustment(blended(members, shares, bias, self.task), y, weights)
         return Stack(self.task, shares, bias, adjustment)
 
-    def judge(self, model: Model) -> Verdict:
+    def evaluate_model(self, model: Model) -> Verdict:
         held_out, rule, warnings = model.held_out, self.rule, []
         assert held_out is not None
         try:

@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 
 from counterpoise.errors import ClassTooSmallError, InputError
-from counterpoise.learners.thinning import thin
+from counterpoise.learners.subsampling import subsample
 from counterpoise.search.objective import Objective
 from counterpoise.search.results import Validation
 from counterpoise.search.specs import TrainSpec
@@ -35,7 +35,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SplitPlan:
     """The splits, and their test rows end to end.
 
     Each held-out row has a weight, which includes the rows that it stands for, and a part. The
@@ -69,13 +69,15 @@ class Plan:
         _require_testable(objective, splits, spec)
         n_tested = sum(len(split.test) for split in splits)
         most = most if n_tested > 1.5 * most else n_tested
-        thinned = [thin(strata[s.test], most * len(s.test) // n_tested, rng) for s in splits]
+        subsampled = [
+            subsample(strata[s.test], most * len(s.test) // n_tested, rng) for s in splits
+        ]
         splits = [
             Split(split.training, split.test[kept])
-            for split, (kept, _) in zip(splits, thinned, strict=True)
+            for split, (kept, _) in zip(splits, subsampled, strict=True)
         ]
         rows = np.concatenate([split.test for split in splits])
-        weights = np.concatenate([stands_for for _, stands_for in thinned])
+        weights = np.concatenate([sampling_weights for _, sampling_weights in subsampled])
         if roles.weights is not None:
             weights *= roles.weights[rows]
         groups = None if units is None else np.unique(units[rows], return_inverse=True)[1]

@@ -27,7 +27,7 @@ from counterpoise.tables.names import match_names
 from counterpoise.tables.table import Column, Table, listed
 from counterpoise.types import Floats, Label, Matrix
 
-Rows: TypeAlias = Sequence[Mapping[str, Any]]
+RowDicts: TypeAlias = Sequence[Mapping[str, Any]]
 
 # Rows turned from columns at a time, so that the block being written stays in the cache.
 _BLOCK_ROWS = 2048
@@ -139,11 +139,11 @@ class Encoder(BaseModel):
     def transform(self, frame: pl.DataFrame) -> Matrix:
         return self.encode(frame).X
 
-    def transform_rows(self, rows: Rows) -> Matrix:
+    def transform_rows(self, rows: RowDicts) -> Matrix:
         return self.encode(rows).X
 
     def encode(
-        self, data: pl.DataFrame | Rows, *, first_row: int = 1, lenient: bool = False
+        self, data: pl.DataFrame | RowDicts, *, first_row: int = 1, lenient: bool = False
     ) -> Encoded:
         """Encode a frame or JSON objects. A bad cell is a `TableError` unless `lenient`.
 
@@ -224,7 +224,7 @@ class Encoder(BaseModel):
     def _packer(self) -> RowPacker:
         return RowPacker(self._fields)
 
-    def _pack_numbers(self, rows: Rows, first_row: int) -> tuple[Floats, dict[int, Any]]:
+    def _pack_numbers(self, rows: RowDicts, first_row: int) -> tuple[Floats, dict[int, Any]]:
         """A matrix that holds the plain numbers already, and the values of the other columns."""
         try:
             return self._packer.pack(rows)

@@ -15,13 +15,13 @@ import polars as pl
 from counterpoise.errors import TableError
 from counterpoise.tables.cells import formulas
 from counterpoise.tables.formats.dialect import Dialect, OpenQuoteError, find_dialect, read_line
-from counterpoise.tables.formats.furniture import (
+from counterpoise.tables.formats.layout import SAMPLE_ROWS, Layout, find_layout, is_value
+from counterpoise.tables.formats.non_data_rows import (
     MOST_NOTE_LINES,
     is_prose,
     warn_once,
-    without_furniture,
+    without_non_data_rows,
 )
-from counterpoise.tables.formats.layout import SAMPLE_ROWS, Layout, find_layout, is_value
 from counterpoise.tables.formats.source import BATCH_CELLS, Source, text_frame
 from counterpoise.tables.formats.unpacking import line_at
 from counterpoise.tables.names import unique_names
@@ -70,7 +70,7 @@ def open_delimited(
     reader = _Reader(file, dialect, layout, offsets[layout.first_data_row], warnings)
     return Source(
         layout.names,
-        lambda numbers: without_furniture(reader.blocks(numbers), layout, warnings),
+        lambda numbers: without_non_data_rows(reader.blocks(numbers), layout, warnings),
         warnings,
         is_comma_separated=dialect.separator == ",",
         unnamed=layout.unnamed,

@@ -9,8 +9,8 @@ import fastexcel
 import polars as pl
 
 from counterpoise.errors import TableError
-from counterpoise.tables.formats.furniture import without_furniture
 from counterpoise.tables.formats.layout import SAMPLE_ROWS, find_layout
+from counterpoise.tables.formats.non_data_rows import without_non_data_rows
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.formats.unpacking import chunks_of
 from counterpoise.tables.options import Limits, ReadOptions
@@ -57,7 +57,7 @@ def open_workbook(
     body.columns = layout.names
     return Source(
         layout.names,
-        lambda _: without_furniture(iter([body]), layout, warnings),
+        lambda _: without_non_data_rows(iter([body]), layout, warnings),
         warnings,
         unnamed=layout.unnamed,
     )

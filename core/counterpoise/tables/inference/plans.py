@@ -26,7 +26,7 @@ _LEAST_ID_ROWS = 20
 
 
 @dataclass(frozen=True)
-class Plan:
+class ColumnPlan:
     """How a column's cells become its typed values."""
 
     column: Column
@@ -77,7 +77,7 @@ class Plan:
 
 def make_plans(
     evidence: list[Evidence], source: Source, options: ReadOptions, warnings: list[str]
-) -> list[Plan]:
+) -> list[ColumnPlan]:
     matched = match_names(options.types, source.names)
     for name in options.types.keys() - matched.keys():
         raise InputError(f"In `types`: {no_such_column(name, source.names)}")
@@ -93,7 +93,7 @@ class _Planner:
     options: ReadOptions
     warnings: list[str]
 
-    def plan(self, seen: Evidence, chosen: ColumnType | None) -> Plan:
+    def plan(self, seen: Evidence, chosen: ColumnType | None) -> ColumnPlan:
         natural = self._value_type(seen)
         column = Column(name=seen.name, type="category", missing=self.options.missing)
         column.type = chosen or _refined(seen, natural)
@@ -118,7 +118,7 @@ class _Planner:
                 f"Column {seen.name!r} has {counted(seen.n_infinite, 'infinite value')}, which "
                 "models take as missing."
             )
-        return Plan(column, _dtype(held, seen))
+        return ColumnPlan(column, _dtype(held, seen))
 
     def _value_type(self, seen: Evidence) -> ColumnType | None:
         """The type that every cell fits, if any."""
@@ -162,7 +162,7 @@ class _Planner:
             "models take such cells as missing. Mend them, or list them in `missing`."
         )
 
-    def _plan_words(self, seen: Evidence, column: Column) -> Plan:
+    def _plan_words(self, seen: Evidence, column: Column) -> ColumnPlan:
         listed_gaps = {word.strip().lower() for word in self.options.missing}
         gaps = [word for word in seen.gaps if word.lower() in listed_gaps]
         if not self.source.is_typed:
@@ -177,7 +177,9 @@ class _Planner:
                 )
         column.missing = sorted({*column.missing, *(w for w in gaps if w.lower() not in GAPS)})
         column.n_missing = seen.n_null + sum(seen.gaps[word] for word in gaps)
-        return Plan(column, pl.String(), gaps, strips=seen.is_padded and not self.source.is_typed)
+        return ColumnPlan(
+            column, pl.String(), gaps, strips=seen.is_padded and not self.source.is_typed
+        )
 
     def _settle_decimal(self, seen: Evidence, column: Column) -> None:
         numbers, decimal = seen.numbers, self.options.decimal

@@ -30,12 +30,12 @@ class Gower:
 
     @classmethod
     def of(cls, space: Space, categorical: Sequence[int]) -> Self:
-        X, used = space.points.dense, np.flatnonzero(space.ruler.scale)
+        X, used = space.points.dense, np.flatnonzero(space.metric_weights.scale)
         # Centring keeps the precision where most rows are. Codes must stay whole.
-        centres = np.where(np.isin(used, categorical), 0, space.ruler.fill[used])
+        centres = np.where(np.isin(used, categorical), 0, space.metric_weights.fill[used])
         columns = np.zeros((len(used) + len(used) % 2, len(X)), dtype=np.float32)
         for block in row_blocks(*X.shape):
-            scaled = (X[block].take(used, axis=1) - centres) * space.ruler.scale[used]
+            scaled = (X[block].take(used, axis=1) - centres) * space.metric_weights.scale[used]
             columns[: len(used), block] = np.where(np.isnan(scaled), GAP, scaled).T
         return cls(columns, max(len(used), 1))
 

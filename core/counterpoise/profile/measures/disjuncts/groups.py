@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import bdtrc
 
 from counterpoise.profile.measures.disjuncts.trees import N_FOLDS, Leaves
-from counterpoise.profile.measures.example_types import N_NEIGHBORS, SAFE, Examples
+from counterpoise.profile.measures.example_types import N_NEIGHBORS, SAFE, TypedExamples
 from counterpoise.profile.rows.numeric_view import Numbers, discriminant, telling_features
 from counterpoise.profile.rows.sample import ClassSample, at_most
 from counterpoise.types import Codes, Indices, Mask
@@ -33,7 +33,7 @@ N_SCORED_ALIKE, EXPECTED_SHARE = 20, 0.25
 
 
 def candidate_groups(
-    y: Codes, sample: ClassSample, examples: Examples, leaves: Leaves, code: int
+    y: Codes, sample: ClassSample, examples: TypedExamples, leaves: Leaves, code: int
 ) -> list[Indices]:
     """The groups of one class that are no noise, as rows of the table, largest first."""
     own = np.flatnonzero(sample.y == code)
@@ -83,7 +83,7 @@ def special_cases(
     view: Numbers,
     y: Codes,
     sample: ClassSample,
-    examples: Examples,
+    examples: TypedExamples,
     rng: np.random.Generator,
 ) -> list[Indices]:
     """Those of one class's groups that are small, and that the rest of the class does not foretell.

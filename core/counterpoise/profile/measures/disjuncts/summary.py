@@ -12,7 +12,7 @@ from counterpoise.profile.measures.disjuncts.groups import (
 from counterpoise.profile.measures.disjuncts.rules import describe_group
 from counterpoise.profile.measures.disjuncts.subclusters import find_subclusters
 from counterpoise.profile.measures.disjuncts.trees import grow_leaves
-from counterpoise.profile.measures.example_types import SAFE, Examples
+from counterpoise.profile.measures.example_types import SAFE, TypedExamples
 from counterpoise.profile.results import Disjunct, SmallDisjuncts, SuspectRow
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.numeric_view import REACH, NumericView
@@ -28,7 +28,7 @@ def find_disjuncts(
     data: LabelledRows,
     view: NumericView,
     sample: ClassSample,
-    examples: Examples,
+    examples: TypedExamples,
     watched: Indices,
     all_neighbors: Indices,
     rng: np.random.Generator,
@@ -83,7 +83,7 @@ def error_concentration(leaf_sizes: Indices, is_wrong: Mask, weights: Floats) ->
 
 
 def rows_to_watch(
-    space: Space, y: Codes, sample: ClassSample, examples: Examples
+    space: Space, y: Codes, sample: ClassSample, examples: TypedExamples
 ) -> tuple[Indices, Indices]:
     """The sample and the rows that lie next to a safe row of another class, with neighbours."""
     is_safe = examples.types == SAFE

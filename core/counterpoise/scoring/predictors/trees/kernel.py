@@ -21,7 +21,7 @@ from counterpoise.types import Floats, Indices
 
 Bytes: TypeAlias = NDArray[np.int8]
 
-LANES = 128
+SIMD_WIDTH = 128
 RANKS_PER_PLANE = 255
 # Below this many rows, most of a block's lanes would be idle.
 LEAST_BLOCK = 8
@@ -33,10 +33,10 @@ ROOT, FIRST_STEP, LAST_STEP, FIRST_EXIT, IS_WHOLE, FIRST_SCORE, WIDTH, END_OF_RU
 
 # Unsigned indexes spare Numba's test for negative ones, which would double the inner loops.
 u = np.uint64
-_NO_BYTES = np.empty((0, LANES), np.int8)
+_NO_BYTES = np.empty((0, SIMD_WIDTH), np.int8)
 
 
-class Layout(NamedTuple):
+class TreeLayout(NamedTuple):
     """The tables of `lay_out`."""
 
     channels: Indices
@@ -52,16 +52,16 @@ class Layout(NamedTuple):
     values: Floats
 
 
-def add_leaves(X: Floats, layout: Layout, n_scores: int) -> Floats:
+def add_leaves(X: Floats, layout: TreeLayout, n_scores: int) -> Floats:
     """The sums, of shape (rows, n_scores)."""
     is_block = len(X) >= LEAST_BLOCK
-    lanes = LANES if is_block else len(X)
+    lanes = SIMD_WIDTH if is_block else len(X)
     scores = np.empty((len(X), n_scores))
     _add_leaves(
         X,
         *layout,
         np.empty((len(layout.channels), lanes), np.int32),
-        aligned((len(layout.planes) + 4, LANES), np.int8) if is_block else _NO_BYTES,
+        aligned((len(layout.planes) + 4, SIMD_WIDTH), np.int8) if is_block else _NO_BYTES,
         np.empty((2, WALKERS), np.int32),
         np.empty((n_scores + 1, lanes)),
         scores,
@@ -95,8 +95,8 @@ def _add_leaves(
     The last row of `sums` is room for one column of `X`.
     """
     walking, nodes, spare = work[0], work[1], len(planes)
-    for first in range(0, len(X), LANES):
-        n = len(X) - first if len(X) - first < LANES else LANES
+    for first in range(0, len(X), SIMD_WIDTH):
+        n = len(X) - first if len(X) - first < SIMD_WIDTH else SIMD_WIDTH
         _rank(X, first, n, channels, cuts, sums[-1], ranks)
         for score in range(len(sums)):
             for lane in range(n):
@@ -278,14 +278,14 @@ def _cross_crown(_: Any, bytes_: Any, steps: Any, first: Any, last: Any, to: Any
             context.make_array(signature.args[at])(context, builder, arguments[at]).data
             for at in (0, 1)
         )
-        int64, lanes = ir.IntType(64), ir.VectorType(ir.IntType(8), LANES)
+        int64, lanes = ir.IntType(64), ir.VectorType(ir.IntType(8), SIMD_WIDTH)
 
         def plane(number: Any) -> Any:
-            start = builder.gep(planes, [builder.mul(number, int64(LANES))])
+            start = builder.gep(planes, [builder.mul(number, int64(SIMD_WIDTH))])
             return builder.bitcast(start, lanes.as_pointer())
 
         def broadcast(word: Any) -> Any:
-            return builder.bitcast(spread(builder, word, LANES // 4), lanes)
+            return builder.bitcast(spread(builder, word, SIMD_WIDTH // 4), lanes)
 
         exits = cgutils.alloca_once_value(builder, lanes(None))
         with cgutils.for_range_slice(builder, arguments[2], arguments[3], int64(1)) as (step, _):

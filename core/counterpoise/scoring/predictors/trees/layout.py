@@ -17,9 +17,9 @@ from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import Scorer, dense_columns
 from counterpoise.scoring.predictors.trees.kernel import (
     IS_WHOLE,
-    LANES,
     RANKS_PER_PLANE,
-    Layout,
+    SIMD_WIDTH,
+    TreeLayout,
     add_leaves,
 )
 from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints, Nodes, add_children, starts_of
@@ -60,7 +60,7 @@ def lay_out(
     order = np.lexsort((-trees[:, IS_WHOLE], run))
     trees = np.column_stack([trees, first_score, width, end_of_run])[order].astype(np.int32, "C")
     splits = splits.ravel()
-    layout = Layout(
+    layout = TreeLayout(
         channels, trees, cuts, splits, sets, planes, plane_tables, steps, exits, exit_values, values
     )
     used, position = np.unique(channels[:, 0], return_inverse=True)
@@ -70,8 +70,8 @@ def lay_out(
         if isinstance(X, np.ndarray):
             return add_leaves(X, layout, n_scores)
         # Text can bring thousands of used columns, so few rows are made dense at a time.
-        starts = range(0, X.shape[0], LANES)
-        parts = [X] if len(starts) <= 1 else (X[at : at + LANES] for at in starts)
+        starts = range(0, X.shape[0], SIMD_WIDTH)
+        parts = [X] if len(starts) <= 1 else (X[at : at + SIMD_WIDTH] for at in starts)
         blocks = (dense_columns(part, used) for part in parts)
         return np.vstack([add_leaves(block, compact, n_scores) for block in blocks])
 

@@ -36,7 +36,7 @@ class ReceiptRow(Owned, Base):
 
 
 @dataclass(frozen=True)
-class Repeatable:
+class IdempotentWriter:
     database: Database
     key: str | None
     path: str
@@ -99,10 +99,10 @@ KEY_HEADER = Header(
 )
 
 
-async def _repeatable(
+async def _idempotent_writer(
     caller: CurrentCaller, request: Request, key: Annotated[str | None, KEY_HEADER] = None
-) -> Repeatable:
-    return Repeatable(caller.database, key, request.scope["path"])
+) -> IdempotentWriter:
+    return IdempotentWriter(caller.database, key, request.scope["path"])
 
 
-Once = Annotated[Repeatable, Depends(_repeatable)]
+Idempotency = Annotated[IdempotentWriter, Depends(_idempotent_writer)]

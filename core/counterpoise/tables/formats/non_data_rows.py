@@ -13,7 +13,7 @@ MOST_NOTE_LINES = 10
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
-def without_furniture(
+def without_non_data_rows(
     frames: Iterator[pl.DataFrame], layout: Layout, warnings: list[str]
 ) -> Iterator[pl.DataFrame]:
     """Drop the header where it recurs, as in joined files, and closing totals and notes."""

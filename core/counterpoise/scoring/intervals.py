@@ -11,7 +11,7 @@ from counterpoise.types import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook(Record, kind="outlook"):
+class PredictionInterval(Record, kind="outlook"):
     """Three broken lines over the predicted value, level beyond the `knots`.
 
     The interval reaches `down` and `up` from the value, but not below `floor`. `chances` are those

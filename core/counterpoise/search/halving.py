@@ -8,7 +8,7 @@ import numpy as np
 from counterpoise.method import PipelineSpec
 from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.pipeline import is_resampled
-from counterpoise.search.runner import Request, Runner
+from counterpoise.search.runner import TrialRequest, TrialRunner
 from counterpoise.search.trials import Trial
 from counterpoise.search.tuning import spelt_out, vary
 from counterpoise.types import Floats
@@ -27,10 +27,10 @@ LEAST_GAIN, LEAST_GAIN_IN_ERRORS = 0.005, 0.25
 LEAST_SKILL = 3.0
 
 
-class Race:
+class SuccessiveHalving:
     """Leaves its results in `runner.trials`, by the moment `end`."""
 
-    def __init__(self, runner: Runner, blender: Blender, end: float) -> None:
+    def __init__(self, runner: TrialRunner, blender: Blender, end: float) -> None:
         self.runner, self.blender, self.end = runner, blender, end
         self.all_rows, self.task = runner.plan.n_training, runner.objective.task
 
@@ -53,7 +53,7 @@ class Race:
         if is_affordable or 2 * n_rows >= self.all_rows:
             n_rows, end = self.all_rows, self.end
         limit = self._fit_seconds(1 / min(len(candidates), 5), end - time.monotonic())
-        self.runner.run([Request(pipeline, n_rows, limit) for pipeline in candidates], end)
+        self.runner.run([TrialRequest(pipeline, n_rows, limit) for pipeline in candidates], end)
 
     def _grow(self) -> bool:
         """Share the time among the contenders, each of which takes the rows that it can afford."""
@@ -74,7 +74,7 @@ class Race:
             limit = self._fit_seconds(share, left)
             n_rows = runner.rows_within(trial.pipeline, 0.75 * limit)
             if n_rows > trial.n_rows and n_rows >= min(1.5 * trial.n_rows, self.all_rows):
-                requests[trial] = Request(trial.pipeline, n_rows, 1.3 * limit)
+                requests[trial] = TrialRequest(trial.pipeline, n_rows, 1.3 * limit)
                 unspent -= min(self._cost([trial.pipeline], n_rows) / 0.75 / left, share)
         return bool(runner.run([requests[t] for t in shares if t in requests], self.end))
 
@@ -105,16 +105,16 @@ class Race:
 
     def _variants(
         self, choice: Choice, tried: list[PipelineSpec], rng: np.random.Generator
-    ) -> list[Request]:
+    ) -> list[TrialRequest]:
         parents = [trial for trial in choice.members if not is_resampled(trial.pipeline)]
         parents = parents or choice.members
         shares = np.array([choice.share(trial) for trial in parents])
-        variants: list[Request] = []
+        variants: list[TrialRequest] = []
         for at in rng.choice(len(parents), 5 * VARIANTS_A_ROUND, p=shares / shares.sum()):
             variant = vary(parents[at].pipeline, self.task, rng)
             spelt = spelt_out(variant, self.task)
             if spelt not in tried and len(variants) < VARIANTS_A_ROUND:
-                variants.append(Request(variant, parents[at].n_rows))
+                variants.append(TrialRequest(variant, parents[at].n_rows))
                 tried.append(spelt)
         return variants
 

@@ -25,7 +25,7 @@ MIN_GROUPS = 50
 MAX_NAMED = 3
 
 
-def class_give_aways(features: pl.DataFrame, target: str, y: Codes) -> list[str]:
+def class_target_leaks(features: pl.DataFrame, target: str, y: Codes) -> list[str]:
     counts, rng = np.bincount(y), np.random.default_rng(0)
     smaller = np.argsort(counts, kind="stable")[:-1]
     judged = smaller[counts[smaller] >= MIN_ROWS][-MAX_JUDGED_CLASSES:]
@@ -42,7 +42,7 @@ def class_give_aways(features: pl.DataFrame, target: str, y: Codes) -> list[str]
     return _sentences(_telling(features, screened, lead), target)
 
 
-def number_give_aways(features: pl.DataFrame, target: str, y: Floats) -> list[str]:
+def number_target_leaks(features: pl.DataFrame, target: str, y: Floats) -> list[str]:
     if len(y) < 2 * MIN_ROWS:
         return []
     ranks = pl.Series(y).rank().to_numpy()[:, None]

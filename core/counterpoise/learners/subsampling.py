@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from counterpoise.types import Codes, Floats, Indices
 
 
-def thin(y: NDArray[Any], most: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
+def subsample(y: NDArray[Any], most: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
     """About `most` rows, and how many rows each stands for.
 
     Only the largest classes lose rows. Numbers are grouped by tenths of their range instead,

@@ -31,7 +31,7 @@ FEW_ROWS = 10
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RepeatScores:
     """One pipeline on one repeat. `scores` is (folds, metrics), and NaN where undefined."""
 
     scores: Floats
@@ -57,7 +57,7 @@ def objectives_for(table: Table, spec: CompareSpec) -> list[Objective]:
 
 
 @dataclass(frozen=True)
-class Contest:
+class Benchmark:
     """`folds` has each row's fold for each repeat."""
 
     spec: CompareSpec
@@ -85,7 +85,7 @@ class Contest:
             warnings.append(f"Scores are uncertain, since a class has only {fewest} of the rows.")
         return cls(spec, objectives, X, folds, context, warnings)
 
-    def run(self, job: tuple[PipelineSpec, int]) -> Outcome:
+    def run(self, job: tuple[PipelineSpec, int]) -> RepeatScores:
         pipeline, repeat = job
         folds, start = self.folds[repeat], time.perf_counter()
         scores = np.full((self.spec.protocol.folds, len(self.objectives)), np.nan)
@@ -97,8 +97,8 @@ class Contest:
                 others = (folds != fold) & (folds != ALWAYS_TRAINING)
                 scores[fold] = self._score(predictions, folds == fold, others)
         except InputError as error:
-            return Outcome(scores, time.perf_counter() - start, [], str(error))
-        return Outcome(scores, seconds, warnings)
+            return RepeatScores(scores, time.perf_counter() - start, [], str(error))
+        return RepeatScores(scores, seconds, warnings)
 
     def _predict(
         self, pipeline: PipelineSpec, repeat: int, tested: Indices

@@ -18,7 +18,7 @@ LEAST_CHANCE = 1e-6
 
 
 @dataclass(frozen=True)
-class Scatter:
+class ResidualModel:
     """At each knot the errors' `centre` and `scale`; `errors` are the rows', standardized."""
 
     y: Floats

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.learners.evolved.state import EXPERIENCE, FITNESS, NUMEROSITY, Rules
-from counterpoise.scoring import Digest
+from counterpoise.scoring import CompactRules
 from counterpoise.scoring.predictors.levels import N_BITS, Bits, LevelRows
 from counterpoise.scoring.predictors.population import DETAILS
 from counterpoise.types import Codes, Floats, Indices, Mask
@@ -22,7 +22,9 @@ PURITY_POWER = 8
 PURITY_SLACK = 0.005
 
 
-def digest(rules: Rules, anything: Bits, levels: LevelRows, y: Codes, sample: Indices) -> Digest:
+def compact_rules(
+    rules: Rules, anything: Bits, levels: LevelRows, y: Codes, sample: Indices
+) -> CompactRules:
     """For each class, rarest first, the fit rules that best cover its rows in `sample`."""
     live = np.flatnonzero(rules.figures[NUMEROSITY])
     fittest = live[np.argsort(-rules.figures[FITNESS, live], kind="stable")[:MAX_CANDIDATES]]
@@ -46,7 +48,7 @@ def digest(rules: Rules, anything: Bits, levels: LevelRows, y: Codes, sample: In
             classes.append(code)
             allowed.append(bits)
     counts = [np.bincount(y, _covered(bits, anything, levels.T), len(sizes)) for bits in allowed]
-    return Digest(
+    return CompactRules(
         np.array(allowed, dtype=np.int64).reshape(-1, len(anything)),
         np.array(classes, dtype=np.intp),
         np.reshape(counts, (-1, len(sizes))),

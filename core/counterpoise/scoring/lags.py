@@ -20,7 +20,7 @@ MAX_LAGS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class History(Record, kind="history"):
+class LagHistory(Record, kind="history"):
     """One value for each series and time, ordered by both.
 
     A row's first lag is its series' latest value that is earlier than the row by `horizon` or

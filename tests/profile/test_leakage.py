@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from sklearn.datasets import load_iris
 
-from counterpoise.profile import ProfileSpec, find_traps, profile
+from counterpoise.profile import ProfileSpec, check_leakage, profile
 from counterpoise.tables import Table, as_table, read_table
 
 N = 3000
@@ -18,26 +18,26 @@ def clean():
     return pl.DataFrame(columns | {"y": y})
 
 
-def traps(frame, **options):
-    return find_traps(as_table(frame), "y", **options)
+def leaks(frame, **options):
+    return check_leakage(as_table(frame), "y", **options)
 
 
 def test_a_clean_table_raises_no_alarm(clean):
-    assert traps(clean) == []
+    assert leaks(clean) == []
 
 
 def test_measurements_that_part_most_irises_raise_no_alarm():
     X, y = load_iris(return_X_y=True)
 
-    assert traps(pl.DataFrame(X).with_columns(y=y)) == []
-    assert "'code' gives" in traps(pl.DataFrame(X).with_columns(y=y, code=y + X[:, 0] / 10))[0]
+    assert leaks(pl.DataFrame(X).with_columns(y=y)) == []
+    assert "'code' gives" in leaks(pl.DataFrame(X).with_columns(y=y, code=y + X[:, 0] / 10))[0]
 
 
 @pytest.mark.parametrize("name", ["churn", "german", "yeast4", "mammography", "segment0"])
-def test_public_tables_have_no_give_away_column(public_data, name):
+def test_public_tables_have_no_target_leak(public_data, name):
     table = read_table(public_data / "binary" / f"{name}.parquet")
 
-    assert not any("away" in trap for trap in find_traps(table, "target"))
+    assert not any("away" in leak for leak in check_leakage(table, "target"))
 
 
 @pytest.mark.parametrize(
@@ -55,21 +55,21 @@ def test_public_tables_have_no_give_away_column(public_data, name):
 def test_a_column_that_gives_the_target_away_is_named(clean, leak):
     frame = clean.with_columns(leak=leak)
 
-    (found,) = traps(frame)
+    (found,) = leaks(frame)
 
     assert found.startswith("Column 'leak' gives 'y' away")
-    assert traps(frame, ignore=["leak"]) == []
+    assert leaks(frame, ignore=["leak"]) == []
 
 
 def test_a_column_that_gives_a_number_away_is_named(clean):
     frame = clean.with_columns(y=pl.col("score") + np.random.default_rng(1).normal(size=N) / 2)
 
-    assert traps(frame) == []
-    assert "'taxed' gives" in traps(frame.with_columns(taxed=pl.col("y").exp()))[0]
+    assert leaks(frame) == []
+    assert "'taxed' gives" in leaks(frame.with_columns(taxed=pl.col("y").exp()))[0]
 
 
 def test_a_customer_with_one_label_on_many_rows_is_pointed_to_group(clean):
-    (found,) = traps(clean.with_columns(customer=pl.row_index() // 30 * 7919 % 101))
+    (found,) = leaks(clean.with_columns(customer=pl.row_index() // 30 * 7919 % 101))
 
     assert "`group`" in found
 
@@ -80,7 +80,7 @@ def test_identifiers_are_named_whether_or_not_they_are_typed_so(clean):
     kinds = {"key": "id", "ref": "category"}
     columns = [c.model_copy(update={"type": kinds.get(c.name, c.type)}) for c in table.columns]
 
-    first, second = find_traps(Table(table.frame, columns), "y")
+    first, second = check_leakage(Table(table.frame, columns), "y")
 
     assert "'key'" in first
     assert "'ref' looks like an identifier" in second
@@ -89,7 +89,7 @@ def test_identifiers_are_named_whether_or_not_they_are_typed_so(clean):
 def test_numbers_with_a_stray_word_are_no_identifier(clean):
     amounts = [*map(str, np.random.default_rng(0).random(N - 1)), "unknown"]
 
-    assert traps(clean.with_columns(amount=pl.Series(amounts))) == []
+    assert leaks(clean.with_columns(amount=pl.Series(amounts))) == []
 
 
 def test_a_profile_reports_an_identifier_once(clean):
@@ -103,7 +103,7 @@ def test_a_profile_reports_an_identifier_once(clean):
 def test_duplicates_with_conflicting_labels_are_counted_and_located(clean):
     frame = pl.concat([clean, clean[4:7].with_columns(y=True)])
 
-    (found,) = traps(frame)
+    (found,) = leaks(frame)
 
     assert found.startswith("6 rows are duplicates with conflicting labels")
     assert "rows 5 and 3001" in found
@@ -115,38 +115,38 @@ def test_a_row_counter_is_named_and_hides_no_duplicate(clean):
     )
     table = as_table(frame.with_row_index("n"), types={"n": "integer"})
 
-    counter, duplicates = find_traps(table, "y")
+    counter, duplicates = check_leakage(table, "y")
 
     assert counter.startswith("Column 'n' looks like an identifier")
     assert duplicates.startswith("6 rows are duplicates")
 
 
 def test_copied_rare_rows_are_reported(clean):
-    (found,) = traps(pl.concat([clean, clean.tail(50)]))
+    (found,) = leaks(pl.concat([clean, clean.tail(50)]))
 
     assert found.startswith("50% of the 'True' rows have an exact duplicate")
 
 
 def test_a_table_balanced_by_copying_is_not_said_to_give_its_target_away(clean):
-    (found,) = traps(pl.concat([clean, *[clean.filter("y")] * 18]))
+    (found,) = leaks(pl.concat([clean, *[clean.filter("y")] * 18]))
 
     assert "exact duplicate" in found
 
 
 def test_coarse_columns_are_not_mistaken_for_wrong_labels(clean):
-    (found,) = traps(clean.drop("score"))
+    (found,) = leaks(clean.drop("score"))
 
     assert "too coarse" in found
 
 
 def test_too_few_rare_rows_come_with_the_error_to_expect(clean):
-    (found,) = traps(clean.head(N - 138))
+    (found,) = leaks(clean.head(N - 138))
 
     assert "only 12 rows" in found
     assert "25 points" in found
 
 
-def test_a_profile_opens_with_the_traps(clean):
+def test_a_profile_opens_with_the_leakage_checks(clean):
     table = as_table(clean.with_columns(leak="y"))
 
-    assert profile(table, ProfileSpec(target="y")).findings[0] == find_traps(table, "y")[0]
+    assert profile(table, ProfileSpec(target="y")).findings[0] == check_leakage(table, "y")[0]

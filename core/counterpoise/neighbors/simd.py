@@ -15,12 +15,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-LANES = 32
+SIMD_WIDTH = 32
 
 _INT = ir.IntType(32)
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_ZERO = ir.Constant(_VECTOR, [0.0] * LANES)
-_ONE = ir.Constant(_VECTOR, [1.0] * LANES)
+_VECTOR = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
+_ZERO = ir.Constant(_VECTOR, [0.0] * SIMD_WIDTH)
+_ONE = ir.Constant(_VECTOR, [1.0] * SIMD_WIDTH)
 
 
 class _Emitter:
@@ -50,7 +50,7 @@ class _Emitter:
         """One number in every lane."""
         value = self.builder.load(self.builder.gep(pointer, [index]))
         first = self.builder.insert_element(_ZERO, value, _INT(0))
-        everywhere = ir.Constant(ir.VectorType(_INT, LANES), [0] * LANES)
+        everywhere = ir.Constant(ir.VectorType(_INT, SIMD_WIDTH), [0] * SIMD_WIDTH)
         return self.builder.shuffle_vector(first, first, everywhere)
 
     def pick(self, comparison: str, a: Any, b: Any) -> Any:
@@ -59,7 +59,9 @@ class _Emitter:
     def mask(self, sums: Any, limits: Any) -> Any:
         """One bit for each lane within its limit."""
         within = self.builder.fcmp_ordered("<=", sums, limits)
-        return self.builder.zext(self.builder.bitcast(within, ir.IntType(LANES)), ir.IntType(64))
+        return self.builder.zext(
+            self.builder.bitcast(within, ir.IntType(SIMD_WIDTH)), ir.IntType(64)
+        )
 
     def sums(
         self,
@@ -126,7 +128,7 @@ def measure_tile(  # type: ignore[no-untyped-def]
             builder.store(total, e.vector_at(out.data, _INT(half)), align=4)
         low = e.mask(sums[0], e.spread(limits.data, first))
         high = e.mask(sums[1], e.spread(limits.data, second))
-        return builder.or_(low, builder.shl(high, high.type(LANES)))
+        return builder.or_(low, builder.shl(high, high.type(SIMD_WIDTH)))
 
     index = types.intp
     return types.int64(tiles, index, queries, index, index, limits, index, squared, out), emit

@@ -5,7 +5,11 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from counterpoise.profile.traps.give_aways import MIN_ROWS, class_give_aways, number_give_aways
+from counterpoise.profile.leakage.target_leaks import (
+    MIN_ROWS,
+    class_target_leaks,
+    number_target_leaks,
+)
 from counterpoise.tables import ClassTarget, Column, Table, class_target, infer_task, number_target
 from counterpoise.tables.cells.parsing import parse
 from counterpoise.tables.features.field_choice import identifiers_note
@@ -21,14 +25,14 @@ MAX_COPIES = 5
 CHANCE_SHARE = 0.002
 
 
-def find_traps(
+def check_leakage(
     table: Table,
     target: str,
     ignore: Collection[str] = (),
     positive: Label | None = None,
     task: Task | None = None,
 ) -> list[str]:
-    """Warnings of give-away columns, identifiers, duplicate rows and too few rare rows.
+    """Warnings of target leaks, identifiers, duplicate rows and too few rare rows.
 
     `ignore` names every column that is not learnt from, such as groups and weights.
     """
@@ -40,7 +44,9 @@ def find_traps(
     features = pl.DataFrame([_values(column, table.frame[column.name]) for column in used])
     if (task or infer_task(table, target)[0]) == "regression":
         numbers = number_target(table, target)
-        return number_give_aways(_rows_of(features, numbers.rows), target, numbers.y) + identifiers
+        return (
+            number_target_leaks(_rows_of(features, numbers.rows), target, numbers.y) + identifiers
+        )
     classes = class_target(table, target, positive)
     features = _rows_of(features, classes.rows)
     # An identifier would hide that two rows are equal, unless there is nothing else to compare.
@@ -53,7 +59,7 @@ def find_traps(
     # Copies of a row agree with each other in every column, which tells nothing of the column.
     distinct = np.flatnonzero(keyed.hash_rows().is_first_distinct() | is_coarse)
     return [
-        *class_give_aways(_rows_of(features, distinct), target, classes.y[distinct]),
+        *class_target_leaks(_rows_of(features, distinct), target, classes.y[distinct]),
         *identifiers,
         *_duplicates(keyed, classes, is_coarse),
         *_few_rows(classes),

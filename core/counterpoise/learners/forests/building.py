@@ -24,7 +24,7 @@ class Grown(NamedTuple):
     leaf_sums: Floats
 
 
-class Planting:
+class ForestBuilder:
     """The training rows of one forest. Trees with random cuts take all, and others a bootstrap."""
 
     def __init__(self, bins: Bins, y: NDArray[Any], weights: Floats, how: Growth) -> None:
@@ -56,7 +56,7 @@ class Planting:
         nodes = nodes[:n_nodes, : growing.START].copy()
         return Grown(nodes, sums[:n_nodes][nodes[:, growing.FEATURE] == LEAF])
 
-    def harvest(self, grown: Sequence[Grown], prior_votes: float = PRIOR_VOTES) -> Trees:
+    def export(self, grown: Sequence[Grown], prior_votes: float = PRIOR_VOTES) -> Trees:
         sums = np.concatenate([tree.leaf_sums for tree in grown])
         values = sums[:, AMOUNTS:] / sums[:, WEIGHT, None]
         if self.is_regression:

@@ -23,7 +23,7 @@ class _Waiting:
     warnings: list[str]
 
 
-class Gatherer:
+class MicroBatcher:
     """For a model whose rows need no others, and become a dense matrix."""
 
     def __init__(self, model: "Model") -> None:

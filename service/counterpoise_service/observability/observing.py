@@ -17,8 +17,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.jobs.schemas import Status
 from counterpoise_service.jobs.tables import JobRow
-from counterpoise_service.monitoring import logs
-from counterpoise_service.monitoring.metrics import exposition, request_timer
+from counterpoise_service.observability import logs
+from counterpoise_service.observability.metrics import exposition, request_timer
 from counterpoise_service.settings import Settings
 
 GIVEN_ID = re.compile(rb"[\w.:=/+-]{1,128}")

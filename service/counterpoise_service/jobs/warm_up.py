@@ -9,9 +9,9 @@ from counterpoise_service.jobs.kinds import module_of
 N_ROWS = 240
 
 
-def rehearse(kind: str, progress: Progress) -> None:
-    if hasattr(module := module_of(kind), "rehearse"):
-        module.rehearse(_made_up_table(), progress)
+def warm_up(kind: str, progress: Progress) -> None:
+    if hasattr(module := module_of(kind), "warm_up"):
+        module.warm_up(_made_up_table(), progress)
 
 
 def _made_up_table() -> Table:

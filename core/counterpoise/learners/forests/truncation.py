@@ -8,7 +8,7 @@ from counterpoise.scoring import Predictor, Prepared, Trees
 FORESTS = ("random_forest", "extra_trees")
 
 
-def first_trees(forest: Predictor, share: float) -> Predictor:
+def truncate_forest(forest: Predictor, share: float) -> Predictor:
     """The mean of the first trees of what one of the `FORESTS` exported."""
     assert isinstance(forest, Prepared)
     trees = forest.predictor

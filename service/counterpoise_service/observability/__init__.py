@@ -1,0 +1,1 @@
+"""The server's own log and Prometheus metrics."""
