@@ -164,9 +164,9 @@ def _outputs(answers: "scoring.Answers") -> dict[str, NDArray[Any]]:
 
 
 def _write(served: Served, given: dict[str, Any], result: ScoringResult) -> Response:
-    outputs, requested = _outputs(result.answers), given.get("parameters") or {}
+    outputs, options = _outputs(result.answers), given.get("parameters") or {}
     parameters = {"threshold": result.threshold, "warnings": " ".join(result.warnings) or None}
-    if requested.get("content_type") == "pd":
+    if options.get("content_type") == "pd":
         # A frame's decoder takes each output for one column.
         parameters["content_type"] = "pd"
         usual = [{"name": name} for name in outputs if name != "probabilities"]
@@ -183,7 +183,7 @@ def _write(served: Served, given: dict[str, Any], result: ScoringResult) -> Resp
         raise InputError(f"Each output needs a `name` among {listed([*outputs], 20)}.") from None
     if len(dict(wanted)) < len(wanted):
         raise InputError("Ask for each output once.")
-    all_binary = requested.get("binary_data_output")
+    all_binary = options.get("binary_data_output")
     written = [
         write_tensor(shown, outputs[name], bool(all_binary if is_binary is None else is_binary))
         for name, (shown, is_binary) in zip(names, wanted, strict=True)
