@@ -2,7 +2,6 @@
 
 import io
 import json
-import math
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,14 +15,19 @@ from counterpoise import scoring
 from counterpoise.errors import DamagedModelError, LimitError
 from counterpoise.scoring.storage.arrays import from_npy, shrink, to_npy
 from counterpoise.scoring.storage.checks import require
+from counterpoise.scoring.storage.manifest import (
+    MAX_MANIFEST_BYTES,
+    is_too_long,
+    parse_manifest,
+    parsed_size,
+)
 from counterpoise.scoring.storage.record import KINDS, Record
 
 FORMAT = "counterpoise-model"
-VERSION = 1
+VERSION = 2
 MANIFEST = "manifest.json"
 
 MAX_BYTES = 4 << 30
-MAX_MANIFEST_BYTES = 128 << 20
 MAX_ENTRIES = 200_000
 MAX_NESTING = 32
 # Forests take about 8 times their file's size in memory. A small model may be nearly all zeros.
@@ -38,12 +42,8 @@ def write_archive(plain: dict[str, Any], records: dict[str, Record | None]) -> b
     described = {name: writer.describe(record) for name, record in records.items()}
     manifest = {"format": FORMAT, "version": VERSION, **plain, "records": described}
     entries = {MANIFEST: json.dumps(manifest, allow_nan=False).encode(), **writer.entries}
-    size = max(writer.array_bytes, sum(map(len, entries.values())))
-    if (
-        size > MAX_BYTES
-        or len(entries[MANIFEST]) > MAX_MANIFEST_BYTES
-        or len(entries) > MAX_ENTRIES
-    ):
+    size = max(writer.array_bytes, sum(map(len, entries.values())), parsed_size(entries[MANIFEST]))
+    if size > MAX_BYTES or is_too_long(entries[MANIFEST]) or len(entries) > MAX_ENTRIES:
         raise LimitError("The model is too large to store. Use fewer or smaller members.")
     data = _zipped(entries, zipfile.ZIP_DEFLATED)
     # What packs suspiciously well would be refused when it is read.
@@ -51,18 +51,21 @@ def write_archive(plain: dict[str, Any], records: dict[str, Record | None]) -> b
 
 
 def read_archive(data: bytes) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The manifest and the checked records of a model file."""
+    """The manifest and the checked records of a model file of this or an earlier version.
+
+    A field that a record lacks in the file takes its default.
+    """
     # The package loads its modules lazily, and a kind is known once its module is loaded.
     for name in scoring.__all__:
         getattr(scoring, name)
     with damage_reported(), zipfile.ZipFile(io.BytesIO(data)) as archive:
         reader = _Reader(archive, _room(len(data)))
-        manifest = json.loads(reader.unpack(MANIFEST), parse_float=_finite, parse_constant=_finite)
+        manifest = reader.manifest()
         require(manifest["format"] == FORMAT, "it is no Counterpoise model")
-        if manifest["version"] != VERSION:
+        if manifest["version"] not in range(1, VERSION + 1):
             raise DamagedModelError(
                 f"The model is in format version {manifest['version']!r}, and this release reads "
-                f"version {VERSION}. Upgrade Counterpoise to use it."
+                f"versions 1 to {VERSION}. Upgrade Counterpoise to use it."
             )
         return manifest, {name: reader.build(item, 0) for name, item in manifest["records"].items()}
 
@@ -90,11 +93,6 @@ def _zipped(entries: dict[str, bytes], method: int) -> bytes:
         for name, content in entries.items():
             archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
     return buffer.getvalue()
-
-
-def _finite(text: str) -> float:
-    require(math.isfinite(float(text)), f"its manifest holds {text[:20]}")
-    return float(text)
 
 
 class _Writer:
@@ -138,6 +136,11 @@ class _Reader:
             archive.getinfo(MANIFEST).file_size <= MAX_MANIFEST_BYTES, "its manifest is too long"
         )
 
+    def manifest(self) -> Any:
+        text = self.unpack(MANIFEST)
+        self._require_room(parsed_size(text))
+        return parse_manifest(text)
+
     def unpack(self, name: str) -> bytes:
         """An entry, inflated no further than the size that it claims."""
         # An entry used twice could multiply a small file into any amount of memory.
@@ -160,8 +163,10 @@ class _Reader:
             item["kind"] in KINDS,
             f"it has a part of the unknown kind {item['kind']!r}, perhaps from a newer release",
         )
-        parts = {name: self.build(part, depth + 1) for name, part in item["fields"].items()}
-        return KINDS[item["kind"]](**parts)
+        kind = KINDS[item["kind"]]
+        for name in item["fields"].keys() - kind.__dataclass_fields__:
+            require(False, f"it has the unknown field {name[:80]!r}, perhaps from a newer release")
+        return kind(**{name: self.build(part, depth + 1) for name, part in item["fields"].items()})
 
     def _array(self, name: str, dtype: str, table: str | None) -> NDArray[Any]:
         require(dtype in _TYPES, f"{name} has no plain type")

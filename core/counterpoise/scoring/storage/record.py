@@ -10,7 +10,8 @@ class Record:
     """A frozen dataclass of arrays, JSON values, other records and tuples of records.
 
     A subclass names its `kind`, which identifies it in a model file for good. Its `check` runs
-    whenever one is made, so a record that exists is safe to hand to a kernel.
+    whenever one is made, so a record that exists is safe to hand to a kernel. A field that
+    is added later needs a default, under which older files answer as they did.
     """
 
     kind: ClassVar[str]
