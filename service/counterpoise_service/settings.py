@@ -36,6 +36,8 @@ class Settings(BaseSettings):
     max_classes: int | None = Field(default=None, ge=2, le=1000)
     max_json_depth: int = Field(default=32, gt=1)
     max_request_rows: int = Field(default=1_000_000, gt=0)
+    max_request_cells: int = Field(default=100_000_000, gt=0)
+    max_reply_probabilities: int = Field(default=10_000_000, gt=0)
     max_queued_jobs: int = Field(default=1000, gt=0)
     max_requests_per_second: int = Field(default=50_000, gt=0)
     max_job_memory_bytes: int | None = Field(default=None, gt=0)

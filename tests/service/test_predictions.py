@@ -25,7 +25,8 @@ def test_reply_ranks_new_rows_and_labels_them_by_its_threshold(server, model):
     reply = predict(server, "shared", rows.to_dicts())
 
     yes, no = np.array(reply["probabilities"]["yes"]), np.array(reply["probabilities"]["no"])
-    assert list(reply) == ["model", "threshold", "labels", "probabilities", "warnings"]
+    assert list(reply)[:4] == ["model", "threshold", "labels", "probabilities"]
+    assert list(reply)[4:] == ["warnings", "warning_details"]
     assert (reply["model"], reply["threshold"]) == (model["id"], model["decision"]["threshold"])
     assert reply["labels"] == np.where(yes >= reply["threshold"], "yes", "no").tolist()
     np.testing.assert_allclose(yes + no, 1)

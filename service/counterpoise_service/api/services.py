@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event, Thread
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -11,6 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from counterpoise_service.access.keyring import Keyring
 from counterpoise_service.database.engine import Database
 from counterpoise_service.predictions.cache import ModelCache
+from counterpoise_service.predictions.workload import Queues
 from counterpoise_service.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ class Services:
     keys: Keyring
     # Hears the id of each new job, so that a runner in this process need not wait for its poll.
     on_queued: Callable[[str], None]
+    queues: Queues = field(default_factory=Queues)
 
     @contextmanager
     def watching(self) -> Iterator[None]:

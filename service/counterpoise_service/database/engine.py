@@ -30,6 +30,7 @@ SQLITE_WAIT_SECONDS = 120
 SQLITE_PRAGMAS = (
     "foreign_keys = ON",
     "synchronous = FULL",
+    "secure_delete = ON",
     f"journal_size_limit = {32 << 20}",
 )
 

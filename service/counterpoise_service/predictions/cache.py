@@ -16,6 +16,7 @@ from counterpoise_service.models.files import policy_from_bytes, read_file
 from counterpoise_service.models.lookup import current_revision, find_model
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.predictions.micro_batching import MicroBatcher
+from counterpoise_service.predictions.workload import SECONDS_PER_CELL
 from counterpoise_service.settings import Settings
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 # A loaded model also holds its arrays laid out for the kernels, and its vocabularies.
 MEMORY_PER_ARRAY_BYTE, MEMORY_PER_MODEL = 3, 1 << 20
+TIMED_ROWS = 64
 
 
 @dataclass
@@ -32,6 +34,8 @@ class Loaded:
     model: "Model"
     n_bytes: int
     batcher: MicroBatcher
+    # Of scoring one encoded row.
+    row_seconds: float = 0.0
     used_at: float = field(default_factory=time.monotonic)
 
 
@@ -47,6 +51,11 @@ class Served:
     loaded: Loaded
     # Rules that requests brought, already resolved, by their text.
     policies: dict[str, "Policy | None"] = field(default_factory=dict)
+
+    def seconds_for(self, n_rows: int) -> float:
+        """About how long encoding and scoring these rows takes."""
+        n_cells = len(self.model.columns) + len(self.model.classes)
+        return n_rows * (self.loaded.row_seconds + n_cells * SECONDS_PER_CELL)
 
 
 class ModelCache:
@@ -100,7 +109,7 @@ class ModelCache:
             try:
                 if (loaded := self._loaded.get(model_id)) is None:
                     loaded = _unpack(database, model_id)
-                    loaded.model.warm()
+                    loaded.row_seconds = _row_seconds(loaded.model.warm())
                     self._admit(model_id, loaded)
                 return loaded
             finally:
@@ -139,6 +148,14 @@ def _unpack(database: Database, model_id: str) -> Loaded:
     model = Model.from_bytes(content)
     n_bytes = MEMORY_PER_MODEL + MEMORY_PER_ARRAY_BYTE * _array_bytes(model)
     return Loaded(model, n_bytes, MicroBatcher(model))
+
+
+def _row_seconds(model: "Model") -> float:
+    """In this thread's own time, which other work on the machine does not lengthen."""
+    gaps = dict.fromkeys(column.name for column in model.encoder.columns)
+    X, start = model.encoder.transform_rows([gaps] * TIMED_ROWS), time.thread_time()
+    model.score_matrix(X)
+    return (time.thread_time() - start) / TIMED_ROWS
 
 
 def _array_bytes(part: object) -> int:

@@ -1,20 +1,29 @@
 """From a request's bytes to rows and a rule, without a pydantic model for each row."""
 
+import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
 from starlette.requests import Request
 
-from counterpoise.errors import InputError
+from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import open_cells
 from counterpoise_service.api.bodies import header, received_bytes, refuse_compression
 from counterpoise_service.api.options import parse_options
 from counterpoise_service.datasets.schemas import FileOptions
-from counterpoise_service.predictions.parsing import check_rows, parse_json
+from counterpoise_service.predictions.parsing import parse_json
 from counterpoise_service.predictions.schemas import Deciding, PredictOptions
+from counterpoise_service.predictions.sizes import check_size, most_rows
+from counterpoise_service.predictions.workload import (
+    BRIEF_SECONDS,
+    LONG_SECONDS,
+    SECONDS_PER_BYTE,
+    Workload,
+)
 from counterpoise_service.settings import Settings
 
 if TYPE_CHECKING:
@@ -26,6 +35,7 @@ FILE_TYPES = (
     *("application/octet-stream", "application/jsonl", "application/x-ndjson"),
     *("text/csv", "multipart/"),
 )
+SMALL_FILE_BYTES = int(LONG_SECONDS / SECONDS_PER_BYTE)
 _PREVIEW_BYTES = 1 << 20
 _DECISION = re.compile(rb'"decision"\s*:\s*\{')
 _REQUEST = re.compile(rb'\s*\{\s*"(?:rows"\s*:\s*\[|decision"\s*:\s*\{)')
@@ -76,19 +86,32 @@ class Body:
         needed = () if keeps_others or model.history else model.columns
         return parse_json(self.content, self.settings.max_request_rows, needed)
 
-    def read(self, model: "Model", keeps_others: bool = False) -> ScoringRequest:
-        max_rows = self.settings.max_request_rows
+    def read(
+        self, model: "Model", keeps_others: bool = False, max_bytes: float = math.inf
+    ) -> ScoringRequest:
+        """The rows, read in the calling thread. A file may unpack to `max_bytes`."""
         if self.is_json:
             rows, rule = _rows_and_rule(self.json(model, keeps_others))
-            check_rows(len(rows), max_rows)
+            check_size(len(rows), model, self.settings)
             return ScoringRequest.under(rows, self.options, rule)
         # The rows are held in memory, so a compressed body has the same limit once unpacked.
-        limits = self.settings.table_limits(self.settings.max_body_bytes)
+        limits = self.settings.table_limits(int(min(max_bytes, self.settings.max_body_bytes)))
         with open_cells(self.content, self.options, limits, columns=model.columns) as cells:
-            scoring = ScoringRequest.under(cells.collect(max_rows), self.options)
-            check_rows(len(scoring.rows), max_rows)
-            scoring.warnings = cells.warnings
-            return scoring
+            frame = cells.collect(most_rows(model, self.settings))
+            check_size(len(frame), model, self.settings)
+            return ScoringRequest(frame, self.options.rule(), self.options.level, cells.warnings)
+
+
+async def read_rows(
+    work: Workload, body: Body, model: "Model", keeps_others: bool = False
+) -> ScoringRequest:
+    """A file may be compressed, and only reading it tells. If it proves long, it queues anew."""
+    if body.is_json:
+        return await work.run(len(body.content) * SECONDS_PER_BYTE, body.read, model, keeps_others)
+    if len(body.content) <= SMALL_FILE_BYTES:
+        with suppress(LimitError):
+            return await work.run(BRIEF_SECONDS, body.read, model, keeps_others, SMALL_FILE_BYTES)
+    return await work.run(math.inf, body.read, model, keeps_others)
 
 
 def _is_json(stated: str, content: bytes) -> bool:

@@ -1,12 +1,38 @@
+"""JSON replies. A long one is written in pieces, since a writer keeps other threads waiting."""
+
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import orjson
 from starlette.responses import Response
+
+from counterpoise_service.predictions.gil_yielding import give_way
+
+CELLS_AT_ONCE = 16_384
 
 
 def to_json(content: Any) -> bytes:
     """Contiguous arrays of numbers are written without a Python object for each."""
     return orjson.dumps(content, default=_listed, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def in_pieces(content: Any) -> Any:
+    """The content of a long reply, with each of its flat arrays written already."""
+    if isinstance(content, dict):
+        return {name: in_pieces(value) for name, value in content.items()}
+    if not isinstance(content, np.ndarray):
+        return content
+    return joined(content[at : at + CELLS_AT_ONCE] for at in range(0, len(content), CELLS_AT_ONCE))
+
+
+def joined(lists: Iterable[Any]) -> orjson.Fragment:
+    """Several lists, none of them empty, as one list in a reply."""
+    pieces: list[bytes | memoryview] = []
+    for items in lists:
+        pieces += [b",", memoryview(to_json(items))[1:-1]]
+        give_way()
+    return orjson.Fragment(b"".join([b"[", *pieces[1:], b"]"]))
 
 
 class JsonReply(Response):

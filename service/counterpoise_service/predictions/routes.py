@@ -1,15 +1,16 @@
-from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from counterpoise.notices import details_of
 from counterpoise_service.api.problems import problems
 from counterpoise_service.predictions.cache import Served
-from counterpoise_service.predictions.inputs import Body
-from counterpoise_service.predictions.replies import JsonReply
+from counterpoise_service.predictions.inputs import Body, read_rows
+from counterpoise_service.predictions.replies import JsonReply, in_pieces
 from counterpoise_service.predictions.routing import PlainRoute, takes_rows
 from counterpoise_service.predictions.schemas import Prediction, PredictOptions
-from counterpoise_service.predictions.scoring import ScoringResult, respond, served_model
+from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
+from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
 
 PLURALS = {"value": "values", "alert": "alerts"}
 
@@ -25,21 +26,22 @@ router = APIRouter(tags=["predictions"], route_class=PlainRoute)
 async def predict(request: Request) -> Response:
     """Score JSON rows, or a CSV, Parquet or Arrow body."""
     served, body = await served_model(request), await Body.of(request)
-    write = partial(_prediction, served)
-    return await respond(
-        served, body.content, body.is_json, lambda: (body.read(served.model), write)
-    )
+    with Workload(request) as work:
+        asked = await read_rows(work, body, served.model)
+        result = await score(work, served, asked)
+        return await work.run(result.writing_seconds, _prediction, served, result)
 
 
 def _prediction(served: Served, result: ScoringResult) -> Response:
     model, codes, figures = result.answers
     reply: dict[str, Any] = {"model": served.id, "threshold": result.threshold}
     if model.classes:
-        reply["labels"] = model.labels[codes].tolist()
+        reply["labels"] = model.labels[codes]
         reply["probabilities"] = {n.removeprefix("probability_"): p for n, p in figures.items()}
     else:
         reply |= {PLURALS.get(name, name): column for name, column in figures.items()}
         if result.policy and (outlook := result.policy.outlook):
             reply |= {"level": outlook.level, "side": outlook.side}
     reply["warnings"] = result.warnings
-    return JsonReply(reply)
+    reply["warning_details"] = details_of(result.warnings)
+    return JsonReply(reply if result.writing_seconds < BRIEF_SECONDS else in_pieces(reply))

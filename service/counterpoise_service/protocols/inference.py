@@ -1,8 +1,6 @@
 """The Open Inference Protocol, version 2, as KServe, Triton and MLServer speak it over HTTP."""
 
 import random
-from collections.abc import Callable
-from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -14,6 +12,7 @@ from starlette.concurrency import run_in_threadpool
 
 from counterpoise import scoring
 from counterpoise.errors import InputError
+from counterpoise.notices import code_of
 from counterpoise.tables.table import listed
 from counterpoise_service.api import health
 from counterpoise_service.api.bodies import header, received_bytes, refuse_compression
@@ -21,11 +20,12 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.inputs import RequestRows, ScoringRequest
-from counterpoise_service.predictions.parsing import check_rows
-from counterpoise_service.predictions.replies import JsonReply, to_json
+from counterpoise_service.predictions.replies import JsonReply, in_pieces, to_json
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
 from counterpoise_service.predictions.schemas import Deciding
-from counterpoise_service.predictions.scoring import ScoringResult, respond, served_model
+from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
+from counterpoise_service.predictions.sizes import check_size
+from counterpoise_service.predictions.workload import BRIEF_SECONDS, SECONDS_PER_BYTE, Workload
 from counterpoise_service.protocols.columns import (
     deciding,
     positional_names,
@@ -33,6 +33,7 @@ from counterpoise_service.protocols.columns import (
     rows_of_array,
 )
 from counterpoise_service.protocols.tensors import Tensor, datatype_of, read_request, write_tensor
+from counterpoise_service.settings import Settings
 
 JSON_LENGTH = "inference-header-content-length"
 COLUMN_DATATYPES = {"number": "FP64", "integer": "FP64", "boolean": "BOOL"}
@@ -99,8 +100,12 @@ async def infer(request: Request) -> Response:
     refuse_compression(request)
     if request.scope["query_string"] and request.query_params.keys() & Deciding.model_fields:
         raise InputError("Give the decision among the body's `parameters`, and not in the query.")
-    max_rows = request.scope["caller"].services.settings.max_request_rows
-    return await respond(served, body, True, partial(_read, served, body, int(n_json), max_rows))
+    settings, seconds = request.scope["caller"].services.settings, len(body) * SECONDS_PER_BYTE
+    with Workload(request) as work:
+        given, asked = await work.run(seconds, _read, served, body, int(n_json), settings)
+        result = await score(work, served, asked)
+        # By default, each probability is written twice.
+        return await work.run(2 * result.writing_seconds, _write, served, given, result)
 
 
 def _add_model_routes(prefix: str, suffix: str, *names: str) -> None:
@@ -127,13 +132,13 @@ async def _served(request: Request) -> Served:
 
 
 def _read(
-    served: Served, body: bytes, n_json: int, max_rows: int
-) -> tuple[ScoringRequest, Callable[[ScoringResult], Response]]:
-    given, tensors = read_request(body, n_json, max_rows)
+    served: Served, body: bytes, n_json: int, settings: Settings
+) -> tuple[dict[str, Any], ScoringRequest]:
+    given, tensors = read_request(body, n_json, settings.max_request_rows)
     options = deciding(given.get("parameters"), ignores_others=True)
-    scoring = ScoringRequest.under(_rows(served, tensors), options)
-    check_rows(len(scoring.rows), max_rows)
-    return scoring, partial(_write, served, given)
+    rows = _rows(served, tensors)
+    check_size(len(rows), served.model, settings)
+    return given, ScoringRequest.under(rows, options)
 
 
 def _rows(served: Served, tensors: list[Tensor]) -> RequestRows:
@@ -165,7 +170,11 @@ def _outputs(answers: "scoring.Answers") -> dict[str, NDArray[Any]]:
 
 def _write(served: Served, given: dict[str, Any], result: ScoringResult) -> Response:
     outputs, options = _outputs(result.answers), given.get("parameters") or {}
-    parameters = {"threshold": result.threshold, "warnings": " ".join(result.warnings) or None}
+    parameters = {
+        "threshold": result.threshold,
+        "warnings": " ".join(result.warnings) or None,
+        "warning_codes": " ".join(map(code_of, result.warnings)) or None,
+    }
     if options.get("content_type") == "pd":
         # A frame's decoder takes each output for one column.
         parameters["content_type"] = "pd"
@@ -188,13 +197,14 @@ def _write(served: Served, given: dict[str, Any], result: ScoringResult) -> Resp
         write_tensor(shown, outputs[name], bool(all_binary if is_binary is None else is_binary))
         for name, (shown, is_binary) in zip(names, wanted, strict=True)
     ]
+    is_long = result.writing_seconds > BRIEF_SECONDS
     head = to_json(
         {
             "model_name": served.name,
             "model_version": str(served.version),
             "id": str(given.get("id") or f"{random.getrandbits(96):024x}"),
             "parameters": {name: value for name, value in parameters.items() if value is not None},
-            "outputs": [tensor for tensor, _ in written],
+            "outputs": [in_pieces(tensor) if is_long else tensor for tensor, _ in written],
         }
     )
     if all("data" in tensor for tensor, _ in written):

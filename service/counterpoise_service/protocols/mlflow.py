@@ -1,6 +1,5 @@
 """MLflow's scoring server, under the base URL of each model."""
 
-from collections.abc import Callable
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -9,18 +8,22 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from counterpoise.errors import InputError
+from counterpoise.notices import details_of
 from counterpoise_service.api.bodies import FILE_CONTENT
-from counterpoise_service.predictions.inputs import Body, RequestRows, ScoringRequest
-from counterpoise_service.predictions.parsing import check_rows
-from counterpoise_service.predictions.replies import JsonReply
+from counterpoise_service.predictions.inputs import Body, RequestRows, ScoringRequest, read_rows
+from counterpoise_service.predictions.replies import CELLS_AT_ONCE, JsonReply, joined
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
-from counterpoise_service.predictions.scoring import ScoringResult, respond, served_model
+from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
+from counterpoise_service.predictions.sizes import check_size
+from counterpoise_service.predictions.workload import SECONDS_PER_BYTE, Workload
 from counterpoise_service.protocols.columns import deciding, named_rows, positional_names, rows_of
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Model
 
 FORMS = ("dataframe_split", "dataframe_records", "instances", "inputs")
+# An object for each row takes this many times as long to write as a list for each column.
+RECORD_COST = 4
 OF_MODEL = {"parameters": path_parameters("model")}
 CONTENT = {"application/json": {"schema": {"type": "object"}}, "text/csv": FILE_CONTENT["text/csv"]}
 AS_TEXT: dict[str, Any] = {"response_class": PlainTextResponse, "openapi_extra": OF_MODEL}
@@ -34,12 +37,13 @@ router = APIRouter(prefix="/v1/models/{model}", tags=["mlflow"], route_class=Pla
 async def invoke(request: Request) -> Response:
     """Score `dataframe_split`, `dataframe_records`, `instances` or `inputs`, or CSV or Parquet."""
     served, body = await served_model(request), await Body.of(request)
-
-    def read() -> tuple[ScoringRequest, Callable[[ScoringResult], Response]]:
-        scoring = _read(served.model, body) if body.is_json else body.read(served.model)
-        return scoring, _write
-
-    return await respond(served, body.content, body.is_json, read)
+    with Workload(request) as work:
+        if body.is_json:
+            asked = await work.run(len(body.content) * SECONDS_PER_BYTE, _read, served.model, body)
+        else:
+            asked = await read_rows(work, body, served.model)
+        result = await score(work, served, asked)
+        return await work.run(result.writing_seconds * RECORD_COST, _write, result)
 
 
 @router.get("/ping", **AS_TEXT)
@@ -63,7 +67,7 @@ def _read(model: "Model", body: Body) -> ScoringRequest:
         raise InputError(f"The body needs exactly one of {', '.join(FORMS)}.")
     options = deciding(given.get("params"), ignores_others=False)
     rows = _rows(model, forms[0], given[forms[0]])
-    check_rows(len(rows), body.settings.max_request_rows)
+    check_size(len(rows), model, body.settings)
     level = body.options.level if options.level is None else options.level
     return ScoringRequest(rows, body.options.rule(options.rule()), level)
 
@@ -91,7 +95,15 @@ def _rows(model: "Model", form: str, value: Any) -> RequestRows:
 
 
 def _write(result: ScoringResult) -> Response:
-    columns = {name: cells.tolist() for name, cells in result.answers.columns().items()}
-    records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    warnings = {"warnings": result.warnings} if result.warnings else {}
-    return JsonReply({"predictions": records, **warnings})
+    columns, n_rows = result.answers.columns(), len(result.answers.codes)
+    step = max(CELLS_AT_ONCE // len(columns), 1)
+    pieces = (_records(columns, slice(at, at + step)) for at in range(0, n_rows, step))
+    reply: dict[str, Any] = {"predictions": joined(pieces)}
+    if result.warnings:
+        reply |= {"warnings": result.warnings, "warning_details": details_of(result.warnings)}
+    return JsonReply(reply)
+
+
+def _records(columns: dict[str, Any], rows: slice) -> list[dict[str, Any]]:
+    cells = [column[rows].tolist() for column in columns.values()]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
