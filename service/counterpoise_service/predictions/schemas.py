@@ -1,10 +1,11 @@
 from typing import Any
 
 import polars as pl
-from pydantic import BaseModel, Field, Json
+from pydantic import Field, Json
 
 from counterpoise.decision import Rule
 from counterpoise.errors import InputError
+from counterpoise.notices import Warned, Warnings
 from counterpoise.types import Label, Spec
 from counterpoise_service.datasets.schemas import FileOptions
 
@@ -41,7 +42,7 @@ class PredictOptions(Deciding, FileOptions):
     pass
 
 
-class Prediction(BaseModel):
+class Prediction(Warned):
     """Lists with one item for each row, in the order sent. Each task has its own fields."""
 
     model: str = Field(description="The id of the version that answered.")
@@ -61,7 +62,7 @@ class Prediction(BaseModel):
     alerts: list[bool] = Field(
         default_factory=list, description="Regression: whether the decision flags the row."
     )
-    warnings: list[str]
+    warnings: Warnings
 
     def to_frame(self) -> pl.DataFrame:
         """One row for each row that was sent."""
