@@ -8,7 +8,6 @@ from scipy import stats
 from sklearn.metrics import f1_score, precision_recall_curve, recall_score
 
 from counterpoise.decision import curve, parse_rule, resolve
-from counterpoise.decision.statistics import beta_cdf
 from counterpoise.errors import DamagedModelError, InputError
 from counterpoise.scoring import Policy
 from tests.decision.draws import binary, held, multiclass, truth
@@ -96,14 +95,6 @@ def test_a_guarantee_that_the_rows_cannot_support_says_what_they_can(rng):
         policy(rows, rule="min_recall", value=0.95)
     with pytest.raises(InputError, match=r"cannot show a precision of 0\.9"):
         policy(rows, rule="min_precision", value=0.9)
-
-
-def test_the_beta_distribution_matches_scipy(rng):
-    for x in (1e-4, 0.03, 0.5, 0.9, 0.999):
-        n = 10 ** rng.uniform(0, 6.5, 200)
-        a = np.clip(n * x + rng.normal(0, 2, 200) * np.sqrt(n * x * (1 - x)), 0.3, n)
-
-        assert_allclose(beta_cdf(x, a, n - a + 1), stats.beta.cdf(x, a, n - a + 1), atol=1e-6)
 
 
 def test_alert_rate_flags_that_share_and_says_when_ties_prevent_it(rng):

@@ -112,7 +112,9 @@ def test_the_bit_index_and_the_counters_agree_with_the_rules(is_supervised):
     X, y = mixed_rows("multiclass")
     levels = fit_levels(X, y, CATEGORICAL)
     rows, (rules, scratch) = levels.of(X), state.empty_rules(125, X.shape[1], y.max() + 1)
-    settings = state.Settings(is_supervised, True, is_supervised, 125, 0.3, 0.3, 1.0, 100.0)
+    settings = state.EvolutionSettings(
+        is_supervised, True, is_supervised, 125, 0.3, 0.3, 1.0, 100.0
+    )
     drawn = np.random.default_rng(0).integers(len(y), size=5000)
 
     evolve(rules, scratch, state.alphabet_of(levels, rows), settings, rows, y, drawn, 0)

@@ -35,12 +35,12 @@ def _figures(traffic: Traffic, code: int, labels: Codes | None, reason: str | No
         reason = f"{'Every' if ranking.is_positive.any() else 'No'} held-out row is {label!r}."
     else:
         measure = average_precision_measure(ranking, len(traffic.y))
-        found["average_precision"] = measure.estimate(traffic.groups)
+        found["average_precision"] = measure.estimate(traffic.clusters)
         if labels is not None:
             is_own, is_labelled = (traffic.y == code) * 1, (labels == code) * 1
             confusion = Confusion.of(is_own, is_labelled, traffic.weights, 2)
             for metric in OF_LABELS:
-                found[metric] = confusion.measure(metric, np.array([1])).estimate(traffic.groups)
+                found[metric] = confusion.measure(metric, np.array([1])).estimate(traffic.clusters)
             if not confusion.totals.predicted[1]:
                 found["precision"] = Estimate(reason=f"No held-out row was labelled {label!r}.")
     undefined = dict.fromkeys((*OF_LABELS, "average_precision"), Estimate(reason=reason))

@@ -1,7 +1,7 @@
 """Fitting the map from a model's scores to true probabilities.
 
-Each score passes through a rising broken line. A prior holds the slopes' logarithms near 0 and
-near each other, so ten rare rows buy little more than an offset, a hundred thousand buy any
+Each score passes through a monotone piecewise-linear map. A prior holds the slopes' logarithms near
+0 and near each other, so ten rare rows buy little more than an offset, a hundred thousand buy any
 shape, and the order of the rows is never touched.
 """
 

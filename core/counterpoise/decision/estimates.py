@@ -9,13 +9,18 @@ bad case, a part of one imagined surprise joins them on either side.
 import math
 from dataclasses import dataclass
 
-import numpy as np
 from pydantic import BaseModel, Field
 
-from counterpoise.decision.statistics import group_totals
+from counterpoise.decision.statistics import (
+    LATER_VARIANCE,
+    Z,
+    clustered_z,
+    group_totals,
+    n_clusters,
+)
+from counterpoise.scoring.clusters import Clusters
 from counterpoise.types import Floats, Indices, Label
 
-Z = 1.959964
 SURPRISE = 0.25
 # One odd row among few shows a skew that would shrink the interval's other side to nothing.
 MOST_SHRINKAGE = 0.4
@@ -53,22 +58,33 @@ class Measure:
     rise: float
 
     def estimate(
-        self, groups: Indices | None, least: float = 0.0, most: float = 1.0, note: str | None = None
+        self, clusters: Clusters, least: float = 0.0, most: float = 1.0, note: str | None = None
     ) -> Estimate:
-        moves = group_totals(self.moves, groups)
+        """With periods, the interval is for the figure of a later stretch of time."""
+        if not isinstance(clusters, Clusters):
+            clusters = Clusters(clusters)
+        n_groups, n_periods = map(n_clusters, clusters)
+        if n_groups == 1:
+            return Estimate(value=self.value, reason="One group allows no interval.")
+        later = math.sqrt(LATER_VARIANCE) if n_periods else 1.0
+        z = later * (clustered_z(n_groups) if n_groups else Z)
+        low, high = self._interval(clusters.groups, z, least, most)
+        if n_periods > 1:
+            bounds = self._interval(clusters.periods, later * clustered_z(n_periods), least, most)
+            low, high = min(low, bounds[0]), max(high, bounds[1])
+        return Estimate(value=self.value, low=low, high=high, reason=note)
+
+    def _interval(
+        self, codes: Indices | None, z: float, least: float, most: float
+    ) -> tuple[float, float]:
+        moves = group_totals(self.moves, codes)
         squares = moves * moves
         variance, skew = float(squares.sum()), float(squares @ moves)
-        z, scale = Z, 1.0
-        if groups is not None:
-            n_groups = int(np.count_nonzero(np.bincount(groups)))
-            if n_groups < 2:
-                return Estimate(value=self.value, reason="One group allows no interval.")
-            z = _student(n_groups - 1) * math.sqrt(n_groups / (n_groups - 1))
-            # Where the rows of a group err together, a surprise is a whole group.
-            scale = max(1.0, variance / (float(self.moves @ self.moves) or 1.0))
+        # Where the rows of a cluster err together, a surprise is a whole cluster.
+        scale = max(1.0, variance / (float(self.moves @ self.moves) or 1.0))
         low = self.value - _reach(variance, -skew, scale * self.fall, z, self.value - least)
         high = self.value + _reach(variance, skew, scale * self.rise, z, most - self.value)
-        return Estimate(value=self.value, low=max(low, least), high=min(high, most), reason=note)
+        return max(low, least), min(high, most)
 
 
 def mean_measure(values: Floats, weights: Floats, least: float, most: float) -> Measure:
@@ -93,8 +109,3 @@ def _reach(variance: float, skew: float, surprise: float, z: float, room: float)
     steepness = 1 + BEND_SHARE * z * z * max(variance / room + growth, 0.0) / room
     half = max(z * z * growth / 2, -MOST_SHRINKAGE * z * math.sqrt(variance))
     return (half + math.sqrt(half * half + steepness * z * z * variance)) / steepness
-
-
-def _student(freedom: int) -> float:
-    """The 97.5% point of Student's t, by its expansion in 1 / freedom."""
-    return Z + sum(term / freedom**power for power, term in enumerate((2.372, 2.823, 2.556, 3), 1))

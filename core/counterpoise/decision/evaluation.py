@@ -52,7 +52,7 @@ def evaluate(
 def cross_fitted_labels(traffic: Traffic, folds: Indices, rule: Rule) -> Codes:
     """Each row's label under a decision that was made without its fold."""
     labels = np.zeros(len(folds), dtype=np.intp)
-    for is_tested in testing_parts(folds, traffic.weights, traffic.groups):
+    for is_tested in testing_parts(folds, traffic.weights, traffic.clusters.groups):
         policy = policy_in(traffic.part(~is_tested), rule)
         labels[is_tested] = policy.decide(traffic.probabilities.compress(is_tested, axis=0))
     return labels
@@ -75,7 +75,7 @@ def _of_probabilities(traffic: Traffic) -> dict[str, Estimate]:
     return {
         metric: mean_measure(
             losses(traffic.y, traffic.probabilities), traffic.weights, 0.0, surprises[metric]
-        ).estimate(traffic.groups, most=worst_brier if metric == "brier" else math.inf)
+        ).estimate(traffic.clusters, most=worst_brier if metric == "brier" else math.inf)
         for metric, losses in LOSSES.items()
     }
 
@@ -89,7 +89,7 @@ def _of_rankings(traffic: Traffic, note: str | None) -> dict[str, Estimate]:
         ranking = traffic.ranking if code == traffic.positive else traffic.ranking_of(code)
         for metric, measure in OF_RANKINGS.items():
             means[metric] = _add(means[metric], measure(ranking, n_rows), 1 / len(scored))
-    return {metric: mean.estimate(traffic.groups, note=note) for metric, mean in means.items()}
+    return {metric: mean.estimate(traffic.clusters, note=note) for metric, mean in means.items()}
 
 
 def _add(total: Measure, part: Measure, share: float) -> Measure:
@@ -107,7 +107,7 @@ def _of_labels(traffic: Traffic, labels: Codes, note: str | None) -> dict[str, E
     found = {
         metric: confusion.measure(
             metric, scored_classes(metric, actual, traffic.positive)
-        ).estimate(traffic.groups, least=-1.0 if metric == "mcc" else 0.0, note=note)
+        ).estimate(traffic.clusters, least=-1.0 if metric == "mcc" else 0.0, note=note)
         for metric in FORMULAS
     }
     if found["g_mean"].value == 0 and found["g_mean"].high is not None:
@@ -130,7 +130,7 @@ def _highest_g_mean(traffic: Traffic, labels: Codes, present: Indices) -> float:
         mean_measure((labels == code) * 1.0, traffic.weights * (traffic.y == code), 0.0, 1.0)
         for code in present
     )
-    highs = [recall.estimate(traffic.groups).high or 1.0 for recall in recalls]
+    highs = [recall.estimate(traffic.clusters).high or 1.0 for recall in recalls]
     return float(np.exp(np.log(highs).mean()))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.rules import MinPrecision, MinRecall
-from counterpoise.decision.statistics import beta_cdf, design_effect, spread, unit_weight
+from counterpoise.decision.statistics import design_effect, period_effect, spread, unit_weight
 from counterpoise.errors import InputError
 from counterpoise.types import Floats, Indices, Mask
 
@@ -22,13 +22,15 @@ def recall_threshold(ranking: Ranking, rule: MinRecall) -> float:
     whatever the scores' distribution.
     """
     positives = ranking.take(ranking.is_positive)
-    weights = positives.weights
-    unit = unit_weight(weights) * design_effect(np.cumsum(weights), weights, positives.groups)
-    caught = np.cumsum(weights) / unit
+    weights, ranks = positives.weights, np.cumsum(positives.weights)
+    unit = unit_weight(weights) * design_effect(ranks, weights, positives.clusters.groups)
+    later = period_effect(ranks, weights, positives.clusters)
+    caught = ranks / unit
     total = float(caught[-1])
 
     def is_enough(rows: Indices) -> Mask:
-        return beta_cdf(rule.value, caught[rows], total - caught[rows] + 1) <= 1 - rule.confidence
+        missed = total - caught[rows] + 1
+        return _beta_cdf(rule.value, caught[rows] / later, missed / later) <= 1 - rule.confidence
 
     if not is_enough(np.array([-1]))[0]:
         raise InputError(_too_few_for_recall(rule, total))
@@ -51,13 +53,16 @@ def precision_threshold(ranking: Ranking, rule: MinPrecision) -> float:
     alarm_unit = unit_weight(ranking.weights[~ranking.is_positive])
     promising = np.flatnonzero(ranking.expected_hits >= rule.value * ranking.flagged)
     near = ranking.take(np.arange(ranking.ends[promising[-1] if len(promising) else 0] + 1))
-    alike = design_effect(near.is_positive.astype(float), near.weights, near.groups)
+    alike = design_effect(near.is_positive.astype(float), near.weights, near.clusters.groups)
+    later = period_effect(near.is_positive.astype(float), near.weights, near.clusters)
     # In units of whole rows, hits and false alarms have these odds at the wanted precision.
     share = rule.value * alarm_unit / (rule.value * alarm_unit + (1 - rule.value) * hit_unit)
 
     def doubt(hits: Floats, alarms: Floats) -> Floats:
         n_hits, n_alarms = hits / (hit_unit * alike), alarms / (alarm_unit * alike)
-        return beta_cdf(share, np.maximum(n_hits, 1e-9), np.maximum(n_alarms, 0) + 1)
+        return _beta_cdf(
+            share, np.maximum(n_hits, 1e-9) / later, (np.maximum(n_alarms, 0) + 1) / later
+        )
 
     n_possible = int(np.searchsorted(ranking.flagged, ranking.hits[-1] / rule.value, "right"))
     cuts = spread(max(n_possible, 1), MAX_TESTS)
@@ -74,6 +79,13 @@ def precision_threshold(ranking: Ranking, rule: MinPrecision) -> float:
         )
     last = cuts[-1] if passes.all() else cuts[passes.argmin() - 1]
     return float(ranking.levels[last]) * (1 - TIE_MARGIN)
+
+
+def _beta_cdf(x: float, a: Floats, b: Floats) -> Floats:
+    """P(Binomial(a + b - 1, x) >= a), for fractional counts too."""
+    from scipy.special import betainc  # Slow to import, and most predictions need no guarantee.
+
+    return betainc(a, b, x)
 
 
 def _too_few_for_recall(rule: MinRecall, n_rows: float) -> str:

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from counterpoise.scoring.clusters import INDEPENDENT, Clusters
 from counterpoise.types import Floats, Indices, Mask
 
 
@@ -21,21 +22,24 @@ class Ranking:
     scores: Floats
     is_positive: Mask
     weights: Floats
-    groups: Indices | None = None
+    clusters: Clusters = INDEPENDENT
 
     @classmethod
     def of(
-        cls, scores: Floats, is_positive: Mask, weights: Floats, groups: Indices | None = None
+        cls, scores: Floats, is_positive: Mask, weights: Floats, clusters: Clusters = INDEPENDENT
     ) -> Self:
         order = np.argsort(-scores)
         if not weights.all():
             order = order[weights[order] > 0]
-        return cls(np.arange(len(scores)), scores, is_positive, weights, groups).take(order)
+        return cls(np.arange(len(scores)), scores, is_positive, weights, clusters).take(order)
 
     def take(self, kept: Indices | Mask) -> Self:
-        groups = None if self.groups is None else self.groups[kept]
         return type(self)(
-            self.rows[kept], self.scores[kept], self.is_positive[kept], self.weights[kept], groups
+            self.rows[kept],
+            self.scores[kept],
+            self.is_positive[kept],
+            self.weights[kept],
+            self.clusters.take(kept),
         )
 
     @cached_property

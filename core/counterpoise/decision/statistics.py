@@ -1,32 +1,15 @@
-"""The few distributions that thresholds and intervals need, since predicting loads no SciPy."""
+"""Effective sample sizes: how many independent rows some weighted, clustered rows are worth."""
 
 import math
 
 import numpy as np
 
+from counterpoise.scoring.clusters import Clusters
 from counterpoise.types import Floats, Indices
 
-_log_gamma = np.vectorize(math.lgamma, otypes=[float])
-
-
-def beta_cdf(x: float, a: Floats, b: Floats) -> Floats:
-    """P(Beta(a, b) <= x), which is P(Binomial(a + b - 1, x) >= a) and allows fractional counts."""
-    if not 0 < x < 1:
-        return np.full(len(a), float(x >= 1))
-    front = np.exp(
-        _log_gamma(a + b) - _log_gamma(a) - _log_gamma(b) + a * math.log(x) + b * math.log1p(-x)
-    )
-    # The continued fraction converges fast below the mean; above it, mirror the problem.
-    is_mirrored = x > (a + 1) / (a + b + 2)
-    p, q = np.where(is_mirrored, b, a), np.where(is_mirrored, a, b)
-    at = np.where(is_mirrored, 1 - x, x)
-    rest = np.ones(len(a))
-    for m in range(int(12 + 3 * np.minimum(a, b).max() ** (1 / 3)), -1, -1):
-        rest = 1 - (p + m) * (p + q + m) * at / ((p + 2 * m) * (p + 2 * m + 1) * rest)
-        if m:
-            rest = 1 + m * (q - m) * at / ((p + 2 * m - 1) * (p + 2 * m) * rest)
-    tail = front / (p * rest)
-    return np.where(is_mirrored, 1 - tail, tail)
+Z = 1.959964
+# A later stretch half as long as the held-out one has twice its variance, and the two add up.
+LATER_VARIANCE = 3.0
 
 
 def unit_weight(weights: Floats) -> float:
@@ -43,16 +26,37 @@ def group_totals(values: Floats, groups: Indices | None) -> Floats:
     return values if groups is None else sums_by(groups, values)
 
 
-def design_effect(values: Floats, weights: Floats, groups: Indices | None) -> float:
-    """How many rows are worth one, for the mean of `values`, as rows of a group are alike."""
-    if groups is None:
+def n_clusters(codes: Indices | None) -> int:
+    return 0 if codes is None else int(np.count_nonzero(np.bincount(codes)))
+
+
+def clustered_z(n: int) -> float:
+    """What takes the place of `Z` when a variance comes from only `n` clusters: Student's t."""
+    terms = enumerate((2.372, 2.823, 2.556, 3), 1)
+    return (Z + sum(term / (n - 1) ** power for power, term in terms)) * math.sqrt(n / (n - 1))
+
+
+def design_effect(values: Floats, weights: Floats, codes: Indices | None) -> float:
+    """How many rows are worth one, for the mean of `values`, as rows of a cluster are alike."""
+    if not (n := n_clusters(codes)):
         return 1.0
     residuals = weights * (values - np.average(values, weights=weights))
-    n_groups = np.count_nonzero(np.bincount(groups))
-    if n_groups == 1 or not residuals.any():
-        return len(values) / n_groups
-    totals = group_totals(residuals, groups)
-    return max(1.0, float(totals @ totals / (residuals @ residuals)) * n_groups / (n_groups - 1))
+    if n == 1 or not residuals.any():
+        return len(values) / n
+    totals = group_totals(residuals, codes)
+    return max(1.0, float(totals @ totals / (residuals @ residuals)) * n / (n - 1))
+
+
+def period_effect(values: Floats, weights: Floats, clusters: Clusters) -> float:
+    """The factor on a mean's variance in a later stretch of time, beyond what groups explain.
+
+    What periods differ by beyond chance does not average out in the next one.
+    """
+    if (n := n_clusters(clusters.periods)) < 2 or not np.ptp(values):
+        return 1.0
+    of_groups, of_periods = (design_effect(values, weights, codes) for codes in clusters)
+    doubt = (clustered_z(n) / Z) ** 2 * (n - 1) / n
+    return 1 + LATER_VARIANCE * doubt * max(of_periods / of_groups - 1, 0.0)
 
 
 def spread(n: int, most: int) -> Indices:

@@ -10,9 +10,10 @@ import numpy as np
 from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.statistics import sums_by
 from counterpoise.errors import InputError
+from counterpoise.scoring.clusters import Clusters
 from counterpoise.scoring.policy import shifted
 from counterpoise.tables import Codebook
-from counterpoise.types import Codes, Floats, Indices, Label, Mask
+from counterpoise.types import Codes, Floats, Label, Mask
 
 if TYPE_CHECKING:
     from counterpoise.scoring.calibration import HeldOut
@@ -25,7 +26,7 @@ class Traffic:
     y: Codes
     probabilities: Floats
     weights: Floats
-    groups: Indices | None
+    clusters: Clusters
     positive: int
     classes: Sequence[Label]
     shift: Floats | None = None
@@ -45,7 +46,7 @@ class Traffic:
             shift = _shift(prevalence, sums_by(y, weights, len(classes)), positive, classes)
             weights = weights * shift[y]
         probabilities = shifted(held_out.predictions, shift)
-        return cls(y, probabilities, weights, held_out.groups, int(positive), classes, shift)
+        return cls(y, probabilities, weights, held_out.clusters, int(positive), classes, shift)
 
     @property
     def n_classes(self) -> int:
@@ -56,7 +57,7 @@ class Traffic:
         return self.ranking_of(self.positive)
 
     def ranking_of(self, code: int) -> Ranking:
-        return Ranking.of(self.probabilities[:, code], self.y == code, self.weights, self.groups)
+        return Ranking.of(self.probabilities[:, code], self.y == code, self.weights, self.clusters)
 
     def part(self, is_kept: Mask) -> Self:
         """Some of the rows, with no need to sort them again."""
@@ -65,7 +66,7 @@ class Traffic:
             self.y[rows],
             self.probabilities.take(rows, axis=0),
             self.weights[rows],
-            None if self.groups is None else self.groups[rows],
+            self.clusters.take(rows),
             self.positive,
             self.classes,
             self.shift,

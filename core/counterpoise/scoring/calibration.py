@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import as_matrix
+from counterpoise.scoring.clusters import Clusters
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
@@ -18,7 +19,7 @@ from counterpoise.scoring.outputs import (
 )
 from counterpoise.scoring.storage.checks import require, require_array, require_range
 from counterpoise.scoring.storage.record import Record
-from counterpoise.types import Floats, Indices
+from counterpoise.types import Floats, Indices, Mask
 
 MAX_GROUPS = 1 << 27
 
@@ -75,7 +76,8 @@ class HeldOut(Record, kind="held_out"):
     """Calibrated predictions for rows that the model behind each had not seen.
 
     `y` holds class codes or values, and `predictions` (rows, classes) probabilities or values.
-    `groups` numbers from 0 the sets of rows that are not independent of each other.
+    `groups` numbers from 0 the sets of rows that are not independent of each other, such as a
+    subject's, and `periods` the consecutive stretches of time of rows that were held out by time.
     """
 
     y: NDArray[Any]
@@ -83,6 +85,16 @@ class HeldOut(Record, kind="held_out"):
     weights: Floats
     folds: Indices
     groups: Indices | None = None
+    periods: Indices | None = None
+
+    @property
+    def clusters(self) -> Clusters:
+        return Clusters(self.groups, self.periods)
+
+    def take(self, rows: Indices | Mask) -> "HeldOut":
+        arrays = (self.y, self.predictions, self.weights, self.folds)
+        y, predictions, weights, folds = (array[rows] for array in arrays)
+        return HeldOut(y, predictions, weights, folds, *self.clusters.take(rows))
 
     def check(self) -> None:
         arrays = (self.y, self.predictions, self.weights, self.folds)
@@ -94,9 +106,10 @@ class HeldOut(Record, kind="held_out"):
         require(all(np.isfinite(array).all() for array in arrays), "held-out rows must be finite")
         require((self.weights >= 0).all(), "held-out weights cannot be negative")
         require(self.folds.dtype.kind in "iu", "held-out folds must be whole numbers")
-        if self.groups is not None:
-            require_array(self.groups, "the held-out groups", np.intp, self.y.shape)
-            require_range(self.groups, "a held-out group", 0, MAX_GROUPS)
+        for name, codes in zip(("group", "period"), self.clusters, strict=True):
+            if codes is not None:
+                require_array(codes, f"the held-out {name}s", np.intp, self.y.shape)
+                require_range(codes, f"a held-out {name}", 0, MAX_GROUPS)
 
 
 @kernel
