@@ -82,8 +82,8 @@ def test_the_formats_page_describes_every_kind_of_part():
 
 
 def test_a_newer_file_asks_for_an_upgrade():
-    with pytest.raises(DamagedModelError, match=r"version 2.*Upgrade"):
-        Model.from_bytes(with_manifest(lambda m: m.update(version=2)))
+    with pytest.raises(DamagedModelError, match=r"version 3.*Upgrade"):
+        Model.from_bytes(with_manifest(lambda m: m.update(version=3)))
     with pytest.raises(DamagedModelError, match=r"'oracle'.*newer release"):
         Model.from_bytes(with_manifest(lambda m: m["records"]["blend"].update(kind="oracle")))
 
