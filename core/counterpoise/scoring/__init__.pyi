@@ -1,5 +1,7 @@
 from .answers import Answers
 from .calibration import Calibration, HeldOut
+from .explaining.background import Background
+from .explaining.explainer import draw_background
 from .explaining.explanation import Explanation
 from .explaining.readable import Condition, FeatureRule, ReadableRule
 from .model import Model
@@ -21,6 +23,7 @@ from .wrapping import wrap_lightgbm
 __all__ = [
     "Answers",
     "Average",
+    "Background",
     "Blend",
     "Calibration",
     "CompactRules",
@@ -42,6 +45,7 @@ __all__ = [
     "Radial",
     "ReadableRule",
     "Trees",
+    "draw_background",
     "from_lightgbm",
     "from_sklearn",
     "link",

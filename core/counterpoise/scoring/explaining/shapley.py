@@ -1,0 +1,137 @@
+"""Shapley values of any scorer, against background rows.
+
+A coalition of columns is worth the mean score of the background rows once those columns are
+replaced by the explained row's. Few columns allow every coalition to be scored. Otherwise each
+background row *walks* to the explained row, a column at a time, and a column is credited with the
+change that its step made. Every walk has an order of its own, so their errors cancel far sooner
+than if all background rows shared each order, and the credits still add up exactly.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from math import comb
+
+import numpy as np
+
+from counterpoise.scoring.blocks import Scorer
+from counterpoise.types import Floats, Indices, Mask, Matrix
+
+# Scorings for each background row. They pay for every coalition of 6 columns, or for one walk and
+# its reverse through 33. More columns still get that one pair.
+SCORINGS = 64
+CELLS_AT_ONCE = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Shapley:
+    """Splits the outputs of `score` among columns. `sources` has each feature's column, rising."""
+
+    score: Scorer
+    background: Matrix
+    sources: Indices
+
+    @property
+    def n_columns(self) -> int:
+        return int(self.sources[-1]) + 1
+
+    @cached_property
+    def background_scores(self) -> Floats:
+        return self.score(self.background)
+
+    def values(self, row: Matrix, own: Floats, scorings: int = SCORINGS) -> Floats:
+        """For one row (1, features) that scores `own`, an array (columns, outputs).
+
+        It adds up to `own` less the mean background score, and depends on no other row.
+        """
+        n_columns, n_background = self.n_columns, self.background.shape[0]
+        if n_columns < (scorings + 2).bit_length():
+            return self._enumerated(row, own)
+        n_walks = 2 * max(scorings // (2 * n_columns - 2), 1)
+        starts = np.arange(n_background).repeat(n_walks)
+        return self.walked(row, own, starts, *column_orders(len(starts), n_columns))
+
+    def walked(
+        self, row: Matrix, own: Floats, starts: Indices, orders: Indices, turns: Indices
+    ) -> Floats:
+        """The mean credits of walks from the background rows `starts`, by `column_orders`."""
+        # A column in which both rows agree changes nothing, and needs no scoring.
+        walk, turn = np.nonzero(self._differences(row)[starts[:, None], orders])
+        is_first, is_last = np.diff(walk, prepend=-1) > 0, np.diff(walk, append=len(starts)) > 0
+        after = np.tile(own, (len(walk), 1))
+        inner = walk[~is_last]
+        if len(inner):
+            after[~is_last] = self._score_mixed(row, starts[inner], turns, inner, turn[~is_last])
+        before = np.roll(after, 1, axis=0)
+        before[is_first] = self.background_scores[starts[walk[is_first]]]
+        columns = orders[walk, turn]
+        credits = [np.bincount(columns, change, self.n_columns) for change in (after - before).T]
+        return np.column_stack(credits) / len(starts)
+
+    def _enumerated(self, row: Matrix, own: Floats) -> Floats:
+        n_columns, n_background = self.n_columns, self.background.shape[0]
+        coalitions, bits = np.arange(1 << n_columns), 1 << np.arange(n_columns)
+        scores = np.empty((len(coalitions), n_background, len(own)))
+        scores[0], scores[-1] = self.background_scores, own
+        if n_columns > 1:
+            # As a walk, a coalition's members have turn 0 and all others turn 1.
+            turns = (coalitions[:, None] & bits == 0).astype(np.intp)
+            inner, starts = np.indices(scores[1:-1].shape[:2]).reshape(2, -1)
+            mixed = self._score_mixed(row, starts, turns, inner + 1, np.zeros_like(inner))
+            scores[1:-1] = mixed.reshape(scores[1:-1].shape)
+        worth = scores.mean(axis=1)
+        by_size = [1 / (n_columns * comb(n_columns - 1, size)) for size in range(n_columns)]
+        weights = np.array([*by_size, 0.0])[np.bitwise_count(coalitions), None]
+        return ((worth[coalitions | bits[:, None]] - worth) * weights).sum(axis=1)
+
+    def _differences(self, row: Matrix) -> Mask:
+        """Of shape (background rows, columns)."""
+        background = self.background
+        if isinstance(background, np.ndarray):
+            is_same = (background == row) | (np.isnan(background) & np.isnan(row))
+            rows, features = np.nonzero(~is_same)
+        else:
+            rows, features = (background - row[np.zeros(background.shape[0], np.intp)]).nonzero()
+        differs = np.zeros((background.shape[0], self.n_columns), dtype=bool)
+        differs[rows, self.sources[features]] = True
+        return differs
+
+    def _score_mixed(
+        self, row: Matrix, starts: Indices, turns: Indices, walks: Indices, reached: Indices
+    ) -> Floats:
+        """Score background rows in which `row` replaced the columns whose turn was `reached`."""
+        width = max(row.size, self.background.size // self.background.shape[0], self.n_columns)
+        step = max(CELLS_AT_ONCE // width, 128)
+        parts = (slice(at, at + step) for at in range(0, len(starts), step))
+        mixed = (
+            self._mixed(row, starts[at], turns[walks[at]] <= reached[at, None]) for at in parts
+        )
+        return np.concatenate([self.score(X) for X in mixed])
+
+    def _mixed(self, row: Matrix, starts: Indices, is_replaced: Mask) -> Matrix:
+        others = self.background[starts]
+        if isinstance(others, np.ndarray):
+            if len(self.sources) > self.n_columns:
+                is_replaced = is_replaced[:, self.sources]
+            return np.where(is_replaced, row, others)
+        copies = row[np.zeros_like(starts)]
+        for part, is_dropped in ((others, is_replaced), (copies, ~is_replaced)):
+            rows = np.arange(len(starts)).repeat(np.diff(part.indptr))
+            part.data[is_dropped[rows, self.sources[part.indices]]] = 0.0
+        return others + copies
+
+
+@lru_cache(maxsize=16)
+def column_orders(n_walks: int, n_columns: int) -> tuple[Indices, Indices]:
+    """For an even number of walks, the column of each turn and the turn of each column.
+
+    Each order is followed by its reverse, which splits the joint effect of any two columns
+    exactly. Orders that sort orthogonal vectors lie further apart than random ones (Mitchell,
+    Cooper, Frank and Holmes 2022, "Sampling permutations for Shapley value estimation").
+    """
+    rng, n_pairs = np.random.default_rng(0), n_walks // 2
+    at_once = max(min(n_columns - 1, n_pairs), 1)
+    vectors = rng.normal(size=(-(-n_pairs // at_once), n_columns, at_once))
+    bases = np.linalg.qr(vectors - vectors.mean(axis=1, keepdims=True))[0]
+    forward = bases.transpose(0, 2, 1).reshape(-1, n_columns)[:n_pairs].argsort(axis=1)
+    orders = np.stack([forward, forward[:, ::-1]], axis=1).reshape(n_walks, n_columns)
+    return orders, orders.argsort(axis=1)
