@@ -7,14 +7,12 @@ from scipy.spatial.distance import cdist
 
 from counterpoise.errors import InputError
 from counterpoise.neighbors import (
-    Index,
     Space,
     compile_search,
     contested,
     distance_blocks,
     distances,
     nearest,
-    search,
 )
 
 CATEGORICAL = (3, 4)
@@ -99,31 +97,6 @@ def test_search_is_exact_where_float32_is_not(case, k):
     X = AWKWARD[case](np.random.default_rng(0)).astype(float)
     found, _ = nearest(Space.fit(X, metric="euclidean"), k)
     assert_array_equal(found, ranked(cdist(X, X, "sqeuclidean"), k))
-
-
-@pytest.mark.parametrize("n", [3, 600])
-@pytest.mark.parametrize("metric", ["scaled", "euclidean", "gower", "hvdm"])
-def test_a_new_installation_finds_the_same_bits_without_compiling(metric, n, monkeypatch):
-    X, y = mixed(n)
-    X[n // 2 :, :3] = X[n // 2 :, :3].round()
-    space, rows = Space.fit(X, CATEGORICAL, metric, y), np.arange(n)
-
-    def searches():
-        index = Index(space, 4)
-        return [
-            index.search(None),
-            index.search(rows, within=index.search(rows)[1][:, 1]),
-            Index(space, 4, rows[::2]).search(space.place(mixed(n, seed=1)[0])),
-            Index(space, 4, rows[:0]).search(None),
-        ]
-
-    expected = searches()
-    monkeypatch.setattr(search, "is_walk_compiled", lambda: False)
-    monkeypatch.setattr(Index, "_n_terms_uncompiled", 0)
-    monkeypatch.delattr(search, "walk")
-    monkeypatch.delattr(search, "select")
-
-    assert_array_equal(searches(), expected)
 
 
 def test_threads_do_not_change_the_answer():

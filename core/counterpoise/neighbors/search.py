@@ -1,12 +1,10 @@
 """Exact nearest neighbours, with no all-pairs matrix."""
 
 from functools import cached_property
-from typing import ClassVar
 
 import numpy as np
 
 from counterpoise.errors import InputError
-from counterpoise.neighbors import uncompiled
 from counterpoise.neighbors.blocks import BLOCK_PAIRS, summer
 from counterpoise.neighbors.exact import select
 from counterpoise.neighbors.simd import SIMD_WIDTH
@@ -21,17 +19,13 @@ from counterpoise.neighbors.tree import (
     find_leaves,
     fit_sketch,
 )
-from counterpoise.neighbors.walk import is_walk_compiled, walk
+from counterpoise.neighbors.walk import walk
 from counterpoise.types import Floats, Indices
 
 # Up to this many terms, measuring every pair is quicker than building a tree.
 FEW_TERMS = 1 << 19
 # Among up to this many rows, an approximate search costs as much as an exact one.
 FEW_ROWS = 1_000
-# NumPy measures this many terms in a tenth of the time that the kernels take to compile, once.
-TERMS_BEFORE_COMPILING = 1 << 28
-# A NumPy call costs as much as this many pairs, and a block of this many fits the cache.
-PAIRS_A_CALL, CACHED_PAIRS = 1 << 14, 1 << 16
 # A thread is worth starting for about this many terms.
 TASK_TERMS = 1 << 25
 SKETCH_CELLS = 1 << 18
@@ -52,7 +46,6 @@ def nearest(
 
 def compile_search() -> None:
     """Compile or load the kernels now, for a process that has time to spare."""
-    Index._n_terms_uncompiled = TERMS_BEFORE_COMPILING
     space = Space.fit(np.arange(FEW_ROWS, dtype=float)[:, None])
     for queries in (np.arange(1), None):
         nearest(space, 1, queries)
@@ -60,8 +53,6 @@ def compile_search() -> None:
 
 class Index:
     """Some rows of a space, ready to be searched more than once. It deals in sums of terms."""
-
-    _n_terms_uncompiled: ClassVar[int] = 0
 
     def __init__(self, space: Space, k: int, among: Indices | None = None) -> None:
         if k < 1:
@@ -87,8 +78,6 @@ class Index:
             sums[:] = within[:, None]
         if max_rows and self.can_approximate(len(rows)):
             self._walk(source.dense, rows, own, found, sums, max_rows)
-        elif not self._is_worth_compiling(len(rows)):
-            self._scan_uncompiled(source.dense, rows, own, found, sums)
         elif self._tree_is_quicker(len(rows)):
             self._walk(source.dense, rows, own, found, sums, len(self.among))
         else:
@@ -103,27 +92,6 @@ class Index:
     def _tree_is_quicker(self, n_queries: int) -> bool:
         n_terms = n_queries * len(self.among) * np.count_nonzero(self.space.metric_weights.scale)
         return bool(self.space.points.words is None and n_terms > FEW_TERMS)
-
-    def _is_worth_compiling(self, n_queries: int) -> bool:
-        """A new installation does without kernels until that has cost a process enough time."""
-        if is_walk_compiled() or self.space.points.words is not None:
-            return True
-        n_pairs = n_queries * len(self.among) + PAIRS_A_CALL
-        Index._n_terms_uncompiled += n_pairs * len(self.space.metric_weights.scale)
-        return Index._n_terms_uncompiled > TERMS_BEFORE_COMPILING
-
-    def _scan_uncompiled(
-        self, source: Floats, rows: Indices, own: Indices, found: Indices, sums: Floats
-    ) -> None:
-        columns = self.space.points.dense[self.among].T.copy()
-
-        def work(part: slice) -> None:
-            block = np.zeros((len(rows[part]), len(self.among)))
-            uncompiled.add_block(source[rows[part]], columns, self.space.metric_weights, block)
-            uncompiled.select(block, own[part], self.among, found[part], sums[part])
-
-        if len(self.among):
-            for_slices(work, len(rows), CACHED_PAIRS // len(self.among) + 1, self.space.n_jobs)
 
     def _scan(
         self, source: Points, rows: Indices, own: Indices, found: Indices, sums: Floats

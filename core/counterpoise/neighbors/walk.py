@@ -4,12 +4,9 @@ Float32 only shortlists. Every row that rounding could have put among the k near
 again in float64, and that measure decides.
 """
 
-from pathlib import Path
-
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from counterpoise.compiling import helper, kernel
+from counterpoise.compiling import helper, kernel, trailing_zeros
 from counterpoise.neighbors.exact import keep_best, term
 from counterpoise.neighbors.simd import SIMD_WIDTH, measure_tile, reach_box
 from counterpoise.neighbors.space import MetricWeights
@@ -65,11 +62,6 @@ def walk(
         np.zeros(SIMD_WIDTH, dtype=np.intp),
         np.empty(MAX_DEPTH, dtype=np.intp),
     )
-
-
-def is_walk_compiled() -> bool:
-    """Whether this process or an earlier one has compiled the search."""
-    return bool(_walk.signatures) or any(Path(_walk.stats.cache_path).glob("*._walk-*.nbi"))
 
 
 @helper
