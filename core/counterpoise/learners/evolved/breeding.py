@@ -1,9 +1,8 @@
 """The genetic algorithm, which runs within the niche of one row."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from counterpoise.compiling import helper
+from counterpoise.compiling import helper, trailing_zeros
 from counterpoise.learners.evolved.conditions import below, mutated
 from counterpoise.learners.evolved.membership import insert, spin
 from counterpoise.learners.evolved.state import (

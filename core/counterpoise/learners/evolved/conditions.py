@@ -1,9 +1,8 @@
 """Making and mutating the condition on one feature. Each result lets the present level pass."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from counterpoise.compiling import helper
+from counterpoise.compiling import helper, leading_zeros, trailing_zeros
 from counterpoise.learners.evolved.state import Alphabet
 from counterpoise.scoring.predictors.levels import GAP, N_BITS
 

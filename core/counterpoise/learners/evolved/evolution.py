@@ -1,9 +1,8 @@
 """The training loop of XCS (Butz and Wilson 2001) and UCS (Orriols-Puig, Bernadó-Mansilla 2008)."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from counterpoise.compiling import helper, kernel
+from counterpoise.compiling import helper, kernel, trailing_zeros
 from counterpoise.learners.evolved.breeding import breed
 from counterpoise.learners.evolved.conditions import below, specific
 from counterpoise.learners.evolved.credit import adapt, credit

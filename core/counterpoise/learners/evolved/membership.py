@@ -1,9 +1,8 @@
 """Adding rules to a population and deleting them."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from counterpoise.compiling import helper, summing_helper
+from counterpoise.compiling import helper, summing_helper, trailing_zeros
 from counterpoise.learners.evolved.state import (
     COPIES,
     EXPERIENCE,

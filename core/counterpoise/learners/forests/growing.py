@@ -9,11 +9,9 @@ import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from counterpoise.compiling import helper, summing_helper
+from counterpoise.compiling import allocating_kernel, helper, summing_helper, trailing_zeros
 from counterpoise.learners.forests.binning import GAP_BIN, N_BINS, Binned, Bins
 from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints
 from counterpoise.types import Floats, Indices
@@ -44,7 +42,7 @@ class Growth(NamedTuple):
     random_cuts: bool
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@allocating_kernel
 def grow(
     bins: Bins, rows: Indices, weights: Floats, amounts: Floats, slots: Ints, how: Growth, seed: int
 ) -> tuple[Ints, Floats, int]:

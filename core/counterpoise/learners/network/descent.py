@@ -4,10 +4,9 @@ import math
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from counterpoise.compiling import helper
+from counterpoise.compiling import allocating_kernel, helper
 from counterpoise.types import Floats, Indices
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -20,7 +19,7 @@ MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.98
 single = np.float32
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@allocating_kernel
 def descend(
     state: Singles, sizes: Indices, batches: Singles, goals: Singles, rates: Floats, is_odds: bool
 ) -> None:

@@ -1,11 +1,10 @@
 """Grows one unpruned tree by entropy."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
-from counterpoise.compiling import helper, kernel
+from counterpoise.compiling import helper, kernel, trailing_zeros
 from counterpoise.profile.rows.numeric_view import Numbers
 from counterpoise.types import Codes, Floats, Indices, Mask
 
