@@ -16,7 +16,7 @@ from benchmarks.recommender.tables import families, load
 from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.search.classification.portfolio import booster, plain
 from counterpoise.search.pipeline import fit_pipeline
-from counterpoise.search.validation.folds import stratified_folds
+from counterpoise.validation.folds import stratified_folds
 
 RESULTS = Path(__file__).parents[1] / "results" / "grid"
 N_FOLDS = 5

@@ -6,8 +6,8 @@ them in.
 """
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
 
@@ -65,6 +65,28 @@ class Nested:
 
 
 @dataclass(frozen=True)
+class Traits:
+    """What the search needs to know of a learner.
+
+    Attributes
+    ----------
+    ladders : for each parameter, the values worth trying, so ordered that neighbours are alike.
+    stops_early : whether it has `patience`, and its `fit` takes a `validation` set.
+    gains_from_rows : whether it deserves more rows even where a sample made it look weak.
+    is_forest : whether it is a mean of trees, some of which can be dropped.
+    keeps_rows : whether it scores by its training rows, of which each fold would hold a copy.
+    for_identifiers : the parameters that suit categories of very many values.
+    """
+
+    ladders: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    stops_early: bool = False
+    gains_from_rows: bool = False
+    is_forest: bool = False
+    keeps_rows: bool = False
+    for_identifiers: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Method:
     """One entry of the catalogue."""
 
@@ -75,6 +97,7 @@ class Method:
     family: str | None
     cost: Cost
     estimator: type
+    traits: Traits
 
     @property
     def summary(self) -> str:
@@ -97,8 +120,8 @@ class Method:
         """The parameters that users set, as a pydantic model."""
         fields: dict[str, Any] = {}
         for name, parameter in self.signature.items():
-            for field in _markers(parameter, FieldInfo):
-                as_spec = Annotated[MethodSpec | None, field]
+            for info in _markers(parameter, FieldInfo):
+                as_spec = Annotated[MethodSpec | None, info]
                 annotation = as_spec if name in self.nested else parameter.annotation
                 fields[name] = (annotation, parameter.default)
         return create_model(f"{self.estimator.__name__}Params", __base__=Spec, **fields)
@@ -132,11 +155,14 @@ def declare(
     tasks: tuple[Task, ...] = ("classification",),
     column_types: tuple[ColumnType, ...] = ALL_COLUMN_TYPES,
     family: str | None = None,
+    traits: Traits | None = None,
 ) -> Callable[[Declared], Declared]:
     """Give an estimator class its catalogue entry. Classes for different tasks share a name."""
 
     def attach(estimator: Declared) -> Declared:
-        method = Method(kind, name, tasks, column_types, family, cost, estimator)
+        method = Method(
+            kind, name, tasks, column_types, family, cost, estimator, traits or Traits()
+        )
         setattr(estimator, "declaration", method)  # noqa: B010
         return estimator
 

@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler
 
 from counterpoise.learners import KNNClassifier, KNNRegressor
-from counterpoise.learners.subsampling import subsample
+from counterpoise.validation.subsampling import subsample
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
@@ -57,7 +57,7 @@ def test_a_large_table_is_thinned_to_its_extremes_and_says_so():
     learner = KNNRegressor(k=1, max_rows=100, random_state=0).fit(y[:, None], y)
 
     assert_allclose(learner.predict(y[-5:, None]), y[-5:])
-    assert "keeps 100 rows" in learner.warnings_[0]
+    assert learner.warnings_[0].code == "learner_sampled"
 
 
 def test_the_vote_is_credited_to_the_column_that_matters():

@@ -7,8 +7,8 @@ from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.preprocessing import scale
 
 from counterpoise import learners
-from counterpoise.learners.copies import fingerprints
 from counterpoise.learners.preparing import fit_preparation
+from counterpoise.validation.copies import fingerprints
 from tests.scoring.cases import CATEGORICAL, mixed_rows
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from counterpoise.search.request import objective_for
 from counterpoise.search.validation.copies import copy_units
-from counterpoise.search.validation.folds import spatial_blocks, stratified_folds
 from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.search.validation.roles import Roles
 from counterpoise.tables import as_table
+from counterpoise.validation.folds import spatial_blocks, stratified_folds
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 
 

@@ -14,9 +14,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from counterpoise.errors import ClassTooSmallError, InputError
-from counterpoise.scoring import Predictor
+from counterpoise.learners.preparing import Scaling, fit_preparation
+from counterpoise.learners.preparing import mean_and_spread as mean_and_spread
+from counterpoise.scoring import Predictor, Preparation
 from counterpoise.scoring.blocks import canonical
 from counterpoise.types import Floats, Matrix
+from counterpoise.validation.relatives import UNRELATED, Relatives
 
 ClassWeight: TypeAlias = Annotated[
     Literal["balanced", "sqrt"] | None,
@@ -60,8 +63,16 @@ class BaseLearner(BaseEstimator):
     random_state: Seed
     predictor_: Predictor
 
-    def fit(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        self._fit(*self._training_rows(X, y, sample_weight))
+    def fit(
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        relatives: Relatives = UNRELATED,
+    ) -> Self:
+        """Learn from the rows. `relatives` keeps related rows out of each other's mean targets."""
+        self._fit(*self._training_rows(X, y, sample_weight, relatives))
         return self
 
     def export(self) -> Predictor:
@@ -84,7 +95,11 @@ class BaseLearner(BaseEstimator):
         return y.astype(np.float64), weights
 
     def _training_rows(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        relatives: Relatives = UNRELATED,
     ) -> tuple[Matrix, NDArray[Any], Floats]:
         self.warnings_: list[str] = []
         X, targets = validate_data(self, X, y, **_ROWS)
@@ -93,7 +108,28 @@ class BaseLearner(BaseEstimator):
         if not weights.all():
             kept = np.flatnonzero(weights)
             X, targets, weights = X[kept], targets[kept], weights[kept]
+            relatives = relatives[kept]
+        self._relatives = relatives
         return X, targets, weights
+
+    def _prepare(
+        self,
+        X: Matrix,
+        y: NDArray[Any],
+        weights: Floats,
+        categorical: Categorical,
+        scaling: Scaling,
+    ) -> tuple[Preparation, Matrix]:
+        """`fit_preparation` for the rows that `_fit` received."""
+        return fit_preparation(
+            X,
+            y,
+            categorical=categorical,
+            scaling=scaling,
+            n_classes=self._n_classes,
+            weights=weights,
+            relatives=self._relatives,
+        )
 
     def _new_rows(self, X: Matrix) -> Matrix:
         check_is_fitted(self)
@@ -174,11 +210,6 @@ def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
     if weights.min() < 0 or not weights.any():
         raise InputError("No weight can be negative, and at least one must be above zero.")
     return weights
-
-
-def mean_and_spread(values: Floats) -> tuple[float, float]:
-    """What standardizes the values. The spread of equal ones is taken to be 1."""
-    return float(values.mean()), float(values.std()) or 1.0
 
 
 def _as_trees_need(X: Matrix) -> Matrix:

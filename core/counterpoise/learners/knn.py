@@ -15,13 +15,14 @@ from counterpoise.learners.base import (
     ClassWeight,
     Seed,
 )
+from counterpoise.learners.limits import fewer_rows
 from counterpoise.learners.linear import NumberScaling
-from counterpoise.learners.preparing import fit_preparation
-from counterpoise.learners.subsampling import subsample
-from counterpoise.method import declare
+from counterpoise.method import Traits, declare
+from counterpoise.notices import Notice
 from counterpoise.scoring import Examples, Nearest, Prepared
 from counterpoise.scoring.predictors.nearest import unit_length
 from counterpoise.types import Floats, Matrix
+from counterpoise.validation.subsampling import subsample
 
 Neighbors: TypeAlias = Annotated[int, Field(ge=1, le=500, description="The neighbours that vote.")]
 ByDistance: TypeAlias = Annotated[
@@ -35,6 +36,10 @@ MaxRows: TypeAlias = Annotated[
         description="The most rows to keep, rare ones first. Each prediction reads them all.",
     ),
 ]
+
+_TRAITS = Traits(
+    ladders={"k": [3, 7, 15, 35, 80], "scaling": ["standard", "quantile"]}, keeps_rows=True
+)
 
 
 def _cost(n_rows: int, n_features: int) -> float:
@@ -51,23 +56,18 @@ class _Neighbors(BaseLearner):
     random_state: Seed = None
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
-        preparation, rows = fit_preparation(
-            X,
-            y,
-            categorical=self.categorical,
-            scaling=self.scaling,
-            n_classes=self._n_classes,
-            weights=weights,
-        )
+        preparation, rows = self._prepare(X, y, weights, self.categorical, self.scaling)
         if len(y) > self.max_rows:
             kept, sampling_weights = subsample(y, self.max_rows, self._generator())
             rows, y, weights = rows[kept], y[kept], weights[kept] * sampling_weights
-            self.warnings_.append(
-                f"The neighbour model keeps {self.max_rows:,} rows, the rarest among them."
-            )
+            self.warnings_.append(fewer_rows("The neighbour model", int(self.max_rows)))
         k = min(int(self.k), len(y))
         if k < self.k:
-            self.warnings_.append(f"There are only {k} rows, so k was lowered from {self.k}.")
+            self.warnings_.append(
+                Notice(
+                    "k_lowered", f"There are only {k} rows, so k was lowered from {self.k}.", k=k
+                )
+            )
         answers = self._answers(y, weights, k)
         examples = Examples.of(rows if isinstance(rows, np.ndarray) else unit_length(rows))
         nearest = Nearest(examples, answers, weights, k, bool(self.by_distance))
@@ -77,7 +77,7 @@ class _Neighbors(BaseLearner):
         raise NotImplementedError
 
 
-@declare("learner", "knn", cost=_cost)
+@declare("learner", "knn", cost=_cost, traits=_TRAITS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class KNNClassifier(BaseClassifier, _Neighbors):
     """A vote of the nearest rows. It follows any shape, but suffers from irrelevant columns."""
@@ -90,7 +90,7 @@ class KNNClassifier(BaseClassifier, _Neighbors):
         return (k * np.eye(self._n_classes)[y] + prior) / (k + 1)
 
 
-@declare("learner", "knn", cost=_cost, tasks=("regression",))
+@declare("learner", "knn", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class KNNRegressor(BaseRegressor, _Neighbors):
     """The mean of the nearest rows. It follows any shape, but suffers from irrelevant columns."""
 

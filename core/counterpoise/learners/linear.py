@@ -20,8 +20,8 @@ from counterpoise.learners.base import (
     Deadline,
     Seed,
 )
-from counterpoise.learners.preparing import fit_preparation
-from counterpoise.method import declare
+from counterpoise.learners.limits import not_converged, out_of_time
+from counterpoise.method import Traits, declare
 from counterpoise.scoring import Linear, Predictor, Prepared
 from counterpoise.scoring.outputs import Output
 from counterpoise.types import Floats, Matrix
@@ -41,7 +41,11 @@ STRETCHES = 10
 # A class with fewer rows is too uncertain to be worth solving for more exactly.
 FEW_ROWS = 10
 SECONDS_A_CELL_PASS, COLUMNS_A_PASS = 2e-9, 25
-_OUT_OF_TIME = "Time ran out before the linear model had converged."
+_OUT_OF_TIME = out_of_time("before the linear model had converged")
+
+_TRAITS = Traits(
+    ladders={"C": [0.003, 0.02, 0.1, 0.5, 3.0, 20.0, 200.0], "scaling": ["standard", "quantile"]}
+)
 
 
 def _cost(n_rows: int, n_features: int) -> float:
@@ -58,14 +62,7 @@ class _Linear(BaseLearner):
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
-        self.preparation_, rows = fit_preparation(
-            X,
-            y,
-            categorical=self.categorical,
-            scaling=self.scaling,
-            n_classes=self._n_classes,
-            weights=weights,
-        )
+        self.preparation_, rows = self._prepare(X, y, weights, self.categorical, self.scaling)
         self.model_ = self._solve(rows, y, weights / weights.mean(), deadline)
 
     def _solve(self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline) -> Any:
@@ -83,7 +80,7 @@ class _Linear(BaseLearner):
         return Prepared(self.n_features_in_, self.preparation_, linear)
 
 
-@declare("learner", "linear", cost=_cost)
+@declare("learner", "linear", cost=_cost, traits=_TRAITS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class LinearClassifier(BaseClassifier, _Linear):
     """Logistic regression. Hard to beat when rare rows are few, the signal is weak, or on text."""
@@ -109,14 +106,14 @@ class LinearClassifier(BaseClassifier, _Linear):
                 if deadline.has_passed():
                     self.warnings_.append(_OUT_OF_TIME)
                     return model
-        self.warnings_.append("The linear model did not converge. A lower C would help it.")
+        self.warnings_.append(not_converged("The linear model"))
         return model
 
     def _predict(self, X: Matrix) -> Floats:
         return self.model_.predict_proba(self.preparation_.transform(X))
 
 
-@declare("learner", "linear", cost=_cost, tasks=("regression",))
+@declare("learner", "linear", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class LinearRegressor(BaseRegressor, _Linear):
     """Ridge regression. Hard to beat when rows are few, the signal is weak, or on text."""
 

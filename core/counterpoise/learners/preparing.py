@@ -10,12 +10,11 @@ from scipy import sparse
 from scipy.special import logit, ndtri
 
 from counterpoise.errors import InputError
-from counterpoise.learners.base import mean_and_spread
-from counterpoise.learners.copies import even_folds
 from counterpoise.scoring import Preparation
 from counterpoise.scoring.blocks import dense_columns
 from counterpoise.scoring.predictors.preparation import Operation, Step
 from counterpoise.types import Floats, Indices, Matrix
+from counterpoise.validation.relatives import UNRELATED, Relatives
 
 Scaling: TypeAlias = Literal["standard", "quantile", "none"]
 
@@ -25,7 +24,7 @@ MAX_ONE_HOT = {"none": 6, "standard": 40, "quantile": 40}
 MAX_ONE_HOT_CELLS, LEAST_ONE_HOT = 1 << 25, 3
 MAX_CODE = 1 << 24
 MAX_RATE_CLASSES = 8
-RATE_FOLDS = 5
+RATE_FOLDS, RATE_PERIODS = 5, 8
 N_KNOTS = 33
 # One absurd value in a new row must not decide its prediction.
 MAX_DEVIATIONS = 20.0
@@ -42,13 +41,15 @@ def fit_preparation(
     scaling: Scaling = "standard",
     n_classes: int = 0,
     weights: Floats | None = None,
+    relatives: Relatives = UNRELATED,
 ) -> tuple[Preparation, Matrix]:
     """The preparation, and the training rows as the learner should see them.
 
     Numbers are scaled and their gaps filled and flagged; with `none`, which is for trees, they
     stay as they are. Frequent categories become indicators. A column with more of them also
-    becomes each category's mean target, which for a training row comes from other rows only.
-    Text stays sparse. `n_classes` is 0 for regression.
+    becomes each category's mean target, which for a training row comes from other rows only:
+    none of its `relatives`, and earlier ones if they have times. Text stays sparse. `n_classes` is
+    0 for regression.
     """
     plain, passed = _plain_and_passed(X, categorical)
     rows = dense_columns(X, plain) if sparse.issparse(X) else X
@@ -68,7 +69,7 @@ def fit_preparation(
         if not (is_many and scaling == "none"):
             steps += _indicator_steps(source, counts, most_one_hot)
         if is_many:
-            rates = rates or _Rates(rows, y, weights, n_classes)
+            rates = rates or _Rates(rows, y, weights, n_classes, relatives)
             for table, own in rates.encode(slots, as_score=scaling != "none"):
                 cross_fitted[len(steps)] = own
                 steps.append(Step(source, Operation.LOOK_UP, table))
@@ -91,6 +92,11 @@ def keep_words(
     kept = np.sort(np.argsort(-strength, kind="stable")[:most])
     columns = np.concatenate([np.arange(n_derived), n_derived + kept])
     return replace(preparation, passed=preparation.passed[kept]), rows[:, columns]
+
+
+def mean_and_spread(values: Floats) -> tuple[float, float]:
+    """What standardizes the values. The spread of equal ones is taken to be 1."""
+    return float(values.mean()), float(values.std()) or 1.0
 
 
 def _plain_and_passed(X: Matrix, categorical: Sequence[int]) -> tuple[Indices, Indices]:
@@ -158,7 +164,9 @@ def _gap_flag(source: int) -> Step:
 class _Rates:
     """Target encoding: each category's mean target, shrunk towards the mean of all rows."""
 
-    def __init__(self, rows: Floats, y: NDArray[Any], weights: Floats, n_classes: int) -> None:
+    def __init__(
+        self, rows: Floats, y: NDArray[Any], weights: Floats, n_classes: int, relatives: Relatives
+    ) -> None:
         self.weights, self.is_rate = weights, n_classes > 0
         if n_classes:
             rarest = np.argsort(np.bincount(y, minlength=n_classes), kind="stable")
@@ -167,24 +175,44 @@ class _Rates:
         else:
             centre, spread = mean_and_spread(y)
             self.targets = [(y - centre) / spread]
-        self.folds = even_folds(rows, y, RATE_FOLDS, seed=0)
+        self.is_ordered = relatives.times is not None
+        self.n_folds = RATE_PERIODS if self.is_ordered else RATE_FOLDS
+        self.folds = relatives.folds(rows, y, self.n_folds, seed=0)
 
     def encode(self, slots: Indices, as_score: bool) -> list[tuple[Floats, Floats]]:
         """For each target, the table for new rows and the values for the training rows."""
-        cells, shape = slots * RATE_FOLDS + self.folds, (slots.max() + 1, RATE_FOLDS)
-        sizes = np.bincount(cells, self.weights, shape[0] * RATE_FOLDS).reshape(shape)
+        cells, shape = slots * self.n_folds + self.folds, (slots.max() + 1, self.n_folds)
+        sizes = np.bincount(cells, self.weights, shape[0] * shape[1]).reshape(shape)
         encoded = []
         for target in self.targets:
             mean = np.average(target, weights=self.weights)
-            excess = np.bincount(cells, self.weights * (target - mean), sizes.size).reshape(shape)
+            residuals = target - (self._period_means(target) if self.is_ordered else mean)
+            excess = np.bincount(cells, self.weights * residuals, sizes.size).reshape(shape)
             size, total = sizes.sum(axis=1), excess.sum(axis=1)
-            prior = _prior_rows(size, total, np.average((target - mean) ** 2, weights=self.weights))
+            prior = _prior_rows(size, total, np.average(residuals**2, weights=self.weights))
             table = total / (size + prior)
-            others = ((total[:, None] - excess) / (size[:, None] - sizes + prior)).ravel()[cells]
+            others = (self._of_others(excess) / (self._of_others(sizes) + prior)).ravel()[cells]
             if as_score and self.is_rate and 0 < mean < 1:
-                table, others = (logit(mean + part) - logit(mean) for part in (table, others))
+                table, others = (self._as_score(part, mean) for part in (table, others))
             encoded.append((table, others))
         return encoded
+
+    def _period_means(self, target: Floats) -> Floats:
+        """A category is not to blame for having occurred in a bad period."""
+        sizes = np.bincount(self.folds, self.weights)[self.folds]
+        return np.bincount(self.folds, self.weights * target)[self.folds] / sizes
+
+    def _of_others(self, sums: Floats) -> Floats:
+        """For each fold, the total over the folds that it may learn from."""
+        totals = sums.cumsum(axis=1) if self.is_ordered else sums.sum(axis=1, keepdims=True)
+        return totals - sums
+
+    def _as_score(self, excess: Floats, mean: float) -> Floats:
+        rates = mean + excess
+        if self.is_ordered:
+            # Measured against its own periods, a rate can pass 0 or 1.
+            rates = rates.clip(mean / 10, 1 - (1 - mean) / 10)
+        return logit(rates) - logit(mean)
 
 
 def _prior_rows(sizes: Floats, excess: Floats, variance: float) -> float:

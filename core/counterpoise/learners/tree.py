@@ -19,18 +19,20 @@ from counterpoise.learners.base import (
     MaxLeaves,
     MinSamplesLeaf,
     Seed,
-    mean_and_spread,
 )
-from counterpoise.learners.preparing import fit_preparation
-from counterpoise.learners.subsampling import subsample
-from counterpoise.method import declare
+from counterpoise.learners.limits import fewer_rows
+from counterpoise.learners.preparing import mean_and_spread
+from counterpoise.method import Traits, declare
 from counterpoise.scoring import Prepared, Trees, from_sklearn
 from counterpoise.scoring.blocks import dense_columns
 from counterpoise.types import Floats, Matrix
+from counterpoise.validation.subsampling import subsample
 
 SECONDS_PER_CELL = 1e-6
 # However short the time, this many rows are learnt from.
 LEAST_ROWS = 10_000
+
+_TRAITS = Traits(ladders={"max_depth": [2, 3, 5, 8, 12], "min_samples_leaf": [1, 3, 10, 30, 100]})
 
 
 def _cost(n_rows: int, n_features: int) -> float:
@@ -48,14 +50,7 @@ class _Tree(BaseLearner):
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
-        preparation, rows = fit_preparation(
-            X,
-            y,
-            categorical=self.categorical,
-            scaling="none",
-            n_classes=self._n_classes,
-            weights=weights,
-        )
+        preparation, rows = self._prepare(X, y, weights, self.categorical, "none")
         rows, goals, weights = self._affordable(rows, y, weights, deadline)
         plain = dense_columns(rows, np.arange(len(preparation.sources)))
         ranks = _ranked(plain, rows)
@@ -92,9 +87,7 @@ class _Tree(BaseLearner):
         if len(y) <= most:
             return rows, y, weights
         kept, sampling_weights = subsample(y, int(most), self._generator())
-        self.warnings_.append(
-            f"For lack of time the tree learnt from {len(kept):,} rows, the rarest among them."
-        )
+        self.warnings_.append(fewer_rows("For lack of time the tree", len(kept)))
         return rows[kept], y[kept], weights[kept] * sampling_weights
 
 
@@ -124,7 +117,7 @@ def _on_values(trees: Trees, plain: Floats, paths: sparse.csc_array) -> Trees:
     return replace(trees, nodes=replace(nodes, cut=cut))
 
 
-@declare("learner", "decision_tree", cost=_cost)
+@declare("learner", "decision_tree", cost=_cost, traits=_TRAITS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class DecisionTreeClassifier(BaseClassifier, _Tree):
     """A single tree. Less accurate than many, but it can be read as rules."""
@@ -132,6 +125,6 @@ class DecisionTreeClassifier(BaseClassifier, _Tree):
     class_weight: ClassWeight = None
 
 
-@declare("learner", "decision_tree", cost=_cost, tasks=("regression",))
+@declare("learner", "decision_tree", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class DecisionTreeRegressor(BaseRegressor, _Tree):
     """A single tree. Less accurate than many, but it can be read as rules."""

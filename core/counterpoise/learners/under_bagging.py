@@ -10,15 +10,16 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
-from counterpoise.learners.base import BaseClassifier, Categorical, Deadline, Seed
+from counterpoise.learners.base import BaseClassifier, BaseLearner, Categorical, Deadline, Seed
 from counterpoise.learners.forests import RandomForestClassifier
 from counterpoise.learners.forests.binning import Bins
 from counterpoise.learners.forests.building import ForestBuilder, Grown
 from counterpoise.learners.forests.growing import Growth
-from counterpoise.learners.subsampling import draw, rows_of_each
+from counterpoise.learners.limits import out_of_time
 from counterpoise.method import Nested, declare
 from counterpoise.scoring import Average, Predictor
 from counterpoise.types import Codes, Floats, Indices, Matrix
+from counterpoise.validation.subsampling import draw, rows_of_each
 
 # A class of two rows must not cut all the others down to two.
 MIN_CLASS_ROWS = 10
@@ -74,7 +75,7 @@ class UnderBaggingClassifier(BaseClassifier):
         )
         forest.cap = cap
         rows = draw(classes, cap * self.n_members, rng)
-        return [forest.fit(X[rows], y[rows], weights[rows])]
+        return [forest.fit(X[rows], y[rows], weights[rows], relatives=self._relatives[rows])]
 
     def _fit_learners(
         self, X: Matrix, y: Codes, weights: Floats, classes: list[Indices], cap: int
@@ -90,15 +91,17 @@ class UnderBaggingClassifier(BaseClassifier):
                 return None
             rows = draw(classes, cap, np.random.default_rng(seed))
             member = clone(template).set_params(**dict.fromkeys(seeded, seed))
-            weighting = {"sample_weight": weights[rows]} if is_weighted else {}
+            options: dict[str, Any] = {"sample_weight": weights[rows]} if is_weighted else {}
+            if isinstance(member, BaseLearner):
+                options["relatives"] = self._relatives[rows]
             with config_context(skip_parameter_validation=not is_first):
-                return member.fit(X[rows], y[rows], **weighting)
+                return member.fit(X[rows], y[rows], **options)
 
         with ThreadPoolExecutor(self.n_jobs) as pool:
             fitted = (pool.map if self.n_jobs > 1 else map)(fit_in_time, seeds)
             members = [member for member in fitted if member is not None]
         if len(members) < len(seeds):
-            self.warnings_.append(f"Time ran out after {len(members)} of {len(seeds)} members.")
+            self.warnings_.append(out_of_time(f"after {len(members)} of {len(seeds)} members"))
         return members
 
     def _template(self) -> Any:

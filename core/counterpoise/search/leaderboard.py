@@ -10,7 +10,7 @@ from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.pipeline import describe, is_resampled, without_resampling
 from counterpoise.search.results import Entry
 from counterpoise.search.trials import Trial
-from counterpoise.search.validation.folds import stratified_folds
+from counterpoise.validation.folds import stratified_folds
 from counterpoise.wording import figure
 
 JACKKNIFE_PARTS = 10

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from counterpoise.errors import InputError
-from counterpoise.learners.subsampling import subsample
 from counterpoise.method import PipelineSpec
 from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
@@ -17,6 +16,7 @@ from counterpoise.search.pipeline import declared_seconds, describe
 from counterpoise.search.trials import Data, Fit, FitTask, Trial, run_job
 from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.types import Floats, Indices
+from counterpoise.validation.subsampling import subsample
 
 # A fit on fewer rows gains little from threads of its own.
 THREADED_ROWS = 100_000

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from counterpoise.learners.subsampling import subsample
 from counterpoise.monitoring import with_reference
 from counterpoise.profile import check_leakage
 from counterpoise.scoring import Blend, HeldOut, Model, Predictor
@@ -31,6 +30,7 @@ from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.search.validation.roles import not_features
 from counterpoise.tables import Encoder, Table
 from counterpoise.types import Progress, no_progress
+from counterpoise.validation.subsampling import subsample
 
 LIBRARIES = ("counterpoise", "lightgbm", "numba", "numpy", "polars", "scikit-learn", "scipy")
 # Kept back for choosing, evaluating and explaining: a part of the budget, and time for each cell

@@ -21,12 +21,14 @@ from counterpoise.learners.evolved.state import (
     alphabet_of,
     empty_rules,
 )
-from counterpoise.learners.subsampling import subsample
+from counterpoise.learners.limits import out_of_time
 from counterpoise.method import declare
+from counterpoise.notices import Notice
 from counterpoise.scoring import Levels, Population
 from counterpoise.scoring.blocks import BLOCK_ROWS
 from counterpoise.scoring.predictors.levels import LevelRows
 from counterpoise.types import Codes, Floats, Matrix
+from counterpoise.validation.subsampling import subsample
 
 MIN_STEPS = 100_000
 STEPS_PER_IMBALANCE = 40_000
@@ -120,8 +122,12 @@ class _Evolved(BaseClassifier):
         levels = fit_levels(X[sample], y[sample], self.categorical)
         if len(levels.features) < X.shape[1]:
             self.warnings_.append(
-                f"The rules use the {len(levels.features)} features that differ most between the "
-                f"classes, out of {X.shape[1]:,}."
+                Notice(
+                    "features_limited",
+                    f"The rules use the {len(levels.features)} features that differ most between "
+                    f"the classes, out of {X.shape[1]:,}.",
+                    n_features=len(levels.features),
+                )
             )
         blocks = range(0, len(y), BLOCK_ROWS)
         rows = np.concatenate([levels.of(X[at : at + BLOCK_ROWS]) for at in blocks])
@@ -188,7 +194,7 @@ class _Evolved(BaseClassifier):
             self.n_steps_ += n_drawn
             if self.n_steps_ < wanted and deadline.has_passed():
                 self.warnings_.append(
-                    f"Time ran out before the rules had evolved for {wanted:,} steps."
+                    out_of_time(f"before the rules had evolved for {wanted:,} steps")
                 )
                 break
         return rules

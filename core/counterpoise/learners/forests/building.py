@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from counterpoise.learners.base import mean_and_spread
 from counterpoise.learners.forests import growing
 from counterpoise.learners.forests.binning import Bins
 from counterpoise.learners.forests.growing import AMOUNTS, WEIGHT, Growth
+from counterpoise.learners.preparing import mean_and_spread
 from counterpoise.scoring.predictors.trees.imports import mean_of_trees
 from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints, Nodes, starts_of
 from counterpoise.scoring.predictors.trees.trees import Trees

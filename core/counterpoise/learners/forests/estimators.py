@@ -22,8 +22,10 @@ from counterpoise.learners.base import (
 from counterpoise.learners.forests.binning import Bins
 from counterpoise.learners.forests.building import ForestBuilder, Grown
 from counterpoise.learners.forests.growing import AMOUNTS, ENTROPY, GINI, SQUARED_ERROR, Growth
-from counterpoise.learners.preparing import fit_preparation, keep_words
-from counterpoise.method import declare
+from counterpoise.learners.limits import out_of_time
+from counterpoise.learners.preparing import keep_words
+from counterpoise.method import Traits, declare
+from counterpoise.notices import Notice
 from counterpoise.scoring import Prepared
 from counterpoise.types import Floats, Matrix
 
@@ -39,6 +41,15 @@ Criterion: TypeAlias = Annotated[
 
 # A forest holds two bytes for each row and word. Words beyond the most telling only dilute it.
 MAX_WORDS, LEAST_WORDS, MAX_WORD_CELLS = 1000, 100, 1 << 27
+
+_TRAITS = Traits(
+    ladders={
+        "min_samples_leaf": [1, 2, 4, 8, 16, 40],
+        "max_features": [0.1, 0.2, 0.35, 0.6, 0.9],
+        "class_weight": [None, "sqrt", "balanced"],
+    },
+    is_forest=True,
+)
 
 
 def _cost(n_rows: int, n_features: int) -> float:
@@ -61,19 +72,16 @@ class _Forest(BaseLearner):
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
-        preparation, rows = fit_preparation(
-            X,
-            y,
-            categorical=self.categorical,
-            scaling="none",
-            n_classes=self._n_classes,
-            weights=weights,
-        )
+        preparation, rows = self._prepare(X, y, weights, self.categorical, "none")
         most_words = min(MAX_WORDS, max(MAX_WORD_CELLS // len(y), LEAST_WORDS))
         if len(preparation.passed) > most_words:
             self.warnings_.append(
-                f"The forest reads the {most_words:,} of {len(preparation.passed):,} words that "
-                "go most with the target."
+                Notice(
+                    "words_limited",
+                    f"The forest reads the {most_words:,} of {len(preparation.passed):,} words "
+                    "that go most with the target.",
+                    n_words=most_words,
+                )
             )
             preparation, rows = keep_words(preparation, rows, y, self._n_classes, most_words)
         builder = self._builder(
@@ -87,7 +95,7 @@ class _Forest(BaseLearner):
         with ThreadPoolExecutor(self.n_jobs) as pool:
             grown = list(filter(None, (pool.map if self.n_jobs > 1 else map)(grow_in_time, seeds)))
         if len(grown) < len(seeds):
-            self.warnings_.append(f"Time ran out after {len(grown)} of {len(seeds)} trees.")
+            self.warnings_.append(out_of_time(f"after {len(grown)} of {len(seeds)} trees"))
         self.predictor_ = Prepared(self.n_features_in_, preparation, builder.export(grown))
 
     def _builder(self, bins: Bins, y: NDArray[Any], weights: Floats, how: Growth) -> ForestBuilder:
@@ -115,24 +123,24 @@ class _ForestClassifier(BaseClassifier, _Forest):
     class_weight: ClassWeight = None
 
 
-@declare("learner", "random_forest", cost=_cost)
+@declare("learner", "random_forest", cost=_cost, traits=_TRAITS)
 class RandomForestClassifier(_ForestClassifier):
     """Deep trees on bootstrap samples, averaged. Finds small pockets of rare rows."""
 
 
-@declare("learner", "random_forest", cost=_cost, tasks=("regression",))
+@declare("learner", "random_forest", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class RandomForestRegressor(BaseRegressor, _Forest):
     """Deep trees on bootstrap samples, averaged."""
 
 
-@declare("learner", "extra_trees", cost=_cost)
+@declare("learner", "extra_trees", cost=_cost, traits=_TRAITS)
 class ExtraTreesClassifier(_ForestClassifier):
     """Deep trees with random cuts, averaged. Smoother than a random forest."""
 
     _random_cuts = True
 
 
-@declare("learner", "extra_trees", cost=_cost, tasks=("regression",))
+@declare("learner", "extra_trees", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class ExtraTreesRegressor(BaseRegressor, _Forest):
     """Deep trees with random cuts, averaged. Smoother than a random forest."""
 

@@ -17,8 +17,8 @@ from counterpoise.learners.base import (
     Categorical,
     Deadline,
     Seed,
-    mean_and_spread,
 )
+from counterpoise.learners.limits import out_of_time
 from counterpoise.learners.linear import NumberScaling
 from counterpoise.learners.network.descent import (
     MOMENTUM,
@@ -29,8 +29,8 @@ from counterpoise.learners.network.descent import (
     Singles,
     descend,
 )
-from counterpoise.learners.preparing import fit_preparation
-from counterpoise.method import declare
+from counterpoise.learners.preparing import mean_and_spread
+from counterpoise.method import Traits, declare
 from counterpoise.scoring import Linear, Network, Prepared
 from counterpoise.scoring.outputs import Output
 from counterpoise.types import Floats, Matrix
@@ -40,6 +40,16 @@ LEAST_STEPS, MOST_STEPS = 250, 20_000
 LEARNING_RATE = 0.012
 WARM_UP_STEPS = 20
 MAX_RUN_CELLS = 400_000
+
+_TRAITS = Traits(
+    ladders={
+        "l2": [0.02, 0.1, 0.3, 0.8, 2.0, 5.0, 12.0, 30.0],
+        "width": [24, 48, 96, 160],
+        "depth": [1, 2, 3],
+        "effort": [1.0, 2.5, 6.0],
+        "scaling": ["standard", "quantile"],
+    }
+)
 
 
 def _cost(n_rows: int, n_features: int) -> float:
@@ -66,14 +76,7 @@ class _Network(BaseLearner):
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline, rng, n_classes = Deadline(self.max_seconds), self._generator(), self._n_classes
-        preparation, rows = fit_preparation(
-            X,
-            y,
-            categorical=self.categorical,
-            scaling=self.scaling,
-            n_classes=n_classes,
-            weights=weights,
-        )
+        preparation, rows = self._prepare(X, y, weights, self.categorical, self.scaling)
         output: Output = "identity"
         if n_classes:
             # Batches draw a class by the root of its weight, which the last layer then undoes.
@@ -125,7 +128,7 @@ class _Network(BaseLearner):
             by_time = 1 - deadline.seconds_left() / max(seconds, 1e-9) if seconds < np.inf else 0.0
             is_late = first > 0 and by_time > max(first / n_steps, 0.3)
             if is_late and not is_hurried:
-                self.warnings_.append("Time ran out, so the network took fewer steps.")
+                self.warnings_.append(out_of_time("before the network had taken all its steps"))
                 is_hurried = True
             if is_late and by_time >= 1:
                 return
@@ -141,11 +144,11 @@ def _layers(flat: Singles, sizes: list[int]) -> list[tuple[Singles, Singles]]:
     return [(part[n_out:].reshape(-1, n_out), part[:n_out]) for part, n_out in parts]
 
 
-@declare("learner", "neural_network", cost=_cost)
+@declare("learner", "neural_network", cost=_cost, traits=_TRAITS)
 class NetworkClassifier(BaseClassifier, _Network):
     """A small neural network. Good where many columns act together smoothly."""
 
 
-@declare("learner", "neural_network", cost=_cost, tasks=("regression",))
+@declare("learner", "neural_network", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class NetworkRegressor(BaseRegressor, _Network):
     """A small neural network. Good where many columns act together smoothly."""

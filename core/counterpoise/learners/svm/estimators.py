@@ -21,15 +21,16 @@ from counterpoise.learners.base import (
     Deadline,
     Seed,
 )
+from counterpoise.learners.limits import fewer_rows, not_converged
 from counterpoise.learners.linear import Freedom, NumberScaling
-from counterpoise.learners.preparing import fit_preparation
-from counterpoise.learners.subsampling import subsample
 from counterpoise.learners.svm.kernels import natural_gamma, nystroem
 from counterpoise.learners.svm.primal import solve_primal
-from counterpoise.method import declare
+from counterpoise.method import Traits, declare
+from counterpoise.notices import Notice
 from counterpoise.scoring import Examples, Linear, Predictor, Prepared, Radial
 from counterpoise.scoring.outputs import Output
 from counterpoise.types import Floats, Matrix
+from counterpoise.validation.subsampling import subsample
 
 MAX_EXACT_ROWS = 2000
 MAX_EXACT_STEPS = 500_000
@@ -60,6 +61,10 @@ Landmarks: TypeAlias = Annotated[
     ),
 ]
 
+_TRAITS = Traits(
+    ladders={"C": [0.03, 0.2, 1.0, 5.0, 30.0, 200.0], "scaling": ["standard", "quantile"]}
+)
+
 
 def _cost(n_rows: int, n_features: int) -> float:
     return 0.02 + n_rows * (6e-5 + 5e-8 * n_features)
@@ -80,14 +85,7 @@ class _SVM(BaseLearner):
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
-        preparation, rows = fit_preparation(
-            X,
-            y,
-            categorical=self.categorical,
-            scaling=self.scaling,
-            n_classes=self._n_classes,
-            weights=weights,
-        )
+        preparation, rows = self._prepare(X, y, weights, self.categorical, self.scaling)
         self.gamma_ = float(self.gamma or natural_gamma(rows, weights))
         goals, costs = self._goals(y, weights), self.C * weights
         if len(y) <= MAX_EXACT_ROWS and (self.landmarks is None or self.kernel == "linear"):
@@ -131,14 +129,18 @@ class _SVM(BaseLearner):
         rng, n_landmarks = self._generator(), self.landmarks or DEFAULT_LANDMARKS
         if self.landmarks is None:
             self.warnings_.append(
-                f"The SVM's kernel is approximated from {n_landmarks} rows, since more than "
-                f"{MAX_EXACT_ROWS:,} are too many for the exact one."
+                Notice(
+                    "kernel_approximated",
+                    f"The SVM's kernel is approximated from {n_landmarks} rows, since more than "
+                    f"{MAX_EXACT_ROWS:,} are too many for the exact one.",
+                    n_rows=int(n_landmarks),
+                )
             )
         landmarks = rows[subsample(y, n_landmarks, rng)[0]]
         if len(y) > (most := MAX_CELLS // n_landmarks):
             kept, sampling_weights = subsample(y, most, rng)
             rows, goals, costs = rows[kept], goals[kept], costs[kept] * sampling_weights
-            self.warnings_.append(f"The SVM learnt from {most:,} rows, the rarest among them.")
+            self.warnings_.append(fewer_rows("The SVM", int(most)))
         features, whitening = nystroem(rows, landmarks, self.gamma_)
         coefficients, intercepts = self._solve_primal(features, goals, costs, deadline)
         return landmarks, whitening @ coefficients, intercepts
@@ -152,7 +154,7 @@ class _SVM(BaseLearner):
         return np.column_stack(coefficients), np.array(intercepts)
 
     def _note_convergence(self, converged: bool) -> None:
-        warning = "The SVM was stopped before it had converged. A lower C or more time would help."
+        warning = not_converged("The SVM")
         if not converged and warning not in self.warnings_:
             self.warnings_.append(warning)
 
@@ -171,7 +173,7 @@ class _SVM(BaseLearner):
         raise NotImplementedError
 
 
-@declare("learner", "svm", cost=_cost)
+@declare("learner", "svm", cost=_cost, traits=_TRAITS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class SVMClassifier(BaseClassifier, _SVM):
     """A support vector machine, in which errors on rare classes cost more. Good on smooth borders.
@@ -222,7 +224,7 @@ class SVMClassifier(BaseClassifier, _SVM):
         )
 
 
-@declare("learner", "svm", cost=_cost, tasks=("regression",))
+@declare("learner", "svm", cost=_cost, traits=_TRAITS, tasks=("regression",))
 @dataclass(kw_only=True, eq=False, repr=False)
 class SVMRegressor(BaseRegressor, _SVM):
     """Support vector regression, which ignores small errors. Good on smooth relations."""

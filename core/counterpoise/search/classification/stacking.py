@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from counterpoise.learners.subsampling import subsample
 from counterpoise.scoring.outputs import floored_log
 from counterpoise.types import Codes, Floats
+from counterpoise.validation.subsampling import subsample
 
 # The precision of the prior on each weight.
 SHRINKAGE = 15.0

@@ -18,14 +18,14 @@ from counterpoise.search.pipeline import fit_pipeline
 from counterpoise.search.request import objective_for
 from counterpoise.search.specs import TrainSpec
 from counterpoise.search.validation.copies import copy_units
-from counterpoise.search.validation.folds import (
+from counterpoise.search.validation.roles import Roles, not_features
+from counterpoise.tables import Encoder, Table
+from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
+from counterpoise.validation.folds import (
     ALWAYS_TRAINING,
     keep_strata_in_training,
     stratified_folds,
 )
-from counterpoise.search.validation.roles import Roles, not_features
-from counterpoise.tables import Encoder, Table
-from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
 
 FEW_ROWS = 10
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from counterpoise.learners.copies import fingerprints
 from counterpoise.types import Floats, Indices, Matrix
+from counterpoise.validation.copies import fingerprints
 
 BLOCK_ROWS = 2_048
 FREQUENCY_ROWS = 5_000

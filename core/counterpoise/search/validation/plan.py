@@ -6,18 +6,18 @@ from typing import Literal, Self
 import numpy as np
 
 from counterpoise.errors import ClassTooSmallError, InputError
-from counterpoise.learners.subsampling import subsample
 from counterpoise.search.objective import Objective
 from counterpoise.search.results import Validation
 from counterpoise.search.specs import TrainSpec
-from counterpoise.search.validation.folds import (
+from counterpoise.search.validation.roles import Roles
+from counterpoise.types import Codes, Floats, Indices
+from counterpoise.validation.folds import (
     ALWAYS_TRAINING,
     keep_strata_in_training,
     stratified_folds,
     time_folds,
 )
-from counterpoise.search.validation.roles import Roles
-from counterpoise.types import Codes, Floats, Indices
+from counterpoise.validation.subsampling import subsample
 from counterpoise.wording import counted
 
 # Every candidate scores every class of every held-out row, so their number follows the budget.

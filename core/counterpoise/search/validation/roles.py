@@ -8,9 +8,9 @@ import polars as pl
 
 from counterpoise.errors import InputError
 from counterpoise.search.specs import TrainSpec
-from counterpoise.search.validation.folds import spatial_blocks
 from counterpoise.tables import Table
 from counterpoise.types import Floats, Indices, Mask
+from counterpoise.validation.folds import spatial_blocks
 
 MICROSECONDS_A_DAY = 86_400e6
 

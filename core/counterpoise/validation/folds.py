@@ -56,6 +56,12 @@ def time_folds(times: Floats, n_folds: int) -> Indices:
     return np.searchsorted(ends, times, "left") + ALWAYS_TRAINING
 
 
+def equal_periods(times: Floats, n_periods: int) -> Indices:
+    """Each row's period from 0, of about equally many rows. Rows of one moment stay together."""
+    starts = np.unique(np.quantile(times, np.arange(1, n_periods) / n_periods, method="higher"))
+    return np.searchsorted(starts[starts > times.min()], times, "right")
+
+
 def spatial_blocks(coordinates: Floats, n_folds: int) -> Indices:
     """Each row's block, from halving the fullest block along its widest side.
 

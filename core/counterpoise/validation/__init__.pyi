@@ -1,0 +1,3 @@
+from .relatives import Relatives
+
+__all__ = ["Relatives"]
