@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from counterpoise.compiling import kernel
+from counterpoise.compiling import kernel, trailing_zeros
 from counterpoise.scoring.explaining.shares import Sources, completed
 from counterpoise.scoring.predictor import Predictor
 from counterpoise.scoring.predictors.examples import Examples

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from counterpoise.compiling import helper, kernel
+from counterpoise.compiling import helper, kernel, trailing_zeros
 from counterpoise.scoring.blocks import dense_columns
 from counterpoise.scoring.explaining.readable import FeatureRule
 from counterpoise.scoring.explaining.shares import Sources, revealed_shares

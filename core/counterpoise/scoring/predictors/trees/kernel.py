@@ -10,11 +10,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from counterpoise.compiling import helper, kernel
+from counterpoise.compiling import cgutils, helper, kernel
 from counterpoise.scoring.predictors.trees.nodes import Ints, Words
 from counterpoise.scoring.predictors.vectors import aligned, spread
 from counterpoise.types import Floats, Indices
