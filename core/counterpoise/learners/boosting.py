@@ -20,13 +20,13 @@ from counterpoise.learners.base import (
     MinSamplesLeaf,
     Seed,
     checked_weights,
-    mean_and_spread,
 )
-from counterpoise.learners.copies import even_folds
-from counterpoise.learners.preparing import fit_preparation
-from counterpoise.method import declare
+from counterpoise.learners.limits import out_of_time
+from counterpoise.learners.preparing import mean_and_spread
+from counterpoise.method import Traits, declare
 from counterpoise.scoring import Prepared, from_lightgbm
 from counterpoise.types import Floats, Matrix
+from counterpoise.validation.relatives import UNRELATED, Relatives
 
 WeightedRows: TypeAlias = tuple[Matrix, NDArray[Any], Floats]
 
@@ -58,15 +58,27 @@ Categories: TypeAlias = Annotated[
     Field(description="Split on sets of categories, or on each category's mean target."),
 ]
 
-# One row in this many judges when to stop, unless the caller brings such rows.
-STOPPING_FOLDS = 6
-# With fewer rows than this outside the largest class, that judgement is noise.
-LEAST_TO_STOP_EARLY = 60
 # Rounds times learning rate, when nothing says where to stop.
 BLIND_DISTANCE = 8.0
 # In log-likelihood, over the validation set. Classes that are told apart already go on gaining less
 # than this for ever, which only makes the model large.
 LEAST_EVIDENCE = 0.2
+
+_TRAITS = Traits(
+    ladders={
+        "num_leaves": [2, 4, 8, 16, 31, 64, 128, 256],
+        "min_samples_leaf": [2, 5, 10, 20, 50, 120],
+        "l2": [0.03, 0.3, 1.0, 5.0, 25.0],
+        "max_features": [0.15, 0.3, 0.5, 0.8, 1.0],
+        "subsample": [0.5, 0.8, 1.0],
+        "learning_rate": [0.02, 0.035, 0.06, 0.1],
+        "extra_trees": [False, True],
+        "categories": ["native", "rates"],
+    },
+    stops_early=True,
+    gains_from_rows=True,
+    for_identifiers={"categories": "rates"},
+)
 
 
 def _cost(n_rows: int, n_features: int) -> float:
@@ -98,14 +110,19 @@ class _Boosting(BaseLearner):
         X: Matrix,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
-        validation: tuple[Matrix, ArrayLike, ArrayLike | None] | None = None,
+        validation: tuple[Matrix, ArrayLike, ArrayLike | None] | Literal[False] | None = None,
+        *,
+        relatives: Relatives = UNRELATED,
     ) -> Self:
-        """Fit, and stop early by the `validation` rows (X, y, weights) or by some of these."""
+        """Fit, and stop early by the `validation` rows (X, y, weights) or by some of these.
+
+        False says that none of these can judge that, as after resampling.
+        """
         deadline = Deadline(self.max_seconds)
-        training, held_out = self._training_rows(X, y, sample_weight), None
-        if self.patience is not None and validation is not None:
+        training, held_out = self._training_rows(X, y, sample_weight, relatives), None
+        if self.patience is not None and validation:
             held_out = self._validation_rows(*validation)
-        elif self.patience is not None:
+        elif self.patience is not None and validation is None:
             training, held_out = self._split_validation_set(training)
         self._boost(training, held_out, deadline)
         return self
@@ -122,15 +139,10 @@ class _Boosting(BaseLearner):
 
     def _split_validation_set(self, rows: WeightedRows) -> tuple[WeightedRows, WeightedRows | None]:
         X, y, weights = rows
-        aside = even_folds(X, y, STOPPING_FOLDS, self._seed()) == 0
-        informative = len(y)
-        if self._n_classes:
-            sizes = np.bincount(y)
-            informative -= sizes.max()
-            # A class that would lose half its rows keeps them all.
-            aside &= (2 * np.bincount(y, aside) < sizes)[y]
-        if informative < LEAST_TO_STOP_EARLY or not 0 < aside.mean() < 0.5:
+        aside = self._relatives.validation_set(X, y, self._n_classes > 0, self._seed())
+        if not aside.any():
             return rows, None
+        self._relatives = self._relatives[~aside]
         return (X[~aside], y[~aside], weights[~aside]), (X[aside], y[aside], weights[aside])
 
     def _boost(
@@ -140,14 +152,7 @@ class _Boosting(BaseLearner):
         X, y, weights = training
         preparation, categorical = None, list(self.categorical)
         if not isinstance(X, np.ndarray) or (categorical and self.categories == "rates"):
-            preparation, X = fit_preparation(
-                X,
-                y,
-                categorical=categorical,
-                scaling="none",
-                n_classes=self._n_classes,
-                weights=weights,
-            )
+            preparation, X = self._prepare(X, y, weights, categorical, "none")
             categorical = []
         # LightGBM holds targets in float32, which would blur values far from zero.
         centre, scale = (0.0, 1.0) if self._n_classes else mean_and_spread(y)
@@ -207,7 +212,7 @@ class _Boosting(BaseLearner):
             elif done - best >= (self.patience or most):
                 break
             if done < most and deadline.has_passed():
-                self.warnings_.append(f"Time ran out at round {done} of boosting.")
+                self.warnings_.append(out_of_time(f"at round {done} of boosting"))
                 break
         return max(kept, 1)
 
@@ -240,7 +245,7 @@ class _Boosting(BaseLearner):
         }
 
 
-@declare("learner", "gradient_boosting", cost=_cost)
+@declare("learner", "gradient_boosting", cost=_cost, traits=_TRAITS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class GradientBoostingClassifier(BaseClassifier, _Boosting):
     """Small trees, each of which corrects the ones before it. Often the most accurate learner.
@@ -254,7 +259,7 @@ class GradientBoostingClassifier(BaseClassifier, _Boosting):
     class_weight: ClassWeight = None
 
 
-@declare("learner", "gradient_boosting", cost=_cost, tasks=("regression",))
+@declare("learner", "gradient_boosting", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class GradientBoostingRegressor(BaseRegressor, _Boosting):
     """Small trees, each of which corrects the ones before it. Often the most accurate learner."""
 
