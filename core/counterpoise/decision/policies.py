@@ -20,6 +20,7 @@ from counterpoise.decision.rules import (
 )
 from counterpoise.decision.traffic import Traffic, class_code
 from counterpoise.errors import InputError
+from counterpoise.notices import Notice
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.policy import Policy
 from counterpoise.types import Floats, Label
@@ -48,6 +49,11 @@ def policy_in(traffic: Traffic, rule: Rule) -> Policy:
         rule={"rule": rule.rule, **rule.model_dump(exclude_none=True)},
         warnings=tuple(_warnings(traffic, rule, choice)),
     )
+
+
+def rule_not_met(error: InputError) -> Notice:
+    """The warning of a training that fell back on the default rule."""
+    return Notice("rule_not_met", f"The decision is the best F1, not the one asked for. {error}")
 
 
 def _choose(traffic: Traffic, rule: Rule) -> float | Floats:
@@ -123,16 +129,18 @@ def _warnings(traffic: Traffic, rule: Rule, choice: float | Floats) -> list[str]
     if isinstance(rule, FBeta | GMean):
         n_positive = np.count_nonzero(traffic.weights[traffic.y == traffic.positive])
         if n_positive < FEW_POSITIVES:
-            return [
+            sentence = (
                 f"The decision is uncertain: only {n_positive} of the held-out rows are "
                 f"{traffic.classes[traffic.positive]!r}."
-            ]
+            )
+            return [Notice("decision_uncertain", sentence, n_rows=int(n_positive))]
     if isinstance(rule, AlertRate):
         is_flagged = traffic.probabilities[:, traffic.positive] >= choice
         rate = np.average(is_flagged, weights=traffic.weights)
         if abs(rate - rule.value) > 0.1 * rule.value:
-            return [
+            sentence = (
                 f"The threshold flags {rate:.2%} of the held-out rows rather than "
                 f"{rule.value:.2%}, because they are few or share their probabilities."
-            ]
+            )
+            return [Notice("alert_rate_missed", sentence, rate=float(rate))]
     return []

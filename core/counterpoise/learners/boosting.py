@@ -58,6 +58,11 @@ Categories: TypeAlias = Annotated[
     Field(description="Split on sets of categories, or on each category's mean target."),
 ]
 
+Loss: TypeAlias = Annotated[
+    Literal["squared", "absolute"],
+    Field(description="Squared error learns expected values, and absolute error medians."),
+]
+
 # Rounds times learning rate, when nothing says where to stop.
 BLIND_DISTANCE = 8.0
 # In log-likelihood, over the validation set. Classes that are told apart already go on gaining less
@@ -216,8 +221,11 @@ class _Boosting(BaseLearner):
                 break
         return max(kept, 1)
 
+    def _objective(self) -> str:
+        return "binary" if self._n_classes == 2 else "multiclass"
+
     def _settings(self, n_rows: int) -> dict[str, Any]:
-        objective = {0: "regression", 2: "binary"}.get(self._n_classes, "multiclass")
+        objective = self._objective()
         return {
             "objective": objective,
             "num_class": self._n_classes if objective == "multiclass" else 1,
@@ -260,8 +268,14 @@ class GradientBoostingClassifier(BaseClassifier, _Boosting):
 
 
 @declare("learner", "gradient_boosting", cost=_cost, traits=_TRAITS, tasks=("regression",))
+@dataclass(kw_only=True, eq=False, repr=False)
 class GradientBoostingRegressor(BaseRegressor, _Boosting):
     """Small trees, each of which corrects the ones before it. Often the most accurate learner."""
+
+    loss: Loss = "squared"
+
+    def _objective(self) -> str:
+        return "regression" if self.loss == "squared" else "regression_l1"
 
 
 def _import_lightgbm() -> Any:

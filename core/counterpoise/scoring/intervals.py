@@ -1,53 +1,89 @@
-"""What a predicted value says about the true one: an interval, and a chance of passing a level."""
+"""What a row's scores say of its true value: an interval, and a chance of passing a level."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from counterpoise.scoring.distribution import Distribution, values_of
 from counterpoise.scoring.storage.checks import require, require_array
 from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class PredictionInterval(Record, kind="outlook"):
-    """Three broken lines over the predicted value, level beyond the `knots`.
+class PredictionInterval(Record):
+    """Intervals that hold the share `coverage`, and chances of a value on a `side` of `level`.
 
-    The interval reaches `down` and `up` from the value, but not below `floor`. `chances` are those
-    of a true value at `level` or on that `side` of it.
+    `scores` are those of `Model.score_matrix`, or the values alone.
+    """
+
+    coverage: float
+    level: float
+    side: Literal["above", "below"]
+
+    def check(self) -> None:
+        require(
+            isinstance(self.coverage, float)
+            and 0 < self.coverage < 1
+            and isinstance(self.level, float)
+            and self.side in ("above", "below"),
+            "the outlook's coverage, level or side is of the wrong kind",
+        )
+
+    def summarize(self, scores: Floats) -> Floats:
+        """The intervals' low ends, their high ends and the chances, of shape (3, rows)."""
+        raise NotImplementedError
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """Of not passing the level and of passing it, in the shape (rows, 2)."""
+        chances = self.summarize(scores)[2]
+        return np.column_stack([1 - chances, chances])
+
+
+@dataclass(frozen=True, eq=False)
+class RowInterval(PredictionInterval, kind="row_interval"):
+    """From each row's own distribution."""
+
+    distribution: Distribution
+
+    def check(self) -> None:
+        super().check()
+        require(isinstance(self.distribution, Distribution), "the outlook has no distribution")
+
+    def summarize(self, scores: Floats) -> Floats:
+        return self.distribution.summarize(scores, self.coverage, self.level, self.side)
+
+
+@dataclass(frozen=True, eq=False)
+class ValueInterval(PredictionInterval, kind="outlook"):
+    """For a model without a `Spread`: three piecewise-linear functions of the predicted value.
+
+    They are level beyond the `knots`. The interval reaches `down` and `up` from the value, but not
+    below `floor`.
     """
 
     knots: Floats
     down: Floats
     up: Floats
     floor: float | None
-    coverage: float
     chances: Floats
-    level: float
-    side: Literal["above", "below"]
 
     def check(self) -> None:
+        super().check()
         require_array(self.knots, "the outlook's knots", np.float64, (None,))
         for line in (self.down, self.up, self.chances):
             require_array(line, "a line of the outlook", np.float64, self.knots.shape)
         require(len(self.knots) and (np.diff(self.knots) > 0).all(), "the knots must rise")
         require(((self.chances >= 0) & (self.chances <= 1)).all(), "a chance is from 0 to 1")
-        require(
-            isinstance(self.floor, float | None)
-            and isinstance(self.coverage, float)
-            and isinstance(self.level, float)
-            and self.side in ("above", "below"),
-            "the outlook's floor, coverage, level or side is of the wrong kind",
-        )
+        require(isinstance(self.floor, float | None), "the outlook's floor is of the wrong kind")
 
-    def interval(self, values: Floats) -> tuple[Floats, Floats]:
-        low = values - np.interp(values, self.knots, self.down)
+    def summarize(self, scores: Floats) -> Floats:
+        values = values_of(scores)
+        down, up, chances = (
+            np.interp(values, self.knots, line) for line in (self.down, self.up, self.chances)
+        )
+        low = values - down
         if self.floor is not None:
             low = np.minimum(np.maximum(low, self.floor), values)
-        return low, values + np.interp(values, self.knots, self.up)
-
-    def probabilities(self, values: Floats) -> Floats:
-        """Of not passing the level and of passing it, in the shape (rows, 2)."""
-        chances = np.interp(values, self.knots, self.chances)
-        return np.column_stack([1 - chances, chances])
+        return np.array([low, values + up, chances])

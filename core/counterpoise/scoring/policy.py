@@ -18,7 +18,7 @@ class Policy(Record, kind="policy"):
     """Either a `threshold` on the class `positive`, or `costs` by [true, predicted] class.
 
     `shift` multiplies the probabilities for traffic with other class shares, and `rule` is the
-    request that all this came from. For regression the `outlook` turns values into the
+    request that all this came from. For regression the `outlook` turns scores into the
     probabilities of two classes, of which the positive one is passing a level.
     """
 
@@ -59,12 +59,15 @@ class Policy(Record, kind="policy"):
         settled = {name: getattr(self.outlook, name) for name in event}
         return {**self.rule, **settled, "threshold": self.threshold}
 
-    def assess(self, values: Floats) -> dict[str, NDArray[Any]]:
-        """For predicted values, the columns `low`, `high`, `probability` and `alert`."""
+    def assess(self, scores: Floats) -> dict[str, NDArray[Any]]:
+        """The columns `low`, `high`, `probability` and `alert`.
+
+        `scores` are those of `Model.score_matrix`. Bare values are given the typical spread.
+        """
         if self.outlook is None:
             raise InputError("This decision is for classes, not for values.")
-        low, high = self.outlook.interval(values)
-        chances = self.adjust(self.outlook.probabilities(values))
+        low, high, passing = self.outlook.summarize(scores)
+        chances = self.adjust(np.column_stack([1 - passing, passing]))
         is_alert = self.decide(chances) == 1
         return {"low": low, "high": high, "probability": chances[:, 1].copy(), "alert": is_alert}
 

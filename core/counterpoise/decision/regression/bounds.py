@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from counterpoise.types import Floats, Mask
 
 # A limit shows as this share of the rows, and this many of them, at or just under it.

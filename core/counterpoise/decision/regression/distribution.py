@@ -41,11 +41,10 @@ def fit_distribution(y: Floats, scores: Floats, weights: Floats) -> Distribution
     weights = weights / unit_weight(weights)
     grid = _Grid.of(scores, weights)
     on_floor, on_ceiling = y == floor, y == ceiling
-    if (on_floor | on_ceiling).all():
+    between = weights * ~(on_floor | on_ceiling)
+    if not between.any():
         # Of a target with two values only the chances matter, so any errors will do.
         between = weights
-    else:
-        between = weights * ~(on_floor | on_ceiling)
     errors = y - scores[:, VALUE]
     log_scales = grid.log_means(np.abs(errors) + 1e-12 * (np.abs(y).max() or 1.0), between)
     edges, shapes = _shapes(grid, errors / np.exp(grid.at_rows(log_scales)), between)

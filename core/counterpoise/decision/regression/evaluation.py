@@ -5,70 +5,128 @@ from dataclasses import replace
 
 import numpy as np
 
-from counterpoise.decision.estimates import Estimate, mean_measure
+from counterpoise.decision.estimates import Estimate, Measure, mean_measure
 from counterpoise.decision.evaluation import evaluate, testing_parts
-from counterpoise.decision.regression.levels import EVENT_CLASSES, events, fit_interval
-from counterpoise.decision.regression.metrics import error_measure, sera_measure, utility_measures
+from counterpoise.decision.regression.levels import EVENT_CLASSES, fit_interval
+from counterpoise.decision.regression.metrics import (
+    error_measure,
+    interval_losses,
+    sera_measure,
+    total_ratio_measure,
+    utility_measures,
+)
 from counterpoise.decision.regression.relevance import Relevance
+from counterpoise.decision.regression.residuals import passes
 from counterpoise.decision.rules import Rule
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
-from counterpoise.types import Floats, Indices
+from counterpoise.scoring.distribution import extremes_of, values_of
+from counterpoise.types import Floats
 
 NONE_RARE = "No held-out row is rare."
 EVENT_METRICS = ("precision", "recall", "average_precision", "brier")
+INTERVAL_METRICS = ("coverage", "rare_coverage", "interval_score")
 
 
 def evaluate_values(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[str, Estimate]:
-    """The errors, the intervals' coverage, and as `alert_*` the metrics of passing the level."""
-    y, predicted = held_out.y, held_out.predictions.ravel()
-    weights, groups = held_out.weights, held_out.groups
-    is_rare, errors = relevance.is_rare(y), np.abs(predicted - y)
-    found = {
-        "sera": sera_measure(y, predicted, relevance, weights).estimate(groups, most=math.inf),
-        "rmse": _rmse(errors, weights, groups, "There is no held-out row."),
-        "mae": error_measure(errors, weights).estimate(groups, most=math.inf),
-        "rare_rmse": _rmse(errors, weights * is_rare, groups, NONE_RARE),
-        "ordinary_rmse": _rmse(errors, weights * ~is_rare, groups, "Every held-out row is rare."),
-    }
-    measures = utility_measures(y, predicted, relevance, weights)
-    reason = "No held-out row was predicted to be rare." if "recall" in measures else NONE_RARE
-    for metric in ("precision", "recall", "f1"):
-        is_defined = metric in measures
-        found[metric] = measures[metric].estimate(groups) if is_defined else Estimate(reason=reason)
+    """The errors, the intervals' quality, and as `alert_*` the metrics of passing the level."""
+    found = error_metrics(held_out, relevance)
     try:
-        return found | _of_outlook(held_out, rule, relevance)
+        return found | _cross_fitted(held_out, rule, relevance)
     except InputError as error:
-        untested = ["coverage", "rare_coverage", *(f"alert_{name}" for name in EVENT_METRICS)]
+        untested = [*INTERVAL_METRICS, *(f"alert_{name}" for name in EVENT_METRICS)]
         return found | {name: Estimate(reason=str(error)) for name in untested}
 
 
-def _of_outlook(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[str, Estimate]:
-    """Each fold's intervals and chances are fitted to the other folds."""
-    y, predicted, weights = held_out.y, held_out.predictions.ravel(), held_out.weights
-    is_covered, chances = np.zeros(len(y)), np.full((len(y), 2), 0.5)
-    for is_tested in testing_parts(held_out.folds, weights, held_out.groups):
-        outlook = fit_interval(replace(held_out, weights=weights * ~is_tested), rule, relevance)
-        low, high = outlook.interval(predicted[is_tested])
-        is_covered[is_tested] = (low <= y[is_tested]) & (y[is_tested] <= high)
-        chances[is_tested] = outlook.probabilities(predicted[is_tested])
+def error_metrics(rows: HeldOut, relevance: Relevance) -> dict[str, Estimate]:
+    """The errors of the rows' scores. Nothing is fitted.
+
+    SERA and the utility-based `precision`, `recall` and `f1` judge the extreme values, and the
+    others judge the values.
+    """
+    y, weights, values = rows.y, rows.weights, values_of(rows.predictions)
+    measures, is_rare = error_measures(rows, relevance), relevance.is_rare(y)
     found = {
-        name: mean_measure(is_covered, counted, 0.0, 1.0).estimate(held_out.groups)
+        "sera": _unbounded(measures["sera"], rows),
+        "rmse": _root(_unbounded(measures["mse"], rows)),
+        "mae": _unbounded(measures["mae"], rows),
+        "total_ratio": Estimate(reason="The true values have no one sign, so their total is moot."),
+    }
+    if (ratio := total_ratio_measure(y, values, weights)) is not None:
+        found["total_ratio"] = ratio.estimate(rows.clusters, least=-math.inf, most=math.inf)
+    for name, counted, if_none in (
+        ("rare_rmse", weights * is_rare, NONE_RARE),
+        ("ordinary_rmse", weights * ~is_rare, "Every held-out row is rare."),
+    ):
+        found[name] = Estimate(reason=if_none)
+        if counted.any():
+            found[name] = _root(_unbounded(error_measure((values - y) ** 2, counted), rows))
+    measures = utility_measures(y, extremes_of(rows.predictions), relevance, weights)
+    reason = "No held-out row was predicted to be rare." if "recall" in measures else NONE_RARE
+    for name in ("precision", "recall", "f1"):
+        is_defined = name in measures
+        found[name] = (
+            measures[name].estimate(rows.clusters) if is_defined else Estimate(reason=reason)
+        )
+    return found
+
+
+def error_measures(rows: HeldOut, relevance: Relevance) -> dict[str, Measure]:
+    """`sera`, `mse` and `mae` with each row's part in them, as paired differences need."""
+    errors = np.abs(values_of(rows.predictions) - rows.y)
+    return {
+        "sera": sera_measure(rows.y, extremes_of(rows.predictions), relevance, rows.weights),
+        "mse": error_measure(errors**2, rows.weights),
+        "mae": error_measure(errors, rows.weights),
+    }
+
+
+def interval_metrics(
+    rows: HeldOut, low: Floats, high: Floats, coverage: float, relevance: Relevance
+) -> dict[str, Estimate]:
+    """How well intervals that were meant to hold the share `coverage` held the rows' values."""
+    is_covered = ((low <= rows.y) & (rows.y <= high)) * 1.0
+    found = {
+        name: mean_measure(is_covered, counted, 0.0, 1.0).estimate(rows.clusters)
         if counted.any()
         else Estimate(reason=NONE_RARE)
         for name, counted in (
-            ("coverage", weights),
-            ("rare_coverage", weights * relevance.is_rare(y)),
+            ("coverage", rows.weights),
+            ("rare_coverage", rows.weights * relevance.is_rare(rows.y)),
         )
     }
-    passed = replace(events(held_out, outlook), predictions=chances)
+    score = error_measure(interval_losses(rows.y, low, high, coverage), rows.weights)
+    return found | {"interval_score": _unbounded(score, rows)}
+
+
+def _cross_fitted(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[str, Estimate]:
+    """Each fold's intervals and chances are fitted to the other folds."""
+    weights, summaries = held_out.weights, np.zeros((3, len(held_out.y)))
+    for is_tested in testing_parts(held_out.folds, weights, held_out.groups):
+        outlook = fit_interval(replace(held_out, weights=weights * ~is_tested), rule, relevance)
+        summaries[:, is_tested] = outlook.summarize(held_out.predictions[is_tested])
+    low, high, chances = summaries
+    passed = replace(
+        held_out,
+        y=passes(held_out.y, outlook.level, outlook.side).astype(np.intp),
+        predictions=np.column_stack([1 - chances, chances]),
+    )
     alerts = evaluate(passed, rule, 1, EVENT_CLASSES)
+    found = interval_metrics(held_out, low, high, outlook.coverage, relevance)
     return found | {f"alert_{name}": alerts[name] for name in EVENT_METRICS}
 
 
-def _rmse(errors: Floats, weights: Floats, groups: Indices | None, if_none: str) -> Estimate:
-    if not weights.any():
-        return Estimate(reason=if_none)
-    squared = error_measure(errors**2, weights).estimate(groups, most=math.inf)
-    figures = squared.model_dump(exclude={"reason"}, exclude_none=True)
-    return squared.model_copy(update={name: math.sqrt(figure) for name, figure in figures.items()})
+def _unbounded(error: Measure, rows: HeldOut) -> Estimate:
+    """Worked out in units of the error itself, whose cube a float might not hold."""
+    unit = error.value or 1.0
+    scaled = Measure(error.value / unit, error.moves / unit, error.fall / unit, error.rise / unit)
+    estimate = scaled.estimate(rows.clusters, most=math.inf)
+    return estimate.model_copy(update={name: unit * at for name, at in _figures(estimate).items()})
+
+
+def _root(squared: Estimate) -> Estimate:
+    return squared.model_copy(update={name: at**0.5 for name, at in _figures(squared).items()})
+
+
+def _figures(estimate: Estimate) -> dict[str, float]:
+    return estimate.model_dump(include={"value", "low", "high"}, exclude_none=True)

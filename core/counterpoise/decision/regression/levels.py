@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from counterpoise.decision.policies import policy_in
+from counterpoise.decision.regression.distribution import fit_distribution
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.regression.residuals import ResidualModel, passes
 from counterpoise.decision.rules import Rule, Side
 from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
-from counterpoise.scoring.intervals import PredictionInterval
+from counterpoise.scoring.distribution import values_of
+from counterpoise.scoring.intervals import PredictionInterval, RowInterval, ValueInterval
 from counterpoise.scoring.policy import Policy
 
 DEFAULT_COVERAGE = 0.9
@@ -29,14 +31,16 @@ def policy_on(outlook: PredictionInterval, rule: Rule, held_out: HeldOut) -> Pol
 
 
 def fit_interval(held_out: HeldOut, rule: Rule, relevance: Relevance) -> PredictionInterval:
-    y, predicted, weights = held_out.y, held_out.predictions.ravel(), held_out.weights
-    rows = np.flatnonzero(weights)
-    scatter = ResidualModel.fit(y[rows], predicted[rows], weights[rows])
+    """From each row's distribution or, where the scores hold no spread, from its value alone."""
+    y, scores, weights = held_out.y, held_out.predictions, held_out.weights
     coverage, (level, side) = rule.coverage or DEFAULT_COVERAGE, _event(rule, relevance)
-    down, up = scatter.reach(coverage, relevance.is_rare(scatter.y))
-    floor = 0.0 if y.min() >= 0 else None
-    chances = scatter.chances(level, side)
-    return PredictionInterval(scatter.knots, down, up, floor, coverage, chances, level, side)
+    if scores.size > len(y):
+        return RowInterval(coverage, level, side, fit_distribution(y, scores, weights))
+    rows = np.flatnonzero(weights)
+    residuals = ResidualModel.fit(y[rows], values_of(scores)[rows], weights[rows])
+    down, up = residuals.reach(coverage, relevance.is_rare(residuals.y))
+    floor, chances = 0.0 if y.min() >= 0 else None, residuals.chances(level, side)
+    return ValueInterval(coverage, level, side, residuals.knots, down, up, floor, chances)
 
 
 def events(held_out: HeldOut, outlook: PredictionInterval) -> HeldOut:
@@ -44,7 +48,7 @@ def events(held_out: HeldOut, outlook: PredictionInterval) -> HeldOut:
     return replace(
         held_out,
         y=passes(held_out.y, outlook.level, outlook.side).astype(np.intp),
-        predictions=outlook.probabilities(held_out.predictions.ravel()),
+        predictions=outlook.probabilities(held_out.predictions),
     )
 
 

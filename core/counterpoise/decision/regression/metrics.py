@@ -44,6 +44,23 @@ def error_measure(errors: Floats, weights: Floats) -> Measure:
     return mean_measure(errors, weights, 0.0, WORSE_SURPRISE * float(errors[weights > 0].max()))
 
 
+def total_ratio_measure(y: Floats, predicted: Floats, weights: Floats) -> Measure | None:
+    """The predicted total over the true one, for values of one sign."""
+    counted = y[weights > 0]
+    if counted.min() < 0 < counted.max() or not counted.any():
+        return None
+    shares = weights / weights.sum()
+    mean = float(shares @ y)
+    ratio, one_row = float(shares @ predicted) / mean, float(shares @ shares)
+    fall = one_row * abs(ratio) * WORSE_SURPRISE * float(np.abs(counted).max()) / abs(mean)
+    return Measure(ratio, shares * (predicted - ratio * y) / mean, fall, one_row * abs(ratio))
+
+
+def interval_losses(y: Floats, low: Floats, high: Floats, coverage: float) -> Floats:
+    """Winkler's interval score: the width, and a price for the distance of a value outside."""
+    return high - low + 2 / (1 - coverage) * np.maximum(np.maximum(low - y, y - high), 0.0)
+
+
 def sera_measure(y: Floats, predicted: Floats, relevance: Relevance, weights: Floats) -> Measure:
     mean, total = error_measure(relevance(y) * (predicted - y) ** 2, weights), float(weights.sum())
     return Measure(mean.value * total, mean.moves * total, mean.fall * total, mean.rise * total)

@@ -19,6 +19,7 @@ from counterpoise.decision.regression.control_points import (
 )
 from counterpoise.decision.rules import Side
 from counterpoise.errors import InputError
+from counterpoise.notices import Notice, Warnings
 from counterpoise.types import Floats, Mask, Spec
 from counterpoise.wording import figure
 
@@ -74,7 +75,7 @@ class Relevance(BaseModel):
     method: Method | Literal["points"]
     points: list[tuple[float, float, float]] = Field(min_length=2)
     threshold: float
-    warnings: list[str] = Field([], exclude=True)
+    warnings: Warnings = Field([], exclude=True)
 
     @model_validator(mode="after")
     def _require_a_curve(self) -> Self:
@@ -153,7 +154,7 @@ def fit_relevance(y: ArrayLike, spec: RelevanceSpec | None = None) -> Relevance:
     ordered = np.sort(np.asarray(y, dtype=float))
     if not len(ordered) or ordered[0] == ordered[-1]:
         raise InputError("The target has a single value, so nothing is rare.")
-    method, warnings = spec.method or "boxplot", []
+    method, warnings = spec.method or "boxplot", list[str]()
     try:
         points = METHODS[method](ordered, spec.tails)
     except NoTailError as error:
@@ -161,8 +162,11 @@ def fit_relevance(y: ArrayLike, spec: RelevanceSpec | None = None) -> Relevance:
             raise
         method, points = "density", density_points(ordered, spec.tails)
         warnings.append(
-            f"Relevance comes from the target's density, because {error.cause}. To say which "
-            "values matter, give `relevance.points`."
+            Notice(
+                "relevance_from_density",
+                f"Relevance comes from the target's density, because {error.cause}. To say which "
+                "values matter, give `relevance.points`.",
+            )
         )
     return Relevance(
         method=method,

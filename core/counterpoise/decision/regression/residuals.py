@@ -1,4 +1,4 @@
-"""How true values scatter around predicted ones, learned from held-out rows."""
+"""Intervals and chances from the predicted value alone, for models whose scores hold no spread."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -16,13 +16,20 @@ from counterpoise.decision import (
     resolve_level,
     score_values,
 )
+from counterpoise.decision.policies import rule_not_met
+from counterpoise.decision.regression.adjusting import balanced, bounded, fit_median_adjustment
+from counterpoise.decision.regression.bounds import find_bounds
+from counterpoise.decision.regression.metrics import total_ratio_measure
 from counterpoise.decision.rules import Guarantee
 from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
+from counterpoise.notices import Notice
 from counterpoise.scoring import HeldOut, Model
+from counterpoise.scoring.distribution import extremes_of, values_of
 from counterpoise.search.objective import Objective, Stack, Verdict, blended
-from counterpoise.search.regression.portfolio import starting_pipelines
-from counterpoise.search.regression.stacking import stack_values
+from counterpoise.search.regression.portfolio import Aim, starting_pipelines
+from counterpoise.search.regression.spread import fit_spread
+from counterpoise.search.regression.stacking import stack_medians, stack_values
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table, number_target
 from counterpoise.types import Codes, Floats, Matrix
@@ -30,6 +37,7 @@ from counterpoise.wording import figure
 
 MIN_ROWS = 10
 FEW_RARE_ROWS = 10
+AIMS: dict[str, Aim] = {"rmse": "mean", "mae": "median"}
 # Rows of no relevance keep this weight in the blend, or their predictions could be anything.
 FLOOR = 0.01
 # Rows this relevant are dealt evenly into folds, and are the last that a sample leaves out.
@@ -42,9 +50,10 @@ class RegressionObjective(Objective):
     task = "regression"
     weighs_samples = True
     patience = 2
+    finish_share = 0.08
 
     def __init__(self, table: Table, spec: TrainSpec) -> None:
-        self.spec, self.metric = spec, spec.metric or "sera"
+        self.spec, self.metric = spec, spec.metric or "rmse"
         self.rule = spec.decision or DEFAULT_RULE
         if self.metric not in VALUE_METRICS:
             raise InputError(
@@ -65,9 +74,10 @@ class RegressionObjective(Objective):
             )
         self.relevance = fit_relevance(self.y, spec.relevance)
         self.relevance.require_both_kinds(spec.target, self.y)
-        self.for_extremes = self.metric not in ("rmse", "mae")
+        self.aim, self.bounds = AIMS.get(self.metric, "extreme"), find_bounds(self.y)
         self.strata = self._strata()
         self.warnings = [*target.warnings, *self.relevance.warnings, *self._few_rare_rows()]
+        self._spread_warnings: list[str] = []
         self._check_rule()
 
     @property
@@ -80,22 +90,50 @@ class RegressionObjective(Objective):
         return {"relevance": spec}
 
     def candidates(self, X: Matrix, categorical: Sequence[int]) -> list[PipelineSpec]:
-        return starting_pipelines(self.for_extremes)
+        return starting_pipelines(self.aim)
 
     def score(self, y: Floats, predictions: Floats, weights: Floats) -> float:
         return score_values(self.metric, y, predictions[:, 0], self.relevance, weights)
 
     def losses(self, y: Floats, predictions: Floats) -> Floats:
-        return self._emphasis(y) * (predictions[:, 0] - y) ** 2
+        errors = np.abs(predictions[:, 0] - y)
+        return errors if self.aim == "median" else self._emphasis(y) * errors**2
 
     def fit_stack(self, members: Sequence[Floats], y: Floats, weights: Floats) -> Stack:
-        weights = weights * self._emphasis(y)
-        shares, bias = stack_values(members, y, weights), np.zeros(1)
-        adjustment = fit_adjustment(blended(members, shares, bias, self.task), y, weights)
-        return Stack(self.task, shares, bias, adjustment)
+        weights, bias = weights * self._emphasis(y), np.zeros(1)
+
+        def calibrated(shares: Floats) -> Stack:
+            scores = blended(members, shares, bias, self.task)
+            if self.aim == "median":
+                line = fit_median_adjustment(scores, y, weights)
+            else:
+                line = balanced(fit_adjustment(scores, y, weights), scores, y, weights, self.bounds)
+            return Stack(self.task, shares, bias, bounded(line, self.bounds))
+
+        stack = calibrated(stack_values(members, y, weights))
+        if self.aim != "median" or len(members) == 1:
+            return stack
+        # Where most values are equal, medians learnt as such rank the rows worse than means do.
+        stacks = (stack, calibrated(stack_medians(members, y, weights)))
+        return min(stacks, key=lambda each: weights @ self.losses(y, each.apply(members)))
+
+    def completed(self, model: Model, X: Matrix, max_seconds: float) -> Model:
+        assert model.held_out is not None
+        fitted = fit_spread(
+            model.held_out,
+            X,
+            self.relevance,
+            categorical=model.encoder.categorical,
+            has_extremes=self.aim == "extreme",
+            max_seconds=max_seconds,
+            seed=self.spec.seed,
+        )
+        self._spread_warnings = fitted.warnings
+        held_out = replace(model.held_out, predictions=fitted.scores)
+        return replace(model, spread=fitted.spread, held_out=held_out)
 
     def evaluate_model(self, model: Model) -> Verdict:
-        held_out, rule, warnings = model.held_out, self.rule, []
+        held_out, rule, warnings = model.held_out, self.rule, list(self._spread_warnings)
         assert held_out is not None
         try:
             policy = resolve_level(rule, held_out, self.relevance)
@@ -103,15 +141,15 @@ class RegressionObjective(Objective):
             event = rule.model_dump(include={"level", "side", "coverage"})
             rule = DEFAULT_RULE.model_copy(update=event)
             policy = resolve_level(rule, held_out, self.relevance)
-            warnings.append(f"The decision is the best F1, not the one asked for. {error}")
+            warnings.append(rule_not_met(error))
         metrics = evaluate_values(held_out, rule, self.relevance)
         model = replace(model, policy=policy, extras={"relevance": self.relevance.model_dump()})
         findings = [self.relevance.describe(self.spec.target, self.y)]
-        findings += self._price(held_out)
+        findings += self._totals(held_out)
         return Verdict(model, metrics, findings, [*warnings, *policy.warnings])
 
     def _emphasis(self, y: Floats) -> Floats:
-        return np.maximum(self.relevance(y), FLOOR) if self.for_extremes else np.ones(len(y))
+        return np.maximum(self.relevance(y), FLOOR) if self.aim == "extreme" else np.ones(len(y))
 
     def _strata(self) -> Codes:
         levels = np.searchsorted(STRATA_RELEVANCE, self.relevance(self.y))
@@ -124,7 +162,10 @@ class RegressionObjective(Objective):
         n_rare = np.count_nonzero(self.relevance.is_rare(self.y))
         if n_rare >= FEW_RARE_ROWS:
             return []
-        return [f"Only {n_rare} of the rows are rare, so the model and its metrics are uncertain."]
+        sentence = (
+            f"Only {n_rare} of the rows are rare, so the model and its metrics are uncertain."
+        )
+        return [Notice("few_rare_values", sentence, n_rows=int(n_rare))]
 
     def _check_rule(self) -> None:
         """Refuse a rule that not even a flawless model of these values could meet."""
@@ -133,20 +174,27 @@ class RegressionObjective(Objective):
             flawless = HeldOut(y, y, np.ones(len(y)), np.zeros(len(y), dtype=np.intp))
             resolve_level(self.rule, flawless, self.relevance)
 
-    def _price(self, held_out: HeldOut) -> list[str]:
-        """What aiming at the extremes gains there, and costs on the ordinary rows."""
-        y, aimed, weights = held_out.y, held_out.predictions.ravel(), held_out.weights
-        ordinary = weights * ~self.relevance.is_rare(y)
-        if not self.for_extremes or not ordinary.any():
-            return []
-        plain = fit_adjustment(aimed, y, weights).apply(aimed[:, None]).ravel()
-        seras, rmses = (
-            [figure(score_values(metric, y, v, self.relevance, counted), 4) for v in (aimed, plain)]
-            for metric, counted in (("sera", weights), ("rmse", ordinary))
-        )
+    def _totals(self, held_out: HeldOut) -> list[str]:
+        """What the values and the extreme values each are good for."""
+        y, weights, scores = held_out.y, held_out.weights, held_out.predictions
+
+        def described(predicted: Floats) -> str:
+            sera, rmse = (
+                figure(score_values(metric, y, predicted, self.relevance, weights), 4)
+                for metric in ("sera", "rmse")
+            )
+            ratio = total_ratio_measure(y, predicted, weights)
+            total = f", and add up to {ratio.value:.0%} of the true total" if ratio else ""
+            return f"have an RMSE of {rmse} and a SERA of {sera}{total}"
+
+        values = described(values_of(scores))
+        if self.aim == "extreme":
+            return [
+                f"As `metric` asks, the values aim at the rare ones. They {values}. For expected "
+                "values, leave `metric` out."
+            ]
+        kind = "expected values" if self.aim == "mean" else "medians"
         return [
-            f"Aiming at the rare values gives a SERA of {seras[0]} and an RMSE on ordinary "
-            f"rows of {rmses[0]}. Adjusted for plain squared error, the same model would "
-            f"have {seras[1]} and {rmses[1]}. To favour ordinary rows, set `metric` to "
-            "rmse."
+            f"The values are {kind}, which {values}. The extreme values, which say how large a "
+            f"rare value would be, {described(extremes_of(scores))}."
         ]

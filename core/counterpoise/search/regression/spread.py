@@ -1,0 +1,128 @@
+"""Learn which rows err more than others with the same predicted value."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from counterpoise.decision import Relevance
+from counterpoise.decision.evaluation import testing_parts
+from counterpoise.decision.regression.distribution import fit_distribution, typical_errors
+from counterpoise.decision.statistics import Z
+from counterpoise.errors import CounterpoiseError, InputError
+from counterpoise.learners import GradientBoostingRegressor
+from counterpoise.notices import Notice
+from counterpoise.scoring import Average, HeldOut, Predictor
+from counterpoise.scoring.distribution import EXTREME, SPREAD, VALUE, values_of
+from counterpoise.scoring.spread import Spread
+from counterpoise.types import Floats, Mask, Matrix
+
+LEAST_ROWS, MOST_ROWS = 100, 20_000
+# In typical errors. A larger one says no more about its row, and would decide a whole leaf.
+LARGEST_ERROR = 6.0
+# Where a row has no chance of a rare value, this relevance leaves it its expected value.
+LEAST_RELEVANCE = 1e-3
+POINTS_A_SEGMENT = 16
+
+
+@dataclass(frozen=True)
+class FittedSpread:
+    """`scores` are the held-out rows', each from fits on the other folds."""
+
+    spread: Spread
+    scores: Floats
+    warnings: list[str]
+
+
+def fit_spread(
+    held_out: HeldOut,
+    X: Matrix,
+    relevance: Relevance,
+    *,
+    categorical: Sequence[int] = (),
+    has_extremes: bool = False,
+    max_seconds: float = np.inf,
+    seed: int = 0,
+) -> FittedSpread:
+    """From the held-out rows and their features `X`.
+
+    A model `has_extremes` if its values are the predictions of least SERA already.
+    """
+    y, weights, warnings = held_out.y, held_out.weights, list[str]()
+    scores = np.zeros((len(y), EXTREME + 1))
+    scores[:, VALUE] = scores[:, EXTREME] = values_of(held_out.predictions)
+    try:
+        parts = testing_parts(held_out.folds, weights, held_out.groups)
+    except InputError:
+        parts = []
+    predictor = None
+    if parts and np.count_nonzero(weights) >= LEAST_ROWS:
+        try:
+            predictor, scores[:, SPREAD] = _boost(
+                held_out, X, parts, categorical, max_seconds, seed
+            )
+        except CounterpoiseError as error:
+            warnings.append(
+                Notice(
+                    "spread_not_learnt",
+                    f"Intervals and chances follow the predicted value alone. {error}",
+                )
+            )
+    curve = _curve(relevance)
+    if has_extremes:
+        return FittedSpread(Spread(predictor, None, curve), scores, warnings)
+    for is_tested in parts:
+        others = Spread(None, fit_distribution(y, scores, weights * ~is_tested), curve)
+        scores[is_tested, EXTREME] = others.extremes(scores[is_tested])
+    spread = Spread(predictor, fit_distribution(y, scores, weights), curve)
+    return FittedSpread(spread, scores, warnings)
+
+
+def _boost(
+    held_out: HeldOut,
+    X: Matrix,
+    parts: list[Mask],
+    categorical: Sequence[int],
+    max_seconds: float,
+    seed: int,
+) -> tuple[Predictor | None, Floats]:
+    """A model of the errors' relative size, if it beats chance, and its held-out predictions."""
+    end, y, weights = time.monotonic() + max_seconds, held_out.y, held_out.weights
+    values, rng = values_of(held_out.predictions), np.random.default_rng(seed)
+    sizes = np.minimum(np.abs(y - values) / typical_errors(y, values, weights), LARGEST_ERROR)
+    is_used = (weights > 0) & (rng.random(len(y)) * np.count_nonzero(weights) < MOST_ROWS)
+    predictors, spreads = [], np.zeros(len(y))
+    for done, is_tested in enumerate(parts):
+        rows, tested = np.flatnonzero(is_used & ~is_tested), np.flatnonzero(is_tested)
+        if len(rows) < LEAST_ROWS / 2:
+            continue
+        learner = GradientBoostingRegressor(
+            # Errors are too noisy to stop early by, and random cuts smooth over them.
+            n_estimators=int(np.clip(1.5 * len(rows) ** 0.5, 60, 120)),
+            patience=None,
+            extra_trees=True,
+            learning_rate=0.08,
+            num_leaves=8,
+            min_samples_leaf=10,
+            max_features=0.6,
+            max_bins=63,
+            categorical=categorical,
+            max_seconds=max(end - time.monotonic(), 0.0) / (len(parts) - done),
+            random_state=(seed + done) % 2**32,
+        )
+        # Centred, since a fold's mean is low exactly when the other folds' is high.
+        centred = sizes[rows] - np.average(sizes[rows], weights=weights[rows])
+        predictors.append(learner.fit(X[rows], centred, weights[rows]).export())
+        spreads[tested] = predictors[-1].predict(X[tested])[:, 0]
+    agreement = weights / weights.max() * spreads * (sizes - np.average(sizes, weights=weights))
+    if agreement.sum() <= Z * np.linalg.norm(agreement):
+        return None, np.zeros(len(y))
+    return Average(tuple(predictors)), spreads
+
+
+def _curve(relevance: Relevance) -> Floats:
+    knots = np.array(relevance.points)[:, 0]
+    steps = np.arange((len(knots) - 1) * POINTS_A_SEGMENT + 1) / POINTS_A_SEGMENT
+    places = np.maximum.accumulate(np.interp(steps, np.arange(len(knots)), knots))
+    return np.array([places, np.maximum(relevance(places), LEAST_RELEVANCE)])
