@@ -1,0 +1,128 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated
+
+import polars as pl
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from counterpoise.tables import MEDIA_TYPES, write_batches
+from counterpoise_service.api.caller import CurrentCaller
+from counterpoise_service.api.idempotency import Idempotency
+from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.problems import problems
+from counterpoise_service.datasets.schemas import Dataset
+from counterpoise_service.predictions.inputs import Body
+from counterpoise_service.predictions.routing import takes_rows
+from counterpoise_service.predictions.workload import Workload
+from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.streams import deleting, periods, snapshots, submitting
+from counterpoise_service.streams.creating import stage_stream
+from counterpoise_service.streams.reading import StoredStream
+from counterpoise_service.streams.schemas import (
+    Activity,
+    ActivityQuery,
+    Appended,
+    AppendOptions,
+    Entity,
+    Erased,
+    EventsQuery,
+    SnapshotRequest,
+    Stream,
+    StreamRequest,
+)
+from counterpoise_service.streams.store import described
+from counterpoise_service.streams.tables import StreamRow
+
+router = APIRouter(prefix="/v1/streams", tags=["streams"])
+
+
+@router.post("", status_code=201, responses=problems(404, 409))
+def create_stream(
+    request: StreamRequest, caller: CurrentCaller, idempotency: Idempotency, response: Response
+) -> Stream:
+    """Start a stream with a dataset's columns and rows."""
+    staged = partial(stage_stream, caller.database, request, caller.services.settings.scratch_dir)
+    stream = idempotency.write(Stream, staged, request)
+    response.headers["Location"] = f"/v1/streams/{quote(stream.name)}"
+    return read_stream(stream.id, caller) if stream.keep_for else stream
+
+
+@router.get("")
+def list_streams(caller: CurrentCaller, paging: Annotated[Paging, Query()]) -> Page[Stream]:
+    """Streams, newest first."""
+    with caller.database.read() as session:
+        return page(session, newest_first(StreamRow), paging, described)
+
+
+@router.get("/{name}", responses=problems(404))
+def read_stream(name: str, caller: CurrentCaller) -> Stream:
+    """A stream's columns, and how many events and labels it holds."""
+    deleting.expire(caller.database, StoredStream(caller.database, name).key)
+    return described(StoredStream(caller.database, name).row)
+
+
+@router.delete("/{name}", status_code=204, responses=problems(404))
+def delete_stream(name: str, caller: CurrentCaller) -> None:
+    """Delete the stream with its events, labels and answers. Datasets and models are kept."""
+    deleting.delete_stream(caller.database, name)
+    caller.services.streams.forget_erased()
+
+
+@router.post(
+    "/{name}/events",
+    responses=problems(404),
+    openapi_extra=takes_rows(AppendOptions, "name", EventRows),
+)
+async def append_events(request: Request) -> Appended:
+    """Add events. A row with only the `id` and the target sets or corrects that event's label."""
+    body = await Body.of(request, AppendOptions)
+    assert isinstance(body.options, AppendOptions)
+    with Workload(request) as work:
+        name, skips_unknown = request.path_params["name"], body.options.unknown_ids == "skip"
+        return await submitting.append(request, work, body, name, skips_unknown)
+
+
+@router.get(
+    "/{name}/events",
+    response_class=StreamingResponse,
+    responses={200: {"content": {media: {} for media in MEDIA_TYPES.values()}}, **problems(404)},
+)
+def read_events(name: str, caller: CurrentCaller, query: Annotated[EventsQuery, Query()]) -> Response:
+    """The events in order of arrival, each with its latest label and its first answer."""
+    frames = snapshots.exported(StoredStream(caller.database, name), query)
+    return StreamingResponse(
+        write_batches(frames, query.format),
+        media_type=MEDIA_TYPES[query.format],
+        headers={"Content-Disposition": f'attachment; filename="events.{query.format}"'},
+    )
+
+
+@router.delete("/{name}/events", responses=problems(404))
+def erase_events(name: str, caller: CurrentCaller, entity: Annotated[Entity, Query()]) -> Erased:
+    """Delete one entity's events from the database, and from every server's memory."""
+    erased = deleting.erase(caller.database, name, entity)
+    caller.services.streams.forget_erased()
+    return erased
+
+
+@router.post("/{name}/snapshots", status_code=201, responses=problems(404, 409))
+def create_snapshot(
+    name: str,
+    caller: CurrentCaller,
+    idempotency: Idempotency,
+    response: Response,
+    request: SnapshotRequest = SnapshotRequest(),  # noqa: B008
+) -> Dataset:
+    """Make a dataset of the events whose labels are due, to train on."""
+    scratch_dir = caller.services.settings.scratch_dir
+    staged = partial(snapshots.stage_snapshot, caller.database, name, request, scratch_dir)
+    dataset = idempotency.write(Dataset, staged, request)
+    response.headers["Location"] = f"/v1/datasets/{dataset.id}"
+    return dataset
+
+
+@router.get("/{name}/activity", responses=problems(404))
+def read_activity(name: str, caller: CurrentCaller, query: Annotated[ActivityQuery, Query()]) -> Activity:
+    """The events, alerts and labels of each period."""
+    return periods.activity(StoredStream(caller.database, name), query)

@@ -1,0 +1,137 @@
+"""A stream's events as a table: all of them for a download, or those that are due for a dataset."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from counterpoise.errors import InputError
+from counterpoise.notices import Notice
+from counterpoise.wording import counted
+from counterpoise_service.database.engine import Database
+from counterpoise_service.datasets.schemas import Dataset
+from counterpoise_service.datasets.writing import CHUNK_BYTES, StagedRows
+from counterpoise_service.errors import ConflictError
+from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.streams.events import DTYPES
+from counterpoise_service.predictions.cache import read_model
+from counterpoise_service.streams.features import definition_of
+from counterpoise_service.streams.reading import StoredStream
+from counterpoise_service.streams.schemas import Due, SnapshotRequest
+from counterpoise_service.streams.segments import joined
+from counterpoise_service.streams.store import OpenStream
+
+MOST_MODELS_ASKED = 5
+
+
+@dataclass(frozen=True)
+class DueSpan:
+    """The times of the events whose labels are due."""
+
+    since: float
+    until: float
+    label_delay: float
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, stream: StoredStream, due: Due, model_delay: float | None) -> Self:
+        """The delay is the request's, or else the stream's, or else `model_delay`."""
+        layout, warnings = stream.layout, list[str]()
+        known = [d for d in (due.label_delay, layout.label_delay, model_delay) if d is not None]
+        if not known and layout.unlabelled == "ordinary":
+            message = (
+                "No `label_delay` is known, so even the newest unlabelled events count as "
+                "ordinary. Give one if labels come late."
+            )
+            warnings.append(Notice("stream_delay_unknown", message))
+        delay, (since, until) = known[0] if known else 0.0, layout.bounds(due)
+        now = stream.clock if due.as_of is None else layout.value(due.as_of)
+        # A label that is due to the microsecond must not be lost to rounding.
+        last = now - delay + (2 * math.ulp(now) if math.isfinite(now) else 0)
+        return cls(since, min(until, last), delay, warnings)
+
+
+def as_table(stream: StoredStream, since: float, until: float) -> Iterator[pl.DataFrame]:
+    """The events in parts with one schema. Even when there are none, one part names the columns."""
+    layout = stream.layout
+    empty = pl.DataFrame(schema={name: DTYPES[layout.storage[name]] for name in layout.names})
+    changing = [n for n in layout.names if layout.storage[n] in ("count", "code", "datetime")]
+    for entries in stream.entries(since, until, changing):
+        empty = joined([empty, entries.clear()]).select(layout.names)
+    pending = [empty]
+    for events in stream.events(since, until):
+        if sum(part.estimated_size() for part in pending) > CHUNK_BYTES / 2:
+            yield joined(pending)
+            pending = [empty]
+        pending.append(events.select(layout.names))
+    yield joined(pending)
+
+
+def stage_snapshot(
+    database: Database,
+    name: str,
+    request: SnapshotRequest,
+    scratch_dir: Path,
+    model_delay: float | None = None,
+) -> Callable[[Session], Dataset]:
+    """Read the events whose labels are due, and return what stores them as a dataset.
+
+    Those that stay unlabelled are kept with an empty target, since a history reads them too.
+    """
+    stream, n_missing = StoredStream(database, name), Counter[str]()
+    delay = _models_delay(database, stream) if model_delay is None else model_delay
+    layout, span = stream.layout, DueSpan.of(stream, request, delay)
+    n_rows, schema = 0, pl.Schema()
+
+    def due() -> Iterator[pl.DataFrame]:
+        nonlocal n_rows
+        for frame in map(layout.with_unlabelled, as_table(stream, span.since, span.until)):
+            n_missing.update({cells.name: cells.null_count() for cells in frame})
+            schema.update(frame.schema)
+            n_rows += len(frame)
+            yield frame
+
+    staged, warnings = StagedRows(due(), scratch_dir), span.warnings
+    if not n_rows:
+        raise InputError(f"No event is due: none is `label_delay`, {span.label_delay:g}, old.")
+    if n_unknown := n_missing[layout.target]:
+        message = (
+            f"{counted(n_unknown, 'event')} of {n_rows:,} got no label. If you only ever hear of "
+            "the positives, start the stream with `unlabelled` set to `ordinary`."
+        )
+        warnings = [*warnings, Notice("stream_labels_missing", message, n_rows=n_unknown)]
+    columns = [c.model_copy(update={"n_missing": n_missing[c.name]}) for c in layout.columns]
+    for column in columns:
+        if column.type == "integer" and schema[column.name] != pl.Int64:
+            column.type = "number" if schema[column.name] == pl.Float64 else "category"
+        if column.name == layout.id:
+            column.type = "id"
+
+    def save(session: Session) -> Dataset:
+        if OpenStream(session, stream.key, locked=True).tally.generation != stream.row.generation:
+            raise ConflictError("Events were erased while the snapshot was taken. Try again.")
+        name = request.name or stream.key.name
+        return Dataset.model_validate(staged.save(session, name, "snapshot", columns, warnings))
+
+    return save
+
+
+def _models_delay(database: Database, stream: StoredStream) -> float | None:
+    """The delay of the newest model that answered the stream, or learnt from its dataset."""
+    if stream.layout.label_delay is not None:
+        return None
+    is_related = ModelRow.id.in_(stream.row.models) | (ModelRow.dataset_id == stream.row.dataset_id)
+    with database.read() as session:
+        query = select(ModelRow.id).where(is_related).order_by(ModelRow.created_at.desc())
+        model_ids = session.scalars(query.limit(MOST_MODELS_ASKED)).all()
+    for model_id in model_ids:
+        definition = definition_of(read_model(database, model_id))
+        if definition and definition.label_delay is not None:
+            return definition.label_delay
+    return None

@@ -1,0 +1,94 @@
+"""Work beside the requests: merge small segments, and delete what is older than `keep_for`.
+
+Any process may do it for any stream. Each step is a short transaction under the stream's lock.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import delete, select
+
+from counterpoise_service.api.idempotency import KEPT_FOR, ReceiptRow
+from counterpoise_service.database.engine import Database
+from counterpoise_service.database.rows import utc_now
+from counterpoise_service.streams.deleting import expire
+from counterpoise_service.streams.segments import (
+    SEGMENT_BYTES,
+    SEGMENT_ENTRIES,
+    encoded,
+    joined,
+)
+from counterpoise_service.streams.store import OpenStream, StreamGoneError, StreamKey
+from counterpoise_service.streams.tables import StreamRow
+
+UPKEEP_SECONDS = 1.0
+LEAST_MERGED = 16
+
+
+class Upkeep:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        # By stream: the head when it was last seen to, and the end of the segments that are full.
+        self._done: dict[str, tuple[int, int]] = {}
+
+    def run(self) -> None:
+        """See to the streams that have grown since the last run."""
+        with self._database.read() as session:
+            heads = session.execute(select(StreamRow.id, StreamRow.head)).tuples().all()
+        self._done = {id: self._done.get(id, (-1, 0)) for id, _ in heads}
+        for id, head in heads:
+            seen, settled = self._done[id]
+            if head != seen:
+                with self._database.read() as session:
+                    row = session.get(StreamRow, id)
+                with suppress(StreamGoneError):
+                    self._done[id] = head, self._see_to(StreamKey.of(row), settled) if row else 0
+
+    def _see_to(self, key: StreamKey, settled: int) -> int:
+        expire(self._database, key)
+        with self._database.read() as session:
+            sizes = OpenStream(session, key).segments.sizes(settled)
+        for run, is_full in _runs(sizes):
+            if len(run) >= (2 if is_full else LEAST_MERGED) and not self._merge(key, settled, run):
+                break
+            if not is_full:
+                break
+            settled = run[-1][0]
+        self._expire_receipts(key)
+        return settled
+
+    def _merge(self, key: StreamKey, after: int, run: Sequence[Any]) -> bool:
+        """The work is done outside the lock, and thrown away if the segments have changed."""
+        with self._database.read() as session:
+            found = islice(OpenStream(session, key).segments.whole(after), len(run))
+            merged = list(encoded(joined(entries for _, entries in found)))
+        with self._database.write() as session:
+            segments = OpenStream(session, key, locked=True).segments
+            if is_unchanged := segments.sizes(after, run[-1][0]) == run:
+                segments.delete(after + 1, run[-1][0])
+                for segment in merged:
+                    segments.insert(segment)
+        return is_unchanged
+
+    def _expire_receipts(self, key: StreamKey) -> None:
+        """Other writes do this as they go, which a commit of events has no time for."""
+        expired = ReceiptRow.created_at < utc_now() - KEPT_FOR
+        database = self._database.of(key.project)
+        with database.read() as session:
+            if session.scalar(select(ReceiptRow.key).where(expired).limit(1)) is None:
+                return
+        with database.write() as session:
+            session.execute(delete(ReceiptRow).where(expired).execution_options(synchronize_session=False))
+
+
+def _runs(sizes: Sequence[Any]) -> Iterator[tuple[Sequence[Any], bool]]:
+    """Consecutive segments that together make one, and whether that one is full."""
+    start = n_entries = n_bytes = 0
+    for end, (_, entries, size) in enumerate(sizes, 1):
+        n_entries, n_bytes = n_entries + entries, n_bytes + size
+        if n_entries >= SEGMENT_ENTRIES or n_bytes >= SEGMENT_BYTES:
+            yield sizes[start:end], True
+            start, n_entries, n_bytes = end, 0, 0
+    yield sizes[start:], False
