@@ -24,6 +24,8 @@ MODEL, REFERENCE, REPLY = (OWN_PREFIX + name for name in ("model", "reference", 
 DECISION, IS_FLAGGED = OWN_PREFIX + "decision", OWN_PREFIX + "flagged"
 # The result of `score_matrix`, and the figures of the reply.
 SCORES, FIGURES = OWN_PREFIX + "scores", OWN_PREFIX + "figures"
+# The one figure that says most: the positive class's probability, or the value.
+SCORE = OWN_PREFIX + "score"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Scorer:
             pl.Series(REPLY, replies, pl.String),
             pl.Series(DECISION, answers.codes.astype(np.int16)),
             pl.Series(IS_FLAGGED, answers.codes == positive),
+            pl.Series(SCORE, figures[:, (positive or 0) if answers.model.classes else 0]),
             _lists(SCORES, scores),
             _lists(FIGURES, figures),
         ]

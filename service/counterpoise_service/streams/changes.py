@@ -99,7 +99,12 @@ class Changes:
         labels, is_scoring = events.cells[self.stream.layout.target].to_list(), bool(self.scorer)
         stored = self.stream.ids.find(ids)
         answer_of = self._earlier_answers(stored)
-        added, rows, positions, origins = self._added, self.rows, self.positions, self.event_positions
+        added, rows, positions, origins = (
+            self._added,
+            self.rows,
+            self.positions,
+            self.event_positions,
+        )
         each = zip(ids, events.times.tolist(), labels, events.is_label.tolist(), strict=True)
         for row, (id, moment, label, is_label) in enumerate(each):
             if (summary := stored.get(id) or added.get(id)) is None:
@@ -107,7 +112,9 @@ class Changes:
                     self._skip_unknown(row, id)
                     continue
                 position += 1
-                added[id] = [position, moment, label, position] if is_scoring else [position, moment, label]
+                added[id] = (
+                    [position, moment, label, position] if is_scoring else [position, moment, label]
+                )
                 rows.append(row)
                 origins.append(position)
                 positions.append(position)
@@ -116,7 +123,9 @@ class Changes:
             if not is_label and moment != summary[1]:
                 self.retimed.append(row)
             # A whole event that comes again is a retry, and must not undo a correction.
-            is_relabelled = label is not None and label != summary[2] and (is_label or summary[2] is None)
+            is_relabelled = (
+                label is not None and label != summary[2] and (is_label or summary[2] is None)
+            )
             answer = summary[0] if is_scoring and id in added else answer_of.get(id, 0)
             if is_relabelled:
                 (self.labelled if summary[2] is None else self.corrected).append(row)
@@ -162,7 +171,7 @@ class Changes:
         if (is_ahead := self.events.times > latest).any():
             row = int(is_ahead.argmax())
             raise TableError(
-                f"Row {row + 1}, column {layout.time!r}: {layout.moment(self.events.times[row])} is "
-                f"too far past the stream's newest event, at {layout.moment(tally.newest)}. Check "
-                "its year or its unit."
+                f"Row {row + 1}, column {layout.time!r}: {layout.moment(self.events.times[row])} "
+                f"is too far past the stream's newest event, at {layout.moment(tally.newest)}. "
+                "Check its year or its unit."
             )

@@ -1,4 +1,4 @@
-"""Start a stream from a dataset. It is first encoded onto disk, so that its transaction is short."""
+"""Start a stream from a dataset. It is first encoded onto disk, to keep its transaction short."""
 
 import pickle
 import tempfile
@@ -89,6 +89,7 @@ def _refuse_repeats(layout: Layout, table: Table) -> None:
     if (is_repeat := ~ids.is_first_distinct() & ids.is_not_null()).any():
         row = is_repeat.arg_true()[0]
         raise TableError(
-            f"Rows {(ids == ids[row]).arg_true()[0] + 1} and {row + 1} both have the {cells.name!r} "
-            f"{quoted(ids[row])}. `id` must name a column that is different for every event."
+            f"Rows {(ids == ids[row]).arg_true()[0] + 1} and {row + 1} both have the "
+            f"{cells.name!r} {quoted(ids[row])}. `id` must name a column that is different for "
+            "every event."
         )

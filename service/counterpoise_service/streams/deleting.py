@@ -66,7 +66,9 @@ def expire(database: Database, key: StreamKey) -> None:
             stream = OpenStream(session, key, locked=True)
             last_expired = math.nextafter(stream.kept_from, -math.inf)
             found = stream.segments.whole(until=last_expired, at_once=SEGMENTS_AT_ONCE)
-            _remove_entries(stream, islice(found, SEGMENTS_AT_ONCE), partial(_is_before, last_expired))
+            _remove_entries(
+                stream, islice(found, SEGMENTS_AT_ONCE), partial(_is_before, last_expired)
+            )
 
 
 def _is_before(last: float, entries: pl.DataFrame) -> pl.Series:

@@ -52,7 +52,11 @@ def read_events(
     cells = {}
     for column in layout.columns:
         values = sent.get(column.name)
-        values = pl.Series(column.name, dtype=pl.Null).extend_constant(None, len(rows)) if values is None else values
+        values = (
+            pl.Series(column.name, dtype=pl.Null).extend_constant(None, len(rows))
+            if values is None
+            else values
+        )
         if column.name == layout.target and layout.classes:
             values = _classes(layout, values, first_row)
         cells[column.name] = typed(values, column, layout.storage[column.name], first_row)
@@ -181,7 +185,9 @@ def _series(values: pl.Series | Sequence[Any], column: Column, storage: Storage)
     if isinstance(values, pl.Series):
         return plain(values)
     cells = from_values(column.name, values)
-    is_mixed = cells.dtype == pl.String or (cells.dtype == pl.Float64 and storage in ("code", "text"))
+    is_mixed = cells.dtype == pl.String or (
+        cells.dtype == pl.Float64 and storage in ("code", "text")
+    )
     if not is_mixed or storage == "datetime" or float not in set(map(type, values)):
         return cells
     if storage in ("number", "count") and column.decimal == ",":
@@ -234,7 +240,11 @@ def _times(cells: pl.Series) -> Floats:
 
 def _checked_ids(cells: pl.Series, first_row: int) -> list[str]:
     ids = id_texts(cells)
-    if all(ids) and max(map(len, ids), default=0) <= MAX_ID_LENGTH and not _CONTROL.search("".join(ids)):
+    if (
+        all(ids)
+        and max(map(len, ids), default=0) <= MAX_ID_LENGTH
+        and not _CONTROL.search("".join(ids))
+    ):
         return ids
     for number, id in enumerate(ids, first_row):
         if not id:

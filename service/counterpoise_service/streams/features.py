@@ -1,4 +1,4 @@
-"""Events as a model's features. What a history needs of the past is cached, and rebuilt from SQL."""
+"""Events as a model's features. What a history needs of the past is a cache of the database."""
 
 import math
 import time
@@ -45,7 +45,9 @@ def columns_needed(key: StreamKey, served: Served) -> list[str]:
             f"{title} learnt {model.target!r}, and the stream's labels are {layout.target!r}."
         )
     if absent := [name for name in wanted if name not in found and name != model.target]:
-        raise ConflictError(f"{title} reads {listed(absent, 20)}, which the stream does not record.")
+        raise ConflictError(
+            f"{title} reads {listed(absent, 20)}, which the stream does not record."
+        )
     if definition and layout.keep_for and layout.keep_for < _reach(definition):
         raise ConflictError(
             f"{title} looks back by {_reach(definition):g}, and the stream's `keep_for` is only "
@@ -57,7 +59,9 @@ def columns_needed(key: StreamKey, served: Served) -> list[str]:
 class Window:
     """A history's state for all of a stream's events with times from `since` to `until`."""
 
-    def __init__(self, definition: "Definition", since: float, until: float, generation: int) -> None:
+    def __init__(
+        self, definition: "Definition", since: float, until: float, generation: int
+    ) -> None:
         from counterpoise.history import State
 
         self.definition, self.state = definition, State(definition)
@@ -191,7 +195,9 @@ class Features:
                 window = self._passing = Window(definition, since, until, generation)
             else:
                 self._windows = {id: w for id, w in list(self._windows.items()) if w is not usual}
-                window = Window(definition, _needed(definition, times, slack)[0], math.inf, generation)
+                window = Window(
+                    definition, _needed(definition, times, slack)[0], math.inf, generation
+                )
                 window.slack = slack
         try:
             window.catch_up(stream)

@@ -32,7 +32,8 @@ _STATEMENTS = {
     dialect: {
         "find": text(f"SELECT {_OBJECT[dialect]} FROM stream_ids WHERE {_IS_LISTED[dialect]}"),
         "add": text(
-            add := f"INSERT INTO stream_ids (key, summary) SELECT :prefix || key, value FROM {pairs}"
+            add
+            := f"INSERT INTO stream_ids (key, summary) SELECT :prefix || key, value FROM {pairs}"
         ),
         # Without a WHERE, SQLite takes the ON for that of a join.
         "change": text(

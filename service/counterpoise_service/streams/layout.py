@@ -129,7 +129,9 @@ def _classes(options: StreamOptions, target: Table) -> tuple[list[Label], Label 
     elif is_number and n_distinct > 2:
         # Such numbers may be classes or counts, and the commonest is the ordinary one of either.
         classes, commonest = [], max(groups.values(), key=lambda group: group[0][1])[0][0]
-        ordinary = as_label(commonest) if ordinary is None and labels.dtype.is_integer() else ordinary
+        ordinary = (
+            as_label(commonest) if ordinary is None and labels.dtype.is_integer() else ordinary
+        )
     else:
         found = class_target(target, options.target)
         classes = found.classes

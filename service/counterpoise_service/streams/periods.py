@@ -69,7 +69,9 @@ def activity(stream: StoredStream, query: ActivityQuery) -> Activity:
     ]
     rows = joined(parts).group_by(PERIOD).sum().sort(PERIOD).to_dicts() if parts else []
     listed = [
-        PeriodActivity(start=layout.moment(periods.start(row.pop(PERIOD))), **{"n_positive": None} | row)
+        PeriodActivity(
+            start=layout.moment(periods.start(row.pop(PERIOD))), **{"n_positive": None} | row
+        )
         for row in rows
     ]
     return Activity(period=periods.length, periods=listed)

@@ -33,7 +33,9 @@ class StoredStream:
         since, after = max(since, self.layout.kept_from(self.row.oldest, self.row.newest)), 0
         while after < self.row.head:
             with self._database.read() as session:
-                found = OpenStream(session, self.key).segments.read(after, self.row.head, since, until, columns)
+                found = OpenStream(session, self.key).segments.read(
+                    after, self.row.head, since, until, columns
+                )
                 some = list(islice(found, SEGMENTS_AT_ONCE))
             yield from some
             after = some[-1][POSITION][-1] if len(some) == SEGMENTS_AT_ONCE else self.row.head
@@ -61,7 +63,9 @@ class StoredStream:
             first, last = events[EVENT][0], events[EVENT][-1]
             events = _amended(events, _between(labels, first, last))
             if answers:
-                found = joined([_answers(events, answers, model_id), _between(late_answers, first, last)])
+                found = joined(
+                    [_answers(events, answers, model_id), _between(late_answers, first, last)]
+                )
                 events = events.drop(answers, strict=False).join(
                     found.unique(EVENT, keep="first"),
                     on=EVENT,

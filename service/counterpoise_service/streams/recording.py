@@ -80,7 +80,9 @@ def _repeated(stream: OpenStream, submissions: list[Submission]) -> dict[Submiss
     by_key = {one.idempotency_key: one for one in submissions if one.idempotency_key}
     asked = {"owner": stream.key.project, "keys": list(by_key)}
     outcomes: dict[Submission, Outcome] = {}
-    for key, fingerprint, reply in stream.connection.execute(_FIND_RECEIPTS, asked) if by_key else ():
+    for key, fingerprint, reply in (
+        stream.connection.execute(_FIND_RECEIPTS, asked) if by_key else ()
+    ):
         if (submission := by_key[key]).fingerprint != fingerprint:
             raise InputError("This Idempotency-Key was used for another request. Send a new one.")
         if submission.scorer is None:
@@ -110,7 +112,9 @@ class _Commit:
 
     def write(self) -> Sequence[Outcome]:
         entries, scorer = self._changes.entries(), self._submissions[0].scorer
-        warnings = [self._warnings(*each) for each in zip(self._submissions, self._rows, strict=True)]
+        warnings = [
+            self._warnings(*each) for each in zip(self._submissions, self._rows, strict=True)
+        ]
         outcomes: Sequence[Outcome]
         if scorer is None:
             outcomes = list(map(self._appended, self._rows, warnings))
@@ -167,7 +171,9 @@ class _Commit:
         plain, replies, results = scorer.describe(answers, []), list[str](), {}
         for number, part in enumerate(parts):
             said = [*warnings[number], *noted[number], *of_policy]
-            replies += [scorer.describe(answers, said) if said else plain] * (part.stop - part.start)
+            replies += [scorer.describe(answers, said) if said else plain] * (
+                part.stop - part.start
+            )
             figures = {name: values[part] for name, values in answers.figures.items()}
             own = scoring.Answers(model, answers.codes[part], figures)
             results[number] = ScoringResult(own, policy, said)

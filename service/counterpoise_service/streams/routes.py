@@ -1,19 +1,21 @@
-from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
+from urllib.parse import quote
 
-import polars as pl
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from counterpoise.tables import MEDIA_TYPES, write_batches
+from counterpoise_service.api.bodies import FILE_CONTENT
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.idempotency import Idempotency
+from counterpoise_service.api.options import query_parameters
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.datasets.schemas import Dataset
 from counterpoise_service.predictions.inputs import Body
-from counterpoise_service.predictions.routing import takes_rows
+from counterpoise_service.predictions.routing import path_parameters
+from counterpoise_service.predictions.schemas import Deciding
 from counterpoise_service.predictions.workload import Workload
 from counterpoise_service.schemas import Page, Paging
 from counterpoise_service.streams import deleting, periods, snapshots, submitting
@@ -26,6 +28,7 @@ from counterpoise_service.streams.schemas import (
     AppendOptions,
     Entity,
     Erased,
+    EventRows,
     EventsQuery,
     SnapshotRequest,
     Stream,
@@ -55,32 +58,28 @@ def list_streams(caller: CurrentCaller, paging: Annotated[Paging, Query()]) -> P
         return page(session, newest_first(StreamRow), paging, described)
 
 
-@router.get("/{name}", responses=problems(404))
-def read_stream(name: str, caller: CurrentCaller) -> Stream:
-    """A stream's columns, and how many events and labels it holds."""
-    deleting.expire(caller.database, StoredStream(caller.database, name).key)
-    return described(StoredStream(caller.database, name).row)
-
-
-@router.delete("/{name}", status_code=204, responses=problems(404))
-def delete_stream(name: str, caller: CurrentCaller) -> None:
-    """Delete the stream with its events, labels and answers. Datasets and models are kept."""
-    deleting.delete_stream(caller.database, name)
-    caller.services.streams.forget_erased()
-
-
 @router.post(
     "/{name}/events",
     responses=problems(404),
-    openapi_extra=takes_rows(AppendOptions, "name", EventRows),
+    openapi_extra={
+        "parameters": [
+            *path_parameters("name"),
+            *(p for p in query_parameters(AppendOptions) if p["name"] not in Deciding.model_fields),
+        ],
+        "requestBody": {
+            "required": True,
+            "content": {
+                "application/json": {"schema": EventRows.model_json_schema()},
+                **FILE_CONTENT,
+            },
+        },
+    },
 )
 async def append_events(request: Request) -> Appended:
     """Add events. A row with only the `id` and the target sets or corrects that event's label."""
     body = await Body.of(request, AppendOptions)
-    assert isinstance(body.options, AppendOptions)
     with Workload(request) as work:
-        name, skips_unknown = request.path_params["name"], body.options.unknown_ids == "skip"
-        return await submitting.append(request, work, body, name, skips_unknown)
+        return await submitting.append(request, work, body, request.path_params["name"])
 
 
 @router.get(
@@ -88,7 +87,9 @@ async def append_events(request: Request) -> Appended:
     response_class=StreamingResponse,
     responses={200: {"content": {media: {} for media in MEDIA_TYPES.values()}}, **problems(404)},
 )
-def read_events(name: str, caller: CurrentCaller, query: Annotated[EventsQuery, Query()]) -> Response:
+def read_events(
+    name: str, caller: CurrentCaller, query: Annotated[EventsQuery, Query()]
+) -> Response:
     """The events in order of arrival, each with its latest label and its first answer."""
     frames = snapshots.exported(StoredStream(caller.database, name), query)
     return StreamingResponse(
@@ -123,6 +124,22 @@ def create_snapshot(
 
 
 @router.get("/{name}/activity", responses=problems(404))
-def read_activity(name: str, caller: CurrentCaller, query: Annotated[ActivityQuery, Query()]) -> Activity:
+def read_activity(
+    name: str, caller: CurrentCaller, query: Annotated[ActivityQuery, Query()]
+) -> Activity:
     """The events, alerts and labels of each period."""
     return periods.activity(StoredStream(caller.database, name), query)
+
+
+@router.get("/{name}", responses=problems(404))
+def read_stream(name: str, caller: CurrentCaller) -> Stream:
+    """A stream's columns, and how many events and labels it holds."""
+    deleting.expire(caller.database, StoredStream(caller.database, name).key)
+    return described(StoredStream(caller.database, name).row)
+
+
+@router.delete("/{name}", status_code=204, responses=problems(404))
+def delete_stream(name: str, caller: CurrentCaller) -> None:
+    """Delete the stream with its events, labels and answers. Datasets and models are kept."""
+    deleting.delete_stream(caller.database, name)
+    caller.services.streams.forget_erased()

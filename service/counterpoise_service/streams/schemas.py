@@ -1,13 +1,14 @@
 from datetime import datetime
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
 from counterpoise.notices import Warned, Warnings
 from counterpoise.tables import Column, OutputFormat
 from counterpoise.types import Label, Spec
-from counterpoise_service.datasets.schemas import MAX_NAME_LENGTH, FileOptions
+from counterpoise_service.datasets.schemas import MAX_NAME_LENGTH
 from counterpoise_service.models.schemas import ModelName
+from counterpoise_service.predictions.schemas import PredictOptions
 from counterpoise_service.schemas import PRINTABLE, OnDataset, Resource
 
 # An event's time: a date in UTC, or a number where the column holds numbers.
@@ -72,7 +73,11 @@ class Stream(Resource):
     models: list[str] = Field(description="The ids of the versions that have answered.")
 
 
-class AppendOptions(FileOptions):
+class EventRows(Spec):
+    rows: list[dict[str, Any]] = Field(description="Events, or an `id` and a label for each.")
+
+
+class AppendOptions(PredictOptions):
     unknown_ids: Literal["refuse", "skip"] = Field(
         default="refuse", description="What to do about a label whose event the stream lacks."
     )

@@ -32,7 +32,7 @@ _FOLLOWING = (
 
 
 class Segments:
-    """Reads go by position, so a merge between two statements neither hides nor repeats an entry."""
+    """Reads go by position, so a merge between two statements hides and repeats nothing."""
 
     def __init__(self, connection: Connection, stream_id: str, project: str) -> None:
         self._connection, self._stream_id, self._project = connection, stream_id, project
@@ -59,7 +59,9 @@ class Segments:
                 kept = (name for name in entries.columns if name in columns)
                 entries = entries.select(*dict.fromkeys([POSITION, EVENT, TIME, *kept]))
             positions, times = entries[POSITION].to_numpy(), entries[TIME].to_numpy()
-            is_wanted = (after < positions) & (positions <= head) & (since <= times) & (times <= until)
+            is_wanted = (
+                (after < positions) & (positions <= head) & (since <= times) & (times <= until)
+            )
             if is_wanted.any():
                 yield entries if is_wanted.all() else entries.filter(is_wanted)
             if (after := last) >= head:

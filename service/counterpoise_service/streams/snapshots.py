@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -19,11 +19,12 @@ from counterpoise_service.datasets.schemas import Dataset
 from counterpoise_service.datasets.writing import CHUNK_BYTES, StagedRows
 from counterpoise_service.errors import ConflictError
 from counterpoise_service.models.tables import ModelRow
-from counterpoise_service.streams.events import DTYPES
 from counterpoise_service.predictions.cache import read_model
+from counterpoise_service.streams.answers import IS_FLAGGED, MODEL, SCORE
+from counterpoise_service.streams.events import DTYPES
 from counterpoise_service.streams.features import definition_of
 from counterpoise_service.streams.reading import StoredStream
-from counterpoise_service.streams.schemas import Due, SnapshotRequest
+from counterpoise_service.streams.schemas import Due, EventsQuery, SnapshotRequest
 from counterpoise_service.streams.segments import joined
 from counterpoise_service.streams.store import OpenStream
 
@@ -57,19 +58,37 @@ class DueSpan:
         return cls(since, min(until, last), delay, warnings)
 
 
-def as_table(stream: StoredStream, since: float, until: float) -> Iterator[pl.DataFrame]:
+def exported(stream: StoredStream, query: EventsQuery) -> Iterator[pl.DataFrame]:
+    """The bounds are checked now, before a reply has begun."""
+    answers = {MODEL: pl.String(), SCORE: pl.Float64(), IS_FLAGGED: pl.Boolean()}
+    frames = as_table(stream, *stream.layout.bounds(query), answers)
+
+    def first(n_left: int) -> Iterator[pl.DataFrame]:
+        for frame in frames:
+            yield frame.head(n_left)
+            if (n_left := n_left - len(frame)) <= 0:
+                return
+
+    return frames if query.limit is None else first(query.limit)
+
+
+def as_table(
+    stream: StoredStream, since: float, until: float, answers: Mapping[str, pl.DataType] = {}
+) -> Iterator[pl.DataFrame]:
     """The events in parts with one schema. Even when there are none, one part names the columns."""
     layout = stream.layout
-    empty = pl.DataFrame(schema={name: DTYPES[layout.storage[name]] for name in layout.names})
+    empty = pl.DataFrame(
+        schema={name: DTYPES[layout.storage[name]] for name in layout.names} | dict(answers)
+    )
     changing = [n for n in layout.names if layout.storage[n] in ("count", "code", "datetime")]
     for entries in stream.entries(since, until, changing):
-        empty = joined([empty, entries.clear()]).select(layout.names)
+        empty = joined([empty, entries.clear()]).select(empty.columns)
     pending = [empty]
-    for events in stream.events(since, until):
+    for events in stream.events(since, until, answers=answers):
         if sum(part.estimated_size() for part in pending) > CHUNK_BYTES / 2:
             yield joined(pending)
             pending = [empty]
-        pending.append(events.select(layout.names))
+        pending.append(events.select(empty.columns))
     yield joined(pending)
 
 

@@ -4,16 +4,16 @@ import hashlib
 import re
 from typing import Any
 
-import polars as pl
 from starlette.requests import Request
 
-from counterpoise.errors import InputError
+from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import open_cells
 from counterpoise_service.predictions.cache import Served
-from counterpoise_service.predictions.inputs import Body, ScoringRequest
+from counterpoise_service.predictions.inputs import Body, ScoringRequest, rows_and_rule
 from counterpoise_service.predictions.parsing import check_rows, parse_json
 from counterpoise_service.predictions.rules import known_policy, policy_of
 from counterpoise_service.predictions.scoring import ScoringResult, score
+from counterpoise_service.predictions.sizes import check_size
 from counterpoise_service.predictions.workload import (
     BRIEF_SECONDS,
     LONG_SECONDS,
@@ -24,7 +24,7 @@ from counterpoise_service.streams.answers import Scorer
 from counterpoise_service.streams.events import shapes_of
 from counterpoise_service.streams.layout import Layout
 from counterpoise_service.streams.recording import Submission
-from counterpoise_service.streams.schemas import Appended
+from counterpoise_service.streams.schemas import Appended, AppendOptions
 
 # Longer requests gain nothing from sharing a commit.
 MOST_ROWS_SHARED = 256
@@ -38,6 +38,7 @@ async def score_and_record(
     asked = await _read(request, work, body, name)
     if not len(asked.rows):
         return await score(work, served, asked)
+    check_size(len(asked.rows), served.model, body.settings)
     if (policy := known_policy(served, asked.rule, asked.level)) is None:
         policy = await work.run(BRIEF_SECONDS, policy_of, served, asked.rule, asked.level)
     scorer = Scorer(served, request.path_params["model"], policy)
@@ -46,9 +47,13 @@ async def score_and_record(
     return await _submit(request, name, submission)
 
 
-async def append(request: Request, work: Workload, body: Body, name: str, skips_unknown: bool) -> Appended:
-    asked = await _read(request, work, body, name)
-    if asked.rule is not None:
+async def append(request: Request, work: Workload, body: Body, name: str) -> Appended:
+    assert isinstance(body.options, AppendOptions)
+    asked, skips_unknown = (
+        await _read(request, work, body, name),
+        body.options.unknown_ids == "skip",
+    )
+    if asked.rule is not None or asked.level is not None:
         raise InputError("Events that are only appended take no `decision`.")
     submission = _submission(request, body, asked, skips_unknown)
     submission.skips_unknown = skips_unknown
@@ -61,13 +66,37 @@ async def _read(request: Request, work: Workload, body: Body, name: str) -> Scor
     # A file's spelling is judged against the columns, so those must be the present stream's.
     recorder = await (streams.get if body.is_json else streams.look_up)(caller.project, name)
     seconds = seconds if body.is_json else max(seconds, 2 * LONG_SECONDS)
-    return await work.run(seconds, body.read_all, recorder.key.layout.columns)
+    return await work.run(seconds, _rows, body, recorder.key.layout)
+
+
+def _rows(body: Body, layout: Layout) -> ScoringRequest:
+    settings = body.settings
+    most = min(settings.max_request_rows, settings.max_request_cells // len(layout.columns))
+    if body.is_json:
+        rows, rule = rows_and_rule(parse_json(body.content, settings.max_request_rows))
+        asked = ScoringRequest.under(rows, body.options, rule)
+    else:
+        # Read as numbers, long codes would lose their last digits.
+        columns = [column for column in layout.columns if layout.storage[column.name] != "code"]
+        limits = settings.table_limits(settings.max_body_bytes)
+        with open_cells(body.content, body.options, limits, columns) as cells:
+            asked = ScoringRequest.under(cells.collect(most), body.options)
+            asked.warnings = cells.warnings
+    check_rows(len(asked.rows), settings.max_request_rows)
+    if len(asked.rows) > most:
+        raise LimitError(
+            f"A stream of {len(layout.columns):,} columns takes up to {most:,} rows a request. "
+            "Send fewer at a time, or raise COUNTERPOISE_MAX_REQUEST_CELLS on the server."
+        )
+    return asked
 
 
 def _submission(request: Request, body: Body, asked: ScoringRequest, kind: object) -> Submission:
     rows = asked.rows
     is_shared = isinstance(rows, list) and 0 < len(rows) <= MOST_ROWS_SHARED
-    submission = Submission(rows, (kind, shapes_of(rows)) if is_shared else object(), warnings=asked.warnings)
+    submission = Submission(
+        rows, (kind, shapes_of(rows)) if is_shared else object(), warnings=asked.warnings
+    )
     for name, value in request.scope["headers"]:
         if name == b"idempotency-key":
             if not _KEY.fullmatch(key := value.decode("latin-1")):

@@ -80,7 +80,9 @@ class Upkeep:
             if session.scalar(select(ReceiptRow.key).where(expired).limit(1)) is None:
                 return
         with database.write() as session:
-            session.execute(delete(ReceiptRow).where(expired).execution_options(synchronize_session=False))
+            session.execute(
+                delete(ReceiptRow).where(expired).execution_options(synchronize_session=False)
+            )
 
 
 def _runs(sizes: Sequence[Any]) -> Iterator[tuple[Sequence[Any], bool]]:
