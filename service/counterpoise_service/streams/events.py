@@ -61,7 +61,7 @@ def read_events(
             values = _classes(layout, values, first_row)
         cells[column.name] = typed(values, column, layout.storage[column.name], first_row)
     frame = pl.DataFrame(list(cells.values()))
-    times = _times(cells[layout.time])
+    times = _times(cells[layout.time], layout.column(layout.time))
     is_label = ~np.isfinite(times)
     if is_label.any() and needed is None and layout.id:
         others = frame.drop(layout.id, layout.target)
@@ -96,10 +96,11 @@ def typed(
         return without_codes(whole, column.missing)
     if storage in ("text", "code"):
         return cells.cast(pl.String)
-    kind: ValueType = "number" if storage in ("number", "count") else storage  # type: ignore[assignment]
-    parsed, bad = parse(cells, kind, column)
+    parsed, bad = parse(cells, _VALUE_TYPES[storage], column)
     if bad:
-        raise TableError(complaints(cells, bad[:1], kind, first_row)[bad[0]])
+        raise TableError(complaints(cells, bad[:1], _VALUE_TYPES[storage], first_row)[bad[0]])
+    if storage == "zoned":
+        return cells.cast(pl.String).set(parsed.is_null(), None)
     if storage == "count" and (whole := _integers(parsed)) is not None:
         return whole
     return parsed.cast(DTYPES[storage]) if storage == "datetime" else parsed
@@ -119,7 +120,15 @@ DTYPES: dict[Storage, pl.DataType] = {
     "code": pl.Int64(),
     "boolean": pl.Boolean(),
     "datetime": pl.Datetime("us"),
+    "zoned": pl.String(),
     "text": pl.String(),
+}
+_VALUE_TYPES: dict[Storage, ValueType] = {
+    "number": "number",
+    "count": "number",
+    "boolean": "boolean",
+    "datetime": "datetime",
+    "zoned": "datetime",
 }
 
 
@@ -233,7 +242,9 @@ def _classes(layout: Layout, values: pl.Series | Sequence[Any], first_row: int) 
     return [labels[text] for text in texts]
 
 
-def _times(cells: pl.Series) -> Floats:
+def _times(cells: pl.Series, column: Column) -> Floats:
+    if cells.dtype == pl.String:
+        cells = parse(cells, "datetime", column)[0].cast(DTYPES["datetime"])
     values = cells.to_physical().to_numpy()
     return values / (_MICROSECONDS_A_DAY if cells.dtype == pl.Datetime else 1.0)
 

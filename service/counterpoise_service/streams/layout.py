@@ -16,7 +16,8 @@ from counterpoise.types import Label
 from counterpoise_service.streams.schemas import Moment, Span, StreamOptions
 
 # How a column's cells are stored. A `count` may later have a fraction, and a `code` be a word.
-Storage: TypeAlias = Literal["number", "count", "code", "boolean", "datetime", "text"]
+# `zoned` dates stay text, so that their local hours survive.
+Storage: TypeAlias = Literal["number", "count", "code", "boolean", "datetime", "zoned", "text"]
 
 OWN_PREFIX = "stream:"
 EPOCH, DAY = datetime(1970, 1, 1, tzinfo=UTC), timedelta(days=1)
@@ -42,7 +43,7 @@ class Layout(StreamOptions):
         if first_rows.column(options.time).type not in ("datetime", "number", "integer", "id"):
             raise InputError(f"The column {options.time!r} holds neither dates nor numbers.")
         storage = {c.name: _storage(c, first_rows.frame[c.name]) for c in first_rows.columns}
-        if storage[options.time] not in ("datetime", "count"):
+        if storage[options.time] not in ("datetime", "zoned", "count"):
             storage[options.time] = "number"
         if options.id is not None and storage[options.id] != "text":
             is_whole = first_rows.frame[options.id].dtype.is_integer()
@@ -64,7 +65,7 @@ class Layout(StreamOptions):
 
     @property
     def is_dated(self) -> bool:
-        return self.storage[self.time] == "datetime"
+        return self.storage[self.time] in ("datetime", "zoned")
 
     def column(self, name: str) -> Column:
         if name not in self.storage:
@@ -110,7 +111,7 @@ class Layout(StreamOptions):
 
 def _storage(column: Column, cells: pl.Series) -> Storage:
     if column.type == "datetime":
-        return "datetime"
+        return "zoned" if cells.dtype == pl.String else "datetime"
     if column.type == "boolean":
         return "boolean"
     if cells.dtype.is_integer():

@@ -80,7 +80,7 @@ def as_table(
     empty = pl.DataFrame(
         schema={name: DTYPES[layout.storage[name]] for name in layout.names} | dict(answers)
     )
-    changing = [n for n in layout.names if layout.storage[n] in ("count", "code", "datetime")]
+    changing = [n for n in layout.names if layout.storage[n] in ("count", "code")]
     for entries in stream.entries(since, until, changing):
         empty = joined([empty, entries.clear()]).select(empty.columns)
     pending = [empty]
