@@ -14,13 +14,15 @@ const METRICS = {
   mcc: ["MCC", "The correlation of true and predicted labels"],
   brier: ["Brier score", "The squared error of the probabilities; lower is better"],
   log_loss: ["Log loss", "The surprise at the true labels; lower is better"],
-  sera: ["SERA", "Squared error, weighted towards rare values; lower is better"],
+  sera: ["SERA", "The extreme values' squared error, weighted towards rare values; lower is better"],
   rmse: ["RMSE", "The root mean squared error"],
   mae: ["MAE", "The mean absolute error"],
+  total_ratio: ["Total ratio", "The predicted total over the true one; 1 is right"],
   rare_rmse: ["RMSE on rare values", "The error where it matters most"],
   ordinary_rmse: ["RMSE on ordinary values", "The error elsewhere"],
   coverage: ["Interval coverage", "Values inside their interval"],
   rare_coverage: ["Coverage of rare values", "Rare values inside their interval"],
+  interval_score: ["Interval score", "The intervals' width, plus a price for values outside; lower is better"],
   alert_precision: ["Alert precision", "Alerts that are right"],
   alert_recall: ["Alert recall", "Values past the level that raise an alert"],
   alert_average_precision: ["Alert average precision", "How well values past the level are ranked"],
@@ -37,7 +39,7 @@ const RANKING_METRICS = {
   classification: [
     "average_precision", "roc_auc", "f1", "g_mean", "balanced_accuracy", "mcc", "brier", "log_loss",
   ],
-  regression: ["sera", "rmse", "mae"],
+  regression: ["rmse", "sera", "mae"],
 };
 
 export const metricName = (name) => METRICS[name]?.[0] ?? words(name);
@@ -46,14 +48,13 @@ export const metricMeaning = (name, task) =>
   (task === "regression" && MEANINGS_FOR_VALUES[name]) || METRICS[name]?.[1];
 
 /** An error can be of any size, and the rest are scores from about 0 to 1. */
-export const metricFormat = (name) => (/sera|rmse|mae|brier|log_loss/.test(name) ? number : fixed);
+export const metricFormat = (name) => (/sera|rmse|mae|interval_score|brier|log_loss/.test(name) ? number : fixed);
 
 export function interval(name, { low, high }) {
   const format = metricFormat(name);
   return low == null ? null : `${format(low)} to ${format(high)}`;
 }
 
-export function metricSchema(task) {
-  const names = RANKING_METRICS[task];
-  return { title: "Metric", enum: names, default: names[0], nameOf: metricName };
+export function metricSchema(task, usual = RANKING_METRICS[task][0]) {
+  return { title: "Metric", enum: RANKING_METRICS[task], default: usual, nameOf: metricName };
 }
