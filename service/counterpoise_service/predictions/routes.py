@@ -12,7 +12,7 @@ from counterpoise_service.predictions.schemas import Prediction, PredictOptions
 from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
 from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
 
-PLURALS = {"value": "values", "alert": "alerts"}
+PLURALS = {"value": "values", "alert": "alerts", "extreme_value": "extreme_values"}
 
 router = APIRouter(tags=["predictions"], route_class=PlainRoute)
 
