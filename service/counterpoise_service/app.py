@@ -41,6 +41,8 @@ from counterpoise_service.registry import aliases, transfer
 from counterpoise_service.resamplings import routes as resamplings
 from counterpoise_service.samples import routes as samples
 from counterpoise_service.settings import Settings
+from counterpoise_service.streams import routes as streams
+from counterpoise_service.streams.recorder import Recorders
 from counterpoise_service.web.routes import serve_pages
 
 log = logging.getLogger(__name__)
@@ -57,6 +59,7 @@ ROUTERS = (
     aliases.router,
     transfer.router,
     monitoring.router,
+    streams.router,
     batches.router,
     resamplings.router,
     outliers.router,
@@ -76,16 +79,15 @@ def create_app(
     owner_of: str | None = None,
 ) -> FastAPI:
     """With `owner_of`, every caller is that project's admin: only for a private socket."""
-    services = Services(
-        settings, database, ModelCache(database, settings), Keyring(database), on_queued
-    )
+    caches = ModelCache(database, settings), Keyring(database)
+    services = Services(settings, database, *caches, on_queued, Recorders(database))
     owner = Caller(owner_of, services, "admin") if owner_of else None
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         if settings.warm_up:
             Thread(target=import_kinds, name="warm-up", daemon=True).start()
-        with services.watching():
+        with services.watching(), services.streams.kept_up():
             if not (owner or services.keys.is_in_use or is_loopback(settings.host)):
                 log.warning(NO_KEY_YET)
             yield

@@ -19,7 +19,7 @@ from counterpoise_service.settings import Settings
 
 # Bodies sent here go to disk; all others are held in memory.
 UPLOAD_PATHS = {"/v1/datasets"}
-ROWS_OR_MODEL = ("/predict", "/invocations", "/infer", "/drift", "/labels", "/import")
+ROWS_OR_MODEL = ("/predict", "/invocations", "/infer", "/drift", "/labels", "/import", "/events")
 MAX_FIELDS = 32
 
 _BINARY = {"type": "string", "format": "binary"}

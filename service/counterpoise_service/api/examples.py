@@ -25,9 +25,10 @@ PATH_VALUES = {
     "alias": "production",
     "version": "1",
     "sample": "payments",
+    "name": "customers",
 }
 # For every route with such a parameter. Waiting lets each example use what the last one made.
-QUERY_VALUES = {"name": "churn", "wait": 120}
+QUERY_VALUES = {"name": "churn", "wait": 120, "column": ["plan"], "value": "family"}
 TENSORS = [
     {"name": name, "shape": [1], "datatype": "BYTES" if name == "plan" else "FP64", "data": [value]}
     for name, value in ROWS[0].items()
@@ -55,6 +56,9 @@ BODIES: dict[str, Any] = {
     "set_alias": {"version": 1},
     "import_model": "churn.model",
     "check_drift": {"rows": ROWS},
+    "create_stream": {**ON_CHURN, "name": "customers", "time": "months"},
+    "append_events": {"rows": ROWS},
+    "create_snapshot": {"label_delay": 3},
     "post_labels": TABLE,
     "refit": {"what": "threshold", "decision": {"rule": "f_beta", "beta": 2}},
 }

@@ -69,7 +69,9 @@ def _add_examples(operation: dict[str, Any], method: str, path: str) -> None:
         elif name in QUERY_VALUES:
             parameter["example"] = query[name] = QUERY_VALUES[name]
     url = EXAMPLE_SERVER + path.format_map(PATH_VALUES)
-    command = f"curl -X {method.upper()} " + (f"'{url}?{urlencode(query)}'" if query else url)
+    command = f"curl -X {method.upper()} " + (
+        f"'{url}?{urlencode(query, doseq=True)}'" if query else url
+    )
     if "requestBody" in operation:
         body, taken = BODIES[operation["operationId"]], operation["requestBody"]["content"]
         media_type = "text/csv" if body is TABLE else next(iter(taken))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Event, Thread
+from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -13,6 +14,9 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.predictions.cache import ModelCache
 from counterpoise_service.predictions.workload import Queues
 from counterpoise_service.settings import Settings
+
+if TYPE_CHECKING:
+    from counterpoise_service.streams.recorder import Recorders
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +31,7 @@ class Services:
     keys: Keyring
     # Hears the id of each new job, so that a runner in this process need not wait for its poll.
     on_queued: Callable[[str], None]
+    streams: "Recorders"
     queues: Queues = field(default_factory=Queues)
 
     @contextmanager

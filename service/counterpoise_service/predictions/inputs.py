@@ -91,7 +91,7 @@ class Body:
     ) -> ScoringRequest:
         """The rows, read in the calling thread. A file may unpack to `max_bytes`."""
         if self.is_json:
-            rows, rule = _rows_and_rule(self.json(model, keeps_others))
+            rows, rule = rows_and_rule(self.json(model, keeps_others))
             check_size(len(rows), model, self.settings)
             return ScoringRequest.under(rows, self.options, rule)
         # The rows are held in memory, so a compressed body has the same limit once unpacked.
@@ -128,7 +128,7 @@ def _is_json(stated: str, content: bytes) -> bool:
     return is_object and not _NEXT_LINE.search(content, 0, _PREVIEW_BYTES)
 
 
-def _rows_and_rule(given: Any) -> tuple[RequestRows, dict[str, Any] | None]:
+def rows_and_rule(given: Any) -> tuple[RequestRows, dict[str, Any] | None]:
     if isinstance(given, list | pl.DataFrame):
         return given, None
     if not isinstance(given, dict) or not isinstance(given.get("rows"), list | pl.DataFrame):

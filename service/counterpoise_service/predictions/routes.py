@@ -8,9 +8,10 @@ from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.inputs import Body, read_rows
 from counterpoise_service.predictions.replies import JsonReply, in_pieces
 from counterpoise_service.predictions.routing import PlainRoute, takes_rows
-from counterpoise_service.predictions.schemas import Prediction, PredictOptions
+from counterpoise_service.predictions.schemas import Prediction, PredictOptions, RecordingOptions
 from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
 from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
+from counterpoise_service.streams.submitting import score_and_record
 
 PLURALS = {"value": "values", "alert": "alerts", "extreme_value": "extreme_values"}
 
@@ -21,14 +22,17 @@ router = APIRouter(tags=["predictions"], route_class=PlainRoute)
     "/v1/models/{model}/predict",
     response_model=Prediction,
     responses=problems(404, 409),
-    openapi_extra=takes_rows(PredictOptions),
+    openapi_extra=takes_rows(RecordingOptions),
 )
 async def predict(request: Request) -> Response:
     """Score JSON rows, or a CSV, Parquet or Arrow body."""
-    served, body = await served_model(request), await Body.of(request)
+    kind = RecordingOptions if request.scope["query_string"] else PredictOptions
+    served, body = await served_model(request), await Body.of(request, kind)
     with Workload(request) as work:
-        asked = await read_rows(work, body, served.model)
-        result = await score(work, served, asked)
+        if isinstance(body.options, RecordingOptions) and body.options.stream is not None:
+            result = await score_and_record(request, work, served, body, body.options.stream)
+        else:
+            result = await score(work, served, await read_rows(work, body, served.model))
         return await work.run(result.writing_seconds, _prediction, served, result)
 
 
@@ -42,6 +46,7 @@ def _prediction(served: Served, result: ScoringResult) -> Response:
         reply |= {PLURALS.get(name, name): column for name, column in figures.items()}
         if result.policy and (outlook := result.policy.outlook):
             reply |= {"level": outlook.level, "side": outlook.side}
+    reply |= result.recorded or {}
     reply["warnings"] = result.warnings
     reply["warning_details"] = details_of(result.warnings)
     return JsonReply(reply if result.writing_seconds < BRIEF_SECONDS else in_pieces(reply))

@@ -5,7 +5,7 @@ A route reads its body, calls `score` and writes the reply, all under one `Workl
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from starlette.concurrency import run_in_threadpool
@@ -34,6 +34,8 @@ class ScoringResult:
     answers: "Answers"
     policy: "Policy | None"
     warnings: list[str]
+    # Where a stream repeats an earlier answer: that reply's own `model`, `threshold` and the like.
+    recorded: dict[str, Any] | None = None
 
     @property
     def threshold(self) -> float | None:
