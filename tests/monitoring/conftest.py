@@ -4,6 +4,8 @@ import pytest
 
 from counterpoise import train
 
+LINEAR = {"learner": {"name": "linear"}}
+
 
 def draw(n_rows, seed, offset=0.0):
     """Rows with a known chance of being rare, whose log-odds `offset` moves."""
@@ -26,7 +28,7 @@ def draw(n_rows, seed, offset=0.0):
 
 def fitted(target):
     rows = draw(6000, 0).select("a", "b", "shop", target)
-    return train(rows, target, pipeline={"learner": {"name": "linear"}}).model
+    return train(rows, target, pipeline=LINEAR).model
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,13 @@
-from .drift import DriftHistogram, check_drift, with_reference
+from .drift import DriftCounts, check_drift
 from .outcomes import Outcomes
 from .performance import measure_performance
+from .reference import with_reference, with_training_summary
 from .refitting import refit_calibration, refit_threshold
 from .results import Drift, Performance
 
 __all__ = [
     "Drift",
-    "DriftHistogram",
+    "DriftCounts",
     "Outcomes",
     "Performance",
     "check_drift",
@@ -14,4 +15,5 @@ __all__ = [
     "refit_calibration",
     "refit_threshold",
     "with_reference",
+    "with_training_summary",
 ]

@@ -1,213 +1,315 @@
-"""Whether new rows look like the training rows: column by column, and in their rare share."""
+"""Whether new rows look like the training rows: column by column, and in what the model says."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, model_validator
+import polars as pl
 
-from counterpoise.decision.estimates import Estimate, Z
-from counterpoise.monitoring.events import as_classes, chances_of, policy_of
-from counterpoise.monitoring.results import ColumnDrift, Drift, RareShare
-from counterpoise.scoring import Model
-from counterpoise.scoring.storage.archive import damage_reported
-from counterpoise.tables.features.fields import DateField, NumberField
-from counterpoise.tables.table import listed
-from counterpoise.types import Floats, Matrix
+from counterpoise.decision.estimates import Estimate
+from counterpoise.decision.statistics import Z
+from counterpoise.monitoring.aspects import aspects_of
+from counterpoise.monitoring.cells import unweighted, weight_column, weights_of
+from counterpoise.monitoring.events import chances_of
+from counterpoise.monitoring.expectation import Expectation, Mean, g_statistic, silence
+from counterpoise.monitoring.reference import (
+    LEAST_DAYS,
+    MAX_COLUMNS,
+    SAMPLE_ROWS,
+    Histogram,
+    Reference,
+    WatchedColumn,
+    sample_size,
+)
+from counterpoise.monitoring.results import AlertRate, ColumnDrift, Drift, RareShare
+from counterpoise.notices import Notice
+from counterpoise.scoring import Answers, Model
+from counterpoise.tables import as_frame, match_names
+from counterpoise.tables.table import listed, quoted
+from counterpoise.types import Codes, Floats
+from counterpoise.wording import percent
 
-N_BINS, LEAST_CATEGORY_SHARE = 10, 0.02
-SAMPLE_ROWS, SAMPLE_CELLS = 10_000, 1_000_000
 # A partition of a long file is sampled more thinly, since there are many.
 PARTITION_SAMPLE_ROWS = 1_000
 LEAST_ROWS = 50
 LEAST_PSI, FALSE_ALARMS = 0.1, 0.002
-LEAST_SHARE_FACTOR = 1.25
+# A share, as of gaps, has also drifted if it moves this far and its odds double or halve.
+LEAST_SHARE_CHANGE = 0.01
+LEAST_SHARE_FACTOR, LEAST_ALERT_FACTOR = 1.25, 2
+SURE = -NormalDist().inv_cdf(FALSE_ALARMS / 2)
+
+CHANGES = {
+    "gaps": "gaps",
+    "unseen": "unseen values",
+    "range": "values far out of range",
+    "values": "distribution",
+    "others": "distribution",
+    "hour": "hours",
+    "weekday": "weekdays",
+    "length": "length",
+    "vocabulary": "words",
+    "word": "words",
+}
 
 
-class FeatureHistogram(BaseModel):
-    """One feature in training. `points` are a number's cuts, or the codes of common categories."""
+def check_drift(
+    model: Model, rows: Any, *, scores: Floats | None = None, decided: Codes | None = None
+) -> Drift:
+    """Compare rows with those that the model was trained on.
 
-    feature: int = Field(ge=0)
-    is_category: bool
-    points: list[float]
-    counts: list[int] = Field(default_factory=list)
+    Parameters
+    ----------
+    rows : a frame, a dict of columns or a list of dicts
+    scores : ndarray of shape (rows, scores), optional
+        What `score_matrix` gave when the rows were answered. By default they are scored now.
+    decided : ndarray of shape (rows,), optional
+        The class codes that they were given then.
 
-    def count(self, values: Floats) -> Floats:
-        """The last bin is for gaps. Rare categories join it, as some are always unseen."""
-        if self.is_category:
-            found = (values == np.array(self.points)[:, None]).sum(axis=1)
-        else:
-            ordered = np.sort(values)
-            found = np.diff(np.searchsorted(ordered, [*self.points, np.inf], "right"), prepend=0)
-        return np.append(found, len(values) - found.sum()).astype(float)
-
-
-class Reference(BaseModel):
-    """The training rows in outline, as a model's `extras` hold them."""
-
-    version: Literal[1] = 1
-    bins: list[FeatureHistogram]
-
-    @classmethod
-    def of(cls, model: Model) -> Self:
-        with damage_reported():
-            reference = cls.model_validate(model.extras.get("reference", {"bins": []}))
-            if any(bins.feature >= model.encoder.n_plain for bins in reference.bins):
-                raise ValueError("its reference names a feature that it lacks")
-            return reference
-
-    @model_validator(mode="after")
-    def _counts_fit_the_bins(self) -> Self:
-        for bins in self.bins:
-            if len(bins.counts) != len(bins.count(np.zeros(0))) or not any(bins.counts):
-                raise ValueError("the counts do not fit the bins")
-        return self
-
-
-def with_reference(model: Model, X: Matrix) -> Model:
-    """The model with an outline of its encoded training rows. Dates and text are left out."""
-    sample, encoder, outlined = _sample(model, X, SAMPLE_ROWS), model.encoder, []
-    for feature, values in enumerate(sample.T):
-        field, known = encoder.plain_fields[encoder.sources[feature]], values[~np.isnan(values)]
-        if isinstance(field, DateField):
-            continue
-        is_category = not isinstance(field, NumberField)
-        if is_category:
-            codes, counts = np.unique(known, return_counts=True)
-            points = codes[counts >= LEAST_CATEGORY_SHARE * len(values)]
-        else:
-            points = np.unique(
-                np.sort(known)[np.arange(1, N_BINS)[: len(known)] * len(known) // N_BINS]
-            )
-        bins = FeatureHistogram(feature=feature, is_category=is_category, points=points.tolist())
-        bins.counts = bins.count(values).astype(int).tolist()
-        outlined.append(bins)
-    reference = Reference(bins=outlined).model_dump()
-    return replace(model, extras=model.extras | {"reference": reference})
+    Examples
+    --------
+    >>> check_drift(model, todays_rows).findings  # doctest: +SKIP
+    ["Columns that have drifted since training: 'postcode' (unseen values)."]
+    """
+    rows = rows if isinstance(rows, list) else as_frame(rows)
+    if scores is None:
+        scores = model.score_matrix(model.encode(rows).X)
+    if decided is None:
+        decided = Answers.of(model, scores, model.policy).codes
+    reference = Reference.of(model)
+    counts = DriftCounts.take(model, reference, as_frame(rows), scores, decided)
+    return counts.drift(model, reference)
 
 
 @dataclass(frozen=True)
-class DriftHistogram:
-    """Counts of some rows, which add up over the partitions of a file.
+class DriftCounts:
+    """Sums over some rows, which add up over the partitions of a file.
 
-    `counts` stand for all the rows, and come from `n_sampled` of them. `moments` are the sums of
-    the positive class's probability and of its square.
+    `histograms` holds, for each column and histogram of the reference, the weight in each bin and
+    then the sum of the squared weights. `sums` are those of the weights, of their squares, and of
+    the weights times the positive class's probability, its square, and being flagged.
     """
 
     n_rows: int
-    n_sampled: int
-    counts: list[Floats]
-    moments: Floats
+    n_flagged: int
+    is_weighted: bool
+    histograms: dict[str, list[Floats]]
+    days: dict[str, set[float]]
+    sums: Floats
 
     @classmethod
     def take(
-        cls, model: Model, reference: Reference, X: Matrix, scores: Floats, n_sampled: int
+        cls,
+        model: Model,
+        reference: Reference,
+        frame: pl.DataFrame,
+        scores: Floats,
+        decided: Codes,
+        most_rows: int = SAMPLE_ROWS,
     ) -> Self:
-        sample = _sample(model, X, n_sampled)
-        weight = len(scores) / max(len(sample), 1)
-        counts = [weight * bins.count(sample[:, bins.feature]) for bins in reference.bins]
-        chances = (
-            chances_of(model, scores)[:, model.policy.positive] if model.policy else np.zeros(0)
-        )
-        return cls(len(scores), len(sample), counts, np.array([chances.sum(), (chances**2).sum()]))
+        given, n_rows = weights_of(model, frame), frame.height
+        weights = np.ones(n_rows) if given is None else np.nan_to_num(given)
+        columns = {column.name: column for column in model.columns}
+        found = match_names([column.name for column in reference.columns], frame.columns)
+        order = np.random.default_rng(0).choice(n_rows, min(n_rows, most_rows), replace=False)
+        histograms, days = {}, {}
+        for watched in (column for column in reference.columns if column.name in found):
+            column = columns[watched.name]
+            rows = order[: sample_size(len(found), column.holds == "text")]
+            aspects = aspects_of(model, column, frame[found[column.name]][rows], watched.words)
+            sampled = weights[rows] * n_rows / max(len(rows), 1)
+            histograms[column.name] = [_sums(h, aspects, sampled) for h in watched.histograms]
+            if column.holds == "datetime":
+                days[column.name] = set(np.floor(aspects["values"][aspects["gaps"] == 0]).tolist())
+        sums, is_flagged = np.zeros(5), np.zeros(n_rows, dtype=bool)
+        if (policy := model.policy) is not None:
+            chances = policy.adjust(chances_of(model, scores))[:, policy.positive]
+            is_flagged = decided == policy.positive
+            sums = np.array([np.ones(n_rows), weights, chances, chances**2, is_flagged]) @ weights
+        return cls(n_rows, int(is_flagged.sum()), given is not None, histograms, days, sums)
 
-    def __add__(self, other: "DriftHistogram") -> "DriftHistogram":
-        return DriftHistogram(
+    def __add__(self, other: "DriftCounts") -> "DriftCounts":
+        return DriftCounts(
             self.n_rows + other.n_rows,
-            self.n_sampled + other.n_sampled,
-            [mine + theirs for mine, theirs in zip(self.counts, other.counts, strict=True)],
-            self.moments + other.moments,
+            self.n_flagged + other.n_flagged,
+            self.is_weighted,
+            {
+                name: [a + b for a, b in zip(mine, other.histograms[name], strict=True)]
+                for name, mine in self.histograms.items()
+            },
+            {name: mine | other.days[name] for name, mine in self.days.items()},
+            self.sums + other.sums,
         )
 
     def drift(self, model: Model, reference: Reference) -> Drift:
         drift = Drift(n_rows=self.n_rows, columns=[], rare_share=None, findings=[], warnings=[])
         if self.n_rows < LEAST_ROWS:
-            drift.warnings.append(f"It takes {LEAST_ROWS} rows to tell drift from chance.")
+            few = f"It takes {LEAST_ROWS} rows to tell drift from chance."
+            drift.warnings.append(Notice("drift_few_rows", few, least=LEAST_ROWS))
             return drift
-        if not reference.bins:
-            drift.warnings.append("The model holds no outline of its numbers and categories.")
-        for bins, counts in zip(reference.bins, self.counts, strict=True):
-            now = counts * self.n_sampled / self.n_rows
-            psi, has_drifted = _compare(np.array(bins.counts), now, FALSE_ALARMS / len(self.counts))
-            name = model.encoder.feature_names[bins.feature]
-            drift.columns.append(ColumnDrift(name=name, psi=psi, has_drifted=has_drifted))
-        drift.columns.sort(key=lambda column: -column.psi)
-        if drifted := [column.name for column in drift.columns if column.has_drifted]:
-            drift.findings.append(f"Columns that have drifted since training: {listed(drifted)}.")
-        drift.rare_share = share = _rare_share(model, self)
-        if share is None:
-            drift.warnings.append("The model holds no held-out rows to compare the rare share to.")
-        elif share.has_changed:
-            advice = "Drift may distort this." if drifted else "Consider the rule's `prevalence`."
-            drift.findings.append(
-                f"The rare share seems to be {share.estimate.value:.2%} here, and was "
-                f"{share.training:.2%} in training. {advice}"
-            )
+        strata, level = reference.stratum_weights(model), FALSE_ALARMS / (len(self.histograms) or 1)
+        watched = (column for column in reference.columns if column.name in self.histograms)
+        drift.columns = [self._column(column, strata, level) for column in watched]
+        drift.columns.sort(key=lambda column: (not column.has_drifted, -column.psi))
+        if drifted := [column for column in drift.columns if column.has_drifted]:
+            drift.findings.append(_columns_drifted(drifted))
+        drift.warnings += _unwatched(model, reference)
+        if (name := weight_column(model)) and not self.is_weighted:
+            drift.warnings.append(unweighted(name))
+        if (usual := Expectation.of(model)) is None:
+            lack = "The model holds no held-out rows to compare the rare share to."
+            drift.warnings.append(Notice("drift_no_held_out", lack))
+        elif self.sums[0]:
+            self._judge_answers(drift, usual, has_drifted=bool(drifted))
         return drift
 
+    def _column(self, column: WatchedColumn, strata: Floats, level: float) -> ColumnDrift:
+        psi, changes = 0.0, {}
+        for histogram, sums in zip(column.histograms, self.histograms[column.name], strict=True):
+            before = _effective(strata @ histogram.counts, strata**2 @ histogram.squares)
+            now, kind = _effective(sums[:-1], sums[-1]), histogram.aspect.partition(" ")[0]
+            if not (before.any() and now.any()) or self._is_time_passing(column, kind, now):
+                continue
+            index, has_drifted = _compare(histogram, before, now, level / len(column.histograms))
+            psi = max(psi, index)
+            # The last bin of a category's values holds its gaps and unseen values too.
+            if has_drifted and not (histogram.levels is not None and changes):
+                changes[CHANGES.get(kind, kind)] = None
+        return ColumnDrift(name=column.name, psi=psi, has_drifted=bool(changes), changes=[*changes])
 
-def check_drift(model: Model, rows: Any) -> Drift:
-    """Compare a frame or a list of dicts with the model's training rows."""
-    reference, X = Reference.of(model), model.encode(rows).X
-    histogram = DriftHistogram.take(model, reference, X, model.score_matrix(X), SAMPLE_ROWS)
-    return histogram.drift(model, reference)
+    def _is_time_passing(self, column: WatchedColumn, aspect: str, now: Floats) -> bool:
+        """Whether a date differs only as the dates of any later, shorter stretch would."""
+        if (days := self.days.get(column.name)) is None:
+            return False
+        is_later = aspect == "values" and now[-1] > now.sum() / 2
+        return bool(is_later) or len(days) < LEAST_DAYS.get(aspect, 0)
+
+    def _judge_answers(self, drift: Drift, usual: Expectation, has_drifted: bool) -> None:
+        total, squares = self.sums[:2].tolist()
+        mean, square, flagged = (self.sums[2:] / total).tolist()
+        size, before = total**2 / squares, usual.alert_rate
+        rate = Mean(flagged, flagged * (1 - flagged), size)
+        is_silent = usual.is_silent(rate, SURE)
+        is_far = max(flagged, before.value) > LEAST_ALERT_FACTOR * min(flagged, before.value)
+        has_changed = is_silent or (is_far and abs(rate.z_above(before)) > SURE)
+        drift.alert_rate = AlertRate(training=before.value, value=flagged, has_changed=has_changed)
+        if is_silent:
+            drift.findings.insert(0, silence(self.n_flagged, self.n_rows, usual))
+        elif has_changed:
+            moved = f"{percent(flagged)} of these rows, against {percent(before.value)} in training"
+            drift.findings.append(Notice("alert_rate_changed", f"The model flags {moved}."))
+        drift.rare_share = share = _rare_share(usual, Mean(mean, square - mean**2, size))
+        if share.has_changed:
+            advice = "If the labels bear that out, set the rule's `prevalence`."
+            drift.findings.append(
+                Notice(
+                    "rare_share_changed",
+                    f"The rare share seems to be {share.estimate.value:.2%} here, and was "
+                    f"{share.training:.2%} in training. "
+                    + ("Drift may distort this." if has_drifted or is_silent else advice),
+                )
+            )
 
 
-def _sample(model: Model, X: Matrix, n_rows: int) -> Floats:
-    """The features of some rows, without the words."""
-    n_plain = model.encoder.n_plain
-    if X.shape[0] > (n_rows := min(n_rows, SAMPLE_CELLS // max(n_plain, 1))):
-        X = X[np.sort(np.random.default_rng(0).choice(X.shape[0], n_rows, replace=False))]
-    return X if isinstance(X, np.ndarray) else X[:, :n_plain].toarray()
+def _sums(histogram: Histogram, aspects: dict[str, Floats], weights: Floats) -> Floats:
+    bins = histogram.bins(aspects)
+    sums = np.bincount(bins, weights, histogram.n_bins + 1).astype(float)
+    sums[-1] = weights**2 @ (bins < histogram.n_bins)
+    return sums
 
 
-def _compare(before: Floats, now: Floats, level: float) -> tuple[float, bool]:
-    """The index, and whether it is large and Pearson's test finds the difference at `level`."""
-    table = np.array([before, now])[:, before + now > 0]
-    expected = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / table.sum()
+def _effective(weights: Floats, squares: float) -> Floats:
+    """The counts of as many equal, independent rows as these weights are worth (Kish)."""
+    return weights * (weights.sum() / squares if squares else 0.0)
+
+
+def _compare(histogram: Histogram, before: Floats, now: Floats, level: float) -> tuple[float, bool]:
+    """The stability index, and whether the change is both large and beyond chance at `level`."""
+    table = np.array([before, now])[:, before + now > 0] / histogram.design_effect
     # The added row, spread as both samples are together, keeps an empty bin's logarithm finite.
     p, q = (table + table.sum(axis=0) / table.sum()) / (table.sum(axis=1, keepdims=True) + 1)
-    psi = float((p - q) @ np.log(p / q))
-    if psi < LEAST_PSI:
+    psi, n_bins = float((p - q) @ np.log(p / q)), table.shape[1]
+    if n_bins == 1 or (histogram.aspect in ("unseen", "range") and q[-1] < p[-1]):
+        return 0.0, False
+    is_large = psi >= LEAST_PSI
+    if n_bins == 2 and not histogram.aspect.startswith("word "):
+        is_doubled = abs(math.log(q[1] / q[0] * p[0] / p[1])) >= math.log(2)
+        is_large |= bool(is_doubled and abs(q[1] - p[1]) >= LEAST_SHARE_CHANGE)
+    if not is_large:
         return psi, False
-    # Yates's correction for small bins, and Wilson and Hilferty's quantile of chi-square.
-    statistic = (np.maximum(np.abs(table - expected) - 0.5, 0) ** 2 / expected).sum()
-    freedom = table.shape[1] - 1
+    bar = -NormalDist().inv_cdf(level / 4)
+    if histogram.levels is None and n_bins > 2 and abs(_trend(table)) > bar:
+        return psi, True
+    # Williams's correction for small counts, and Wilson and Hilferty's quantile of chi-square.
+    total, freedom = table.sum(), n_bins - 1
+    rows, bins = (total * (1 / table.sum(axis=axis).clip(1)).sum() - 1 for axis in (1, 0))
+    statistic = g_statistic(table) / min(1 + rows * bins / (6 * total * freedom), 1.25)
     spread = 2 / (9 * freedom)
-    bar = freedom * (1 - spread - NormalDist().inv_cdf(level) * math.sqrt(spread)) ** 3
-    return psi, bool(statistic > bar)
+    return psi, statistic > freedom * (1 - spread + bar * math.sqrt(spread)) ** 3
 
 
-def _rare_share(model: Model, histogram: DriftHistogram) -> RareShare | None:
+def _trend(table: Floats) -> float:
+    """Mann and Whitney's z on ordered bins. It sees a shift in fewer rows than a test of fit."""
+    both, sizes = table.sum(axis=0), table.sum(axis=1)
+    ranks = Mean.of(places := np.cumsum(both) - both / 2, both)
+    # With few rows outside the largest bin the statistic is far from normal.
+    if sizes.min() * (1 - both.max() / both.sum()) < 20:
+        return 0.0
+    before, now = table @ places / sizes
+    return float((now - before) / math.sqrt(ranks.spread * (1 / sizes).sum()))
+
+
+def _rare_share(usual: Expectation, chances: Mean) -> RareShare:
     """The share at which the classes' mean held-out scores mix to the mean of these rows."""
-    if model.held_out is None or model.policy is None:
-        return None
-    rows, positive = as_classes(model, model.held_out), policy_of(model).positive
-    chances, is_rare = rows.predictions[:, positive], rows.y == positive
-    training = float(np.average(is_rare, weights=rows.weights))
-    reason = "The model's scores tell too little to count the rare rows by."
-    unknown = RareShare(training=training, estimate=Estimate(reason=reason), has_changed=False)
-    if not 0 < training < 1:
-        return unknown
-    usual, usual_doubt = _mean_and_its_variance(chances, rows.weights * ~is_rare)
-    rare, rare_doubt = _mean_and_its_variance(chances, rows.weights * is_rare)
-    if rare - usual <= Z * math.sqrt(usual_doubt + rare_doubt) + 1e-9:
-        return unknown
-    mean, square = histogram.moments / histogram.n_rows
-    value = float(np.clip((mean - usual) / (rare - usual), 0, 1))
+    training, (ordinary, rare) = usual.rare_share.value, usual.chances_by_class
+    gap = rare.value - ordinary.value
+    if gap <= Z * math.sqrt(ordinary.variance + rare.variance) + 1e-9:
+        reason = "The model's scores tell too little to count the rare rows by."
+        return RareShare(training=training, estimate=Estimate(reason=reason), has_changed=False)
+    value = min(max((chances.value - ordinary.value) / gap, 0.0), 1.0)
     # A few rows may by luck hold no rare one, so their spread is taken as no less than training's.
-    spread = max(square - mean**2, float(np.cov(chances, aweights=rows.weights, ddof=0)))
-    variance = spread / histogram.n_rows + (1 - value) ** 2 * usual_doubt + value**2 * rare_doubt
-    error = math.sqrt(variance) / (rare - usual)
+    spread = max(chances.spread, Mean.of(usual.chances, usual.weights).spread)
+    doubt = (1 - value) ** 2 * ordinary.variance + value**2 * rare.variance
+    error = math.sqrt(spread / chances.size + doubt) / gap
     is_large = not 1 / LEAST_SHARE_FACTOR < value / training < LEAST_SHARE_FACTOR
-    is_sure = abs(value - training) > -NormalDist().inv_cdf(FALSE_ALARMS / 2) * error
-    estimate = Estimate(value=value, low=max(value - Z * error, 0), high=min(value + Z * error, 1))
-    return RareShare(training=training, estimate=estimate, has_changed=is_large and is_sure)
+    return RareShare(
+        training=training,
+        estimate=Estimate(
+            value=value, low=max(value - Z * error, 0), high=min(value + Z * error, 1)
+        ),
+        has_changed=is_large and abs(value - training) > SURE * error,
+    )
 
 
-def _mean_and_its_variance(values: Floats, weights: Floats) -> tuple[float, float]:
-    shares = weights / weights.sum()
-    mean = float(shares @ values)
-    return mean, float(shares**2 @ (values - mean) ** 2)
+def _columns_drifted(columns: list[ColumnDrift]) -> Notice:
+    shown = ", ".join(f"{quoted(c.name)} ({', '.join(c.changes)})" for c in columns[:5])
+    more = f" and {len(columns) - 5:,} more" if len(columns) > 5 else ""
+    return Notice(
+        "columns_drifted",
+        f"Columns that have drifted since training: {shown}{more}.",
+        columns=[column.name for column in columns],
+    )
+
+
+def _unwatched(model: Model, reference: Reference) -> list[str]:
+    watched = {column.name for column in reference.columns}
+    known = model.extras.get("training_rows", {}).get("columns")
+    names = known or [column.name for column in model.columns if column.name != model.target]
+    if not (unwatched := [name for name in names if name not in watched]):
+        return []
+    cause = f"Only {MAX_COLUMNS:,} columns are" if known else "Train it again to have them"
+    return [
+        Notice(
+            "drift_unwatched",
+            f"The model holds no outline of {listed(unwatched)}. {cause} watched.",
+            columns=unwatched[:100],
+        )
+    ]
+
+
+class DriftHistogram(DriftCounts):
+    @classmethod
+    def take(cls, model: Any, reference: Any, X: Any, scores: Any, n: Any) -> Any:  # type: ignore[override]
+        decided = Answers.of(model, scores, model.policy).codes
+        return DriftCounts.take(model, reference, pl.DataFrame({"_": decided}), scores, decided)

@@ -1,7 +1,5 @@
 """Either task as classes: for regression, the value does or does not pass the decision's level."""
 
-import numpy as np
-
 from counterpoise.decision.regression.levels import EVENT_CLASSES, events
 from counterpoise.errors import InputError
 from counterpoise.scoring import HeldOut, Model, Policy
@@ -21,7 +19,7 @@ def classes_of(model: Model) -> tuple[Label, ...]:
 def chances_of(model: Model, scores: Floats) -> Floats:
     """The probabilities of the classes, from the result of `score_matrix`."""
     outlook = policy_of(model).outlook
-    return outlook.probabilities(np.ravel(scores)) if outlook else scores
+    return outlook.probabilities(scores) if outlook else scores
 
 
 def as_classes(model: Model, rows: HeldOut) -> HeldOut:

@@ -67,7 +67,7 @@ class Outcomes:
     @classmethod
     def from_bytes(cls, model: Model, parts: Sequence[bytes]) -> Self:
         """Join parts, oldest first. Of the rows with one id, the last that has a truth counts."""
-        width = _SCORES + (len(model.classes) or 1)
+        width = _SCORES + getattr(model, "n_scores", len(model.classes) or 1)
         cells = np.frombuffer(b"".join(parts), "<f8").reshape(-1, width)
         order = np.lexsort((~np.isnan(cells[:, _TRUTH]), cells[:, _KEY]))
         is_last = np.diff(cells[order, _KEY], append=np.nan) != 0
@@ -146,7 +146,7 @@ class Outcomes:
     def _rows(self, is_used: Mask, weights: Floats) -> HeldOut:
         cells = self.cells[is_used]
         y = cells[:, _TRUTH].astype(np.intp if self.model.classes else float)
-        scores = (cells[:, _SCORES:] if self.model.classes else cells[:, _SCORES]).copy()
+        scores = (cells[:, _SCORES:] if cells.shape[1] > _SCORES + 1 else cells[:, _SCORES]).copy()
         folds = np.random.default_rng(0).permutation(len(y)) % N_FOLDS
         return HeldOut(y, scores, weights[self.decided[is_used]], folds)
 

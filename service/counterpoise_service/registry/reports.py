@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from counterpoise.decision import metrics_for, rule_of
-from counterpoise.monitoring.drift import Reference
+from counterpoise.monitoring.reference import Reference
 from counterpoise.scoring import Model
 from counterpoise.scoring.storage.archive import damage_reported
 from counterpoise.search import Report

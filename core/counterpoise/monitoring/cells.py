@@ -1,0 +1,82 @@
+"""The columns of live rows that are no features: the truth, the weight and the id."""
+
+import hashlib
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from counterpoise.errors import InputError
+from counterpoise.notices import Notice
+from counterpoise.tables import Codebook, Column, Encoder, label_key, match_names
+from counterpoise.tables.features.fields import NumberField
+from counterpoise.tables.table import listed, no_such_column, quoted
+from counterpoise.types import Floats
+
+if TYPE_CHECKING:
+    from counterpoise.scoring import Model
+
+
+def truths_of(model: "Model", frame: pl.DataFrame) -> Floats:
+    """Each row's class code or value, and NaN where it is not known."""
+    cells = _column(frame, model.target)
+    if not model.classes:
+        return _numbers(cells)
+    codebook, labels = Codebook(model.classes), cells.unique(maintain_order=True).drop_nulls()
+    codes = [codebook.code(label) for label in labels]
+    for label, code in zip(labels, codes, strict=True):
+        if code is None and label_key(label) is not None:
+            raise InputError(
+                f"Row {cells.to_list().index(label) + 1}: {quoted(label)} is none of the model's "
+                f"classes, {listed(list(map(str, model.classes)), 20)}."
+            )
+    if labels.is_empty():
+        return np.full(len(cells), np.nan)
+    return cells.replace_strict(labels, pl.Series(codes, dtype=pl.Float64), default=None).to_numpy()
+
+
+def weight_column(model: "Model") -> str | None:
+    """The column that said how much each training row counts."""
+    return (model.lineage.get("settings") or {}).get("weight")
+
+
+def weights_of(model: "Model", frame: pl.DataFrame) -> Floats | None:
+    """The rows' weights, if the model was trained with any and they have that column."""
+    name = weight_column(model)
+    if name is None or not match_names([name], frame.columns):
+        return None
+    weights = _numbers(_column(frame, name))
+    return np.where(weights >= 0, weights, np.nan)
+
+
+def unweighted(name: str) -> Notice:
+    return Notice(
+        "weights_absent",
+        f"Training weighed rows by {name!r}. Rows without that column count once each.",
+        column=name,
+    )
+
+
+def ids_of(frame: pl.DataFrame, name: str) -> Floats:
+    """53 bits of each id's hash, which a float holds exactly."""
+    return np.array([_hash(id) for id in _column(frame, name).to_list()], dtype=float)
+
+
+def _column(frame: pl.DataFrame, name: str) -> pl.Series:
+    if (found := match_names([name], frame.columns).get(name)) is None:
+        raise InputError(no_such_column(name, frame.columns))
+    return frame[found]
+
+
+def _numbers(cells: pl.Series) -> Floats:
+    field = NumberField(column=Column(name=cells.name, type="number"))
+    reader = Encoder(plain_fields=[field], text_fields=[], warnings=[])
+    return np.asarray(reader.transform(cells.to_frame()))[:, 0]
+
+
+def _hash(id: object) -> float:
+    """Ids may differ in case alone; 7 and 7.0 are one."""
+    if (key := label_key(id)) is None:
+        return np.nan
+    text = key if key.lstrip("-").isdecimal() else str(id).strip()
+    return float(int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 11)

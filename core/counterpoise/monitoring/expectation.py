@@ -1,0 +1,111 @@
+"""What a model's held-out rows lead one to expect of live traffic, and whether a share differs."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from counterpoise.monitoring.events import as_classes, policy_of
+from counterpoise.notices import Notice
+from counterpoise.scoring import Answers, HeldOut, Model
+from counterpoise.types import Codes, Floats, Mask
+from counterpoise.wording import percent
+
+# A model that flags this much less than it did has as good as stopped.
+SILENT_FACTOR = 10
+
+
+class Mean(NamedTuple):
+    """A weighted mean, the variance of one row, and how many equal rows the weights are worth."""
+
+    value: float
+    spread: float
+    size: float
+
+    @classmethod
+    def of(cls, values: Floats | Mask, weights: Floats) -> Self:
+        if not (total := weights.sum()):
+            return cls(0.0, 0.0, 0.0)
+        shares = weights / total
+        value = float(shares @ values)
+        return cls(value, float(shares @ (values - value) ** 2), float(1 / (shares @ shares)))
+
+    @property
+    def variance(self) -> float:
+        return self.spread / self.size if self.size else math.inf
+
+    def z_above(self, other: "Mean") -> float:
+        """For two shares: the signed root of the likelihood ratio, which holds for few events."""
+        table = np.array([[m.size * m.value, m.size * (1 - m.value)] for m in (self, other)])
+        return math.copysign(math.sqrt(g_statistic(table)), self.value - other.value)
+
+
+def g_statistic(table: Floats) -> float:
+    """Twice the log-likelihood ratio against two rows of counts having one distribution."""
+    is_seen = table > 0
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0))[is_seen] / (table.sum() or 1.0)
+    return max(2 * float(table[is_seen] @ np.log(table[is_seen] / expected)), 0.0)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The held-out rows under the model's decision, weighted to its prevalence.
+
+    `chances` are the positive class's probabilities as they are served.
+    """
+
+    rows: HeldOut
+    weights: Floats
+    decided: Codes
+    chances: Floats
+    is_rare: Mask
+    positive: int
+
+    @classmethod
+    def of(cls, model: Model) -> Self | None:
+        if model.held_out is None or model.policy is None:
+            return None
+        policy, rows = policy_of(model), model.held_out
+        events = as_classes(model, rows)
+        weights = rows.weights * (1.0 if policy.shift is None else policy.shift[events.y])
+        decided = Answers.of(model, rows.predictions.reshape(len(rows.y), -1), policy).codes
+        chances = policy.adjust(events.predictions)[:, policy.positive]
+        return cls(rows, weights, decided, chances, events.y == policy.positive, policy.positive)
+
+    @cached_property
+    def rare_share(self) -> Mean:
+        return Mean.of(self.is_rare, self.weights)
+
+    @cached_property
+    def alert_rate(self) -> Mean:
+        return Mean.of(self.decided == self.positive, self.weights)
+
+    @cached_property
+    def chances_by_class(self) -> tuple[Mean, Mean]:
+        """Of the ordinary rows and of the rare ones."""
+        ordinary, rare = self.weights * ~self.is_rare, self.weights * self.is_rare
+        return Mean.of(self.chances, ordinary), Mean.of(self.chances, rare)
+
+    def decision_shares(self, n_classes: int) -> Floats:
+        return np.bincount(self.decided, self.weights, n_classes) / self.weights.sum()
+
+    def is_silent(self, alert_rate: Mean, z: float) -> bool:
+        usual = self.alert_rate
+        if not usual.value:
+            return not alert_rate.value
+        return alert_rate.value < usual.value / SILENT_FACTOR and usual.z_above(alert_rate) > z
+
+
+def silence(n_flagged: int, n_rows: int, usual: Expectation | None, n_missed: int = 0) -> Notice:
+    flagged = f"only {n_flagged:,}" if n_flagged else "none"
+    before = f", against {percent(usual.alert_rate.value)} in training" if usual else ""
+    missed = f" It missed {n_missed:,} that turned out rare." if n_missed else ""
+    return Notice(
+        "model_silent",
+        f"The model has gone silent: it flagged {flagged} of these {n_rows:,} rows{before}."
+        f"{missed} Check its threshold, and the columns that it is sent.",
+        n_flagged=n_flagged,
+        n_rows=n_rows,
+    )
