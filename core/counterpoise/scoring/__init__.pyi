@@ -1,8 +1,9 @@
 from .answers import Answers
 from .calibration import Calibration, HeldOut
+from .capacity import Selection, Top
 from .explaining.background import Background
 from .explaining.explainer import draw_background
-from .explaining.explanation import Explanation
+from .explaining.explanation import Explanation, Reason
 from .explaining.readable import Condition, FeatureRule, ReadableRule
 from .model import Model
 from .outputs import link
@@ -44,6 +45,9 @@ __all__ = [
     "Prepared",
     "Radial",
     "ReadableRule",
+    "Reason",
+    "Selection",
+    "Top",
     "Trees",
     "draw_background",
     "from_lightgbm",

@@ -1,6 +1,6 @@
 """A model's explanations and importance: Shapley values of the score that it serves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -32,13 +32,17 @@ CANDIDATES, MATCHED_FEATURES = 1024, 32
 WALKS, LEAST_WALKS, WALKS_A_ROW, MOST_WALKED_CELLS = 2048, 16, 8, 1 << 26
 
 
-def explain(model: "Model", X: Matrix, label: Label | None = None) -> Explanation:
-    """`Model.explain` for encoded rows."""
+def explain(
+    model: "Model", X: Matrix, label: Label | None = None, pause: Callable[[], None] = lambda: None
+) -> Explanation:
+    """`Model.explain` for encoded rows. `pause` is called between them."""
     code, names = _code_of(model, label), [column.name for column in model.encoder.columns]
     X, shapley = as_matrix(X, model.blend.n_features), shapley_of(model, [code], model.policy)
     baseline, rows = shapley.background_scores.mean(), []
     predictions = served(model, model.policy, X)[:, code]
-    for prediction, (score, values) in zip(predictions, attributions(shapley, X), strict=True):
+    for prediction, (score, values) in zip(
+        predictions, attributions(shapley, X, pause), strict=True
+    ):
         order = np.argsort(-np.abs(values), kind="stable").tolist()
         contributions = {names[at]: values[at] for at in order}
         rows.append(
@@ -82,9 +86,12 @@ def shapley_of(
     return Shapley(partial(_score, model, codes, policy), background, np.array(encoder.sources))
 
 
-def attributions(shapley: Shapley, X: Matrix) -> Iterator[tuple[float, Floats]]:
+def attributions(
+    shapley: Shapley, X: Matrix, pause: Callable[[], None]
+) -> Iterator[tuple[float, Floats]]:
     """Each row's first score, and each column's part in it."""
     for at, own in enumerate(shapley.score(X)):
+        pause()
         yield own[0], shapley.values(X[at : at + 1], own)[:, 0]
 
 

@@ -1,11 +1,20 @@
 """What a model says about why it scored rows as it did."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypeAlias
 
+import polars as pl
 from pydantic import BaseModel, Field
 
 from counterpoise.notices import Warned, Warnings
+from counterpoise.tables.cells.parsing import as_text
 from counterpoise.types import Label
+
+MAX_REASONS = 100
+
+ReasonCount: TypeAlias = Annotated[
+    int, Field(ge=0, le=MAX_REASONS, description="Add up to this many reasons to each flagged row.")
+]
 
 
 class RowExplanation(BaseModel):
@@ -24,3 +33,27 @@ class Explanation(Warned):
     scale: Literal["log_odds", "value"]
     rows: list[RowExplanation]
     warnings: Warnings = Field(default_factory=list)
+
+
+class Reason(BaseModel):
+    """A column that pushed a row towards being flagged."""
+
+    column: str
+    value: Label | None = Field(description="The row's own; null for a gap.")
+    contribution: float = Field(description="Its Shapley value, as an explanation gives it.")
+
+
+def reason_columns(reasons: Sequence[Sequence[Reason]], n: int) -> pl.DataFrame:
+    """`reason_1`, `reason_1_value`, `reason_1_contribution` and so on, with a row for each list."""
+    explained, columns = [at for at, own in enumerate(reasons) if own], []
+    for rank in range(n):
+        rows = [at for at in explained if len(reasons[at]) > rank]
+        found = [reasons[at][rank] for at in rows]
+        for suffix, dtype, cells in (
+            ("", pl.String, [reason.column for reason in found]),
+            ("_value", pl.String, [as_text(reason.value) for reason in found]),
+            ("_contribution", pl.Float64, [reason.contribution for reason in found]),
+        ):
+            column = pl.Series(f"reason_{rank + 1}{suffix}", [], dtype).clear(len(reasons))
+            columns.append(column.scatter(rows, pl.Series(cells, dtype=dtype)) if rows else column)
+    return pl.DataFrame(columns)
