@@ -1,6 +1,5 @@
 """A trained model, from a table's own columns to probabilities and labels."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -12,24 +11,21 @@ from numpy.typing import NDArray
 from counterpoise.errors import InputError
 from counterpoise.scoring.blocks import as_matrix, in_blocks
 from counterpoise.scoring.calibration import Calibration, HeldOut
-from counterpoise.scoring.explaining.explanation import Explanation, RowExplanation
+from counterpoise.scoring.explaining.background import Background
+from counterpoise.scoring.explaining.explainer import draw_background, explain
+from counterpoise.scoring.explaining.explanation import Explanation
 from counterpoise.scoring.explaining.readable import ReadableRule, describe_rule
-from counterpoise.scoring.explaining.shares import Sources, through
+from counterpoise.scoring.explaining.rebuilding import rebuild_background
 from counterpoise.scoring.lags import LagHistory
-from counterpoise.scoring.outputs import logit, output_shares
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.predictors.ensembles import Blend
 from counterpoise.scoring.storage.archive import damage_reported, read_archive, write_archive
 from counterpoise.scoring.storage.checks import require, require_range
-from counterpoise.tables import Codebook, Column, Encoded, Encoder, as_frame
-from counterpoise.types import Codes, Floats, Label, Matrix, Task
+from counterpoise.tables import Column, Encoded, Encoder, as_frame
+from counterpoise.types import Floats, Label, Matrix, Task
 
-IMPORTANCE_ROWS = 400
-# Rows are explained in blocks of about this many shares.
-SHARES_AT_ONCE = 1 << 21
-
-_PLAIN = ("task", "target", "classes", "positive", "importance", "extras", "lineage")
-_RECORDS = ("blend", "calibration", "held_out", "policy", "history")
+_PLAIN = ("task", "target", "classes", "positive", "extras", "lineage")
+_RECORDS = ("blend", "calibration", "held_out", "policy", "history", "background")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -51,7 +47,7 @@ class Model:
     held_out: HeldOut | None = None
     policy: Policy | None = None
     history: LagHistory | None = None
-    importance: dict[str, float] = field(default_factory=dict)
+    background: Background | None = None
     extras: dict[str, Any] = field(default_factory=dict)
     lineage: dict[str, Any] = field(default_factory=dict)
 
@@ -117,46 +113,26 @@ class Model:
         return self
 
     def explain(self, rows: Any, label: Label | None = None) -> Explanation:
-        """Split each row's score among its columns. `label` defaults to the positive class."""
-        code, X = self._explained_code(label), self._encode(rows)
-        predictions = self._adjusted(self.score_matrix(X), None)[:, code].tolist()
-        names = [column.name for column in self.encoder.columns]
-        shares = [row for block in self._shares(X) for row in block[:, code]]
-        explained = [
-            RowExplanation(
-                prediction=prediction,
-                score=row.sum(),
-                baseline=row[-1],
-                contributions={
-                    names[at]: row[at] for at in np.argsort(-np.abs(row[:-1]), kind="stable")
-                },
-            )
-            for prediction, row in zip(predictions, shares, strict=True)
-        ]
-        if self.task == "regression":
-            return Explanation(label=None, scale="value", rows=explained)
-        return Explanation(label=self.classes[code], scale="log_odds", rows=explained)
+        """Each column's Shapley value in each row's score. `label` defaults to the positive one."""
+        return explain(self, self._encode(rows), label)
 
-    def measure_importance(self, X: Matrix, y: Codes | None = None) -> Self:
-        """The model with `importance`: each column's part of all contributions to these rows.
+    def with_background(self, rows: Any) -> Self:
+        """The same model, explained against these rows and with its importance measured on them."""
+        return replace(self, background=draw_background(self, self._encode(rows)))
 
-        Given their class codes `y`, every class counts about equally, however rare it is.
-        """
-        groups = y if self.classes and y is not None else np.zeros(X.shape[0], dtype=np.intp)
-        sizes = np.bincount(groups)
-        most = max(IMPORTANCE_ROWS // int(np.count_nonzero(sizes)), 1)
-        rng = np.random.default_rng(0)
-        by_class = np.split(np.argsort(groups, kind="stable"), np.cumsum(sizes)[:-1])
-        rows = np.concatenate([rng.permutation(members)[:most] for members in by_class])
-        effects = np.vstack(
-            [np.abs(block[..., :-1]).sum(axis=1) for block in self._shares(X[rows])]
-        )
-        totals = (effects / np.minimum(sizes, most)[groups[rows], None]).sum(axis=0)
-        totals /= totals.sum() or 1.0
-        order = np.argsort(-totals, kind="stable")
-        return replace(
-            self, importance={self.encoder.columns[at].name: float(totals[at]) for at in order}
-        )
+    def measure_importance(self, X: Matrix) -> Self:
+        return replace(self, background=draw_background(self, X))
+
+    @cached_property
+    def usable_background(self) -> Background:
+        return self.background or rebuild_background(self)
+
+    @property
+    def importance(self) -> dict[str, float]:
+        """Each column's share of all absolute Shapley values, the largest first."""
+        shares = self.usable_background.importance
+        order = np.argsort(-shares, kind="stable")
+        return {self.encoder.columns[at].name: float(shares[at]) for at in order}
 
     def rules(self) -> list[ReadableRule]:
         """The rules of the members that can be read: decision trees and rule learners."""
@@ -178,7 +154,7 @@ class Model:
             return cls(
                 encoder=Encoder.from_json(manifest["encoder"]),
                 **{name: manifest[name] for name in _PLAIN},
-                **{name: records[name] for name in _RECORDS},
+                **{name: records.get(name) for name in _RECORDS},
             )
 
     def _encode(self, rows: Any) -> Matrix:
@@ -191,40 +167,13 @@ class Model:
         policy = policy or self.policy
         return policy.adjust(predictions) if policy and self.classes else predictions
 
-    def _explained_code(self, label: Label | None) -> int:
-        if label is None:
-            return self.positive or 0
-        if (code := Codebook(self.classes).code(label)) is None:
-            known = ", ".join(map(repr, self.classes)) or "none, as it predicts values"
-            raise InputError(f"The model has no class {label!r}. Its classes are: {known}.")
-        return code
-
-    def _shares(self, X: Matrix) -> Iterator[Floats]:
-        """For blocks of rows, the shares of every class's log-odds, or of the value."""
-        X, n_outputs = as_matrix(X, self.blend.n_features), self.calibration.n_outputs
-        sources = Sources(np.array(self.encoder.sources), len(self.encoder.columns))
-        step = max(SHARES_AT_ONCE // max(n_outputs * (sources.n_columns + 1), X.shape[1]), 1)
-        for first in range(0, X.shape[0], step):
-            scores = through(
-                self.calibration.map, self.blend.shares(X[first : first + step], sources)
-            )
-            shares = output_shares(self.calibration.output, scores)
-            yield through(logit, self._shifted(shares)) if self.classes else shares
-
-    def _shifted(self, shares: Floats) -> Floats:
-        """The shares of the probabilities at the policy's prevalence, a factor on each class."""
-        if self.policy is None or self.policy.shift is None:
-            return shares
-        logs = through(lambda p: np.log(np.maximum(p, 1e-300)), shares)
-        logs[..., -1] += np.log(self.policy.shift)
-        return output_shares("softmax", logs)
-
     def _check_parts(self) -> None:
         require(
             isinstance(self.blend, Blend)
             and isinstance(self.calibration, Calibration)
             and isinstance(self.held_out, HeldOut | None)
             and isinstance(self.history, LagHistory | None)
+            and isinstance(self.background, Background | None)
             and isinstance(self.policy, Policy | None),
             "a part is of the wrong kind",
         )
@@ -243,6 +192,8 @@ class Model:
             self.policy is None or self.policy.n_classes == (n_classes or 2),
             "its decision is made for other classes",
         )
+        if self.background is not None:
+            self.background.require_fit(self.encoder.n_features, len(self.encoder.columns))
         if self.held_out is None:
             return
         y, predictions = self.held_out.y, self.held_out.predictions
@@ -264,7 +215,6 @@ class Model:
             "the positive class is none of the classes",
         )
         require(
-            all(isinstance(part, dict) for part in (self.importance, self.extras, self.lineage))
-            and all(isinstance(share, float) for share in self.importance.values()),
-            "its importance, extras and lineage must be objects",
+            all(isinstance(part, dict) for part in (self.extras, self.lineage)),
+            "its extras and lineage must be objects",
         )
