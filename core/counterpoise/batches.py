@@ -16,7 +16,8 @@ from counterpoise.tables.table import no_such_column
 from counterpoise.wording import counted
 
 if TYPE_CHECKING:
-    from counterpoise.monitoring.drift import DriftHistogram, Reference
+    from counterpoise.monitoring.drift import DriftCounts
+    from counterpoise.monitoring.reference import Reference
     from counterpoise.scoring import Model, Policy
 
 MAX_BAD_ROWS_LISTED = 1000
@@ -52,7 +53,7 @@ class Batch:
         keep: Sequence[str] = (),
         policy: "Policy | None" = None,
     ) -> None:
-        from counterpoise.monitoring.drift import Reference
+        from counterpoise.monitoring.reference import Reference
 
         policy = policy or model.policy
         if model.history is None:
@@ -62,7 +63,7 @@ class Batch:
             self.report.warnings += policy.warnings
         answered = scoring.Answers.empty(model, policy)
         self.kept = self._kept_names(keep, names, list(answered.columns()))
-        self._task = _Task(model, policy, Reference.of(model), self.kept)
+        self._task = _Task(model.with_policy(policy), policy, Reference.of(model), self.kept)
 
     def score(
         self, read: Callable[[], Iterable[pl.DataFrame]], scheduler: str | None = None
@@ -122,11 +123,12 @@ class _Scored(NamedTuple):
     n_bad_rows: int
     bad_rows: list[BadRow]
     warnings: list[str]
-    histogram: "DriftHistogram"
+    histogram: "DriftCounts"
 
 
 def _score_partition(task: _Task, partition: tuple[int, pl.DataFrame]) -> _Scored:
-    from counterpoise.monitoring.drift import PARTITION_SAMPLE_ROWS, SAMPLE_ROWS, DriftHistogram
+    from counterpoise.monitoring.drift import PARTITION_SAMPLE_ROWS, DriftCounts
+    from counterpoise.monitoring.reference import SAMPLE_ROWS
 
     (first_row, cells), model = partition, task.model
     encoded = model.encode(cells, first_row=first_row, lenient=True)
@@ -151,7 +153,9 @@ def _score_partition(task: _Task, partition: tuple[int, pl.DataFrame]) -> _Score
             for at in bad[:MAX_BAD_ROWS_LISTED]
         ],
         encoded.warnings,
-        DriftHistogram.take(model, task.reference, X, scores, n_sampled),
+        DriftCounts.take(
+            model, task.reference, cells.filter(is_good), scores, answers.codes, n_sampled
+        ),
     )
 
 
