@@ -42,6 +42,12 @@ class PredictOptions(Deciding, FileOptions):
     pass
 
 
+class RecordingOptions(PredictOptions):
+    stream: str | None = Field(
+        default=None, description="Score the rows against this stream's past, and add them to it."
+    )
+
+
 class Prediction(Warned):
     """Lists with one item for each row, in the order sent. Each task has its own fields."""
 
