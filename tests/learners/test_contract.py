@@ -60,7 +60,7 @@ def test_learner_passes_scikit_learns_estimator_checks(method, subtests):
         if not words or "text" in case.values[0].column_types
     ],
 )
-def test_the_stored_form_predicts_and_explains_what_the_learner_does(method, target, words):
+def test_the_stored_form_predicts_what_the_learner_does(method, target, words):
     X, y = mixed_rows(target, words=words)
     new = mixed_rows(target, 150, seed=1, words=words)[0]
     learner = quick(method, categorical=CATEGORICAL).fit(X, y)
@@ -72,7 +72,6 @@ def test_the_stored_form_predicts_and_explains_what_the_learner_does(method, tar
     assert_array_equal(
         np.vstack([stored.predict(new[at : at + 1]) for at in range(9)]), outputs[:9]
     )
-    assert_allclose(stored.contributions(new[:9]).sum(axis=-1), outputs[:9], rtol=0, atol=1e-6)
 
 
 @pytest.mark.parametrize(("method", "target"), CASES)

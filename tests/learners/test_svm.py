@@ -106,12 +106,3 @@ def test_a_shift_moves_every_margin_towards_the_rare_class(rare):
     plain, shifted = (margins(SVMClassifier(shift=shift).fit(X, y), X) for shift in (0, 0.5))
 
     assert_allclose(shifted - plain, 0.5 if rare else -0.5)
-
-
-def test_a_kernel_model_credits_the_column_that_matters():
-    X = np.random.default_rng(0).normal(size=(400, 4))
-
-    model = SVMClassifier().fit(X, np.abs(X[:, 2]) > 1.5).export()
-
-    sizes = np.abs(model.contributions(X)[:, 1, :-1]).mean(axis=0)
-    assert sizes[2] > 2 * np.delete(sizes, 2).max()

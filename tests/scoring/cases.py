@@ -69,7 +69,7 @@ def model_of(frame, y, members, types=None):
         ),
         policy=Policy(len(classes), len(classes) - 1, 0.3) if classes else None,
         lineage={"seed": 0, "libraries": {"lightgbm": "4.7.0"}},
-    ).measure_importance(X, y)
+    ).with_background(frame)
 
 
 @cache

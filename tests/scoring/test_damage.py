@@ -48,7 +48,7 @@ def assert_refused_or_harmless(whole, frame, seed):
             continue
         # A renamed column is missing from the rows, and huge numbers overflow.
         with suppress(TableError), np.errstate(all="ignore"):
-            model.predict(rows), model.predict(rows[:1]), model.explain(rows[:2]), model.rules()
+            model.predict(rows), model.predict(rows[:1]), model.explain(rows[:1]), model.rules()
         json.dumps(model.policy and model.policy.describe())
         model.to_bytes()
 

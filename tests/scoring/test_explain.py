@@ -58,7 +58,7 @@ def test_any_class_can_be_explained_at_a_shifted_prevalence():
         model.explain(frame, label="top")
 
 
-def test_a_linear_models_contributions_are_its_terms():
+def test_a_linear_models_contributions_are_its_terms_less_their_mean():
     encoder = Encoder.fit(as_table({"a": [0.5, 1.5, 0.1], "b": [2.5, 0.5, 0.2]}))
     linear = Linear(2, np.array([[2.0], [-1.0]]), np.array([-0.5]), "sigmoid")
     model = replace(
@@ -66,13 +66,14 @@ def test_a_linear_models_contributions_are_its_terms():
         encoder=encoder,
         blend=Blend.of(linear, "classification"),
         calibration=Calibration.identity(1, "sigmoid"),
-    )
+        background=None,
+    ).with_background([{"a": 1, "b": 0}, {"a": 0, "b": 2}])
 
-    unequal, cancelling = model.explain([{"a": 1, "b": 3}, {"a": 1, "b": 2}]).rows
+    unequal, cancelling = model.explain([{"a": 1.5, "b": 4}, {"a": 1.5, "b": 3}]).rows
 
     assert list(unequal.contributions) == ["b", "a"]
     assert unequal.contributions == pytest.approx({"a": 2, "b": -3})
-    assert cancelling.contributions == pytest.approx({"a": 2, "b": -2}, abs=1e-4)
+    assert cancelling.contributions == pytest.approx({"a": 2, "b": -2})
     assert unequal.baseline == pytest.approx(-0.5)
 
 

@@ -45,7 +45,6 @@ def assert_same_alone_and_together(trees, rows, expected):
     together = trees.predict(rows)
     assert_allclose(together, expected, rtol=0, atol=1e-9)
     assert_array_equal(np.vstack([trees.predict(row[None]) for row in rows]), together)
-    assert_allclose(trees.contributions(rows).sum(axis=-1), together, rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -8,7 +8,6 @@ import numpy as np
 
 from counterpoise.scoring.blocks import Scorer, as_matrix, in_blocks
 from counterpoise.scoring.explaining.readable import FeatureRule
-from counterpoise.scoring.explaining.shares import Sources, revealed_shares
 from counterpoise.scoring.storage.checks import MAX_FEATURES, MAX_OUTPUTS, require, require_count
 from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices, Matrix
@@ -38,11 +37,6 @@ class Predictor(Record):
         """The outputs, of shape (rows, n_outputs)."""
         return in_blocks(self.scorer, as_matrix(X, self.n_features))
 
-    def contributions(self, X: Matrix) -> Floats:
-        """Each feature's part and a baseline, of shape (rows, n_outputs, n_features + 1)."""
-        sources = Sources(np.arange(self.n_features), self.n_features)
-        return self.shares(as_matrix(X, self.n_features), sources)
-
     def rules(self) -> list[FeatureRule]:
         """The rules that this predictor consists of, if it is of a kind that people can read."""
         return []
@@ -60,9 +54,6 @@ class Predictor(Record):
         """A scorer of all `parts`, their outputs side by side. Part i reads `X[:, columns[i]]`."""
         pairs = list(zip(parts, columns, strict=True))
         return lambda X: np.concatenate([part.evaluate(_take(X, own)) for part, own in pairs], 1)
-
-    def shares(self, X: Matrix, sources: Sources) -> Floats:
-        return revealed_shares(self.scorer, X, sources)
 
 
 def side_by_side(parts: Sequence[Predictor], columns: Sequence[Indices]) -> Scorer:

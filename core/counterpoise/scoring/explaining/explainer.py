@@ -8,7 +8,7 @@ import numpy as np
 
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
-from counterpoise.scoring.blocks import as_matrix, dense_columns
+from counterpoise.scoring.blocks import as_matrix, dense_columns, in_blocks
 from counterpoise.scoring.explaining.background import (
     N_CUTS,
     Background,
@@ -70,10 +70,9 @@ def background_warnings(model: "Model") -> list[str]:
 
 def served(model: "Model", policy: "Policy | None", X: Matrix) -> Floats:
     """The probabilities at the policy's prevalence, or one column of values."""
-    scores = model.score_matrix(X)
-    return (
-        policy.adjust(scores) if policy and model.classes else scores[:, : len(model.classes) or 1]
-    )
+    # A regression model's spread and extremes would only cost time.
+    scores = in_blocks(lambda block: model.calibration.apply(model.blend.scorer(block)), X)
+    return policy.adjust(scores) if policy and model.classes else scores
 
 
 def shapley_of(
@@ -141,11 +140,11 @@ def draw_background(
 
 
 def _score(model: "Model", codes: list[int], policy: "Policy | None", X: Matrix) -> Floats:
-    return _on_scale(model, codes, served(model, policy, X))
+    return _on_scale(model, codes, served(model, policy, as_matrix(X, model.blend.n_features)))
 
 
 def _on_scale(model: "Model", codes: list[int], predictions: Floats) -> Floats:
-    return logit(predictions[:, codes]) if model.classes else predictions
+    return logit(predictions[:, codes]) if model.classes else predictions[:, :1]
 
 
 def _code_of(model: "Model", label: Label | None) -> int:

@@ -8,8 +8,7 @@ import numpy as np
 
 from counterpoise.scoring.blocks import Scorer
 from counterpoise.scoring.explaining.readable import FeatureRule
-from counterpoise.scoring.explaining.shares import Sources, through
-from counterpoise.scoring.outputs import floored_log, logit, weighted_links
+from counterpoise.scoring.outputs import weighted_links
 from counterpoise.scoring.predictor import Predictor, require_alike, side_by_side
 from counterpoise.scoring.storage.checks import require, require_array
 from counterpoise.types import Floats, Indices, Matrix, Task
@@ -47,9 +46,6 @@ class Average(Predictor, kind="average"):
             return sums.reshape(-1, len(divisors)) / divisors
 
         return means
-
-    def shares(self, X: Matrix, sources: Sources) -> Floats:
-        return np.asarray(sum(part.shares(X, sources) for part in self.parts)) / len(self.parts)
 
     def rules(self) -> list[FeatureRule]:
         """The first part's rules: the parts are fits of one learner to mostly the same rows."""
@@ -96,18 +92,6 @@ class Blend(Predictor, kind="blend"):
         score = side_by_side(self.parts, [columns] * len(self.parts))
         weights, bias, width = self.weights.copy(), self.bias.copy(), self.parts[0].n_outputs
         return lambda X: weighted_links(score(X), weights, bias, width)
-
-    def shares(self, X: Matrix, sources: Sources) -> Floats:
-        total = sources.no_shares(X.shape[0], self.n_outputs)
-        total[..., -1] = self.bias
-        for part, weight in zip(self.parts, self.weights, strict=True):
-            shares = part.shares(X, sources)
-            if part.n_outputs == 2:
-                shares = through(logit, shares[:, 1:])
-            elif part.n_outputs > 2:
-                shares = through(floored_log, shares)
-            total += weight * shares
-        return total
 
 
 def _n_scores(part: Predictor) -> int:

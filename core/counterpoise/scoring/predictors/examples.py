@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 
 from counterpoise.compiling import kernel
-from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.predictors.vectors import TILE, in_tiles, sum_squared_differences
 from counterpoise.scoring.storage.checks import (
     MAX_FEATURES,
@@ -93,19 +92,6 @@ class Examples(Record, kind="examples"):
         distances += (sparse_rows**2).sum(axis=1)[:, None]
         # Rounding error must not decide between texts that are equally far.
         return np.abs(distances.round(11, out=distances), out=distances)
-
-    def credit(self, X: Matrix, slopes: Floats, sources: Sources) -> Floats:
-        """Each column's part in `slopes` times the change of the squared distances from the origin.
-
-        `slopes` has the shape (rows, examples), and the result (rows, columns).
-        """
-        from scipy.sparse import csr_array
-
-        entries = csr_array(X).tocoo()
-        towards = (self.by_feature @ slopes.T)[entries.col, entries.row]
-        parts = entries.data * (entries.data * slopes.sum(axis=1)[entries.row] - 2 * towards)
-        where = (entries.row, sources.of_feature[entries.col])
-        return csr_array((parts, where), (X.shape[0], sources.n_columns)).toarray()
 
     def in_blocks(self, function: Callable[[Matrix], Floats], X: Matrix) -> Floats:
         """Apply `function` to so few rows at a time that their distances stay in the cache."""

@@ -56,10 +56,7 @@ class Levels(Record, kind="levels"):
         return np.iinfo(np.int64).max >> (MAX_LEVEL - self.highest)
 
     def of(self, X: Matrix) -> LevelRows:
-        return self.of_own(dense_columns(X, self.features))
-
-    def of_own(self, X: Matrix) -> LevelRows:
-        """`of`, for dense rows that hold nothing but `features`."""
+        X = dense_columns(X, self.features)
         levels = np.empty(X.shape, dtype=np.uint8)
         _levels(np.ascontiguousarray(X), self.is_category, self.marks, levels)
         return levels

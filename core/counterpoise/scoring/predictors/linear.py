@@ -9,11 +9,9 @@ import numpy as np
 
 from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import Scorer
-from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
-    output_shares,
     output_width,
     require_output,
     to_outputs,
@@ -65,17 +63,6 @@ class Linear(Predictor, kind="linear"):
             return to_outputs(scores, codes, width)
 
         return score
-
-    def shares(self, X: Matrix, sources: Sources) -> Floats:
-        from scipy.sparse import csr_array
-
-        shares = sources.no_shares(X.shape[0], len(self.intercepts))
-        shares[..., -1] = self.intercepts
-        where = (np.arange(self.n_features), sources.of_feature)
-        for k, coefficients in enumerate(self.coefficients.T):
-            by_column = csr_array((coefficients, where), (self.n_features, sources.n_columns))
-            shares[:, k, :-1] = (csr_array(X) @ by_column).toarray()
-        return output_shares(self.output, shares)
 
 
 @kernel

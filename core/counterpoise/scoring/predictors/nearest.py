@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterpoise.compiling import kernel, trailing_zeros
-from counterpoise.scoring.explaining.shares import Sources, completed
 from counterpoise.scoring.predictor import Predictor
 from counterpoise.scoring.predictors.examples import Examples
 from counterpoise.scoring.predictors.vectors import TILE, lanes_below
@@ -15,7 +14,6 @@ from counterpoise.types import Floats, Indices, Matrix
 
 # Stands in for a distance of zero, so that an equal row outweighs all others.
 LEAST_DISTANCE = 1e-12
-WAYPOINTS = (0.125, 0.375, 0.625, 0.875)
 
 u = np.uint64
 
@@ -58,32 +56,6 @@ class Nearest(Predictor, kind="nearest"):
 
     def _placed(self, X: Matrix) -> Matrix:
         return X if self.examples.rows is None else unit_length(X)
-
-    def shares(self, X: Matrix, sources: Sources) -> Floats:
-        return self.examples.in_blocks(lambda rows: self._shares(rows, sources), self._placed(X))
-
-    def _shares(self, X: Matrix, sources: Sources) -> Floats:
-        """Follow a softened vote from the origin to each row, and spread what that misses."""
-        start, end = self.examples.squared_lengths, self.examples.squared_distances(X)
-        rim = min(2 * self.k, len(start) - 1)
-        slopes = np.zeros((self.n_outputs, *end.shape))
-        for fraction in WAYPOINTS:
-            squared = start + fraction * (end - start)
-            squared -= squared.min(axis=1, keepdims=True)
-            width = np.partition(squared, rim, axis=1)[:, [rim]] + 0.01 * squared.mean(1)[:, None]
-            width = np.maximum(width / 2, LEAST_DISTANCE)
-            votes = self.weights * np.exp(-squared / width)
-            votes /= votes.sum(axis=1, keepdims=True)
-            for own, answers in zip(slopes, self.answers.T, strict=True):
-                own += votes / width * ((votes @ answers)[:, None] - answers) / len(WAYPOINTS)
-        shares = sources.no_shares(X.shape[0], self.n_outputs)
-        shares[..., -1] = self._answer(start[None])
-        for k, own in enumerate(slopes):
-            shares[:, k, :-1] = self.examples.credit(X, own, sources)
-        answers = self._answer(end)
-        shares = completed(shares, answers)
-        shares[..., -1] = answers - shares[..., :-1].sum(axis=-1)
-        return shares
 
     def _answer(self, squared: Floats) -> Floats:
         means = np.zeros((len(squared), self.n_outputs))

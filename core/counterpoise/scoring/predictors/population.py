@@ -1,14 +1,12 @@
 """The rules that XCS and UCS evolve: all of them to vote, and a few to be read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from counterpoise.compiling import helper, kernel, trailing_zeros
-from counterpoise.scoring.blocks import dense_columns
 from counterpoise.scoring.explaining.readable import FeatureRule
-from counterpoise.scoring.explaining.shares import Sources, revealed_shares
 from counterpoise.scoring.predictor import Predictor
 from counterpoise.scoring.predictors.levels import N_BITS, Bits, LevelRows, Levels
 from counterpoise.scoring.storage.checks import require, require_array, require_range
@@ -73,19 +71,10 @@ class Population(Predictor, kind="population"):
         require(widths == (len(self.levels.features), len(self.prior)), "the digest does not fit")
 
     def evaluate(self, X: Matrix) -> Floats:
-        return self._evaluate_own(dense_columns(X, self.levels.features))
-
-    def _evaluate_own(self, X: Matrix) -> Floats:
-        levels, result = self.levels.of_own(X), np.empty((X.shape[0], self.n_outputs))
+        levels, result = self.levels.of(X), np.empty((X.shape[0], self.n_outputs))
         matched = np.empty(self._index.shape[2], dtype=np.int64)
         _vote(levels, self._index, self.votes, self.weights, self.prior, matched, result)
         return result
-
-    def shares(self, X: Matrix, sources: Sources) -> Floats:
-        """Only the columns that rules can name need revealing."""
-        used = self.levels.features
-        own = replace(sources, of_feature=sources.of_feature[used])
-        return revealed_shares(self._evaluate_own, dense_columns(X, used), own)
 
     @cached_property
     def _index(self) -> Bits:

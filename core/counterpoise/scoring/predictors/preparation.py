@@ -12,7 +12,6 @@ import numpy as np
 from counterpoise.compiling import helper, kernel
 from counterpoise.scoring.blocks import Scorer, dense_columns, entries_in
 from counterpoise.scoring.explaining.readable import Condition, FeatureRule
-from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.predictor import Predictor, side_by_side
 from counterpoise.scoring.storage.checks import (
     require,
@@ -159,10 +158,6 @@ class Prepared(Predictor, kind="prepared"):
         preparation, inner_columns = _union([part.preparation for part in parts], columns)
         score = side_by_side([part.predictor for part in parts], inner_columns)
         return lambda X: score(preparation.transform(X))
-
-    def shares(self, X: Matrix, sources: Sources) -> Floats:
-        prepared = self.preparation.transform(X)
-        return self.predictor.shares(prepared, sources.derived(self.preparation.origins))
 
     def rules(self) -> list[FeatureRule]:
         return [

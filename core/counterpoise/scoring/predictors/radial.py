@@ -8,11 +8,9 @@ from typing import Self
 import numpy as np
 
 from counterpoise.scoring.blocks import Scorer
-from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
-    output_shares,
     output_width,
     require_output,
     to_outputs,
@@ -81,23 +79,3 @@ class Radial(Predictor, kind="radial"):
         # NumPy sums each row by itself, while BLAS would round it by its place in the batch.
         sums = [(kernel * column).sum(axis=1) for column in self.coefficients.T]
         return np.column_stack(sums) + self.intercepts
-
-    def shares(self, X: Matrix, sources: Sources) -> Floats:
-        shares = self.centres.in_blocks(lambda rows: self._score_shares(rows, sources), X)
-        return output_shares(self.output, shares)
-
-    def _score_shares(self, X: Matrix, sources: Sources) -> Floats:
-        """A squared distance is a sum over features, so each takes its part of a kernel's change.
-
-        The change is measured from the origin, where prepared features are centred.
-        """
-        from scipy.special import exprel
-
-        start, end = self.centres.squared_lengths, self.centres.squared_distances(X)
-        nearer = np.exp(-self.gamma * np.minimum(start, end))
-        slopes = -self.gamma * nearer * exprel(-self.gamma * np.abs(end - start))
-        shares = sources.no_shares(X.shape[0], len(self.intercepts))
-        shares[..., -1] = np.exp(-self.gamma * start) @ self.coefficients + self.intercepts
-        for k, coefficients in enumerate(self.coefficients.T):
-            shares[:, k, :-1] = self.centres.credit(X, slopes * coefficients, sources)
-        return shares

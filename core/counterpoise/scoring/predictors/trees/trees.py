@@ -2,27 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from counterpoise.compiling import kernel
-from counterpoise.scoring.blocks import Scorer, dense_columns
+from counterpoise.scoring.blocks import Scorer
 from counterpoise.scoring.explaining.readable import Condition, FeatureRule, merged
-from counterpoise.scoring.explaining.shares import Sources
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
-    output_shares,
     output_width,
     require_output,
     to_outputs,
 )
 from counterpoise.scoring.predictor import Predictor
 from counterpoise.scoring.predictors.trees.layout import lay_out
-from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints, Nodes, Words, starts_of
+from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints, Nodes, starts_of
 from counterpoise.scoring.storage.checks import (
     MAX_OUTPUTS,
     require,
@@ -30,7 +26,7 @@ from counterpoise.scoring.storage.checks import (
     require_count,
     require_range,
 )
-from counterpoise.types import Floats, Indices, Mask, Matrix
+from counterpoise.types import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,27 +87,6 @@ class Trees(Predictor, kind="trees"):
         codes, width = output_codes([part.output for part in parts]), parts[0].n_outputs
         return lambda X: to_outputs(add_leaves(X), codes, width)
 
-    def shares(self, X: Matrix, sources: Sources) -> Floats:
-        """Each split on a row's path credits its column with the change in the expected leaf."""
-        nodes, (used, feature, expected) = self.nodes, self._paths
-        shares = sources.no_shares(X.shape[0], self.n_scores)
-        _credit_paths(
-            dense_columns(X, used),
-            sources.of_feature[used],
-            (feature, nodes.cut, nodes.gaps_left, nodes.left, nodes.right),
-            (nodes.set_starts, nodes.set_words),
-            (nodes.tree_starts, self.first_score, expected),
-            shares,
-        )
-        return output_shares(self.output, shares)
-
-    @cached_property
-    def _paths(self) -> tuple[Indices, Indices, Floats]:
-        used = np.unique(self.nodes.feature[self.nodes.feature != LEAF]).astype(np.intp)
-        cover = self.cover[:, None].astype(np.float64)
-        expected = self.nodes.sum_up(self.values * cover) / self.nodes.sum_up(cover)
-        return used, np.searchsorted(used, self.nodes.feature), expected
-
     def rules(self) -> list[FeatureRule]:
         if self.counts is None:
             return []
@@ -145,36 +120,3 @@ def _leaf_paths(nodes: Nodes) -> Iterator[tuple[int, list[Condition]]]:
             left, right = replace(left, high=cut), replace(right, low=cut)
         pending.append((node + nodes.right[node], merged([*path, right])))
         pending.append((node + nodes.left[node], merged([*path, left])))
-
-
-@kernel
-def _credit_paths(
-    X: Floats,
-    column_of: Indices,
-    splits: tuple[Indices, Floats, Mask, Ints, Ints],
-    sets: tuple[Indices, Words],
-    trees: tuple[Indices, Ints, Floats],
-    shares: Floats,
-) -> None:
-    feature, cut, gaps_left, left, right = splits
-    set_starts, words = sets
-    tree_starts, first_score, expected = trees
-    for tree in range(len(first_score)):
-        for row in range(len(X)):
-            node = tree_starts[tree]
-            for k in range(expected.shape[1]):
-                shares[row, first_score[tree] + k, -1] += expected[node, k]
-            while left[node]:
-                x, n_words = X[row, feature[node]], set_starts[node + 1] - set_starts[node]
-                goes_left = x <= cut[node]
-                if x != x:
-                    goes_left = gaps_left[node]
-                elif n_words:
-                    goes_left = -1 < x < 32 * n_words and (
-                        words[set_starts[node] + (np.int64(x) >> 5)] >> (np.int64(x) & 31) & 1 == 1
-                    )
-                child = node + (left[node] if goes_left else right[node])
-                for k in range(expected.shape[1]):
-                    change = expected[child, k] - expected[node, k]
-                    shares[row, first_score[tree] + k, column_of[feature[node]]] += change
-                node = child
