@@ -1,6 +1,15 @@
 from .errors import CounterpoiseError
+from .evaluation import evaluate_models
 from .scoring import Model
 from .shortcuts import characterize, load_model, train
 from .tables import read_table
 
-__all__ = ["CounterpoiseError", "Model", "characterize", "load_model", "read_table", "train"]
+__all__ = [
+    "CounterpoiseError",
+    "Model",
+    "characterize",
+    "evaluate_models",
+    "load_model",
+    "read_table",
+    "train",
+]

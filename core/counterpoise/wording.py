@@ -23,3 +23,12 @@ def some_rows(numbers: Iterable[int], most: int = 5) -> str:
     if len(shown) > most:
         first, last = shown[:most], f"{len(shown) - most:,} more"
     return f"rows {', '.join(first)} and {last}" if first else f"row {last}"
+
+
+def cell_text(value: object) -> str:
+    """A table's cell: three decimals or digits for a number, and a dash for what is undefined."""
+    if isinstance(value, float):
+        if 0 < abs(value) < 0.01 or abs(value) >= 1e9:
+            return f"{value:.3g}"
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
+    return "-" if value is None else f"{value:,}" if type(value) is int else str(value)

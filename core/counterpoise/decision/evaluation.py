@@ -34,19 +34,47 @@ def evaluate(
     `labels` are decisions that were made already, to be judged in place of the rule's.
     """
     traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
-    found = _of_probabilities(traffic)
-    present = np.flatnonzero(sums_by(traffic.y, traffic.weights, traffic.n_classes))
-    reason = "The held-out rows are all of one class."
-    if len(present) > 1:
-        note = _absent_note(traffic, present)
-        found |= _of_rankings(traffic, note)
-        try:
-            if labels is None:
-                labels = cross_fitted_labels(traffic, held_out.folds, rule)
-            found |= _of_labels(traffic, labels, note)
-        except InputError as error:
-            reason = f"{UNTESTED} {error}"
+    try:
+        if labels is None:
+            labels = cross_fitted_labels(traffic, held_out.folds, rule)
+    except InputError as error:
+        return evaluate_traffic(traffic, None, f"{UNTESTED} {error}")
+    return evaluate_traffic(traffic, labels)
+
+
+def evaluate_traffic(
+    traffic: Traffic, labels: Codes | None, if_no_labels: str | None = None
+) -> dict[str, Estimate]:
+    """All metrics with their intervals, for reports, test files and live labels alike."""
+    sizes = sums_by(traffic.y, traffic.weights, traffic.n_classes)
+    present = np.flatnonzero(sizes)
+    note = _absent_note(traffic, present)
+    ranges = {
+        "mcc": (-1.0, 1.0),
+        "brier": (0.0, _worst_brier(traffic)),
+        "log_loss": (0.0, math.inf),
+    }
+    found = {
+        metric: measure.estimate(
+            traffic.clusters, *ranges.get(metric, (0.0, 1.0)), None if metric in LOSSES else note
+        )
+        for metric, measure in class_measures(traffic, labels).items()
+    }
+    reason = if_no_labels if len(present) > 1 else "The held-out rows are all of one class."
+    if labels is not None and len(present) > 1:
+        _settle_edge_cases(found, traffic, labels, sizes, note)
     return {metric: found.get(metric, Estimate(reason=reason)) for metric in CLASS_METRICS}
+
+
+def class_measures(traffic: Traffic, labels: Codes | None) -> dict[str, Measure]:
+    """The metrics that these rows define, each with every row's influence on it."""
+    sizes = sums_by(traffic.y, traffic.weights, traffic.n_classes)
+    found = _of_probabilities(traffic, sizes)
+    if np.count_nonzero(sizes) > 1:
+        found |= _of_rankings(traffic, sizes)
+        if labels is not None:
+            found |= _of_labels(traffic, labels)
+    return found
 
 
 def cross_fitted_labels(traffic: Traffic, folds: Indices, rule: Rule) -> Codes:
@@ -67,29 +95,31 @@ def testing_parts(folds: Indices, weights: Floats, groups: Indices | None) -> li
     raise InputError("There are too few held-out rows or groups.")
 
 
-def _of_probabilities(traffic: Traffic) -> dict[str, Estimate]:
-    sizes = sums_by(traffic.y, traffic.weights)
-    worst_brier = 1.0 if traffic.n_classes == 2 else 2.0
+def _worst_brier(traffic: Traffic) -> float:
+    return 1.0 if traffic.n_classes == 2 else 2.0
+
+
+def _of_probabilities(traffic: Traffic, sizes: Floats) -> dict[str, Measure]:
     # The surprise is a row of the rarest class that gets no more than that class's share.
-    surprises = {"brier": worst_brier, "log_loss": math.log(sizes.sum() / sizes[sizes > 0].min())}
+    rarest_loss = math.log(sizes.sum() / sizes[sizes > 0].min())
+    surprises = {"brier": _worst_brier(traffic), "log_loss": rarest_loss}
     return {
         metric: mean_measure(
             losses(traffic.y, traffic.probabilities), traffic.weights, 0.0, surprises[metric]
-        ).estimate(traffic.clusters, most=worst_brier if metric == "brier" else math.inf)
+        )
         for metric, losses in LOSSES.items()
     }
 
 
-def _of_rankings(traffic: Traffic, note: str | None) -> dict[str, Estimate]:
+def _of_rankings(traffic: Traffic, sizes: Floats) -> dict[str, Measure]:
     n_rows = len(traffic.y)
-    sizes = sums_by(traffic.y, traffic.weights, traffic.n_classes)
     scored = scored_classes("roc_auc", sizes, traffic.positive)
     means = dict.fromkeys(OF_RANKINGS, Measure(0.0, np.zeros(n_rows), 0.0, 0.0))
     for code in scored:
         ranking = traffic.ranking if code == traffic.positive else traffic.ranking_of(code)
         for metric, measure in OF_RANKINGS.items():
             means[metric] = _add(means[metric], measure(ranking, n_rows), 1 / len(scored))
-    return {metric: mean.estimate(traffic.clusters, note=note) for metric, mean in means.items()}
+    return means
 
 
 def _add(total: Measure, part: Measure, share: float) -> Measure:
@@ -101,27 +131,35 @@ def _add(total: Measure, part: Measure, share: float) -> Measure:
     )
 
 
-def _of_labels(traffic: Traffic, labels: Codes, note: str | None) -> dict[str, Estimate]:
+def _of_labels(traffic: Traffic, labels: Codes) -> dict[str, Measure]:
     confusion = Confusion.of(traffic.y, labels, traffic.weights, traffic.n_classes)
     _, actual, predicted = confusion.totals
-    found = {
-        metric: confusion.measure(
-            metric, scored_classes(metric, actual, traffic.positive)
-        ).estimate(traffic.clusters, least=-1.0 if metric == "mcc" else 0.0, note=note)
-        for metric in FORMULAS
+    undefined = {
+        "mcc": np.count_nonzero(predicted) < 2,
+        "precision": traffic.n_classes == 2 and not predicted[traffic.positive],
     }
+    return {
+        metric: confusion.measure(metric, scored_classes(metric, actual, traffic.positive))
+        for metric in FORMULAS
+        if not undefined.get(metric)
+    }
+
+
+def _settle_edge_cases(
+    found: dict[str, Estimate], traffic: Traffic, labels: Codes, sizes: Floats, note: str | None
+) -> None:
+    """What becomes of the metrics of labels when a class is never predicted, or never found."""
     if found["g_mean"].value == 0 and found["g_mean"].high is not None:
-        found["g_mean"].high = _highest_g_mean(traffic, labels, np.flatnonzero(actual))
-    if np.count_nonzero(predicted) < 2:
-        found["mcc"] = Estimate(reason="Every held-out row got the same label.")
-    unused = [k for k in scored_classes("precision", actual, traffic.positive) if not predicted[k]]
+        found["g_mean"].high = _highest_g_mean(traffic, labels, np.flatnonzero(sizes))
+    found.setdefault("mcc", Estimate(reason="Every held-out row got the same label."))
+    predicted = sums_by(labels, traffic.weights, traffic.n_classes)
+    unused = [k for k in scored_classes("precision", sizes, traffic.positive) if not predicted[k]]
     if unused:
         never = f"No held-out row was labelled {_names(traffic, unused)}"
         if traffic.n_classes == 2:
             found["precision"] = Estimate(reason=f"{never}.")
         else:
             found["precision"].reason = f"{never}, which counts as 0. {note or ''}".strip()
-    return found
 
 
 def _highest_g_mean(traffic: Traffic, labels: Codes, present: Indices) -> float:

@@ -43,7 +43,9 @@ class Traffic:
         classes = range(held_out.predictions.shape[1]) if classes is None else classes
         shift = None
         if prevalence is not None:
-            shift = _shift(prevalence, sums_by(y, weights, len(classes)), positive, classes)
+            shift = prevalence_shift(
+                prevalence, sums_by(y, weights, len(classes)), positive, classes
+            )
             weights = weights * shift[y]
         probabilities = shifted(held_out.predictions, shift)
         return cls(y, probabilities, weights, held_out.clusters, int(positive), classes, shift)
@@ -83,7 +85,7 @@ def class_code(label: str, classes: Sequence[Label], field: str) -> int:
     raise InputError(f"`{field}` names {label!r}, which is no class of this model: {shown}.")
 
 
-def _shift(
+def prevalence_shift(
     prevalence: float | dict[str, float], sizes: Floats, positive: int, classes: Sequence[Label]
 ) -> Floats:
     if isinstance(prevalence, dict):

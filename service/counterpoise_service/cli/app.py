@@ -10,6 +10,7 @@ import typer
 from counterpoise.errors import CounterpoiseError
 from counterpoise_service.cli import (
     database,
+    evaluating,
     examining,
     keys,
     methods,
@@ -29,6 +30,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "worker": service.worker,
     "train": training.train,
     "predict": predicting.predict,
+    "evaluate": evaluating.evaluate,
     "profile": examining.profile,
     "resample": examining.resample,
     "compare": examining.compare,
@@ -47,6 +49,7 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
         "rollback": registry.roll_back,
         "unalias": registry.delete_alias,
         "lineage": registry.lineage,
+        "document": evaluating.document,
         "export": registry.export_model,
         "import": registry.import_model,
         "drift": monitoring.drift,

@@ -11,6 +11,8 @@ from typing import TypeVar
 
 import typer
 
+from counterpoise.display.blocks import Grid, Section, Sentences
+from counterpoise.wording import cell_text
 from counterpoise_service.terminal import printable
 
 Result = TypeVar("Result")
@@ -71,10 +73,10 @@ def ranking(title: str, items: Sequence[tuple[int, str, str]]) -> None:
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """One line a row, for `grep` and for copying. Empty columns and tables are left out."""
-    texts = ([printable(figure(cell)) for cell in row] for row in rows)
+    texts = ([printable(cell_text(cell)) for cell in row] for row in rows)
     columns = [_aligned(*c) for c in zip(map(printable, header), *texts, strict=True) if any(c[1:])]
     if columns:
-        heading(title)
+        heading(title) if title else print()
         for row in zip(*columns, strict=True):
             print(COLUMN_GAP.join(row).rstrip())
 
@@ -88,6 +90,16 @@ def _aligned(name: str, *cells: str) -> list[str]:
     return [space + cell if is_numeric else cell + space for cell, space in padded]
 
 
+def sections(found: Iterable[Section]) -> None:
+    """Their tables and sentences. A terminal has no room for plots."""
+    for section in found:
+        for at, block in enumerate(section.blocks):
+            if isinstance(block, Grid):
+                table("" if at else section.title, block.header, block.rows)
+            elif isinstance(block, Sentences):
+                bullets(section.title, block.texts)
+
+
 def note(text: str) -> None:
     """Beside output that a program reads."""
     print(printable(text), file=sys.stderr)
@@ -98,9 +110,4 @@ def warn(warnings: Iterable[str]) -> None:
         note(f"Warning: {warning}")
 
 
-def figure(value: object) -> str:
-    if isinstance(value, float):
-        if 0 < abs(value) < 0.01 or abs(value) >= 1e9:
-            return f"{value:.3g}"
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
-    return "-" if value is None else f"{value:,}" if type(value) is int else str(value)
+figure = cell_text

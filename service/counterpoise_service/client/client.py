@@ -21,6 +21,7 @@ from counterpoise_service.client.models import Models
 from counterpoise_service.client.progress import Listener, listening
 from counterpoise_service.comparisons.schemas import Comparison
 from counterpoise_service.datasets.schemas import Dataset
+from counterpoise_service.evaluations.schemas import Evaluation
 from counterpoise_service.jobs.schemas import Job
 from counterpoise_service.methods.schemas import Method
 from counterpoise_service.models.schemas import Decision, Model, ModelSummary
@@ -62,6 +63,9 @@ class Client:
         )
         self.comparisons: Collection[ReportSummary, Comparison] = self._reports(
             "comparisons", Comparison
+        )
+        self.evaluations: Collection[ReportSummary, Evaluation] = self._reports(
+            "evaluations", Evaluation
         )
 
     def __enter__(self) -> Self:
@@ -114,6 +118,24 @@ class Client:
         return self.comparisons.get(
             self._run("comparisons", dataset_ids=ids, target=target, **options)
         )
+
+    def evaluate(
+        self,
+        models: ModelSummary | str | Sequence[ModelSummary | str],
+        dataset: Dataset | str,
+        **options: Any,
+    ) -> Evaluation:
+        """Judge one model or several on a dataset that holds the true answers."""
+        listed = [models] if isinstance(models, ModelSummary | str) else models
+        body = {**options, "models": list(map(id_of, listed)), "dataset_id": id_of(dataset)}
+        return self.evaluations.get(self._run("evaluations", **body))
+
+    def document(
+        self, model: ModelSummary | str, evaluation: Evaluation | str | None = None
+    ) -> bytes:
+        """The model's validation document, as HTML. By default it shows the latest evaluation."""
+        params = {"evaluation": evaluation and id_of(evaluation)}
+        return self.models.call("GET", model, "document", params=params)
 
     def predict(self, model: ModelSummary | str, data: Data, **options: Any) -> Prediction:
         """Score rows, under the model's own decision unless `threshold` or `decision` is given."""

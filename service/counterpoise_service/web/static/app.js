@@ -6,6 +6,7 @@ import { currentPlace } from "./lib/navigation.js";
 import { heading, link, problem } from "./ui/blocks.js";
 import { batchView } from "./views/batch.js";
 import { datasetView, resultView, RESULT_COLLECTIONS } from "./views/dataset/page.js";
+import { evaluationView } from "./views/evaluation.js";
 import { homeView } from "./views/home.js";
 import { jobView } from "./views/job.js";
 import { keyView } from "./views/key.js";
@@ -18,6 +19,7 @@ const VIEWS = new Map([
   ["jobs", jobView],
   ["models", modelView],
   ["batches", batchView],
+  ["evaluations", evaluationView],
   ...RESULT_COLLECTIONS.map((collection) => [collection, resultView]),
 ]);
 

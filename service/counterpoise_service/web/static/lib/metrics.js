@@ -27,6 +27,15 @@ const METRICS = {
   alert_recall: ["Alert recall", "Values past the level that raise an alert"],
   alert_average_precision: ["Alert average precision", "How well values past the level are ranked"],
   alert_brier: ["Alert Brier score", "The squared error of the chance of passing the level"],
+  alert_rate: ["Alert rate", "Rows that are flagged"],
+  positive_rate: ["Positive rate", "Rows that are truly rare"],
+  false_positive_rate: ["False positive rate", "Other rows that are flagged"],
+  false_negative_rate: ["False negative rate", "Rare rows that are missed"],
+  mean_probability: ["Mean probability", "The positive rate that the model expects"],
+  calibration_ratio: ["Observed over expected", "1 if the probabilities are true on average"],
+  mean_value: ["Mean value", "The mean of the true values"],
+  mean_prediction: ["Mean prediction", "The mean of the predicted values"],
+  bias: ["Bias", "Predicted less true, on average"],
 };
 
 const MEANINGS_FOR_VALUES = {
@@ -48,7 +57,8 @@ export const metricMeaning = (name, task) =>
   (task === "regression" && MEANINGS_FOR_VALUES[name]) || METRICS[name]?.[1];
 
 /** An error can be of any size, and the rest are scores from about 0 to 1. */
-export const metricFormat = (name) => (/sera|rmse|mae|interval_score|brier|log_loss/.test(name) ? number : fixed);
+export const metricFormat = (name) =>
+  (/sera|rmse|mae|interval_score|brier|log_loss|mean_|bias|_rate$/.test(name) ? number : fixed);
 
 export function interval(name, { low, high }) {
   const format = metricFormat(name);

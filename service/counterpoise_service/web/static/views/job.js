@@ -13,6 +13,7 @@ const TITLES = {
   outliers: "Looking for outliers",
   comparison: "Comparing",
   batch: "Scoring",
+  evaluation: "Testing",
 };
 const [WAIT_SECONDS, RETRY_MS, LEADERS] = [0.4, 2000, 12];
 

@@ -1,0 +1,68 @@
+"""Sections as HTML. Every piece of text is escaped here, and nowhere is there a script."""
+
+from collections.abc import Sequence
+from html import escape
+
+from counterpoise.display.blocks import Bars, Block, Grid, Plot, Section, has_content
+from counterpoise.display.charts import bars_svg, plot_svg
+from counterpoise.wording import cell_text
+
+_PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+:root {{ color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif; }}
+body {{ max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word; }}
+section {{ margin: 1rem 0; padding: 0 1rem 1rem; border: 1px solid #8884; border-radius: 12px; }}
+h2 {{ font-size: 1.1rem; break-after: avoid; }}
+table {{ border-collapse: collapse; margin: .5rem 0; font-variant-numeric: tabular-nums; }}
+th, td {{ padding: .25rem .6rem; border-bottom: 1px solid #8883; vertical-align: top; }}
+</style></head>
+<body><h1>{title}</h1><p>{lead}</p>
+{sections}
+</body></html>
+"""
+
+
+def page_html(title: str, lead: str, sections: Sequence[Section]) -> str:
+    """A whole document, which loads nothing from anywhere."""
+    return _PAGE.format(title=escape(title), lead=escape(lead), sections=sections_html(sections))
+
+
+def sections_html(sections: Sequence[Section]) -> str:
+    return "\n".join(
+        f'<section aria-label="{escape(each.title)}"><h2>{escape(each.title)}</h2>'
+        + (f"<p>{escape(each.lead)}</p>" if each.lead else "")
+        + "".join(_block(block) for block in each.blocks if has_content(block))
+        + "</section>"
+        for each in sections
+        if not each.is_empty
+    )
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Grid():
+            return _table(block)
+        case Plot():
+            return plot_svg(block)
+        case Bars():
+            return bars_svg(block)
+    return f"<ul>{''.join(f'<li>{escape(text)}</li>' for text in block.texts)}</ul>"
+
+
+def _table(grid: Grid) -> str:
+    columns = zip(*grid.rows, strict=True)
+    sides = ["left" if any(isinstance(cell, str) for cell in c) else "right" for c in columns]
+
+    def row(tag: str, cells: Sequence[object]) -> str:
+        return "".join(
+            f'<{tag} style="text-align:{side}">{escape(cell_text(cell))}</{tag}>'
+            for side, cell in zip(sides, cells, strict=True)
+        )
+
+    body = "".join(f"<tr>{row('td', cells)}</tr>" for cells in grid.rows)
+    table = f"<table><thead><tr>{row('th', grid.header)}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div style="overflow-x:auto">{table}</div>'

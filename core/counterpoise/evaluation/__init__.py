@@ -1,0 +1,5 @@
+"""A fitted model against labelled rows: metrics, segments, and differences between models."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,130 @@
+"""Score a labelled table with some models, and judge them side by side."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from counterpoise.decision import Relevance
+from counterpoise.decision.models import relevance_of
+from counterpoise.errors import InputError, LimitError
+from counterpoise.evaluation.cutting import Cut, cut
+from counterpoise.evaluation.differences import paired_differences
+from counterpoise.evaluation.findings import findings_of
+from counterpoise.evaluation.labelled import LabelledTable
+from counterpoise.evaluation.metrics import calibration_bins, served_metrics
+from counterpoise.evaluation.results import Difference, Evaluation, ModelEvaluation
+from counterpoise.evaluation.scored import ScoredRows, target_column
+from counterpoise.evaluation.segments import disparities_of, segments_of
+from counterpoise.evaluation.specs import MAX_MODELS, EvaluationSpec
+from counterpoise.evaluation.weak_spots import weak_spots
+from counterpoise.scoring import Model
+from counterpoise.tables import Table, as_table
+from counterpoise.types import Progress, no_progress
+
+# With no `by`, weak spots are sought in this many of the columns that matter most to the model.
+N_SEARCHED_COLUMNS = 5
+MAX_SCORES = 200_000_000
+
+
+def evaluate_models(
+    models: Model | Mapping[str, Model],
+    data: Any,
+    *,
+    progress: Progress = no_progress,
+    **settings: Any,
+) -> Evaluation:
+    """Judge models on rows whose true answers are known.
+
+    Parameters
+    ----------
+    models : a model, or several by name. They share one target, and the first is the baseline.
+    data : a path, a frame, a dict of columns, a list of dicts or a `Table`, with the target column.
+    settings : the fields of `EvaluationSpec`, such as `by`.
+
+    Examples
+    --------
+    >>> found = evaluate_models({"old": old, "new": new}, "test.csv", by=["region"])
+    >>> found.differences[0].metrics["average_precision"]
+    """
+    named = {"model": models} if isinstance(models, Model) else dict(models)
+    spec, table = EvaluationSpec(**settings), as_table(data)
+    check_evaluation(named, table, spec)
+    first = next(iter(named.values()))
+    labelled = LabelledTable.of(first, table, spec)
+    searched = [name for name in first.importance if name in table.frame.columns]
+    cuts = [
+        cut(labelled.table, name)
+        for name in dict.fromkeys(spec.by or searched[:N_SEARCHED_COLUMNS])
+    ]
+    warnings = [*labelled.warnings, *(text for each in cuts if spec.by for text in each.warnings)]
+    relevance = None if first.classes else relevance_of(first)
+    found: list[ModelEvaluation] = []
+    differences, baseline = [], None
+    for done, (name, model) in enumerate(named.items()):
+        progress(done / len(named), f"Judging {name}")
+        scored, n_training_rows = labelled.scored_by(model, name, warnings)
+        found.append(_judged(name, scored, n_training_rows, cuts, bool(spec.by), relevance))
+        if baseline is None:
+            baseline = scored
+        else:
+            gaps = paired_differences(scored, baseline)
+            differences.append(Difference(model=name, baseline=found[0].model, metrics=gaps))
+    return Evaluation(
+        task=first.task,
+        target=first.target,
+        n_rows=len(labelled.rows),
+        models=found,
+        differences=differences,
+        findings=findings_of(found, differences),
+        warnings=list(dict.fromkeys(warnings)),
+    )
+
+
+def check_evaluation(models: Mapping[str, Model], table: Table, spec: EvaluationSpec) -> None:
+    """Refuse what cannot work, from the columns' names alone."""
+    if not 1 <= len(models) <= MAX_MODELS:
+        raise InputError(f"Give from 1 to {MAX_MODELS} models.")
+    (first_name, first), *others = models.items()
+    for name, model in others:
+        if _goal(model) != _goal(first):
+            raise InputError(
+                f"The models must predict the same thing, but {first_name} predicts "
+                f"{_goal(first)} and {name} {_goal(model)}."
+            )
+    target_column(first, [column.name for column in table.columns])
+    for name in filter(None, (*spec.by, spec.weight, spec.group)):
+        table.column(name)
+    if table.n_rows * len(first.classes) > MAX_SCORES:
+        raise LimitError(
+            f"{table.n_rows:,} rows of {len(first.classes):,} classes are more than the "
+            f"{MAX_SCORES:,} probabilities that an evaluation may hold. Use a sample of the rows."
+        )
+
+
+def _goal(model: Model) -> str:
+    if not model.classes:
+        return f"the number {model.target!r}"
+    positive = model.classes[model.positive or 0]
+    return f"{model.target!r} as one of {list(model.classes)}, finding {positive!r}"
+
+
+def _judged(
+    name: str,
+    scored: ScoredRows,
+    n_training_rows: int | None,
+    cuts: list[Cut],
+    lists_segments: bool,
+    relevance: Relevance | None,
+) -> ModelEvaluation:
+    metrics = served_metrics(scored, relevance)
+    columns = [segments_of(scored, each, list(metrics), relevance) for each in cuts]
+    listed = columns if lists_segments else []
+    return ModelEvaluation(
+        model=name,
+        decision=scored.policy.describe(),
+        n_training_rows=n_training_rows,
+        metrics=metrics,
+        calibration=calibration_bins(scored),
+        segments=[segment for segments in listed for segment in segments],
+        disparities=[each for segments in listed for each in disparities_of(segments)],
+        weak_spots=weak_spots(columns),
+    )

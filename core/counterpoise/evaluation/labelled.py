@@ -1,0 +1,100 @@
+"""A table's labelled rows, read once for all the models that are judged on them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from counterpoise.decision.models import rule_of
+from counterpoise.decision.statistics import sums_by
+from counterpoise.decision.traffic import prevalence_shift
+from counterpoise.errors import InputError
+from counterpoise.evaluation.overlap import training_overlap
+from counterpoise.evaluation.scored import ScoredRows, true_values
+from counterpoise.evaluation.specs import EvaluationSpec
+from counterpoise.notices import Notice
+from counterpoise.scoring import Answers, HeldOut, Model
+from counterpoise.tables import Table, number_target
+from counterpoise.types import Codes, Floats, Indices
+from counterpoise.wording import counted, percent
+
+
+@dataclass(frozen=True)
+class LabelledTable:
+    """`table` holds the `rows` of `whole` that have a label."""
+
+    whole: Table
+    table: Table
+    rows: Indices
+    y: Codes | Floats
+    weights: Floats
+    groups: Indices | None
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, model: Model, whole: Table, spec: EvaluationSpec) -> Self:
+        rows, y = true_values(model, whole)
+        table = whole
+        warnings: list[str] = []
+        if n_left_out := whole.n_rows - len(rows):
+            table = whole.with_frame(whole.frame[rows])
+            message = f"Left out: {counted(n_left_out, 'row')} with no value for {model.target!r}."
+            warnings.append(Notice("unlabelled_rows_left_out", message, n_rows=n_left_out))
+        weights, groups = _weights(model, table, spec.weight, warnings), None
+        if spec.group is not None:
+            groups = table.frame[spec.group].rank("dense").fill_null(0).to_numpy().astype(np.intp)
+        if model.classes:
+            weights = _at_prevalence(model, y.astype(np.intp), weights, warnings)
+        return cls(whole, table, rows, y, weights, groups, warnings)
+
+    def scored_by(
+        self, model: Model, name: str, warnings: list[str]
+    ) -> tuple[ScoredRows, int | None]:
+        """The model's answers, and how many of the rows it was trained on. Adds to `warnings`."""
+        # Unlabelled rows are scored too, since they are part of a later row's history.
+        try:
+            encoded = model.encode(self.whole.frame)
+        except InputError as error:
+            raise InputError(f"{name} cannot score this table. {error}") from None
+        scores = model.score_matrix(encoded.X)[self.rows]
+        overlap = training_overlap(model, self.table.frame)
+        said = [*encoded.warnings, *([overlap.notice] if overlap and overlap.notice else [])]
+        warnings += [text.about(name) if isinstance(text, Notice) else text for text in said]
+        rows = HeldOut(self.y, scores, self.weights, np.zeros_like(self.rows), self.groups)
+        decided = Answers.of(model, scores, model.policy).codes
+        return ScoredRows(model, rows, decided), overlap.n_rows if overlap else None
+
+
+def _weights(model: Model, table: Table, name: str | None, warnings: list[str]) -> Floats:
+    if name is None:
+        name = (model.lineage.get("settings") or {}).get("weight")
+        if name is not None and name not in table.frame:
+            message = f"Training weighted rows by {name!r}. These lack it, so each counts once."
+            warnings.append(Notice("test_rows_unweighted", message, column=name))
+            name = None
+    if name is None:
+        return np.ones(table.n_rows)
+    weights = number_target(table, name).y
+    if len(weights) < table.n_rows or weights.min() < 0 or not weights.any():
+        raise InputError(f"Every labelled row needs a weight of 0 or more in {name!r}.")
+    return weights
+
+
+def _at_prevalence(model: Model, y: Codes, weights: Floats, warnings: list[str]) -> Floats:
+    """A file sampled as the training rows were stands for traffic at the model's prevalence."""
+    prevalence, positive = rule_of(model).prevalence, model.positive or 0
+    if prevalence is None or model.policy is None or model.policy.shift is None:
+        return weights
+    sizes = sums_by(y, weights, len(model.classes))
+    if not sizes.all():
+        return weights
+    needed = prevalence_shift(prevalence, sizes, positive, model.classes)
+    if np.ptp(np.log(needed)) <= np.ptp(np.log(needed / model.policy.shift)):
+        return weights
+    share = sizes[positive] / sizes.sum()
+    message = (
+        f"{percent(share)} of these rows are {model.classes[positive]!r}, about as in training. "
+        f"They are weighted to the model's prevalence, {percent(share * needed[positive])}."
+    )
+    warnings.append(Notice("weighted_to_prevalence", message))
+    return weights * needed[y]

@@ -1,0 +1,1 @@
+"""The validation document of a model."""

@@ -1,0 +1,42 @@
+"""What the database knows of a model, for its document."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from counterpoise.errors import InputError
+from counterpoise_service.evaluations.schemas import Evaluation
+from counterpoise_service.evaluations.store import evaluations_of
+from counterpoise_service.models.schemas import Model
+from counterpoise_service.models.store import summary_of
+from counterpoise_service.models.tables import DecisionRow, ModelRow
+from counterpoise_service.reports.schemas import ReportSummary
+from counterpoise_service.reports.store import find_report
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    report: Model
+    evaluation: Evaluation | None
+    changes: list[DecisionRow]
+
+
+def read_record(session: Session, model_id: str, evaluation_id: str | None) -> ModelRecord:
+    row = ModelRow.find(session, model_id)
+    changes = select(DecisionRow).filter_by(model_id=model_id).order_by(DecisionRow.number)
+    return ModelRecord(
+        Model.model_validate(summary_of(row) | row.report),
+        _evaluation(session, model_id, evaluation_id),
+        list(session.scalars(changes)),
+    )
+
+
+def _evaluation(session: Session, model_id: str, id: str | None) -> Evaluation | None:
+    rows = [find_report(session, "evaluations", id)] if id else evaluations_of(session, model_id)
+    if not rows:
+        return None
+    found = Evaluation(**dict(ReportSummary.model_validate(rows[0])), **rows[0].content)
+    if model_id not in found.model_ids:
+        raise InputError(f"The evaluation {id!r} did not judge this version of the model.")
+    return found

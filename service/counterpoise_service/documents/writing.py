@@ -1,0 +1,130 @@
+"""A model's validation document, section by section."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from counterpoise import decision
+from counterpoise.decision.views import curve_calibration, cut_at, metric_title, ranking_plots
+from counterpoise.display.blocks import Block, Grid, Section, Sentences
+from counterpoise.display.markup import page_html
+from counterpoise.errors import InputError
+from counterpoise.evaluation.views import evaluation_sections
+from counterpoise.search.views import report_sections
+from counterpoise_service.documents.record import ModelRecord
+from counterpoise_service.models import schemas
+
+if TYPE_CHECKING:
+    from counterpoise.scoring import Model
+
+CLASS_FIGURES = ("precision", "recall", "f1", "average_precision")
+DIRECTIONS = {1: "never lowers the score", -1: "never raises the score", 0: "is free"}
+
+
+def document_html(model: "Model", record: ModelRecord) -> str:
+    report = record.report
+    goal = f"Predicts {report.target!r}"
+    if report.task == "classification":
+        goal = f"Finds {report.positive!r} in {report.target!r}"
+    of_report = {section.title: section for section in report_sections(report)}
+    sections = [
+        *(of_report.pop(title) for title in ("Warnings", "Findings")),
+        _data(model, report),
+        _validation(report),
+        of_report.pop("Metrics"),
+        *_on_held_out_rows(model),
+        *_tests(record),
+        _constraints(model),
+        *of_report.values(),
+        Section("Rules", [Sentences([rule.text for rule in model.rules()])]),
+        Section("Lineage", [_fields({"id": report.id, **model.lineage}, ("members", "report"))]),
+        _changes(record),
+    ]
+    lead = f"{goal}. Stored on {_when(report.created_at)}."
+    return page_html(f"{report.name}:{report.version}", lead, sections)
+
+
+def _data(model: "Model", report: schemas.Model) -> Section:
+    source = model.lineage.get("dataset_name")
+    lead = f"{report.n_rows:,} rows{f' of {source}' if source else ''}. The model reads:"
+    columns = [(column.name, column.type, column.n_missing) for column in model.columns]
+    return Section("Data", [Grid(["Column", "Type", "Gaps in training"], columns)], lead)
+
+
+def _validation(report: schemas.Model) -> Section:
+    texts = ["This version was imported or refitted, so no training run recorded it."]
+    if how := report.validation:
+        texts = [f"{how.n_rows:,} rows were held out, in {how.n_folds} {how.scheme} folds."]
+    return Section("How rows were held out", [Sentences(texts)])
+
+
+def _on_held_out_rows(model: "Model") -> list[Section]:
+    if model.policy is None:
+        return []
+    blocks: list[Block] = [_fields(model.policy.describe())]
+    sections = [Section("Decision", blocks, "The rule in force, and its effect on held-out rows.")]
+    # A model that was fitted elsewhere may have no held-out rows.
+    with suppress(InputError):
+        curve, threshold = decision.curve_for(model), model.policy.threshold
+        if threshold is not None:
+            blocks.append(_confusion(curve, cut_at(curve, threshold)))
+        blocks += ranking_plots(curve, threshold)
+        lead = "On held-out rows. True probabilities lie on the diagonal."
+        sections.append(Section("Calibration", [curve_calibration(curve)], lead))
+        if len(model.classes) > 2:
+            rows = [
+                (str(each.label), each.n_rows, *(getattr(each, n).value for n in CLASS_FIGURES))
+                for each in decision.classes_for(model)
+            ]
+            header = ["Class", "Rows", *map(metric_title, CLASS_FIGURES)]
+            sections.append(Section("Classes", [Grid(header, rows)], "Each against the rest."))
+    return sections
+
+
+def _confusion(curve: decision.Curve, at: int | None) -> Grid:
+    hits, alarms = (
+        (0.0, 0.0) if at is None else (curve.true_positives[at], curve.false_positives[at])
+    )
+    rows = [
+        ("Positive", round(hits), round(curve.true_positives[0] - hits)),
+        ("Other", round(alarms), round(curve.false_positives[0] - alarms)),
+    ]
+    return Grid(["Rows", "Flagged", "Not flagged"], rows)
+
+
+def _tests(record: ModelRecord) -> list[Section]:
+    if (found := record.evaluation) is None:
+        untested = "This version has not been evaluated on a test file."
+        return [Section("Test results", [Sentences([untested])])]
+    source = f"Evaluation {found.id} of the dataset {found.source_id}, {_when(found.created_at)}."
+    own = found.models[found.model_ids.index(record.report.id)]
+    return [
+        Section("Test", [Sentences([source]), _fields(own.decision)]),
+        *evaluation_sections(found, [own]),
+    ]
+
+
+def _constraints(model: "Model") -> Section:
+    monotone = (model.lineage.get("settings") or {}).get("monotone") or {}
+    texts = [f"A higher {name!r} {DIRECTIONS[sign]}." for name, sign in monotone.items()]
+    return Section("Constraints", [Sentences(texts or ["No column is constrained."])])
+
+
+def _changes(record: ModelRecord) -> Section:
+    rows = [(_when(each.created_at), _text(each.decision)) for each in record.changes]
+    return Section("History of decisions", [Grid(["When", "Decision"], rows)])
+
+
+def _fields(values: Mapping[str, Any], but: tuple[str, ...] = ()) -> Grid:
+    shown = [(name, value) for name, value in values.items() if value is not None]
+    return Grid(["Field", "Value"], [(name, _text(at)) for name, at in shown if name not in but])
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"

@@ -1,0 +1,1 @@
+"""Models judged on a labelled dataset."""

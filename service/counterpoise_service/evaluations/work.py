@@ -1,0 +1,40 @@
+from counterpoise import evaluation
+from counterpoise.errors import InputError
+from counterpoise.evaluation import EvaluationSpec
+from counterpoise_service.database.engine import Database
+from counterpoise_service.datasets.reading import StoredDataset
+from counterpoise_service.evaluations.schemas import EvaluationOutcome, EvaluationRequest
+from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.predictions.cache import Served, read_model
+from counterpoise_service.reports.store import save_report
+
+
+def check(database: Database, request: EvaluationRequest) -> None:
+    outline = StoredDataset(database, request.dataset_id).outline([])
+    models = {name: served.model for name, served in _versions(database, request).items()}
+    evaluation.check_evaluation(models, outline, request)
+
+
+def run(work: Work) -> Save:
+    request = EvaluationRequest.model_validate(work.request)
+    versions = _versions(work.database, request)
+    found = evaluation.evaluate_models(
+        {name: served.model for name, served in versions.items()},
+        StoredDataset(work.database, request.dataset_id).table(),
+        progress=work.progress,
+        **{name: getattr(request, name) for name in EvaluationSpec.model_fields},
+    )
+    outcome = EvaluationOutcome(**dict(found), model_ids=[each.id for each in versions.values()])
+    return lambda session: save_report(
+        session, "evaluations", request.dataset_id, work.request, outcome
+    )
+
+
+def _versions(database: Database, request: EvaluationRequest) -> dict[str, Served]:
+    versions: dict[str, Served] = {}
+    for reference in request.models:
+        served = read_model(database, reference)
+        if (name := f"{served.name}:{served.version}") in versions:
+            raise InputError(f"`models` names {name} twice.")
+        versions[name] = served
+    return versions

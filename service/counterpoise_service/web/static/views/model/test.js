@@ -1,0 +1,56 @@
+// Judge the model on a file that holds the true answers.
+
+import { get, list, upload } from "../../lib/api.js";
+import { fill, h } from "../../lib/dom.js";
+import { plural, quoted, when } from "../../lib/format.js";
+import { startJob } from "../../lib/jobs.js";
+import { form } from "../../ui/actions.js";
+import { card, link } from "../../ui/blocks.js";
+import { tableDropzone } from "../../ui/dropzone.js";
+import { checkbox, labelled, select } from "../../ui/fields.js";
+import { table, textColumn } from "../../ui/table.js";
+import { reference } from "./list.js";
+
+export async function testTab(model) {
+  const [earlier, models] = await Promise.all([list(`models/${model.id}/evaluations`), list("models")]);
+  const others = models.filter(({ id, target, task }) => id !== model.id && target === model.target && task === model.task);
+  const next = h("div", { class: "outcome" });
+
+  async function take(file, options) {
+    const { columns } = await get(`v1/models/${model.id}/columns`);
+    fill(next, testForm(model, await upload(file, { ...asTrained(columns), ...options }), others));
+  }
+  return [
+    card("Test on a file", `It needs the column ${quoted(model.target)}, and rows that the model has not learnt from.`,
+      tableDropzone("Drop a test file, or choose one", take), next),
+    earlier.length > 0 && card("Earlier tests", null, table([
+      textColumn("When", ({ id, created_at }) => link(`evaluations/${id}`, when(created_at))),
+      textColumn("Models", ({ request }) => plural(request.models.length, "model")),
+      textColumn("Segments", ({ request }) => request.by?.join(", ")),
+    ], earlier)),
+  ];
+}
+
+/** The options that read a file as the training table was, whatever its own cells suggest. */
+export function asTrained(inputs) {
+  const named = inputs.filter(({ type }) => type === "category" || type === "text");
+  return {
+    types: JSON.stringify(Object.fromEntries(named.map(({ name, type }) => [name, type]))),
+    day_first: inputs.find((column) => column.day_first != null)?.day_first,
+  };
+}
+
+function testForm(model, dataset, others) {
+  const names = dataset.columns.map(({ name }) => name).filter((name) => name !== model.target);
+  const ticks = h("div", { class: "row" }, names.map((name) => checkbox(name, { value: name })));
+  const baseline = select([[null, "none"], ...others.map((other) => [other.id, reference(other)])], null);
+  const start = () => startJob("evaluations", {
+    dataset_id: dataset.id,
+    models: [baseline.read(), model.id].filter(Boolean),
+    by: [...ticks.querySelectorAll(":checked")].map(({ value }) => value),
+  });
+  return form("Test", start,
+    h("p", {}, `${dataset.name} has ${plural(dataset.n_rows, "row")}. Tick the columns whose segments you want to see.`),
+    ticks,
+    others.length > 0 && labelled("Compare with", baseline.node));
+}
