@@ -6,7 +6,6 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 
 from counterpoise.compiling import kernel
-from counterpoise.scoring.explaining.shares import log_sum_exp, through
 from counterpoise.scoring.storage.checks import require
 from counterpoise.types import Floats, Indices, Task
 
@@ -63,19 +62,6 @@ def _to_outputs(scores: Floats, codes: Indices, width: int, result: Floats) -> N
                     total += result[row, k]
                 for k in range(to, to + width):
                     result[row, k] /= total
-
-
-def output_shares(output: Output, shares: Floats) -> Floats:
-    """The shares of the outputs, from those of the scores."""
-    if output == "identity":
-        return shares
-    if output == "softmax":
-        return through(np.exp, shares - log_sum_exp(shares))
-    if output == "sigmoid":
-        shares = through(lambda score: np.exp(-np.logaddexp(0.0, -score)), shares)
-    first = -shares
-    first[..., -1] += 1.0
-    return np.concatenate([first, shares], axis=1)
 
 
 def link(predictions: Floats, task: Task) -> Floats:
