@@ -9,59 +9,85 @@ import time
 import numpy as np
 from lightgbm import LGBMRegressor
 
-from benchmarks.harness import print_row
-from benchmarks.regression.tables import halves, result_path, table_names
+from benchmarks.harness import print_row, warm_up_training
+from benchmarks.regression.tables import BUDGET_S, COVERAGE, halves, result_path, table_names
 from counterpoise.decision import fit_relevance, sera
+from counterpoise.decision.regression.metrics import interval_losses
 from counterpoise.sampling import SMOGN
 from counterpoise.search import TrainSpec, train
 from counterpoise.tables import as_table
 
-OURS = "Counterpoise"
-METHODS = (OURS, "AutoGluon", "smogn", "weighted LightGBM")
 
-
-def fit_ours(name, training, test):
+def fit_ours(training, test, metric=None):
     start = time.process_time()
-    trained = train(as_table(training), TrainSpec(target="target"))
-    values = trained.model.predict(test)
-    found = trained.model.policy.assess(values)
-    np.savez(result_path(name, OURS), values=values, seconds=time.process_time() - start, **found)
+    spec = TrainSpec(target="target", time_budget_s=BUDGET_S, metric=metric)
+    answers = train(as_table(training), spec).model.answer(test)
+    found = {name: answers[name].to_numpy() for name in ("extreme_value", "low", "high")}
+    return found | {"values": answers["value"].to_numpy(), "seconds": time.process_time() - start}
 
 
-def fit_weighted(name, training, test):
+def fit_aimed(training, test):
+    return fit_ours(training, test, "sera")
+
+
+def fit_weighted(training, test):
     y = training["target"]
     model = LGBMRegressor(verbose=-1, n_jobs=1)
     model.fit(training.drop(columns="target"), y, np.maximum(fit_relevance(y)(y), 0.05))
-    np.savez(result_path(name, METHODS[-1]), values=model.predict(test))
+    return {"values": model.predict(test)}
+
+
+FITS = {"Counterpoise": fit_ours, "aimed": fit_aimed, "weighted LightGBM": fit_weighted}
+
+
+def figures(name):
+    """One table's figures, by their headings. What is not kept yet is fitted now."""
+    training, test = halves(name)
+    y, relevance = test.pop("target").to_numpy(), fit_relevance(training["target"])
+    for method, fit in FITS.items():
+        if not result_path(name, method).exists():
+            np.savez(result_path(name, method), **fit(training, test))
+    ours, aimed, weighted, plain, rival, quantiles = (
+        np.load(result_path(name, method)) for method in (*FITS, "LightGBM", "AutoGluon", "CQR")
+    )
+
+    def rmse(found):
+        return np.linalg.norm(found["values"] - y)
+
+    def relative_sera(predicted):
+        return sera(y, predicted, relevance) / sera(y, plain["values"], relevance)
+
+    scores = [
+        interval_losses(y, *ends, COVERAGE).mean()
+        for ends in ((ours["low"], ours["high"]), quantiles["values"])
+    ]
+    return {
+        "Total": ours["values"].sum() / y.sum(),
+        "AutoGluon's total": rival["values"].sum() / y.sum(),
+        "Total with sera": aimed["values"].sum() / y.sum(),
+        "RMSE": rmse(ours) / rmse(rival),
+        "SERA": relative_sera(ours["extreme_value"]),
+        "SERA with sera": relative_sera(aimed["values"]),
+        "AutoGluon's SERA": relative_sera(rival["values"]),
+        "Weighted LightGBM's": relative_sera(weighted["values"]),
+        "Interval score": scores[0] / scores[1],
+        "Coverage": np.mean((ours["low"] <= y) & (y <= ours["high"])),
+        "CPU s": ours["seconds"],
+        "AutoGluon's CPU s": rival["seconds"],
+    }
 
 
 def quality():
-    """SERA over default LightGBM's, under the relevance of the training half."""
-    print_row(
-        "Table", *METHODS, "Ordinary RMSE", "Coverage", "On rare rows", "CPU s", "AutoGluon's"
-    )
+    """RMSE is over AutoGluon's, SERA over LightGBM's, and the interval score over CQR's."""
+    warm_up_training()
     rows = []
     for name in table_names():
-        training, test = halves(name)
-        y, relevance = test.pop("target").to_numpy(), fit_relevance(training["target"])
-        for method, fit in ((OURS, fit_ours), (METHODS[-1], fit_weighted)):
-            if not result_path(name, method).exists():
-                fit(name, training, test)
-        paths = [result_path(name, method) for method in ("LightGBM", *METHODS)]
-        base, ours, rival, *_ = saved = [np.load(path) if path.exists() else None for path in paths]
-        seras = np.array([sera(y, s["values"], relevance) if s else np.nan for s in saved])
-        is_rare, is_held = relevance.is_rare(y), (ours["low"] <= y) & (y <= ours["high"])
-        errors = [np.linalg.norm((each["values"] - y)[~is_rare]) for each in (ours, base)]
-        others = [errors[0] / errors[1], is_held.mean(), is_held[is_rare].mean()]
-        others += [ours["seconds"], rival["seconds"] if rival else np.nan]
-        rows.append([*seras[1:] / seras[0], *map(float, others)])
+        found = figures(name)
+        if not rows:
+            print_row("Table", *found)
+        rows.append([float(figure) for figure in found.values()])
         print_row(name, *rows[-1])
-    rows = np.array(rows)
-    print_row("Mean", *np.nanmean(rows, axis=0))
-    for at, method in enumerate(METHODS[1:], 1):
-        pairs = rows[~np.isnan(rows[:, at])][:, [0, at]]
-        wins = np.sum(pairs[:, 0] < pairs[:, 1])
-        print_row(f"Lower than {method} on {wins} of {len(pairs)}; means", *pairs.mean(axis=0))
+    print_row("Mean", *np.mean(rows, axis=0))
 
 
 def smogn():

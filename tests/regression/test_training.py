@@ -39,11 +39,11 @@ def test_the_search_beats_plain_boosting_on_extremes_and_reports_it_honestly(sea
     y, relevance = new["y"].to_numpy(), fit_relevance(frame["y"].to_numpy())
     plain = LGBMRegressor(verbose=-1, n_jobs=1).fit(frame.drop("y").to_numpy(), frame["y"])
 
-    found = sera(y, searched.model.predict(new), relevance)
+    found = sera(y, searched.model.answer(new)["extreme_value"].to_numpy(), relevance)
 
     assert found < 0.8 * sera(y, plain.predict(new.drop("y").to_numpy()), relevance)
     assert searched.report.metrics["sera"].low < found / 10 < searched.report.metrics["sera"].high
-    assert any("RMSE on ordinary rows" in finding for finding in searched.report.findings)
+    assert any("of the true total" in finding for finding in searched.report.findings)
     assert any(finding.startswith("Resampling") for finding in searched.report.findings)
 
 
@@ -52,8 +52,10 @@ def test_the_metric_decides_between_rare_and_ordinary_rows():
         trained(claims(1500), pipeline=LINEAR, metric=m).report for m in ("sera", "rmse")
     )
 
-    assert aimed.metrics["sera"].value < plain.metrics["sera"].value
+    assert aimed.metrics["rare_rmse"].value < plain.metrics["rare_rmse"].value
     assert aimed.metrics["rmse"].value > plain.metrics["rmse"].value
+    assert aimed.metrics["total_ratio"].low > 1.2
+    assert plain.metrics["total_ratio"].low < 1 < plain.metrics["total_ratio"].high
 
 
 def test_noise_reads_as_chance():
@@ -66,10 +68,7 @@ def test_noise_reads_as_chance():
 def test_a_stored_model_gives_the_same_values_intervals_and_alerts(searched):
     model, new = Model.from_bytes(searched.model.to_bytes()), claims(50, seed=2)
 
-    found, expected = (each.policy.assess(each.predict(new)) for each in (model, searched.model))
-
-    for column in ("low", "high", "probability", "alert"):
-        assert_array_equal(found[column], expected[column])
+    assert model.answer(new).equals(searched.model.answer(new))
 
 
 def test_moving_the_threshold_keeps_the_models_own_level(searched):

@@ -170,7 +170,7 @@ def _summarize(
     is_above: bool,
     found: Floats,
 ) -> None:
-    errors = tables[3]
+    errors, step = tables[3], 1.0 if is_whole else 0.0
     for row in range(len(rows)):
         value = rows[row, VALUE]
         scale = _interpolate(tables, value, rows[row, SPREAD], below)
@@ -185,8 +185,12 @@ def _summarize(
             is_short = reached < value if end else reached > value
             found[end, row] = value if is_short else reached
         error = (level - value) / scale + (-TOLERANCE if is_above else TOLERANCE)
-        under = (1 - TILT) * _along(errors, below, error)
-        under += TILT * (0.5 + math.atan(error) / math.pi)
+        under = _along(errors, below, error)
+        # Errors that would cross a bound are reflected in it, so that its own chance stays true.
+        under -= _along(errors, below, (2 * floor + step - level - value) / scale) - below[0]
+        under += below[-1] - _along(errors, below, (2 * ceiling - step - level - value) / scale)
+        under = 0.0 if under < 0 else 1.0 if under > 1 else under
+        under = (1 - TILT) * under + TILT * (0.5 + math.atan(error) / math.pi)
         if level < floor or (level == floor and is_above):
             under = 0.0
         if level > ceiling or (level == ceiling and not is_above):

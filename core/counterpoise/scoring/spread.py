@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from counterpoise.scoring.calibration import Calibration
 from counterpoise.scoring.distribution import EXTREME, SPREAD, VALUE, Distribution
 from counterpoise.scoring.predictor import Predictor
 from counterpoise.scoring.storage.checks import require, require_array
@@ -16,19 +17,22 @@ class Spread(Record, kind="spread"):
     """`predictor` says how widely a row errs, against other rows with its predicted value.
 
     Without one, all rows have the spread 0. The prediction of least SERA is the mean of a row's
-    `distribution` under the weights of `relevance`, a piecewise-linear curve of shape (2, points).
-    A model whose values aim at the extremes already has no `distribution` here.
+    `distribution` under the weights of `relevance`, a piecewise-linear curve of shape (2, points),
+    after a `calibration`. A model whose values aim at the extremes already has neither here.
     """
 
     predictor: Predictor | None
     distribution: Distribution | None
     relevance: Floats
+    calibration: Calibration | None = None
 
     def check(self) -> None:
         require(
             isinstance(self.predictor, Predictor | None)
             and isinstance(self.distribution, Distribution | None)
-            and (self.predictor is None or self.predictor.n_outputs == 1),
+            and isinstance(self.calibration, Calibration | None)
+            and (self.predictor is None or self.predictor.n_outputs == 1)
+            and (self.calibration is None or len(self.calibration.knots) == 1),
             "a part of the spread is of the wrong kind",
         )
         require_array(self.relevance, "the spread's relevance", np.float64, (2, None))
@@ -54,4 +58,7 @@ class Spread(Record, kind="spread"):
         if self.distribution is None:
             return scores[:, VALUE]
         weights, totals = self.distribution.weighted_means(scores, self.relevance)
-        return np.asarray(totals / weights).clip(*self.distribution.bounds)
+        means = (totals / weights)[:, None]
+        if self.calibration is not None:
+            means = self.calibration.map(means)
+        return np.asarray(means[:, 0]).clip(*self.distribution.bounds)

@@ -57,7 +57,15 @@ class Prediction(Warned):
     probabilities: dict[str, list[float]] = Field(
         default_factory=dict, description="Classification: by label."
     )
-    values: list[float] = Field(default_factory=list, description="Regression.")
+    values: list[float] = Field(
+        default_factory=list,
+        description="Regression: expected values, unless trained for `mae` or `sera`.",
+    )
+    extreme_values: list[float] = Field(
+        default_factory=list,
+        description="Regression: the predictions of least SERA, which say how large a rare value "
+        "would be. They do not add up to a total.",
+    )
     low: list[float] = Field(default_factory=list, description="Regression: the interval's start.")
     high: list[float] = Field(default_factory=list, description="Regression: the interval's end.")
     level: float | None = None
@@ -80,5 +88,6 @@ class Prediction(Warned):
             **names,
             "probability": self.probability,
             "alert": self.alerts,
+            "extreme_value": self.extreme_values,
         }
         return pl.DataFrame({k: v for k, v in columns.items() if len(v) == len(self.values)})

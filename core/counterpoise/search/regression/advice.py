@@ -22,21 +22,18 @@ def _recommend(found: Profile) -> list[Recommendation]:
     assert found.rare_region is not None
     n_rare, shortfall = found.n_rows - found.classes["ordinary"], found.rare_region.shortfall
     pull = f"Nearest rows fall {min(max(shortfall, 0), 1):.0%} short of the rare values"
-    weak = (
-        pipeline("linear", 0.05),
-        f"{pull}, so relevance weights on a simple model reach for them without chasing noise.",
-    )
+    weak = (pipeline("linear"), f"{pull}, so a simple model finds what there is without the noise.")
     few = (
-        pipeline("extra_trees", 0.05, min_samples_leaf=2),
-        f"With {n_rare:,} rare rows, averaging many weighted trees keeps any one from deciding.",
+        pipeline("extra_trees", min_samples_leaf=2),
+        f"With {n_rare:,} rare rows, averaging many trees keeps any one from deciding.",
     )
     smooth = (
-        pipeline("neural_network", 0.1, l2=0.3, effort=2.0),
-        "A weighted network follows a trend beyond the values it has seen, which trees cannot.",
+        pipeline("neural_network", l2=0.3, effort=2.0),
+        "A network follows a trend beyond the values it has seen, which trees cannot.",
     )
     sharp = (
-        pipeline("gradient_boosting", 0.05, num_leaves=6, min_samples_leaf=5, subsample=0.8),
-        f"{pull}. Weighted boosting spends its trees on the {n_rare:,} rare rows.",
+        pipeline("gradient_boosting", num_leaves=6, min_samples_leaf=5, subsample=0.8),
+        f"{pull}. Boosting spends its trees where the errors are largest.",
     )
     ranked = [sharp, smooth, few]
     if shortfall > WEAK_SHORTFALL:

@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from counterpoise.decision import Relevance
+from counterpoise.decision import Relevance, fit_adjustment
 from counterpoise.decision.evaluation import testing_parts
 from counterpoise.decision.regression.distribution import fit_distribution, typical_errors
 from counterpoise.decision.statistics import Z
@@ -72,11 +72,17 @@ def fit_spread(
     curve = _curve(relevance)
     if has_extremes:
         return FittedSpread(Spread(predictor, None, curve), scores, warnings)
+    # SERA's own weights correct what the distribution gets wrong about its tails.
+    emphasis = weights * np.maximum(relevance(y), LEAST_RELEVANCE)
+
+    def fitted_on(is_used: Mask) -> Spread:
+        spread = Spread(predictor, fit_distribution(y, scores, weights * is_used), curve)
+        line = fit_adjustment(spread.extremes(scores), y, emphasis * is_used)
+        return replace(spread, calibration=line)
+
     for is_tested in parts:
-        others = Spread(None, fit_distribution(y, scores, weights * ~is_tested), curve)
-        scores[is_tested, EXTREME] = others.extremes(scores[is_tested])
-    spread = Spread(predictor, fit_distribution(y, scores, weights), curve)
-    return FittedSpread(spread, scores, warnings)
+        scores[is_tested, EXTREME] = fitted_on(~is_tested).extremes(scores[is_tested])
+    return FittedSpread(fitted_on(weights > 0), scores, warnings)
 
 
 def _boost(

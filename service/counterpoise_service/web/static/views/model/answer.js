@@ -7,10 +7,11 @@ import { sides } from "./points.js";
 
 export const answerOf = (model, answer) => (model.task === "regression" ? value : label)(model, answer);
 
-/** A bare imported model gives the value alone. */
-const value = (model, { values, low, high, probability, alerts }) => figures([
+/** A bare imported model gives the value alone, and one that aims at the extremes gives it twice. */
+const value = (model, { values, low, high, probability, alerts, extreme_values: extremes }) => figures([
   [brief(model.target), number(values[0]), low && `${number(low[0])} to ${number(high[0])}`],
   probability && [`Chance of ${sides(model)[0]}`, percent(probability[0]), alerts[0] ? "alert" : "no alert"],
+  extremes && extremes[0] !== values[0] && ["Extreme value", number(extremes[0]), "if it turns out rare"],
 ].filter(Boolean), "plain large");
 
 function label(model, { labels, probabilities, threshold }) {

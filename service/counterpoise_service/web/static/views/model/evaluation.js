@@ -8,7 +8,7 @@ import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
 // None depends on the threshold, so none can disagree with the slider below.
 const HEADLINES = {
   classification: ["average_precision", "roc_auc", "brier", "log_loss"],
-  regression: ["sera", "rare_rmse", "rmse", "coverage"],
+  regression: ["rmse", "total_ratio", "sera", "coverage"],
 };
 
 export function summary({ target, task, positive, n_rows, pipeline: { members } }) {
