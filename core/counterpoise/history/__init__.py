@@ -1,0 +1,5 @@
+"""Point-in-time features of the entities in a log. `__init__.pyi` lists the public names."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

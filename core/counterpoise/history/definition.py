@@ -1,0 +1,391 @@
+"""Which features a log gets, and how its rows are read. Training, backtests and live scoring all
+follow this one definition."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from counterpoise.errors import TableError
+from counterpoise.history.events import MAX_TICKS, MISSING, Events, Integers, combined, keys_of
+from counterpoise.tables import Column, Encoder, label_key, match_names
+from counterpoise.tables.features.fields import CategoryField, DateField, NumberField, PlainField
+from counterpoise.tables.table import listed, quoted
+from counterpoise.types import Floats, Label
+
+Statistic: TypeAlias = Literal[
+    "count",
+    "pace",
+    "age",
+    "known",
+    "sum",
+    "mean",
+    "deviation",
+    "difference",
+    "ratio",
+    "z_score",
+    "trend",
+    "lag",
+    "distance",
+    "speed",
+    "since_latest",
+    "since_earliest",
+    "since_other",
+    "known_since",
+    "distinct",
+    "shared",
+    "partners_mean",
+]
+LogRows: TypeAlias = pl.DataFrame | Sequence[Mapping[str, Any]]
+
+EARTH_RADIUS_KM = 6371.0
+MAX_PARTNERS = 64
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Span(_Part):
+    """The earlier rows within `window`, or only the `last` or `first` so many of them.
+
+    Rows of one moment are taken together, so that their order never matters.
+    """
+
+    window: float = Field(gt=0)
+    last: int = Field(default=0, ge=0, le=1 << 20)
+    first: int = Field(default=0, ge=0, le=1 << 20)
+
+
+class Feature(_Part):
+    """A statistic of the earlier rows whose keys `by` equal this row's keys `of`.
+
+    Attributes
+    ----------
+    by, of : tuple of str
+        At most two keys. None at all means the whole log. `of` defaults to `by`; naming another
+        key reads an entity's record in the other role of a link.
+    number : str or None
+        The column that is summarised. The target's name reads the labels that are due.
+    label : int or None
+        With the target of a classifier: the class that counts as 1.
+    baseline : Span or None
+        What `pace` and `trend` compare `span` with.
+    partner, via, other : str or None
+        For links. `partner` is the key at the far end of each earlier row. `partners_mean` looks
+        each partner up in the role `via`, and `shared` does that with this row's key `other`.
+    """
+
+    name: str = ""
+    statistic: Statistic
+    by: tuple[str, ...] = Field(default=(), max_length=2)
+    of: tuple[str, ...] | None = None
+    span: Span
+    baseline: Span | None = None
+    number: str | None = None
+    label: int | None = Field(default=None, ge=0)
+    partner: str | None = None
+    via: str | None = None
+    other: str | None = None
+
+    @property
+    def keys(self) -> list[str]:
+        named = [*self.by, *(self.of or ()), self.partner, self.via, self.other]
+        return [name for name in named if name is not None]
+
+    @property
+    def window(self) -> float:
+        return max(self.span.window, self.baseline.window if self.baseline else 0.0)
+
+
+class Number(_Part):
+    """A numeric column. Sums are kept in whole multiples of `spread` / 2**20 around `center`, which
+    makes them exact whatever the order of their terms."""
+
+    column: Column
+    center: float = 0.0
+    spread: float = Field(default=1.0, ge=1e-200, le=1e200)
+
+    @classmethod
+    def of(cls, column: Column, values: Floats) -> Self:
+        known = values[np.isfinite(values)]
+        if not len(known):
+            return cls(column=column)
+        low, middle, high = np.quantile(known, [0.01, 0.5, 0.99], method="lower")
+        # A power of two keeps whole numbers exact.
+        spread = float(2 ** np.ceil(np.log2(max((high - low) / 4 or known.std() or 1.0, 1e-150))))
+        return cls(column=column, center=float(np.round(middle / spread) * spread), spread=spread)
+
+
+class Space(_Part):
+    """The columns of a position, and the sizes of the cells that serve as entities, by name.
+
+    A latitude and a longitude, in that order, become a point in kilometres.
+    """
+
+    columns: list[Column] = Field(min_length=1, max_length=3)
+    is_geographic: bool = False
+    spread: float = Field(default=1.0, ge=1e-200, le=1e200)
+    center: list[float]
+    cells: dict[str, float] = {}
+
+    @property
+    def n_axes(self) -> int:
+        return 3 if self.is_geographic else len(self.columns)
+
+    def points(self, coordinates: Floats) -> Floats:
+        if not self.is_geographic:
+            return coordinates
+        north, east = np.radians(coordinates).T
+        axes = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+        # To the millimetre, as the last bit of a sine can depend on the length of the array.
+        return np.round(EARTH_RADIUS_KM * np.column_stack(axes), 6)
+
+    def cell_keys(self, points: Floats, size: float) -> Integers:
+        places = np.nan_to_num(np.floor(points / size)).clip(-MAX_TICKS, MAX_TICKS)
+        keys = combined(list(places.astype(np.int64).T))
+        return np.where(np.isnan(points).any(axis=1), MISSING, keys)
+
+
+class Definition(_Part):
+    """The features of a log, and the columns that they come from.
+
+    A row at time t reads rows strictly before t, and labels of rows at or before t minus
+    `label_delay`. Times, windows and delays are in days for dates, else in the units of `time`.
+
+    Attributes
+    ----------
+    ticks_a_unit : float
+        Times are rounded to whole ticks: microseconds, for dates.
+    own_clock : str or None
+        The entity that `time` is counted from, as an engine's cycle is.
+    start, silence, label_silence : float or None
+        In training: the latest time at which a row had no past, and the greatest age of a row's
+        newest earlier row and newest due label. They tell when a past is stale.
+
+    Examples
+    --------
+    >>> from counterpoise.history import State
+    >>> count = Feature(name="recent", statistic="count", by=("card",), span=Span(window=2))
+    >>> definition = Definition(
+    ...     time=Column(name="day", type="integer"),
+    ...     entities=[Column(name="card", type="category")],
+    ...     features=[count],
+    ... )
+    >>> events = definition.read([{"day": day, "card": "a"} for day in (1, 2, 2, 4)])
+    >>> State(definition, events).features(events).values.ravel().tolist()
+    [0.0, 1.0, 1.0, 2.0]
+    """
+
+    time: Column
+    ticks_a_unit: float = Field(default=1e6, gt=0)
+    own_clock: str | None = None
+    entities: list[Column] = []
+    numbers: list[Number] = []
+    space: Space | None = None
+    target: Number | None = None
+    classes: list[Label] = []
+    label_delay: float | None = Field(default=None, ge=0)
+    features: list[Feature] = Field(default=[], max_length=10_000)
+    start: float | None = None
+    silence: float | None = None
+    label_silence: float | None = None
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """What is read from rows. Only the target may be absent."""
+        target = [self.target.column] if self.target else []
+        return list({c.name: c for c in [*self._reader.columns, *self.entities, *target]}.values())
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @cached_property
+    def key_names(self) -> list[str]:
+        """What the columns of `Events.keys` hold."""
+        return [*(c.name for c in self.entities), *(self.space.cells if self.space else ())]
+
+    @cached_property
+    def reach(self) -> float:
+        """How far back any feature looks."""
+        delay = self.label_delay or 0.0
+        return max((f.window + delay * self.reads_labels(f) for f in self.features), default=0.0)
+
+    def reads_labels(self, feature: Feature) -> bool:
+        return self.target is not None and feature.number == self.target.column.name
+
+    def ticks(self, time: float) -> int:
+        return round(min(max(time * self.ticks_a_unit, -MAX_TICKS), MAX_TICKS))
+
+    def with_features(self, features: Sequence[Feature], **changes: Any) -> Self:
+        """With these features, and only the columns that they need."""
+        keys = {name for feature in features for name in feature.keys} | {self.own_clock}
+        numbers = {feature.number for feature in features}
+        space = self.space
+        if space is not None:
+            cells = {name: size for name, size in space.cells.items() if name in keys}
+            is_used = cells or any(f.statistic in ("distance", "speed") for f in features)
+            space = space.model_copy(update={"cells": cells}) if is_used else None
+        needed = {
+            "features": features,
+            "entities": [column for column in self.entities if column.name in keys],
+            "numbers": [number for number in self.numbers if number.column.name in numbers],
+            "space": space,
+            "target": self.target if any(map(self.reads_labels, features)) else None,
+        }
+        return type(self)(
+            **{n: getattr(self, n) for n in type(self).model_fields} | needed | changes
+        )
+
+    def read(self, rows: LogRows, first_row: int = 1) -> Events:
+        """The events of a frame or of JSON objects. A bad row is a `TableError` that names it."""
+        events, bad_rows = self.read_leniently(rows, first_row)
+        if bad_rows:
+            raise TableError(bad_rows[min(bad_rows)])
+        return events
+
+    def read_leniently(self, rows: LogRows, first_row: int = 1) -> tuple[Events, dict[int, str]]:
+        """The events, and by position what is wrong with a row. Its bad cells are gaps."""
+        encoded = self._reader.encode(rows, first_row=first_row, lenient=True)
+        X, bad_rows, n_numbers = np.asarray(encoded.X), encoded.bad_rows, len(self.numbers)
+        ticks = np.rint(X[:, 0] * self.ticks_a_unit)
+        if (has_time := np.abs(ticks) < MAX_TICKS).all():
+            times = ticks.astype(np.int64)
+        else:
+            times = np.where(has_time, ticks, MISSING).astype(np.int64)
+            for at in np.flatnonzero(~has_time).tolist():
+                problem = "no time" if np.isnan(ticks[at]) else "a time that is out of range"
+                bad_rows.setdefault(
+                    at,
+                    f"Row {at + first_row} has {problem} in {self.time.name!r}, so the rows "
+                    "before it cannot be told from those after it.",
+                )
+        keys = np.empty((len(X), len(self.key_names)), np.int64)
+        for at, column in enumerate(self.entities):
+            keys[:, at] = keys_of(_cells(rows, column.name, first_row), column)
+        values = X[:, 1 : 1 + n_numbers]
+        if space := self.space:
+            points = space.points(X[:, 1 + n_numbers :])
+            values = np.hstack([values, points])
+            for at, size in enumerate(space.cells.values(), len(self.entities)):
+                keys[:, at] = space.cell_keys(points, size)
+        labels = np.full(len(X), np.nan)
+        if self.target is not None:
+            cells = _cells(rows, self.target.column.name, first_row, is_needed=False)
+            labels, bad_labels = self._labels(cells, first_row)
+            bad_rows = bad_labels | bad_rows
+        return Events(times, keys, np.ascontiguousarray(values), labels), bad_rows
+
+    def read_labels(self, cells: pl.Series | list[Any], first_row: int = 1) -> Floats:
+        """Cells of the target as `Events.labels`. All are NaN if no feature reads labels."""
+        if self.target is None:
+            return np.full(len(cells), np.nan)
+        labels, bad_rows = self._labels(cells, first_row)
+        if bad_rows:
+            raise TableError(bad_rows[min(bad_rows)])
+        return labels
+
+    def _labels(
+        self, cells: pl.Series | list[Any], first_row: int
+    ) -> tuple[Floats, dict[int, str]]:
+        assert self.target is not None
+        field, column = self._label_field, self.target.column
+        read = field.from_values(cells) if isinstance(cells, list) else field.from_series(cells)
+        labels, bad = np.array(read.values[0], np.float64), () if column.mostly else read.bad
+        if read.has_unseen:
+            gaps, listed_cells = {None, *map(label_key, column.missing)}, list(cells)
+            unread = np.flatnonzero(np.isnan(labels)).tolist()
+            bad = [at for at in unread if label_key(listed_cells[at]) not in gaps]
+        if not self.classes:
+            labels[np.isinf(labels)] = np.nan
+        if not bad:
+            return labels, {}
+        classes = f"one of the classes {listed(list(map(str, self.classes)), 10)}"
+        return labels, {
+            at: f"Row {at + first_row}, column {column.name!r}: {quoted(cells[at])} is not "
+            f"{classes if self.classes else 'a number'}. Leave it empty while it is not known."
+            for at in bad
+        }
+
+    @cached_property
+    def _reader(self) -> Encoder:
+        clock: PlainField = NumberField(column=self.time)
+        if self.time.holds == "datetime":
+            clock = DateField(column=self.time, parts=["time"])
+        columns = [*(n.column for n in self.numbers), *(self.space.columns if self.space else ())]
+        fields = [clock, *(NumberField(column=column) for column in columns)]
+        return Encoder(plain_fields=fields, text_fields=[], warnings=[])
+
+    @cached_property
+    def _label_field(self) -> CategoryField | NumberField:
+        assert self.target is not None
+        if self.classes:
+            return CategoryField(column=self.target.column, labels=list(self.classes))
+        return NumberField(column=self.target.column)
+
+    @model_validator(mode="after")
+    def _require_agreement(self) -> Self:
+        """A definition comes from a model file too, and the kernels check nothing."""
+        space, numbers = self.space, {number.column.name for number in self.numbers}
+        if space and (
+            len(space.center) != space.n_axes
+            or (space.is_geographic and len(space.columns) != 2)
+            or min(space.cells.values(), default=1) <= 0
+        ):
+            raise ValueError("the space does not fit its columns")
+        if self.own_clock not in (None, *self.key_names):
+            raise ValueError("the owner of the clock is no entity")
+        if self.target is not None and self.label_delay is None:
+            raise ValueError("labels need a delay")
+        for feature in self.features:
+            statistic, is_label = feature.statistic, self.reads_labels(feature)
+            is_link = statistic in ("distinct", "shared", "partners_mean")
+            needs = {
+                "its keys": set(feature.keys) <= set(self.key_names)
+                and len(feature.by if feature.of is None else feature.of) == len(feature.by),
+                "a number": feature.number is None
+                if statistic in ("count", "pace", "distance", "speed", "distinct", "shared")
+                else is_label or feature.number in numbers or statistic == "age",
+                "no label": not is_label or statistic not in ("difference", "ratio", "z_score"),
+                "a baseline": statistic not in ("pace", "trend") or feature.baseline,
+                "a space": statistic not in ("distance", "speed") or space,
+                "a partner": not is_link
+                or (feature.partner and feature.by and 0 < feature.span.last <= MAX_PARTNERS),
+                "a role": statistic not in ("shared", "partners_mean") or feature.via,
+                "another key": statistic != "shared" or feature.other,
+            }
+            if lacking := [need for need, is_met in needs.items() if not is_met]:
+                raise ValueError(f"the feature {feature.name!r} needs {lacking[0]}")
+        return self
+
+
+def _cells(
+    rows: LogRows, name: str, first_row: int, is_needed: bool = True
+) -> pl.Series | list[Any]:
+    def refuse(where: str) -> TableError:
+        return TableError(
+            f"{where} lacks the column {name!r}, by which the model looks up earlier rows. A value "
+            "that is not known may be empty or null, but its column must be there."
+        )
+
+    if isinstance(rows, pl.DataFrame):
+        if found := match_names([name], rows.columns):
+            return rows[found[name]]
+        if is_needed:
+            raise refuse("The input")
+        return pl.repeat(None, rows.height, dtype=pl.Float64, eager=True)
+    cells, spellings = [], dict[tuple[str, ...], str | None]()
+    for number, row in enumerate(rows, first_row):
+        if name in row:
+            cells.append(row[name])
+            continue
+        if (given := tuple(row)) not in spellings:
+            spellings[given] = match_names([name], given).get(name)
+        if (spelt := spellings[given]) is None and is_needed:
+            raise refuse(f"Row {number}")
+        cells.append(None if spelt is None else row[spelt])
+    return cells

@@ -1,0 +1,163 @@
+"""A definition as tables of whole numbers, which the kernels follow."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from counterpoise.history.definition import Definition, Feature, Span, Statistic
+from counterpoise.history.events import Integers
+from counterpoise.types import Floats
+
+STATISTICS = get_args(Statistic)
+# What a running total adds up.
+KNOWN, SUM, SQUARE, IS_CLASS, IS_OTHER = range(5)
+# The steps in one spread of a number.
+STEP_BITS = 20
+# An entry of an index is a time, an event and then its running totals.
+TIME, EVENT, FIRST_TOTAL = range(3)
+NONE = -1
+
+# One running total: whether it is of the labels, then its column, kind and class.
+_Total = tuple[bool, int, int, int]
+
+
+class Plan(NamedTuple):
+    """An index files the events by up to two keys; a view looks a row up in one.
+
+    Attributes
+    ----------
+    indexes : ndarray of shape (n_indexes, 5)
+        Two keys, then in `totals` the first one, the first of the labels, and the end.
+    totals : ndarray of shape (n_totals, 3)
+        Column, kind and class.
+    scales : ndarray of shape (n_values + 1, 2)
+        Each column's center, and its steps in a unit. The labels come last.
+    views : ndarray of shape (n_views, 7)
+        The index, two keys of the row, and its ranges of `spans` and of `features`.
+    spans : ndarray of shape (n_spans, 5)
+        Whether of labels; the least age and the width in ticks; how many last, how many first.
+    features : ndarray of shape (n_features, 14)
+        See `_Planner._feature`.
+    """
+
+    indexes: Integers
+    totals: Integers
+    scales: Floats
+    views: Integers
+    spans: Integers
+    features: Integers
+    ticks_a_unit: float
+
+
+def plan_of(definition: Definition, features: Sequence[Feature]) -> Plan:
+    return _Planner(definition, features).plan()
+
+
+class _Planner:
+    def __init__(self, definition: Definition, features: Sequence[Feature]) -> None:
+        self.definition, self.features = definition, features
+        self.keys = {name: at for at, name in enumerate(definition.key_names)}
+        self.columns = {number.column.name: at for at, number in enumerate(definition.numbers)}
+        self.n_axes = definition.space.n_axes if definition.space else 0
+        if definition.target:
+            self.columns[definition.target.column.name] = len(definition.numbers) + self.n_axes
+        needed = defaultdict[tuple[str, ...], set[_Total]](set)
+        for feature in features:
+            for by in (feature.by, *([(feature.via,)] if feature.via else ())):
+                needed[by].update(self._totals(feature) if by == self._summed_by(feature) else ())
+        self.indexes = {by: sorted(totals) for by, totals in needed.items()}
+
+    def plan(self) -> Plan:
+        indexes, totals = [], list[tuple[int, ...]]()
+        for by, own in self.indexes.items():
+            n_plain, first = sum(not total[0] for total in own), len(totals)
+            totals += [total[1:] for total in own]
+            indexes.append((*self._pair(by), first, first + n_plain, len(totals)))
+        viewed = defaultdict(list)
+        for place, feature in enumerate(self.features):
+            viewed[feature.by, feature.of or feature.by].append((place, feature))
+        views, spans, features = [], list[tuple[int, ...]](), list[tuple[int, ...]]()
+        for (by, of), members in viewed.items():
+            own_spans = sorted({span for _, feature in members for span in self._spans(feature)})
+            ranges = (len(spans), len(spans) + len(own_spans))
+            ranges += (len(features), len(features) + len(members))
+            views.append((list(self.indexes).index(by), *self._pair(of), *ranges))
+            for place, feature in members:
+                found = [len(spans) + own_spans.index(span) for span in self._spans(feature)]
+                features.append(self._feature(feature, place, *found))
+            spans += own_spans
+        return Plan(
+            _table(indexes, 5),
+            _table(totals, 3),
+            self._scales(),
+            _table(views, 7),
+            _table(spans, 5),
+            _table(features, 14),
+            float(self.definition.ticks_a_unit),
+        )
+
+    def _feature(
+        self, feature: Feature, place: int, span: int, baseline: int, via_span: int
+    ) -> tuple[int, ...]:
+        own = self.indexes[self._summed_by(feature)]
+        totals = [FIRST_TOTAL + own.index(total) for total in self._totals(feature)]
+        known, summed, third = [*totals, NONE, NONE, NONE][:3]
+        column = self.columns.get(feature.number or "", len(self.definition.numbers))
+        via = list(self.indexes).index((feature.via,)) if feature.via else NONE
+        # The far end of the rows that are looked up in the role `via`.
+        far = feature.partner if (feature.via,) == feature.by else (*feature.by, None)[0]
+        links = [self.keys.get(name or "", NONE) for name in (feature.partner, feature.other, far)]
+        statistic = STATISTICS.index(feature.statistic)
+        return (
+            *(statistic, place, span, baseline, known, summed, third, column, self.n_axes),
+            *(via, via_span, *links),
+        )
+
+    def _summed_by(self, feature: Feature) -> tuple[str, ...]:
+        return (feature.via,) if feature.via and feature.number else feature.by
+
+    def _totals(self, feature: Feature) -> list[_Total]:
+        """The known cells, the sum and, where needed, a third."""
+        if feature.statistic in ("distance", "speed"):
+            axes = range(len(self.definition.numbers), len(self.definition.numbers) + self.n_axes)
+            return [(False, axis, kind, 0) for axis in axes for kind in (KNOWN, SUM)]
+        if feature.number is None or feature.statistic in ("age", "lag"):
+            return []
+        of = (self.definition.reads_labels(feature), self.columns[feature.number])
+        known = (*of, KNOWN, 0)
+        is_counted = feature.statistic.startswith(("since", "known"))
+        if feature.label is not None:
+            summed = (*of, IS_OTHER if feature.statistic == "since_other" else IS_CLASS)
+            return [known, (*summed, feature.label), known]
+        third = (*of, SQUARE, 0) if feature.statistic in ("deviation", "z_score") else known
+        return [known, known if is_counted else (*of, SUM, 0), third]
+
+    def _spans(self, feature: Feature) -> list[tuple[int, ...]]:
+        """Its own rows, its baseline, and the rows of a partner."""
+        is_label = self.definition.reads_labels(feature)
+        own = self._span(feature.span, is_label and not feature.via)
+        baseline = self._span(feature.baseline, is_label) if feature.baseline else own
+        whole = Span(window=feature.span.window)
+        return [own, baseline, self._span(whole, is_label) if feature.via else own]
+
+    def _span(self, span: Span, is_label: bool) -> tuple[int, ...]:
+        delay = self.definition.ticks(self.definition.label_delay or 0) if is_label else 0
+        return (is_label, max(delay, 1), self.definition.ticks(span.window), span.last, span.first)
+
+    def _pair(self, names: tuple[str, ...]) -> tuple[int, ...]:
+        return (*(self.keys[name] for name in names), NONE, NONE)[:2]
+
+    def _scales(self) -> Floats:
+        space, target = self.definition.space, self.definition.target
+        scales = [(number.center, number.spread) for number in self.definition.numbers]
+        scales += [(center, space.spread) for center in space.center] if space else []
+        scales = [(center, 2**STEP_BITS / spread) for center, spread in scales]
+        if target is None or self.definition.classes:
+            return np.array([*scales, (0.0, 1.0)])
+        return np.array([*scales, (target.center, 2**STEP_BITS / target.spread)])
+
+
+def _table(rows: Sequence[tuple[int, ...]], width: int) -> Integers:
+    return np.array(rows, np.int64).reshape(len(rows), width)

@@ -1,0 +1,226 @@
+"""Each entity's events in the order of time, with running totals.
+
+All timelines lie in one array of entries. The sum over any span is the difference of two totals,
+so a feature costs the same however long the timeline is. Totals are brought up to date only as far
+as they are read: a label that arrives when it is due moves few of them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from counterpoise.compiling import helper, kernel
+from counterpoise.history.events import MISSING, Integers
+from counterpoise.history.numbering import ABSENT, number_of, scramble
+from counterpoise.history.plan import (
+    EVENT,
+    FIRST_TOTAL,
+    IS_CLASS,
+    KNOWN,
+    NONE,
+    SQUARE,
+    STEP_BITS,
+    SUM,
+    TIME,
+    Plan,
+)
+from counterpoise.types import Floats
+
+# What is kept of a timeline. `SUMMED` and the column after it count the entries whose totals of
+# numbers and of labels hold. `SCRATCH` and `PLACED` are 0 between calls.
+N_FIELDS = 8
+START, STRIDE, ROOM, LENGTH, SUMMED, LABELS_SUMMED, SCRATCH, PLACED = range(N_FIELDS)
+# Far values are clipped, so that sums of millions of them, or of their squares, stay in 64 bits.
+MAX_STEPS, MAX_SQUARED_STEPS = 2.0**40, 2**30
+
+
+class Store(NamedTuple):
+    """`slots` numbers the timelines by key. `keys` and `cells` have a row for each event, and the
+    label is its last cell."""
+
+    slots: Integers
+    timelines: Integers
+    entries: Integers
+    keys: Integers
+    cells: Floats
+
+
+@helper
+def timeline_key(index: int, first: int, second: int) -> int:
+    if first == MISSING or second == MISSING:
+        return MISSING
+    return scramble(scramble(first) + index + 1) ^ second
+
+
+@helper
+def row_key(index: int, keys: Integers, row: int, first: int, second: int) -> int:
+    return timeline_key(
+        index, 0 if first == NONE else keys[row, first], 0 if second == NONE else keys[row, second]
+    )
+
+
+@helper
+def search(entries: Integers, at: int, stride: int, length: int, bound: int, hint: int) -> int:
+    """How many of the rising values from `at` are at most `bound`, galloping from a guess."""
+    low, high, step = hint, hint, 1
+    while high < length and entries[at + high * stride] <= bound:
+        low, high, step = high + 1, min(high + step, length), 2 * step
+    while low > 0 and entries[at + (low - 1) * stride] > bound:
+        low, high, step = max(low - step, 0), low - 1, 2 * step
+    while low < high:
+        middle = (low + high) >> 1
+        if entries[at + middle * stride] <= bound:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@helper
+def steps_of(value: float, scales: Floats, column: int) -> float:
+    steps = np.rint((value - scales[column, 0]) * scales[column, 1])
+    return min(max(steps, -MAX_STEPS), MAX_STEPS) if value == value else np.nan
+
+
+@helper
+def settle(plan: Plan, store: Store, index: int, line: int, of_labels: int, stop: int) -> None:
+    """Make the totals of a timeline's first `stop` entries hold."""
+    timelines, entries, stride = store.timelines, store.entries, store.timelines[line, STRIDE]
+    shift = FIRST_TOTAL - plan.indexes[index, 2]
+    for entry in range(timelines[line, SUMMED + of_labels], stop):
+        at = timelines[line, START] + entry * stride
+        for total in range(plan.indexes[index, 2 + of_labels], plan.indexes[index, 3 + of_labels]):
+            column, kind = plan.totals[total, 0], plan.totals[total, 1]
+            value, term = store.cells[entries[at + EVENT], column], 0
+            if value != value:
+                pass
+            elif kind == KNOWN:
+                term = 1
+            elif kind == SUM:
+                term = int(steps_of(value, plan.scales, column))
+            elif kind == SQUARE:
+                term = min(abs(int(steps_of(value, plan.scales, column))), MAX_SQUARED_STEPS)
+                term = (term * term) >> STEP_BITS
+            else:
+                term = int((value == plan.totals[total, 2]) == (kind == IS_CLASS))
+            place = at + shift + total
+            entries[place] = term + (entries[place - stride] if entry else 0)
+    timelines[line, SUMMED + of_labels] = max(timelines[line, SUMMED + of_labels], stop)
+
+
+@kernel
+def timeline_keys(indexes: Integers, keys: Integers, out: Integers) -> None:
+    for index in range(len(indexes)):
+        for row in range(len(keys)):
+            out[index, row] = row_key(index, keys, row, indexes[index, 0], indexes[index, 1])
+
+
+@kernel
+def count_arrivals(indexes: Integers, timelines: Integers, lines: Integers) -> int:
+    """Count each timeline's new events, and return the entries that moving them may take."""
+    needed = 0
+    for index in range(len(lines)):
+        stride = FIRST_TOTAL + indexes[index, 4] - indexes[index, 2]
+        for line in lines[index]:
+            if line != ABSENT:
+                timelines[line, STRIDE] = stride
+                needed -= _room_to_move(timelines, line) * stride
+                timelines[line, SCRATCH] += 1
+                needed += _room_to_move(timelines, line) * stride
+    return needed
+
+
+@helper
+def _room_to_move(timelines: Integers, line: int) -> int:
+    length, room = timelines[line, LENGTH] + timelines[line, SCRATCH], timelines[line, ROOM]
+    return 0 if length <= room else max(length, 2 * room)
+
+
+@kernel
+def insert(store: Store, lines: Integers, times: Integers, first_event: int, used: int) -> None:
+    """Merge counted events, which are in the order of time, into their timelines from the end."""
+    timelines, entries = store.timelines, store.entries
+    for index in range(len(lines)):
+        for line in lines[index]:
+            if line != ABSENT and (room := _room_to_move(timelines, line)):
+                start, stride = timelines[line, START], timelines[line, STRIDE]
+                for at in range(timelines[line, LENGTH] * stride):
+                    entries[used + at] = entries[start + at]
+                timelines[line, START], timelines[line, ROOM] = used, room
+                used += room * stride
+        for row in range(len(times) - 1, -1, -1):
+            if (line := lines[index, row]) == ABSENT:
+                continue
+            start, stride = timelines[line, START], timelines[line, STRIDE]
+            n_old, n_new = timelines[line, LENGTH], timelines[line, SCRATCH]
+            while n_old and entries[start + (n_old - 1) * stride + TIME] > times[row]:
+                n_old -= 1
+                old, new = start + n_old * stride, start + (n_old + n_new) * stride
+                entries[new + TIME], entries[new + EVENT] = (
+                    entries[old + TIME],
+                    entries[old + EVENT],
+                )
+            at = start + (n_old + n_new - 1) * stride
+            entries[at + TIME], entries[at + EVENT] = times[row], first_event + row
+            # Until the merge ends, the length counts only the old entries that have not moved.
+            moved = timelines[line, LENGTH] - n_old
+            timelines[line, LENGTH], timelines[line, SCRATCH] = n_old, n_new - 1
+            timelines[line, PLACED] += moved + 1
+            if n_new == 1:
+                _unsettle(timelines, line, n_old)
+                timelines[line, LENGTH] += timelines[line, PLACED]
+                timelines[line, PLACED] = 0
+
+
+@helper
+def _unsettle(timelines: Integers, line: int, entry: int) -> None:
+    timelines[line, SUMMED] = min(timelines[line, SUMMED], entry)
+    timelines[line, LABELS_SUMMED] = min(timelines[line, LABELS_SUMMED], entry)
+
+
+@kernel
+def withdraw(store: Store, lines: Integers, times: Integers, first_event: int) -> None:
+    """Undo the latest `insert`."""
+    timelines, entries = store.timelines, store.entries
+    for index in range(len(lines)):
+        for row in range(len(times)):
+            line = lines[index, row]
+            if line == ABSENT or timelines[line, SCRATCH]:
+                continue
+            start, stride, length = (
+                timelines[line, START],
+                timelines[line, STRIDE],
+                timelines[line, LENGTH],
+            )
+            kept = search(entries, start, stride, length, times[row] - 1, length)
+            _unsettle(timelines, line, kept)
+            for old in range(start + kept * stride, start + length * stride, stride):
+                if entries[old + EVENT] < first_event:
+                    new = start + kept * stride
+                    entries[new + TIME], entries[new + EVENT] = (
+                        entries[old + TIME],
+                        entries[old + EVENT],
+                    )
+                    kept += 1
+            timelines[line, LENGTH], timelines[line, SCRATCH] = kept, 1
+        for line in lines[index]:
+            if line != ABSENT:
+                timelines[line, SCRATCH] = 0
+
+
+@kernel
+def relabel(
+    indexes: Integers, store: Store, times: Integers, events: Integers, labels: Floats
+) -> None:
+    timelines = store.timelines
+    for row in range(len(events)):
+        event = events[row]
+        store.cells[event, -1] = labels[row]
+        for index in range(len(indexes)):
+            key = row_key(index, store.keys, event, indexes[index, 0], indexes[index, 1])
+            if (line := number_of(store.slots, key)) != ABSENT:
+                start, stride = timelines[line, START], timelines[line, STRIDE]
+                summed = timelines[line, LABELS_SUMMED]
+                timelines[line, LABELS_SUMMED] = search(
+                    store.entries, start, stride, summed, times[event] - 1, summed
+                )
