@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
+from counterpoise.scoring.answers import Answers
 from counterpoise.scoring.blocks import as_matrix, in_blocks
 from counterpoise.scoring.calibration import Calibration, HeldOut
 from counterpoise.scoring.explaining.background import Background
@@ -19,13 +20,14 @@ from counterpoise.scoring.explaining.rebuilding import rebuild_background
 from counterpoise.scoring.lags import LagHistory
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.predictors.ensembles import Blend
+from counterpoise.scoring.spread import Spread
 from counterpoise.scoring.storage.archive import damage_reported, read_archive, write_archive
 from counterpoise.scoring.storage.checks import require, require_range
 from counterpoise.tables import Column, Encoded, Encoder, as_frame
 from counterpoise.types import Floats, Label, Matrix, Task
 
 _PLAIN = ("task", "target", "classes", "positive", "extras", "lineage")
-_RECORDS = ("blend", "calibration", "held_out", "policy", "history", "background")
+_RECORDS = ("blend", "calibration", "held_out", "policy", "history", "background", "spread")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -44,6 +46,7 @@ class Model:
     positive: int | None = None
     blend: Blend
     calibration: Calibration
+    spread: Spread | None = None
     held_out: HeldOut | None = None
     policy: Policy | None = None
     history: LagHistory | None = None
@@ -78,8 +81,16 @@ class Model:
             rows = self.history.with_lags(as_frame(rows), first_row)
         return self.encoder.encode(rows, first_row=first_row, lenient=lenient)
 
+    @property
+    def n_scores(self) -> int:
+        """The columns of `score_matrix`."""
+        return len(self.classes) or (3 if self.spread else 1)
+
     def score_matrix(self, X: Matrix) -> Floats:
-        """For encoded rows, the probabilities before any policy, or one column of values."""
+        """For encoded rows, the probabilities before any policy, or a column of values.
+
+        With a `spread`, the rows' spreads and extreme values follow the values.
+        """
         return in_blocks(self._score_block, as_matrix(X, self.blend.n_features))
 
     def predict_proba(self, rows: Any, policy: Policy | None = None) -> Floats:
@@ -95,6 +106,10 @@ class Model:
         probabilities, policy = self.predict_proba(rows, policy), policy or self.policy
         codes = policy.decide(probabilities) if policy else probabilities.argmax(axis=1)
         return self.labels[codes]
+
+    def answer(self, rows: Any, policy: Policy | None = None) -> pl.DataFrame:
+        """All that the model says of each row, in the columns of a scored file."""
+        return Answers.for_rows(self, rows, policy or self.policy).to_frame()
 
     @cached_property
     def labels(self) -> NDArray[Any]:
@@ -161,7 +176,8 @@ class Model:
         return self.encode(rows if isinstance(rows, list) else as_frame(rows)).X
 
     def _score_block(self, X: Matrix) -> Floats:
-        return self.calibration.apply(self.blend.scorer(X))
+        scores = self.calibration.apply(self.blend.scorer(X))
+        return self.spread.scores(X, scores) if self.spread else scores
 
     def _adjusted(self, predictions: Floats, policy: Policy | None) -> Floats:
         policy = policy or self.policy
@@ -174,6 +190,7 @@ class Model:
             and isinstance(self.held_out, HeldOut | None)
             and isinstance(self.history, LagHistory | None)
             and isinstance(self.background, Background | None)
+            and isinstance(self.spread, Spread | None)
             and isinstance(self.policy, Policy | None),
             "a part is of the wrong kind",
         )
@@ -194,10 +211,14 @@ class Model:
         )
         if self.background is not None:
             self.background.require_fit(self.encoder.n_features, len(self.encoder.columns))
+        require(
+            self.spread is None or (not n_classes and self.spread.fits(self.blend.n_features)),
+            "its spread is made for another model",
+        )
         if self.held_out is None:
             return
         y, predictions = self.held_out.y, self.held_out.predictions
-        require(predictions.size == len(y) * (n_classes or 1), "held-out predictions do not fit")
+        require(predictions.size == len(y) * self.n_scores, "held-out predictions do not fit")
         if n_classes:
             require(y.dtype.kind in "iu", "held-out classes must be codes")
             require_range(y, "a held-out class", 0, n_classes)
