@@ -60,7 +60,7 @@ def train(
     positive: Positive = None,
     task: TaskName = None,
     metric: Annotated[
-        str | None, flag("--metric", "What ranks pipelines; default: average_precision, or sera.")
+        str | None, flag("--metric", "What ranks pipelines; default: average_precision, or rmse.")
     ] = None,
     decision: DecisionRule = None,
     relevance: Relevance = None,

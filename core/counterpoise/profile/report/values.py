@@ -85,5 +85,5 @@ def _hardness(region: RareRegion) -> str:
         return f"{errors} The columns show the extremes coming, so a plain model should reach them."
     return (
         f"{errors} The guesses fall {percent(min(region.shortfall, 1))} of the way back to the "
-        "median, as a model of plain squared error would: train for SERA to reach the extremes."
+        "median, as expected values do. A model's extreme values and chances reach further."
     )
