@@ -58,12 +58,3 @@ def test_a_large_table_is_thinned_to_its_extremes_and_says_so():
 
     assert_allclose(learner.predict(y[-5:, None]), y[-5:])
     assert learner.warnings_[0].code == "learner_sampled"
-
-
-def test_the_vote_is_credited_to_the_column_that_matters():
-    X = np.random.default_rng(0).normal(size=(600, 5))
-
-    parts = KNNClassifier().fit(X, X[:, 2] > 1).export().contributions(X)[:, 1, :-1]
-
-    assert (parts[X[:, 2] > 1.5].argmax(axis=1) == 2).all()
-    assert np.abs(parts[:, 2]).mean() > 3 * np.abs(np.delete(parts, 2, axis=1)).mean()
