@@ -1,11 +1,12 @@
 """Types that every layer shares. Importing them loads neither SciPy nor scikit-learn."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, model_validator
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -25,10 +26,43 @@ ColumnType: TypeAlias = Literal[
 ]
 
 
+# Pydantic describes every fault, at a kilobyte each, and holds up all other threads meanwhile.
+MAX_UNKNOWN_FIELDS = 100
+
+
+def with_few_unknown(given: Any, known: Collection[str]) -> Any:
+    """`given`, less the unknown fields that come after enough others to refuse it."""
+    if not isinstance(given, dict) or len(given) <= (most := len(known) + MAX_UNKNOWN_FIELDS):
+        return given
+    return dict(islice(given.items(), most)) | {k: given[k] for k in known if k in given}
+
+
+def failing_fast(schema: Any) -> Any:
+    """A core schema, changed so that each of its collections stops at its first bad item."""
+    if isinstance(schema, dict):
+        if schema.get("type") in ("list", "tuple", "set", "frozenset", "dict"):
+            schema["fail_fast"] = True
+        parts = [part for name, part in schema.items() if name not in ("default", "metadata")]
+    else:
+        parts = schema if isinstance(schema, list | tuple) else ()
+    for part in parts:
+        failing_fast(part)
+    return schema
+
+
 class Spec(BaseModel):
     """What a caller asks for. A misspelt field is refused rather than ignored."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_few_unknown_fields(cls, given: Any) -> Any:
+        return with_few_unknown(given, cls.__pydantic_fields__)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        return failing_fast(handler(source))
 
 
 class Progress(Protocol):

@@ -19,6 +19,7 @@ from counterpoise_service.api.caller import Caller
 from counterpoise_service.api.openapi import describe_api
 from counterpoise_service.api.options import refuse_stray_query
 from counterpoise_service.api.problems import handle_errors
+from counterpoise_service.api.redirects import RelativeRedirects
 from counterpoise_service.api.services import Services
 from counterpoise_service.batches import routes as batches
 from counterpoise_service.comparisons import routes as comparisons
@@ -103,6 +104,7 @@ def create_app(
             Middleware(Gate, services, owner),
             Middleware(BodyLimit, settings),
             Middleware(Shortcut, SCORING_ROUTERS),
+            Middleware(RelativeRedirects),
         ],
         # Looking for an OpenTelemetry provider would slow every request.
         telemetry={"tracing": False, "metrics": False, "logs": False},

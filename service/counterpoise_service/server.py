@@ -39,16 +39,20 @@ def serve(settings: Settings) -> None:
         database = _open(settings)
         with Runner(database, settings) as runner:
             # Only now, so that the runner's child does its own imports meanwhile.
+            from counterpoise_service.api.connections import LimitedConnection
             from counterpoise_service.app import create_app
 
+            connection = partial(LimitedConnection, timeout=settings.client_timeout_seconds)
             host, port = listener.getsockname()[:2]
             log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
             if settings.workers == 1:
                 app = create_app(settings, database, runner.announce)
-                uvicorn.Server(uvicorn_config(app)).run([listener])
+                uvicorn.Server(uvicorn_config(app, http=connection)).run([listener])
             else:
                 factory = partial(_app_of_server_process, settings)
-                config = uvicorn_config(factory, factory=True, workers=settings.workers)
+                config = uvicorn_config(
+                    factory, factory=True, workers=settings.workers, http=connection
+                )
                 with tempfile.TemporaryDirectory() as folder:
                     # Each process keeps its metrics there, and any of them reports all.
                     os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder

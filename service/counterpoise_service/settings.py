@@ -31,6 +31,7 @@ class Settings(BaseSettings):
     max_upload_bytes: int = Field(default=8 << 30, gt=0)
     max_body_bytes: int = Field(default=256 << 20, gt=0)
     max_options_bytes: int = Field(default=16 << 20, gt=0)
+    max_options_values: int = Field(default=250_000, gt=0)
     max_table_bytes: int = Field(default=16 << 30, gt=0)
     max_columns: int = Field(default=10_000, gt=0)
     max_classes: int | None = Field(default=None, ge=2, le=1000)
@@ -41,7 +42,15 @@ class Settings(BaseSettings):
     max_queued_jobs: int = Field(default=1000, gt=0)
     max_requests_per_second: int = Field(default=50_000, gt=0)
     max_job_memory_bytes: int | None = Field(default=None, gt=0)
+    client_timeout_seconds: float = Field(default=60, gt=0)
     model_cache_bytes: int = Field(default=1 << 30, gt=0)
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _unless_a_link(cls, port: object) -> object:
+        """For a Service named counterpoise, Kubernetes sets this very variable to its address."""
+        is_link = isinstance(port, str) and port.startswith(("tcp://", "udp://", "sctp://"))
+        return cls.model_fields["port"].default if is_link else port
 
     @field_validator("data_dir")
     @classmethod

@@ -31,11 +31,9 @@ def test_predictions_outlast_a_crash_of_postgresql_and_jobs_resume(postgresql, n
             child.resume()
             assert predict(server, "kept", rows) == before
             assert server.http.get("/health").status_code == 200
-            for reply in (
-                server.http.get("/ready"),
-                server.http.post("/v1/datasets", content="a\n1"),
-            ):
-                assert_problem(reply, 503, "database")
+            assert_problem(server.http.post("/v1/datasets", content="a\n1"), 503, "database")
+            eventually(lambda: server.http.get("/ready").json() == {"status": "degraded"})
+            assert server.http.get("/ready").status_code == 200
             eventually(lambda: "job runner will try again" in server.log.read_text())
         finally:
             postgresql.start()

@@ -1,10 +1,11 @@
 """The middleware that names the caller of each request, or refuses it."""
 
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from counterpoise_service.access.local import check_local, is_loopback
+from counterpoise_service.access.local import check_local, is_forwarded, is_loopback
 from counterpoise_service.access.rates import RateLimit
 from counterpoise_service.access.schemas import Key
 from counterpoise_service.access.scopes import RANKS, SAFE_METHODS, scope_needed
@@ -17,10 +18,10 @@ from counterpoise_service.schemas import DEFAULT_PROJECT
 # No project has this name, so a public route finds no rows.
 NO_PROJECT = ""
 NO_KEY_YET = (
-    "Callers need an API key on this address, and none has been made yet. Where the server runs, "
-    "and with its --data-dir or --database-url if it has one, run `counterpoise keys create NAME`; "
-    "under Docker Compose, `docker compose exec service counterpoise keys create NAME`. The key "
-    "works at once."
+    "Callers need an API key on this address, or through a proxy, and none has been made yet. "
+    "Where the server runs, and with its --data-dir or --database-url if it has one, run "
+    "`counterpoise keys create NAME`; under Docker Compose, "
+    "`docker compose exec service counterpoise keys create NAME`. The key works at once."
 )
 
 
@@ -31,22 +32,36 @@ class Gate:
         self.app, self.services, self.owner = app, services, owner
         self.is_loopback = is_loopback(services.settings.host)
         self.rate = RateLimit(services.settings.max_requests_per_second)
-        self.local = Caller(DEFAULT_PROJECT, services, "write")
+        self.local = Caller(DEFAULT_PROJECT, services, "write", is_keyless=True)
         self.stranger = Caller(NO_PROJECT, services, "predict")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        try:
+            caller = scope["caller"] = self.owner or await self._admit(scope)
+        except Exception as error:
+            refusal = await answer_error(Request(scope), error)
+            return await refusal(scope, receive, send)
+
+        async def receive_while_admitted() -> Message:
+            message = await receive()
             try:
-                scope["caller"] = self.owner or await self._admit(scope)
-            except Exception as error:
-                refusal = await answer_error(Request(scope), error)
-                return await refusal(scope, receive, send)
-        return await self.app(scope, receive, send)
+                if message["type"] == "http.request":
+                    caller.check_access()
+            except UnauthorizedError as error:
+                # FastAPI turns any other error from reading a body into a bare 400.
+                raise HTTPException(401, str(error)) from None
+            return message
+
+        return await self.app(scope, receive_while_admitted, send)
 
     async def _admit(self, scope: Scope) -> Caller:
         headers, method = dict(scope["headers"]), scope["method"]
         needed = scope_needed(method, scope["path"])
-        is_open = self.is_loopback and not self.services.keys.is_in_use
+        is_open = (
+            self.is_loopback and not self.services.keys.is_in_use and not is_forwarded(headers)
+        )
         if is_open and b"authorization" in headers and needed:
             # The first key may be a moment old, and its holder must not land in another project.
             is_open = not headers[b"authorization"].lower().startswith(b"bearer cp_")
@@ -57,7 +72,7 @@ class Gate:
         if is_open:
             caller = self.local
         else:
-            key = await self._key(headers.get(b"authorization", b""))
+            key = await self._key(headers.get(b"authorization", b""), is_forwarded(headers))
             caller = Caller(key.project, self.services, key.scope, key)
         if RANKS[caller.scope] < RANKS[needed]:
             raise ForbiddenError(
@@ -71,7 +86,7 @@ class Gate:
             )
         return caller
 
-    async def _key(self, authorization: bytes) -> Key:
+    async def _key(self, authorization: bytes, is_proxied: bool) -> Key:
         scheme, _, secret = authorization.partition(b" ")
         keys, secret = self.services.keys, secret.strip()
         if is_bearer := scheme.lower() == b"bearer":
@@ -80,7 +95,7 @@ class Gate:
             await run_in_threadpool(keys.refresh)
             if key := keys.find(secret):
                 return key
-        if not (keys.is_in_use or self.is_loopback):
+        if not keys.is_in_use and (is_proxied or not self.is_loopback):
             raise UnauthorizedError(NO_KEY_YET)
         if is_bearer:
             raise UnauthorizedError("The API key is unknown, or has been revoked.")

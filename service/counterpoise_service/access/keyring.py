@@ -25,6 +25,7 @@ class Keyring:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._valid: dict[str, Key] = {}
+        self._revoked = frozenset[str]()
         self._read_at = 0.0
         self._reading = Lock()
         # Closed until the database has said otherwise.
@@ -32,6 +33,9 @@ class Keyring:
 
     def find(self, secret: bytes) -> Key | None:
         return self._valid.get(digest_of(secret))
+
+    def is_revoked(self, key: Key) -> bool:
+        return key.id in self._revoked
 
     def refresh(self) -> None:
         """Catch up with the database. Calls that arrive during one read share the next."""
@@ -43,4 +47,5 @@ class Keyring:
             with self._database.read() as session:
                 rows = session.scalars(select(KeyRow)).all()
             self._valid = {r.digest: Key.model_validate(r) for r in rows if r.revoked_at is None}
+            self._revoked = frozenset(row.id for row in rows if row.revoked_at is not None)
             self.is_in_use, self._read_at = bool(rows), started_at

@@ -1,4 +1,4 @@
-"""What keeps web pages of other sites away from a server that asks for no key."""
+"""What keeps other machines and sites away from a server that asks for no key."""
 
 import ipaddress
 import re
@@ -6,6 +6,17 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from counterpoise_service.errors import ForbiddenError
+
+# The standard headers by which a proxy tells of itself, and the customary ones.
+FORWARDING = frozenset(
+    b"forwarded via x-forwarded-for x-forwarded-host x-forwarded-proto x-forwarded-port "
+    b"x-forwarded-server x-real-ip true-client-ip cf-connecting-ip".split()
+)
+
+
+def is_forwarded(headers: Mapping[bytes, bytes]) -> bool:
+    """A proxy on this machine connects from loopback, for whoever reaches it."""
+    return not FORWARDING.isdisjoint(headers)
 
 
 def is_loopback(host: str) -> bool:

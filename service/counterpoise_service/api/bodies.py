@@ -21,6 +21,9 @@ from counterpoise_service.settings import Settings
 UPLOAD_PATHS = {"/v1/datasets"}
 ROWS_OR_MODEL = ("/predict", "/invocations", "/infer", "/drift", "/labels", "/import", "/events")
 MAX_FIELDS = 32
+SMALL_BYTES = 128 << 10
+# All the bodies that wait in memory take no more than this many of the largest.
+LARGEST_BODIES_HELD = 4
 
 _BINARY = {"type": "string", "format": "binary"}
 FILE_CONTENT = {
@@ -33,37 +36,69 @@ FILE_CONTENT = {
 
 
 class BodyLimit:
-    """Refuses a body by its stated length before reading it, or else once it passes the limit."""
+    """Refuses a body by its stated length before reading it, or else once it passes a limit.
+
+    FastAPI turns any error from reading a body into a bare 400, unless it is an `HTTPException`.
+    """
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self.app = app
-        self.settings = settings
+        self.app, self.settings = app, settings
+        self._surely_within = min(
+            SMALL_BYTES,
+            *(settings.max_body_bytes, settings.max_upload_bytes),
+            *(settings.max_options_bytes, settings.max_options_values),
+        )
+        self._bytes_held = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        setting = _limit_of(scope["path"])
-        limit = getattr(self.settings, setting)
         stated = next((int(v) for name, v in scope["headers"] if name == b"content-length"), None)
-        if stated is not None and stated <= limit:
+        if stated is not None and stated <= self._surely_within:
             return await self.app(scope, receive, send)
-        received = stated or 0
+        setting = _limit_of(scope["path"])
+        holds_options = setting == "max_options_bytes" and not scope["path"].endswith("/explain")
+        n_bytes = n_values = n_held = 0
 
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            if received <= limit:
-                message = await receive()
-                received += len(message.get("body", b""))
-                if received <= limit:
-                    return message
-            # FastAPI turns any other error from reading a body into a bare 400.
+        async def receive_within_limits() -> Message:
+            nonlocal n_bytes, n_values, n_held
+            self._check_length(stated or 0, setting)
+            piece = (message := await receive()).get("body", b"")
+            self._check_length(n_bytes := n_bytes + len(piece), setting)
+            if holds_options:
+                self._check_values(n_values := n_values + sum(map(piece.count, b",[{")))
+            if piece and setting != "max_upload_bytes" and n_bytes > SMALL_BYTES:
+                self._hold(len(piece))
+                n_held += len(piece)
+            return message
+
+        try:
+            return await self.app(scope, receive_within_limits, send)
+        finally:
+            self._bytes_held -= n_held
+
+    def _check_length(self, n_bytes: int, setting: str) -> None:
+        if n_bytes > (limit := getattr(self.settings, setting)):
             raise HTTPException(
                 413,
                 f"The body is larger than {limit:,} bytes. Send less, or raise "
                 f"COUNTERPOISE_{setting.upper()} on the server.",
             )
 
-        return await self.app(scope, receive_within_limit, send)
+    def _check_values(self, n_values: int) -> None:
+        """FastAPI parses and validates a body on the event loop."""
+        if n_values > (limit := self.settings.max_options_values):
+            raise HTTPException(
+                422,
+                f"The body has more than {limit:,} JSON values. Send fewer, or raise "
+                "COUNTERPOISE_MAX_OPTIONS_VALUES on the server.",
+            )
+
+    def _hold(self, n_bytes: int) -> None:
+        largest = max(self.settings.max_body_bytes, self.settings.max_options_bytes)
+        if self._bytes_held + n_bytes > LARGEST_BODIES_HELD * largest:
+            raise HTTPException(429, "The server holds too many large requests. Try again shortly.")
+        self._bytes_held += n_bytes
 
 
 def _limit_of(path: str) -> str:

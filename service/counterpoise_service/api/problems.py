@@ -17,6 +17,8 @@ from counterpoise_service.protocols.errors import foreign_error
 from counterpoise_service.schemas import Problem
 
 MEDIA_TYPE = "application/problem+json"
+# The standard phrases for these differ between releases of Python.
+TITLES = {413: "Too Large", 422: "Past Limit"}
 ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
 
 
@@ -52,8 +54,7 @@ async def answer_error(request: Request, error: Exception) -> Response:
         error = HTTPException(400, "The body was cut short.")
     if not isinstance(error, HTTPException):
         return problem_response(problem_of(error), path)
-    # The standard phrase for 413 differs between releases of Python.
-    title = "Too Large" if error.status_code == 413 else HTTPStatus(error.status_code).phrase
+    title = TITLES.get(error.status_code) or HTTPStatus(error.status_code).phrase
     detail = str(error.detail)
     if detail == title:
         detail = f"There is no route {request.method} {path}. See /docs."

@@ -17,7 +17,7 @@ from counterpoise_service.database.startup import open_database, revision_of
 from counterpoise_service.errors import SetupError
 from counterpoise_service.settings import Settings
 
-ROWS_AT_ONCE = 100
+ROWS_AT_ONCE = 2000
 
 
 def back_up(settings: Settings, path: Path) -> None:

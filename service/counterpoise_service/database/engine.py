@@ -1,11 +1,11 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
@@ -24,8 +24,12 @@ POSTGRESQL_DEFAULTS = {
     "keepalives_idle": "10",
     "keepalives_interval": "5",
     "keepalives_count": "3",
+    # Keepalives are sent only while nothing else waits to be acknowledged.
+    "tcp_user_timeout": "15000",
     "application_name": "counterpoise",
 }
+# The oldest that is tested. It has no RETURNING.
+OLDEST_SQLITE = (3, 34)
 SQLITE_WAIT_SECONDS = 120
 SQLITE_PRAGMAS = (
     "foreign_keys = ON",
@@ -35,23 +39,39 @@ SQLITE_PRAGMAS = (
 )
 
 
+AccessCheck: TypeAlias = Callable[[Session | None], None]
+
+
+def _anyone(writing: Session | None) -> None:
+    """The service's own work needs no key."""
+
+
 @dataclass(frozen=True)
 class Database:
     """The database as one project sees it or, with no project, all of it."""
 
     engine: Engine
     project: str | None = None
+    # Raises unless the caller may still act. A write passes its session.
+    check_access: AccessCheck = _anyone
 
     @classmethod
     def connect(cls, settings: Settings) -> "Database":
         url = database_url(settings)
         is_sqlite = url.drivername == "sqlite"
+        if is_sqlite and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise SetupError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Counterpoise needs "
+                f"{'.'.join(map(str, OLDEST_SQLITE))} or later. Upgrade it, or use PostgreSQL."
+            )
         engine = create_engine(
             url,
             json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
             json_deserializer=from_json,
             hide_parameters=True,
             pool_pre_ping=not is_sqlite,
+            # Through PgBouncer, the next transaction may get another server connection.
+            connect_args={} if is_sqlite else {"prepare_threshold": None},
             pool_size=POOL_SIZE,
             # SQLite's readers must not queue behind writers that are waiting for its lock.
             max_overflow=-1 if is_sqlite else POOL_SIZE,
@@ -61,11 +81,12 @@ class Database:
             event.listen(engine, "begin", _begin_sqlite)
         return cls(engine)
 
-    def of(self, project: str) -> "Database":
-        return replace(self, project=project)
+    def of(self, project: str, check_access: AccessCheck = _anyone) -> "Database":
+        return replace(self, project=project, check_access=check_access)
 
     @contextmanager
     def read(self) -> Iterator[Session]:
+        self.check_access(None)
         with ProjectSession(self.engine, self.project) as session:
             yield session
 
@@ -74,6 +95,7 @@ class Database:
         """One transaction, committed on leaving. Keep it short: SQLite has one writer."""
         engine = self.engine.execution_options(writes=True)
         with ProjectSession(engine, self.project) as session, session.begin():
+            self.check_access(session)
             yield session
 
 

@@ -23,5 +23,9 @@ class TooManyError(CounterpoiseError):
     """The caller should slow down."""
 
 
+class DatabaseUnavailableError(CounterpoiseError):
+    """The database does not answer."""
+
+
 class SetupError(CounterpoiseError):
     """The service cannot start with these settings or this database."""

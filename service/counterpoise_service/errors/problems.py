@@ -19,6 +19,7 @@ from counterpoise.errors import (
 )
 from counterpoise_service.errors import (
     ConflictError,
+    DatabaseUnavailableError,
     ForbiddenError,
     NotFoundError,
     TooManyError,
@@ -34,6 +35,7 @@ PROBLEMS: dict[type[Exception], tuple[int, str, str]] = {
     UnauthorizedError: (401, "unauthorized", "A valid API key is needed"),
     ForbiddenError: (403, "forbidden", "The request is not allowed"),
     TooManyError: (429, "too-many", "Too many requests"),
+    DatabaseUnavailableError: (503, "database-unavailable", "The database is unavailable"),
     NotFoundError: (404, "not-found", "Not found"),
     ConflictError: (409, "conflict", "The request conflicts with the resource's state"),
     DamagedModelError: (409, "damaged-model", "The stored model cannot be read"),
@@ -67,7 +69,7 @@ def problem_of(error: Exception) -> Problem:
         return problem(*PROBLEMS[ConflictError], detail)
     if isinstance(error, sql.OperationalError | sql.InterfaceError | sql.TimeoutError):
         detail = "The database is unreachable or busy. Try again shortly."
-        return problem(503, "database-unavailable", "The database is unavailable", detail)
+        return problem(*PROBLEMS[DatabaseUnavailableError], detail)
     if isinstance(error, MemoryError):
         detail = "The work needs more memory than the server has. Use fewer rows or columns."
         return problem(507, "out-of-memory", "Out of memory", detail)

@@ -1,4 +1,4 @@
-"""How much memory a job may take."""
+"""How much memory the jobs of one runner may take together."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -10,13 +10,15 @@ from counterpoise_service.schemas import Problem
 from counterpoise_service.settings import Settings
 
 SHARE_OF_MACHINE = 0.8
-CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+# Under versions 2 and 1 of control groups.
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def memory_cap(settings: Settings) -> int:
     total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):
-        total = min(total, int(CONTAINER_LIMIT.read_text()))
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            total = min(total, int(Path(path).read_text()))
     return settings.max_job_memory_bytes or int(total * SHARE_OF_MACHINE)
 
 

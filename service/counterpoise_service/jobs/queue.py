@@ -1,10 +1,12 @@
 """Every change of a job's state. Each is one conditional statement, so races have one winner."""
 
+from collections import Counter
 from collections.abc import Collection
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, and_, or_, select, update
+from sqlalchemy import ColumnElement, and_, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from counterpoise_service.database.clock import EpochSeconds
@@ -15,6 +17,8 @@ from counterpoise_service.jobs.schemas import UNFINISHED
 from counterpoise_service.jobs.tables import JobRow
 from counterpoise_service.schemas import Problem
 from counterpoise_service.settings import Settings
+
+NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 class Claim(BaseModel):
@@ -28,27 +32,30 @@ class Claim(BaseModel):
 
 
 def claim_next(
-    database: Database, settings: Settings, running: Collection[str], among: Collection[str] | None
+    database: Database,
+    settings: Settings,
+    running: Collection[str],
+    among: Collection[str] | None,
+    idle_projects_only: bool = False,
 ) -> Claim | None:
-    """Take the oldest job that is queued or whose lease has run out, optionally `among` some."""
+    """Take a job that is queued or whose lease has run out, optionally `among` some.
+
+    Projects take turns, and each one's oldest job goes first.
+    """
     lapsed = and_(JobRow.status == "running", JobRow.lease_ends < EpochSeconds())
-    query = (
-        select(JobRow)
-        .where(or_(JobRow.status == "queued", lapsed), JobRow.id.not_in(running))
-        .order_by(JobRow.created_at)
-        .limit(1)
-    )
+    waiting = and_(or_(JobRow.status == "queued", lapsed), JobRow.id.not_in(running))
     if among is not None:
-        query = query.where(JobRow.id.in_(among))
+        waiting &= JobRow.id.in_(among)
     # An idle runner only reads, and so never competes for SQLite's one write lock.
     with database.read() as session:
-        if session.scalar(query) is None:
-            return None
-    with database.write() as session:
-        while job := session.scalar(query.with_for_update(skip_locked=True)):
-            if job.attempts < settings.job_attempts:
-                return _start(session, job, settings.lease_seconds)
-            _change(session, JobRow.id == job.id, **_failed(_gave_up(job.attempts)))
+        projects = _in_turn(session, waiting, idle_projects_only)
+    for project in projects:
+        query = select(JobRow).where(waiting).filter_by(project=project).order_by(JobRow.created_at)
+        with database.write() as session:
+            while job := session.scalar(query.limit(1).with_for_update(skip_locked=True)):
+                if job.attempts < settings.job_attempts:
+                    return _start(session, job, settings.lease_seconds)
+                _change(session, JobRow.id == job.id, **_failed(_gave_up(job.attempts)))
     return None
 
 
@@ -82,6 +89,22 @@ def release(session: Session, claim: Claim, *, counts_as_attempt: bool) -> None:
 def cancel(session: Session, job_id: str) -> None:
     unfinished = and_(JobRow.id == job_id, JobRow.status.in_(UNFINISHED))
     _change(session, unfinished, **_ended("cancelled"))
+
+
+def _in_turn(session: Session, waiting: ColumnElement[bool], idle_only: bool) -> list[str]:
+    """The projects with waiting jobs: fewest running first, and then longest without a start."""
+    by_age = select(JobRow.project).where(waiting).group_by(JobRow.project)
+    projects = list(session.scalars(by_age.order_by(func.min(JobRow.created_at))))
+    if not projects or (len(projects) == 1 and not idle_only):
+        return projects
+    at_work = and_(JobRow.status == "running", JobRow.lease_ends >= EpochSeconds())
+    n_running = Counter(session.scalars(select(JobRow.project).where(at_work)))
+    projects = [project for project in projects if not (idle_only and n_running[project])]
+    if len(projects) > 1:
+        starts = select(JobRow.project, func.max(JobRow.started_at)).group_by(JobRow.project)
+        last = dict(session.execute(starts.where(JobRow.project.in_(projects))).all())
+        projects.sort(key=lambda project: (n_running[project], last.get(project) or NEVER))
+    return projects
 
 
 def _start(session: Session, job: JobRow, seconds: float) -> Claim:
@@ -124,5 +147,6 @@ def _gave_up(attempts: int) -> Problem:
 
 
 def _change(session: Session, condition: ColumnElement[bool], **values: Any) -> bool:
-    statement = update(JobRow).where(condition).values(**values).returning(JobRow.id)
-    return session.scalar(statement, execution_options={"synchronize_session": False}) is not None
+    statement = update(JobRow).where(condition).values(**values)
+    result: Any = session.execute(statement, execution_options={"synchronize_session": False})
+    return result.rowcount > 0

@@ -1,6 +1,7 @@
 """Claims jobs, hands them to child processes and keeps their leases alive."""
 
 import logging
+import math
 import socket
 import time
 from contextlib import suppress
@@ -52,6 +53,8 @@ class Runner:
         self._memory_cap = memory_cap(settings)
         self._announced: list[str] | None = [] if own_child else None
         self._attempts: list[Attempt] = []
+        # While at least this many jobs run, memory is too short for another.
+        self._crowded_at = math.inf
         self._idle = [own_child] if own_child else []
         self._bell, self._ear = socket.socketpair()
         self._bell.setblocking(False)
@@ -91,6 +94,7 @@ class Runner:
     def _step(self) -> None:
         for attempt in list(self._attempts):
             self._attend(attempt)
+        self._keep_within_memory()
         self._start_jobs()
         self._keep_one_warm()
         channels = [attempt.child.channel for attempt in self._attempts]
@@ -147,10 +151,34 @@ class Runner:
         self._attempts.remove(attempt)
         attempt.child.kill()
 
+    def _keep_within_memory(self) -> None:
+        """All children share one budget. The youngest job makes room, and starts again later."""
+        if len(self._attempts) < self._crowded_at:
+            self._crowded_at = math.inf
+        children = self._children()
+        if len(children) < 2 or sum(child.memory_bytes for child in children) <= self._memory_cap:
+            return
+        if self._idle:
+            self._idle.pop().kill()
+            return
+        self._abandon(youngest := self._attempts[-1])
+        self._crowded_at = len(self._attempts)
+        with self._database.write() as session:
+            queue.release(session, youngest.claim, counts_as_attempt=False)
+
     def _start_jobs(self) -> None:
-        while len(self._attempts) < self._settings.job_slots:
-            running = [attempt.claim.job_id for attempt in self._attempts]
-            claim = queue.claim_next(self._database, self._settings, running, self._announced)
+        while len(claims := [attempt.claim for attempt in self._attempts]) < self._crowded_at:
+            # While one project holds several slots, a project that has none may use a spare one.
+            has_spare = len({claim.project for claim in claims}) < len(claims)
+            if len(claims) >= self._settings.job_slots + has_spare:
+                return
+            claim = queue.claim_next(
+                self._database,
+                self._settings,
+                [claim.job_id for claim in claims],
+                self._announced,
+                idle_projects_only=len(claims) >= self._settings.job_slots,
+            )
             if claim is None:
                 return
             child = self._take_child()

@@ -1,5 +1,6 @@
 """Every request gets an id, a line in the log and a place in the metrics."""
 
+import asyncio
 import random
 import re
 import time
@@ -15,6 +16,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from counterpoise_service.api.caller import CurrentCaller
+from counterpoise_service.api.problems import problem_response
+from counterpoise_service.errors.problems import problem
 from counterpoise_service.jobs.schemas import Status
 from counterpoise_service.jobs.tables import JobRow
 from counterpoise_service.observability import logs
@@ -23,6 +26,7 @@ from counterpoise_service.settings import Settings
 
 GIVEN_ID = re.compile(rb"[\w.:=/+-]{1,128}")
 METHODS = frozenset(method.value for method in HTTPMethod)
+STOPPING = problem(503, "stopping", "The server is stopping", "Send the request again.")
 
 router = APIRouter(tags=["service"])
 
@@ -33,7 +37,7 @@ def read_metrics(caller: CurrentCaller) -> Response:
     jobs: dict[str, int] = {}
     with suppress(SQLAlchemyError), caller.database.read() as session:
         counts = session.execute(select(JobRow.status, func.count()).group_by(JobRow.status))
-        jobs = dict.fromkeys(get_args(Status), 0) | dict(counts.tuples().all())
+        jobs = dict.fromkeys(get_args(Status), 0) | dict(counts.all())
     return Response(exposition(caller.project, jobs), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
@@ -46,7 +50,7 @@ class Observer:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        start, status, id = time.perf_counter(), 500, _id_of(scope)
+        start, status, id = time.perf_counter(), 0, _id_of(scope)
         logs.request_id.set(id)
 
         async def send_with_id(message: Message) -> None:
@@ -58,8 +62,12 @@ class Observer:
 
         try:
             return await self.app(scope, receive, send_with_id)
+        except asyncio.CancelledError:
+            # Only a server that is stopping cancels requests, and it would answer a bare 500.
+            if not status:
+                await problem_response(STOPPING, scope["path"])(scope, receive, send_with_id)
         finally:
-            self._record(scope, id, status, time.perf_counter() - start)
+            self._record(scope, id, status or 500, time.perf_counter() - start)
 
     def _record(self, scope: Scope, id: str, status: int, seconds: float) -> None:
         """The route's pattern stands for the path, and the query is left out."""

@@ -3,18 +3,20 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import TYPE_CHECKING
 
-import numpy as np
+from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
 
 from counterpoise.errors import DamagedModelError
 from counterpoise_service.database.engine import Database
+from counterpoise_service.errors import NotFoundError
 from counterpoise_service.models.files import policy_from_bytes, read_file
 from counterpoise_service.models.lookup import current_revision, find_model
 from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.predictions.memory import bytes_held
 from counterpoise_service.predictions.micro_batching import MicroBatcher
 from counterpoise_service.predictions.workload import SECONDS_PER_CELL
 from counterpoise_service.settings import Settings
@@ -22,8 +24,8 @@ from counterpoise_service.settings import Settings
 if TYPE_CHECKING:
     from counterpoise.scoring import Model, Policy
 
-# A loaded model also holds its arrays laid out for the kernels, and its vocabularies.
-MEMORY_PER_ARRAY_BYTE, MEMORY_PER_MODEL = 3, 1 << 20
+# For what a model builds only when it is first explained, or sent a file.
+MEMORY_MARGIN, MEMORY_PER_MODEL = 1.25, 256 << 10
 TIMED_ROWS = 64
 
 
@@ -32,8 +34,8 @@ class Loaded:
     """What a model's file holds, which never changes."""
 
     model: "Model"
-    n_bytes: int
     batcher: MicroBatcher
+    n_bytes: int = 0
     # Of scoring one encoded row.
     row_seconds: float = 0.0
     used_at: float = field(default_factory=time.monotonic)
@@ -69,6 +71,10 @@ class ModelCache:
         self._fetching: dict[tuple[str, str, int | None], asyncio.Future[Served]] = {}
         self._changing = Lock()
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._loaded
+
     def peek(self, project: str, reference: str) -> Served | None:
         """The model if it is at hand. Never blocks."""
         served = self._served.get((project, reference))
@@ -97,12 +103,16 @@ class ModelCache:
         return served
 
     def refresh(self) -> None:
-        """Forget what references meant, if any model has changed since."""
+        """If any model has changed since, forget what references meant, and the deleted models."""
         with self._database.read() as session:
-            revision = current_revision(session)
+            if (revision := current_revision(session)) == self._revision:
+                return
+            ids = list(self._loaded)
+            stored = set(session.scalars(select(ModelRow.id).where(ModelRow.id.in_(ids))))
         with self._changing:
-            if revision != self._revision:
-                self._revision, self._served = revision, {}
+            self._revision, self._served = revision, {}
+            for id in set(ids) - stored:
+                self._loaded.pop(id, None)
 
     def _load(self, database: Database, model_id: str) -> Loaded:
         with self._loading.setdefault(model_id, Lock()):
@@ -110,6 +120,9 @@ class ModelCache:
                 if (loaded := self._loaded.get(model_id)) is None:
                     loaded = _unpack(database, model_id)
                     loaded.row_seconds = _row_seconds(loaded.model.warm())
+                    loaded.n_bytes = MEMORY_PER_MODEL + int(
+                        MEMORY_MARGIN * bytes_held(loaded.model)
+                    )
                     self._admit(model_id, loaded)
                 return loaded
             finally:
@@ -128,15 +141,19 @@ class ModelCache:
 def read_model(
     database: Database, reference: str, load: Callable[[Database, str], Loaded] | None = None
 ) -> Served:
-    with database.read() as session:
-        row = find_model(session, reference)
-        policy = row.policy
-    try:
-        loaded = (load or _unpack)(database, row.id)
-        model = loaded.model.with_policy(policy_from_bytes(policy)) if policy else loaded.model
-    except DamagedModelError as error:
-        raise DamagedModelError(f"Cannot load {row.name}:{row.version}. {error}") from error
-    return Served(row.project, row.id, row.name, row.version, model, loaded)
+    """Should the version be deleted while it is read, the reference is looked up again."""
+    while True:
+        with database.read() as session:
+            row = find_model(session, reference)
+            policy = row.policy
+        try:
+            loaded = (load or _unpack)(database, row.id)
+            model = loaded.model.with_policy(policy_from_bytes(policy)) if policy else loaded.model
+        except NotFoundError:
+            continue
+        except DamagedModelError as error:
+            raise DamagedModelError(f"Cannot load {row.name}:{row.version}. {error}") from error
+        return Served(row.project, row.id, row.name, row.version, model, loaded)
 
 
 def _unpack(database: Database, model_id: str) -> Loaded:
@@ -146,8 +163,7 @@ def _unpack(database: Database, model_id: str) -> Loaded:
         content = read_file(session, model_id)
         ModelRow.find(session, model_id)  # Deleted meanwhile is not damaged.
     model = Model.from_bytes(content)
-    n_bytes = MEMORY_PER_MODEL + MEMORY_PER_ARRAY_BYTE * _array_bytes(model)
-    return Loaded(model, n_bytes, MicroBatcher(model))
+    return Loaded(model, MicroBatcher(model))
 
 
 def _row_seconds(model: "Model") -> float:
@@ -156,11 +172,3 @@ def _row_seconds(model: "Model") -> float:
     X, start = model.encoder.transform_rows([gaps] * TIMED_ROWS), time.thread_time()
     model.score_matrix(X)
     return (time.thread_time() - start) / TIMED_ROWS
-
-
-def _array_bytes(part: object) -> int:
-    if isinstance(part, np.ndarray):
-        return part.nbytes
-    if is_dataclass(part):
-        return sum(_array_bytes(getattr(part, item.name)) for item in fields(part))
-    return sum(map(_array_bytes, part)) if isinstance(part, tuple) else 0

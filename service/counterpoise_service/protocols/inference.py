@@ -57,9 +57,9 @@ async def server_live() -> dict[str, bool]:
 
 
 @router.get("/health/ready")
-def server_ready(caller: CurrentCaller) -> dict[str, bool]:
-    """The process can reach its database."""
-    health.ready(caller)
+async def server_ready(caller: CurrentCaller) -> dict[str, bool]:
+    """The process reaches its database, or has models loaded."""
+    await health.ready(caller)
     return {"live": True, "ready": True}
 
 
