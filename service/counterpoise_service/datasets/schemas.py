@@ -6,7 +6,7 @@ from counterpoise.tables import Column, OutputFormat, ReadOptions
 from counterpoise.types import ColumnType, Label, Spec, Task
 from counterpoise_service.schemas import PRINTABLE, Resource
 
-Origin: TypeAlias = Literal["upload", "resampling", "batch"]
+Origin: TypeAlias = Literal["upload", "resampling", "batch", "snapshot"]
 MAX_NAME_LENGTH = 255
 
 
