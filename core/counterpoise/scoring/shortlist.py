@@ -108,7 +108,8 @@ class Shortlist:
         reasons = self._reasons(X[at], cells[good[at]])
         if not self._is_partial:
             places = pl.Series(dtype=pl.Int64).clear(frame.height)
-            reasons = reasons[places.scatter(good[at], np.arange(reasons.height))]
+            places.scatter(good[at], np.arange(reasons.height))
+            reasons = pl.DataFrame([column.gather(places) for column in reasons])
         return Piece(frame.hstack(reasons))
 
     def joined(self, pieces: Iterable[Piece]) -> Iterator[pl.DataFrame]:

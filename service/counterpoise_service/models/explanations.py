@@ -1,26 +1,24 @@
 """The routes that say why a model answers as it does."""
 
-from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from counterpoise.errors import DamagedModelError, InputError
+from counterpoise.errors import InputError
+from counterpoise.notices import Notice
 from counterpoise.scoring import Explanation, ReadableRule
-from counterpoise_service.api.caller import Caller, CurrentCaller
+from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import page_of
 from counterpoise_service.api.problems import problems
 from counterpoise_service.models.schemas import ExplainRequest, Importance
-from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.gil_yielding import give_way
-from counterpoise_service.predictions.scoring import served_model
+from counterpoise_service.predictions.inputs import RequestRows
+from counterpoise_service.predictions.scoring import ScoringResult, served_model
 from counterpoise_service.predictions.sizes import check_size
 from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
 from counterpoise_service.schemas import Page, Paging
 
-# A key of the stored reports whose importance can be served as it is.
-HAS_SHAPLEY_IMPORTANCE = "has_shapley_importance"
 SCORINGS_A_COLUMN, USUAL_COLUMNS, REBUILDING_ROWS = 128, 32, 16
 
 router = APIRouter(prefix="/v1/models/{model}", tags=["explanations"], responses=problems(404, 409))
@@ -50,14 +48,29 @@ def explaining_seconds(served: Served, n_rows: int) -> float:
     return BRIEF_SECONDS + n_rows * n_scorings * served.loaded.row_seconds
 
 
-def current_report(caller: Caller, row: ModelRow) -> dict[str, Any]:
-    """The stored report. If its importance came from a former method, that is measured anew."""
-    report = dict(row.report)
-    if not report.pop(HAS_SHAPLEY_IMPORTANCE, False):
-        report["importance"] = {}
-        with suppress(DamagedModelError):
-            report["importance"] = caller.model(row.id).model.importance
-    return report
+async def add_reasons(
+    work: Workload, served: Served, rows: RequestRows, result: ScoringResult, n: int
+) -> None:
+    """Give the `result` for these rows its `reasons`."""
+    seconds = explaining_seconds(served, result.answers.n_flagged) + served.seconds_for(len(rows))
+    await work.run(seconds, _add_reasons, served, rows, result, n)
+
+
+def _add_reasons(served: Served, rows: RequestRows, result: ScoringResult, n: int) -> None:
+    from counterpoise.scoring.explaining.explainer import background_warnings
+    from counterpoise.scoring.explaining.reasons import flagged, main_reasons
+
+    model, X = served.model, result.X
+    if result.recorded and (model.history or result.recorded.get("model") != served.id):
+        message = "These events were answered before, and their reasons were not stored."
+        result.warnings = [*result.warnings, Notice("reasons_not_repeated", message)]
+        result.reasons = [[] for _ in range(len(rows))]
+        return
+    X = model.encode(rows).X if X is None else X
+    policy = result.policy or model.policy
+    reasons = main_reasons(model, policy, X, rows, flagged(result.answers), n, give_way)
+    result.reasons = [[dict(reason) for reason in own] for own in reasons]
+    result.warnings = [*result.warnings, *background_warnings(model)]
 
 
 @router.get("/importance")

@@ -11,7 +11,7 @@ from counterpoise.scoring.answers import Answers
 from counterpoise.scoring.blocks import as_matrix
 from counterpoise.scoring.explaining.explainer import attributions, shapley_of
 from counterpoise.scoring.explaining.explanation import MAX_REASONS, Reason
-from counterpoise.tables import match_names
+from counterpoise.tables import as_frame, match_names
 from counterpoise.tables.cells.parsing import as_text
 from counterpoise.tables.features.fields import DateField, NumberField
 from counterpoise.types import Label, Mask, Matrix
@@ -30,6 +30,15 @@ def require_flags(model: "Model", policy: "Policy | None") -> None:
     if (model.positive if model.classes else policy) is None:
         lacking = "positive class" if model.classes else "decision"
         raise InputError(f"This model flags no rows, as it has no {lacking}. Use `explain`.")
+
+
+def reasons_for(model: "Model", rows: Any, n: int, policy: "Policy | None") -> list[list[Reason]]:
+    """`Model.reasons`."""
+    rows = rows if isinstance(rows, list) else as_frame(rows)
+    X = model.encode(rows).X
+    return main_reasons(
+        model, policy, X, rows, flagged(Answers.of(model, model.score_matrix(X), policy)), n
+    )
 
 
 def main_reasons(
@@ -76,7 +85,7 @@ def _own_value(model: "Model", given: Mapping[str, Any], feature: int, x: float)
     encoder, source = model.encoder, model.encoder.sources[feature]
     field = encoder.plain_fields[source] if feature < encoder.n_plain else None
     name, is_gap = encoder.columns[source].name, bool(np.isnan(x))
-    if encoder.columns[source].type == "number" and isinstance(field, NumberField):
+    if isinstance(field, NumberField):
         return None if is_gap else int(x) if x.is_integer() and abs(x) < 1e15 else float(x)
     if not is_gap and (labels := encoder.categories(feature)):
         return labels[int(x)]
