@@ -6,6 +6,7 @@ from pydantic import Field, Json
 from counterpoise.decision import Rule
 from counterpoise.errors import InputError
 from counterpoise.notices import Warned, Warnings
+from counterpoise.scoring.explaining.explanation import Reason, ReasonCount, reason_columns
 from counterpoise.types import Label, Spec
 from counterpoise_service.datasets.schemas import FileOptions
 
@@ -13,6 +14,7 @@ from counterpoise_service.datasets.schemas import FileOptions
 class PredictRequest(Spec):
     rows: list[dict[str, Any]] = Field(description="Columns match by name; null is a gap.")
     decision: Rule | None = Field(default=None, description="By default, the model's own.")
+    reasons: ReasonCount = 0
 
 
 class Deciding(Spec):
@@ -46,6 +48,7 @@ class RecordingOptions(PredictOptions):
     stream: str | None = Field(
         default=None, description="Score the rows against this stream's past, and add them to it."
     )
+    reasons: ReasonCount = 0
 
 
 class Prediction(Warned):
@@ -76,10 +79,17 @@ class Prediction(Warned):
     alerts: list[bool] = Field(
         default_factory=list, description="Regression: whether the decision flags the row."
     )
+    reasons: list[list[Reason]] = Field(
+        default_factory=list, description="If asked for: the strongest first, none if not flagged."
+    )
     warnings: Warnings
 
     def to_frame(self) -> pl.DataFrame:
         """One row for each row that was sent."""
+        most = max(map(len, self.reasons), default=0)
+        return self._answers().hstack(reason_columns(self.reasons, most).get_columns())
+
+    def _answers(self) -> pl.DataFrame:
         if self.probabilities:
             by_class = {f"probability_{label}": p for label, p in self.probabilities.items()}
             return pl.DataFrame({"label": self.labels, **by_class}, strict=False)
