@@ -8,6 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from counterpoise.tables import MEDIA_TYPES, write_batches
 from counterpoise_service.api.bodies import FILE_CONTENT, received_file
 from counterpoise_service.api.caller import CurrentCaller
+from counterpoise_service.api.downloads import Download
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import parse_options, query_parameters
 from counterpoise_service.api.paging import newest_first, page
@@ -77,7 +78,7 @@ def read_dataset(id: str, caller: CurrentCaller) -> Dataset:
 def read_rows(id: str, caller: CurrentCaller, query: Annotated[RowsQuery, Query()]) -> Response:
     """Stream the rows. `json` is a list of objects."""
     frames = StoredDataset(caller.database, id).frames(query.offset, query.limit)
-    return StreamingResponse(
+    return Download(
         write_batches(frames, query.format),
         media_type=MEDIA_TYPES[query.format],
         headers={"Content-Disposition": f'attachment; filename="{id}.{query.format}"'},
