@@ -25,6 +25,8 @@ from counterpoise_service.batches import routes as batches
 from counterpoise_service.comparisons import routes as comparisons
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets import routes as datasets
+from counterpoise_service.documents import routes as documents
+from counterpoise_service.evaluations import routes as evaluations
 from counterpoise_service.jobs import routes as jobs
 from counterpoise_service.jobs.kinds import import_kinds
 from counterpoise_service.methods import routes as methods
@@ -65,6 +67,8 @@ ROUTERS = (
     resamplings.router,
     outliers.router,
     comparisons.router,
+    evaluations.router,
+    documents.router,
     keys.router,
     methods.router,
     samples.router,

@@ -52,6 +52,7 @@ BODIES: dict[str, Any] = {
     "infer_by_version": {"inputs": TENSORS, "parameters": {"threshold": 0.2}},
     "invoke": {"dataframe_records": ROWS},
     "create_batch": {"dataset_id": EXAMPLE_ID, "model": "churn", "keep": ["plan"]},
+    "create_evaluation": {"dataset_id": EXAMPLE_ID, "models": ["churn"], "by": ["plan"]},
     "create_key": {"name": "checkout", "scope": "predict"},
     "set_alias": {"version": 1},
     "import_model": "churn.model",

@@ -25,6 +25,7 @@ KINDS = {
     "resampling": "counterpoise_service.resamplings.work",
     "outliers": "counterpoise_service.outliers.work",
     "comparison": "counterpoise_service.comparisons.work",
+    "evaluation": "counterpoise_service.evaluations.work",
     "batch": "counterpoise_service.batches.work",
 }
 
