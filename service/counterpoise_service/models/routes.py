@@ -1,9 +1,11 @@
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 from sqlalchemy.orm import selectinload
 
+from counterpoise.errors import DamagedModelError
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
@@ -20,7 +22,7 @@ from counterpoise_service.models.schemas import (
     ModelRequest,
     ModelSummary,
 )
-from counterpoise_service.models.store import summary_of
+from counterpoise_service.models.store import HAS_SHAPLEY_IMPORTANCE, summary_of
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.schemas import Page
 
@@ -49,8 +51,13 @@ def read_model(model: str, caller: CurrentCaller) -> Response:
     """A model's report. `model` is an id, `name:version`, `name:alias`, or a name alone."""
     with caller.database.read() as session:
         row = find_model(session, model)
-        # As stored, so that a model stays readable when a later release adds a field.
-        return Response(to_json(summary_of(row) | row.report), media_type="application/json")
+        summary, report = summary_of(row), dict(row.report)
+    if not report.pop(HAS_SHAPLEY_IMPORTANCE, False):
+        report["importance"] = {}
+        with suppress(DamagedModelError):
+            report["importance"] = caller.model(summary["id"]).model.importance
+    # As stored, so that a model stays readable when a later release adds a field.
+    return Response(to_json(summary | report), media_type="application/json")
 
 
 @router.get("/{model}/columns", responses=problems(404, 409))

@@ -18,6 +18,9 @@ from counterpoise_service.schemas import ID_PATTERN
 if TYPE_CHECKING:
     from counterpoise.scoring import Policy
 
+# In a stored report. The importance of one without it came from a former method.
+HAS_SHAPLEY_IMPORTANCE = "has_shapley_importance"
+
 
 def default_name(dataset_name: str) -> str:
     """`Sales 2024.csv.gz` gives `Sales-2024`."""
@@ -41,7 +44,7 @@ def add_version(
         version=counter.last_version,
         dataset_id=dataset_id,
         summary=summary,
-        report=details,
+        report=details | {HAS_SHAPLEY_IMPORTANCE: True},
         decision=report.decision,
     )
     session.add(row)
