@@ -8,6 +8,7 @@ from fastapi.responses import StreamingResponse
 from counterpoise.tables import MEDIA_TYPES, write_batches
 from counterpoise_service.api.bodies import FILE_CONTENT
 from counterpoise_service.api.caller import CurrentCaller
+from counterpoise_service.api.downloads import Download
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import query_parameters
 from counterpoise_service.api.paging import newest_first, page
@@ -92,7 +93,7 @@ def read_events(
 ) -> Response:
     """The events in order of arrival, each with its latest label and its first answer."""
     frames = snapshots.exported(StoredStream(caller.database, name), query)
-    return StreamingResponse(
+    return Download(
         write_batches(frames, query.format),
         media_type=MEDIA_TYPES[query.format],
         headers={"Content-Disposition": f'attachment; filename="events.{query.format}"'},
