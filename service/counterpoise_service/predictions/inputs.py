@@ -11,6 +11,7 @@ import polars as pl
 from starlette.requests import Request
 
 from counterpoise.errors import InputError, LimitError
+from counterpoise.scoring.explaining.explanation import MAX_REASONS
 from counterpoise.tables import open_cells
 from counterpoise_service.api.bodies import header, received_bytes, refuse_compression
 from counterpoise_service.api.options import parse_options
@@ -68,6 +69,8 @@ class Body:
     is_json: bool
     options: PredictOptions
     settings: Settings
+    # How many reasons the query or the body asks for. None on routes that give none.
+    reasons: int | None = None
 
     @classmethod
     async def of(cls, request: Request, kind: type[PredictOptions] = PredictOptions) -> "Body":
@@ -86,12 +89,19 @@ class Body:
         needed = () if keeps_others or model.history else model.columns
         return parse_json(self.content, self.settings.max_request_rows, needed)
 
+    def rows_and_rule(self, given: Any) -> tuple[RequestRows, dict[str, Any] | None]:
+        if self.reasons is not None and isinstance(given, dict) and "reasons" in given:
+            if type(n := given.pop("reasons")) is not int or not 0 <= n <= MAX_REASONS:
+                raise InputError(f"`reasons` must be a whole number from 0 to {MAX_REASONS}.")
+            self.reasons = n
+        return rows_and_rule(given)
+
     def read(
         self, model: "Model", keeps_others: bool = False, max_bytes: float = math.inf
     ) -> ScoringRequest:
         """The rows, read in the calling thread. A file may unpack to `max_bytes`."""
         if self.is_json:
-            rows, rule = rows_and_rule(self.json(model, keeps_others))
+            rows, rule = self.rows_and_rule(self.json(model, keeps_others))
             check_size(len(rows), model, self.settings)
             return ScoringRequest.under(rows, self.options, rule)
         # The rows are held in memory, so a compressed body has the same limit once unpacked.

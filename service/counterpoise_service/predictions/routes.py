@@ -1,9 +1,11 @@
+from copy import copy
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from counterpoise.notices import details_of
 from counterpoise_service.api.problems import problems
+from counterpoise_service.models.explanations import add_reasons
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.inputs import Body, read_rows
 from counterpoise_service.predictions.replies import JsonReply, in_pieces
@@ -28,11 +30,17 @@ async def predict(request: Request) -> Response:
     """Score JSON rows, or a CSV, Parquet or Arrow body."""
     kind = RecordingOptions if request.scope["query_string"] else PredictOptions
     served, body = await served_model(request), await Body.of(request, kind)
+    body.reasons = body.options.reasons if isinstance(body.options, RecordingOptions) else 0
     with Workload(request) as work:
         if isinstance(body.options, RecordingOptions) and body.options.stream is not None:
             result = await score_and_record(request, work, served, body, body.options.stream)
         else:
-            result = await score(work, served, await read_rows(work, body, served.model))
+            asked = await read_rows(work, body, served.model)
+            # Scoring empties a long list of rows.
+            rows = copy(asked.rows) if body.reasons else []
+            result = await score(work, served, asked)
+            if body.reasons:
+                await add_reasons(work, served, rows, result, body.reasons)
         return await work.run(result.writing_seconds, _prediction, served, result)
 
 
@@ -46,6 +54,8 @@ def _prediction(served: Served, result: ScoringResult) -> Response:
         reply |= {PLURALS.get(name, name): column for name, column in figures.items()}
         if result.policy and (outlook := result.policy.outlook):
             reply |= {"level": outlook.level, "side": outlook.side}
+    if result.reasons is not None:
+        reply["reasons"] = result.reasons
     reply |= result.recorded or {}
     reply["warnings"] = result.warnings
     reply["warning_details"] = details_of(result.warnings)

@@ -36,6 +36,9 @@ class ScoringResult:
     warnings: list[str]
     # Where a stream repeats an earlier answer: that reply's own `model`, `threshold` and the like.
     recorded: dict[str, Any] | None = None
+    # The encoded rows, if a stream's past went into them.
+    X: "Matrix | None" = None
+    reasons: list[list[dict[str, Any]]] | None = None
 
     @property
     def threshold(self) -> float | None:
