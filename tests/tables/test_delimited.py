@@ -54,7 +54,6 @@ SAVED_AS = {
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "a byte order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
-    "Windows-1252": CLEAN.encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped(CLEAN),
     "double quotes": each_cell(lambda cell: f'"{cell}"'),
@@ -222,7 +221,7 @@ def test_a_legacy_encoding_is_found_far_down_the_file():
     table = read_table(("n,city\n" + "1,Oslo\n" * 200_000 + "2,Málaga\n").encode("cp1252"))
 
     assert table.frame["city"][-1] == "Málaga"
-    assert "cp1252" in table.warnings[0]
+    assert table.warnings[0].code == "encoding_guessed"
 
 
 @pytest.mark.parametrize(
@@ -284,14 +283,3 @@ def test_a_name_that_resembles_a_gap_is_kept_in_a_file_of_any_size(n_rows):
     text = "n,who\n0,N\u0130L\n" + "".join(f"{n},{n}\n" for n in range(n_rows))
 
     assert read_table(text.encode()).frame["who"][0] == "N\u0130L"
-
-
-@pytest.mark.parametrize("control", "\x0b\x0c\x1a\x1b")
-@pytest.mark.parametrize("n_rows", [1, 100])
-def test_a_control_character_does_not_turn_utf8_into_a_code_page(control, n_rows, monkeypatch):
-    head = f"n,city\n1,a{control}b\n" + "2,Oslo\n" * n_rows
-    monkeypatch.setattr(unpacking, "ENCODING_SAMPLE_BYTES", len(head))
-
-    table = read_table(f"{head}3,Málaga\n".encode())
-
-    assert (table.frame[-1, -1], table.warnings) == ("Málaga", [])

@@ -12,7 +12,7 @@ import xlsxwriter
 
 from counterpoise.errors import LimitError, TableError
 from counterpoise.tables import Limits, ReadOptions, class_target, read_table
-from counterpoise.tables.formats import arrow_size, columnar, json_rows
+from counterpoise.tables.formats import arrow_headers, columnar, json_rows
 
 FRAME = pl.DataFrame(
     {
@@ -135,13 +135,13 @@ def test_arrow_types_beyond_the_plain_ones_keep_their_values():
             "big": pa.array([2**64 - 1, 1], pa.uint64()),
             "price": pa.array(["1.10", "2.25"]).cast(pa.decimal128(5, 2)),
             "kind": pa.array([" a", "NA"]).dictionary_encode(),
-            "tags": [[1, 2], None],
+            "tags": [["a", "b"], None],
             "wait": pa.array([1500, None], pa.duration("ms")),
         }
     )
 
     assert read_table(saved(lambda file: pq.write_table(table, file))).frame.rows() == [
-        ("18446744073709551615", 1.1, " a", "[1, 2]", 1.5),
+        ("18446744073709551615", 1.1, " a", '["a", "b"]', 1.5),
         ("1", 2.25, "NA", None, None),
     ]
 
@@ -170,8 +170,8 @@ def test_the_size_of_arrow_data_is_known_before_it_is_decompressed(compression):
     options = pa.ipc.IpcWriteOptions(compression=compression)
 
     for writer, sizes in (
-        (pa.ipc.new_file, arrow_size.batch_sizes_of_file),
-        (pa.ipc.new_stream, arrow_size.batch_sizes_of_stream),
+        (pa.ipc.new_file, arrow_headers.batch_sizes_of_file),
+        (pa.ipc.new_stream, arrow_headers.batch_sizes_of_stream),
     ):
         file = io.BytesIO()
         with writer(file, table.schema, options=options) as batches:

@@ -6,15 +6,11 @@ from counterpoise.tables.features.encoder import Encoded, Encoder
 from counterpoise.tables.frames import as_frame
 from counterpoise.tables.names import match_names
 from counterpoise.tables.options import Limits, ReadOptions
-from counterpoise.tables.reading import (
-    TableStream,
-    as_table,
-    open_cells,
-    open_table,
-    read_cells,
-    read_table,
-)
+from counterpoise.tables.reading import as_table, open_cells, open_table, read_cells, read_table
+from counterpoise.tables.retyping import RetypeOptions, Retyping
+from counterpoise.tables.spellings import as_written
 from counterpoise.tables.table import PROVENANCE, Column, Table
+from counterpoise.tables.table_stream import TableStream
 from counterpoise.tables.targets import (
     MAX_CLASSES,
     ClassTarget,
@@ -39,10 +35,13 @@ __all__ = [
     "NumberTarget",
     "OutputFormat",
     "ReadOptions",
+    "RetypeOptions",
+    "Retyping",
     "Table",
     "TableStream",
     "as_frame",
     "as_table",
+    "as_written",
     "class_target",
     "infer_task",
     "label_key",

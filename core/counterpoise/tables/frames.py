@@ -1,6 +1,7 @@
 """Python's tabular objects as Polars frames, with or without pandas and PyArrow installed."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -9,6 +10,7 @@ import polars as pl
 
 from counterpoise.errors import TableError
 from counterpoise.tables.cells.parsing import from_values
+from counterpoise.tables.cells.zones import fixed_minutes, known_zone
 from counterpoise.tables.names import unique_names
 from counterpoise.tables.table import Table
 
@@ -54,9 +56,18 @@ def _series(name: str, values: Any) -> pl.Series:
     dtype = getattr(values, "dtype", None)
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
         return pl.Series(name, np.asarray(values))
-    if dtype is not None and dtype.kind == "M":
+    if hasattr(dtype, "freq") and hasattr(values, "dt"):
+        return _series(name, values.dt.start_time)
+    if dtype is not None and dtype.kind in "mM":
         # pandas converts a zoned column to UTC here.
-        return pl.Series(name, np.asarray(values, "datetime64[us]"))
+        times = pl.Series(name, np.asarray(values, f"{dtype.kind}8[us]"))
+        has_zone = dtype.kind == "M" and hasattr(values, "dt") and values.dt.tz is not None
+        if not has_zone or (zone := str(values.dt.tz)) == "UTC":
+            return times
+        # A zone that Polars does not know by name goes on as text, with each cell's offset.
+        with suppress(ValueError):
+            if fixed_minutes(known_zone(zone)) is None:
+                return times.dt.convert_time_zone(zone)
     if hasattr(values, "isna"):
         values = values.astype(object).where(~values.isna(), None)
     if isinstance(values, str) or not hasattr(values, "__iter__"):

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from counterpoise.notices import Notice
 from counterpoise.tables.cells.formulas import without_guards
 from counterpoise.tables.table import listed
 
@@ -25,7 +26,8 @@ def unique_names(header: Sequence[str | None], warnings: list[str]) -> list[str]
         taken.add(unique)
         names.append(unique)
     if renamed:
-        warnings.append(f"Columns that repeat a name were numbered: {listed(renamed)}.")
+        message = f"Columns that repeat a name were numbered: {listed(renamed)}."
+        warnings.append(Notice("columns_renamed", message, names=renamed))
     return names
 
 

@@ -30,6 +30,9 @@ class ReadOptions(Spec):
     missing: list[str] = Field(
         default_factory=list, description="Further spellings of a gap, such as -999."
     )
+    placeholders: bool = Field(
+        True, description="Whether a value that plainly stands for none, such as -999, is a gap."
+    )
 
     @field_validator("encoding")
     @classmethod
@@ -69,6 +72,15 @@ class Limits(Spec):
             raise LimitError(
                 f"The gzip file grows past {self.max_whole_bytes:,} bytes and the limit of "
                 f"{MAX_EXPANSION} times its size. Send it uncompressed, or as Parquet."
+            )
+
+    def check_cells(self, n_rows: int, n_columns: int, n_written: int) -> None:
+        """For sparse rows, of which a few bytes stand for a cell in every column."""
+        self.check_bytes(n_bytes := 8 * n_rows * n_columns)
+        if n_bytes > max(2 * self.max_whole_bytes, 8 * MAX_EXPANSION * n_written):
+            raise LimitError(
+                f"The sparse rows stand for over {n_rows * n_columns:,} cells, past the limit of "
+                f"{MAX_EXPANSION} for each byte of the file. Leave out the rarest columns."
             )
 
     def check_whole_bytes(self, n_bytes: int, what: str) -> None:

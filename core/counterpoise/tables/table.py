@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Literal
+from typing import Annotated, Literal
 
 import polars as pl
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from counterpoise.errors import InputError
+from counterpoise.tables.cells.zones import known_zone
 from counterpoise.types import ColumnType
 
 # The columns that resampling adds, to say where each row came from.
@@ -32,10 +33,37 @@ class Column(BaseModel):
         None, description="What a column kept as text holds, apart from a few stray words."
     )
 
+    limits: bool = Field(False, description="Whether the upload had limits such as <20.")
+    clock: Literal["hours", "minutes"] | None = Field(
+        None,
+        description="For times of day and durations, which are held in seconds: what the 12 of "
+        "12:30 counts.",
+    )
+    zone: Annotated[str, AfterValidator(known_zone)] | None = Field(
+        None,
+        description="For dates in local time: the zone, or an offset such as +05:30, of a cell "
+        "that has no local offset of its own.",
+    )
+    last_year: int | None = Field(
+        None, ge=100, le=9999, description="The latest year that two digits can stand for."
+    )
+    epoch: Literal["s", "ms", "us", "ns"] | None = Field(
+        None, description="For dates that came as numbers: what they count since 1970."
+    )
+    vector_length: int | None = Field(
+        None, ge=1, description="For an element such as v[0]: the length of the lists in v."
+    )
+
     @property
     def holds(self) -> ColumnType:
         """The type that models read the column as."""
         return self.mostly or self.type
+
+    def kept_as_text(self) -> "Column":
+        """The column's description once its cells are the text that they were written as."""
+        if self.type in ("number", "integer"):
+            return self.model_copy(update={"type": "category", "mostly": "number"})
+        return self.model_copy(update={"type": "category"}) if self.type == "boolean" else self
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.tables.cells.labels import Codebook, as_label, group_spellings
+from counterpoise.notices import Notice
+from counterpoise.tables.cells.labels import Codebook, as_label, doubtful_pair, group_spellings
 from counterpoise.tables.cells.parsing import complaints, parse
 from counterpoise.tables.table import Table, listed, quoted
 from counterpoise.types import Codes, Floats, Indices, Label, Task
@@ -50,13 +51,24 @@ def infer_task(table: Table, target: str) -> tuple[Task, str | None]:
     values = table.frame[target].drop_nulls().unique()
     if len(values) <= 2:
         return "classification", None
-    found = f"Target {target!r} holds {len(values):,} distinct numbers"
     is_whole = (values == values.round()).all()
     if is_whole and len(values) <= _MOST_NUMERIC_CLASSES:
-        return "classification", f"{found}, taken as classes. Set `task` to regression otherwise."
+        return "classification", _task_assumed(target, len(values), "classification")
     if len(values) > (_MOST_DOUBTFUL_CLASSES if is_whole else _MOST_NUMERIC_CLASSES):
         return "regression", None
-    return "regression", f"{found}, taken as a quantity. Set `task` to classification otherwise."
+    return "regression", _task_assumed(target, len(values), "regression")
+
+
+def _task_assumed(target: str, n_values: int, task: Task) -> Notice:
+    is_classes = task == "classification"
+    taken, other = ("classes", "regression") if is_classes else ("a quantity", "classification")
+    return Notice(
+        "task_assumed",
+        f"Target {target!r} holds {n_values:,} distinct numbers, taken as {taken}. Set `task` to "
+        f"{other} otherwise.",
+        column=target,
+        task=task,
+    )
 
 
 def class_target(table: Table, target: str, positive: Label | None = None) -> ClassTarget:
@@ -82,11 +94,17 @@ def class_target(table: Table, target: str, positive: Label | None = None) -> Cl
     y = coded[rows].astype(np.intp)
     counts = np.bincount(y)
     warnings = _left_out(target, coded < 0) + [
-        f"Labels {listed([str(value) for value in values])} of {target!r} differ only in "
-        f"spelling and count as one class, {quoted(label)}."
+        Notice(
+            "labels_merged",
+            f"Labels {listed([str(value) for value in values])} of {target!r} differ only in "
+            f"spelling and count as one class, {quoted(label)}.",
+            column=target,
+            label=label,
+        )
         for label, values in spellings.items()
         if len(values) > 1
     ]
+    warnings += doubtful_pair(target, classes)
     # Between equally rare classes, the later one is the 1, the true or the yes.
     rarest = len(classes) - 1 - int(counts[::-1].argmin())
     code = rarest if positive is None else _code_of(positive, classes)
@@ -119,4 +137,5 @@ def _left_out(target: str, is_gap: np.ndarray) -> list[str]:
     if not (count := int(is_gap.sum())):
         return []
     rows = "1 row has" if count == 1 else f"{count:,} rows have"
-    return [f"Left out: {rows} no value for {target!r}, first at row {is_gap.argmax() + 1}."]
+    message = f"Left out: {rows} no value for {target!r}, first at row {is_gap.argmax() + 1}."
+    return [Notice("rows_without_target", message, column=target, n_rows=count)]

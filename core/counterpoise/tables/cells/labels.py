@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 
 import polars as pl
 
+from counterpoise.notices import Notice
 from counterpoise.tables.cells.formulas import without_guards
+from counterpoise.tables.table import quoted
 from counterpoise.types import Label
 
 # Gaps in any column, in lower case.
@@ -15,8 +17,10 @@ GAPS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", "\\n"})
 # Gaps among numbers, dates and booleans. Among words they may be real categories.
 GAPS_AMONG_VALUES = GAPS | {
     *("na", "n.a.", "none", "nil", "nat", "missing", "-", "--", ".", "\u2013", "\u2014"),
-    *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+    *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#spill!", "#calc!"),
+    *("0000-00-00", "0000-00-00 00:00:00"),
 }
+TRUTH_WORDS = {"true": True, "yes": True, "false": False, "no": False}
 TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0"), False),
@@ -43,13 +47,55 @@ def label_key(value: object) -> str | None:
 
 
 def group_spellings(cells: pl.Series) -> dict[str, list[tuple[Label, int]]]:
-    """Each key's spellings with their counts, the most frequent first."""
+    """Each label's spellings with their counts, the most frequent first."""
     counted = cells.rename("cell").drop_nulls().value_counts()
     groups: dict[str, list[tuple[Label, int]]] = {}
     for value, count in counted.sort("count", "cell", descending=[True, False]).iter_rows():
         if (key := label_key(value)) is not None:
             groups.setdefault(key, []).append((value, count))
+    if len(groups) > 2 and all(_is_plain_truth(key, groups) for key in groups):
+        by_truth: dict[str, list[tuple[Label, int]]] = {}
+        for key, spellings in groups.items():
+            by_truth.setdefault(str(TRUTHS[key]), []).extend(spellings)
+        return {key: sorted(group, key=lambda pair: -pair[1]) for key, group in by_truth.items()}
     return groups
+
+
+def _is_plain_truth(key: str, keys: Collection[str]) -> bool:
+    """A letter alone may be short for anything, unless its word is there too."""
+    return (
+        key in TRUTH_WORDS
+        or key in ("0", "1")
+        or any(word[0] == key and word in keys for word in TRUTH_WORDS)
+    )
+
+
+def doubtful_pair(column: str, labels: Sequence[Label]) -> list[str]:
+    """A warning if two labels that stay apart may well be one value in two spellings."""
+    are_truths = len(labels) > 2 and all(label_key(label) in TRUTHS for label in labels)
+    first_seen: dict[object, Label] = {}
+    for label in labels:
+        key = label_key(label) or ""
+        outline = TRUTHS[key] if are_truths else _outline(key)
+        if (other := first_seen.setdefault(outline, label)) is not label:
+            return [
+                Notice(
+                    "labels_alike",
+                    f"In column {column!r}, {quoted(other)} and {quoted(label)} count as two "
+                    "values. If they are one, write them alike.",
+                    column=column,
+                    labels=[other, label],
+                )
+            ]
+    return []
+
+
+def _outline(key: str) -> str:
+    """A key without its accents, the marks between its words, or the zeros that pad a number."""
+    if re.fullmatch(r"[0-9]+(?:\.[0-9]+)?", key):
+        return (key.rstrip("0").rstrip(".") if "." in key else key).lstrip("0")
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", key))
+    return re.sub(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])", "", bare)
 
 
 def as_label(value: object) -> Label:

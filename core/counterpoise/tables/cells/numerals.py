@@ -1,8 +1,7 @@
-"""Numbers as people write them: 1,234.5, 1.234,5, 1 234, $12, (12), 15%."""
+"""Numbers as people write them: 1,234.5, 1.234,5, 1 234, $12, (12), 15%, <20."""
 
 import polars as pl
 
-from counterpoise.tables.cells.shortcuts import matches
 from counterpoise.tables.table import Column
 
 _CURRENCY = "[$€£¥₹]"
@@ -18,13 +17,18 @@ _COMMA_GROUPS = r"^[+-]?[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3}
 _POINT_GROUPS = r"^[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?$"
 _SPACE_GROUPS = rf"^[+-]?[1-9][0-9]{{0,2}}(?:{_SPACER}[0-9]{{3}})+(?:[.,][0-9]*)?$"
 _INFINITY = "^[+-]?(?i:inf|infinity)$"
+# A measurement past an instrument's range gives the limit instead.
+LIMIT = r"^(?:[<>]=?|[≤≥])\s*"
 
 # Matches every number and few other things, at a fraction of the cost of reading it.
 LOOKS_LIKE_NUMBER = (
-    rf"^[-+\u2212(.,\s$€£¥₹{_WIDE}]*[0-9\uff10-\uff19]"
+    rf"^[-+\u2212<>=≤≥(.,\s$€£¥₹{_WIDE}]*[0-9\uff10-\uff19]"
     rf"[-+0-9eE.,\s'\u2019%$€£¥₹){_WIDE}]*$|{_INFINITY}"
 )
-CODE = r"^0[0-9]+$"
+# Digits whose first character a number would lose, as in a postcode or a telephone number.
+_CODE = r"^(?:0[0-9]+|\+[0-9]{9,})$"
+# A point that cannot be separating thousands.
+NEEDS_POINT = r"(?:^[+-]?0?|[0-9]{4})\.|\.(?:[0-9]{0,2}$|[0-9]{4}|.*[eE])"
 HAS_POINT_GROUP = r"(?:^|[^0-9.,])[1-9][0-9]{0,2}\.[0-9]{3}(?:[^0-9]|$)"
 # Anything but groups of three digits after a mark, whichever mark is the decimal one.
 HAS_FRACTION = (
@@ -33,25 +37,21 @@ HAS_FRACTION = (
 )
 
 
-def needs_point(plain_numbers: pl.Series) -> pl.Series:
-    """Which numbers have a point that cannot be separating thousands."""
-    return matches(plain_numbers, r"(?:^[+-]?0?|[0-9]{4})\.|\.(?:[0-9]{0,2}$|[0-9]{4}|.*[eE])")
-
-
 def narrowed(text: pl.Series) -> pl.Series:
     return text.str.replace_many(_NARROW)
 
 
-def has_codes(numerals: pl.Series) -> bool:
-    long = numerals.filter(numerals.str.contains("^-?[0-9]{19,}$"))
-    return bool(numerals.str.contains(CODE).any()) or long.cast(pl.Int64, strict=False).has_nulls()
+def is_code(numerals: pl.Series) -> pl.Series:
+    is_long = numerals.str.contains("^-?[0-9]{19,}$")
+    return numerals.str.contains(_CODE) | is_long & numerals.cast(pl.Int64, strict=False).is_null()
 
 
 def readings(text: pl.Series) -> pl.DataFrame:
     """Each stripped cell's value if the decimal mark is a `point`, and if it is a `comma`."""
     cell = pl.col("cell")
     bare = (
-        cell.str.replace("\u2212", "-", literal=True)
+        cell.str.replace(LIMIT, "")
+        .str.replace("\u2212", "-", literal=True)
         .str.replace(r"^\(([^-+].*)\)$", "-${1}")
         .str.replace(rf"^([+-]?){_CURRENCY}\s*", "${1}")
         .str.replace(rf"\s*(?:{_CURRENCY}|%)$", "")
@@ -94,6 +94,9 @@ def parse_numbers(text: pl.Series, column: Column) -> pl.Series:
         values = point.fill_null(comma).set((point != comma).fill_null(False), None)
     else:
         values = point.fill_null(comma) if column.decimal == "." else comma.fill_null(point)
+    if column.mostly and not column.limits:
+        # Training took every odd cell of this column for a gap.
+        values = values.set(text.gather(rest).str.contains(LIMIT), None)
     return numbers.scatter(rest, values)
 
 

@@ -7,12 +7,12 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Literal, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from counterpoise.errors import TableError
-from counterpoise.tables.cells import dates, numerals
-from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES, TRUTHS, label_key
-from counterpoise.tables.cells.shortcuts import matches
+from counterpoise.tables.cells import dates, durations, extensions, numerals, zones
+from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES, TRUTH_WORDS, TRUTHS, label_key
 from counterpoise.tables.table import Column, quoted
 
 ValueType: TypeAlias = Literal["number", "boolean", "datetime"]
@@ -24,22 +24,31 @@ _GAPS = "|".join(map(pl.escape_regex, sorted(GAPS_AMONG_VALUES)))
 def plain(cells: pl.Series) -> pl.Series:
     """The same cells as Float64, Int64, Boolean, Date, Datetime or String, with NaN as null."""
     dtype = cells.dtype
-    if dtype in (pl.String, pl.Int64, pl.Boolean, pl.Date, pl.Datetime):
+    if type(dtype) in (pl.String, pl.Int64, pl.Boolean, pl.Date):
         return cells
+    if dtype.is_float():
+        floats = cells if type(dtype) is pl.Float64 else cells.cast(pl.Float64)
+        return floats if is_finite(floats) else floats.fill_nan(None)
+    if isinstance(dtype, pl.Datetime):
+        return zones.with_known_zone(cells, dtype.time_zone)
+    if isinstance(dtype, pl.BaseExtension):
+        return plain(extensions.unwrapped(cells))
     if dtype.is_integer() or (isinstance(dtype, pl.Decimal) and dtype.scale == 0):
         narrow = cells.cast(pl.Int64, strict=False)
         return narrow if narrow.null_count() == cells.null_count() else cells.cast(pl.String)
     if dtype.is_decimal():
         return cells.cast(pl.String).cast(pl.Float64)
-    if dtype.is_float():
-        floats = cells.cast(pl.Float64)
-        return floats if is_finite(floats) else floats.fill_nan(None)
-    if dtype == pl.Duration:
-        return cells.dt.total_microseconds() / 1e6
+    if dtype in (pl.Duration, pl.Time):
+        unit = dtype.time_unit if isinstance(dtype, pl.Duration) else "ns"
+        seconds = cells.to_physical().to_numpy() / dates.EPOCH_UNITS[unit]
+        return pl.Series(cells.name, seconds, nan_to_null=True)
     if dtype == pl.Object:
         return from_values(cells.name, cells.to_list())
     if dtype.is_nested() or dtype == pl.Binary:
-        return pl.Series(cells.name, [as_text(cell) for cell in cells.to_list()], pl.String)
+        try:
+            return pl.Series(cells.name, [as_text(cell) for cell in cells.to_list()], pl.String)
+        except (ValueError, TypeError, OverflowError, pl.exceptions.PanicException):
+            raise TableError(f"Column {cells.name!r} nests values that cannot be read.") from None
     return cells.cast(pl.String)
 
 
@@ -54,7 +63,9 @@ def as_text(value: object) -> str | None:
         return value
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    if isinstance(value, bool | list | dict):
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, bool | list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return value.isoformat() if isinstance(value, date) else str(value)
 
@@ -62,7 +73,9 @@ def as_text(value: object) -> str | None:
 def from_values(name: str, values: Sequence[object]) -> pl.Series:
     """Python values as plain cells. Values of mixed types become text."""
     types = set(map(type, values)) - {type(None)}
-    if types in ({int}, {float}, {int, float}, {bool}, {date}, {datetime}):
+    # Polars would take the first cell's zone for all.
+    is_naive = types == {datetime} and not any(getattr(v, "tzinfo", None) for v in values)
+    if is_naive or types in ({int}, {float}, {int, float}, {bool}, {date}):
         with suppress(OverflowError, TypeError, pl.exceptions.PolarsError):
             return plain(pl.Series(name, values, pl.Float64 if float in types else None))
     try:
@@ -80,17 +93,20 @@ def without_gaps(text: pl.Series, missing: list[str]) -> pl.Series:
 
 def spells_gap(stripped: pl.Series, missing: list[str]) -> pl.Series:
     pattern = "|".join([_GAPS, *(pl.escape_regex(word.strip()) for word in missing)])
-    return matches(stripped, f"^(?i:{pattern})$")
+    return stripped.str.contains(f"^(?i:{pattern})$")
 
 
 def parse(cells: pl.Series, value_type: ValueType, column: Column) -> tuple[pl.Series, list[int]]:
-    """The values of plain cells, and the positions of the cells that hold something else."""
+    """The values of plain cells, and the positions of the cells that hold something else.
+
+    Moments that have no zone are in UTC.
+    """
     if value_type == "number" and (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
         return without_codes(cells.cast(pl.Float64), column.missing), []
     if value_type == "boolean" and cells.dtype == pl.Boolean:
         return cells, []
     if value_type == "datetime" and cells.dtype in (pl.Date, pl.Datetime):
-        return cells, []
+        return without_codes(zones.aware(cells, column.zone), column.missing), []
     text = cells.cast(pl.String)
     if value_type == "number" and not numerals.points_group_thousands(column):
         numbers = text.cast(pl.Float64, strict=False)
@@ -99,9 +115,10 @@ def parse(cells: pl.Series, value_type: ValueType, column: Column) -> tuple[pl.S
 
     text = without_gaps(text, column.missing)
     if value_type == "number":
-        values = numerals.parse_numbers(text, column)
+        values = _numbers(text, column)
     elif value_type == "datetime":
-        values = dates.parse_dates(text, column.day_first)
+        values = dates.parse_dates(text, column)
+        values = values.dt.replace_time_zone("UTC") if column.zone else values
     else:
         truths = {cell: TRUTHS.get(label_key(cell) or "") for cell in text.drop_nulls().unique()}
         values = text.replace_strict(truths, default=None, return_dtype=pl.Boolean)
@@ -111,10 +128,22 @@ def parse(cells: pl.Series, value_type: ValueType, column: Column) -> tuple[pl.S
     return without_codes(plain(values), column.missing), bad
 
 
+def _numbers(text: pl.Series, column: Column) -> pl.Series:
+    values = numerals.parse_numbers(text, column)
+    if column.clock and values.null_count() > text.null_count():
+        values = values.fill_null(durations.seconds(text, column.clock))
+    if not column.mostly and values.null_count() > text.null_count():
+        truths = text.str.to_lowercase().replace_strict(TRUTH_WORDS, default=None)
+        values = values.fill_null(truths.cast(pl.Float64))
+    return values
+
+
 def respelt(cells: pl.Series, value_type: ValueType, column: Column) -> pl.Series:
     """Text with each value that `column` can read written plainly, and the rest as it was."""
     values, bad = parse(cells, value_type, column)
     text = values.cast(pl.String).rename(cells.name)
+    if value_type == "datetime" and column.zone:
+        text = zones.local_text(values, zones.local_offsets(cells, values, column.zone))
     if value_type == "number":
         # With an exponent, 1.234 cannot be taken for thousands again.
         text = text.str.replace(r"\.[0-9]{3}$", "${0}e0")
@@ -122,11 +151,29 @@ def respelt(cells: pl.Series, value_type: ValueType, column: Column) -> pl.Serie
 
 
 def without_codes(values: pl.Series, missing: list[str]) -> pl.Series:
-    """Null the numbers that stand for a gap, such as -999."""
-    if not missing or not values.dtype.is_numeric():
-        return values
-    codes = pl.Series(missing).cast(pl.Float64, strict=False).drop_nulls().to_list()
-    return values.set(values.cast(pl.Float64).is_in(codes).fill_null(False), None)
+    """Null the numbers and days that stand for a gap, such as -999 and 9999-12-31."""
+    if missing and values.dtype.is_numeric() and (codes := number_codes(missing)):
+        return values.set(values.cast(pl.Float64).is_in(codes).fill_null(False), None)
+    if missing and values.dtype in (pl.Date, pl.Datetime) and (days := day_codes(missing)):
+        return values.set(values.dt.epoch("d").is_in(days).fill_null(False), None)
+    return values
+
+
+def number_codes(missing: list[str]) -> list[float]:
+    codes = []
+    for word in missing:
+        with suppress(ValueError):
+            codes.append(float(word))
+    return codes
+
+
+def day_codes(missing: list[str]) -> list[int]:
+    """As days since 1970."""
+    codes = []
+    for word in missing:
+        with suppress(ValueError):
+            codes += [(date.fromisoformat(word) - date(1970, 1, 1)).days] * ("-" in word)
+    return codes
 
 
 def complaints(
@@ -139,7 +186,7 @@ def complaints(
         ambiguous = numerals.readings(text.str.strip_chars())["point"].is_not_null().to_list()
         advice = "has an unclear decimal mark. Write it plainly, or set `decimal`"
     elif value_type == "datetime":
-        day, month, _ = dates.readings(text.str.strip_chars())
+        day, month, *_ = dates.readings(text.str.strip_chars())
         ambiguous = day.fill_null(month).is_not_null().to_list()
         advice = "leaves the order of day and month in doubt. Write YYYY-MM-DD, or set `day_first`"
     return {

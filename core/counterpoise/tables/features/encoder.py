@@ -8,9 +8,12 @@ from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import polars as pl
-from pydantic import BaseModel, ValidationError
+from pydantic import Field, FiniteFloat, ValidationError
 
 from counterpoise.errors import DamagedModelError, InputError, TableError
+from counterpoise.notices import Notice, Warned, Warnings
+from counterpoise.tables.cells import vectors
+from counterpoise.tables.cells.labels import doubtful_pair
 from counterpoise.tables.cells.parsing import complaints, plain
 from counterpoise.tables.features.field_choice import choose_fields
 from counterpoise.tables.features.fields import (
@@ -23,6 +26,7 @@ from counterpoise.tables.features.fields import (
     date_of,
 )
 from counterpoise.tables.features.row_packer import RowPacker
+from counterpoise.tables.features.screening import Screen, far_outside, ranges_of
 from counterpoise.tables.names import match_names
 from counterpoise.tables.table import Column, Table, listed
 from counterpoise.types import Floats, Label, Matrix
@@ -31,8 +35,6 @@ RowDicts: TypeAlias = Sequence[Mapping[str, Any]]
 
 # Rows turned from columns at a time, so that the block being written stays in the cache.
 _BLOCK_ROWS = 2048
-# Beyond this a number counts as infinite: it is a marker such as 1.8e308, and overflows sums.
-_LARGEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Encoded:
     warnings: list[str]
 
 
-class Encoder(BaseModel):
+class Encoder(Warned):
     """Turns rows into features, the same way whatever their batch or format.
 
     It knows vocabularies and nothing of the target. Numbers pass through, a category or boolean
@@ -55,17 +57,23 @@ class Encoder(BaseModel):
     version: Literal[1] = 1
     plain_fields: list[PlainField]
     text_fields: list[TextField]
-    warnings: list[str]
+    warnings: Warnings
+    # The least and the greatest value that training saw in each column of numbers.
+    ranges: dict[str, tuple[FiniteFloat, FiniteFloat]] = Field(default_factory=dict)
 
     @classmethod
     def fit(cls, table: Table, exclude: Collection[str] = ()) -> Self:
         fields, warnings = choose_fields(table, {table.column(name).name for name in exclude})
         if not fields:
             raise InputError(" ".join(["No column is left to learn from.", *warnings]))
+        for field in fields:
+            if isinstance(field, CategoryField):
+                warnings += doubtful_pair(field.column.name, field.labels)
         return cls(
             plain_fields=[field for field in fields if not isinstance(field, TextField)],
             text_fields=[field for field in fields if isinstance(field, TextField)],
             warnings=warnings,
+            ranges=ranges_of(fields, table.frame),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -149,6 +157,10 @@ class Encoder(BaseModel):
 
         Messages number the rows from `first_row`.
         """
+        if self._vectors and isinstance(data, pl.DataFrame):
+            data = vectors.spread_frame(data, self._vectors)
+        elif self._vectors:
+            data = [vectors.spread_row(row, self._vectors) for row in data]
         columns: dict[int, Any]
         if isinstance(data, pl.DataFrame) and self._is_matrix(data):
             X, columns = np.array(data.to_numpy(), order="C"), {}
@@ -162,7 +174,7 @@ class Encoder(BaseModel):
             X, columns = self._pack_numbers(data, first_row)
 
         bad_rows: dict[int, str] = {}
-        warnings = []
+        warnings: list[str] = []
         by_feature: dict[int, Any] = {}
         for position, cells in columns.items():
             field = self._fields[position]
@@ -173,13 +185,21 @@ class Encoder(BaseModel):
             by_feature.update(enumerate(values, self._starts[position]))
             if has_unseen:
                 warnings.append(
-                    f"Column {field.column.name!r} has categories that training did not see; "
-                    "they count as unknown."
+                    Notice(
+                        "unseen_categories",
+                        f"Column {field.column.name!r} has categories that training did not see; "
+                        "they count as unknown.",
+                        column=field.column.name,
+                    )
                 )
             if bad and field.column.mostly:
                 warnings.append(
-                    f"Column {field.column.name!r} has cells that cannot be read, as it had in "
-                    "training; they count as missing."
+                    Notice(
+                        "unreadable_cells",
+                        f"Column {field.column.name!r} has cells that cannot be read, as it had "
+                        "in training; they count as missing.",
+                        column=field.column.name,
+                    )
                 )
             elif bad and not isinstance(field, CategoryField):
                 shown = as_series(field.column.name, cells) if is_listed else plain(cells)
@@ -187,8 +207,27 @@ class Encoder(BaseModel):
                 bad_rows = complaints(shown, named, field.value_type, first_row) | bad_rows
         if bad_rows and not lenient:
             raise TableError(bad_rows[min(bad_rows)])
-        _fill(X, by_feature)
+        warnings += self._fill(X, by_feature)
         return Encoded(self._with_terms(X, columns) if self.text_fields else X, bad_rows, warnings)
+
+    def _fill(self, X: Floats, by_feature: dict[int, Any]) -> list[str]:
+        far: set[int] = set()
+        for start in range(0, len(X), _BLOCK_ROWS):
+            end = start + _BLOCK_ROWS
+            block = X[start:end]
+            for feature, values in by_feature.items():
+                block[:, feature] = values[start:end]
+            far.update(self._screen.apply(block))
+        names = (self.feature_names[feature] for feature in sorted(far))
+        return [far_outside(name, *self.ranges[name]) for name in names]
+
+    @cached_property
+    def _screen(self) -> Screen:
+        return Screen(self.plain_fields, self.ranges)
+
+    @cached_property
+    def _vectors(self) -> dict[str, int]:
+        return vectors.vectors_among(self.columns)
 
     @cached_property
     def _fields(self) -> list[PlainField | TextField]:
@@ -250,12 +289,3 @@ class Encoder(BaseModel):
             shape = (len(X), len(field.terms))
             blocks.append(csr_array((np.ones(len(terms)), terms, starts), shape=shape))
         return blocks[0] if len(blocks) == 1 else hstack(blocks, format="csr")
-
-
-def _fill(X: Floats, by_feature: dict[int, Any]) -> None:
-    for start in range(0, len(X), _BLOCK_ROWS):
-        end = start + _BLOCK_ROWS
-        block = X[start:end]
-        for feature, values in by_feature.items():
-            block[:, feature] = values[start:end]
-        block[np.abs(block) > _LARGEST] = np.nan

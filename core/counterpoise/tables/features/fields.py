@@ -10,8 +10,17 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
+from counterpoise.tables.cells import zones
 from counterpoise.tables.cells.labels import GAPS, Codebook, label_key
-from counterpoise.tables.cells.parsing import ValueType, as_text, from_values, parse, plain
+from counterpoise.tables.cells.parsing import (
+    ValueType,
+    as_text,
+    day_codes,
+    from_values,
+    number_codes,
+    parse,
+    plain,
+)
 from counterpoise.tables.features.words import terms_of
 from counterpoise.tables.table import Column
 from counterpoise.types import Floats
@@ -25,7 +34,10 @@ _IN_NUMPY = {pl.Float64, pl.Float32, pl.Int64, pl.Int32, pl.Int16, pl.Int8, pl.U
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 _DAY = 86_400_000_000
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?Z?)?", re.ASCII)
+_ISO = re.compile(
+    r"\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:\d\d)?)?",
+    re.ASCII,
+)
 
 
 class Features(NamedTuple):
@@ -52,9 +64,17 @@ class NumberField(_Field):
     kind: Literal["number"] = "number"
     value_type: ClassVar[ValueType] = "number"
 
+    @cached_property
+    def codes(self) -> list[float]:
+        """The numbers that stand for a gap."""
+        return number_codes(self.column.missing)
+
     def from_series(self, cells: pl.Series) -> Features:
-        if type(cells.dtype) in _IN_NUMPY and not self.column.missing:
-            return Features([cells.to_numpy()])
+        if type(cells.dtype) in _IN_NUMPY:
+            numbers = cells.to_numpy()
+            if self.codes:
+                numbers = np.where(np.isin(numbers, self.codes), np.nan, numbers)
+            return Features([numbers])
         values, bad = parse(plain(cells), self.value_type, self.column)
         return Features([values.cast(pl.Float64).to_numpy()], bad)
 
@@ -97,6 +117,10 @@ class CategoryField(_Field):
         return Codebook(self.labels)
 
     @cached_property
+    def _are_numbers(self) -> bool:
+        return all(type(label) in (int, float) for label in self.labels)
+
+    @cached_property
     def _enum(self) -> pl.Enum | None:
         texts = [label for label in self._usual_codes if isinstance(label, str)]
         return pl.Enum(texts) if len(texts) == len(self.labels) else None
@@ -127,13 +151,17 @@ class CategoryField(_Field):
             texts = [as_text(value) for value in values]
         exact, code = self._usual_codes, self._codebook.code
         codes = {text: exact[text] if text in exact else code(text) for text in set(texts)}
+        if self._are_numbers and (rest := [t for t, code in codes.items() if t and code is None]):
+            # The upload's labels were read as numbers, from spellings such as 1,5 or 1 000.
+            numbers, _ = parse(pl.Series(rest), "number", self.column)
+            codes.update(zip(rest, map(code, numbers), strict=True))
         unknown = {label_key(text) for text, code in codes.items() if code is None}
         has_unseen = not unknown <= {None, *map(label_key, self.column.missing)}
         return Features([[codes[text] for text in texts]], (), has_unseen)
 
 
 class DateField(_Field):
-    """`time` is days since 1970 in UTC; the other parts let a model see cycles."""
+    """`time` is days since 1970 in UTC; the other parts are local, and let a model see cycles."""
 
     kind: Literal["datetime"] = "datetime"
     parts: list[DatePart] = Field(min_length=1)
@@ -145,25 +173,52 @@ class DateField(_Field):
         return [name if part == "time" else f"{name} ({part})" for part in self.parts]
 
     def from_series(self, cells: pl.Series) -> Features:
-        moments, bad = parse(plain(cells), self.value_type, self.column)
-        microseconds = moments.dt.epoch("us")
-        gaps = microseconds.is_null().to_numpy()
-        return Features(self._split(microseconds.fill_null(0).to_numpy(), gaps), bad)
+        moments, bad = parse(cells := plain(cells), self.value_type, self.column)
+        utc = local = moments.dt.epoch("us")
+        if self.column.zone and self.parts != ["time"]:
+            local = utc + zones.local_offsets(cells, moments, self.column.zone).to_physical()
+        times = (part.fill_null(0).to_numpy() for part in (utc, local))
+        return Features(self._split(*times, gaps=utc.is_null().to_numpy()), bad)
 
     def from_values(self, values: Sequence[Any]) -> Features:
         try:
-            microseconds = [0 if value is None else _iso(value) for value in values]
+            times = [(0, 0) if value is None else self._iso(value) for value in values]
         except (TypeError, ValueError):
             return self.from_series(as_series(self.column.name, values))
+        utc, local = np.array(times, dtype=np.int64).reshape(-1, 2).T
         gaps = np.array([value is None for value in values], dtype=bool)
-        return Features(self._split(np.array(microseconds, dtype=np.int64), gaps))
+        for day in self._codes:
+            gaps |= utc // _DAY == day
+        return Features(self._split(utc, local, gaps=gaps))
 
-    def _split(self, microseconds: np.ndarray, gaps: np.ndarray) -> list[Floats]:
-        days, rest = np.divmod(microseconds, _DAY)
+    @cached_property
+    def _codes(self) -> list[int]:
+        return day_codes(self.column.missing)
+
+    @cached_property
+    def _ahead(self) -> int | None:
+        """The zone's offset in microseconds, or None if it changes with the seasons."""
+        minutes = zones.fixed_minutes(self.column.zone or "+00:00")
+        return None if minutes is None else minutes * 60_000_000
+
+    def _iso(self, text: str) -> tuple[int, int]:
+        """Microseconds since 1970 in UTC and on the local clock, for the usual spelling only."""
+        if self._ahead is None or not _ISO.fullmatch(text):
+            raise ValueError(text)
+        moment = datetime.fromisoformat(text)
+        if (offset := moment.utcoffset()) is None:
+            written = (moment - _EPOCH) // _MICROSECOND
+            return written - self._ahead, written
+        own = offset // _MICROSECOND
+        utc = (moment.replace(tzinfo=None) - _EPOCH) // _MICROSECOND - own
+        return utc, utc + (own if own and self.column.zone else self._ahead)
+
+    def _split(self, *times: np.ndarray, gaps: np.ndarray) -> list[Floats]:
+        (utc_days, utc_rest), (days, rest) = (np.divmod(part, _DAY) for part in times)
         dates = days.astype("datetime64[D]")
         months = dates.astype("datetime64[M]")
         parts = {
-            "time": days + rest / _DAY,
+            "time": utc_days + utc_rest / _DAY,
             "month": months.astype(np.int64) % 12 + 1,
             "day": (dates - months).astype(np.int64) + 1,
             "weekday": (days + 3) % 7 + 1,
@@ -172,12 +227,6 @@ class DateField(_Field):
         split = np.array([parts[part] for part in self.parts], np.float64)
         split[:, gaps] = np.nan
         return list(split)
-
-
-def _iso(text: str) -> int:
-    if not _ISO.fullmatch(text):
-        raise ValueError(text)
-    return (datetime.fromisoformat(text.removesuffix("Z")) - _EPOCH) // _MICROSECOND
 
 
 def date_of(days: float) -> str:

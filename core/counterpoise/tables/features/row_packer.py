@@ -19,7 +19,7 @@ class RowPacker:
         self._others = dict(self._all)
         numbers, self._layout = [], ""
         for position, field in enumerate(fields):
-            if isinstance(field, NumberField) and not field.column.missing:
+            if isinstance(field, NumberField):
                 numbers.append(self._others.pop(position))
                 self._layout += "d"
             elif not isinstance(field, TextField):

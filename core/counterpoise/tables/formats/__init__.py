@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import IO
+from zipfile import BadZipFile, ZipFile
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from counterpoise.tables.formats import columnar, unpacking
 from counterpoise.tables.formats.arff import open_arff
 from counterpoise.tables.formats.delimited import open_delimited
 from counterpoise.tables.formats.json_rows import open_json
+from counterpoise.tables.formats.sheet_xml import Workbook, examined
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.options import Limits, ReadOptions
 
@@ -37,10 +39,10 @@ def open_source(
         file = unpacking.gunzipped(file, limits, stack)
     if unpacking.head_of(file, 4) == b"PK\x03\x04":
         unzipped = _unzipped(file, limits, stack)
-        if unzipped is None:
+        if isinstance(unzipped, Workbook):
             from counterpoise.tables.formats.workbook import open_workbook
 
-            return open_workbook(file, options, limits, expected)
+            return open_workbook(unzipped, options, limits, expected)
         file = unzipped
     magic = unpacking.head_of(file, 8)
     # A CSV file may well begin with a column called PAR1; Parquet's next byte is not printable.
@@ -87,24 +89,27 @@ def _open_text(
     return replace(source, read=read)
 
 
-def _unzipped(file: IO[bytes], limits: Limits, stack: ExitStack) -> IO[bytes] | None:
-    """The one file in a zip archive, or None if the archive is a workbook within the limits."""
-    from zipfile import BadZipFile, ZipFile
-
+def _unzipped(file: IO[bytes], limits: Limits, stack: ExitStack) -> IO[bytes] | Workbook:
+    """The one file in a zip archive, unless the archive is a workbook."""
     try:
         with ZipFile(file) as archive:
             names = [n for n in archive.namelist() if not re.match(r"__MACOSX/|.*/$", n)]
             if "xl/workbook.xml" in names:
-                from counterpoise.tables.formats.workbook import check_workbook
-
-                check_workbook(archive, limits)
-                return None
+                return examined(archive, file, limits)
             if len(names) != 1:
                 raise TableError("The zip archive is not an .xlsx workbook, nor a single table.")
             limits.check_bytes(archive.getinfo(names[0]).file_size)
             with archive.open(names[0]) as member:
                 return unpacking.spooled(unpacking.chunks_of(member), limits, stack)
-    except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+    except (
+        BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        ValueError,
+        SyntaxError,
+        KeyError,
+    ) as error:
         if isinstance(error, InputError):
             raise
         raise TableError(f"The workbook or zip archive is damaged or locked: {error}.") from None

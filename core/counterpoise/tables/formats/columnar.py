@@ -1,14 +1,23 @@
 """Parquet and Arrow, and frames that are already in memory."""
 
+import base64
+import json
+import os
 import struct
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import IO
 
 import polars as pl
 
 from counterpoise.errors import InputError, TableError
-from counterpoise.tables.formats.arrow_size import batch_sizes_of_file, batch_sizes_of_stream
+from counterpoise.tables.cells.zones import fixed_minutes
+from counterpoise.tables.formats.arrow_headers import (
+    Schema,
+    batch_sizes_of_file,
+    batch_sizes_of_stream,
+)
 from counterpoise.tables.formats.source import BATCH_CELLS, Source
 from counterpoise.tables.names import literal_name, unique_names
 from counterpoise.tables.options import Limits
@@ -21,24 +30,66 @@ _DAMAGE = (
 
 def open_parquet(file: IO[bytes], limits: Limits) -> Source:
     with _refusing_damage("Parquet"):
-        return _open_scan(pl.scan_parquet(file), "Parquet", limits)
+        metadata = pl.read_parquet_metadata(file)
+        file.seek(0)
+        if "ARROW:schema" in metadata:
+            _prepare_for(Schema.of_message(base64.b64decode(metadata["ARROW:schema"])))
+            scan = pl.scan_parquet(file)
+        else:
+            scan = _in_microseconds(file)
+        return _with_index(_open_scan(scan, "Parquet", limits), metadata)
+
+
+def _in_microseconds(file: IO[bytes]) -> pl.LazyFrame:
+    """Spark's INT96 times reach the year 9999. Polars would make them nanoseconds, which do not."""
+    scan = pl.scan_parquet(file)
+    schema = scan.collect_schema()
+    fine = [name for name, dtype in schema.items() if dtype == pl.Datetime("ns", None)]
+    if not fine:
+        return scan
+    file.seek(0)
+    return pl.scan_parquet(
+        file,
+        schema={**schema, **dict.fromkeys(fine, pl.Datetime("us"))},
+        cast_options=pl.ScanCastOptions(datetime_cast="nanosecond-downcast"),
+    )
 
 
 def open_arrow_file(file: IO[bytes], limits: Limits) -> Source:
     with _refusing_damage("Arrow"):
         n_bytes = sum(batch_sizes_of_file(file))
         limits.check_bytes(n_bytes)
+        _prepare_for(schema := Schema.of_file(file))
         file.seek(0)
         if n_bytes > 8 * BATCH_CELLS:
-            return _open_scan(pl.scan_ipc(file), "Arrow", limits)
-        return _open_whole(pl.read_ipc(file), limits)
+            return _with_index(_open_scan(pl.scan_ipc(file), "Arrow", limits), schema.metadata)
+        return _with_index(_open_whole(pl.read_ipc(file.read()), limits), schema.metadata)
 
 
 def open_arrow_stream(file: IO[bytes], limits: Limits) -> Source:
     with _refusing_damage("Arrow"):
         limits.check_whole_bytes(sum(batch_sizes_of_stream(file)), "An Arrow stream")
+        _prepare_for(schema := Schema.of_stream(file))
         file.seek(0)
-        return _open_whole(pl.read_ipc_stream(file), limits)
+        return _with_index(_open_whole(pl.read_ipc_stream(file.read()), limits), schema.metadata)
+
+
+def _prepare_for(schema: Schema) -> None:
+    for name, kind in schema.foreign_types.items():
+        raise TableError(
+            f"Column {name!r} holds {kind}, which cannot be read. Save it as floats or text."
+        )
+    if any(fixed_minutes(zone) for zone in schema.zones):
+        # Polars has no other way to open a column in a zone such as +05:30.
+        os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
+
+
+def _with_index(source: Source, metadata: dict[str, str]) -> Source:
+    """pandas lists the columns that were its index. A mere range is described, and not saved."""
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        saved = json.loads(metadata["pandas"])["index_columns"]
+        return replace(source, index=[name for name in saved if isinstance(name, str)])
+    return source
 
 
 def _open_whole(frame: pl.DataFrame, limits: Limits) -> Source:
@@ -87,4 +138,7 @@ def _refusing_damage(format: str) -> Iterator[None]:
         raise
     except _DAMAGE as error:
         reason = str(error).partition("\n")[0].rstrip(".")
-        raise TableError(f"The {format} file is damaged or incomplete: {reason}.") from None
+        raise TableError(
+            f"The {format} file is damaged, incomplete, or has a type of column that cannot be "
+            f"read: {reason}."
+        ) from None

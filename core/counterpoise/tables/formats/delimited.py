@@ -13,12 +13,14 @@ from typing import IO
 import polars as pl
 
 from counterpoise.errors import TableError
+from counterpoise.notices import Notice
 from counterpoise.tables.cells import formulas
 from counterpoise.tables.formats.dialect import Dialect, OpenQuoteError, find_dialect, read_line
 from counterpoise.tables.formats.layout import SAMPLE_ROWS, Layout, find_layout, is_value
 from counterpoise.tables.formats.non_data_rows import (
     MOST_NOTE_LINES,
     is_prose,
+    note_footer,
     warn_once,
     without_non_data_rows,
 )
@@ -66,14 +68,18 @@ def open_delimited(
     if dialect.separator != "," and _starts_with_row_names(body, layout):
         header = ["", *layout.header]
         layout = replace(layout, header=header, names=unique_names(header, []))
-        warnings.append("The header is one name short, so the first column holds row names.")
-    reader = _Reader(file, dialect, layout, offsets[layout.first_data_row], warnings)
+        message = "The header is one name short, so the first column holds row names."
+        warnings.append(Notice("row_names", message))
+    start = offsets[layout.first_data_row]
+    reader = _Reader(file, dialect, layout, start, warnings, keeps_blank_lines=bool(expected))
     return Source(
         layout.names,
         lambda numbers: without_non_data_rows(reader.blocks(numbers), layout, warnings),
         warnings,
         is_comma_separated=dialect.separator == ",",
+        has_blank_rows=True,
         unnamed=layout.unnamed,
+        index=layout.index,
     )
 
 
@@ -90,6 +96,8 @@ class _Reader:
     layout: Layout
     start: int
     warnings: list[str]
+    # In a table of one column, a blank line is how most programs write a gap.
+    keeps_blank_lines: bool
 
     def blocks(self, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
         position, n_rows = self.start, 0
@@ -159,6 +167,8 @@ class _Reader:
             for record in self.dialect.records(self.file):
                 if len(record) == width:
                     rows.append(record)
+                elif not record and width == 1 and self.keeps_blank_lines:
+                    rows.append([""])
                 elif least <= len(record) and not "".join(record[width:]).strip():
                     rows.append((record + [""] * width)[:width])
                 elif "".join(record).strip(" \t\x1a\0") and not self._is_note(record):
@@ -170,17 +180,18 @@ class _Reader:
                         f"it is not {separator!r}."
                     )
                 start = self.file.tell()
-                if start >= end or len(rows) * width > BATCH_CELLS // 2:
+                if start >= end or len(rows) * width > BATCH_CELLS:
                     break
         except OpenQuoteError:
             place = self._place(first_row + len(rows), start)
             raise TableError(f"{place} opens a quote that is never closed.") from None
-        return text_frame(rows, names).select(pl.all().replace("", None))
+        return text_frame(rows, names, gap="")
 
     def _is_note(self, record: list[str]) -> bool:
         """Whether a row of the wrong length is a comment, or prose under the table."""
         if record[0].startswith(("# ", "```")) or (record[0].startswith("#") and len(record) == 1):
-            warn_once(self.warnings, "Skipped comment lines, which start with # or ```.")
+            message = "Skipped comment lines, which start with # or ```."
+            warn_once(self.warnings, Notice("comments_skipped", message))
             return True
         position = self.file.tell()
         rest = [read_line(self.file) for _ in range(MOST_NOTE_LINES)]
@@ -189,7 +200,7 @@ class _Reader:
         is_last = not rest[-1] and not any(line.count(separator) >= width - 1 for line in rest)
         is_words = is_prose(record[0]) and not any(map(is_value, record))
         if is_last and is_words and len(record) <= width // 2:
-            warn_once(self.warnings, f"Skipped a note under the table: {quoted(record[0])}.")
+            note_footer(self.warnings, record[:1])
             return True
         return False
 
@@ -198,5 +209,5 @@ class _Reader:
 
 
 def _count_inside(frame: pl.DataFrame, separator: str) -> int:
-    counts = frame.select(pl.col(pl.String).str.count_matches(separator, literal=True).sum())
-    return sum(counts.row(0)) if counts.width else 0
+    texts = [cells for cells in frame.get_columns() if type(cells.dtype) is pl.String]
+    return int(pl.concat(texts).str.count_matches(separator, literal=True).sum()) if texts else 0

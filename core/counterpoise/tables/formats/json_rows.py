@@ -2,18 +2,20 @@
 
 import codecs
 import json
+import marshal
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
 
 from counterpoise.errors import LimitError, TableError
 from counterpoise.tables.cells.parsing import from_values
-from counterpoise.tables.formats.source import BATCH_CELLS, Source
+from counterpoise.tables.formats.source import BATCH_CELLS, SPARSE_FACTOR, Source
 from counterpoise.tables.formats.unpacking import CHUNK_BYTES, spooled
 from counterpoise.tables.names import unique_names
 from counterpoise.tables.options import Limits
@@ -25,38 +27,58 @@ _NEAR_END = 16
 
 def open_json(file: IO[bytes], limits: Limits, stack: ExitStack) -> Source:
     """Any row may bring a new key, so the batches wait on disk until all have been seen."""
-    keys: dict[str, None] = {}
-    sizes = []
-    seen: dict[int, set[pl.DataType]] = defaultdict(set)
+    seen: dict[str, set[pl.DataType]] = defaultdict(set)
+    index: list[str] = []
+    n_rows, sizes = 0, []
 
     def stored() -> Iterator[bytes]:
-        for rows in _batched(_rows(_Scanner(file, limits))):
-            keys.update(dict.fromkeys(chain.from_iterable(rows)))
-            limits.check_columns(len(keys))
-            columns = [[row.get(key) for row in rows] for key in keys]
-            for values in columns:
+        nonlocal n_rows
+        for rows in _batched(_rows(_Scanner(file, limits), index), limits):
+            columns = _by_column(rows)
+            for key, (_, values) in columns.items():
                 _check_depth(values, limits)
-            frame = pl.DataFrame([from_values(str(at), cells) for at, cells in enumerate(columns)])
-            for at, cells in enumerate(frame):
-                seen[at].update([cells.dtype] if cells.count() else [])
-            data = frame.write_ipc(None).getvalue()
-            sizes.append(len(data))
+                cells = from_values(key, values)
+                seen[key].update([cells.dtype] if cells.count() else [])
+            limits.check_columns(len(seen))
+            limits.check_cells(n_rows := n_rows + len(rows), len(seen), file.tell())
+            sizes.append(len(data := marshal.dumps((len(rows), columns))))
             yield data
 
     store = spooled(stored(), limits, stack)
     warnings: list[str] = []
-    names = unique_names(list(keys), warnings)
-    dtypes = {name: _common_dtype(seen[at]) for at, name in enumerate(names)}
+    names = dict(zip(seen, unique_names(list(seen), warnings), strict=True))
+    dtypes = {key: _common_dtype(found) for key, found in seen.items()}
 
     def read(_: Collection[str]) -> Iterator[pl.DataFrame]:
         store.seek(0)
         for size in sizes:
-            frame = pl.read_ipc(store.read(size))
-            frame.columns = names[: frame.width]
-            frame = frame.with_columns(pl.lit(None).alias(name) for name in names[frame.width :])
-            yield frame.cast(pl.Schema(dtypes))
+            height, columns = marshal.loads(store.read(size))
+            gaps = {dtype: pl.Series(dtype=dtype).clear(height) for dtype in set(dtypes.values())}
+            series = []
+            for key, name in names.items():
+                cells = gaps[dtypes[key]].alias(name)
+                if key in columns:
+                    rows, values = columns[key]
+                    given = from_values(name, values).cast(dtypes[key])
+                    cells = given if rows is None else cells.scatter(np.array(rows), given)
+                series.append(cells)
+            yield pl.DataFrame(series)
 
-    return Source(names, read, warnings, is_typed=True)
+    index = [names[key] for key in index if key in names]
+    return Source([*names.values()], read, warnings, is_typed=True, index=index)
+
+
+def _by_column(rows: list[dict[str, Any]]) -> dict[str, tuple[list[int] | None, list[Any]]]:
+    """Each key's values, with the rows that have it, or None if the values are of all rows."""
+    keys = dict.fromkeys(chain.from_iterable(rows))
+    if 8 * sum(map(len, rows)) > len(keys) * len(rows):
+        return {key: (None, [row.get(key) for row in rows]) for key in keys}
+    columns: dict[str, Any] = {key: ([], []) for key in keys}
+    for position, row in enumerate(rows):
+        for key, value in row.items():
+            columns[key][0].append(position)
+            columns[key][1].append(value)
+    return columns
 
 
 def _common_dtype(dtypes: set[pl.DataType]) -> pl.DataType:
@@ -66,17 +88,19 @@ def _common_dtype(dtypes: set[pl.DataType]) -> pl.DataType:
     return pl.Float64() if dtypes == {pl.Int64(), pl.Float64()} else pl.String()
 
 
-def _batched(rows: Iterable[Any]) -> Iterator[list[Mapping[str, Any]]]:
-    batch: list[Mapping[str, Any]] = []
-    keys: set[str] = set()
+def _batched(rows: Iterable[Any], limits: Limits) -> Iterator[list[dict[str, Any]]]:
+    batch: list[dict[str, Any]] = []
+    keys, n_values = set[str](), 0
     for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
             raise TableError(f"Row {number} is not a JSON object of named values.")
         batch.append(row)
         keys.update(row)
-        if len(batch) * len(keys) > BATCH_CELLS // 4:
+        n_values += len(row) or 1
+        n_cells = len(batch) * min(len(keys), limits.max_columns)
+        if n_values > BATCH_CELLS // 4 or n_cells > SPARSE_FACTOR * BATCH_CELLS:
             yield batch
-            batch = []
+            batch, n_values = [], 0
     if batch:
         yield batch
 
@@ -94,12 +118,15 @@ def _too_deep(limits: Limits) -> LimitError:
     return LimitError(f"The JSON nests past the limit of {limits.max_json_depth} levels.")
 
 
-def _rows(scanner: "_Scanner") -> Iterator[Any]:
+def _rows(scanner: "_Scanner", index: list[str]) -> Iterator[Any]:
+    """`index` is filled with the columns that pandas' `table` layout names as its index."""
     if scanner.take("["):
         return _named(scanner.items())
     first = scanner.value()
     if scanner.has_more():
         return chain([first], scanner.values())
+    with suppress(TypeError, KeyError):
+        index += map(str, first["schema"]["primaryKey"])
     return _unwrapped(first)
 
 

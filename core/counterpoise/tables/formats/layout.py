@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
 from counterpoise.errors import TableError
+from counterpoise.notices import Notice
 from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES
 from counterpoise.tables.names import match_names, unique_names
 from counterpoise.tables.options import ReadOptions
@@ -17,6 +18,7 @@ Grid = Sequence[Sequence[str]]
 
 SAMPLE_ROWS = 120
 _MOST_TITLE_ROWS = 60
+_END_COLUMNS = 150
 # Fewer rows say nothing of what is usual in a column.
 _LEAST_ROWS = 6
 _VALUE = re.compile(
@@ -42,6 +44,11 @@ class Layout:
             return self.names[1:][-1:]
         return [name for name, cell in zip(self.names, self.header, strict=True) if not cell]
 
+    @property
+    def index(self) -> list[str]:
+        """pandas and R save their row labels first, under no heading."""
+        return self.names[: next((at for at, cell in enumerate(self.header) if cell), 0)]
+
 
 def find_layout(
     grid: Grid, options: ReadOptions, expected: Collection[str], warnings: list[str]
@@ -53,28 +60,38 @@ def find_layout(
         raise TableError("The file has no rows.")
     positions, cells = list(rows), list(rows.values())
     width = usual_width(cells)
-    start = 0 if options.skip_rows is not None else _count_titles(cells, width)
+    # The columns at a wide table's two ends say as much as all of them.
+    judged = [row if len(row) <= 2 * _END_COLUMNS else _ends(row, width) for row in cells]
+    start = 0 if options.skip_rows is not None else _count_titles(judged, usual_width(judged))
     if start:
         title = quoted(next(cell for cell in cells[0] if cell))
-        warnings.append(f"Skipped {counted(start, 'title row')}, from {title}; see `skip_rows`.")
-    first, body = cells[start], cells[start + 1 :]
+        message = f"Skipped {counted(start, 'title row')}, from {title}; see `skip_rows`."
+        warnings.append(Notice("title_skipped", message, n_rows=start))
+    first, body = judged[start], judged[start + 1 :]
     has_header = options.header
     if has_header is None:
-        has_header = bool(match_names(expected, first)) or _is_header(first, body)
+        has_header = bool(match_names(expected, cells[start])) or _is_header(first, body)
         if not has_header:
-            warnings.append(
+            message = (
                 "The first row looks like data, so the columns are named column_1, column_2 and "
                 "so on. Set `header` if it holds names."
             )
+            warnings.append(Notice("no_header", message))
         elif _may_be_data(first, body):
-            warnings.append("The first row was taken as the header. Set `header` if it is data.")
-    header = first if has_header else [""] * width
+            message = "The first row was taken as the header. Set `header` if it is data."
+            warnings.append(Notice("header_assumed", message))
+    header = cells[start] if has_header else [""] * width
     names = unique_names(header, warnings)
     if has_header and options.skip_rows is None and _starts_with_units(body):
         units = listed([cell for cell in body[0] if cell], 3)
-        warnings.append(f"Skipped the row under the header, {units}, as units; see `skip_rows`.")
+        message = f"Skipped the row under the header, {units}, as units; see `skip_rows`."
+        warnings.append(Notice("units_skipped", message))
         start += 1
     return Layout(positions[start] + has_header, header, names)
+
+
+def _ends(row: list[str], width: int) -> list[str]:
+    return row[:_END_COLUMNS] + row[max(width - _END_COLUMNS, _END_COLUMNS) :]
 
 
 def usual_width(rows: Grid) -> int:
@@ -91,6 +108,11 @@ def _filled(row: Sequence[str]) -> int:
     return len(row) - row.count("")
 
 
+def _length(row: Sequence[str]) -> int:
+    """Up to its last cell that is not blank."""
+    return max((at for at, cell in enumerate(row, 1) if cell), default=0)
+
+
 def _count_titles(rows: Grid, width: int) -> int:
     used = max(map(_filled, rows))
 
@@ -103,10 +125,16 @@ def _count_titles(rows: Grid, width: int) -> int:
             row[0].startswith("#") and len(row) != width
         )
 
+    def is_outdone(row: Sequence[str], below: Sequence[str]) -> bool:
+        """Whether the row stops short or holds a value, above one that names every column once."""
+        names = [cell for cell in below if cell]
+        is_poorer = _length(row) < _length(below) or any(is_value(c) or c[-1:] == ":" for c in row)
+        return is_poorer and len(set(names)) == len(names) >= used and not any(map(is_value, names))
+
     # Anything sparse is a title above a clear header; elsewhere it may be data with gaps.
     candidates = rows[: min(_MOST_TITLE_ROWS, len(rows) - 1)]
     for start, row in enumerate(candidates):
-        if not is_sparse(row) and len(row) >= width - 1:
+        if not (is_sparse(row) or is_outdone(row, rows[start + 1])) and len(row) >= width - 1:
             if start and not any(map(is_value, row)) and _count_headings(row, rows[start + 1 :]):
                 return start
             if start + 1 < len(candidates) and len(row) < width == len(rows[start + 1]):

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from counterpoise.notices import Notice
 from counterpoise.tables.formats.layout import Layout, holds_values, is_value
 from counterpoise.tables.formats.source import text_frame
+from counterpoise.tables.stacking import stacked
 from counterpoise.tables.table import listed
 
 MOST_NOTE_LINES = 10
@@ -28,13 +30,23 @@ def without_non_data_rows(
 
 
 def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.filter(~is_empty) if (is_empty := empty_rows(frame)).any() else frame
+
+
+def empty_rows(frame: pl.DataFrame) -> pl.Series:
+    """Which rows hold nothing but spaces."""
     is_empty = pl.repeat(True, frame.height, eager=True)
-    for cells in frame:
-        is_blank = cells.str.strip_chars() == "" if cells.dtype == pl.String else cells.is_null()
-        is_empty &= is_blank.fill_null(True)
-        if not is_empty.any():
-            return frame
-    return frame.filter(~is_empty)
+    columns = frame.get_columns()
+    # The first column nearly always settles it.
+    for cells in (columns[:1], columns[1:]):
+        if cells and is_empty.any():
+            rows = is_empty.arg_true()
+            rest = pl.DataFrame(cells)[rows].cast(pl.String)
+            is_blank = stacked(rest.get_columns()).str.strip_chars().fill_null("") == ""
+            is_empty.scatter(
+                rows, pl.Series(is_blank.to_numpy().reshape(len(cells), -1).all(axis=0))
+            )
+    return is_empty
 
 
 def _without_footer(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:
@@ -56,8 +68,13 @@ def _without_footer(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:
         end = at
         skipped.insert(0, cell)
     if skipped:
-        warn_once(warnings, f"Skipped totals or notes under the table: {listed(skipped)}.")
+        note_footer(warnings, skipped)
     return frame.head(frame.height - len(rows) + end)
+
+
+def note_footer(warnings: list[str], cells: list[str]) -> None:
+    message = f"Skipped totals or notes under the table: {listed(cells)}."
+    warn_once(warnings, Notice("footer_skipped", message))
 
 
 def _is_alone(row: list[str]) -> bool:
@@ -70,18 +87,21 @@ def is_prose(cell: str) -> bool:
 
 def _without_header(frame: pl.DataFrame, layout: Layout, warnings: list[str]) -> pl.DataFrame:
     named = [(name, cell) for name, cell in zip(layout.names, layout.header, strict=True) if cell]
-    if len(named) < 2 or any(frame[name].dtype != pl.String for name, _ in named):
+    if len(named) < 2 or frame[named[-1][0]].dtype != pl.String:
         return frame
     name, cell = named[-1]
-    if (
-        all(is_value(cell) for _, cell in named)
-        or not frame[name].str.contains(cell, literal=True).any()
-    ):
+    if not frame[name].str.contains(cell, literal=True).any():
         return frame
-    repeats = (pl.col(name).str.strip_chars("\ufeff \t").eq_missing(cell) for name, cell in named)
-    kept = frame.filter(~pl.all_horizontal(repeats))
-    if kept.height < frame.height:
-        warn_once(warnings, "Skipped rows that repeat the header.")
+    if all(is_value(cell) for _, cell in named):
+        return frame
+    # Each name narrows the search, so that a wide table is soon done with.
+    repeats = pl.int_range(frame.height, eager=True)
+    for name, cell in reversed(named):
+        cells = frame[name].gather(repeats).cast(pl.String).str.strip_chars("\ufeff \t")
+        if (repeats := repeats.filter(cells.eq_missing(cell))).is_empty():
+            return frame
+    kept = frame.filter(pl.repeat(True, frame.height, eager=True).scatter(repeats, False))
+    warn_once(warnings, Notice("repeated_header", "Skipped rows that repeat the header."))
     return kept
 
 

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import polars as pl
 
+from counterpoise.tables.stacking import unstacked
 from counterpoise.types import ColumnType
 
 # Batches are sized in cells, so that wide and narrow tables take the same memory.
 BATCH_CELLS = 2_000_000
+# Sparse rows get larger batches, since nearly all the work on them is done once a column.
+SPARSE_FACTOR = 16
 
 
 @dataclass(frozen=True)
@@ -25,14 +29,18 @@ class Source:
     is_typed: bool = False
     # Whether commas separate the cells, which makes a comma inside a number a thousands mark.
     is_comma_separated: bool = False
+    # Whether a row of gaps may be a blank row of a spreadsheet, and so no data.
+    has_blank_rows: bool = False
     # Types that the file states.
     declared: dict[str, ColumnType] = field(default_factory=dict)
     # Columns that are only a margin if they turn out to be empty.
     unnamed: Collection[str] = ()
+    # The columns that were a data frame's index.
+    index: Collection[str] = ()
 
 
-def text_frame(rows: Sequence[Sequence[str | None]], names: list[str]) -> pl.DataFrame:
-    columns = zip(*rows, strict=True) if rows else [()] * len(names)
-    return pl.DataFrame(
-        [pl.Series(name, cells, pl.String) for name, cells in zip(names, columns, strict=True)]
-    )
+def text_frame(
+    rows: Sequence[Sequence[str | None]], names: list[str], gap: str | None = None
+) -> pl.DataFrame:
+    cells = pl.Series([*chain.from_iterable(zip(*rows, strict=True))], dtype=pl.String)
+    return pl.DataFrame(unstacked(cells if gap is None else cells.replace(gap, None), names))

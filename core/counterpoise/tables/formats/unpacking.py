@@ -2,14 +2,18 @@
 
 import codecs
 import io
+import re
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from typing import IO
 
 from counterpoise.errors import TableError
+from counterpoise.notices import Notice
 from counterpoise.tables.options import Limits
+from counterpoise.tables.table import quoted
 
 CHUNK_BYTES = 1 << 17
 ENCODING_SAMPLE_BYTES = 4 << 20
@@ -18,11 +22,8 @@ NOT_A_TABLE = (
     "ARFF or KEEL, plain or gzipped."
 )
 _AS_UTF8 = ("ascii", "utf-8", "utf-8-sig")
-# A table has too few accented words to tell more code pages apart.
-_ENCODINGS = (
-    *(*_AS_UTF8, "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
-)
+_GUESSES_SHOWN, _WORDS_COMPARED = 4, 200
+_WORD = re.compile(rb"[^\0-?]{1,60}")
 
 
 def head_of(file: IO[bytes], n_bytes: int) -> bytes:
@@ -92,20 +93,7 @@ def as_utf8(
 ) -> IO[bytes]:
     """The text as UTF-8 lines that end in a line feed, from after any byte order mark."""
     head = head_of(file, ENCODING_SAMPLE_BYTES)
-    # One control character makes chardet take ASCII for a code page. Zero bytes may be UTF-16.
-    if encoding is None and head.isascii() and b"\0" not in head:
-        encoding = "utf-8"
-    found = encoding
-    if not found:
-        import chardet
-
-        found = chardet.detect(
-            head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False
-        )["encoding"]
-    if found is None:
-        raise TableError(f"{NOT_A_TABLE} If it is text, set `encoding`.")
-    if not (encoding or found.startswith(("ascii", "utf"))):
-        warnings.append(f"The text is not UTF-8 and was read as {found}; see `encoding`.")
+    found = encoding or _detected(head, warnings)
     # The readers end lines at line feeds only, which old Macs did not write.
     if found not in _AS_UTF8 or head.count(b"\r", 0, CHUNK_BYTES) > 2 * head.count(
         b"\n", 0, CHUNK_BYTES
@@ -117,6 +105,39 @@ def as_utf8(
             file = spooled(iter(lambda: text.read(CHUNK_BYTES).encode(), b""), limits, stack)
     file.seek(3 if head_of(file, 3) == codecs.BOM_UTF8 else 0)
     return file
+
+
+def _detected(head: bytes, warnings: list[str]) -> str:
+    import chardet
+
+    guesses = chardet.detect_all(head, True, max_bytes=len(head) + 1, compat_names=False)
+    best, *others = (guess["encoding"] or "" for guess in guesses[:_GUESSES_SHOWN])
+    if not best:
+        raise TableError(f"{NOT_A_TABLE} If it is text, set `encoding`.")
+    if not best.startswith(("ascii", "utf")):
+        warnings.append(_guess_in_words(head, best, others))
+    return best
+
+
+def _guess_in_words(head: bytes, best: str, others: list[str]) -> Notice:
+    """Only someone who knows the language can tell which reading is right, so show them one."""
+    words = (word for word in dict.fromkeys(_WORD.findall(head)) if not word.isascii())
+    readings = (
+        {encoding: word.decode(encoding, "replace") for encoding in (best, *others) if encoding}
+        for word in islice(words, _WORDS_COMPARED)
+    )
+    word = max(readings, key=lambda reading: len(set(reading.values())), default={best: ""})
+    rivals = [f"{quoted(text)} in {name}" for name, text in word.items() if text != word[best]]
+    example = f", which gives {quoted(word[best])}" if word[best] else ""
+    message = f"The text's encoding was guessed to be {best}{example}."
+    if rivals:
+        message += f" That would be {', or '.join(rivals)}."
+    return Notice(
+        "encoding_guessed",
+        f"{message} If it is misread, set `encoding`.",
+        encoding=best,
+        readings=word,
+    )
 
 
 @contextmanager

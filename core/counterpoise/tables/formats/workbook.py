@@ -1,66 +1,79 @@
 """Excel workbooks. A sheet is read as text, and from there like a CSV file."""
 
-import re
 from collections.abc import Collection
-from typing import IO
-from zipfile import ZipFile
 
 import fastexcel
+import numpy as np
 import polars as pl
 
 from counterpoise.errors import TableError
+from counterpoise.notices import Notice
 from counterpoise.tables.formats.layout import SAMPLE_ROWS, find_layout
-from counterpoise.tables.formats.non_data_rows import without_non_data_rows
+from counterpoise.tables.formats.non_data_rows import empty_rows, without_non_data_rows
+from counterpoise.tables.formats.sheet_xml import SheetFacts, Workbook
 from counterpoise.tables.formats.source import Source
-from counterpoise.tables.formats.unpacking import chunks_of
 from counterpoise.tables.options import Limits, ReadOptions
+from counterpoise.tables.stacking import in_stacks, stacked, unstacked
 from counterpoise.tables.table import listed
+from counterpoise.wording import counted
 
-_COLUMN = re.compile(rb"""\sr=["']([A-Za-z]+)[0-9]""")
-_ROW = re.compile(rb"""\sr=["'][A-Za-z]*([0-9]{1,12})""")
-_CELL_BYTES = 16
-
-
-def check_workbook(archive: ZipFile, limits: Limits) -> None:
-    """A sheet is loaded as a full rectangle, so one far cell costs as much as a full sheet."""
-    n_bytes = sum(member.file_size for member in archive.infolist())
-    limits.check_whole_bytes(n_bytes, "A workbook")
-    for member in archive.infolist():
-        n_rows, n_columns, tail = 0, 0, b""
-        with archive.open(member) as part:
-            for chunk in chunks_of(part):
-                text, tail = tail + chunk, chunk[-32:]
-                n_rows = max([n_rows, *map(int, set(_ROW.findall(text)))])
-                n_columns = max([n_columns, *map(_column_number, set(_COLUMN.findall(text)))])
-        limits.check_whole_bytes(n_rows * n_columns * _CELL_BYTES, "A worksheet's range")
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**at for at, letter in enumerate(letters.upper()[::-1][:8]))
+# A time is a date to Excel, counted from 1900 or 1904. These first days are times and durations.
+_EARLY, _MOST_DAYS = r"^(?:1899-12-3|190[0-6]-).{1,5} \d\d:", 1000
 
 
 def open_workbook(
-    file: IO[bytes], options: ReadOptions, limits: Limits, expected: Collection[str]
+    workbook: Workbook, options: ReadOptions, limits: Limits, expected: Collection[str]
 ) -> Source:
     warnings: list[str] = []
-    file.seek(0)
     try:
-        book = fastexcel.read_excel(file.read())
-        cells = _text_of(book, _choose_sheet(book, options.sheet, warnings), options.skip_rows)
+        book = fastexcel.read_excel(workbook.content)
+        name = _choose_sheet(book, options.sheet, warnings)
+        cells, first_column = _text_of(book, name, limits)
     except (fastexcel.FastExcelError, pl.exceptions.PanicException) as error:
         reason = str(error).partition("\n")[0]
         raise TableError(f"The workbook cannot be read: {reason}.") from None
-    limits.check_columns(cells.width)
-    grid = cells.head(SAMPLE_ROWS).fill_null("").rows()
+    rows = (~empty_rows(cells)).arg_true()
+    if (rows := rows.filter(rows >= min(options.skip_rows or 0, cells.height))).is_empty():
+        raise TableError(f"The sheet {name!r} has no rows.")
+    grid = [[cell or "" for cell in row] for row in cells[rows.head(SAMPLE_ROWS)].rows()]
     layout = find_layout(grid, options, expected, warnings)
-    body = cells.slice(layout.first_data_row)
+    rows, facts = rows.slice(layout.first_data_row), workbook.sheets.get(name, SheetFacts())
+    if len(rows):
+        cells = _unmerged(cells, facts, rows[0], first_column)
+    if facts.unsaved:
+        warnings.append(
+            Notice(
+                "formulas_without_values",
+                f"The sheet has {counted(len(facts.unsaved), 'formula')} with no saved value, "
+                f"first in {facts.unsaved[0]}. They are gaps until a spreadsheet program opens and "
+                "saves the file.",
+                n_cells=len(facts.unsaved),
+            )
+        )
+    body = cells[rows]
     body.columns = layout.names
     return Source(
         layout.names,
         lambda _: without_non_data_rows(iter([body]), layout, warnings),
         warnings,
+        has_blank_rows=True,
         unnamed=layout.unnamed,
+        index=layout.index,
     )
+
+
+def _unmerged(
+    cells: pl.DataFrame, facts: SheetFacts, first_row: int, first_column: int
+) -> pl.DataFrame:
+    """Cells that are merged down a column all hold the value of the top one."""
+    columns = cells.get_columns()
+    for column, spans in facts.merged.items():
+        tops = np.array([span for span in spans if first_row <= span[0] < cells.height], int)
+        if len(tops) and 0 <= (at := column - first_column) < cells.width:
+            tops, rows = tops[tops[:, 0].argsort()], np.arange(cells.height)
+            top, bottom = tops[np.searchsorted(tops[:, 0], rows, "right") - 1].T
+            columns[at] = columns[at].gather(np.where((top <= rows) & (rows <= bottom), top, rows))
+    return pl.DataFrame(columns)
 
 
 def _choose_sheet(book: fastexcel.ExcelReader, wanted: str | None, warnings: list[str]) -> str:
@@ -80,21 +93,45 @@ def _choose_sheet(book: fastexcel.ExcelReader, wanted: str | None, warnings: lis
         sizes[name] = (sheet.visible == "visible", sheet.total_height * sheet.width)
     chosen = max(sizes, key=sizes.__getitem__)
     if others := [name for name in names if name != chosen and sizes[name][1]]:
-        warnings.append(f"Read the sheet {chosen!r}, not {listed(others)}; see `sheet`.")
+        message = f"Read the sheet {chosen!r}, not {listed(others)}; see `sheet`."
+        warnings.append(Notice("sheet_chosen", message, sheet=chosen, others=others))
     return chosen
 
 
-def _text_of(book: fastexcel.ExcelReader, name: str, skip_rows: int | None) -> pl.DataFrame:
-    """fastexcel rounds a number to nine decimals as text, so the rounded ones are put back."""
-    texts = pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string"))
-    floats = pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float"))
-    columns = []
-    for text, numbers in zip(texts, floats, strict=True):
-        is_rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-        exact = numbers.cast(pl.String).zip_with(is_rounded, text)
-        dated = exact.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
-        columns.append(dated.rename(text.name))
-    frame = pl.DataFrame(columns).slice(skip_rows or 0)
-    if frame.is_empty():
+def _text_of(book: fastexcel.ExcelReader, name: str, limits: Limits) -> tuple[pl.DataFrame, int]:
+    """The cells from the sheet's first row, and how many columns lie to their left."""
+
+    def loaded(dtype: fastexcel.DType) -> list[pl.Series]:
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+        return pl.DataFrame(sheet).get_columns()
+
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    limits.check_columns(sheet.width)
+    if (texts := pl.DataFrame(sheet)).is_empty():
         raise TableError(f"The sheet {name!r} has no rows.")
-    return frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    columns, has_early = [], False
+    for some in in_stacks([*zip(texts, loaded("float"), strict=True)], texts.height):
+        text, numbers = map(stacked, zip(*some, strict=True))
+        # fastexcel rounds a number to nine decimals as text, so the rounded ones are put back.
+        is_rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+        has_early |= text.str.contains(_EARLY).any()
+        text = numbers.cast(pl.String).zip_with(is_rounded, text)
+        text = text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
+        columns += unstacked(text, [cells.name for cells, _ in some])
+    if has_early:
+        columns = [*map(_with_times, columns, loaded("duration"))]
+    return pl.DataFrame(columns), sheet.selected_columns[0].absolute_index
+
+
+def _with_times(text: pl.Series, spans: pl.Series) -> pl.Series:
+    """A column whose dates are all among Excel's first days, written as hours and minutes."""
+    if not spans.count() or (spans.dt.total_days().abs() > _MOST_DAYS).any():
+        return text
+    ms = pl.lit(spans).dt.total_milliseconds()
+    hours, rest = ms.abs() // 3_600_000, ms.abs() % 3_600_000
+    clock = pl.concat_str(
+        pl.when(ms < 0).then(pl.lit("-")).otherwise(pl.lit("")),
+        hours.cast(pl.String).str.zfill(2),
+        (rest * 1_000_000).cast(pl.Time).dt.to_string(":%M:%S%.f"),
+    )
+    return pl.select(clock.fill_null(text).alias(text.name)).to_series()

@@ -1,6 +1,6 @@
-"""How large Arrow data is once decompressed, from its headers alone. Polars cannot say.
+"""What Polars cannot say of Arrow data: its size once decompressed, and its schema as written.
 
-The headers are FlatBuffers, and the field numbers are those of Arrow's Message.fbs and File.fbs.
+The headers are FlatBuffers, and the field numbers are those of Arrow's own .fbs files.
 """
 
 import io
@@ -9,6 +9,13 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 _DICTIONARY_BATCH, _RECORD_BATCH = 2, 3
+_DECIMAL, _TIMESTAMP, _MOST_DIGITS = 7, 10, 38
+_FOREIGN_TYPES = {
+    11: "calendar intervals",
+    14: "a union of types",
+    22: "run-end encoded values",
+    **dict.fromkeys((25, 26), "list views"),
+}
 _CONTINUATION = b"\xff\xff\xff\xff"
 
 
@@ -38,8 +45,52 @@ class _FlatTable(NamedTuple):
         n_bytes = self._read("<I", start) * struct.calcsize(layout) if start else 0
         return struct.iter_unpack(layout, self.data[start + 4 : start + 4 + n_bytes])
 
+    def text(self, field: int) -> str:
+        start = self.table(field).at
+        n_bytes = self._read("<I", start) if start else 0
+        return self.data[start + 4 : start + 4 + n_bytes].decode(errors="replace")
+
+    def tables(self, field: int) -> Iterator["_FlatTable"]:
+        for position, (offset,) in enumerate(self.structs(field, "<I"), 1):
+            yield _FlatTable(self.data, self.table(field).at + 4 * position + offset)
+
     def _read(self, layout: str, at: int) -> int:
         return struct.unpack_from(layout, self.data, at)[0]
+
+
+class Schema(NamedTuple):
+    metadata: dict[str, str]
+    # What Polars has no dtype for, by column.
+    foreign_types: dict[str, str]
+    zones: set[str]
+
+    @classmethod
+    def of_message(cls, data: bytes) -> "Schema":
+        """From the message that opens a stream, which Parquet files carry too."""
+        return cls._of(_FlatTable.root(data.removeprefix(_CONTINUATION)[4:]).table(2))
+
+    @classmethod
+    def of_stream(cls, file: IO[bytes]) -> "Schema":
+        file.seek(0)
+        prefix = file.read(8)
+        return cls.of_message(prefix + file.read(int.from_bytes(prefix[4:], "little")))
+
+    @classmethod
+    def of_file(cls, file: IO[bytes]) -> "Schema":
+        return cls._of(_footer(file).table(1))
+
+    @classmethod
+    def _of(cls, schema: _FlatTable) -> "Schema":
+        found = cls({pair.text(0): pair.text(1) for pair in schema.tables(2)}, {}, set())
+        for column in schema.tables(1):
+            kind, details = column.number(2, "<B"), column.table(3)
+            if kind == _TIMESTAMP:
+                found.zones.add(details.text(1))
+            elif kind == _DECIMAL and details.number(0, "<i") > _MOST_DIGITS:
+                found.foreign_types[column.text(0)] = f"decimals of over {_MOST_DIGITS} digits"
+            elif kind in _FOREIGN_TYPES:
+                found.foreign_types[column.text(0)] = _FOREIGN_TYPES[kind]
+        return found
 
 
 def batch_sizes_of_stream(file: IO[bytes]) -> Iterator[int]:
@@ -48,13 +99,17 @@ def batch_sizes_of_stream(file: IO[bytes]) -> Iterator[int]:
         yield n_bytes
 
 
-def batch_sizes_of_file(file: IO[bytes]) -> Iterator[int]:
+def _footer(file: IO[bytes]) -> _FlatTable:
     file.seek(-10, io.SEEK_END)
     n_footer_bytes, magic = struct.unpack("<I6s", file.read(10))
     if magic != b"ARROW1":
         raise struct.error("it has no footer")
     file.seek(-10 - n_footer_bytes, io.SEEK_END)
-    footer = _FlatTable.root(file.read(n_footer_bytes))
+    return _FlatTable.root(file.read(n_footer_bytes))
+
+
+def batch_sizes_of_file(file: IO[bytes]) -> Iterator[int]:
+    footer = _footer(file)
     for blocks in (2, 3):
         for (offset,) in footer.structs(blocks, "<Q16x"):
             file.seek(offset)
