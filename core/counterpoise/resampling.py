@@ -10,6 +10,7 @@ from counterpoise.neighbors import between_slices
 from counterpoise.sampling import BaseSampler, Resampled, ResampleSpec, read_target, resample_table
 from counterpoise.sampling.base import NO_FEATURES
 from counterpoise.tables import ClassTarget, Table, infer_task, number_target
+from counterpoise.tables.cells.parsing import parse
 from counterpoise.types import Floats, Progress, Task, no_progress
 
 SECONDS_BETWEEN_REPORTS = 0.25
@@ -73,6 +74,9 @@ def _prepare(table: Table, spec: ResampleSpec) -> tuple[Task, BaseSampler]:
 
 def _ranks_in_time(table: Table, column: str, target: str) -> Floats:
     """For the rows that have a target. A row without a time is the oldest."""
-    if table.column(column).type != "datetime" and not table.frame[column].dtype.is_numeric():
+    described, cells = table.column(column), table.frame[column]
+    if described.holds == "datetime":
+        cells = parse(cells, "datetime", described)[0]
+    elif not cells.dtype.is_numeric():
         raise InputError(f"`time` needs dates or numbers, which column {column!r} does not hold.")
-    return table.frame[column].rank().fill_null(0).to_numpy()[number_target(table, target).rows]
+    return cells.rank().fill_null(0).to_numpy()[number_target(table, target).rows]

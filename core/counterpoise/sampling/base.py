@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 
 from counterpoise.errors import ClassTooSmallError, InputError, LimitError
 from counterpoise.method import Method
+from counterpoise.notices import Notice
 from counterpoise.sampling.inputs.arrays import ArrayInput
 from counterpoise.sampling.inputs.frames import FrameInput, read_frame
 from counterpoise.sampling.inputs.targets import TargetInput
@@ -126,7 +127,11 @@ class BaseSampler(BaseEstimator):
         outcome = sampler.resample(rows)
         is_same = len(outcome.kept) == len(outcome.parent) == len(rows)
         if is_same and self.declaration.name != "none":
-            warnings.append(f"{self.declaration.name!r} found no row to add or remove.")
+            warnings.append(
+                Notice(
+                    "nothing_resampled", f"{self.declaration.name!r} found no row to add or remove."
+                )
+            )
         self.parent_, self.partner_, self._origin = outcome.parent, outcome.partner, outcome.origin
         self.withheld_, self.warnings_ = outcome.withheld, warnings
         self.n_features_in_, self._names = len(source.names), source.names

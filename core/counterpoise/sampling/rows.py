@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from counterpoise.neighbors import Metric, Space, for_slices
+from counterpoise.notices import Notice
+from counterpoise.sampling.one_hot import OneHot, find_one_hot
 from counterpoise.types import Indices, Label, Mask, Matrix
 
 ORIGINS = ("original", "copy", "synthetic")
@@ -108,6 +110,10 @@ class SamplerInput:
     def counts(self) -> Indices:
         return np.bincount(self.y, minlength=len(self.labels))
 
+    @cached_property
+    def one_hot(self) -> OneHot:
+        return find_one_hot(self.X, self.integers)
+
     @property
     def classes(self) -> list[int]:
         """The codes that have rows. A training fold can lack a class."""
@@ -129,7 +135,12 @@ class SamplerInput:
         """`k`, lowered with a warning if the class offers fewer neighbours."""
         if available < k:
             self.warnings.append(
-                f"{self.describe(code)} is too small for k={k}; k={available} was used."
+                Notice(
+                    "class_too_small_for_k",
+                    f"{self.describe(code)} is too small for k={k}; k={available} was used.",
+                    label=self.labels[code],
+                    k=int(available),
+                )
             )
         return min(k, available)
 

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from counterpoise.method import MethodSpec
+from counterpoise.notices import Warned, Warnings
 from counterpoise.types import Spec, Task
 
 
@@ -49,11 +50,11 @@ class Histogram(BaseModel):
     rare_ranges: list[tuple[float | None, float | None]] = Field(description="Null is no end.")
 
 
-class ResampleReport(BaseModel):
+class ResampleReport(Warned):
     """What a resampling did."""
 
     before: dict[str, int] = Field(description="Rows of each class, or `ordinary` and `rare` ones.")
     after: dict[str, int]
     withheld: list[int] = Field(description="The rows that k-INOS hid from its oversampler.")
-    warnings: list[str]
+    warnings: Warnings
     histogram: Histogram | None = Field(default=None, description="Null for classes.")

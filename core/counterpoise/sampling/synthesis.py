@@ -25,7 +25,8 @@ def interpolate(rows: SamplerInput, parents: Indices, partners: Indices, steps: 
     """Rows at `steps` of the way from `parents` to `partners`, with the parents' targets.
 
     What cannot be split, a category or a gap, comes from the partner with probability `step`,
-    and whole numbers round up or down at random. So every column's mean is unbiased.
+    as does a whole one-hot group, and whole numbers round up or down at random. So every
+    column's mean is unbiased.
     """
     if sparse.issparse(rows.X):
         plain, words, widen = _split(rows)
@@ -34,7 +35,13 @@ def interpolate(rows: SamplerInput, parents: Indices, partners: Indices, steps: 
         mixed = start + sparse.diags_array(steps) @ (words[partners] - start)
         is_whole = np.isin(mixed.indices, rows.integers)
         mixed.data[is_whole] = round_at_random(mixed.data[is_whole], _generator(rows))
-        return new._replace(X=widen(new.X) + mixed)
+        X = widen(new.X) + mixed
+        if rows.one_hot.n_groups:
+            is_far = _generator(rows).random(len(steps)) < steps
+            X = _with_groups_of(rows, np.where(is_far, partners, parents), X)
+        return new._replace(X=X)
+
+    one_hot = rows.one_hot
 
     def fill(part: slice, out: Floats, rng: np.random.Generator) -> None:
         starts, ends, step = parents[part], partners[part], steps[part]
@@ -46,6 +53,9 @@ def interpolate(rows: SamplerInput, parents: Indices, partners: Indices, steps: 
             at, column = np.nonzero(np.isnan(out))
             donors = np.where(rng.random(len(at)) < step[at], ends[at], starts[at])
             out[at, column] = rows.X[donors, column]
+        if one_hot.n_groups:
+            is_far = rng.random((len(out), one_hot.n_groups)) < step[:, None]
+            one_hot.copy(rows.X, np.where(is_far, ends[:, None], starts[:, None]), out)
 
     is_pair = parents != partners
     X = _in_blocks(rows, len(parents), fill)
@@ -70,17 +80,18 @@ def jitter(
 ) -> NewRows:
     """`parents` plus Gaussian noise of `factor` times each column's deviation among `peers`.
 
-    `factor` is one number, or one for each new row. With `redraw`, categories are drawn from the
-    peers. Gaps and words stay the parent's, and whole numbers stay within their column's range.
+    `factor` is one number, or one for each new row. With `redraw`, categories and one-hot
+    groups are drawn from the peers. Gaps and words stay the parent's, and whole numbers stay
+    within their column's range.
     """
     if sparse.issparse(rows.X):
         plain, words, widen = _split(rows)
         new = jitter(plain, parents, peers, factor, redraw=redraw)
-        return new._replace(X=widen(new.X) + words[parents])
+        return new._replace(X=_with_groups_of(rows, parents, widen(new.X) + words[parents]))
     deviations = moments(rows.X[peers], ddof=1)[1]
     deviations[rows.categorical] = 0.0
     factors = np.broadcast_to(factor, len(parents))
-    whole = rows.X[:, rows.integers]
+    whole, one_hot = rows.X[:, rows.integers], rows.one_hot
     low, high = np.fmin.reduce(whole), np.fmax.reduce(whole)
 
     def fill(part: slice, out: Floats, rng: np.random.Generator) -> None:
@@ -92,9 +103,22 @@ def jitter(
         if redraw:
             donors = rng.choice(peers, (len(out), len(rows.categorical)))
             out[:, rows.categorical] = rows.X[donors, rows.categorical]
+        if one_hot.n_groups:
+            shape = (len(out), one_hot.n_groups)
+            own = np.broadcast_to(parents[part, None], shape)
+            one_hot.copy(rows.X, rng.choice(peers, shape) if redraw else own, out)
 
     X, alone = _in_blocks(rows, len(parents), fill), np.full(len(parents), -1)
     return NewRows(X, rows.y[parents], parents, alone, np.full(len(parents), len(peers) > 1))
+
+
+def _with_groups_of(rows: SamplerInput, donors: Indices, X: Matrix) -> Matrix:
+    """Sparse new rows with all the one-hot groups of their `donors`."""
+    if not rows.one_hot.n_groups:
+        return X
+    is_grouped = np.isin(np.arange(X.shape[1]), rows.one_hot.columns).astype(float)
+    others, groups = sparse.diags_array(1 - is_grouped), sparse.diags_array(is_grouped)
+    return sparse.csr_array(X @ others + rows.X[donors] @ groups)
 
 
 def round_at_random(values: Floats, rng: np.random.Generator) -> Floats:

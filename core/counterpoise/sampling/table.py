@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from counterpoise.decision import fit_relevance
 from counterpoise.errors import InputError
 from counterpoise.neighbors import as_dense
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import BaseSampler
 from counterpoise.sampling.inputs.columns import Feature, read_feature
 from counterpoise.sampling.inputs.frames import FrameInput, identifier_warning, with_new_values
@@ -28,6 +29,7 @@ from counterpoise.tables import (
     infer_task,
     number_target,
 )
+from counterpoise.tables.cells import zones
 from counterpoise.tables.cells.parsing import parse
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Task, class_key
@@ -69,12 +71,18 @@ def resample_table(
     frame = frame.with_columns(
         _as_text(frame[c.name], source.frame[c.name], known.frame[c.name], c, outcome)
         for c in used
-        if c.mostly
+        if _is_spelt(known, c)
     )
     warnings = [*found.warnings, *resampler.warnings_]
     texts = [c.name for c in used if c.type == "text" and not c.mostly]
     if texts and outcome.has_synthetic:
-        warnings.append(f"Free text is not blended; a new row has its parent's: {listed(texts)}.")
+        warnings.append(
+            Notice(
+                "text_not_blended",
+                f"Free text is not blended; a new row has its parent's: {listed(texts)}.",
+                columns=texts,
+            )
+        )
     histogram = None
     if labels:
         names = [class_key(label) for label in labels]
@@ -122,7 +130,8 @@ def read_target(table: Table, target: str, task: Task) -> ClassTarget | NumberTa
 
 def _read(table: Table, used: list[Column]) -> FrameInput:
     """Numbers, times and booleans by their values; categories and text as training encodes them."""
-    frame = table.frame.with_columns(_values(table.frame[c.name], c) for c in used if c.mostly)
+    spelt = (column for column in used if _is_spelt(table, column))
+    frame = table.frame.with_columns(_values(table.frame[c.name], c) for c in spelt)
     place = {name: position for position, name in enumerate(frame.columns)}
     features, worded, identifiers = {}, [], []
     for column in used:
@@ -132,13 +141,13 @@ def _read(table: Table, used: list[Column]) -> FrameInput:
             worded.append(column)
         else:
             features[place[column.name]] = read_feature(frame[column.name])
-    extra, warnings = None, []
+    extra, warnings = None, list[str]()
     if worded:
         part = Table(pl.DataFrame([frame[column.name] for column in worded]), worded)
         try:
             encoder = Encoder.fit(part)
         except InputError as nothing_usable:
-            warnings.append(str(nothing_usable))
+            warnings.append(Notice("words_unusable", str(nothing_usable)))
         else:
             X, is_extra = encoder.transform(part.frame), np.ones(encoder.n_features, dtype=bool)
             for at in encoder.categorical:
@@ -149,13 +158,26 @@ def _read(table: Table, used: list[Column]) -> FrameInput:
     if identifiers:
         warnings.append(identifier_warning(identifiers))
     if strays := [column.name for column in used if column.mostly]:
-        warnings.append(f"Stray words among numbers or dates count as gaps: {listed(strays)}.")
+        warnings.append(
+            Notice(
+                "strays_as_gaps",
+                f"Stray words among numbers or dates count as gaps: {listed(strays)}.",
+                columns=strays,
+            )
+        )
     return FrameInput(frame, dict(sorted(features.items())), extra, warnings)
 
 
+def _is_spelt(table: Table, column: Column) -> bool:
+    """Whether a few stray words, or offsets from UTC, keep a column's values as text."""
+    return column.holds in ("number", "datetime") and table.frame[column.name].dtype == pl.String
+
+
 def _values(text: pl.Series, column: Column) -> pl.Series:
-    """The numbers or dates of a column that a few stray words keep as text."""
-    values = parse(text, column.mostly or "number", column)[0].alias(column.name)
+    values = parse(text, "number" if column.holds == "number" else "datetime", column)[0]
+    values = values.alias(column.name)
+    if column.zone:
+        return values
     whole = values.cast(pl.Int64 if values.dtype.is_numeric() else pl.Date, strict=False)
     return whole if whole.cast(values.dtype).eq_missing(values).all() else values
 
@@ -165,6 +187,8 @@ def _as_text(
 ) -> pl.Series:
     """The reverse of `_values`. A row that has its parent's value has its spelling too."""
     made = new.dt.to_string("%F %T%.f") if new.dtype == pl.Datetime else new.cast(pl.String)
+    if column.zone:
+        made = zones.local_text(new, zones.local_offsets(text[outcome.parent], new, column.zone))
     if new.dtype.is_float() and column.decimal == ",":
         made = made.str.replace(".", ",", literal=True)
     return text[outcome.parent].zip_with(new.eq_missing(old[outcome.parent]), made)

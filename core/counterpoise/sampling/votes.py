@@ -3,6 +3,7 @@
 import numpy as np
 
 from counterpoise.neighbors import Space, nearest
+from counterpoise.notices import Notice
 from counterpoise.sampling.rows import SamplerInput
 from counterpoise.types import Codes, Indices, Mask
 
@@ -10,7 +11,13 @@ from counterpoise.types import Codes, Indices, Mask
 def neighbours(rows: SamplerInput, space: Space, k: int, queries: Indices) -> Indices:
     """The `k` nearest rows of any class, or all other rows where there are fewer."""
     if k >= len(rows):
-        rows.warnings.append(f"{len(rows)} rows are too few for {k} neighbours; all were used.")
+        rows.warnings.append(
+            Notice(
+                "table_too_small_for_k",
+                f"{len(rows)} rows are too few for {k} neighbours; all were used.",
+                k=len(rows) - 1,
+            )
+        )
     return nearest(space, min(k, len(rows) - 1), queries)[0]
 
 

@@ -8,14 +8,14 @@ import polars as pl
 from scipy import sparse
 
 from counterpoise.neighbors import as_dense
+from counterpoise.notices import Notice
 from counterpoise.sampling.inputs.arrays import positions
 from counterpoise.sampling.inputs.columns import Feature, extended, read_feature, take
 from counterpoise.sampling.rows import SamplerOutput, cells_a_row
+from counterpoise.tables.inference.identifiers import is_id_name, is_identifier, is_index_name
 from counterpoise.types import Floats, Indices, Matrix
 
 BLOCK_ROWS = 2048
-FEWEST_IDENTIFIERS = 20
-UNIQUE_SHARE = 0.95
 
 
 class FrameInput:
@@ -78,21 +78,32 @@ def read_frame(
         feature = read_feature(series, as_category=position in categories)
         if feature.kind == "number" and position in whole:
             feature = Feature("integer", feature.values)
-        if feature.kind == "category" and position not in categories and _is_unique(feature.values):
+        if position not in categories and _is_identifier(str(names[position]), feature):
             identifiers.append(names[position])
         else:
             features[position] = feature
     return FrameInput(frame, features, None, [identifier_warning(identifiers)] * bool(identifiers))
 
 
-def identifier_warning(names: Sequence[Any]) -> str:
+def identifier_warning(names: Sequence[Any]) -> Notice:
     listed = ", ".join(map(repr, names))
-    return f"Taken as identifiers, which play no part in distances and are never blended: {listed}."
+    return Notice(
+        "identifiers_not_blended",
+        f"Taken as identifiers, which play no part in distances and are never blended: {listed}.",
+        columns=[str(name) for name in names],
+    )
 
 
-def _is_unique(codes: Floats) -> bool:
-    n_known = np.count_nonzero(codes >= 0)
-    return bool(n_known >= FEWEST_IDENTIFIERS and np.nanmax(codes) + 1 > UNIQUE_SHARE * n_known)
+def _is_identifier(name: str, feature: Feature) -> bool:
+    """By the rules of an upload."""
+    is_number = feature.kind != "category"
+    if feature.kind == "time" or (is_number and not is_id_name(name)):
+        return is_index_name(name)
+    known = feature.values[~np.isnan(feature.values)]
+    n_distinct = len(np.unique(known)) if is_number else known.max(initial=-1) + 1
+    is_whole = not (is_number and (known % 1).any())
+    is_id = is_whole and is_identifier(name, n_distinct, len(known), is_number=is_number)
+    return is_id or is_index_name(name)
 
 
 def columns_of(frame: Any) -> list[Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from counterpoise.errors import LimitError
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.params import Ratio
 from counterpoise.sampling.ratios import grown_sizes, past_ratio
@@ -33,12 +34,22 @@ class Oversampler(BaseSampler):
         missing = self.sizes(rows, rows.counts) - rows.counts
         for code in past_ratio(self.ratio, rows.counts + rows.held_back, rows.labels):
             rows.warnings.append(
-                f"{rows.describe(code)} is above the ratio given for it, and oversampling "
-                "removes no rows."
+                Notice(
+                    "class_above_ratio",
+                    f"{rows.describe(code)} is above the ratio given for it, and oversampling "
+                    "removes no rows.",
+                    label=rows.labels[code],
+                )
             )
         for code in np.flatnonzero(missing).tolist():
             if self.reads_cells and rows.counts[code] == 1:
-                rows.warnings.append(f"{rows.describe(code)} has no second row, so it was copied.")
+                rows.warnings.append(
+                    Notice(
+                        "lone_row_copied",
+                        f"{rows.describe(code)} has no second row, so it was copied.",
+                        label=rows.labels[code],
+                    )
+                )
             yield code, int(missing[code])
 
 

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from counterpoise.method import declare
 from counterpoise.neighbors import Space, as_dense, distances, moments
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.base import Oversampler, refuse_excess
@@ -74,8 +75,13 @@ def _k_means(rows: SamplerInput, space: Space, code: int, n_clusters: int) -> li
     centres: Any = _seeds(space, sample, n_clusters, rows.rng)
     if len(centres) < n_clusters:
         rows.warnings.append(
-            f"{rows.describe(code)} has too few distinct rows for {n_clusters} clusters; "
-            f"{len(centres)} were used."
+            Notice(
+                "fewer_clusters",
+                f"{rows.describe(code)} has too few distinct rows for {n_clusters} clusters; "
+                f"{len(centres)} were used.",
+                label=rows.labels[code],
+                n_clusters=len(centres),
+            )
         )
     homes = np.full(len(sample), -1)
     for _ in range(MAX_ROUNDS):

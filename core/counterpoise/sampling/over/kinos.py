@@ -8,6 +8,7 @@ from pydantic import Field
 
 from counterpoise.method import declare
 from counterpoise.neighbors import Space
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.smote import SMOTE
@@ -83,14 +84,24 @@ class KINOS(BaseSampler):
             isolated = members[influence(rows, space, members, self.k) < self.tau]
             if len(isolated) and len(members) - len(isolated) < 2:
                 rows.warnings.append(
-                    f"{rows.describe(code)} has under two rows that reach tau={self.tau}, "
-                    "so none was withheld."
+                    Notice(
+                        "none_withheld",
+                        f"{rows.describe(code)} has under two rows that reach tau={self.tau}, "
+                        "so none was withheld.",
+                        label=rows.labels[code],
+                    )
                 )
             elif len(isolated):
                 withheld.append(isolated)
                 rows.warnings.append(
-                    f"{rows.describe(code)} had {len(isolated):,} withheld from the oversampler "
-                    + ("and put back." if self.ratio else "and put back on top of its ratio.")
+                    Notice(
+                        "rows_withheld",
+                        f"{rows.describe(code)} had {len(isolated):,} withheld from the "
+                        "oversampler "
+                        + ("and put back." if self.ratio else "and put back on top of its ratio."),
+                        label=rows.labels[code],
+                        n_rows=len(isolated),
+                    )
                 )
         return np.sort(np.concatenate(withheld))
 

@@ -9,6 +9,7 @@ from scipy.spatial.distance import squareform
 
 from counterpoise.method import declare
 from counterpoise.neighbors import Space, distance_blocks, distances, nearest
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.smote import SMOTE
@@ -90,8 +91,13 @@ def _at_most(limit: int, chosen: Indices, rows: SamplerInput, code: int, role: s
     if len(chosen) <= limit:
         return chosen
     rows.warnings.append(
-        f"{rows.describe(code)} has {len(chosen):,} {role} rows; "
-        f"a random {limit:,} stood in for them."
+        Notice(
+            "mwmote_sampled",
+            f"{rows.describe(code)} has {len(chosen):,} {role} rows; "
+            f"a random {limit:,} stood in for them.",
+            label=rows.labels[code],
+            n_rows=limit,
+        )
     )
     return np.sort(rows.rng.choice(chosen, limit, replace=False))
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from counterpoise.method import declare
 from counterpoise.neighbors import Space, nearest
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.over.base import Oversampler
@@ -74,7 +75,12 @@ class SMOTE(Oversampler):
         self, rows: SamplerInput, space: Space, code: int, n_new: int, cause: str
     ) -> NewRows:
         rows.warnings.append(
-            f"{rows.describe(code)} has {cause}, so its {n_new:,} new rows come from plain SMOTE."
+            Notice(
+                "plain_smote_used",
+                f"{rows.describe(code)} has {cause}, so its {n_new:,} new rows come from plain "
+                "SMOTE.",
+                label=rows.labels[code],
+            )
         )
         return SMOTE(k=self.k).grow(rows, space, code, n_new)
 

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from counterpoise.decision.regression.relevance import RelevanceSpec, fit_relevance
 from counterpoise.errors import InputError
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.ratios import share_out
 from counterpoise.sampling.rows import NewRows, SamplerInput, SamplerOutput
@@ -109,7 +110,12 @@ class RelevanceSampler(BaseSampler):
         if self.recency == "none":
             return None
         if self.times is None:
-            rows.warnings.append("With no `time` given, later rows count as the more recent.")
+            rows.warnings.append(
+                Notice(
+                    "row_order_as_time",
+                    "With no `time` given, later rows count as the more recent.",
+                )
+            )
             return np.arange(len(rows), dtype=float)
         times = np.asarray(self.times).astype(float)
         if times.shape != rows.y.shape or np.isnan(times).any():
@@ -124,7 +130,9 @@ class BinSampler(RelevanceSampler):
     def resample_rated(self, rated: Rated) -> SamplerOutput:
         rows, bins = rated.rows, rated.bins
         if len(bins) == 1:
-            rows.warnings.append(f"{'Every' if bins[0].is_rare else 'No'} row is rare.")
+            rows.warnings.append(
+                Notice("one_kind_of_value", f"{'Every' if bins[0].is_rare else 'No'} row is rare.")
+            )
             return SamplerOutput(np.arange(len(rows)))
         counts = np.array([len(part) for part in bins])
         is_rare = np.array([part.is_rare for part in bins])

@@ -8,6 +8,7 @@ from pydantic import Field
 from counterpoise.decision.statistics import spread
 from counterpoise.method import declare
 from counterpoise.neighbors import Space, distance_blocks, nearest
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.params import Distance, Partners
@@ -44,8 +45,11 @@ class Synthesizer(BinSampler):
         if len(part) > 1:
             return self.synthesize(rated, part, part.parents(n_new, rated.rows.rng))
         rated.rows.warnings.append(
-            f"The rare value {rated.rows.y[part.members[0]]:g} has no other near it, so its "
-            f"{n_new:,} new rows are copies."
+            Notice(
+                "lone_value_copied",
+                f"The rare value {rated.rows.y[part.members[0]]:g} has no other near it, so its "
+                f"{n_new:,} new rows are copies.",
+            )
         )
         return super().grow(rated, part, n_new)
 
@@ -95,8 +99,12 @@ class SmoteR(Synthesizer):
         k = min(self.k, len(part) - 1)
         if k < self.k:
             rated.rows.warnings.append(
-                f"The {len(part)} rare rows around {np.median(rated.rows.y[part.members]):g} are "
-                f"too few for k={self.k}; k={k} was used."
+                Notice(
+                    "range_too_small_for_k",
+                    f"The {len(part)} rare rows around {np.median(rated.rows.y[part.members]):g} "
+                    f"are too few for k={self.k}; k={k} was used.",
+                    k=k,
+                )
             )
         distinct, at = np.unique(bases, return_inverse=True)
         near, distances = nearest(space, k, part.members[distinct], part.members)

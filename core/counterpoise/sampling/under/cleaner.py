@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from counterpoise.neighbors import Space
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import BaseSampler, parameters
 from counterpoise.sampling.params import AN_OVERSAMPLER, Distance
 from counterpoise.sampling.rows import SamplerInput, SamplerOutput
@@ -65,7 +66,11 @@ class Cleaner(BaseSampler):
         left = np.bincount(rows.y[is_kept], minlength=len(rows.labels))
         for code in np.flatnonzero((left == 0) & (rows.counts > 0)).tolist():
             rows.warnings.append(
-                f"{rows.describe(code)} would have lost every row, so it lost none."
+                Notice(
+                    "class_spared",
+                    f"{rows.describe(code)} would have lost every row, so it lost none.",
+                    label=rows.labels[code],
+                )
             )
             is_kept[rows.y == code] = True
         fewest = rows.counts[rows.rarest]
@@ -73,6 +78,10 @@ class Cleaner(BaseSampler):
             (left > 0) & (left < fewest) & (2 * left < rows.counts)
         ).tolist():
             rows.warnings.append(
-                f"{rows.describe(code)} was cut to {left[code]:,}, and is rare now."
+                Notice(
+                    "class_made_rare",
+                    f"{rows.describe(code)} was cut to {left[code]:,}, and is rare now.",
+                    label=rows.labels[code],
+                )
             )
         return is_kept

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from counterpoise.method import declare
 from counterpoise.neighbors import Index, Space, distance_blocks, nearest
+from counterpoise.notices import Notice
 from counterpoise.sampling.base import parameters
 from counterpoise.sampling.costs import cost
 from counterpoise.sampling.params import MAX_NEIGHBOURS, Distance
@@ -70,8 +71,12 @@ class NearMiss(Undersampler):
         if len(shortlist) >= size:
             return _least(shortlist, -nearest(space, k, shortlist, rare)[1].sum(axis=1), size)
         rows.warnings.append(
-            f"{rows.describe(code)} has {len(shortlist):,} shortlisted, short of the {size:,} to "
-            "keep; version 1 chose the rest."
+            Notice(
+                "shortlist_too_short",
+                f"{rows.describe(code)} has {len(shortlist):,} shortlisted, short of the {size:,} "
+                "to keep; version 1 chose the rest.",
+                label=rows.labels[code],
+            )
         )
         others = np.setdiff1d(members, shortlist)
         return np.append(shortlist, _closest(space, k, others, rare, size - len(shortlist)))
