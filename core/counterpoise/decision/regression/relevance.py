@@ -154,18 +154,26 @@ def fit_relevance(y: ArrayLike, spec: RelevanceSpec | None = None) -> Relevance:
     ordered = np.sort(np.asarray(y, dtype=float))
     if not len(ordered) or ordered[0] == ordered[-1]:
         raise InputError("The target has a single value, so nothing is rare.")
-    method, warnings = spec.method or "boxplot", list[str]()
+    method: Method | Literal["points"] = spec.method or "boxplot"
+    warnings = list[str]()
     try:
-        points = METHODS[method](ordered, spec.tails)
+        points = METHODS[spec.method or "boxplot"](ordered, spec.tails)
     except NoTailError as error:
         if spec.method is not None:
             raise
-        method, points = "density", density_points(ordered, spec.tails)
+        try:
+            method, points = "density", density_points(ordered, spec.tails)
+            source = "the target's density"
+        except NoTailError:
+            is_low = spec.tails == "low"
+            method, source = "points", f"being among the {'lowest' if is_low else 'highest'} values"
+            points = [(float(ordered[0]), float(is_low)), (float(ordered[-1]), float(not is_low))]
         warnings.append(
             Notice(
-                "relevance_from_density",
-                f"Relevance comes from the target's density, because {error.cause}. To say which "
-                "values matter, give `relevance.points`.",
+                "relevance_fallback",
+                f"Relevance comes from {source}, because {error.cause}. To say which values "
+                "matter, give `relevance.points`.",
+                method=method,
             )
         )
     return Relevance(

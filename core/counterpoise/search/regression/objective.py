@@ -85,7 +85,9 @@ class RegressionObjective(Objective):
         spec = self.spec.relevance or RelevanceSpec()
         if spec.points is None:
             # A fold may lack the few outliers of the whole, and then needs the default's fallback.
-            method = None if self.relevance.method == "boxplot" else self.relevance.method
+            method = (
+                None if self.relevance.method in ("boxplot", "points") else self.relevance.method
+            )
             spec = spec.model_copy(update={"method": method})
         return {"relevance": spec}
 
