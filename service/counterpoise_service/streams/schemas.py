@@ -3,6 +3,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
+from counterpoise.decision import Estimate
+from counterpoise.monitoring import Drift, Performance
 from counterpoise.notices import Warned, Warnings
 from counterpoise.tables import Column, OutputFormat
 from counterpoise.types import Label, Spec
@@ -141,6 +143,10 @@ class ActivityQuery(Span):
     )
 
 
+class DriftQuery(ActivityQuery):
+    stream: str = Field(description="The stream that holds the model's answers.")
+
+
 class PeriodActivity(BaseModel):
     start: Moment
     n_events: int
@@ -155,3 +161,34 @@ class Activity(BaseModel):
 
     period: float
     periods: list[PeriodActivity]
+
+
+class PeriodPerformance(BaseModel):
+    start: Moment
+    n_rows: int
+    n_labelled: int
+    n_flagged: int
+    metrics: dict[str, Estimate]
+
+
+class StreamPerformance(Performance):
+    """How a version's answers in a stream turned out, on the events whose labels are due."""
+
+    label_delay: float
+    n_waiting: int = Field(description="Answered events whose labels are not yet due.")
+    period: float
+    periods: list[PeriodPerformance]
+
+
+class PeriodDrift(BaseModel):
+    start: Moment
+    n_rows: int
+    drifted: list[str] = Field(description="The columns that had drifted in this period.")
+    psi: float | None = Field(description="The largest stability index of any column.")
+
+
+class StreamDrift(Drift):
+    """How the events that a version answered differ from its training rows."""
+
+    period: float
+    periods: list[PeriodDrift]

@@ -1,0 +1,115 @@
+"""Prometheus gauges of a project's streams, and of the versions that answer them."""
+
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from threading import Lock
+
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from sqlalchemy import select
+from sqlalchemy.exc import SQLAlchemyError
+
+from counterpoise import monitoring
+from counterpoise.errors import CounterpoiseError
+from counterpoise_service.api.caller import Caller
+from counterpoise_service.database.rows import utc_now
+from counterpoise_service.streams.monitoring import answers_for_drift, due_answers
+from counterpoise_service.streams.reading import StoredStream
+from counterpoise_service.streams.schemas import Due
+from counterpoise_service.streams.tables import StreamRow
+
+MOST_STREAMS, MOST_VERSIONS, LATEST_EVENTS = 50, 4, 50_000
+# Figures are measured again only after this many times what they last took.
+REST_FACTOR = 20
+
+_OF_STREAM = {
+    "stream_events": "Events in the stream.",
+    "stream_event_age_seconds": "The time since the stream last received an event.",
+    "stream_label_age_seconds": "The time since the stream last received a label.",
+}
+_OF_VERSION = {
+    "live_precision": "On the version's latest answers whose labels are due.",
+    "live_recall": "On the version's latest answers whose labels are due.",
+    "drift_psi": "The largest stability index of any column, in the version's latest answers.",
+    "drifted_columns": "The columns that have drifted, in the version's latest answers.",
+}
+
+
+@dataclass(frozen=True)
+class _Measured:
+    state: tuple[int, int]
+    rests_until: float
+    samples: list[tuple[str, list[str], float]]
+
+
+_measured: dict[str, dict[str, _Measured]] = {}
+_measuring = Lock()
+
+
+def stream_gauges(caller: Caller) -> bytes:
+    """In Prometheus's text format. A figure that is undefined has no sample."""
+    try:
+        with caller.database.read() as session:
+            query = select(StreamRow).order_by(StreamRow.created_at.desc()).limit(MOST_STREAMS)
+            rows = session.scalars(query).all()
+        with _measuring:
+            known = _measured.get(caller.project, {})
+            known = {row.id: _current(caller, row, known.get(row.id)) for row in rows}
+            _measured[caller.project] = known
+    except SQLAlchemyError:
+        return b""
+    samples = [sample for row in rows for sample in (*_of_stream(row), *known[row.id].samples)]
+    return generate_latest(_Gauges(samples)) if rows else b""
+
+
+def _of_stream(row: StreamRow) -> Iterator[tuple[str, list[str], float]]:
+    yield "stream_events", [row.project, row.name], row.n_events
+    for kind, moment in (("event", row.last_event_at), ("label", row.last_label_at)):
+        if moment is not None:
+            age = max((utc_now() - moment).total_seconds(), 0)
+            yield f"stream_{kind}_age_seconds", [row.project, row.name], age
+
+
+def _current(caller: Caller, row: StreamRow, last: _Measured | None) -> _Measured:
+    start, state = time.monotonic(), (row.head, row.generation)
+    if last and (last.state == state or start < last.rests_until):
+        return last
+    samples: list[tuple[str, list[str], float]] = []
+    for model_id in row.models[-MOST_VERSIONS:]:
+        # The model or the stream may be gone, or the model have another target.
+        with suppress(CounterpoiseError):
+            for sample in _of_version(caller, row, model_id):
+                samples.append(sample)  # noqa: PERF402
+    end = time.monotonic()
+    return _Measured(state, end + REST_FACTOR * (end - start), samples)
+
+
+def _of_version(caller: Caller, row: StreamRow, model_id: str) -> Iterator[tuple[str, list[str], float]]:
+    served, stream = caller.model(model_id), StoredStream(caller.database, row.id)
+    labels = [row.project, row.name, served.name, str(served.version)]
+    if columns := answers_for_drift(stream, served, (-math.inf, math.inf), LATEST_EVENTS).drift().columns:
+        yield "drift_psi", labels, max(column.psi for column in columns)
+        yield "drifted_columns", labels, sum(column.has_drifted for column in columns)
+    outcomes = due_answers(stream, served, Due(), LATEST_EVENTS)[0].outcomes()
+    metrics = monitoring.measure_performance(outcomes).metrics
+    for name in ("precision", "recall"):
+        if (value := metrics[name if served.model.classes else f"alert_{name}"].value) is not None:
+            yield f"live_{name}", labels, value
+
+
+@dataclass
+class _Gauges(Collector):
+    samples: list[tuple[str, list[str], float]]
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        for name, meaning in (_OF_STREAM | _OF_VERSION).items():
+            labels = ["project", "stream", *["model", "version"] * (name in _OF_VERSION)]
+            family = GaugeMetricFamily(f"counterpoise_{name}", meaning, labels=labels)
+            for _, values, value in (sample for sample in self.samples if sample[0] == name):
+                family.add_metric(values, value)
+            yield family

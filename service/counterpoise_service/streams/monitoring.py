@@ -1,0 +1,182 @@
+"""Live performance and drift, from the answers that a stream holds. Nothing is scored again."""
+
+import math
+from collections import deque
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import orjson
+import polars as pl
+
+from counterpoise import monitoring
+from counterpoise.monitoring import Drift
+from counterpoise.notices import Notice
+from counterpoise.tables import match_names
+from counterpoise.types import Codes, Floats
+from counterpoise_service.errors import ConflictError
+from counterpoise_service.predictions.cache import Served
+from counterpoise_service.streams.answers import DECISION, REPLY, SCORES, matrix
+from counterpoise_service.streams.features import definition_of
+from counterpoise_service.streams.periods import PERIOD, Periods
+from counterpoise_service.streams.reading import StoredStream
+from counterpoise_service.streams.schemas import (
+    ActivityQuery,
+    Due,
+    Moment,
+    PeriodDrift,
+    PeriodPerformance,
+    StreamDrift,
+    StreamPerformance,
+)
+from counterpoise_service.streams.segments import TIME, joined
+from counterpoise_service.streams.snapshots import DueSpan
+
+MOST_EVENTS, MOST_CELLS = 1_000_000, 30_000_000
+USUAL_PERIODS = 20
+
+
+@dataclass(frozen=True)
+class Answered:
+    """The latest events that one version answered, each with its answer."""
+
+    stream: StoredStream
+    served: Served
+    events: pl.DataFrame
+    warnings: list[str]
+
+    @classmethod
+    def read(
+        cls,
+        stream: StoredStream,
+        served: Served,
+        span: tuple[float, float],
+        columns: Collection[str],
+        most: int = MOST_EVENTS,
+    ) -> Self:
+        most = min(most, MOST_CELLS // (len(columns) + len(served.model.classes) + 1))
+        names = list(match_names(columns, stream.layout.names).values())
+        parts, n_held, n_all = deque[pl.DataFrame](), 0, 0
+        for part in stream.events(*span, names, [DECISION, SCORES, REPLY], served.id):
+            parts.append(part.with_columns(pl.col(REPLY).cast(pl.Categorical)))
+            n_held, n_all = n_held + len(part), n_all + len(part)
+            while n_held - len(parts[0]) >= most:
+                n_held -= len(parts.popleft())
+        warnings: list[str] = []
+        if n_all > most:
+            message = f"Only the latest {most:,} of {n_all:,} events are counted."
+            warnings.append(Notice("stream_latest_only", message, n_rows=most))
+        if not parts:
+            message = (
+                f"{served.name}:{served.version} has answered no such event in this stream. Each "
+                "version is judged by its own answers, once their labels are due."
+            )
+            warnings.append(Notice("stream_no_answers", message))
+            own = {TIME: pl.Float64, DECISION: pl.Int16, SCORES: pl.List(pl.Float64), REPLY: pl.String}
+            parts.append(stream.layout.no_events().with_columns(pl.DataFrame(schema=own)))
+        return cls(stream, served, joined(parts).tail(most), warnings)
+
+    @property
+    def scores(self) -> Floats:
+        return matrix(self.events[SCORES]).reshape(len(self.events), self.served.model.n_scores)
+
+    @property
+    def decided(self) -> Codes:
+        return self.events[DECISION].to_numpy().astype(np.intp)
+
+    def outcomes(self) -> "monitoring.Outcomes":
+        return monitoring.Outcomes.of_answers(
+            self.served.model,
+            self.scores,
+            self.decided,
+            rows=self.stream.layout.with_unlabelled(self.events),
+            thresholds=self._of_reply("threshold"),
+            levels=self._of_reply("level"),
+            unlabelled=self.stream.layout.unlabelled,
+        )
+
+    def drift(self) -> Drift:
+        model = self.served.model
+        return monitoring.check_drift(model, self.events, scores=self.scores, decided=self.decided)
+
+    def periods(self, length: float | None) -> tuple[float, list[tuple[Moment, Self]]]:
+        """The length of a period, and the start and the events of each."""
+        if not len(times := self.events[TIME].to_numpy()):
+            return length or 1, []
+        layout = self.stream.layout
+        periods = Periods(layout.is_dated, times.min(), times.max(), length, USUAL_PERIODS)
+        parts = self.events.with_columns(periods.numbers()).partition_by(PERIOD)
+        return periods.length, [
+            (layout.moment(periods.start(part[PERIOD][0])), replace(self, events=part))
+            for part in sorted(parts, key=lambda part: part[PERIOD][0])
+        ]
+
+    def _of_reply(self, name: str) -> Floats:
+        replies = self.events[REPLY].cast(pl.String)
+        values = {text: orjson.loads(text)["fields"].get(name) for text in replies.unique()}
+        return replies.replace_strict(values, default=None, return_dtype=pl.Float64).to_numpy()
+
+
+def due_answers(
+    stream: StoredStream, served: Served, due: Due, most: int = MOST_EVENTS
+) -> tuple[Answered, DueSpan]:
+    model, definition = served.model, definition_of(served)
+    if match_names([model.target], stream.layout.names).get(model.target) != stream.layout.target:
+        raise ConflictError(
+            f"{served.name} predicts {model.target!r}, and the stream's labels are "
+            f"{stream.layout.target!r}."
+        )
+    span = DueSpan.of(stream, due, definition.label_delay if definition else None)
+    weight = model.lineage.get("settings", {}).get("weight")
+    answered = Answered.read(stream, served, (span.since, span.until), [weight] * bool(weight), most)
+    return replace(answered, warnings=span.warnings + answered.warnings), span
+
+
+def performance(
+    stream: StoredStream, served: Served, due: Due, period: float | None
+) -> StreamPerformance:
+    answered, span = due_answers(stream, served, due)
+    whole = monitoring.measure_performance(answered.outcomes())
+    length, parts = answered.periods(period)
+    after, until = math.nextafter(span.until, math.inf), stream.layout.bounds(due)[1]
+    waiting = stream.events(max(after, span.since), until, (), [DECISION], served.id)
+    return StreamPerformance(
+        **dict(whole) | {"warnings": [*answered.warnings, *whole.warnings]},
+        label_delay=span.label_delay,
+        n_waiting=sum(map(len, waiting)),
+        period=length,
+        periods=[
+            PeriodPerformance(start=start, **dict(monitoring.measure_performance(part.outcomes())))
+            for start, part in parts
+        ],
+    )
+
+
+def answers_for_drift(
+    stream: StoredStream, served: Served, span: tuple[float, float], most: int = MOST_EVENTS
+) -> Answered:
+    weight = served.model.lineage.get("settings", {}).get("weight")
+    columns = [*(column.name for column in served.model.columns), *[weight] * bool(weight)]
+    return Answered.read(stream, served, span, columns, most)
+
+
+def drift(stream: StoredStream, served: Served, query: ActivityQuery) -> StreamDrift:
+    answered = answers_for_drift(stream, served, stream.layout.bounds(query))
+    whole, (length, parts) = answered.drift(), answered.periods(query.period)
+    return StreamDrift(
+        **dict(whole) | {"warnings": [*answered.warnings, *whole.warnings]},
+        period=length,
+        periods=list(_drift_by_period(parts)),
+    )
+
+
+def _drift_by_period(parts: list[tuple[Moment, Answered]]) -> Iterator[PeriodDrift]:
+    for start, part in parts:
+        columns = part.drift().columns
+        yield PeriodDrift(
+            start=start,
+            n_rows=len(part.events),
+            drifted=[column.name for column in columns if column.has_drifted],
+            psi=max((column.psi for column in columns), default=None),
+        )
