@@ -1,0 +1,1 @@
+"""The evidence for streams: a replay, random kills, speed and sizes."""
