@@ -65,7 +65,9 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Start a stream with a file's columns and rows."""
-    options = given(id=id, label_delay=label_delay, unlabelled=unlabelled, ordinary=ordinary, keep_for=keep_for)
+    options = given(
+        id=id, label_delay=label_delay, unlabelled=unlabelled, ordinary=ordinary, keep_for=keep_for
+    )
     with connected(place) as client, uploaded(client, file, reading) as dataset:
         found = client.streams.create(name, dataset, time, target, **options)
         # The stream has its own copy, and this one would outlive `keep_for` and erasures.
@@ -173,7 +175,9 @@ def when(moment: "Moment | None") -> str:
 def _show_list(found: list["Stream"]) -> None:
     if not found:
         printing.line("There are no streams. Start one with: counterpoise streams create")
-    rows = [(s.name, s.target, s.n_events, s.n_labelled, when(s.oldest), when(s.newest)) for s in found]
+    rows = [
+        (s.name, s.target, s.n_events, s.n_labelled, when(s.oldest), when(s.newest)) for s in found
+    ]
     printing.table("Streams", ["name", "target", "events", "labelled", "from", "to"], rows)
 
 

@@ -30,7 +30,13 @@ class Streams(Collection[Stream, Stream]):
         self, name: str, dataset: Dataset | str, time: str, target: str, **options: Any
     ) -> Stream:
         """Start a stream with a dataset's columns and rows."""
-        body = {**options, "name": name, "dataset_id": id_of(dataset), "time": time, "target": target}
+        body = {
+            **options,
+            "name": name,
+            "dataset_id": id_of(dataset),
+            "time": time,
+            "target": target,
+        }
         reply = self._connection.call("POST", "/v1/streams", json=body, creates=True)
         return Stream.model_validate_json(reply)
 
@@ -43,7 +49,9 @@ class Streams(Collection[Stream, Stream]):
         """The events in memory, each with its latest label and its first answer."""
         return pl.read_parquet(b"".join(self.download(stream, "parquet", **options)))
 
-    def download(self, stream: Reference, format: OutputFormat = "csv", **options: Any) -> Iterator[bytes]:
+    def download(
+        self, stream: Reference, format: OutputFormat = "csv", **options: Any
+    ) -> Iterator[bytes]:
         """The events, as the pieces of a file."""
         path, params = f"{self.path(stream)}/events", {**options, "format": format}
         with self._connection.stream("GET", path, params=params) as response:

@@ -1,6 +1,5 @@
 """Prometheus gauges of a project's streams, and of the versions that answer them."""
 
-
 import math
 import time
 from collections.abc import Iterator
@@ -84,15 +83,21 @@ def _current(caller: Caller, row: StreamRow, last: _Measured | None) -> _Measure
         # The model or the stream may be gone, or the model have another target.
         with suppress(CounterpoiseError):
             for sample in _of_version(caller, row, model_id):
-                samples.append(sample)  # noqa: PERF402
+                samples.append(sample)
     end = time.monotonic()
     return _Measured(state, end + REST_FACTOR * (end - start), samples)
 
 
-def _of_version(caller: Caller, row: StreamRow, model_id: str) -> Iterator[tuple[str, list[str], float]]:
+def _of_version(
+    caller: Caller, row: StreamRow, model_id: str
+) -> Iterator[tuple[str, list[str], float]]:
     served, stream = caller.model(model_id), StoredStream(caller.database, row.id)
     labels = [row.project, row.name, served.name, str(served.version)]
-    if columns := answers_for_drift(stream, served, (-math.inf, math.inf), LATEST_EVENTS).drift().columns:
+    if (
+        columns := answers_for_drift(stream, served, (-math.inf, math.inf), LATEST_EVENTS)
+        .drift()
+        .columns
+    ):
         yield "drift_psi", labels, max(column.psi for column in columns)
         yield "drifted_columns", labels, sum(column.has_drifted for column in columns)
     outcomes = due_answers(stream, served, Due(), LATEST_EVENTS)[0].outcomes()

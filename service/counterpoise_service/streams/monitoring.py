@@ -73,7 +73,12 @@ class Answered:
                 "version is judged by its own answers, once their labels are due."
             )
             warnings.append(Notice("stream_no_answers", message))
-            own = {TIME: pl.Float64, DECISION: pl.Int16, SCORES: pl.List(pl.Float64), REPLY: pl.String}
+            own = {
+                TIME: pl.Float64,
+                DECISION: pl.Int16,
+                SCORES: pl.List(pl.Float64),
+                REPLY: pl.String,
+            }
             parts.append(stream.layout.no_events().with_columns(pl.DataFrame(schema=own)))
         return cls(stream, served, joined(parts).tail(most), warnings)
 
@@ -129,7 +134,9 @@ def due_answers(
         )
     span = DueSpan.of(stream, due, definition.label_delay if definition else None)
     weight = model.lineage.get("settings", {}).get("weight")
-    answered = Answered.read(stream, served, (span.since, span.until), [weight] * bool(weight), most)
+    answered = Answered.read(
+        stream, served, (span.since, span.until), [weight] * bool(weight), most
+    )
     return replace(answered, warnings=span.warnings + answered.warnings), span
 
 

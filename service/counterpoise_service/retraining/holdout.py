@@ -1,0 +1,61 @@
+"""Which rows a retraining learns from, and which it is judged on."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from counterpoise.errors import InputError
+from counterpoise.evaluation.overlap import Overlap, column_values
+from counterpoise.scoring import Model
+from counterpoise.tables import Table
+from counterpoise.types import Floats, Mask
+
+# However many rows are new, the rest are for learning.
+MOST_HELD_OUT = 0.25
+
+
+@dataclass(frozen=True)
+class Holdout:
+    is_learnt: Mask
+    is_tested: Mask
+
+
+def hold_out(
+    live: Model, table: Table, overlap: Overlap, share: float, *, time: str | None, group: str | None, gap: float
+) -> Holdout:
+    """The latest of the new rows, or else whole new groups, or else new rows at random."""
+    is_labelled = table.frame[live.target].is_not_null().to_numpy()
+    n_new = table.n_rows - overlap.n_rows
+    n_tested = math.ceil(min(share * n_new, MOST_HELD_OUT * table.n_rows))
+    # Where chance makes twins of new rows, only their time can tell them from the old.
+    is_old = overlap.is_training & (overlap.is_separable or time is None)
+    if not n_tested:
+        found = Holdout(is_labelled, is_labelled & False)
+    elif time is not None:
+        times = column_values(live, table.column(time), table.frame[time])
+        start = np.sort(np.nan_to_num(times, nan=-np.inf))[-n_tested]
+        found = Holdout(times < start - gap, (times >= start) & ~is_old)
+    else:
+        units = np.arange(table.n_rows) if group is None else _codes(table, group)
+        is_tested = _random_units(units, is_old, n_tested)
+        found = Holdout(~is_tested, is_tested)
+    if not (found.is_tested & is_labelled).any():
+        kind = "later" if time else f"of another {group!r}" if group else "other"
+        raise InputError(
+            f"There are no labelled rows {kind} than those that the live version learnt from, so "
+            "the two could not be compared. Retrain when more labels are due."
+        )
+    return found
+
+
+def _codes(table: Table, name: str) -> Floats:
+    return table.frame[name].rank("dense").fill_null(0).to_numpy()
+
+
+def _random_units(units: np.ndarray, is_old: Mask, n_rows: int) -> Mask:
+    """About `n_rows` rows, in whole units that have no old row."""
+    sizes = np.bincount(units)
+    sizes[units[is_old]] = 0
+    order = np.random.default_rng(0).permutation(np.flatnonzero(sizes))
+    return np.isin(units, order[: np.searchsorted(np.cumsum(sizes[order]), n_rows) + 1])
