@@ -1,4 +1,4 @@
-"""Latency, memory and restart as a stream grows. The log is repeated, so its pace stays the same."""
+"""Latency, memory and restart as a stream grows. The log is repeated, so its pace stays."""
 
 import time
 from datetime import timedelta

@@ -1,6 +1,7 @@
 """The commands that start, feed and read streams."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -127,7 +128,10 @@ def export(
 ) -> None:
     """Write the events with their labels and answers, as CSV unless -o names another format."""
     with connected(place) as client:
-        write(client.streams.download(name, format_of(output), since=since, until=until), output)
+        write(
+            client.streams.download(name, format_of(output, Path()), since=since, until=until),
+            output,
+        )
 
 
 def snapshot(

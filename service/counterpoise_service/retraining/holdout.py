@@ -22,7 +22,14 @@ class Holdout:
 
 
 def hold_out(
-    live: Model, table: Table, overlap: Overlap, share: float, *, time: str | None, group: str | None, gap: float
+    live: Model,
+    table: Table,
+    overlap: Overlap,
+    share: float,
+    *,
+    time: str | None,
+    group: str | None,
+    gap: float,
 ) -> Holdout:
     """The latest of the new rows, or else whole new groups, or else new rows at random."""
     is_labelled = table.frame[live.target].is_not_null().to_numpy()

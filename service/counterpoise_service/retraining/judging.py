@@ -34,24 +34,32 @@ def judge(
         labelled.scored_by(model, name, [])[0].take(is_tested[labelled.rows])
         for model, name in ((old, baseline), (new, "The new version"))
     )
-    differences = paired_differences(ours, theirs)
+    n_rows, differences = len(ours.decided), paired_differences(ours, theirs)
     relevance = None if old.classes else relevance_of(old)
     before, after = (served_metrics(scored, relevance)[metric] for scored in (theirs, ours))
-    is_not_worse, verdict = _verdict(theirs, before, after, differences.get(metric), metric, tolerance)
+    is_not_worse, verdict = _verdict(
+        theirs, before, after, differences.get(metric), metric, tolerance
+    )
     return Retraining(
         baseline=baseline,
-        n_rows=len(ours.decided),
+        n_rows=n_rows,
         metric=metric,
         old=before,
         new=after,
         differences=differences,
         is_not_worse=is_not_worse,
-        verdict=f"Against {baseline}, on {counted(len(ours.decided), 'row')} that neither learnt from, {verdict}",
+        verdict=f"Against {baseline}, on {counted(n_rows, 'row')} that neither learnt from, "
+        + verdict,
     )
 
 
 def _verdict(
-    tested: ScoredRows, old: Estimate, new: Estimate, gap: Estimate | None, metric: str, tolerance: float
+    tested: ScoredRows,
+    old: Estimate,
+    new: Estimate,
+    gap: Estimate | None,
+    metric: str,
+    tolerance: float,
 ) -> tuple[bool, str]:
     y = tested.rows.y
     n_rare = int(np.sum(y == tested.model.positive)) if tested.model.classes else len(y)

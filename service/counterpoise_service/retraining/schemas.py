@@ -11,7 +11,7 @@ ALIAS = "^[A-Za-z][A-Za-z0-9_-]{0,49}$"
 
 
 class RetrainRequest(Due):
-    """Names a `stream` or a `dataset_id`. The fields about time choose a stream's events."""
+    """With no `stream` or `dataset_id`, the stream that the model answers."""
 
     stream: str | None = Field(default=None, description="Learn from its events that are due.")
     dataset_id: str | None = Field(default=None, description="Learn from this dataset.")
@@ -36,9 +36,11 @@ class RetrainRequest(Due):
 
     @model_validator(mode="after")
     def _require_one_source(self) -> Self:
-        if (self.stream is None) == (self.dataset_id is None):
-            raise ValueError("give either `stream` or `dataset_id`")
-        if self.stream is None and any(getattr(self, n) is not None for n in Due.model_fields):
+        if self.stream is not None and self.dataset_id is not None:
+            raise ValueError("give `stream` or `dataset_id`, not both")
+        if self.dataset_id is not None and any(
+            getattr(self, n) is not None for n in Due.model_fields
+        ):
             raise ValueError("`since`, `until`, `as_of` and `label_delay` need a `stream`")
         return self
 

@@ -22,7 +22,7 @@ from counterpoise.tables.cells.parsing import (
 )
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Floats, Mask
-from counterpoise_service.streams.layout import Layout, Storage
+from counterpoise_service.streams.layout import DTYPES, Layout, Storage
 
 MAX_ID_LENGTH = 200
 _MICROSECONDS_A_DAY = 86_400_000_000
@@ -114,15 +114,6 @@ def id_texts(cells: pl.Series) -> list[str]:
     return [w[1] if "." in text and (w := _WHOLE.fullmatch(text)) else text for text in texts]
 
 
-DTYPES: dict[Storage, pl.DataType] = {
-    "number": pl.Float64(),
-    "count": pl.Int64(),
-    "code": pl.Int64(),
-    "boolean": pl.Boolean(),
-    "datetime": pl.Datetime("us"),
-    "zoned": pl.String(),
-    "text": pl.String(),
-}
 _VALUE_TYPES: dict[Storage, ValueType] = {
     "number": "number",
     "count": "number",

@@ -18,6 +18,15 @@ from counterpoise_service.streams.schemas import Moment, Span, StreamOptions
 # How a column's cells are stored. A `count` may later have a fraction, and a `code` be a word.
 # `zoned` dates stay text, so that their local hours survive.
 Storage: TypeAlias = Literal["number", "count", "code", "boolean", "datetime", "zoned", "text"]
+DTYPES: dict[Storage, pl.DataType] = {
+    "number": pl.Float64(),
+    "count": pl.Int64(),
+    "code": pl.Int64(),
+    "boolean": pl.Boolean(),
+    "datetime": pl.Datetime("us"),
+    "zoned": pl.String(),
+    "text": pl.String(),
+}
 
 OWN_PREFIX = "stream:"
 EPOCH, DAY = datetime(1970, 1, 1, tzinfo=UTC), timedelta(days=1)
@@ -71,6 +80,9 @@ class Layout(StreamOptions):
         if name not in self.storage:
             raise InputError(no_such_column(name, self.names))
         return self.columns[self.names.index(name)]
+
+    def no_events(self) -> pl.DataFrame:
+        return pl.DataFrame(schema={name: DTYPES[self.storage[name]] for name in self.names})
 
     def with_unlabelled(self, events: pl.DataFrame) -> pl.DataFrame:
         """The events as they are once their labels are due."""

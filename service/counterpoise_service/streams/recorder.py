@@ -119,7 +119,7 @@ class Recorders:
             return
         with self._database.read() as session:
             rows = session.execute(select(StreamRow.id, StreamRow.generation))
-            generations = dict(rows.tuples().all())
+            generations = dict(rows.all())
         for name, recorder in held.items():
             recorder.features.keep_only(generations.get(recorder.key.id))
             if recorder.key.id not in generations and self._by_name.get(name) is recorder:

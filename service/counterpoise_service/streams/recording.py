@@ -17,7 +17,7 @@ from counterpoise.wording import counted, some_rows
 from counterpoise_service.api.idempotency import ReceiptRow
 from counterpoise_service.database.engine import Database
 from counterpoise_service.database.rows import utc_now
-from counterpoise_service.errors import ConflictError
+from counterpoise_service.errors import ConflictError, ForbiddenError
 from counterpoise_service.observability.metrics import count_rows
 from counterpoise_service.predictions.scoring import ScoringResult
 from counterpoise_service.streams.answers import IS_FLAGGED, MODEL, Scorer
@@ -45,6 +45,7 @@ class Submission:
     kind: object
     scorer: Scorer | None = None
     skips_unknown: bool = False
+    may_label: bool = True
     idempotency_key: str | None = None
     fingerprint: str = ""
     warnings: Sequence[str] = field(default_factory=tuple)
@@ -72,7 +73,13 @@ def _events(key: StreamKey, submissions: list[Submission]) -> Events:
     first = submissions[0]
     rows = list(chain(*(one.rows for one in submissions))) if submissions[1:] else first.rows
     needed = columns_needed(key, first.scorer.served) if first.scorer else None
-    return read_events(key.layout, rows, needed)
+    events = read_events(key.layout, rows, needed)
+    if not first.may_label and (labels := events.cells[key.layout.target]).count():
+        raise ForbiddenError(
+            f"Row {labels.is_not_null().arg_true()[0] + 1} has a label, which only a key with the "
+            f"scope 'write' may record. Leave out {labels.name!r}."
+        )
+    return events
 
 
 def _repeated(stream: OpenStream, submissions: list[Submission]) -> dict[Submission, Outcome]:

@@ -21,7 +21,6 @@ from counterpoise_service.errors import ConflictError
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.predictions.cache import read_model
 from counterpoise_service.streams.answers import IS_FLAGGED, MODEL, SCORE
-from counterpoise_service.streams.events import DTYPES
 from counterpoise_service.streams.features import definition_of
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import Due, EventsQuery, SnapshotRequest
@@ -77,9 +76,7 @@ def as_table(
 ) -> Iterator[pl.DataFrame]:
     """The events in parts with one schema. Even when there are none, one part names the columns."""
     layout = stream.layout
-    empty = pl.DataFrame(
-        schema={name: DTYPES[layout.storage[name]] for name in layout.names} | dict(answers)
-    )
+    empty = layout.no_events().hstack(pl.DataFrame(schema=dict(answers)))
     changing = [n for n in layout.names if layout.storage[n] in ("count", "code")]
     for entries in stream.entries(since, until, changing):
         empty = joined([empty, entries.clear()]).select(empty.columns)

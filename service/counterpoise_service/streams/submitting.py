@@ -8,6 +8,7 @@ from starlette.requests import Request
 
 from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import open_cells
+from counterpoise_service.access.scopes import RANKS
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.inputs import Body, ScoringRequest, rows_and_rule
 from counterpoise_service.predictions.parsing import check_rows, parse_json
@@ -42,8 +43,10 @@ async def score_and_record(
     if (policy := known_policy(served, asked.rule, asked.level)) is None:
         policy = await work.run(BRIEF_SECONDS, policy_of, served, asked.rule, asked.level)
     scorer = Scorer(served, request.path_params["model"], policy)
-    submission = _submission(request, body, asked, (served.id, scorer.reference, id(policy)))
-    submission.scorer = scorer
+    may_label = RANKS[request.scope["caller"].scope] >= RANKS["write"]
+    kind = served.id, scorer.reference, id(policy), may_label
+    submission = _submission(request, body, asked, kind)
+    submission.scorer, submission.may_label = scorer, may_label
     return await _submit(request, name, submission)
 
 
@@ -110,4 +113,5 @@ def _submission(request: Request, body: Body, asked: ScoringRequest, kind: objec
 
 async def _submit(request: Request, name: str, submission: Submission) -> Any:
     caller = request.scope["caller"]
+    caller.check_access()
     return await caller.services.streams.submit(caller.project, name, submission)

@@ -36,7 +36,7 @@ class Upkeep:
     def run(self) -> None:
         """See to the streams that have grown since the last run."""
         with self._database.read() as session:
-            heads = session.execute(select(StreamRow.id, StreamRow.head)).tuples().all()
+            heads = session.execute(select(StreamRow.id, StreamRow.head)).all()
         self._done = {id: self._done.get(id, (-1, 0)) for id, _ in heads}
         for id, head in heads:
             seen, settled = self._done[id]

@@ -8,14 +8,16 @@ import { dropzone, tableDropzone } from "../ui/dropzone.js";
 import { numberColumn, table, textColumn } from "../ui/table.js";
 import { uploadTable } from "./dataset/uploads.js";
 import { modelsTable } from "./model/list.js";
+import { streamsTable } from "./stream/list.js";
 
 const MOST_DATASETS = 200;
 
 export async function homeView() {
-  const [samples, models, datasets, running, queued] = await Promise.all([
+  const [samples, models, datasets, streams, running, queued] = await Promise.all([
     list("samples"),
     list("models"),
     list("datasets", { limit: MOST_DATASETS }),
+    list("streams"),
     list("jobs", { status: "running" }),
     list("jobs", { status: "queued" }),
   ]);
@@ -26,6 +28,7 @@ export async function homeView() {
     columns(uploadCard(), samplesCard(samples)),
     jobs.length > 0 && card("In progress", null, jobsTable(jobs)),
     card("Models", null, models.length ? modelsTable(models) : empty("No models yet."), importer()),
+    streams.length > 0 && card("Streams", null, streamsTable(streams)),
     card("Datasets", datasets.length === MOST_DATASETS && `The newest ${MOST_DATASETS}.`,
       datasets.length ? datasetsTable(datasets) : empty("No datasets yet.")),
   ];
