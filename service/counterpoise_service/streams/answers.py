@@ -86,7 +86,7 @@ class Scorer:
             codes = np.zeros_like(codes)
         said = (text for reply in (first, *others) for text in from_details(reply["warnings"]))
         answers = scoring.Answers(self.served.model, codes, figures)
-        return ScoringResult(answers, None, list(dict.fromkeys([*said, *warnings])), fields)
+        return ScoringResult(answers, self.policy, list(dict.fromkeys([*said, *warnings])), fields)
 
 
 def matrix(lists: pl.Series) -> Floats:

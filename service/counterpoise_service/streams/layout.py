@@ -138,7 +138,7 @@ def _classes(options: StreamOptions, target: Table) -> tuple[list[Label], Label 
     n_distinct = labels.n_unique()
     is_number = labels.dtype.is_numeric() or target.column(options.target).mostly is not None
     if n_distinct > MAX_CLASSES or len(groups := group_spellings(labels)) < 2:
-        classes = []
+        classes: list[Label] = []
     elif is_number and n_distinct > 2:
         # Such numbers may be classes or counts, and the commonest is the ordinary one of either.
         classes, commonest = [], max(groups.values(), key=lambda group: group[0][1])[0][0]

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import orjson
@@ -73,7 +73,7 @@ class Answered:
                 "version is judged by its own answers, once their labels are due."
             )
             warnings.append(Notice("stream_no_answers", message))
-            own = {
+            own: dict[str, Any] = {
                 TIME: pl.Float64,
                 DECISION: pl.Int16,
                 SCORES: pl.List(pl.Float64),

@@ -183,7 +183,7 @@ class _Commit:
             )
             figures = {name: values[part] for name, values in answers.figures.items()}
             own = scoring.Answers(model, answers.codes[part], figures)
-            results[number] = ScoringResult(own, policy, said)
+            results[number] = ScoringResult(own, policy, said, X=X[part])
         columns = scorer.columns(scores, answers, replies)
         if changes.amended:
             # An entry that only brings a label must not count as a second answer.

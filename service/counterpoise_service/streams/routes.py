@@ -19,7 +19,7 @@ from counterpoise_service.predictions.routing import path_parameters
 from counterpoise_service.predictions.schemas import Deciding
 from counterpoise_service.predictions.workload import Workload
 from counterpoise_service.schemas import Page, Paging
-from counterpoise_service.streams import deleting, periods, snapshots, submitting
+from counterpoise_service.streams import deleting, monitoring, periods, snapshots, submitting
 from counterpoise_service.streams.creating import stage_stream
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import (
@@ -27,18 +27,23 @@ from counterpoise_service.streams.schemas import (
     ActivityQuery,
     Appended,
     AppendOptions,
+    DriftQuery,
     Entity,
     Erased,
     EventRows,
     EventsQuery,
     SnapshotRequest,
     Stream,
+    StreamDrift,
     StreamRequest,
 )
 from counterpoise_service.streams.store import described
 from counterpoise_service.streams.tables import StreamRow
 
 router = APIRouter(prefix="/v1/streams", tags=["streams"])
+of_models = APIRouter(
+    prefix="/v1/models/{model}", tags=["monitoring"], responses=problems(404, 409)
+)
 
 
 @router.post("", status_code=201, responses=problems(404, 409))
@@ -144,3 +149,11 @@ def delete_stream(name: str, caller: CurrentCaller) -> None:
     """Delete the stream with its events, labels and answers. Datasets and models are kept."""
     deleting.delete_stream(caller.database, name)
     caller.services.streams.forget_erased()
+
+
+@of_models.get("/drift")
+def read_drift(
+    model: str, caller: CurrentCaller, query: Annotated[DriftQuery, Query()]
+) -> StreamDrift:
+    """Compare the events that this version answered in a stream with its training rows."""
+    return monitoring.drift(StoredStream(caller.database, query.stream), caller.model(model), query)

@@ -9,8 +9,9 @@ from starlette.requests import Request
 from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import open_cells
 from counterpoise_service.access.scopes import RANKS
+from counterpoise_service.models.explanations import add_reasons
 from counterpoise_service.predictions.cache import Served
-from counterpoise_service.predictions.inputs import Body, ScoringRequest, rows_and_rule
+from counterpoise_service.predictions.inputs import Body, ScoringRequest
 from counterpoise_service.predictions.parsing import check_rows, parse_json
 from counterpoise_service.predictions.rules import known_policy, policy_of
 from counterpoise_service.predictions.scoring import ScoringResult, score
@@ -47,7 +48,10 @@ async def score_and_record(
     kind = served.id, scorer.reference, id(policy), may_label
     submission = _submission(request, body, asked, kind)
     submission.scorer, submission.may_label = scorer, may_label
-    return await _submit(request, name, submission)
+    result: ScoringResult = await _submit(request, name, submission)
+    if body.reasons:
+        await add_reasons(work, served, asked.rows, result, body.reasons)
+    return result
 
 
 async def append(request: Request, work: Workload, body: Body, name: str) -> Appended:
@@ -76,7 +80,7 @@ def _rows(body: Body, layout: Layout) -> ScoringRequest:
     settings = body.settings
     most = min(settings.max_request_rows, settings.max_request_cells // len(layout.columns))
     if body.is_json:
-        rows, rule = rows_and_rule(parse_json(body.content, settings.max_request_rows))
+        rows, rule = body.rows_and_rule(parse_json(body.content, settings.max_request_rows))
         asked = ScoringRequest.under(rows, body.options, rule)
     else:
         # Read as numbers, long codes would lose their last digits.
@@ -96,10 +100,9 @@ def _rows(body: Body, layout: Layout) -> ScoringRequest:
 
 def _submission(request: Request, body: Body, asked: ScoringRequest, kind: object) -> Submission:
     rows = asked.rows
-    is_shared = isinstance(rows, list) and 0 < len(rows) <= MOST_ROWS_SHARED
-    submission = Submission(
-        rows, (kind, shapes_of(rows)) if is_shared else object(), warnings=asked.warnings
-    )
+    submission = Submission(rows, kind=object(), warnings=asked.warnings)
+    if isinstance(rows, list) and 0 < len(rows) <= MOST_ROWS_SHARED:
+        submission.kind = kind, shapes_of(rows)
     for name, value in request.scope["headers"]:
         if name == b"idempotency-key":
             if not _KEY.fullmatch(key := value.decode("latin-1")):
