@@ -7,30 +7,43 @@ from fastapi import APIRouter, Query, Request, Response
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise.scoring import Explanation, ReadableRule
+from counterpoise_service.api.bodies import received_bytes
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import page_of
 from counterpoise_service.api.problems import problems
+from counterpoise_service.errors.problems import validated
 from counterpoise_service.models.schemas import ExplainRequest, Importance
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.gil_yielding import give_way
 from counterpoise_service.predictions.inputs import RequestRows
+from counterpoise_service.predictions.parsing import parse_json
 from counterpoise_service.predictions.scoring import ScoringResult, served_model
 from counterpoise_service.predictions.sizes import check_size
-from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
+from counterpoise_service.predictions.workload import BRIEF_SECONDS, SECONDS_PER_BYTE, Workload
 from counterpoise_service.schemas import Page, Paging
 
 SCORINGS_A_COLUMN, USUAL_COLUMNS, REBUILDING_ROWS = 128, 32, 16
+# The route reads its own body, since FastAPI would parse a long one on the event loop.
+BODY = {
+    "required": True,
+    "content": {"application/json": {"schema": ExplainRequest.model_json_schema()}},
+}
 
 router = APIRouter(prefix="/v1/models/{model}", tags=["explanations"], responses=problems(404, 409))
 
 
-@router.post("/explain", response_model=Explanation)
-async def explain(model: str, asked: ExplainRequest, request: Request) -> Response:
+@router.post("/explain", response_model=Explanation, openapi_extra={"requestBody": BODY})
+async def explain(model: str, request: Request) -> Response:
     """Each row's score, split among the table's own columns by their Shapley values."""
-    served = await served_model(request, model)
-    check_size(len(asked.rows), served.model, request.scope["caller"].services.settings)
+    served, content = await served_model(request, model), await received_bytes(request)
     with Workload(request) as work:
+        asked = await work.run(len(content) * SECONDS_PER_BYTE, _read, content)
+        check_size(len(asked.rows), served.model, request.scope["caller"].services.settings)
         return await work.run(explaining_seconds(served, len(asked.rows)), _explain, served, asked)
+
+
+def _read(content: bytes) -> ExplainRequest:
+    return validated(ExplainRequest, parse_json(content))
 
 
 def _explain(served: Served, asked: ExplainRequest) -> Response:
