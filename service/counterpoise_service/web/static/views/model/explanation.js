@@ -21,7 +21,7 @@ export async function explanationTab(model, origin) {
 
 export function importanceCard({ importance }) {
   const shares = largestFirst(importance).map(([name, value]) => ({ name, value, text: percent(value) }));
-  return shares.length > 0 && card("Importance", "How much each column moves the scores.", bars(shares));
+  return shares.length > 0 && card("Importance", "Each column's share of what moves the scores, by Shapley values.", bars(shares));
 }
 
 export async function rulesCard(model, pageSize) {
