@@ -21,6 +21,7 @@ from counterpoise.learners.base import (
     Seed,
 )
 from counterpoise.learners.limits import not_converged, out_of_time
+from counterpoise.learners.monotone import Monotone, directions, unconstrained, with_signs
 from counterpoise.method import Traits, declare
 from counterpoise.scoring import Linear, Predictor, Prepared
 from counterpoise.scoring.outputs import Output
@@ -57,13 +58,17 @@ class _Linear(BaseLearner):
     C: Freedom = 1.0
     scaling: NumberScaling = "standard"
     categorical: Categorical = ()
+    monotone: Monotone = ()
     max_seconds: float | None = None
     random_state: Seed = None
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline = Deadline(self.max_seconds)
-        self.preparation_, rows = self._prepare(X, y, weights, self.categorical, self.scaling)
-        self.model_ = self._solve(rows, y, weights / weights.mean(), deadline)
+        categorical = unconstrained(self.categorical, self.monotone)
+        self.preparation_, rows = self._prepare(X, y, weights, categorical, self.scaling)
+        signs = directions(self.monotone, X.shape[1], self._n_classes, self.preparation_)
+        weights = weights / weights.mean()
+        self.model_ = with_signs(lambda rows: self._solve(rows, y, weights, deadline), rows, signs)
 
     def _solve(self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline) -> Any:
         raise NotImplementedError
