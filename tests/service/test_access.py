@@ -29,7 +29,7 @@ SCORING = {
     "server_version",
     "read_identity",
 }
-NAME = "confidential"
+NAME, STREAM = "confidential", "restricted"
 
 
 def bearer(secret):
@@ -87,6 +87,7 @@ def red(locked, admins):
         "resamplings": on,
         "outliers": on,
         "batches": {"dataset_id": ids["datasets"], "model": NAME},
+        "evaluations": {"dataset_id": ids["datasets"], "models": [NAME]},
         "comparisons": {
             "dataset_ids": [ids["datasets"]],
             "target": "churn",
@@ -94,6 +95,7 @@ def red(locked, admins):
         },
     }.items():
         ids[collection] = locked.run(collection, **body)["id"]
+    assert http.post("/v1/streams", json=on | {"name": STREAM, "time": "months"}).is_success
     ids["labels"] = http.post(f"/v1/models/{NAME}/labels", content=TABLE).json()["id"]
     ids |= {name: http.get(f"/v1/{name}").json()["items"][0]["id"] for name in ("jobs", "keys")}
     assert http.put(f"/v1/models/{NAME}/aliases/live", json={"version": 1}).is_success
@@ -106,12 +108,14 @@ def request_for(method, path, operation, ids, model):
     """The route's own example, aimed at these resources."""
     collection = re.search(r"(\w+)/\{id\}", path)
     id = ids[collection[1]] if collection else None
-    request = {
-        "method": method,
-        "url": path.format_map(PATH_VALUES | {"id": id, "model": model, "alias": "live"}),
-    }
+    named = {"id": id, "model": model, "alias": "live", "name": STREAM}
+    request = {"method": method, "url": path.format_map(PATH_VALUES | named)}
     if path.endswith("/target"):
         request["params"] = {"name": "churn"}
+    if (method, path) == ("GET", "/v1/models/{model}/drift"):
+        request["params"] = {"stream": STREAM}
+    if operation["operationId"] == "erase_events":
+        request["params"] = {"column": "plan", "value": "plus"}
     content = operation.get("requestBody", {}).get("content", {}).get("application/json")
     if content and "example" in content:
         body = json.loads(json.dumps(content["example"]).replace(EXAMPLE_ID, ids["datasets"]))
@@ -154,14 +158,14 @@ def test_another_projects_admin_finds_nothing_on_any_route(locked, operations, a
     for method, path, operation in operations:
         request = request_for(method, path, operation, red, red["models"] if by_id else NAME)
         asked = json.dumps(request)
-        names_red = any(word in asked for word in (NAME, *red.values()))
+        names_red = any(word in asked for word in (NAME, STREAM, *red.values()))
 
         reply = locked.http.request(**request, headers=bearer(admins["blue"]))
 
         if names_red and operation["operationId"] != "server_version":
             assert reply.status_code == 404, (method, path, reply.text)
         assert [
-            w for w in (NAME, '"red"', *red.values()) if w in reply.text and w not in asked
+            w for w in (NAME, STREAM, '"red"', *red.values()) if w in reply.text and w not in asked
         ] == []
         if method == "GET" and not by_id:
             own = locked.http.request(**request, headers=bearer(admins["red"]))
