@@ -23,6 +23,7 @@ from counterpoise.learners.base import (
 )
 from counterpoise.learners.limits import out_of_time
 from counterpoise.learners.preparing import mean_and_spread
+from counterpoise.learners.monotone import Monotone, directions, lightgbm_constraints, unconstrained
 from counterpoise.method import Traits, declare
 from counterpoise.scoring import Prepared, from_lightgbm
 from counterpoise.types import Floats, Matrix
@@ -106,6 +107,7 @@ class _Boosting(BaseLearner):
     patience: Patience = 30
     categories: Categories = "native"
     categorical: Categorical = ()
+    monotone: Monotone = ()
     max_seconds: float | None = None
     n_jobs: int = 1
     random_state: Seed = None
@@ -155,13 +157,16 @@ class _Boosting(BaseLearner):
     ) -> None:
         lightgbm = _import_lightgbm()
         X, y, weights = training
-        preparation, categorical = None, list(self.categorical)
+        preparation, categorical = None, unconstrained(self.categorical, self.monotone)
         if not isinstance(X, np.ndarray) or (categorical and self.categories == "rates"):
             preparation, X = self._prepare(X, y, weights, categorical, "none")
             categorical = []
         # LightGBM holds targets in float32, which would blur values far from zero.
         centre, scale = (0.0, 1.0) if self._n_classes else mean_and_spread(y)
         settings = self._settings(len(y))
+        if any(self.monotone):
+            signs = directions(self.monotone, self.n_features_in_, self._n_classes, preparation)
+            settings |= lightgbm_constraints(signs, settings["objective"])
 
         def dataset(X: Matrix, y: NDArray[Any], weights: Floats, **more: Any) -> Any:
             # LightGBM knows only the older of SciPy's two sparse types.
