@@ -340,3 +340,28 @@ def test_activity_counts_each_period(server, log, plain):
         }
         for day in range(3)
     ]
+
+
+def test_local_times_lists_and_spellings_are_stored_as_models_read_them(server):
+    def written(frame):
+        return frame.with_columns(
+            pl.col("at").str.replace(" ", "T") + pl.format("+0{}:00", pl.col("terminal") % 3 + 1),
+            pl.format("{}", "amount").str.replace(".", ",", literal=True).alias("amount"),
+            pl.format("[{}, 1.5]", "terminal").alias("vector"),
+        )
+
+    dataset_id = upload(server, written(payments()))
+    on = {
+        "dataset_id": dataset_id,
+        "target": "fraud",
+        "ignore": ["ref", "card"],
+        "pipeline": LINEAR,
+    }
+    model, log = server.run("models", **on)["id"], Log(server, dataset_id)
+    rows = written(payments(6, 600)).to_dicts()
+    rows[1] |= {"amount": 1.234, "vector": [3, 1.5], "at": "2024-03-26 09:00:00"}
+
+    assert ok(log.score(model, rows)) == predict(server, model, rows)
+    assert predict(server, model, log.snapshot()[1][600:].to_dicts()) == predict(
+        server, model, rows
+    )

@@ -18,14 +18,20 @@ from counterpoise.tables.cells.parsing import (
     from_values,
     parse,
     plain,
+    respelt,
     without_codes,
 )
+from counterpoise.tables.cells.vectors import spread_frame, spread_row
+from counterpoise.tables.features.fields import DateField
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Floats, Mask
 from counterpoise_service.streams.layout import DTYPES, Layout, Storage
 
 MAX_ID_LENGTH = 200
 _MICROSECONDS_A_DAY = 86_400_000_000
+# A float of fewer days than this holds every microsecond.
+_EXACT_DAYS = 2**15
+_FEW_ROWS = 256
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
@@ -48,6 +54,8 @@ def read_events(
     first_row: int = 1,
 ) -> Events:
     """Given the columns that a model `needed`, others may be absent, and no row is a label."""
+    if layout.vectors:
+        rows = _with_elements(rows, layout.vectors)
     sent, shapes = _columns(layout, rows)
     cells = {}
     for column in layout.columns:
@@ -89,6 +97,8 @@ def typed(
     values: pl.Series | Sequence[Any], column: Column, storage: Storage, first_row: int = 1
 ) -> pl.Series:
     """A column's cells as the stream stores them."""
+    if storage == "datetime" and (moments := _few_moments(values, column)) is not None:
+        return moments
     cells = _series(values, column, storage)
     if cells.null_count() == len(cells):
         return cells.cast(DTYPES[storage])
@@ -100,7 +110,7 @@ def typed(
     if bad:
         raise TableError(complaints(cells, bad[:1], _VALUE_TYPES[storage], first_row)[bad[0]])
     if storage == "zoned":
-        return cells.cast(pl.String).set(parsed.is_null(), None)
+        return respelt(cells, "datetime", column)
     if storage == "count" and (whole := _integers(parsed)) is not None:
         return whole
     return parsed.cast(DTYPES[storage]) if storage == "datetime" else parsed
@@ -121,6 +131,16 @@ _VALUE_TYPES: dict[Storage, ValueType] = {
     "datetime": "datetime",
     "zoned": "datetime",
 }
+
+
+def _with_elements(
+    rows: list[Any] | pl.DataFrame, lengths: dict[str, int]
+) -> list[Any] | pl.DataFrame:
+    if isinstance(rows, pl.DataFrame):
+        return spread_frame(rows, lengths).drop(lengths, strict=False)
+    shapes_of(rows)
+    spread = (spread_row(row, lengths) for row in rows)
+    return [{name: value for name, value in row.items() if name not in lengths} for row in spread]
 
 
 def _columns(
@@ -197,6 +217,20 @@ def _series(values: pl.Series | Sequence[Any], column: Column, storage: Storage)
         # A long code would lose digits by passing through a float with its neighbours.
         spelt = [_code(value) for value in values]
     return from_values(column.name, spelt)
+
+
+def _few_moments(values: pl.Series | Sequence[Any], column: Column) -> pl.Series | None:
+    """As models read JSON dates, which spares a commit the fixed cost of parsing a column."""
+    if isinstance(values, pl.Series) or len(values) > _FEW_ROWS:
+        return None
+    (days,), bad, _ = DateField(column=column, parts=["time"]).from_values(values)
+    if bad or not (np.abs(days) < _EXACT_DAYS).all():
+        return None
+    whole, rest = np.divmod(days, 1)
+    ticks = whole.astype(np.int64) * _MICROSECONDS_A_DAY + np.rint(
+        rest * _MICROSECONDS_A_DAY
+    ).astype(np.int64)
+    return pl.Series(column.name, ticks).cast(DTYPES["datetime"])
 
 
 def _code(value: object) -> str | None:

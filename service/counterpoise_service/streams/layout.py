@@ -11,6 +11,7 @@ import polars as pl
 from counterpoise.errors import InputError
 from counterpoise.tables import MAX_CLASSES, Codebook, Column, Table, class_target
 from counterpoise.tables.cells.labels import as_label, group_spellings
+from counterpoise.tables.cells.vectors import vectors_among
 from counterpoise.tables.table import listed, no_such_column, quoted
 from counterpoise.types import Label
 from counterpoise_service.streams.schemas import Moment, Span, StreamOptions
@@ -69,6 +70,10 @@ class Layout(StreamOptions):
         return [column.name for column in self.columns]
 
     @cached_property
+    def vectors(self) -> dict[str, int]:
+        return vectors_among(self.columns)
+
+    @cached_property
     def codebook(self) -> Codebook:
         return Codebook(self.classes)
 
@@ -123,7 +128,7 @@ class Layout(StreamOptions):
 
 def _storage(column: Column, cells: pl.Series) -> Storage:
     if column.type == "datetime":
-        return "zoned" if cells.dtype == pl.String else "datetime"
+        return "zoned" if column.zone else "datetime"
     if column.type == "boolean":
         return "boolean"
     if cells.dtype.is_integer():
