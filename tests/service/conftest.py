@@ -4,6 +4,7 @@ from benchmarks.postgresql import program, running_postgresql
 from benchmarks.server import running_server
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.settings import Settings
+from tests.service.streams import HISTORY, payments
 from tests.service.support import LINEAR, customers, upload
 
 
@@ -81,3 +82,24 @@ def regression_model(train):
 @pytest.fixture(scope="session")
 def new_rows():
     return customers(40, seed=1).drop("churn", "spend")
+
+
+@pytest.fixture(scope="session")
+def payments_id(server):
+    return upload(server, payments())
+
+
+@pytest.fixture(scope="session")
+def train_on_payments(server, payments_id):
+    usual = {"dataset_id": payments_id, "target": "fraud", "pipeline": LINEAR, "time": "at"}
+    return lambda **body: server.run("models", **usual | {"ignore": ["ref"]} | body)
+
+
+@pytest.fixture(scope="session")
+def plain(train_on_payments):
+    return train_on_payments(name="plain", ignore=["ref", "card"])
+
+
+@pytest.fixture(scope="session")
+def with_history(train_on_payments):
+    return train_on_payments(name="watchful", history=HISTORY)
