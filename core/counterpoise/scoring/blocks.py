@@ -33,6 +33,8 @@ def in_blocks(score: Scorer, X: Matrix, block_rows: int = BLOCK_ROWS) -> Floats:
     if n_rows <= block_rows:
         return score(X)
     starts = range(0, n_rows, block_rows)
+    if _n_cores() == 1:
+        return np.concatenate([score(X[at : at + block_rows]) for at in starts])
     with ThreadPoolExecutor(_n_cores()) as pool:
         return np.concatenate(list(pool.map(lambda at: score(X[at : at + block_rows]), starts)))
 

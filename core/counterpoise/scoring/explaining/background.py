@@ -15,9 +15,8 @@ from counterpoise.scoring.storage.checks import (
 from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices, Matrix
 
-N_ROWS, LEAST_ROWS = 64, 8
-# An explanation's work grows with rows times columns squared, so very wide tables keep fewer rows.
-MOST_CELLS = 1 << 14
+# An explanation's work grows with rows times columns squared, so wide tables keep fewer rows.
+N_ROWS, ROWS_BY_COLUMNS = 64, {24: 64, 32: 48, 256: 48, 2048: 8}
 N_CUTS = 16
 
 
@@ -72,7 +71,13 @@ class Background(Record, kind="background"):
 
 
 def background_size(n_columns: int) -> int:
-    return min(max(MOST_CELLS // n_columns, LEAST_ROWS), N_ROWS)
+    return round(
+        float(
+            np.interp(
+                np.log(n_columns), np.log(list(ROWS_BY_COLUMNS)), list(ROWS_BY_COLUMNS.values())
+            )
+        )
+    )
 
 
 def cumulative_bins(values: Floats, like: Floats | None = None) -> Floats:

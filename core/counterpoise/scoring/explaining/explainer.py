@@ -176,7 +176,7 @@ def _importance(
     n_walks = int(np.clip(most, LEAST_WALKS, WALKS))
     each = WALKS_A_ROW if n_walks >= 32 * WALKS_A_ROW else 2
     rows = X[_by_weight(shares, n_walks // each, rng)]
-    orders, turns = column_orders(rows.shape[0] * each, n_columns)
+    orders, turns = column_orders(rows.shape[0], each, n_columns)
     totals = np.zeros(n_columns)
     for at, own in enumerate(shapley.score(rows)):
         walks = slice(at * each, (at + 1) * each)

@@ -20,6 +20,7 @@ from counterpoise.types import Floats, Indices, Mask, Matrix
 # its reverse through 33. More columns still get that one pair.
 SCORINGS = 64
 CELLS_AT_ONCE = 1 << 20
+TRIED_ORDERS, MOST_HERDED_ORDERS, MOST_HERDED_COLUMNS = 32, 320, 62
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Shapley:
             return self._enumerated(row, own)
         n_walks = 2 * max(scorings // (2 * n_columns - 2), 1)
         starts = np.arange(n_background).repeat(n_walks)
-        return self.walked(row, own, starts, *column_orders(len(starts), n_columns))
+        return self.walked(row, own, starts, *column_orders(n_background, n_walks, n_columns))
 
     def walked(
         self, row: Matrix, own: Floats, starts: Indices, orders: Indices, turns: Indices
@@ -121,17 +122,34 @@ class Shapley:
 
 
 @lru_cache(maxsize=16)
-def column_orders(n_walks: int, n_columns: int) -> tuple[Indices, Indices]:
-    """For an even number of walks, the column of each turn and the turn of each column.
+def column_orders(n_rows: int, n_walks: int, n_columns: int) -> tuple[Indices, Indices]:
+    """For an even number of walks a row, the column of each turn and the turn of each column.
 
     Each order is followed by its reverse, which splits the joint effect of any two columns
-    exactly. Orders that sort orthogonal vectors lie further apart than random ones (Mitchell,
-    Cooper, Frank and Holmes 2022, "Sampling permutations for Shapley value estimation").
+    exactly. What is left cancels sooner the more the orders differ.
     """
-    rng, n_pairs = np.random.default_rng(0), n_walks // 2
-    at_once = max(min(n_columns - 1, n_pairs), 1)
-    vectors = rng.normal(size=(-(-n_pairs // at_once), n_columns, at_once))
-    bases = np.linalg.qr(vectors - vectors.mean(axis=1, keepdims=True))[0]
-    forward = bases.transpose(0, 2, 1).reshape(-1, n_columns)[:n_pairs].argsort(axis=1)
-    orders = np.stack([forward, forward[:, ::-1]], axis=1).reshape(n_walks, n_columns)
-    return orders, orders.argsort(axis=1)
+    rng, n_pairs = np.random.default_rng(0), n_rows * n_walks // 2
+    if 1 < n_columns <= MOST_HERDED_COLUMNS and n_pairs <= MOST_HERDED_ORDERS:
+        forward = _herded(rng.random((n_pairs, TRIED_ORDERS, n_columns)).argsort(), n_walks // 2)
+    else:
+        forward = rng.random((n_pairs, n_columns)).argsort()
+    orders = np.stack([forward, forward[:, ::-1]], axis=1).reshape(-1, n_columns)
+    return orders, orders.argsort()
+
+
+def _herded(tried: Indices, pairs_a_row: int) -> Indices:
+    """Of each (tries, columns), the order least like those before it, above all its row's own.
+
+    Two orders are alike if they put the same columns, or all the others, before each column.
+    """
+    n_columns, bits = tried.shape[2], 1 << tried
+    earlier = np.take_along_axis(bits.cumsum(axis=2) - bits, tried.argsort(), axis=2)
+    likeness = np.cosh(np.linspace(-2, 2, n_columns))
+    chosen, taken = np.zeros(len(tried), np.intp), np.empty_like(earlier[:, 0])
+    for at, own in enumerate(earlier):
+        alike = likeness[np.bitwise_count(own[:, None] ^ taken[:at])].sum(axis=2)
+        alike[:, at - at % pairs_a_row :] *= 3
+        # Rounded, so that a tie falls the same way on every processor.
+        chosen[at] = alike.sum(axis=1).round(6).argmin()
+        taken[at] = own[chosen[at]]
+    return tried[np.arange(len(tried)), chosen]
