@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.compiling import kernel
+from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.blocks import as_matrix
 from counterpoise.scoring.clusters import Clusters
 from counterpoise.scoring.outputs import (
@@ -78,6 +79,7 @@ class HeldOut(Record, kind="held_out"):
     `y` holds class codes or values, and `predictions` (rows, classes) probabilities or values.
     `groups` numbers from 0 the sets of rows that are not independent of each other, such as a
     subject's, and `periods` the consecutive stretches of time of rows that were held out by time.
+    `amounts` are the rows' numbers that a cost can come from.
     """
 
     y: NDArray[Any]
@@ -86,6 +88,7 @@ class HeldOut(Record, kind="held_out"):
     folds: Indices
     groups: Indices | None = None
     periods: Indices | None = None
+    amounts: Amounts | None = None
 
     @property
     def clusters(self) -> Clusters:
@@ -94,7 +97,8 @@ class HeldOut(Record, kind="held_out"):
     def take(self, rows: Indices | Mask) -> "HeldOut":
         arrays = (self.y, self.predictions, self.weights, self.folds)
         y, predictions, weights, folds = (array[rows] for array in arrays)
-        return HeldOut(y, predictions, weights, folds, *self.clusters.take(rows))
+        amounts = self.amounts.take(rows) if self.amounts else None
+        return HeldOut(y, predictions, weights, folds, *self.clusters.take(rows), amounts)
 
     def check(self) -> None:
         arrays = (self.y, self.predictions, self.weights, self.folds)
@@ -106,6 +110,11 @@ class HeldOut(Record, kind="held_out"):
         require(all(np.isfinite(array).all() for array in arrays), "held-out rows must be finite")
         require((self.weights >= 0).all(), "held-out weights cannot be negative")
         require(self.folds.dtype.kind in "iu", "held-out folds must be whole numbers")
+        require(
+            self.amounts is None
+            or (isinstance(self.amounts, Amounts) and self.amounts.values.shape[1] == len(self.y)),
+            "the held-out amounts do not fit",
+        )
         for name, codes in zip(("group", "period"), self.clusters, strict=True):
             if codes is not None:
                 require_array(codes, f"the held-out {name}s", np.intp, self.y.shape)
