@@ -17,8 +17,10 @@ from counterpoise_service.cli import (
     monitoring,
     predicting,
     registry,
+    retraining,
     service,
     stored,
+    streams,
     training,
 )
 from counterpoise_service.cli.options import with_groups
@@ -56,6 +58,18 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
         "label": monitoring.label,
         "performance": monitoring.performance,
         "refit": monitoring.refit,
+        "retrain": retraining.retrain,
+    },
+    "streams": {
+        "list": streams.list_streams,
+        "create": streams.create,
+        "show": streams.show,
+        "score": streams.score,
+        "append": streams.append,
+        "export": streams.export,
+        "snapshot": streams.snapshot,
+        "erase": streams.erase,
+        "delete": streams.delete,
     },
     "datasets": {"list": stored.list_datasets, "delete": stored.delete_dataset},
     "keys": {"list": keys.list_keys, "create": keys.create_key, "revoke": keys.revoke_key},
@@ -64,6 +78,7 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
 
 SUMMARIES = {
     "models": "List, promote, monitor and export the stored models.",
+    "streams": "Keep logs of events that models score against, and their late labels.",
     "datasets": "List or delete the uploaded tables.",
     "keys": "List, create or revoke API keys.",
     "db": "Back up, restore or upgrade the database.",

@@ -19,6 +19,7 @@ from counterpoise_service.client.content import Data, as_body, as_file
 from counterpoise_service.client.errors import JobCancelledError, ServerError
 from counterpoise_service.client.models import Models
 from counterpoise_service.client.progress import Listener, listening
+from counterpoise_service.client.streams import Streams
 from counterpoise_service.comparisons.schemas import Comparison
 from counterpoise_service.datasets.schemas import Dataset
 from counterpoise_service.evaluations.schemas import Evaluation
@@ -30,6 +31,8 @@ from counterpoise_service.predictions.schemas import Prediction
 from counterpoise_service.profiles.schemas import Profile
 from counterpoise_service.reports.schemas import ReportSummary
 from counterpoise_service.resamplings.schemas import Resampling
+from counterpoise_service.retraining.schemas import Retrained
+from counterpoise_service.streams.schemas import Stream
 
 WAIT_SECONDS = 0.25
 
@@ -55,6 +58,7 @@ class Client:
         self.keys = Collection[Key, Key](link, "keys", Key, Key)
         self.jobs = Collection[Job, Job](link, "jobs", Job, Job)
         self.models = Models(link, "models", ModelSummary, Model)
+        self.streams = Streams(link, "streams", Stream, Stream)
         self.profiles: Collection[ReportSummary, Profile] = self._reports("profiles", Profile)
         self.batches: Collection[ReportSummary, Batch] = self._reports("batches", Batch)
         self.outliers: Collection[ReportSummary, Outliers] = self._reports("outliers", Outliers)
@@ -113,6 +117,12 @@ class Client:
     def train(self, dataset: Dataset | str, target: str, **options: Any) -> Model:
         return self.models.get(self._run_on("models", dataset, target, options))
 
+    def retrain(self, model: ModelSummary | str, **options: Any) -> Retrained:
+        """Repeat a model's request on a `stream` or a `dataset_id`, and compare the two."""
+        id = self._run(f"{self.models.path(model).removeprefix('/v1/')}/retrain", **options)
+        lineage = self.models.lineage(id).model_dump()
+        return Retrained(**dict(self.models.get(id)), retraining=lineage["retraining"])
+
     def compare(self, datasets: Sequence[Dataset | str], target: str, **options: Any) -> Comparison:
         ids = [id_of(dataset) for dataset in datasets]
         return self.comparisons.get(
@@ -139,7 +149,8 @@ class Client:
 
     def predict(self, model: ModelSummary | str, data: Data, **options: Any) -> Prediction:
         """Score rows, under the model's own decision unless `threshold` or `decision` is given."""
-        reply = self.models.call("POST", model, "predict", params=options, **as_body(data))
+        request = {"params": options, "creates": "stream" in options, **as_body(data)}
+        reply = self.models.call("POST", model, "predict", **request)
         return Prediction.model_validate_json(reply)
 
     def score(self, model: ModelSummary | str, dataset: Dataset | str, **options: Any) -> Batch:

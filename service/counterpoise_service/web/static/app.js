@@ -11,6 +11,7 @@ import { homeView } from "./views/home.js";
 import { jobView } from "./views/job.js";
 import { keyView } from "./views/key.js";
 import { modelView } from "./views/model/page.js";
+import { streamView } from "./views/stream/page.js";
 
 const VIEWS = new Map([
   ["", homeView],
@@ -18,6 +19,7 @@ const VIEWS = new Map([
   ["datasets", datasetView],
   ["jobs", jobView],
   ["models", modelView],
+  ["streams", streamView],
   ["batches", batchView],
   ["evaluations", evaluationView],
   ...RESULT_COLLECTIONS.map((collection) => [collection, resultView]),

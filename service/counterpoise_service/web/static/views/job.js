@@ -8,6 +8,7 @@ import { leaderboard } from "../ui/leaderboard.js";
 
 const TITLES = {
   model: "Training",
+  retraining: "Retraining",
   profile: "Profiling",
   resampling: "Resampling",
   outliers: "Looking for outliers",
