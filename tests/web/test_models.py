@@ -203,7 +203,9 @@ def test_users_text_stays_text_on_the_page_and_in_the_report(server, visit, odd_
 
     expect(card(page, "Importance")).to_contain_text(MARKUP)
     assert page.locator("#stray, script, link, img, button, input").count() == 0
-    assert shown_counts(page) == true_counts(stored(server, model))
+    cells = card(page, "Decision").get_by_role("table").last.get_by_role("cell").all_inner_texts()
+    counts = [int(cells[at].replace(",", "")) for at in (5, 4, 2, 1)]
+    assert counts == true_counts(stored(server, model))
     assert page.locator("svg.plot").count() == 3
     expect(card(page, "Metrics")).to_have_css("border-radius", "12px")
 

@@ -1,7 +1,7 @@
 import { get, nullOn } from "../../lib/api.js";
 import { plural } from "../../lib/format.js";
 import { address } from "../../lib/navigation.js";
-import { button, deleteButton, downloadButton } from "../../ui/actions.js";
+import { deleteButton, downloadButton } from "../../ui/actions.js";
 import { badge, heading, link, problem, tabs } from "../../ui/blocks.js";
 import { choiceOf } from "../dataset/study.js";
 import { decisionTab } from "./decision.js";
@@ -9,13 +9,14 @@ import { evaluationCards, headline, summary } from "./evaluation.js";
 import { explanationTab } from "./explanation.js";
 import { reference } from "./list.js";
 import { monitoringTab } from "./monitoring.js";
-import { downloadReport } from "./report.js";
+import { testTab } from "./test.js";
 import { useTab } from "./use.js";
 import { versionsTab } from "./versions.js";
 
 const TABS = new Map([
   ["decision", { label: "Decision", view: decisionTab }],
   ["evaluation", { label: "Evaluation", view: (model) => evaluationCards(model, 10) }],
+  ["test", { label: "Test", view: testTab }],
   ["explanation", { label: "Explanation", view: explanationTab }],
   ["use", { label: "Use it", view: useTab }],
   ["monitoring", { label: "Monitoring", view: monitoringTab }],
@@ -37,7 +38,7 @@ export async function modelView({ id, tab }) {
   return [
     heading([name, model.aliases.map(badge)],
       [summary(model), links.map((each) => each && [" · ", each])],
-      button("Download report", () => downloadReport(model)),
+      downloadButton("Download report", `v1/${path}/document`, `${model.name}-${model.version}.html`),
       downloadButton("Export", `v1/${path}/export`, `${model.name}-${model.version}.model`),
       deleteButton(`v1/${path}`, `Delete the model ${name}?`)),
     headline(model),

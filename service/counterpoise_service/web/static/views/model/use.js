@@ -10,6 +10,7 @@ import { tableDropzone } from "../../ui/dropzone.js";
 import { answerOf, reasons } from "./answer.js";
 import { reference } from "./list.js";
 import { rowInputs } from "./row.js";
+import { asTrained } from "./test.js";
 
 // Enough of the dataset to hold some rare rows, and little enough to load at once.
 const EXAMPLE_CELLS = 30_000;
@@ -98,15 +99,8 @@ function commandCard(command) {
 }
 
 function fileCard(model, inputs) {
-  // A file is read as the training table was, whatever its own cells suggest.
-  const named = inputs.filter(({ type }) => type === "category" || type === "text");
-  const asTrained = {
-    types: JSON.stringify(Object.fromEntries(named.map(({ name, type }) => [name, type]))),
-    day_first: inputs.find((column) => column.day_first != null)?.day_first,
-  };
-
   async function score(file, options) {
-    const dataset = await upload(file, { ...asTrained, ...options });
+    const dataset = await upload(file, { ...asTrained(inputs), ...options });
     const keep = dataset.columns.map(({ name }) => name);
     await startJob("batches", { dataset_id: dataset.id, model: model.id, keep }).catch(async (refusal) => {
       if (refusal.status) await request("DELETE", `v1/datasets/${dataset.id}`);
