@@ -1,11 +1,14 @@
 from .errors import CounterpoiseError
+from .estimators import CounterpoiseClassifier, CounterpoiseRegressor
 from .evaluation import evaluate_models
 from .scoring import Model
 from .shortcuts import characterize, load_model, train
 from .tables import read_table
 
 __all__ = [
+    "CounterpoiseClassifier",
     "CounterpoiseError",
+    "CounterpoiseRegressor",
     "Model",
     "characterize",
     "evaluate_models",

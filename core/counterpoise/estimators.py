@@ -1,0 +1,204 @@
+"""The whole search as scikit-learn estimators."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from counterpoise.errors import InputError
+from counterpoise.scoring import Answers, Model
+from counterpoise.shortcuts import train
+from counterpoise.tables import Codebook, as_frame
+from counterpoise.tables.cells.parsing import from_values
+from counterpoise.types import Floats, Label
+
+# Classes are balanced if the smallest has at least this much of the largest's rows.
+BALANCED = 0.5
+TARGET, WEIGHT, GROUP = "(target)", "(weight)", "(group)"
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Search(BaseEstimator):
+    time_budget_s: float = 60
+    metric: str | None = None
+    decision: Any = None
+    pipeline: Any = None
+    learners: list[str] | None = None
+    resamplers: list[str] | None = None
+    n_folds: int = 5
+    time: str | None = None
+    validation: str | None = None
+    monotone: dict[str, int] | None = None
+    settings: dict[str, Any] | None = None
+    random_state: int | np.random.RandomState | None = 0
+
+    def _train(self, X: Any, y: NDArray[Any], weights: Any, groups: Any, **more: Any) -> Model:
+        frame = self._frame(X, reset=True)
+        check_consistent_length(frame, y, weights, groups)
+        given = {name: value for name, value in self.get_params().items() if value is not None}
+        settings = given.pop("settings", {}) | given | more
+        seed = settings.pop("random_state", None)
+        settings["seed"] = (
+            seed if isinstance(seed, int) else check_random_state(seed).randint(2**31)
+        )
+        columns = [from_values(TARGET, y.tolist())]
+        if weights is not None:
+            weights = column_or_1d(np.asarray(weights, dtype=float))
+            if not weights.any():
+                raise InputError(
+                    "Every `sample_weight` is zero, so there is nothing to learn from."
+                )
+            columns.append(pl.Series(WEIGHT, weights))
+            settings["weight"] = WEIGHT
+        if groups is not None:
+            columns.append(from_values(GROUP, np.asarray(groups).tolist()))
+            settings["group"] = GROUP
+        trained = train(frame.with_columns(columns), TARGET, **settings)
+        self.report_ = trained.report
+        return trained.model
+
+    def _frame(self, X: Any, reset: bool = False) -> pl.DataFrame:
+        """Frames keep their columns' names and types. An array's columns are x0, x1 and so on."""
+        if not reset:
+            check_is_fitted(self)
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            frame = as_frame(X)
+        else:
+            cells = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+            frame = pl.DataFrame(
+                from_values(str(at), column.tolist())
+                if cells.dtype == object
+                else pl.Series(str(at), column)
+                for at, column in enumerate(cells.T)
+            )
+        frame.columns = self._names
+        return frame
+
+    @property
+    def _names(self) -> list[str]:
+        unnamed = (f"x{at}" for at in range(self.n_features_in_))
+        return list(getattr(self, "feature_names_in_", unnamed))
+
+    @property
+    def feature_importances_(self) -> Floats:
+        check_is_fitted(self)
+        return np.array([self.model_.importance.get(name, 0.0) for name in self._names])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        # A search follows the clock, where a given pipeline repeats exactly.
+        tags.non_deterministic = self.pipeline is None
+        return tags
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class CounterpoiseClassifier(ClassifierMixin, _Search):
+    """Search resamplers and learners, blend the best, and calibrate the blend.
+
+    Parameters
+    ----------
+    time_budget_s : float, default=60
+        A cap on each `fit`, which stops sooner once nothing improves.
+    positive : label, optional
+        The class of interest. By default, the rarest.
+    decision : dict or rule, optional
+        How `predict` turns probabilities into labels, such as `{"rule": "min_recall", "value":
+        0.9}`. By default the threshold of best F1, or the likeliest class if none is rare.
+    metric, pipeline, learners, resamplers, n_folds, time, validation, monotone
+        As in `counterpoise.train`.
+    settings : dict, optional
+        Any other setting of `counterpoise.train`.
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    model_ : Model
+        What the service stores and serves. `model_.to_bytes()` is its file.
+    report_ : Report
+        Its metrics on held-out rows, its leaderboard and its warnings.
+    feature_importances_ : ndarray of shape (n_features,)
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import cross_val_score
+    >>> search = CounterpoiseClassifier(time_budget_s=10)
+    >>> cross_val_score(search, X, y, scoring="average_precision")  # doctest: +SKIP
+    """
+
+    positive: Label | None = None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """`X` is (n_rows, n_features). Rows with equal `groups` are held out together."""
+        y = _target(self, y)
+        check_classification_targets(y)
+        self.classes_, counts = np.unique(y, return_counts=True)
+        if len(counts) < 2:
+            raise InputError(f"`y` holds {len(counts)} class, and at least two are needed.")
+        model = self._train(X, y, sample_weight, groups, task="classification")
+        is_default = self.decision is None and self.positive is None and sample_weight is None
+        is_balanced = counts.min() >= BALANCED * counts.max()
+        self.model_ = model.with_policy(None) if is_default and is_balanced else model
+        codes = list(map(Codebook(model.classes).code, self.classes_.tolist()))
+        if len(set(codes) - {None}) < len(codes):
+            raise InputError(
+                f"Of the classes {self.classes_.tolist()}, only {list(model.classes)} can be "
+                "learnt. Others have no weight, spell a gap, or differ only in case or spaces."
+            )
+        self._codes = np.array(codes)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Calibrated probabilities of shape (n_rows, n_classes), in the order of `classes_`."""
+        frame = self._frame(X)
+        return self.model_.predict_proba(frame)[:, self._codes]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The labels under `decision`, of shape (n_rows,)."""
+        frame = self._frame(X)
+        codes = Answers.for_rows(self.model_, frame, self.model_.policy).codes
+        return self.classes_[np.argsort(self._codes)[codes]]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class CounterpoiseRegressor(RegressorMixin, _Search):
+    """The search for a numeric target whose extremes matter.
+
+    It has the parameters and attributes of `CounterpoiseClassifier`, with `relevance` in place of
+    `positive`. `predict` gives expected values, and `model_` also gives intervals and extremes.
+
+    Examples
+    --------
+    >>> CounterpoiseRegressor(time_budget_s=10).fit(X, y).predict(X)  # doctest: +SKIP
+    """
+
+    relevance: Any = None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """`X` is (n_rows, n_features). Rows with equal `groups` are held out together."""
+        y = _target(self, y).astype(np.float64)
+        self.model_ = self._train(X, y, sample_weight, groups, task="regression")
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """The values, of shape (n_rows,)."""
+        frame = self._frame(X)
+        return self.model_.predict(frame)
+
+
+def _target(estimator: _Search, y: Any) -> NDArray[Any]:
+    if y is None:
+        raise InputError(
+            f"{type(estimator).__name__} requires y to be passed, but the target y is None."
+        )
+    return column_or_1d(
+        check_array(y, ensure_2d=False, dtype=None, ensure_min_samples=2, input_name="y"), warn=True
+    )
