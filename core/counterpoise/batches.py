@@ -8,17 +8,21 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel, Field
 
-from counterpoise import scoring
+from counterpoise import history, scoring
 from counterpoise.errors import InputError, TableError
 from counterpoise.monitoring import Drift
+from counterpoise.notices import code_of
+from counterpoise.scoring.capacity import Selection
 from counterpoise.tables import match_names
 from counterpoise.tables.table import no_such_column
+from counterpoise.types import class_key
 from counterpoise.wording import counted
 
 if TYPE_CHECKING:
     from counterpoise.monitoring.drift import DriftCounts
     from counterpoise.monitoring.reference import Reference
     from counterpoise.scoring import Model, Policy
+    from counterpoise.scoring.shortlist import Piece, Shortlist
 
 MAX_BAD_ROWS_LISTED = 1000
 
@@ -33,6 +37,8 @@ class BatchReport(BaseModel):
 
     n_rows: int = 0
     n_flagged: int = Field(default=0, description="Rows given the positive class, or an alert.")
+    n_by_label: dict[str, int] = Field(default_factory=dict, description="Rows given each class.")
+    n_returned: int | None = Field(default=None, description="The rows of the result.")
     n_bad_rows: int = 0
     bad_rows: list[BadRow] = Field(default_factory=list, description="The first 1,000.")
     decision: dict[str, object] | None = None
@@ -43,7 +49,8 @@ class BatchReport(BaseModel):
 class Batch:
     """The answers for the rows of a table, in their order and after its columns `keep`.
 
-    `names` are the table's columns. `report` grows as the frames are taken.
+    `names` are the table's columns. `selection` may leave rows out, rank them or add reasons.
+    `report` grows as the frames are taken.
     """
 
     def __init__(
@@ -52,41 +59,77 @@ class Batch:
         names: Sequence[str],
         keep: Sequence[str] = (),
         policy: "Policy | None" = None,
+        selection: Selection | None = None,
     ) -> None:
         from counterpoise.monitoring.reference import Reference
+        from counterpoise.scoring.past import Past
+        from counterpoise.scoring.shortlist import Shortlist
 
         policy = policy or model.policy
-        if model.history is None:
+        if model.history is None or isinstance(model.history, Past):
             model.encode(pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
         self.report = BatchReport(decision=policy.describe() if policy else None)
         if policy and policy is not model.policy:
             self.report.warnings += policy.warnings
         answered = scoring.Answers.empty(model, policy)
-        self.kept = self._kept_names(keep, names, list(answered.columns()))
-        self._task = _Task(model.with_policy(policy), policy, Reference.of(model), self.kept)
+        shortlist = Shortlist(selection or Selection(), model, policy, names)
+        taken = [*answered.columns(), *shortlist.added]
+        self.kept = self._kept_names([*keep, *shortlist.per], names, taken)
+        self._task = _Task(
+            model.with_policy(policy), policy, Reference.of(model), self.kept, shortlist
+        )
 
     def score(
         self, read: Callable[[], Iterable[pl.DataFrame]], scheduler: str | None = None
     ) -> Iterator[pl.DataFrame]:
-        """`read` gives the table's frames from the start. A forecaster calls it twice."""
+        """`read` gives the table's frames from the start. A model with history reads twice."""
+        shortlist, self.report.n_returned = self._task.shortlist, 0
+        for frame in shortlist.joined(self._pieces(read, scheduler)):
+            self.report.n_returned += frame.height
+            yield frame
+        self.report.warnings += shortlist.warnings
+
+    def _pieces(
+        self, read: Callable[[], Iterable[pl.DataFrame]], scheduler: str | None
+    ) -> Iterator["Piece"]:
         from counterpoise.search.parallel import Workers
 
-        task = replace(self._task, model=_with_past(self._task.model, read))
+        task = replace(self._task, model=_with_lags(self._task.model, read))
         report, histogram = self.report, None
         with Workers(task, scheduler, fits=False) as workers:
-            for part in workers.map(_score_partition, _numbered(read())):
+            for part in workers.map(_score_partition, self._partitions(read)):
                 self._note(part)
                 histogram = histogram + part.histogram if histogram else part.histogram
-                yield part.frame
+                yield part.piece
         if report.bad_rows and report.n_bad_rows == report.n_rows:
             raise TableError(f"No row could be scored. {report.bad_rows[0].error}")
         if report.bad_rows:
             report.warnings.append(f"{counted(report.n_bad_rows, 'bad row')} got no answer.")
         report.drift = histogram.drift(task.model, task.reference) if histogram else None
 
+    def _partitions(self, read: Callable[[], Iterable[pl.DataFrame]]) -> Iterator["_Partition"]:
+        """A model with a past reads the whole table first, so that no feature depends on a cut."""
+        from counterpoise.scoring.past import Past
+
+        past = self._task.model.history
+        if not isinstance(past, Past):
+            yield from (_Partition(first_row, cells) for first_row, cells in _numbered(read()))
+            return
+        parts = [past.definition.read_leniently(cells, row) for row, cells in _numbered(read())]
+        if not parts:
+            return
+        features_of, warnings = past.backtest(history.Events.concat([part[0] for part in parts]))
+        for (first_row, cells), (events, bad_rows) in zip(_numbered(read()), parts, strict=True):
+            values, stale = features_of(events)
+            # One warning of each kind, however many partitions it is true of.
+            warnings += [text for text in stale if code_of(text) not in map(code_of, warnings)]
+            yield _Partition(first_row, cells, history.Features(values, [*warnings]), bad_rows)
+
     def _note(self, part: "_Scored") -> None:
         report = self.report
-        report.n_rows += part.frame.height
+        report.n_rows += part.n_rows
+        for key, n_given in part.n_by_label.items():
+            report.n_by_label[key] = report.n_by_label.get(key, 0) + n_given
         report.n_flagged += part.n_flagged
         report.n_bad_rows += part.n_bad_rows
         report.bad_rows += part.bad_rows[: MAX_BAD_ROWS_LISTED - len(report.bad_rows)]
@@ -100,7 +143,8 @@ class Batch:
         for wanted in dict.fromkeys(keep):
             if wanted not in found:
                 raise InputError(f"Cannot keep {wanted!r}. {no_such_column(wanted, list(names))}")
-            name = found[wanted]
+            if (name := found[wanted]) in kept:
+                continue
             while name in answered or name in kept.values():
                 name += "_input"
             if name != found[wanted]:
@@ -115,10 +159,20 @@ class _Task:
     policy: "Policy | None"
     reference: "Reference"
     kept: dict[str, str]
+    shortlist: "Shortlist"
+
+
+class _Partition(NamedTuple):
+    first_row: int
+    cells: pl.DataFrame
+    features: "history.Features | None" = None
+    bad_rows: dict[int, str] | None = None
 
 
 class _Scored(NamedTuple):
-    frame: pl.DataFrame
+    piece: "Piece"
+    n_rows: int
+    n_by_label: dict[str, int]
     n_flagged: int
     n_bad_rows: int
     bad_rows: list[BadRow]
@@ -126,13 +180,14 @@ class _Scored(NamedTuple):
     histogram: "DriftCounts"
 
 
-def _score_partition(task: _Task, partition: tuple[int, pl.DataFrame]) -> _Scored:
+def _score_partition(task: _Task, partition: _Partition) -> _Scored:
     from counterpoise.monitoring.drift import PARTITION_SAMPLE_ROWS, DriftCounts
     from counterpoise.monitoring.reference import SAMPLE_ROWS
 
-    (first_row, cells), model = partition, task.model
-    encoded = model.encode(cells, first_row=first_row, lenient=True)
-    X, bad = encoded.X, sorted(encoded.bad_rows)
+    (first_row, cells, features, unread), model = partition, task.model
+    encoded = model.encode(cells, first_row=first_row, lenient=True, features=features)
+    errors = encoded.bad_rows | (unread or {})
+    X, bad = encoded.X, sorted(errors)
     is_good = np.ones(cells.height, dtype=bool)
     is_good[bad] = False
     X = X[is_good] if bad else X
@@ -144,14 +199,14 @@ def _score_partition(task: _Task, partition: tuple[int, pl.DataFrame]) -> _Score
         answered = pl.DataFrame([column.gather(places) for column in answered])
     kept = [cells[name].alias(alias) for name, alias in task.kept.items()]
     n_sampled = SAMPLE_ROWS if first_row == 1 else PARTITION_SAMPLE_ROWS
+    n_given = np.bincount(answers.codes, minlength=len(model.classes)).tolist()
     return _Scored(
-        pl.DataFrame([*kept, *answered]),
+        task.shortlist.cut(pl.DataFrame([*kept, *answered]), cells, first_row, is_good, X, answers),
+        cells.height,
+        dict(zip(map(class_key, model.classes), n_given, strict=False)),
         answers.n_flagged,
         len(bad),
-        [
-            BadRow(row=first_row + at, error=encoded.bad_rows[at])
-            for at in bad[:MAX_BAD_ROWS_LISTED]
-        ],
+        [BadRow(row=first_row + at, error=errors[at]) for at in bad[:MAX_BAD_ROWS_LISTED]],
         encoded.warnings,
         DriftCounts.take(
             model, task.reference, cells.filter(is_good), scores, answers.codes, n_sampled
@@ -166,13 +221,15 @@ def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[int, pl.DataFram
         first_row += frame.height
 
 
-def _with_past(model: "Model", read: Callable[[], Iterable[pl.DataFrame]]) -> "Model":
+def _with_lags(model: "Model", read: Callable[[], Iterable[pl.DataFrame]]) -> "Model":
     """A forecaster learns all the table's targets first, so that no lag depends on a partition."""
-    if (history := model.history) is None:
+    from counterpoise.scoring.lags import LagHistory
+
+    if not isinstance(lags := model.history, LagHistory):
         return model
-    wanted, parts = [column.name for column in history.columns], []
+    wanted, parts = [column.name for column in lags.columns], []
     for frame in read():
-        if match_names(history.lag_names, frame.columns):
+        if match_names(lags.lag_names, frame.columns):
             return model
         parts.append(frame[list(match_names(wanted, frame.columns).values())])
-    return replace(model, history=history.extended(pl.concat(parts, how="vertical_relaxed")))
+    return replace(model, history=lags.extended(pl.concat(parts, how="vertical_relaxed")))

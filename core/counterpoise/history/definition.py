@@ -103,11 +103,19 @@ class Feature(_Part):
 
 class Number(_Part):
     """A numeric column. Sums are kept in whole multiples of `spread` / 2**20 around `center`, which
-    makes them exact whatever the order of their terms."""
+    makes them exact whatever the order of their terms.
+
+    With `equals`, the column is any other, and counts as 1 where it has that value.
+    """
 
     column: Column
     center: float = 0.0
     spread: float = Field(default=1.0, ge=1e-200, le=1e200)
+    equals: Label | None = None
+
+    @property
+    def name(self) -> str:
+        return self.column.name if self.equals is None else f"{self.column.name}={self.equals}"
 
     @classmethod
     def of(cls, column: Column, values: Floats) -> Self:
@@ -198,7 +206,8 @@ class Definition(_Part):
     def columns(self) -> list[Column]:
         """What is read from rows. Only the target may be absent."""
         target = [self.target.column] if self.target else []
-        return list({c.name: c for c in [*self._reader.columns, *self.entities, *target]}.values())
+        read = [*self._reader.columns, *self.entities, *(n.column for n in self.numbers), *target]
+        return list({column.name: column for column in read}.values())
 
     @cached_property
     def names(self) -> list[str]:
@@ -218,6 +227,11 @@ class Definition(_Part):
     def reads_labels(self, feature: Feature) -> bool:
         return self.target is not None and feature.number == self.target.column.name
 
+    def rising_with(self, column: str) -> list[str]:
+        """The features that read a row's own cell of a numeric column. All rise with it."""
+        own = ("difference", "ratio", "z_score")
+        return [f.name for f in self.features if f.number == column and f.statistic in own]
+
     def ticks(self, time: float) -> int:
         return round(min(max(time * self.ticks_a_unit, -MAX_TICKS), MAX_TICKS))
 
@@ -233,7 +247,7 @@ class Definition(_Part):
         needed = {
             "features": features,
             "entities": [column for column in self.entities if column.name in keys],
-            "numbers": [number for number in self.numbers if number.column.name in numbers],
+            "numbers": [number for number in self.numbers if number.name in numbers],
             "space": space,
             "target": self.target if any(map(self.reads_labels, features)) else None,
         }
@@ -251,7 +265,7 @@ class Definition(_Part):
     def read_leniently(self, rows: LogRows, first_row: int = 1) -> tuple[Events, dict[int, str]]:
         """The events, and by position what is wrong with a row. Its bad cells are gaps."""
         encoded = self._reader.encode(rows, first_row=first_row, lenient=True)
-        X, bad_rows, n_numbers = np.asarray(encoded.X), encoded.bad_rows, len(self.numbers)
+        X, bad_rows, n_numbers = np.asarray(encoded.X), encoded.bad_rows, len(self._plain_numbers)
         ticks = np.rint(X[:, 0] * self.ticks_a_unit)
         if (has_time := np.abs(ticks) < MAX_TICKS).all():
             times = ticks.astype(np.int64)
@@ -268,6 +282,8 @@ class Definition(_Part):
         for at, column in enumerate(self.entities):
             keys[:, at] = keys_of(_cells(rows, column.name, first_row), column)
         values = X[:, 1 : 1 + n_numbers]
+        if flags := self.numbers[n_numbers:]:
+            values = np.column_stack([values, *(_flagged(rows, n, first_row) for n in flags)])
         if space := self.space:
             points = space.points(X[:, 1 + n_numbers :])
             values = np.hstack([values, points])
@@ -312,11 +328,15 @@ class Definition(_Part):
         }
 
     @cached_property
+    def _plain_numbers(self) -> list[Column]:
+        return [number.column for number in self.numbers if number.equals is None]
+
+    @cached_property
     def _reader(self) -> Encoder:
         clock: PlainField = NumberField(column=self.time)
         if self.time.holds == "datetime":
             clock = DateField(column=self.time, parts=["time"])
-        columns = [*(n.column for n in self.numbers), *(self.space.columns if self.space else ())]
+        columns = [*self._plain_numbers, *(self.space.columns if self.space else ())]
         fields = [clock, *(NumberField(column=column) for column in columns)]
         return Encoder(plain_fields=fields, text_fields=[], warnings=[])
 
@@ -330,13 +350,15 @@ class Definition(_Part):
     @model_validator(mode="after")
     def _require_agreement(self) -> Self:
         """A definition comes from a model file too, and the kernels check nothing."""
-        space, numbers = self.space, {number.column.name for number in self.numbers}
+        space, numbers = self.space, {number.name for number in self.numbers}
         if space and (
             len(space.center) != space.n_axes
             or (space.is_geographic and len(space.columns) != 2)
             or min(space.cells.values(), default=1) <= 0
         ):
             raise ValueError("the space does not fit its columns")
+        if any(n.equals is not None for n in self.numbers[: len(self._plain_numbers)]):
+            raise ValueError("plain numbers come first")
         if self.own_clock not in (None, *self.key_names):
             raise ValueError("the owner of the clock is no entity")
         if self.target is not None and self.label_delay is None:
@@ -361,6 +383,11 @@ class Definition(_Part):
             if lacking := [need for need, is_met in needs.items() if not is_met]:
                 raise ValueError(f"the feature {feature.name!r} needs {lacking[0]}")
         return self
+
+
+def _flagged(rows: LogRows, flag: Number, first_row: int) -> Floats:
+    keys = np.asarray(keys_of(_cells(rows, flag.column.name, first_row), flag.column), np.int64)
+    return np.where(keys == MISSING, np.nan, keys == keys_of([flag.equals], flag.column)[0])
 
 
 def _cells(

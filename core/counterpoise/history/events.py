@@ -11,8 +11,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from counterpoise.tables import Column, label_key
+from counterpoise.tables.cells.labels import TRUTHS
 from counterpoise.tables.cells.parsing import plain
-from counterpoise.types import Floats
+from counterpoise.types import ColumnType, Floats
 
 Integers: TypeAlias = NDArray[np.int64]
 
@@ -76,7 +77,7 @@ def keys_of(cells: pl.Series | list[Any], column: Column) -> Integers | list[int
 
     A key depends on its cell alone, so no vocabulary is stored and new entities need no entry.
     """
-    is_numeric, gaps = column.type in ("integer", "number"), tuple(column.missing)
+    kind, gaps = column.type, tuple(column.missing)
     if isinstance(cells, pl.Series):
         cells = plain(cells)
         if cells.dtype == pl.String and not gaps and len(cells) > _FEW_CELLS:
@@ -86,17 +87,21 @@ def keys_of(cells: pl.Series | list[Any], column: Column) -> Integers | list[int
             return cells.fill_null(MISSING).to_numpy()
         if len(cells) > _FEW_CELLS and cells.null_count() < len(cells):
             distinct = cells.drop_nulls().unique()
-            keys = pl.Series([_key(cell, is_numeric, gaps) for cell in distinct], dtype=pl.Int64)
+            keys = pl.Series([_key(cell, kind, gaps) for cell in distinct], dtype=pl.Int64)
             return cells.replace_strict(distinct, keys, default=MISSING).to_numpy()
         cells = cells.to_list()
-    return [_key(cell, is_numeric, gaps) for cell in cells]
+    return [_key(cell, kind, gaps) for cell in cells]
 
 
-def _key(cell: object, is_numeric: bool, gaps: tuple[str, ...]) -> int:
+def _key(cell: object, kind: ColumnType, gaps: tuple[str, ...]) -> int:
     text = label_key(cell)
     if text is None or (gaps and text in map(label_key, gaps)):
         return MISSING
-    if (_PADDED if is_numeric else _WHOLE).fullmatch(text) and abs(int(text)) < 2**63:
+    if kind == "boolean":
+        return int(TRUTHS[text]) if text in TRUTHS else MISSING
+    if (_PADDED if kind in ("integer", "number") else _WHOLE).fullmatch(text) and abs(
+        int(text)
+    ) < 2**63:
         return int(text)
     digest = blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)

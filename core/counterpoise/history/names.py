@@ -60,8 +60,10 @@ def describe(definition: Definition, feature: Feature) -> str:
     mean = f"mean known {number}" if is_label else f"mean {number}"
     case = f"known {number}"
     if feature.label is not None:
-        case = f"{number}={definition.classes[feature.label]}"
+        is_flag, case = True, f"{number}={definition.classes[feature.label]}"
         mean = f"share of {case}"
+    elif is_flag := any(n.name == number and n.equals is not None for n in definition.numbers):
+        mean = f"share of {number}"
     since = "days since" if definition.time.holds == "datetime" else "time since"
     earliest = f"row {feature.span.last} rows back" if feature.span.last else f"first row {within}"
     place = "last position" if feature.span.last == 1 else f"mean position {within}"
@@ -70,7 +72,7 @@ def describe(definition: Definition, feature: Feature) -> str:
         "pace": f"{whose} pace {within} over that {baseline}",
         "age": f"{since} {whose} {'last row' if feature.span.last == 1 else earliest}",
         "known": f"{whose} rows with a known {number} {within}",
-        "sum": f"{whose} {'total' if feature.label is None else 'rows with'} "
+        "sum": f"{whose} {'rows with' if is_flag else 'total'} "
         f"{case if is_label else number} {within}",
         "mean": f"{whose} {mean} {within}",
         "deviation": f"{whose} standard deviation of {number} {within}",

@@ -59,7 +59,7 @@ class _Planner:
     def __init__(self, definition: Definition, features: Sequence[Feature]) -> None:
         self.definition, self.features = definition, features
         self.keys = {name: at for at, name in enumerate(definition.key_names)}
-        self.columns = {number.column.name: at for at, number in enumerate(definition.numbers)}
+        self.columns = {number.name: at for at, number in enumerate(definition.numbers)}
         self.n_axes = definition.space.n_axes if definition.space else 0
         if definition.target:
             self.columns[definition.target.column.name] = len(definition.numbers) + self.n_axes
@@ -81,8 +81,8 @@ class _Planner:
         views, spans, features = [], list[tuple[int, ...]](), list[tuple[int, ...]]()
         for (by, of), members in viewed.items():
             own_spans = sorted({span for _, feature in members for span in self._spans(feature)})
-            ranges = (len(spans), len(spans) + len(own_spans))
-            ranges += (len(features), len(features) + len(members))
+            ranges = [len(spans), len(spans) + len(own_spans)]
+            ranges += [len(features), len(features) + len(members)]
             views.append((list(self.indexes).index(by), *self._pair(of), *ranges))
             for place, feature in members:
                 found = [len(spans) + own_spans.index(span) for span in self._spans(feature)]

@@ -49,6 +49,19 @@ class State:
         if events is not None:
             self.add(events)
 
+    def _clear(self) -> None:
+        self._n_events = self._n_entries = self._n_withdrawn = 0
+        self._middle = MISSING
+        self._line_numbers, self._id_numbers = Numbering(), Numbering()
+        self._times, self._ids, self._event_of_id = (np.zeros(0, np.int64) for _ in range(3))
+        self._store = Store(
+            self._line_numbers.slots,
+            np.zeros((0, timelines.N_FIELDS), np.int64),
+            np.zeros(0, np.int64),
+            np.zeros((0, len(self.definition.key_names)), np.int64),
+            np.zeros((0, len(self._plan.scales))),
+        )
+
     def __len__(self) -> int:
         return self._n_events
 
@@ -109,19 +122,6 @@ class State:
                 if 2 * np.count_nonzero(times < before) > len(times):
                     self._keep(times >= before)
                 self._middle = int(np.median(self._times[: len(self)])) if len(self) else MISSING
-
-    def _clear(self) -> None:
-        self._n_events = self._n_entries = self._n_withdrawn = 0
-        self._middle = MISSING
-        self._line_numbers, self._id_numbers = Numbering(), Numbering()
-        self._times, self._ids, self._event_of_id = (np.zeros(0, np.int64) for _ in range(3))
-        self._store = Store(
-            self._line_numbers.slots,
-            np.zeros((0, timelines.N_FIELDS), np.int64),
-            np.zeros(0, np.int64),
-            np.zeros((0, len(self.definition.key_names)), np.int64),
-            np.zeros((0, len(self._plan.scales))),
-        )
 
     def _keep(self, is_kept: Mask) -> None:
         """Start again from some of the events."""

@@ -195,7 +195,8 @@ def _other(
         age = (time - entries[start + (high - 1) * stride]) / plan.ticks_a_unit
         return distance if statistic == DISTANCE else distance / age
     # The rest look for the entry at which a count rises.
-    if not (n_counted := _total(entries, summed, stride, low, high)):
+    n_counted = _total(entries, summed, stride, low, high)
+    if not n_counted:
         return np.nan
     top = entries[summed + (high - 1) * stride]
     bound = top - n_counted if statistic == SINCE_EARLIEST else top - 1
@@ -281,7 +282,8 @@ def _rows_of(
 ) -> tuple[int, int, int, int]:
     """The start, stride and span of the timeline that a key has in the feature's role `via`."""
     index, span = plan.features[feature, 9], plan.spans[plan.features[feature, 10]]
-    if (line := number_of(store.slots, timeline_key(index, key, 0))) == ABSENT:
+    line = number_of(store.slots, timeline_key(index, key, 0))
+    if line == ABSENT:
         return 0, 0, 0, 0
     start, stride, length = (
         store.timelines[line, START],

@@ -139,37 +139,43 @@ def _room_to_move(timelines: Integers, line: int) -> int:
 @kernel
 def insert(store: Store, lines: Integers, times: Integers, first_event: int, used: int) -> None:
     """Merge counted events, which are in the order of time, into their timelines from the end."""
-    timelines, entries = store.timelines, store.entries
     for index in range(len(lines)):
-        for line in lines[index]:
-            if line != ABSENT and (room := _room_to_move(timelines, line)):
-                start, stride = timelines[line, START], timelines[line, STRIDE]
-                for at in range(timelines[line, LENGTH] * stride):
-                    entries[used + at] = entries[start + at]
-                timelines[line, START], timelines[line, ROOM] = used, room
-                used += room * stride
         for row in range(len(times) - 1, -1, -1):
-            if (line := lines[index, row]) == ABSENT:
-                continue
-            start, stride = timelines[line, START], timelines[line, STRIDE]
-            n_old, n_new = timelines[line, LENGTH], timelines[line, SCRATCH]
-            while n_old and entries[start + (n_old - 1) * stride + TIME] > times[row]:
-                n_old -= 1
-                old, new = start + n_old * stride, start + (n_old + n_new) * stride
-                entries[new + TIME], entries[new + EVENT] = (
-                    entries[old + TIME],
-                    entries[old + EVENT],
-                )
-            at = start + (n_old + n_new - 1) * stride
-            entries[at + TIME], entries[at + EVENT] = times[row], first_event + row
-            # Until the merge ends, the length counts only the old entries that have not moved.
-            moved = timelines[line, LENGTH] - n_old
-            timelines[line, LENGTH], timelines[line, SCRATCH] = n_old, n_new - 1
-            timelines[line, PLACED] += moved + 1
-            if n_new == 1:
-                _unsettle(timelines, line, n_old)
-                timelines[line, LENGTH] += timelines[line, PLACED]
-                timelines[line, PLACED] = 0
+            line = lines[index, row]
+            if line != ABSENT:
+                used = _make_room(store.timelines, store.entries, line, used)
+                _merge(store.timelines, store.entries, line, times[row], first_event + row)
+
+
+@helper
+def _make_room(timelines: Integers, entries: Integers, line: int, used: int) -> int:
+    room, stride = _room_to_move(timelines, line), timelines[line, STRIDE]
+    if room:
+        for at in range(timelines[line, LENGTH] * stride):
+            entries[used + at] = entries[timelines[line, START] + at]
+        timelines[line, START], timelines[line, ROOM] = used, room
+    return used + room * stride
+
+
+@helper
+def _merge(timelines: Integers, entries: Integers, line: int, time: int, event: int) -> None:
+    """Until a timeline's last arrival, its length counts only the entries that have not moved."""
+    stride, n_new = timelines[line, STRIDE], timelines[line, SCRATCH]
+    old = timelines[line, START] + (timelines[line, LENGTH] - 1) * stride
+    while timelines[line, LENGTH] > 0 and entries[old + TIME] > time:
+        entries[old + n_new * stride + TIME] = entries[old + TIME]
+        entries[old + n_new * stride + EVENT] = entries[old + EVENT]
+        timelines[line, LENGTH] -= 1
+        timelines[line, PLACED] += 1
+        old -= stride
+    entries[old + n_new * stride + TIME] = time
+    entries[old + n_new * stride + EVENT] = event
+    timelines[line, SCRATCH] -= 1
+    timelines[line, PLACED] += 1
+    if n_new == 1:
+        _unsettle(timelines, line, timelines[line, LENGTH])
+        timelines[line, LENGTH] += timelines[line, PLACED]
+        timelines[line, PLACED] = 0
 
 
 @helper
@@ -218,7 +224,8 @@ def relabel(
         store.cells[event, -1] = labels[row]
         for index in range(len(indexes)):
             key = row_key(index, store.keys, event, indexes[index, 0], indexes[index, 1])
-            if (line := number_of(store.slots, key)) != ABSENT:
+            line = number_of(store.slots, key)
+            if line != ABSENT:
                 start, stride = timelines[line, START], timelines[line, STRIDE]
                 summed = timelines[line, LABELS_SUMMED]
                 timelines[line, LABELS_SUMMED] = search(

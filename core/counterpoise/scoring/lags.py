@@ -8,6 +8,9 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
+from counterpoise.history import Definition, Events, Feature, Span, State
+from counterpoise.history.definition import Number, Statistic
+from counterpoise.history.events import MAX_TICKS, MISSING
 from counterpoise.scoring.storage.checks import require, require_array, require_count, require_range
 from counterpoise.scoring.storage.record import Record
 from counterpoise.tables import Column, Encoder, Table, label_key
@@ -17,6 +20,7 @@ from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Mask
 
 MAX_LAGS = 200
+_ROUNDING_STEPS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +78,9 @@ class LagHistory(Record, kind="history"):
     @property
     def lag_names(self) -> list[str]:
         return [f"{self.columns[1].name}_lag_{lag}" for lag in range(1, self.n_lags + 1)]
+
+    def warm(self) -> None:
+        self._look_up(self.codes[-1:], self.times[-1:])
 
     def extended(self, frame: pl.DataFrame, first_row: int = 1) -> Self:
         """With those of the rows' targets that are later than all that their series has."""
@@ -141,24 +148,45 @@ class LagHistory(Record, kind="history"):
         return (self.codes[last] == codes) & (times <= self.times[last])
 
     @cached_property
-    def _places(self) -> Any:
-        """Complex numbers sort by their real part first, so one search finds series and time."""
-        return self.codes + 1j * self.times
+    def _state(self) -> State:
+        """The lags as features of a log, whose series are entities and whose horizon is the delay
+        of its labels. After them come the ages of the first lag and of the last."""
+        tick = float(np.spacing(np.abs(self.times).max(initial=1.0)))
+        slack, target = _ROUNDING_STEPS * tick, self.columns[1]
+        asked: list[tuple[Statistic, int]] = [("lag", lag + 1) for lag in range(self.n_lags)]
+        asked += [("age", 1), ("age", self.n_lags)]
+        definition = Definition(
+            time=self.columns[0],
+            ticks_a_unit=1 / tick,
+            entities=[Column(name="series", type="integer")],
+            target=Number(column=target),
+            label_delay=max(self.horizon - slack, slack),
+            features=[
+                Feature(
+                    statistic=statistic,
+                    by=("series",),
+                    span=Span(window=MAX_TICKS * tick, last=last),
+                    number=target.name,
+                )
+                for statistic, last in asked
+            ],
+        )
+        return State(definition, _events(definition, self.codes, self.times, self.values))
 
     def _look_up(self, codes: Indices, times: Floats) -> tuple[Floats, Floats]:
         """The lags, and the ages of the first and the last; NaN before a series began."""
-        if not len(self.codes):
-            return np.full((len(codes), self.n_lags), np.nan), np.full((len(codes), 2), np.nan)
-        slack = _rounding(times)
-        latest = np.nan_to_num(times - np.maximum(self.horizon - slack, slack))
-        stops = np.searchsorted(self._places, codes + 1j * latest, "right")
-        at = stops[:, None] - np.arange(1, self.n_lags + 1)
-        is_known = (at >= np.searchsorted(self.codes, codes)[:, None]) & ~np.isnan(times)[:, None]
-        at = np.maximum(at, 0)
-        ages = np.where(is_known[:, [0, -1]], times[:, None] - self.times[at[:, [0, -1]]], np.nan)
-        return np.where(is_known, self.values[at], np.nan), ages
+        state = self._state
+        found = state.features(_events(state.definition, codes, times, times * np.nan)).values
+        lags, ages = found[:, :-2], found[:, -2:]
+        return lags, np.where(np.isnan(lags[:, [0, -1]]), np.nan, ages)
+
+
+def _events(definition: Definition, codes: Indices, times: Floats, values: Floats) -> Events:
+    ticks = np.rint(times * definition.ticks_a_unit).clip(-MAX_TICKS, MAX_TICKS)
+    whole = np.nan_to_num(ticks, nan=MISSING).astype(np.int64)
+    return Events(whole, codes.astype(np.int64)[:, None], np.empty((len(codes), 0)), values)
 
 
 def _rounding(times: Floats) -> Floats:
     """Hours are no exact fractions of a day, so times this close are the same."""
-    return 4 * np.spacing(np.maximum(np.abs(times), 1.0))
+    return _ROUNDING_STEPS * np.spacing(np.maximum(np.abs(times), 1.0))

@@ -1,5 +1,6 @@
 """A trained model, from a table's own columns to probabilities and labels."""
 
+import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -8,16 +9,20 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from counterpoise.errors import InputError
+from counterpoise.errors import InputError, TableError
+from counterpoise.history import Features
+from counterpoise.notices import code_of
 from counterpoise.scoring.answers import Answers
 from counterpoise.scoring.blocks import as_matrix, in_blocks
 from counterpoise.scoring.calibration import Calibration, HeldOut
 from counterpoise.scoring.explaining.background import Background
 from counterpoise.scoring.explaining.explainer import draw_background, explain
-from counterpoise.scoring.explaining.explanation import Explanation
+from counterpoise.scoring.explaining.explanation import Explanation, Reason
 from counterpoise.scoring.explaining.readable import ReadableRule, describe_rule
+from counterpoise.scoring.explaining.reasons import reasons_for
 from counterpoise.scoring.explaining.rebuilding import rebuild_background
 from counterpoise.scoring.lags import LagHistory
+from counterpoise.scoring.past import Past
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.predictors.ensembles import Blend
 from counterpoise.scoring.spread import Spread
@@ -49,7 +54,7 @@ class Model:
     spread: Spread | None = None
     held_out: HeldOut | None = None
     policy: Policy | None = None
-    history: LagHistory | None = None
+    history: Past | LagHistory | None = None
     background: Background | None = None
     extras: dict[str, Any] = field(default_factory=dict)
     lineage: dict[str, Any] = field(default_factory=dict)
@@ -69,17 +74,44 @@ class Model:
 
     @cached_property
     def columns(self) -> list[Column]:
-        """The columns that are read from rows. A forecaster also reads those of its `history`."""
-        columns = [*(self.history.columns if self.history else ()), *self.encoder.columns]
+        """The columns that are read from rows, with those of its `history`."""
+        own = self._row_encoder.columns
+        columns = [*(self.history.columns if self.history else ()), *own]
         return list({column.name: column for column in columns}.values())
 
     def encode(
-        self, rows: pl.DataFrame | list[Any], *, first_row: int = 1, lenient: bool = False
+        self,
+        rows: pl.DataFrame | list[Any],
+        *,
+        first_row: int = 1,
+        lenient: bool = False,
+        features: Features | None = None,
     ) -> Encoded:
-        """The encoder's result, after a forecaster has filled in the lag columns."""
-        if self.history is not None and len(rows):
+        """The encoder's result, with what the model's `history` adds to the rows.
+
+        `features` are those of a `State` that takes the place of the model's own past.
+        """
+        if isinstance(self.history, LagHistory) and len(rows):
             rows = self.history.with_lags(as_frame(rows), first_row)
-        return self.encoder.encode(rows, first_row=first_row, lenient=lenient)
+        if not isinstance(self.history, Past):
+            return self.encoder.encode(rows, first_row=first_row, lenient=lenient)
+        bad_rows: dict[int, str] = {}
+        if features is None:
+            events, bad_rows = self.history.definition.read_leniently(rows, first_row)
+            if bad_rows and not lenient:
+                raise TableError(bad_rows[min(bad_rows)])
+            features = self.history.features(events)
+        own = self._row_encoder.encode(rows, first_row=first_row, lenient=lenient)
+        X = _with_columns(own.X, self._row_encoder.n_plain, features.values)
+        return Encoded(X, own.bad_rows | bad_rows, [*own.warnings, *features.warnings])
+
+    @cached_property
+    def _row_encoder(self) -> Encoder:
+        """The encoder without the features of a `Past`, which are the last of its plain fields."""
+        if not isinstance(self.history, Past):
+            return self.encoder
+        fields = self.encoder.plain_fields[: -len(self.history.definition.features)]
+        return Encoder(plain_fields=fields, text_fields=self.encoder.text_fields, warnings=[])
 
     @property
     def n_scores(self) -> int:
@@ -109,7 +141,8 @@ class Model:
 
     def answer(self, rows: Any, policy: Policy | None = None) -> pl.DataFrame:
         """All that the model says of each row, in the columns of a scored file."""
-        return Answers.for_rows(self, rows, policy or self.policy).to_frame()
+        scores = self.score_matrix(self._encode(rows))
+        return Answers.of(self, scores, policy or self.policy).to_frame()
 
     @cached_property
     def labels(self) -> NDArray[Any]:
@@ -123,13 +156,19 @@ class Model:
 
     def warm(self) -> Self:
         """Do now what the first prediction would have to: lay out the trees, load the kernels."""
-        gaps = self.encoder.transform_rows([dict.fromkeys(column.name for column in self.columns)])
+        if self.history is not None:
+            self.history.warm()
+        gaps = self.encoder.transform_rows([dict.fromkeys(c.name for c in self.encoder.columns)])
         require(np.isfinite(self.score_matrix(gaps)).all(), "its predictions are no numbers")
         return self
 
     def explain(self, rows: Any, label: Label | None = None) -> Explanation:
         """Each column's Shapley value in each row's score. `label` defaults to the positive one."""
         return explain(self, self._encode(rows), label)
+
+    def reasons(self, rows: Any, n: int = 4, policy: Policy | None = None) -> list[list[Reason]]:
+        """For each flagged row, up to `n` columns that did most to flag it. Other rows get none."""
+        return reasons_for(self, rows, n, policy or self.policy)
 
     def with_background(self, rows: Any) -> Self:
         """The same model, explained against these rows and with its importance measured on them."""
@@ -166,14 +205,20 @@ class Model:
         """Read and check a model file. Anything wrong with it is a `DamagedModelError`."""
         manifest, records = read_archive(data)
         with damage_reported():
+            parts: dict[str, Any] = {name: records.get(name) for name in _RECORDS}
             return cls(
                 encoder=Encoder.from_json(manifest["encoder"]),
                 **{name: manifest[name] for name in _PLAIN},
-                **{name: records.get(name) for name in _RECORDS},
+                **parts,
             )
 
     def _encode(self, rows: Any) -> Matrix:
-        return self.encode(rows if isinstance(rows, list) else as_frame(rows)).X
+        encoded = self.encode(rows if isinstance(rows, list) else as_frame(rows))
+        # These callers get bare arrays, and scores from a stale past must not pass in silence.
+        for warning in encoded.warnings:
+            if code_of(warning).startswith("history_"):
+                warnings.warn(warning, stacklevel=3)
+        return encoded.X
 
     def _score_block(self, X: Matrix) -> Floats:
         scores = self.calibration.apply(self.blend.scorer(X))
@@ -188,7 +233,7 @@ class Model:
             isinstance(self.blend, Blend)
             and isinstance(self.calibration, Calibration)
             and isinstance(self.held_out, HeldOut | None)
-            and isinstance(self.history, LagHistory | None)
+            and isinstance(self.history, Past | LagHistory | None)
             and isinstance(self.background, Background | None)
             and isinstance(self.spread, Spread | None)
             and isinstance(self.policy, Policy | None),
@@ -209,6 +254,10 @@ class Model:
             self.policy is None or self.policy.n_classes == (n_classes or 2),
             "its decision is made for other classes",
         )
+        if isinstance(self.history, Past):
+            names = self.history.definition.names
+            last = self.encoder.feature_names[: self.encoder.n_plain][-len(names) :]
+            require(names and last == names, "its history's features do not fit its columns")
         if self.background is not None:
             self.background.require_fit(self.encoder.n_features, len(self.encoder.columns))
         require(
@@ -239,3 +288,11 @@ class Model:
             all(isinstance(part, dict) for part in (self.extras, self.lineage)),
             "its extras and lineage must be objects",
         )
+
+
+def _with_columns(X: Matrix, at: int, columns: Floats) -> Matrix:
+    if isinstance(X, np.ndarray):
+        return np.concatenate([X, columns], axis=1)
+    from scipy.sparse import csr_array, hstack
+
+    return hstack([X[:, :at], csr_array(columns), X[:, at:]], format="csr")

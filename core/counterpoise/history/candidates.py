@@ -1,0 +1,253 @@
+"""The features worth trying on a log, with windows that follow its own pace."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from counterpoise.history.definition import Definition, Feature, Span
+from counterpoise.history.events import MISSING, Events, Integers, combined
+
+# Round lengths of time, in days.
+_ROUND_DAYS = np.array(
+    [
+        *np.array([1, 10, 30]) / 86_400,
+        *np.array([1, 5, 15, 30]) / 1440,
+        *np.array([1, 3, 6, 12]) / 24,
+        *(1, 3, 7, 14, 30, 60, 90, 180),
+        *365 * np.array([1, 2, 3, 5, 10, 20, 50, 100, 1000]),
+    ]
+)
+MAX_WINDOWS = 4
+PARTNERS = 24
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the definition's columns are for.
+
+    Attributes
+    ----------
+    entities : list of str
+        Keys with a record of their own. The definition's other keys are only paired with these.
+    links : list of (str, str)
+    labels : list of int or None
+        The classes whose shares are followed, or `[None]` for a numeric target.
+    windows : list of float or None
+        As asked for.
+    """
+
+    entities: list[str]
+    links: list[tuple[str, str]]
+    labels: list[int | None]
+    windows: list[float] | None = None
+
+
+def candidates(definition: Definition, events: Events, roles: Roles) -> list[list[Feature]]:
+    """Groups of features, each from one way of looking a row up."""
+    return _Proposer(definition, events, roles).groups()
+
+
+class _Proposer:
+    def __init__(self, definition: Definition, events: Events, roles: Roles) -> None:
+        self.definition, self.roles = definition, roles
+        self.events = events = events[events.times != MISSING]
+        self.length = max(float(np.ptp(events.times)) / definition.ticks_a_unit, 1e-6)
+        # Longer than the log: an entity's whole record, yet with a bound that a stream can keep.
+        rounds = self._round_lengths()
+        longer = rounds[rounds >= self.length * (2 if definition.own_clock else 1)]
+        self.whole = max(roles.windows or [float(longer[0]) if len(longer) else self.length])
+        self.target = definition.target.column.name if definition.target else None
+        self.flags = {number.name for number in definition.numbers if number.equals is not None}
+        self.orders: dict[str, Integers] = {}
+        self.is_positive = {
+            number.name: not (events.values[:, at] < 0).any()
+            and np.nanstd(events.values[:, at]) > 0.3 * np.nanmean(events.values[:, at])
+            for at, number in enumerate(definition.numbers)
+        }
+
+    def groups(self) -> list[list[Feature]]:
+        entities, owner = self.roles.entities, self.definition.own_clock
+        groups = [list(self._of_entity(name)) for name in entities]
+        others = [name for name in self.definition.key_names if name not in entities]
+        linked = set(map(frozenset, self.roles.links))
+        pairs = [*combinations(entities, 2), *((a, b) for a in entities[:3] for b in others)]
+        pairs = sorted(pairs, key=lambda pair: frozenset(pair) not in linked)[:10]
+        cells = self.definition.space.cells if self.definition.space else {}
+        groups += [list(self._of_pair(a, b)) for a, b in pairs if not (a in cells and b in cells)]
+        if owner is None:
+            groups += [list(self._of_link(*link)) for link in self.roles.links]
+            groups += [list(self._of_labels((name,), is_brief=True)) for name in others]
+            groups.insert(len(entities), list(self._of_log()))
+        return [list(dict.fromkeys(group)) for group in groups if group]
+
+    def _of_entity(self, name: str) -> Iterator[Feature]:
+        by, windows = (name,), self._windows((name,))
+        make, whole = _maker(by), Span(window=self.whole)
+        spans = [Span(window=window) for window in windows]
+        yield from (make("count", span) for span in dict.fromkeys([*spans, whole]))
+        yield from (make("age", self._last(count)) for count in (1, 3))
+        yield make("age", whole)
+        yield from (make("pace", span, baseline=spans[-1]) for span in spans[:-1][:2])
+        yield from self._of_labels(by)
+        for number, is_positive in self.is_positive.items():
+            if self._is_constant_within(name, number):
+                continue
+            if number in self.flags:
+                yield from (make("sum", span, number=number) for span in spans[:3])
+                yield from (
+                    make("mean", s, number=number) for s in (self._last(1), self._last(8), whole)
+                )
+                continue
+            change = "ratio" if is_positive else "difference"
+            recent = [self._last(count) for count in (4, 16)]
+            if self.definition.own_clock:
+                start = Span(window=self.whole, first=min(max(self._usual_rows(name) // 6, 1), 32))
+                yield from (make("mean", span, number=number) for span in recent)
+                yield from (make("trend", span, baseline=start, number=number) for span in recent)
+                yield make("trend", recent[0], baseline=self._last(24), number=number)
+                yield from (make(change, s, number=number) for s in (self._last(1), start))
+                yield make("deviation", recent[1], number=number)
+                continue
+            yield from (make("mean", span, number=number) for span in (recent[0], *spans))
+            yield from (make(change, s, number=number) for s in (self._last(1), spans[-1], whole))
+            yield from (make("trend", s, baseline=whole, number=number) for s in recent)
+            yield make("z_score", whole, number=number)
+            yield make("deviation", recent[1], number=number)
+            if is_positive:
+                yield make("sum", spans[0], number=number)
+        if (space := self.definition.space) and name not in space.cells:
+            yield from (make("distance", span) for span in (self._last(1), whole))
+            yield make("speed", self._last(1))
+
+    def _of_labels(
+        self, by: tuple[str, ...], of: tuple[str, ...] | None = None, is_brief: bool = False
+    ) -> Iterator[Feature]:
+        if self.target is None:
+            return
+        whole = Span(window=self.whole)
+        for place, label in enumerate(self.roles.labels):
+            make = _maker(by, of=of, number=self.target, label=label)
+            if is_brief or place:
+                yield from (make("mean", span) for span in (self._last(8), whole))
+                continue
+            spans = [Span(window=window) for window in self._windows(by)]
+            yield from (make("mean", span) for span in dict.fromkeys([*spans, whole]))
+            yield from (make("mean", self._last(count)) for count in (1, 4, 16, 64))
+            if label is None:
+                yield make("deviation", self._last(16))
+                yield make("trend", self._last(4), baseline=whole)
+                continue
+            yield from (make("sum", span) for span in (spans[len(spans) // 2], whole))
+            yield from (make(s, whole) for s in ("since_latest", "known_since", "since_other"))
+            yield make("since_earliest", spans[-1])
+
+    def _of_log(self) -> Iterator[Feature]:
+        """Only recent spells: over long ones these would merely tell the date."""
+        spans = [Span(window=window) for window in self._windows(())]
+        yield _maker(())("count", spans[0])
+        for label in self.roles.labels[:1] if self.target else ():
+            make = _maker((), number=self.target, label=label)
+            yield from (make("mean", span) for span in spans)
+            yield from (make("mean", self._last(count)) for count in (4, 32))
+
+    def _of_pair(self, first: str, second: str) -> Iterator[Feature]:
+        whole = Span(window=self.whole)
+        yield _maker((first, second))("count", whole)
+        yield _maker((first, second))("age", self._last(1))
+        yield from self._of_labels((first, second), is_brief=True)
+        for one, partner in ((first, second), (second, first)):
+            if one not in self.roles.entities:
+                continue
+            recent = Span(window=self._windows((one,))[-1], last=PARTNERS)
+            yield _maker((one,))("distinct", recent, partner=partner)
+            if partner in self.roles.entities and self.definition.own_clock is None:
+                yield from self._of_partners(one, partner, partner)
+
+    def _of_link(self, first: str, second: str) -> Iterator[Feature]:
+        whole, recent = Span(window=self.whole), self._last(PARTNERS)
+        for one, other in ((first, second), (second, first)):
+            make = _maker((other,), of=(one,))
+            yield from (make("count", s) for s in (Span(window=self._windows((one,))[0]), whole))
+            yield make("age", self._last(1))
+            yield from self._of_labels((other,), of=(one,))
+            yield from self._of_partners(one, other, one)
+        reverse = _maker((first, second), of=(second, first))
+        yield reverse("count", whole)
+        yield reverse("age", self._last(1))
+        if self.target:
+            yield reverse("mean", whole, number=self.target, label=self.roles.labels[0])
+        for role, far in ((first, second), (second, first)):
+            for via in (first, second):
+                shared = _maker((role,), of=(first,), partner=far, via=via, other=second)
+                yield shared("shared", recent)
+
+    def _of_partners(self, one: str, partner: str, via: str) -> Iterator[Feature]:
+        if self.target:
+            make = _maker((one,), number=self.target, label=self.roles.labels[0])
+            yield make("partners_mean", self._last(PARTNERS // 2), partner=partner, via=via)
+
+    def _last(self, count: int) -> Span:
+        return Span(window=self.whole, last=count)
+
+    def _keys(self, name: str) -> Integers:
+        return self.events.keys[:, self.definition.key_names.index(name)]
+
+    def _usual_rows(self, name: str) -> int:
+        return int(np.median(np.unique(self._keys(name), return_counts=True)[1]))
+
+    def _is_constant_within(self, name: str, number: str) -> bool:
+        order = self._orders(name)
+        keys, values = (
+            self._keys(name)[order],
+            self.events.values[order, [*self.is_positive].index(number)],
+        )
+        changes = (np.abs(np.diff(values)) > 0)[keys[1:] == keys[:-1]]
+        return bool(np.count_nonzero(changes) <= 0.002 * len(changes))
+
+    def _orders(self, name: str) -> Integers:
+        """The rows by entity and time; of a long log, those of some entities only."""
+        if name not in (orders := self.orders):
+            keys = self._keys(name)
+            rows = np.flatnonzero(keys != MISSING)
+            if len(rows) > 200_000:
+                drawn = combined([keys[rows]]) % (len(rows) // 100_000) == 0
+                rows = rows[drawn] if drawn.any() else rows
+            orders[name] = rows[np.lexsort((self.events.times[rows], keys[rows]))]
+        return orders[name]
+
+    def _windows(self, by: tuple[str, ...]) -> list[float]:
+        """From a few of an entity's usual pauses, in even ratios, to a good part of the log."""
+        if self.roles.windows:
+            return sorted(set(self.roles.windows))
+        if by:
+            order = self._orders(by[0])
+            keys = self._keys(by[0])[order]
+            pauses = np.diff(self.events.times[order])[keys[1:] == keys[:-1]]
+        else:
+            pauses = np.diff(np.sort(self.events.times[-200_000:]))
+        pauses = pauses[pauses > 0] / self.definition.ticks_a_unit
+        pause = float(np.median(pauses)) if len(pauses) else self.length
+        longest = self.length / (2 if by else 8)
+        # Among many rows a short window is a count of chance, not of pace.
+        shortest = max(2 * pause if by else 30 * pause, longest / 2_000)
+        shortest = min(shortest, longest / 4 if pause < longest / 4 else pause)
+        rounds = self._round_lengths()
+        wanted = np.geomspace(shortest, max(min(longest, 200 * shortest), shortest), MAX_WINDOWS)
+        nearest = np.abs(np.log(wanted[:, None] / rounds)).argmin(axis=1)
+        return [min(float(window), self.whole) for window in np.unique(rounds[nearest])]
+
+    def _round_lengths(self) -> Any:
+        if self.definition.time.holds == "datetime":
+            return _ROUND_DAYS
+        powers = range(int(np.floor(np.log10(self.length))) - 6, int(np.log10(self.length)) + 3)
+        return np.array([float(f"{digit}e{power}") for power in powers for digit in (1, 2, 5)])
+
+
+def _maker(by: Sequence[str], **common: Any) -> Any:
+    def make(statistic: Any, span: Span, **fields: Any) -> Feature:
+        return Feature(statistic=statistic, by=tuple(by), span=span, **common, **fields)
+
+    return make
