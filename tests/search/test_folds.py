@@ -5,19 +5,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterpoise.search.request import objective_for
-from counterpoise.search.validation.copies import copy_units
-from counterpoise.search.validation.plan import SplitPlan
-from counterpoise.search.validation.roles import Roles
+from counterpoise.search.request import plan_for, understand
 from counterpoise.tables import as_table
+from counterpoise.validation.cells import Cells
+from counterpoise.validation.copies import find_copies
 from counterpoise.validation.folds import spatial_blocks, stratified_folds
+from counterpoise.validation.structure import given_structure
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 
 
 def splits_of(cells, **settings):
     table, request = as_table(cells), spec(**settings)
-    objective = objective_for(table, request)
-    return SplitPlan.make(objective, Roles.read(table, request, objective.rows), request).splits
+    table, objective = understand(table, request)
+    return plan_for(objective, given_structure(table, request, objective.labels, 5), request).splits
+
+
+def copy_units(X):
+    table = as_table({f"x{at}": values for at, values in enumerate(X.T)})
+    return find_copies(Cells.of(table, np.arange(len(X)), ()), table.frame.columns).units
 
 
 @given(st.lists(st.integers(1, 60), min_size=2, max_size=5), st.integers(2, 7))
@@ -46,7 +51,7 @@ def test_a_group_cannot_be_recognized_by_its_other_rows():
     cells = {name: rng.normal(size=200)[patients] + rng.normal(0, 0.01, 1000) for name in "abc"}
     cells |= {"patient": patients, "y": patients % 5 == 0}
 
-    assert auc(trained(cells, pipeline=FOREST, ignore=["patient"])) > 0.95
+    assert auc(trained(cells, pipeline=FOREST, ignore=["patient"], validation="shuffled")) > 0.95
     assert auc(trained(cells, pipeline=FOREST, group="patient")) < 0.62
 
 
@@ -101,7 +106,7 @@ def test_a_place_cannot_be_recognized_by_its_neighbours():
     cells = {name: rng.random(200)[sites] + rng.normal(0, 1e-3, 1000) for name in ("east", "north")}
     cells["y"] = sites % 5 == 0
 
-    assert auc(trained(cells, pipeline=FOREST)) > 0.95
+    assert auc(trained(cells, pipeline=FOREST, validation="shuffled")) > 0.95
     assert auc(trained(cells, pipeline=FOREST, coordinates=["east", "north"])) < 0.62
 
 

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from sklearn.metrics import average_precision_score, f1_score
 
 from counterpoise.errors import ClassTooSmallError, InputError
+from counterpoise.notices import Notice
 from counterpoise.search import Report, check, runner, train
 from counterpoise.tables import Table, as_table
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
@@ -210,8 +211,8 @@ def test_fits_that_repeat_a_caveat_give_one_warning_for_it(monkeypatch):
 
     def complaining(data, job):
         said = [
-            f"Time ran out at round {job.seed}.",
-            f"Class 1 has {job.seed} rows.",
+            Notice("fit_stopped", f"Time ran out at round {job.seed}."),
+            Notice("small_class", f"Class 1 has {job.seed} rows."),
             "Class 2 has 7 rows.",
         ]
         return replace(run_job(data, job), warnings=said)

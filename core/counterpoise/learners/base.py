@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from counterpoise.errors import ClassTooSmallError, InputError
 from counterpoise.learners.preparing import Scaling, fit_preparation
-from counterpoise.learners.preparing import mean_and_spread as mean_and_spread
 from counterpoise.scoring import Predictor, Preparation
 from counterpoise.scoring.blocks import canonical
 from counterpoise.types import Floats, Matrix

@@ -15,10 +15,9 @@ from counterpoise.learners.base import (
     ClassWeight,
     Seed,
 )
-from counterpoise.learners.limits import fewer_rows
+from counterpoise.learners.limits import fewer_neighbors, fewer_rows
 from counterpoise.learners.linear import NumberScaling
 from counterpoise.method import Traits, declare
-from counterpoise.notices import Notice
 from counterpoise.scoring import Examples, Nearest, Prepared
 from counterpoise.scoring.predictors.nearest import unit_length
 from counterpoise.types import Floats, Matrix
@@ -63,11 +62,7 @@ class _Neighbors(BaseLearner):
             self.warnings_.append(fewer_rows("The neighbour model", int(self.max_rows)))
         k = min(int(self.k), len(y))
         if k < self.k:
-            self.warnings_.append(
-                Notice(
-                    "k_lowered", f"There are only {k} rows, so k was lowered from {self.k}.", k=k
-                )
-            )
+            self.warnings_.append(fewer_neighbors(k, self.k))
         answers = self._answers(y, weights, k)
         examples = Examples.of(rows if isinstance(rows, np.ndarray) else unit_length(rows))
         nearest = Nearest(examples, answers, weights, k, bool(self.by_distance))

@@ -2,7 +2,7 @@
 
 from counterpoise.decision import Relevance, fit_relevance
 from counterpoise.errors import LimitError
-from counterpoise.profile.specs import OutlierSpec, ProfileSpec, TargetSpec
+from counterpoise.profile.specs import OutlierSpec, ProfileSpec
 from counterpoise.tables import (
     ClassTarget,
     NumberTarget,
@@ -12,16 +12,20 @@ from counterpoise.tables import (
     number_target,
 )
 from counterpoise.types import Label
+from counterpoise.validation.roles import read_relatives, usable_rows, weighted_classes
+from counterpoise.validation.specs import StructureSpec, TargetSpec
 
 MAX_DESCRIBED_CLASSES = 200
 
 
 def check_profile(table: Table, spec: ProfileSpec) -> None:
     """Raise an `InputError` if the profile cannot be made."""
+    table = usable_rows(table, spec)[0]
     if (spec.task or infer_task(table, spec.target)[0]) == "classification":
-        checked_classes(table, spec, spec.positive)
+        rows = checked_classes(table, spec, spec.positive).rows
     else:
-        checked_values(table, spec)
+        rows = checked_values(table, spec)[0].rows
+    read_relatives(table, spec, rows, n_folds=2)
 
 
 def check_outliers(table: Table, spec: OutlierSpec) -> None:
@@ -31,7 +35,10 @@ def check_outliers(table: Table, spec: OutlierSpec) -> None:
 
 def checked_classes(table: Table, spec: TargetSpec, positive: Label | None = None) -> ClassTarget:
     _check_names(table, spec)
-    target = class_target(table, spec.target, positive)
+    if isinstance(spec, StructureSpec):
+        target = weighted_classes(table, spec, positive)[0]
+    else:
+        target = class_target(table, spec.target, positive)
     n_classes = len(target.classes)
     if n_classes > MAX_DESCRIBED_CLASSES:
         raise LimitError(
@@ -51,5 +58,5 @@ def checked_values(table: Table, spec: ProfileSpec) -> tuple[NumberTarget, Relev
 
 
 def _check_names(table: Table, spec: TargetSpec) -> None:
-    for name in spec.ignore:
+    for name in (*spec.ignore, *(spec.named_columns if isinstance(spec, StructureSpec) else ())):
         table.column(name)

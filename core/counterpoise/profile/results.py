@@ -4,7 +4,9 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
+from counterpoise.notices import Warned, Warnings
 from counterpoise.types import Label, Task
+from counterpoise.validation.results import Holdout
 
 ExampleType: TypeAlias = Literal["safe", "borderline", "rare", "outlier"]
 
@@ -132,7 +134,7 @@ class RareRegion(BaseModel):
     rare_neighbors: float = Field(description="The share of rare rows' neighbours that are rare.")
 
 
-class Profile(BaseModel):
+class Profile(Warned):
     """Why a table is hard. Dictionaries by class are keyed by the label as text.
 
     The classes of a numeric target are `ordinary`, `high` and `low`.
@@ -148,6 +150,7 @@ class Profile(BaseModel):
     imbalance_ratio: float
     imbalance_degree: float
     findings: list[str]
+    validation: Holdout | None = Field(default=None, description="How training holds rows out.")
     example_types: dict[ExampleType, float] = Field(description="Shares of the positive class.")
     example_types_by_class: dict[str, dict[ExampleType, float]]
     small_disjuncts: SmallDisjuncts
@@ -156,7 +159,7 @@ class Profile(BaseModel):
     complexity_spread: dict[str, Spread]
     undefined: dict[str, str] = Field(description="Why a figure is null, by its path.")
     sample: Sample
-    warnings: list[str]
+    warnings: Warnings
     projection: Projection
     row_types: list[RowType]
     relevance: RelevanceCurve | None = Field(default=None, description="For regression.")
@@ -184,7 +187,7 @@ class OutlierRow(BaseModel):
     explanation: str
 
 
-class Outliers(BaseModel):
+class Outliers(Warned):
     """Rows that are unusual for their own class, the most unusual first."""
 
     target: str
@@ -193,4 +196,4 @@ class Outliers(BaseModel):
     n_rows: int
     n_scored: int
     rows: list[OutlierRow]
-    warnings: list[str]
+    warnings: Warnings

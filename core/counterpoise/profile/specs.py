@@ -5,18 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from counterpoise.decision import RelevanceSpec
-from counterpoise.types import Label, Spec, Task
+from counterpoise.types import Label, Task
+from counterpoise.validation.specs import StructureSpec, TargetSpec
 
 
-class TargetSpec(Spec):
-    """The column to explain, and what to leave out."""
-
-    target: str = Field(description="The column that holds the class or number to predict.")
-    ignore: list[str] = Field(default_factory=list, description="Columns to leave out.")
-    seed: int = Field(default=0, ge=0, lt=2**32, description="Fixes every random choice.")
-
-
-class ProfileSpec(TargetSpec):
+class ProfileSpec(StructureSpec):
     """A request to characterize a table."""
 
     task: Task | None = Field(default=None, description="By default, inferred from the target.")

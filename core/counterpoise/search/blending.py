@@ -8,8 +8,8 @@ from counterpoise.decision import LOWER_IS_BETTER
 from counterpoise.search.members import Assembly
 from counterpoise.search.objective import Objective, Stack
 from counterpoise.search.trials import Trial
-from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.types import Floats, Indices
+from counterpoise.validation.plan import SplitPlan
 
 DEFAULT_SCORING_US = 200.0
 # A member with a smaller share costs more in scoring than it adds.

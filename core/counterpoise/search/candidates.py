@@ -3,7 +3,7 @@
 from counterpoise import catalogue
 from counterpoise.errors import InputError
 from counterpoise.method import MethodSpec, PipelineSpec
-from counterpoise.search.pipeline import check_pipeline, is_resampled, without_resampling
+from counterpoise.search.pipeline import check_pipeline, is_resampled, traits_of, without_resampling
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Column
 from counterpoise.types import Task
@@ -44,6 +44,13 @@ def allowed_candidates(
     if not candidates:
         raise InputError(unsuited(suggested[0], task, columns))
     return candidates
+
+
+def for_identifiers(pipeline: PipelineSpec, task: Task) -> PipelineSpec:
+    """The pipeline as it suits a category of very many values."""
+    params = dict(traits_of(pipeline, task).for_identifiers) | pipeline.learner.params
+    learner = MethodSpec(name=pipeline.learner.name, params=params)
+    return pipeline.model_copy(update={"learner": learner})
 
 
 def unsuited(pipeline: PipelineSpec, task: Task, columns: list[Column]) -> str | None:

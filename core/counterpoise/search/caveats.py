@@ -1,41 +1,43 @@
 """What the fits behind a model had to give up, in as few warnings as say it all."""
 
-import re
-
+from counterpoise.notices import Notice, code_of
 from counterpoise.search.pipeline import describe
 from counterpoise.search.trials import Fit, Trial
-from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.tables.table import listed
-
-# How a learner begins the warning that it was stopped.
-OUT_OF_TIME = "Time ran out"
-_FIGURE = re.compile(r"\d[\d,.]*")
+from counterpoise.validation.plan import SplitPlan
 
 
 def of_fits(fits: list[tuple[Trial, Fit]]) -> list[str]:
     """Folds repeat a warning with their own figures, so the first fit to give it speaks for all."""
+    firsts: dict[tuple[str, str], Fit] = {}
     kept: list[str] = []
     stopped: dict[str, None] = {}
     for member, fit in fits:
-        name, heard = describe(member.pipeline), {_FIGURE.sub("", text) for text in kept}
+        name = describe(member.pipeline)
         for warning in fit.warnings:
-            if warning.startswith(OUT_OF_TIME):
+            if code_of(warning) == "fit_stopped":
                 stopped[name] = None
-            elif _FIGURE.sub("", text := f"{name}: {warning}") not in heard:
-                kept.append(text)
+            elif firsts.setdefault((name, code_of(warning)), fit) is fit:
+                kept.append(said_of(name, warning))
     if stopped:
-        kept.append(
+        sentence = (
             f"Time ran out while fitting {listed(list(stopped))}. "
             "A larger `time_budget_s` may give a better model."
         )
+        kept.append(Notice("time_ran_out", sentence, pipelines=list(stopped)))
     return kept
+
+
+def said_of(subject: str, warning: str) -> str:
+    return warning.about(subject) if isinstance(warning, Notice) else f"{subject}: {warning}"
 
 
 def of_samples(members: list[Trial], plan: SplitPlan, n_rows: int, is_refitted: bool) -> list[str]:
     sizes = [member.n_rows for member in members]
     if min(sizes) >= plan.n_training and (len(plan.splits) > 1 or is_refitted):
         return []
-    return [
+    sentence = (
         f"To fit the time budget, no fit learnt from more than {max(sizes):,} of the {n_rows:,} "
         f"rows, and the smallest from {min(sizes):,}. Rare rows are the last to be left out."
-    ]
+    )
+    return [Notice("training_sampled", sentence, n_rows=max(sizes), of=n_rows)]

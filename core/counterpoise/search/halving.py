@@ -7,7 +7,7 @@ import numpy as np
 
 from counterpoise.method import PipelineSpec
 from counterpoise.search.blending import Blender, Choice
-from counterpoise.search.pipeline import is_resampled
+from counterpoise.search.pipeline import is_resampled, traits_of
 from counterpoise.search.runner import TrialRequest, TrialRunner
 from counterpoise.search.trials import Trial
 from counterpoise.search.tuning import spelt_out, vary
@@ -82,7 +82,9 @@ class SuccessiveHalving:
         """The leading members and their shares. Boosting gains most from rows, so it is one."""
         choice = self.blender.choose(self.runner.trials)
         shares = {trial: choice.share(trial) for trial in choice.members[:N_CONTENDERS]}
-        boosters = [t for t in self.runner.trials if t.pipeline.learner.name == "gradient_boosting"]
+        boosters = [
+            t for t in self.runner.trials if traits_of(t.pipeline, self.task).gains_from_rows
+        ]
         if boosters:
             best = max(boosters, key=lambda trial: self.blender.merit(self.blender.alone(trial)))
             shares[best] = max(shares.get(best, 0.0), BOOSTER_SHARE)

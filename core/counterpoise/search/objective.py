@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from counterpoise.decision import Estimate
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import Calibration, Model, link
 from counterpoise.types import Codes, Floats, Indices, Label, Matrix, Task
+from counterpoise.validation.labels import Labels
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Objective(ABC):
     weighs_samples: ClassVar[bool]
     # Tuning ends after this many idle rounds in a row. A second one pays for values only.
     patience: ClassVar[int]
+    # The part of the budget that `completed` may take.
+    finish_share: ClassVar[float] = 0.0
 
     rows: Indices
     y: NDArray[Any]
@@ -71,6 +75,10 @@ class Objective(ABC):
     warnings: list[str]
     classes: Sequence[Label] = ()
     positive: int | None = None
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.rows, self.y, self.strata, self.positive)
 
     @property
     def context(self) -> dict[str, Any]:
@@ -92,6 +100,10 @@ class Objective(ABC):
     @abstractmethod
     def fit_stack(self, members: Sequence[Floats], y: NDArray[Any], weights: Floats) -> Stack:
         """Non-negative weights for one or more members, and the calibration after them."""
+
+    def completed(self, model: Model, X: Matrix, max_seconds: float) -> Model:
+        """The model with whatever else is learnt from its held-out rows, which `X` encodes."""
+        return model
 
     @abstractmethod
     def evaluate_model(self, model: Model) -> Verdict:

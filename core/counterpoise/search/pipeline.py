@@ -1,17 +1,21 @@
 """Fit one pipeline: resample the training rows, then learn from them."""
 
+import math
 import time
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise import catalogue
 from counterpoise.errors import InputError
-from counterpoise.method import PipelineSpec
+from counterpoise.method import PipelineSpec, Traits
+from counterpoise.notices import code_of
 from counterpoise.scoring import Predictor
 from counterpoise.search.regression.weighting import row_weights
-from counterpoise.types import Floats, Matrix, Task
+from counterpoise.types import Floats, Indices, Matrix, Task
+from counterpoise.validation.relatives import UNRELATED, Relatives
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,17 @@ class Fitted:
     n_rounds: int | None = None
 
 
+class _Examples(NamedTuple):
+    X: Matrix
+    y: NDArray[Any]
+    weights: Floats | None
+    relatives: Relatives
+
+    def take(self, rows: Indices) -> "_Examples":
+        weights = None if self.weights is None else self.weights[rows]
+        return _Examples(self.X[rows], self.y[rows], weights, self.relatives[rows])
+
+
 def fit_pipeline(
     pipeline: PipelineSpec,
     X: Matrix,
@@ -30,24 +45,76 @@ def fit_pipeline(
     *,
     task: Task = "classification",
     weights: Floats | None = None,
+    relatives: Relatives = UNRELATED,
     max_seconds: float | None = None,
     **context: Any,
 ) -> Fitted:
-    """`context`, such as `categorical` and `random_state`, goes to the methods that take it."""
-    start, warnings = time.monotonic(), []
+    """`context`, such as `categorical` and `random_state`, goes to the methods that take it.
+
+    A learner that stops early is judged by real rows, which are set aside before any resampling.
+    Where those are the latest rows, it then learns again from all, for as many rounds.
+    """
+    end = time.monotonic() + (math.inf if max_seconds is None else max_seconds)
     if pipeline.weighting is not None:
-        weights = row_weights(pipeline.weighting, X, y, context) * (
-            1 if weights is None else weights
-        )
+        relevance = row_weights(pipeline.weighting, X, y, context)
+        weights = relevance if weights is None else relevance * weights
+    rows, is_ordered = _Examples(X, y, weights, relatives), relatives.times is not None
+    if not (_stops_early(pipeline, task) and (is_ordered or is_resampled(pipeline))):
+        return _fit(pipeline, rows, task, end, context)
+    seed = context.get("random_state")
+    aside = relatives.validation_set(
+        X, y, task == "classification", seed if type(seed) is int else 0
+    )
+    if not aside.any():
+        return _fit(pipeline, rows, task, end, context, validation=False)
+    rest, validation = rows.take(np.flatnonzero(~aside)), rows.take(np.flatnonzero(aside))[:3]
+    if not is_ordered:
+        return _fit(pipeline, rest, task, end, context, validation=validation)
+    middle = (time.monotonic() + end) / 2
+    first = _fit(pipeline, rest, task, middle, context, validation=validation)
+    assert first.n_rounds is not None
+    again = _fit(with_rounds(pipeline, first.n_rounds), rows, task, end, context)
+    stopped = [text for text in first.warnings if code_of(text) == "fit_stopped"]
+    return replace(again, warnings=stopped + again.warnings)
+
+
+def with_rounds(pipeline: PipelineSpec, n_rounds: int) -> PipelineSpec:
+    """A pipeline that stops early, made to run for so many rounds instead."""
+    settled = pipeline.model_copy(deep=True)
+    settled.learner.params |= {"n_estimators": n_rounds, "patience": None}
+    return settled
+
+
+def traits_of(pipeline: PipelineSpec, task: Task) -> Traits:
+    return catalogue.find("learner", pipeline.learner.name, task).traits
+
+
+def _stops_early(pipeline: PipelineSpec, task: Task) -> bool:
+    has_patience = pipeline.learner.params.get("patience", True) is not None
+    return traits_of(pipeline, task).stops_early and has_patience
+
+
+def _fit(
+    pipeline: PipelineSpec,
+    rows: _Examples,
+    task: Task,
+    end: float,
+    context: dict[str, Any],
+    **options: Any,
+) -> Fitted:
+    warnings = []
     if is_resampled(pipeline):
-        resampler = catalogue.build("resampler", pipeline.resampler, task, **context)
-        X, y = resampler.fit_resample(X, y)
-        weights = None if weights is None else weights[resampler.parent_]
+        known = {"times": rows.relatives.times} | context
+        resampler = catalogue.build("resampler", pipeline.resampler, task, **known)
+        X, y = resampler.fit_resample(rows.X, rows.y)
+        weights = None if rows.weights is None else rows.weights[resampler.parent_]
+        rows = _Examples(X, y, weights, rows.relatives[resampler.parent_])
         warnings += resampler.warnings_
-    if max_seconds is not None:
-        context["max_seconds"] = max(max_seconds - (time.monotonic() - start), 0.0)
-    learner = catalogue.build("learner", pipeline.learner, task, **context).fit(X, y, weights)
-    n_rounds = learner.n_estimators_ if hasattr(learner, "patience") else None
+    if end < math.inf:
+        context = context | {"max_seconds": max(end - time.monotonic(), 0.0)}
+    learner = catalogue.build("learner", pipeline.learner, task, **context)
+    learner.fit(rows.X, rows.y, rows.weights, relatives=rows.relatives, **options)
+    n_rounds = learner.n_estimators_ if traits_of(pipeline, task).stops_early else None
     return Fitted(learner.export(), warnings + learner.warnings_, n_rounds)
 
 

@@ -1,40 +1,64 @@
 """What a request asks of a table, and whether it can work. This loads no learner needlessly."""
 
+import math
+
+import numpy as np
+
 from counterpoise.errors import InputError
 from counterpoise.search.candidates import check_methods, unsuited
 from counterpoise.search.classification.objective import ClassObjective
 from counterpoise.search.objective import Objective
 from counterpoise.search.regression.objective import RegressionObjective
 from counterpoise.search.specs import TrainSpec
-from counterpoise.search.validation.plan import SplitPlan
-from counterpoise.search.validation.roles import Roles, not_features, refuse_resampled, usable_rows
 from counterpoise.tables import Table, infer_task
+from counterpoise.validation import SplitPlan, Structure
+from counterpoise.validation.roles import refuse_resampled, usable_rows, with_left_out
+from counterpoise.validation.structure import given_structure
+
+# Every candidate scores every class of every held-out row, so their number follows the budget.
+HELD_OUT_CELLS_A_SECOND = 6_000
+MIN_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS = 8_000, 400_000
+USUAL_BUDGET_S = 60
 
 
 def check(table: Table, spec: TrainSpec) -> None:
     """Raise an `InputError` for what cannot work. It reads the cells of `named_columns` only."""
-    _, objective, roles = understand(table, spec)
-    SplitPlan.make(objective, roles, spec)
+    table, objective = understand(table, spec)
+    plan_for(objective, given_structure(table, spec, objective.labels, spec.n_folds), spec)
 
 
-def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective, Roles]:
+def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
+    """The table without a target in the rows that cannot be used, and what to learn."""
     for name in (*spec.named_columns, *spec.ignore, *filter(None, [spec.series])):
         table.column(name)
-    names = {column.name for column in table.columns}
     refuse_resampled(table)
-    excluded = not_features(table, spec)
-    if names <= set(excluded) and not spec.lags:
+    features = [
+        column
+        for column in table.columns
+        if column.name not in spec.not_features
+        and (column.name != spec.time or column.holds == "datetime")
+    ]
+    if not features and not spec.lags:
         raise InputError("No column is left to learn from.")
-    table, warnings = usable_rows(table, spec)
+    table, left_out = usable_rows(table, spec)
     objective = objective_for(table, spec)
-    if warnings:
-        others = [text for text in objective.warnings if not text.startswith("Left out:")]
-        objective.warnings = warnings + others
+    objective.warnings = with_left_out(objective.warnings, left_out)
     check_methods(spec, objective.task)
-    features = [column for column in table.columns if column.name not in excluded]
     if spec.pipeline and (reason := unsuited(spec.pipeline, objective.task, features)):
         raise InputError(reason)
-    return table, objective, Roles.read(table, spec, objective.rows)
+    return table, objective
+
+
+def plan_for(objective: Objective, structure: Structure, spec: TrainSpec) -> SplitPlan:
+    most = HELD_OUT_CELLS_A_SECOND * rounded_budget(spec) / max(len(objective.classes), 2)
+    most = int(np.clip(most, MIN_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS))
+    rng = np.random.default_rng(spec.seed)
+    return SplitPlan.make(structure, objective.labels, spec.n_folds, rng, most)
+
+
+def rounded_budget(spec: TrainSpec) -> float:
+    """The budget in steps of a factor of two, so that a second more or less picks the same rows."""
+    return USUAL_BUDGET_S * 2.0 ** round(math.log2(spec.time_budget_s / USUAL_BUDGET_S))
 
 
 def objective_for(table: Table, spec: TrainSpec) -> Objective:

@@ -1,13 +1,15 @@
 """What training reports, and what a recommendation holds."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, Field
 
 from counterpoise.decision import Estimate
 from counterpoise.method import MethodSpec, OptionalWeighting
+from counterpoise.notices import Warned, Warnings
 from counterpoise.profile.results import Profile
 from counterpoise.types import Label, Task
+from counterpoise.validation.results import Validation
 
 
 class Pairing(BaseModel):
@@ -46,15 +48,7 @@ class Entry(Pairing):
     )
 
 
-class Validation(BaseModel):
-    """Which rows the metrics come from."""
-
-    scheme: Literal["stratified", "grouped", "time", "spatial"]
-    n_folds: int = Field(description="The folds that were tested.")
-    n_rows: int = Field(description="The held-out rows.")
-
-
-class Report(BaseModel):
+class Report(Warned):
     """A trained model in figures. No row in `metrics` helped to choose its own prediction."""
 
     task: Task
@@ -72,7 +66,7 @@ class Report(BaseModel):
     importance: dict[str, float]
     scoring_us: float | None = Field(description="Microseconds of one core for a row of a batch.")
     seconds: float
-    warnings: list[str]
+    warnings: Warnings
 
 
 class Recommendation(Pairing):

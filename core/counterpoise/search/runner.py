@@ -10,12 +10,13 @@ import numpy as np
 
 from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
+from counterpoise.notices import Notice
 from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import declared_seconds, describe
 from counterpoise.search.trials import Data, Fit, FitTask, Trial, run_job
-from counterpoise.search.validation.plan import SplitPlan
 from counterpoise.types import Floats, Indices
+from counterpoise.validation.plan import SplitPlan
 from counterpoise.validation.subsampling import subsample
 
 # A fit on fewer rows gains little from threads of its own.
@@ -186,7 +187,9 @@ class TrialRunner:
             fits = [future.result() for future in started.futures]
         except InputError as error:
             self._refusal = error
-            self.warnings.append(f"The search left out {describe(started.pipeline)}. {error}")
+            name = describe(started.pipeline)
+            sentence = f"The search left out {name}. {error}"
+            self.warnings.append(Notice("pipeline_left_out", sentence, pipeline=name))
             return
         self.trials = [trial for trial in self.trials if trial.pipeline != started.pipeline]
         self.trials.append(Trial(started.pipeline, started.n_rows, fits))

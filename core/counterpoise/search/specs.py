@@ -6,12 +6,12 @@ from pydantic import Field, model_validator
 
 from counterpoise.decision import ClassMetric, RelevanceSpec, Rule
 from counterpoise.method import PipelineSpec
-from counterpoise.profile.specs import TargetSpec
 from counterpoise.scoring.lags import MAX_LAGS
 from counterpoise.types import Label, Task
+from counterpoise.validation.specs import StructureSpec
 
 
-class TrainSpec(TargetSpec):
+class TrainSpec(StructureSpec):
     """A request for a model. Only `target` is required."""
 
     task: Task | None = Field(default=None, description="By default, inferred from the target.")
@@ -30,7 +30,8 @@ class TrainSpec(TargetSpec):
     metric: ClassMetric | Literal["sera", "rmse", "mae"] | None = Field(
         default=None,
         description="What ranks the candidates: by default `average_precision`, or for "
-        "regression `sera`.",
+        "regression `rmse`, which makes `values` expected values; `mae` makes them medians and "
+        "`sera` aims them at the extremes.",
     )
     decision: Rule | None = Field(
         default=None, description="How probabilities become labels; by default, the best F1."
@@ -38,21 +39,6 @@ class TrainSpec(TargetSpec):
     relevance: RelevanceSpec | None = Field(
         default=None,
         description="For regression: which values are rare. By default, the boxplot's outliers.",
-    )
-    group: str | None = Field(
-        default=None,
-        description="A column, such as a patient, whose rows are tested together. It is no "
-        "feature.",
-    )
-    time: str | None = Field(
-        default=None,
-        description="A column of dates or numbers. Rows are tested by fits on earlier rows only.",
-    )
-    gap: float = Field(
-        default=0,
-        ge=0,
-        description="Time left out between a fit's rows and its test: days for dates, otherwise "
-        "in the units of `time`.",
     )
     lags: int = Field(
         default=0,
@@ -69,14 +55,6 @@ class TrainSpec(TargetSpec):
     )
     series: str | None = Field(
         default=None, description="A column, such as a shop, whose values each have their own lags."
-    )
-    coordinates: list[str] = Field(
-        default_factory=list,
-        max_length=3,
-        description="Columns of a position. Whole blocks of space are tested together.",
-    )
-    weight: str | None = Field(
-        default=None, description="A column that says how much each row counts. It is no feature."
     )
     n_folds: int = Field(default=5, ge=2, le=20, description="The folds of cross-validation.")
     blend: bool = Field(
@@ -96,25 +74,17 @@ class TrainSpec(TargetSpec):
     )
 
     @property
-    def named_columns(self) -> list[str]:
-        """The columns that have a role other than being a feature."""
-        roles = [self.target, self.group, self.time, self.weight, *self.coordinates]
-        return [name for name in roles if name is not None]
+    def least_gap(self) -> float:
+        return max(self.gap, self.horizon)
 
     @model_validator(mode="after")
     def _require_agreement(self) -> Self:
-        if self.gap and self.time is None:
-            raise ValueError("`gap` needs `time`, the column that it is measured in")
         if self.lags and self.time is None:
             raise ValueError("`lags` needs `time`, the column that orders the rows")
         if not self.lags and (self.horizon or self.series is not None):
             raise ValueError("`horizon` and `series` shape the lag features, so they need `lags`")
         if self.series is not None and self.series in (self.target, self.time):
             raise ValueError("`series` must be another column than the target and `time`")
-        if self.group is not None and self.coordinates:
-            raise ValueError("give `group` or `coordinates`, not both")
         if self.pipeline and (self.learners or self.resamplers):
             raise ValueError("`learners` and `resamplers` narrow a search, which `pipeline` skips")
-        if len(set(self.named_columns)) < len(self.named_columns):
-            raise ValueError("target, group, time, weight and coordinates must be unlike columns")
         return self

@@ -1,18 +1,20 @@
 """From a table and a request to a model and its report."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
-from counterpoise.monitoring import with_reference
-from counterpoise.profile import check_leakage
-from counterpoise.scoring import Blend, HeldOut, Model, Predictor
+from counterpoise.learners.quick import quick_model
+from counterpoise.monitoring import with_training_summary
+from counterpoise.notices import Notice
+from counterpoise.profile.leakage.screening import screen
+from counterpoise.scoring import Blend, HeldOut, Model, Predictor, draw_background
 from counterpoise.search import caveats
 from counterpoise.search.blending import Blender, Choice
-from counterpoise.search.candidates import allowed_candidates
+from counterpoise.search.candidates import allowed_candidates, for_identifiers
 from counterpoise.search.classification.stacking import MAX_CELLS
 from counterpoise.search.halving import SuccessiveHalving
 from counterpoise.search.leaderboard import Leaderboard
@@ -20,22 +22,21 @@ from counterpoise.search.members import Assembly
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.regression.lags import with_lags
-from counterpoise.search.request import understand
+from counterpoise.search.request import plan_for, rounded_budget, understand
 from counterpoise.search.results import Member, Members, Report
 from counterpoise.search.runner import TrialRequest, TrialRunner
 from counterpoise.search.specs import TrainSpec
 from counterpoise.search.trials import Data
-from counterpoise.search.validation.copies import copy_units
-from counterpoise.search.validation.plan import SplitPlan
-from counterpoise.search.validation.roles import not_features
-from counterpoise.tables import Encoder, Table
-from counterpoise.types import Progress, no_progress
-from counterpoise.validation.subsampling import subsample
+from counterpoise.tables import Table
+from counterpoise.types import Mask, Progress, no_progress
+from counterpoise.validation import SubjectScores, Validation, find_structure
 
 LIBRARIES = ("counterpoise", "lightgbm", "numba", "numpy", "polars", "scikit-learn", "scipy")
 # Kept back for choosing, evaluating and explaining: a part of the budget, and time for each cell
 # of the held-out predictions, with more for the cells that a stack is fitted on.
 FINISH_SHARE, SECONDS_A_CELL, SECONDS_A_STACKED_CELL = 0.03, 3e-6, 1.2e-5
+# A category of more values than this is a kind of identifier.
+MANY_VALUES = 100
 
 
 @dataclass(frozen=True)
@@ -45,37 +46,42 @@ class Trained:
 
 
 def train(
-    table: Table, spec: TrainSpec, progress: Progress = no_progress, scheduler: str | None = None
+    table: Table,
+    spec: TrainSpec,
+    progress: Progress = no_progress,
+    scheduler: str | None = None,
+    spent_s: float = 0.0,
 ) -> Trained:
-    """Fit the given pipeline, or search for the best blend. `scheduler` is a Dask address."""
-    return _Training(table, spec, progress).run(scheduler)
+    """Fit the given pipeline, or search for the best blend.
+
+    `scheduler` is a Dask address, and `spent_s` the part of the budget that loading the table took.
+    """
+    return _Training(table, spec, progress, spent_s).run(scheduler)
 
 
 class _Training:
-    def __init__(self, table: Table, spec: TrainSpec, progress: Progress) -> None:
-        self.start, self.spec, self.progress = time.monotonic(), spec, progress
+    def __init__(self, table: Table, spec: TrainSpec, progress: Progress, spent_s: float) -> None:
+        self.start, self.spec, self.progress = time.monotonic() - spent_s, spec, progress
         progress(0.0, "preparing the rows")
-        table, self.objective, roles = understand(table, spec)
-        objective, excluded = self.objective, not_features(table, spec)
-        ignored = [name for name in excluded if name != spec.target]
-        positive = None if objective.positive is None else objective.classes[objective.positive]
-        leaks = check_leakage(table, spec.target, ignored, positive, objective.task)
+        table, objective = understand(table, spec)
+        structure = find_structure(table, spec, objective.labels, quick_model, spec.n_folds)
+        self.objective, self.structure = objective, structure
+        self.plan = plan_for(objective, structure, spec)
+        leaks = screen(table, structure, objective.labels, objective.classes)
         if len(objective.rows) < table.n_rows:
             table = table.with_frame(table.frame[objective.rows])
+        self.frame = table.frame
         table, self.history = with_lags(table, spec)
-        self.encoder = Encoder.fit(table, excluded)
-        X = self.encoder.transform(table.frame)
-        context = {"categorical": self.encoder.categorical, **objective.context}
-        n_classes = len(objective.classes)
-        self.data = Data(
-            X, objective.y, roles.weights, objective.task, n_classes, context, roles.times
-        )
-        is_shuffled = roles.units is None and roles.times is None
-        self.plan = SplitPlan.make(objective, roles, spec, copy_units(X) if is_shuffled else None)
-        self.warnings = [*objective.warnings, *self.encoder.warnings, *leaks, *self.plan.warnings]
+        self.encoder = structure.encoder(table)
+        for derived in set(table.frame.columns).difference(self.frame.columns):
+            self.encoder.ranges.pop(derived, None)
+        self.data = Data.of(self.encoder, table.frame, objective, structure)
+        self.warnings = [*objective.warnings, *self.encoder.warnings, *leaks]
+        self.warnings += [*structure.warnings, *self.plan.warnings]
         is_single = spec.pipeline is not None or not spec.blend
         # Fits on the past miss the latest rows. A lone fold's fit has seen nearly all of them.
-        self.assembly = Assembly(spec.time is not None or (is_single and len(self.plan.splits) > 1))
+        refits_all = structure.holdout.scheme == "time" or (is_single and len(self.plan.splits) > 1)
+        self.assembly = Assembly(objective.task, refits_all)
         self.blender = Blender(
             objective,
             self.plan,
@@ -90,7 +96,7 @@ class _Training:
     def run(self, scheduler: str | None) -> Trained:
         spec, n_splits = self.spec, len(self.plan.splits)
         n_cells = len(self.plan.rows) * max(self.data.n_classes, 2)
-        end = self.start + spec.time_budget_s * (1 - FINISH_SHARE)
+        end = self.start + spec.time_budget_s * (1 - FINISH_SHARE - self.objective.finish_share)
         end -= SECONDS_A_CELL * n_cells + SECONDS_A_STACKED_CELL * min(n_cells, MAX_CELLS)
         with Workers(self.data, scheduler) as workers:
             runner = TrialRunner(workers, self.objective, self.plan, spec.seed, self._hear)
@@ -101,7 +107,7 @@ class _Training:
             parts = self._parts(runner, choice, end)
             predictions = self.blender.cross_fit(runner.trials)
             plan, y = self.plan, self.blender.y
-            held_out = HeldOut(y, predictions, plan.weights, plan.parts, plan.groups)
+            held_out = HeldOut(y, predictions, plan.weights, plan.parts, plan.groups, plan.periods)
             self.warnings += runner.warnings
             return self._finish(choice, parts, held_out)
 
@@ -109,16 +115,27 @@ class _Training:
         spec, objective = self.spec, self.objective
         if (given := spec.pipeline) is not None:
             # From the request alone, so that the rows are the same on every machine.
-            allowed = spec.time_budget_s / (len(self.plan.splits) / 2 + self.assembly.refits_all)
+            allowed = rounded_budget(spec) / (len(self.plan.splits) / 2 + self.assembly.refits_all)
             runner.run([TrialRequest(given, runner.rows_within(given, allowed))], end)
             return
         suggested = objective.candidates(self.data.X, self.encoder.categorical)
+        if self._has_identifiers():
+            suggested = [for_identifiers(pipeline, objective.task) for pipeline in suggested]
         candidates = allowed_candidates(suggested, spec, objective.task, self.encoder.columns)
         SuccessiveHalving(runner, self.blender, end).run(candidates)
         if any(map(is_resampled, candidates)) and not self.board.findings():
-            self.warnings.append(
+            sentence = (
                 "What resampling would gain was not measured, for lack of time or of rare rows."
             )
+            self.warnings.append(Notice("resampling_not_measured", sentence))
+
+    def _has_identifiers(self) -> bool:
+        """Whether a category has so many values that a learner would learn its rows by heart."""
+        sizes = (len(self.encoder.categories(feature)) for feature in self.encoder.categorical)
+        is_dependent = (
+            self.structure.holdout.scheme != "stratified" or self.structure.use.categories
+        )
+        return bool(is_dependent) and max(sizes, default=0) > MANY_VALUES
 
     def _parts(self, runner: TrialRunner, choice: Choice, end: float) -> tuple[Predictor, ...]:
         """What each member will be in the model."""
@@ -141,32 +158,42 @@ class _Training:
             Member(**dict(member.pipeline), weight=choice.share(member))
             for member in choice.members
         ]
+        model = Model(
+            encoder=self.encoder,
+            task=objective.task,
+            target=spec.target,
+            classes=tuple(objective.classes),
+            positive=objective.positive,
+            blend=Blend(parts, stack.weights, stack.bias, objective.task),
+            calibration=stack.calibration,
+            held_out=held_out,
+            history=self.history,
+            lineage={
+                "n_rows": len(objective.y),
+                "seed": spec.seed,
+                "settings": spec.model_dump(mode="json", exclude_none=True),
+                "members": [member.model_dump(mode="json") for member in members],
+                "versions": {name: version(name) for name in LIBRARIES},
+            },
+        )
+        seconds = objective.finish_share * spec.time_budget_s
         verdict = objective.evaluate_model(
-            Model(
-                encoder=self.encoder,
-                task=objective.task,
-                target=spec.target,
-                classes=tuple(objective.classes),
-                positive=objective.positive,
-                blend=Blend(parts, stack.weights, stack.bias, objective.task),
-                calibration=stack.calibration,
-                held_out=held_out,
-                history=self.history,
-                lineage={
-                    "n_rows": len(objective.y),
-                    "seed": spec.seed,
-                    "settings": spec.model_dump(mode="json", exclude_none=True),
-                    "members": [member.model_dump(mode="json") for member in members],
-                    "versions": {name: version(name) for name in LIBRARIES},
-                },
-            )
+            objective.completed(model, self.data.X[self.plan.rows], seconds)
         )
         scoring_us = sum(map(self.blender.scoring_us, choice.members))
         if spec.max_scoring_us is not None and scoring_us > spec.max_scoring_us:
-            self.warnings.append(
-                f"No pipeline met `max_scoring_us`. The quickest takes {scoring_us:.2g}."
-            )
-        model = self._with_importance(with_reference(verdict.model, self.data.X), scoring_us)
+            sentence = f"No pipeline met `max_scoring_us`. The quickest takes {scoring_us:.2g}."
+            self.warnings.append(Notice("scoring_too_slow", sentence, scoring_us=scoring_us))
+        model = with_training_summary(
+            verdict.model,
+            self.frame,
+            self.data.y,
+            self.structure.weights,
+            groups=self.structure.relatives.units,
+            time=next(iter(self.structure.holdout.time), None),
+        )
+        model = self._with_background(model, scoring_us)
+        validation = self._validation(held_out)
         assert model.policy is not None
         report = Report(
             task=objective.task,
@@ -178,8 +205,12 @@ class _Training:
             decision=model.policy.describe(),
             metric=objective.metric,
             metrics=verdict.metrics,
-            validation=self.plan.summary(),
-            findings=[*verdict.findings, *self.board.findings()],
+            validation=validation,
+            findings=[
+                *validation.findings(objective.metric),
+                *verdict.findings,
+                *self.board.findings(),
+            ],
             leaderboard=self.board.entries(choice),
             importance=model.importance,
             scoring_us=scoring_us,
@@ -188,15 +219,37 @@ class _Training:
         )
         return Trained(model, report)
 
-    def _with_importance(self, model: Model, scoring_us: float) -> Model:
-        """Explaining a row can take two scorings for each column, so a heavy blend gets few."""
-        n_rows = 400
+    def _validation(self, held_out: HeldOut) -> Validation:
+        def score(rows: Mask) -> float | None:
+            part = held_out.take(np.flatnonzero(rows))
+            value = self.objective.score(part.y, part.predictions, part.weights)
+            return value if np.isfinite(value) else None
+
+        plan, subjects = self.plan, []
+        for name, codes in self.structure.followed.items():
+            is_new = plan.are_new(codes)
+            if is_new.any() and not is_new.all():
+                share = float(np.average(is_new, weights=plan.weights))
+                subjects.append(
+                    SubjectScores(
+                        column=name, share_new=share, known=score(~is_new), new=score(is_new)
+                    )
+                )
+        return Validation(
+            **dict(self.structure.holdout),
+            n_folds=len(plan.splits),
+            n_rows=len(plan.rows),
+            subjects=subjects,
+        )
+
+    def _with_background(self, model: Model, scoring_us: float) -> Model:
+        """Importance may take a fiftieth of a search's budget."""
+        most = np.inf
         if self.spec.pipeline is None:
-            row_seconds = 2e-6 * scoring_us * len(self.encoder.columns)
-            n_rows = int(np.clip(0.02 * self.spec.time_budget_s / max(row_seconds, 1e-9), 16, 400))
-        strata = self.objective.strata[self.plan.rows]
-        rows = self.plan.rows[subsample(strata, n_rows, np.random.default_rng(0))[0]]
-        return model.measure_importance(self.data.X[rows])
+            most = 0.02 * self.spec.time_budget_s / max(1e-6 * scoring_us, 1e-9)
+        strata, weights = self.objective.strata, self.structure.weights
+        background = draw_background(model, self.data.X, strata, weights, max_scorings=most)
+        return replace(model, background=background)
 
     def _hear(self, runner: TrialRunner, message: str) -> None:
         if self.board.update(runner.trials):

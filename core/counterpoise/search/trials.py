@@ -3,15 +3,20 @@
 import time
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import Predictor
-from counterpoise.search.pipeline import fit_pipeline
+from counterpoise.search.objective import Objective
+from counterpoise.search.pipeline import fit_pipeline, with_rounds
+from counterpoise.tables import Encoder
 from counterpoise.types import Floats, Indices, Matrix, Task
+from counterpoise.validation import Structure
+from counterpoise.validation.relatives import UNRELATED, Relatives
 
 TIMED_ROWS = 128
 
@@ -26,7 +31,22 @@ class Data:
     task: Task
     n_classes: int
     context: dict[str, Any]
-    times: Floats | None = None
+    relatives: Relatives = UNRELATED
+
+    @classmethod
+    def of(
+        cls, encoder: Encoder, frame: pl.DataFrame, objective: Objective, structure: Structure
+    ) -> Self:
+        """`frame` holds the rows that have a target."""
+        return cls(
+            encoder.transform(frame),
+            objective.y,
+            structure.fit_weights,
+            objective.task,
+            len(objective.classes),
+            {"categorical": encoder.categorical, **objective.context},
+            structure.relatives,
+        )
 
 
 @dataclass(frozen=True)
@@ -64,7 +84,7 @@ def run_job(data: Data, job: FitTask) -> Fit:
         max_seconds=job.max_seconds,
         random_state=job.seed,
         n_jobs=job.n_threads,
-        times=None if data.times is None else data.times[job.training],
+        relatives=data.relatives[job.training],
         **data.context,
     )
     fitted_at, X_test = time.monotonic(), data.X[job.test]
@@ -118,6 +138,4 @@ class Trial:
         rounds = [fit.n_rounds for fit in self.fits if fit.n_rounds is not None]
         if len(rounds) < 2:
             return self.pipeline
-        settled = self.pipeline.model_copy(deep=True)
-        settled.learner.params |= {"n_estimators": round(np.mean(rounds)), "patience": None}
-        return settled
+        return with_rounds(self.pipeline, round(np.mean(rounds)))

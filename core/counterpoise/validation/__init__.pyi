@@ -1,3 +1,20 @@
+from .labels import Labels
+from .log import Log, find_log
+from .plan import SplitPlan
 from .relatives import Relatives
+from .results import SubjectScores, Validation
+from .specs import StructureSpec
+from .structure import Structure, find_structure
 
-__all__ = ["Relatives"]
+__all__ = [
+    "Labels",
+    "Log",
+    "Relatives",
+    "SplitPlan",
+    "Structure",
+    "StructureSpec",
+    "SubjectScores",
+    "Validation",
+    "find_log",
+    "find_structure",
+]

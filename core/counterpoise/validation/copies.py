@@ -1,10 +1,21 @@
 """Recognize equal rows, so that one cannot vouch for another."""
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from counterpoise.types import Matrix
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from counterpoise.types import Indices, Mask, Matrix
+from counterpoise.validation.cells import Cells
+
+FREQUENCY_ROWS = 5_000
+# Rows are copies if chance would give fewer than this many rows like them.
+MAX_CHANCE_TWINS = 0.2
+FINE_REPEATS = 0.01
+_SIFTED_AFTER = (3, 12, 48, 200)
 
 
 def fingerprints(X: Matrix, seed: int = 0) -> NDArray[np.uint64]:
@@ -15,5 +26,81 @@ def fingerprints(X: Matrix, seed: int = 0) -> NDArray[np.uint64]:
     bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
     bits ^= bits >> np.uint64(32)
     if not isinstance(X, np.ndarray):
-        bits = sparse.csr_array((bits, X.indices, X.indptr), shape=X.shape)
+        bits = type(X)((bits, X.indices, X.indptr), shape=X.shape)
     return bits @ (multipliers | np.uint64(1))
+
+
+@dataclass(frozen=True)
+class Copies:
+    """The rows that equal others in every feature.
+
+    Equal rows are not copies where the columns have so few values that new rows will repeat old
+    ones too. Holding those out together would hide what a model rightly remembers.
+
+    Attributes
+    ----------
+    firsts : for each row, the first row that equals it.
+    is_copied : whether a row is one of a set of copies, the first included.
+    """
+
+    firsts: Indices
+    is_copied: Mask
+
+    @cached_property
+    def originals(self) -> Indices:
+        """The rows that are no copy of an earlier one."""
+        return np.flatnonzero(~self.is_copied | (self.firsts == np.arange(len(self.firsts))))
+
+    @cached_property
+    def units(self) -> Indices | None:
+        """A code for each row that copies share, or None if no row is a copy."""
+        if not self.is_copied.any():
+            return None
+        rows = np.where(self.is_copied, self.firsts, np.arange(len(self.firsts)))
+        return np.searchsorted(self.originals, rows)
+
+
+def find_copies(cells: Cells, names: Sequence[str]) -> Copies:
+    """Compare rows by the columns `names`."""
+    rows, prints = np.arange(len(cells)), np.zeros(len(cells), dtype=np.uint64)
+    firsts, is_copied, open_cells = rows.copy(), np.zeros(len(cells), dtype=bool), cells
+    for at, name in enumerate(names, 1):
+        prints += fingerprints(open_cells.values(name)[:, None], seed=at)
+        # A few columns tell most rows apart, and the others need not be read for those.
+        if at == len(names) or at in _SIFTED_AFTER:
+            is_open = pl.Series(prints).is_duplicated().to_numpy()
+            rows, prints = rows[is_open], prints[is_open]
+            if not len(rows):
+                break
+            open_cells = cells.take(rows)
+    if names and len(rows):
+        _, first, sets = np.unique(prints, return_index=True, return_inverse=True)
+        firsts[rows] = rows[first][sets]
+        is_copied[rows] = _are_improbable(cells, names, firsts, rows[first])[sets]
+    return Copies(firsts, is_copied)
+
+
+def _are_improbable(cells: Cells, names: Sequence[str], firsts: Indices, rows: Indices) -> Mask:
+    """Whether hardly a row would equal each of these if the columns were independent."""
+    if any(cells.columns[name].holds == "text" for name in names):
+        return np.ones(len(rows), dtype=bool)
+    sampled = np.arange(0, len(cells), max(len(cells) // FREQUENCY_ROWS, 1))
+    sample, own, twins = (
+        cells.take(sampled),
+        cells.take(rows),
+        np.full(len(rows), float(len(cells))),
+    )
+    distinct = np.unique(firsts[sampled], return_index=True)[1]
+    n_own = np.bincount(firsts[sampled], minlength=len(cells))[rows]
+    for name in names:
+        known, values = sample.values(name), own.values(name)
+        ordered = np.sort(known)
+        equal = np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values)
+        # A row's copies make its values no commoner in a column whose values are all but unique.
+        n_repeats = len(distinct) - len(np.unique(known[distinct]))
+        is_fine = len(names) > 1 and n_repeats < FINE_REPEATS * len(distinct)
+        least = (n_repeats + 1) / len(distinct) if is_fine else 1
+        twins *= np.maximum(equal - is_fine * n_own, least) / len(known)
+        if twins.max() < MAX_CHANCE_TWINS:
+            break
+    return twins < MAX_CHANCE_TWINS

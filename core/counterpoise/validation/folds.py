@@ -1,5 +1,8 @@
 """Ways to deal rows into folds so that what a fold tests stays unseen."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from counterpoise.types import Codes, Floats, Indices, Mask
@@ -9,6 +12,16 @@ ALWAYS_TRAINING = -1
 # The earliest rows only teach: a fit on fewer would say little about the final one.
 UNTESTED_PAST = 1 / 3
 BLOCKS_A_FOLD = 4
+
+
+@dataclass(frozen=True)
+class Split:
+    training: Indices
+    test: Indices
+
+    @classmethod
+    def of(cls, is_test: Mask) -> Self:
+        return cls(np.flatnonzero(~is_test), np.flatnonzero(is_test))
 
 
 def stratified_folds(
@@ -54,6 +67,15 @@ def time_folds(times: Floats, n_folds: int) -> Indices:
     ends = np.quantile(times, shares, method="lower")
     ends = np.unique(np.minimum(ends, times.max(initial=times.min(), where=times < times.max())))
     return np.searchsorted(ends, times, "left") + ALWAYS_TRAINING
+
+
+def forward_splits(times: Floats, n_folds: int, gap: float) -> list[Split]:
+    """Each period, with the rows that precede it by more than `gap`, if there are any."""
+    periods, splits = time_folds(times, n_folds), []
+    for period in range(periods.max() + 1):
+        if len(test := np.flatnonzero(periods == period)):
+            splits.append(Split(np.flatnonzero(times < times[test].min() - gap), test))
+    return [split for split in splits if len(split.training)]
 
 
 def equal_periods(times: Floats, n_periods: int) -> Indices:

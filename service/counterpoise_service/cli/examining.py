@@ -1,6 +1,7 @@
 """The commands that examine or rebalance tables."""
 
 from contextlib import ExitStack
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +17,7 @@ from counterpoise_service.cli.options import (
     Reading,
     Relevance,
     Seed,
+    Structure,
     TableFile,
     Target,
     TaskName,
@@ -34,6 +36,7 @@ from counterpoise_service.cli.output import Output, format_of, write
 def profile(
     file: TableFile,
     target: Target,
+    structure: Structure,
     place: Place,
     reading: Reading,
     positive: Positive = None,
@@ -46,7 +49,12 @@ def profile(
 ) -> None:
     """Say why a table is hard, and what to try on it."""
     options = given(
-        positive=positive, task=task, relevance=parameters(relevance), ignore=ignore, seed=seed
+        positive=positive,
+        task=task,
+        relevance=parameters(relevance),
+        ignore=ignore,
+        seed=seed,
+        **asdict(structure),
     ) | fields(extra)
     with connected(place, "profile") as client, uploaded(client, file, reading) as dataset:
         found = client.profile(dataset, target, **options)
@@ -115,6 +123,7 @@ def compare(
             metavar="PIPELINE",
         ),
     ],
+    structure: Structure,
     place: Place,
     reading: Reading,
     protocol: Annotated[str | None, flag("--protocol", "Repeats and folds; default: 5x2.")] = None,
@@ -137,6 +146,7 @@ def compare(
         task=task,
         ignore=ignore,
         seed=seed,
+        **asdict(structure),
     ) | fields(extra)
     with connected(place, "comparison") as client, ExitStack() as stack:
         datasets = [stack.enter_context(uploaded(client, file, reading)) for file in files]

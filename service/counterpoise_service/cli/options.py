@@ -112,6 +112,9 @@ class Reading:
 class Structure:
     """How rows relate to each other, which decides how they are held out."""
 
+    validation: Annotated[
+        str | None, flag("--validation", "shuffled, to look for no time order or subjects.")
+    ] = None
     group: Annotated[str | None, column_flag("--group", "Test this column's groups whole.")] = None
     weight: Weight = None
     coordinates: Annotated[
@@ -121,6 +124,12 @@ class Structure:
         str | None, column_flag("--time", "Test only on later rows, by this column.")
     ] = None
     gap: Annotated[float | None, flag("--gap", "Time left out before each test.")] = None
+
+
+@dataclass
+class Forecast:
+    """What a forecaster reads of its own past."""
+
     lags: Annotated[int | None, flag("--lags", "Earlier values of the target to learn from.")] = (
         None
     )

@@ -11,6 +11,7 @@ from counterpoise_service.cli.options import (
     AsJson,
     DecisionRule,
     Extra,
+    Forecast,
     Ignore,
     Place,
     Positive,
@@ -35,13 +36,14 @@ if TYPE_CHECKING:
     from counterpoise_service.datasets.schemas import Dataset
 
 # The fields of a request to train that a profile of the same table shares.
-PROFILED = ("task", "positive", "relevance", "seed")
+PROFILED = ("task", "positive", "relevance", "seed", "ignore", *asdict(Structure()))
 
 
 def train(
     file: TableFile,
     target: Target,
     structure: Structure,
+    forecast: Forecast,
     place: Place,
     reading: Reading,
     name: Annotated[str | None, flag("--name", "The model's name; default: the file's.")] = None,
@@ -88,6 +90,7 @@ def train(
         ignore=ignore,
         seed=seed,
         **asdict(structure),
+        **asdict(forecast),
     ) | fields(extra)
     with connected(place, "model") as client:
         with uploaded(client, file, reading) as dataset:
@@ -105,10 +108,8 @@ def _findings(
 ) -> list[str]:
     """What a profile says of the table as it was trained on. The model stands without it."""
     alike = {name: options[name] for name in PROFILED if name in options}
-    roles = [options[name] for name in ("group", "weight") if name in options]
     try:
-        ignore = [*options.get("ignore", []), *roles]
-        return client.profile(dataset, target, **alike, ignore=ignore).findings
+        return client.profile(dataset, target, **alike).findings
     except CounterpoiseError as error:
         printing.warn([f"The table could not be profiled. {error}"])
         return []

@@ -10,7 +10,9 @@ from counterpoise_service.reports.store import save_report
 
 
 def check(database: Database, request: ProfileRequest) -> None:
-    check_profile(StoredDataset(database, request.dataset_id).outline([request.target]), request)
+    check_profile(
+        StoredDataset(database, request.dataset_id).outline(request.named_columns), request
+    )
 
 
 def run(work: Work) -> Save:

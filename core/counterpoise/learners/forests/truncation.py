@@ -5,11 +5,9 @@ from dataclasses import replace
 
 from counterpoise.scoring import Predictor, Prepared, Trees
 
-FORESTS = ("random_forest", "extra_trees")
-
 
 def truncate_forest(forest: Predictor, share: float) -> Predictor:
-    """The mean of the first trees of what one of the `FORESTS` exported."""
+    """The mean of the first trees of what a forest exported."""
     assert isinstance(forest, Prepared)
     trees = forest.predictor
     assert isinstance(trees, Trees)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from counterpoise.notices import Notice
 from counterpoise.profile.rows.sample import ClassSample, at_most
 from counterpoise.tables.table import listed
 from counterpoise.types import Codes, Floats, Indices
@@ -86,16 +87,23 @@ def _agreements(cells: pl.Series, marks: NDArray[Any]) -> list[float]:
 
 
 def _sentences(columns: list[pl.Series], target: str) -> list[str]:
-    found = []
+    found: list[str] = []
     for cells in columns[:MAX_NAMED]:
         advice = "If it is filled in only once the outcome is known, leave it out with `ignore`"
         can_name = not (cells.dtype.is_float() or cells.dtype.is_temporal())
         if can_name and MIN_GROUPS < cells.n_unique() < len(cells) / 2:
             advice += "; if it names a customer, device or the like, pass it as `group`"
-        found.append(
+        sentence = (
             f"Column {cells.name!r} gives {target!r} away: alone it predicts it almost perfectly. "
             f"{advice}. Otherwise scores may be far better here than in use."
         )
+        found.append(Notice("target_leak", sentence, column=cells.name))
     if rest := [cells.name for cells in columns[MAX_NAMED:]]:
-        found.append(f"These also give {target!r} away: {listed(rest, 20)}.")
+        found.append(
+            Notice(
+                "more_target_leaks",
+                f"These also give {target!r} away: {listed(rest, 20)}.",
+                columns=rest,
+            )
+        )
     return found

@@ -45,18 +45,35 @@ def hvdm_space(X: Floats, y: Codes, categorical: Sequence[int]) -> Space:
     return Space.fit(pooled, categorical, metric="hvdm", y=y)
 
 
+def nearest_unrelated(
+    space: Space, k: int, rows: Indices, folds: Indices | None, among: Indices | None = None
+) -> tuple[Indices, Floats]:
+    """The nearest rows `among` some or, given `folds`, in other folds than each row's own."""
+    if folds is None:
+        return nearest(space, k, rows, among)
+    neighbors, distances = np.empty((len(rows), k), dtype=np.intp), np.empty((len(rows), k))
+    for fold in np.unique(folds[rows]):
+        own = folds[rows] == fold
+        neighbors[own], distances[own] = nearest(space, k, rows[own], np.flatnonzero(folds != fold))
+    return neighbors, distances
+
+
 def classify_examples(
-    space: Space, y: Codes, rows: Indices, among: Indices | None = None
+    space: Space,
+    y: Codes,
+    rows: Indices,
+    among: Indices | None = None,
+    folds: Indices | None = None,
 ) -> TypedExamples:
     k = min(N_NEIGHBORS, len(y if among is None else among) - 1)
-    neighbors, distances = nearest(space, k, rows, among)
+    neighbors, distances = nearest_unrelated(space, k, rows, folds, among)
     agrees = y[neighbors] == y[rows, None]
     n_agree = agrees.sum(axis=1)
     types = np.select([n_agree >= 4, n_agree >= 1], [SAFE, BORDERLINE], OUTLIER)
     paired = np.flatnonzero(n_agree == 1)
     if len(paired):
         partners = neighbors[paired, agrees[paired].argmax(axis=1)]
-        theirs, _ = nearest(space, k, partners, among)
+        theirs, _ = nearest_unrelated(space, k, partners, folds, among)
         has_other_friend = (y[theirs] == y[partners, None]) & (theirs != rows[paired, None])
         types[paired[~has_other_friend.any(axis=1)]] = RARE
     return TypedExamples(types, neighbors, distances)

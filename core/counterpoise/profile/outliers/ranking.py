@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from counterpoise.learners.limits import fewer_neighbors
 from counterpoise.neighbors import Index, Space, contested
+from counterpoise.notices import Notice
 from counterpoise.profile.measures.example_types import N_NEIGHBORS, hvdm_space
 from counterpoise.profile.outliers.reasons import find_reasons
 from counterpoise.profile.outliers.scores import distance_scores, forest_scores
@@ -42,7 +44,7 @@ def find_outliers(table: Table, spec: OutlierSpec, progress: Progress = no_progr
     else:
         scores = distance_scores(space, y, rows, spec, rng)
         if spec.k >= len(y):
-            warnings.append(f"`k` was lowered to {len(y) - 1}, as there are only {len(y)} rows.")
+            warnings.append(fewer_neighbors(len(y) - 1, spec.k))
     order = np.argsort(-scores.values if spec.method == "forest" else scores.values, kind="stable")
 
     progress(0.8, "Explaining the most unusual rows")
@@ -86,10 +88,11 @@ def _rows_to_score(
     if len(strays) > limit:
         strays = _most_surrounded(space, y, rng.permutation(strays), limit)
     rows = np.union1d(strays, ClassSample.draw(y, limit // 2, rng).rows)
-    warnings.append(
+    sentence = (
         f"{len(rows):,} of {len(y):,} rows were scored: a sample by class that keeps the rare "
         f"rows, and those that lie among another class in a screening of {len(screened):,}."
     )
+    warnings.append(Notice("outliers_sampled", sentence, n_rows=len(rows)))
     return rows
 
 

@@ -4,10 +4,11 @@ from math import comb
 
 import numpy as np
 
-from counterpoise.profile.leakage.screening import check_leakage
+from counterpoise.notices import Notice
 from counterpoise.profile.measures.complexity import CLASS_MEASURES, MEASURES, measure_complexity
 from counterpoise.profile.measures.complexity.summary import MAX_PAIRS
 from counterpoise.profile.measures.disjuncts import find_disjuncts, rows_to_watch
+from counterpoise.profile.measures.disjuncts.trees import N_FOLDS
 from counterpoise.profile.measures.example_types import (
     EXAMPLE_TYPES,
     N_NEIGHBORS,
@@ -15,7 +16,7 @@ from counterpoise.profile.measures.example_types import (
     hvdm_space,
 )
 from counterpoise.profile.measures.imbalance import imbalance_degree, imbalance_ratio
-from counterpoise.profile.report.findings import explain
+from counterpoise.profile.report.findings import explain, explain_folds
 from counterpoise.profile.report.projection import MAX_POINTS, Axes
 from counterpoise.profile.results import Profile, RowType, Sample, Spread
 from counterpoise.profile.rows.labelled import LabelledRows
@@ -34,24 +35,22 @@ MIN_TYPED_ROWS, MAX_TYPED_ROWS = 4_000, 20_000
 TYPED_RARE_ROWS = 6_000
 
 
-@without_library_threads
-def profile(
-    table: Table,
-    spec: ProfileSpec,
-    progress: Progress = no_progress,
-    leaks: list[str] | None = None,
-) -> Profile:
-    """Say why a table with classes is hard to learn from. `leaks` replace those of the classes."""
+def profile(table: Table, spec: ProfileSpec, progress: Progress = no_progress) -> Profile:
+    """Say why a table with classes is hard to learn from."""
     progress(0.0, "Reading the columns")
-    data = LabelledRows.read(table, spec, spec.positive)
-    if leaks is None:
-        leaks = check_leakage(table, spec.target, spec.ignore, spec.positive, "classification")
+    return profile_of(LabelledRows.examine(table, spec), spec, progress)
+
+
+@without_library_threads
+def profile_of(data: LabelledRows, spec: ProfileSpec, progress: Progress) -> Profile:
+    assert data.structure is not None
+    leaks, holdout, folds = data.leaks, data.structure.holdout, data.folds(N_FOLDS)
     rng, warnings, counts = np.random.default_rng(spec.seed), [*data.warnings], data.target.counts
 
     progress(0.1, "Comparing rows with their neighbours")
     typed = _rows_to_type(data, rng)
     space = hvdm_space(data.X, data.y, data.categorical)
-    examples = classify_examples(space, data.y, typed.rows)
+    examples = classify_examples(space, data.y, typed.rows, folds=folds)
     watched = rows_to_watch(space, data.y, typed, examples)
     del space
     shares = np.array([typed.class_means(examples.types == kind) for kind in range(4)]).T
@@ -91,6 +90,7 @@ def profile(
         imbalance_ratio=imbalance_ratio(counts),
         imbalance_degree=imbalance_degree(counts),
         findings=[],
+        validation=holdout,
         example_types=types[data.keys[data.target.positive]],
         example_types_by_class=types,
         small_disjuncts=disjuncts,
@@ -108,7 +108,7 @@ def profile(
             )
         ],
     )
-    result.findings = leaks + explain(result)
+    result.findings = [*leaks, *explain(result), *explain_folds(result)]
     return result
 
 
@@ -152,18 +152,22 @@ class _Measured:
 
 
 def _caveats(data: LabelledRows, sample: Sample) -> list[str]:
-    caveats = []
+    caveats: list[str] = []
     if not sample.is_whole_table:
-        caveats.append(
+        sentence = (
             f"Of {len(data.y):,} rows, {sum(sample.typed.values()):,} have an example type and "
             f"{sample.n_rows:,} stand behind the neighbour measures. They were drawn by class, "
             "rare rows first, compared with every row, and weighted to the table's class shares."
         )
+        caveats.append(Notice("profile_sampled", sentence))
     if any(sample.typed[data.keys[code]] < data.target.counts[code] for code in data.rare):
-        caveats.append("Small groups and odd labels are listed from the typed rows only.")
+        sentence = "Small groups and odd labels are listed from the typed rows only."
+        caveats.append(Notice("rare_rows_sampled", sentence))
     if comb(len(data.keys), 2) > MAX_PAIRS:
-        caveats.append(f"Measures of pairs of classes are averaged over {MAX_PAIRS} random pairs.")
+        sentence = f"Measures of pairs of classes are averaged over {MAX_PAIRS} random pairs."
+        caveats.append(Notice("class_pairs_sampled", sentence))
     counts = data.by_class(data.target.counts)
     if tiny := [key for key, count in counts.items() if count < N_NEIGHBORS]:
-        caveats.append(f"A class of under five rows can have no safe row: {listed(tiny)}.")
+        sentence = f"A class of under five rows can have no safe row: {listed(tiny)}."
+        caveats.append(Notice("no_safe_rows", sentence, classes=tiny))
     return caveats

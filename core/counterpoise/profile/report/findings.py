@@ -33,6 +33,12 @@ def explain_groups(profile: Profile) -> list[str]:
     return [sentence for sentence in (_disjuncts(profile), _clumps(profile)) if sentence]
 
 
+def explain_folds(profile: Profile) -> list[str]:
+    """That rows are related is news. That they are not is left to `validation`."""
+    holdout = profile.validation
+    return [holdout.reason] if holdout and holdout.reason and holdout.scheme != "stratified" else []
+
+
 def _imbalance(profile: Profile) -> str:
     share = _n_positive(profile) / profile.n_rows
     opening = (

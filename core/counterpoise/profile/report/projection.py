@@ -10,10 +10,10 @@ from counterpoise.profile.results import BeforeAfter, Point, Projection
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.numeric_view import REACH, Numbers, NumericView, discriminant
 from counterpoise.profile.rows.sample import ClassSample, equal_quotas
-from counterpoise.profile.specs import TargetSpec
 from counterpoise.profile.threads import without_library_threads
 from counterpoise.tables import Codebook, Table, class_target
 from counterpoise.types import Floats, Indices, Label
+from counterpoise.validation.specs import TargetSpec
 
 MAX_POINTS = 1_500
 MAX_FIT_ROWS = 4_000

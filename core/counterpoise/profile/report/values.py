@@ -3,21 +3,28 @@
 The rare values are treated as classes, so all that a profile says of classes holds for them.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from counterpoise.decision import Relevance
-from counterpoise.neighbors import Space, nearest
+from counterpoise.learners.quick import quick_model
+from counterpoise.neighbors import Space
 from counterpoise.profile.checks import checked_values
-from counterpoise.profile.leakage.screening import check_leakage
-from counterpoise.profile.report.classes import profile
-from counterpoise.profile.report.findings import explain_groups
+from counterpoise.profile.leakage.screening import screen
+from counterpoise.profile.measures.disjuncts.trees import N_FOLDS
+from counterpoise.profile.measures.example_types import nearest_unrelated
+from counterpoise.profile.report.classes import profile_of
+from counterpoise.profile.report.findings import explain_folds, explain_groups
 from counterpoise.profile.results import Profile, RareRegion, RelevanceCurve
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.sample import ClassSample
 from counterpoise.profile.specs import ProfileSpec
 from counterpoise.tables import Column, Table
 from counterpoise.types import Floats, Mask, Progress, no_progress
+from counterpoise.validation import Labels, find_structure
+from counterpoise.validation.roles import usable_rows, with_left_out
 from counterpoise.wording import figure, percent
 
 N_NEIGHBORS = 5
@@ -28,6 +35,8 @@ NOTABLE_SHORTFALL = 0.25
 
 def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_progress) -> Profile:
     """The classes are `ordinary`, and `high` and `low` for the rare values beside the median."""
+    progress(0.0, "Reading the columns")
+    table, left_out = usable_rows(table, spec)
     target, relevance = checked_values(table, spec)
     y = target.y
     kinds = relevance.is_rare(y) * np.where(y < np.median(y), 1, 2)
@@ -37,13 +46,17 @@ def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_prog
     columns = [column if known.name == spec.target else known for known in table.columns]
     labelled = Table(table.frame.with_columns(labels), columns)
     positive = "high" if np.sum(kinds == 2) >= np.sum(kinds == 1) else "low"
-    leaks = check_leakage(table, spec.target, spec.ignore, None, "regression")
-    found = profile(labelled, spec.model_copy(update={"positive": positive}), progress, leaks)
+    numbers = Labels(target.rows, y, kinds.astype(np.intp), None)
+    structure = find_structure(table, spec, numbers, quick_model)
+    leaks = screen(table, structure, numbers, ())
+    data = replace(LabelledRows.read(labelled, spec, positive, structure), leaks=leaks)
+    found = profile_of(data, spec, progress)
 
-    region = _rare_region(LabelledRows.read(labelled, spec), y, kinds > 0, spec.seed)
+    region = _rare_region(data, y, kinds > 0, spec.seed)
     opening = [relevance.describe(spec.target, y), _hardness(region)]
-    found.findings = [*leaks, *opening, *explain_groups(found)]
-    found.warnings = list(dict.fromkeys([*target.warnings, *relevance.warnings, *found.warnings]))
+    found.findings = [*leaks, *opening, *explain_groups(found), *explain_folds(found)]
+    warnings = with_left_out([*target.warnings, *relevance.warnings, *found.warnings], left_out)
+    found.warnings = list(dict.fromkeys(warnings))
     found.task, found.rare_share = "regression", float(np.mean(kinds > 0))
     found.relevance, found.rare_region = _curve(relevance, y), region
     return found
@@ -65,7 +78,8 @@ def _curve(relevance: Relevance, y: Floats) -> RelevanceCurve:
 
 def _rare_region(data: LabelledRows, y: Floats, is_rare: Mask, seed: int) -> RareRegion:
     rows = ClassSample.draw(is_rare.astype(np.intp), MAX_ROWS, np.random.default_rng(seed)).rows
-    near, _ = nearest(Space.fit(data.X, data.categorical), min(N_NEIGHBORS, len(y) - 1), rows)
+    space, k = Space.fit(data.X, data.categorical), min(N_NEIGHBORS, len(y) - 1)
+    near, _ = nearest_unrelated(space, k, rows, data.folds(N_FOLDS))
     errors, rare = y[near].mean(axis=1) - y[rows], is_rare[rows]
     away = y[rows[rare]] - np.median(y)
     return RareRegion(

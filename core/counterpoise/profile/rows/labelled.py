@@ -1,19 +1,25 @@
 """A table with classes as the arrays that a profile works on, and the way back to its words."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self, TypeVar
 
 import numpy as np
 
 from counterpoise.errors import InputError
+from counterpoise.learners.quick import quick_model
+from counterpoise.notices import Notice
 from counterpoise.profile.checks import checked_classes
+from counterpoise.profile.leakage.screening import screen
 from counterpoise.profile.rows.sample import at_most, is_minority
 from counterpoise.profile.rows.topics import Topics
-from counterpoise.profile.specs import TargetSpec
+from counterpoise.profile.specs import ProfileSpec
 from counterpoise.tables import ClassTarget, Encoder, Table
 from counterpoise.types import Codes, Floats, Indices, Label, Matrix, class_key
+from counterpoise.validation import Labels, Structure, find_structure
+from counterpoise.validation.roles import usable_rows, with_left_out
+from counterpoise.validation.specs import TargetSpec
 
 MAX_FEATURES = 2_000
 
@@ -39,31 +45,61 @@ class LabelledRows:
     kept: Indices
     topics: Topics | None
     warnings: list[str]
+    structure: Structure | None = None
+    leaks: list[str] = field(default_factory=list)
 
     @classmethod
-    def read(cls, table: Table, spec: TargetSpec, positive: Label | None = None) -> Self:
+    def examine(cls, table: Table, spec: ProfileSpec) -> Self:
+        """The rows as training would see them, with their structure and the leakage checks."""
+        table, left_out = usable_rows(table, spec)
+        target = checked_classes(table, spec, spec.positive)
+        labels = Labels(target.rows, target.y, target.y, target.positive)
+        structure = find_structure(table, spec, labels, quick_model)
+        data = cls.read(table, spec, target.classes[target.positive], structure)
+        leaks = screen(table, structure, labels, target.classes)
+        return replace(data, warnings=with_left_out(data.warnings, left_out), leaks=leaks)
+
+    @classmethod
+    def read(
+        cls,
+        table: Table,
+        spec: TargetSpec,
+        positive: Label | None = None,
+        structure: Structure | None = None,
+    ) -> Self:
         target = checked_classes(table, spec, positive)
-        encoder = Encoder.fit(table, exclude=[spec.target, *spec.ignore, *table.provenance])
+        if structure is None:
+            encoder = Encoder.fit(table, exclude=[spec.target, *spec.ignore, *table.provenance])
+        else:
+            encoder = structure.encoder(table)
         frame = table.frame if len(target.rows) == table.n_rows else table.frame[target.rows]
         encoded = encoder.transform(frame)
         warnings = [*target.warnings, *encoder.warnings]
         if table.provenance:
-            warnings.append(
+            sentence = (
                 "The table was resampled. Added rows lie next to their parents, so a class that "
                 "grew looks easier than it is. The columns of provenance are left out."
             )
+            warnings.append(Notice("table_resampled", sentence))
         kept = at_most(np.arange(encoder.n_plain), MAX_FEATURES, np.random.default_rng(spec.seed))
         if len(kept) < encoder.n_plain:
-            warnings.append(
-                f"Measures use a random {len(kept):,} of the {encoder.n_plain:,} features."
-            )
+            sentence = f"Measures use a random {len(kept):,} of the {encoder.n_plain:,} features."
+            warnings.append(Notice("features_sampled", sentence, n_features=len(kept)))
         topics = None if isinstance(encoded, np.ndarray) else Topics.fit(encoded, encoder.n_plain)
         if topics:
-            warnings.append("Free text is compared by its main topics, not word by word.")
+            sentence = "Free text is compared by its main topics, not word by word."
+            warnings.append(Notice("text_as_topics", sentence))
         X = _measured(encoded, kept, topics)
         if not _any_varies(X):
             raise InputError(f"No column but {spec.target!r} varies, so nothing tells rows apart.")
-        return cls(target, encoder, encoded, X, kept, topics, warnings)
+        return cls(target, encoder, encoded, X, kept, topics, warnings, structure)
+
+    def folds(self, n_folds: int) -> Indices | None:
+        """Folds that keep each subject or period whole. None where rows are independent."""
+        if self.structure is None or self.structure.holdout.scheme == "stratified":
+            return None
+        folds = self.structure.relatives.folds(self.X, self.y, n_folds, seed=0)
+        return folds if np.bincount(folds).max() < len(folds) - n_folds else None
 
     def measured(self, encoded: Matrix) -> Floats:
         """Other rows in the form of `X`."""

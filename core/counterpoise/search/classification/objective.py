@@ -16,17 +16,24 @@ from counterpoise.decision import (
     score,
 )
 from counterpoise.decision.metrics import log_losses
-from counterpoise.decision.rules import Guarantee
+from counterpoise.decision.policies import rule_not_met
+from counterpoise.decision.rules import GMean, Guarantee
 from counterpoise.errors import ClassTooSmallError, InputError, LimitError
 from counterpoise.method import PipelineSpec
+from counterpoise.notices import Notice
 from counterpoise.scoring import HeldOut, Model
 from counterpoise.search.classification.portfolio import starting_pipelines
 from counterpoise.search.classification.stacking import stack_classes
 from counterpoise.search.objective import Objective, Stack, Verdict, blended
 from counterpoise.search.specs import TrainSpec
-from counterpoise.tables import MAX_CLASSES, Table, class_target
+from counterpoise.tables import MAX_CLASSES, Table
+from counterpoise.tables.cells.labels import TRUTHS, label_key
 from counterpoise.tables.table import listed
 from counterpoise.types import Codes, Floats, Matrix
+from counterpoise.validation.roles import weighted_classes
+
+# A class is clearly the rarest if it has less than this share of the next one's weight.
+NEAR_TIE = 0.9
 
 
 class ClassObjective(Objective):
@@ -36,7 +43,7 @@ class ClassObjective(Objective):
     positive: int
 
     def __init__(self, table: Table, spec: TrainSpec) -> None:
-        target = class_target(table, spec.target, spec.positive)
+        target, sizes = weighted_classes(table, spec, spec.positive)
         self.rows, self.y, self.strata = target.rows, target.y, target.y
         self.classes, self.positive = target.classes, target.positive
         self.metric, self.rule = spec.metric or "average_precision", spec.decision or DEFAULT_RULE
@@ -55,13 +62,16 @@ class ClassObjective(Objective):
                 f"Only one row has {self._named(target.counts == 1)}, so a model could not both "
                 "learn from it and be tested on it. Add rows."
             )
+        if spec.positive is None and self.rule != DEFAULT_RULE:
+            self._require_rarest(sizes)
         self._check_rule()
         self.warnings = list(target.warnings)
         if (target.counts == 1).any():
-            self.warnings.append(
+            sentence = (
                 f"Only one row has {self._named(target.counts == 1)}. The model learns from it, "
                 "but no metric tests it."
             )
+            self.warnings.append(Notice("class_untested", sentence))
 
     @property
     def context(self) -> dict[str, Any]:
@@ -83,16 +93,29 @@ class ClassObjective(Objective):
 
     def evaluate_model(self, model: Model) -> Verdict:
         assert model.held_out is not None
-        rule, warnings = self.rule, []
+        rule, warnings = self.rule, list[str]()
         try:
             policy = resolve(rule, model.held_out, self.positive, self.classes)
         except InputError as error:
             rule = DEFAULT_RULE.model_copy(update={"prevalence": rule.prevalence})
             policy = resolve(rule, model.held_out, self.positive, self.classes)
-            warnings.append(f"The decision is the best F1, not the one asked for. {error}")
+            warnings.append(rule_not_met(error))
         metrics = evaluate(model.held_out, rule, self.positive, self.classes)
         warnings += [*policy.warnings, *_no_skill(metrics["roc_auc"])]
         return Verdict(model.with_policy(policy), metrics, [], warnings)
+
+    def _require_rarest(self, sizes: Floats) -> None:
+        """A rule about the positive class must not hang on a few rows more or less."""
+        is_close = sizes * NEAR_TIE <= sizes[self.positive]
+        is_yes = len(self.classes) == 2 and TRUTHS.get(label_key(self.classes[self.positive]) or "")
+        is_symmetric = isinstance(self.rule, GMean) or getattr(self.rule, "matrix", None)
+        is_by_label = is_symmetric and not isinstance(self.rule.prevalence, float)
+        if is_close.sum() > 1 and not (is_yes or is_by_label):
+            names = listed([str(self.classes[code]) for code in np.flatnonzero(is_close).tolist()])
+            raise InputError(
+                f"The classes {names} are about equally rare, and `decision` depends on which is "
+                "the one to find. Name it as `positive`."
+            )
 
     def _check_rule(self) -> None:
         """Refuse a rule that not even a flawless model of these classes could meet."""
@@ -111,4 +134,4 @@ class ClassObjective(Objective):
 def _no_skill(auc: Estimate) -> list[str]:
     if auc.low is None or auc.low > 0.5:
         return []
-    return ["On held-out rows the model is not clearly better than chance."]
+    return [Notice("no_skill", "On held-out rows the model is not clearly better than chance.")]

@@ -1,8 +1,8 @@
 """One table, dealt into the folds that all pipelines share, and one pipeline's scores on them."""
 
 import time
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -10,24 +10,24 @@ from counterpoise.decision import DEFAULT_RULE, resolve
 from counterpoise.decision.label_metrics import FORMULAS, Confusion
 from counterpoise.decision.metrics import scored_classes
 from counterpoise.errors import InputError
+from counterpoise.learners.quick import quick_model
 from counterpoise.method import PipelineSpec
+from counterpoise.notices import Notice
 from counterpoise.scoring import HeldOut
 from counterpoise.search.comparison.specs import CompareSpec
 from counterpoise.search.objective import Objective
-from counterpoise.search.pipeline import fit_pipeline
 from counterpoise.search.request import objective_for
 from counterpoise.search.specs import TrainSpec
-from counterpoise.search.validation.copies import copy_units
-from counterpoise.search.validation.roles import Roles, not_features
-from counterpoise.tables import Encoder, Table
-from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
-from counterpoise.validation.folds import (
-    ALWAYS_TRAINING,
-    keep_strata_in_training,
-    stratified_folds,
-)
+from counterpoise.search.trials import Data, FitTask, run_job
+from counterpoise.tables import Table, infer_task
+from counterpoise.types import Codes, Floats, Mask
+from counterpoise.validation import SplitPlan, StructureSpec, find_structure
+from counterpoise.validation.results import Holdout
+from counterpoise.validation.roles import usable_rows, with_left_out
 
 FEW_ROWS = 10
+# Rows in time order are tested once, in as many periods as training has at least.
+MIN_PERIODS = 5
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,12 @@ class RepeatScores:
     failure: str | None = None
 
 
-def as_training(spec: CompareSpec) -> TrainSpec:
-    shared = ("target", "ignore", "task", "positive", "metric", "decision", "group")
-    return TrainSpec(**{name: getattr(spec, name) for name in shared})
-
-
 def objectives_for(table: Table, spec: CompareSpec) -> list[Objective]:
     """One for each distinct metric, the deciding one first."""
-    training = as_training(spec)
+    shared = (*StructureSpec.model_fields, "task", "positive", "metric", "decision")
+    training = TrainSpec(**{name: getattr(spec, name) for name in shared})
+    if spec.metric is None and (spec.task or infer_task(table, spec.target)[0]) == "regression":
+        training.metric = "sera"
     first = objective_for(table, training)
     others = [metric for metric in dict.fromkeys(spec.other_metrics) if metric != first.metric]
     return [
@@ -58,98 +56,106 @@ def objectives_for(table: Table, spec: CompareSpec) -> list[Objective]:
 
 @dataclass(frozen=True)
 class Benchmark:
-    """`folds` has each row's fold for each repeat."""
+    """`plans` has the splits of each repeat, unless a `failure` says why there are none."""
 
     spec: CompareSpec
     objectives: list[Objective]
-    X: Matrix
-    folds: list[Indices]
-    context: dict[str, Any]
+    data: Data
+    holdout: Holdout
+    plans: list[SplitPlan]
+    n_folds: int
     warnings: list[str]
+    failure: str | None
 
     @classmethod
     def of(cls, table: Table, spec: CompareSpec) -> Self:
-        objectives, training = objectives_for(table, spec), as_training(spec)
-        objective = objectives[0]
-        encoder = Encoder.fit(table, exclude=not_features(table, training))
-        X = encoder.transform(table.frame[objective.rows])
-        units = Roles.read(table, training, objective.rows).units
-        units = copy_units(X) if units is None else units
-        rng, folds = np.random.default_rng(spec.seed), []
-        for _ in range(spec.protocol.repeats):
-            folds.append(stratified_folds(objective.strata, spec.protocol.folds, rng, units))
-            keep_strata_in_training(folds[-1], objective.strata, units)
-        context = {"categorical": encoder.categorical, "n_jobs": 1, **objective.context}
-        warnings = [*objective.warnings, *encoder.warnings]
-        if objective.classes and (fewest := np.bincount(objective.y).min()) < FEW_ROWS:
-            warnings.append(f"Scores are uncertain, since a class has only {fewest} of the rows.")
-        return cls(spec, objectives, X, folds, context, warnings)
+        table, left_out = usable_rows(table, spec)
+        objectives = objectives_for(table, spec)
+        objective, n_repeats, n_folds = objectives[0], spec.protocol.repeats, spec.protocol.folds
+        structure = find_structure(
+            table, spec, objective.labels, quick_model, max(n_folds, MIN_PERIODS)
+        )
+        if structure.holdout.scheme == "time":
+            n_repeats, n_folds = 1, max(n_folds, MIN_PERIODS)
+        table = table.with_frame(table.frame[objective.rows])
+        encoder = structure.encoder(table)
+        warnings = [
+            *with_left_out(objective.warnings, left_out),
+            *encoder.warnings,
+            *structure.warnings,
+        ]
+        if objective.classes and (fewest := int(np.bincount(objective.y).min())) < FEW_ROWS:
+            sentence = f"Scores are uncertain, since a class has only {fewest} of the rows."
+            warnings.append(Notice("scores_uncertain", sentence, n_rows=fewest))
+        rng, plans, failure = np.random.default_rng(spec.seed), [], None
+        try:
+            plans = [
+                SplitPlan.make(structure, objective.labels, n_folds, rng) for _ in range(n_repeats)
+            ]
+            warnings += plans[0].warnings
+        except InputError as error:
+            failure = str(error)
+        data = Data.of(encoder, table.frame, objective, structure)
+        return cls(spec, objectives, data, structure.holdout, plans, n_folds, warnings, failure)
+
+    @property
+    def repeats(self) -> range:
+        return range(max(len(self.plans), 1))
 
     def run(self, job: tuple[PipelineSpec, int]) -> RepeatScores:
-        pipeline, repeat = job
-        folds, start = self.folds[repeat], time.perf_counter()
-        scores = np.full((self.spec.protocol.folds, len(self.objectives)), np.nan)
-        tested = np.unique(folds[folds != ALWAYS_TRAINING])
+        (pipeline, repeat), start = job, time.perf_counter()
+        scores = np.full((self.n_folds, len(self.objectives)), np.nan)
         try:
-            predictions, warnings = self._predict(pipeline, repeat, tested)
+            if self.failure or len(self.plans[repeat].splits) < 2:
+                raise InputError(
+                    self.failure or "There are too few rows or groups to make two folds."
+                )
+            held_out, warnings = self._predict(pipeline, repeat)
             seconds = time.perf_counter() - start
-            for fold in tested:
-                others = (folds != fold) & (folds != ALWAYS_TRAINING)
-                scores[fold] = self._score(predictions, folds == fold, others)
+            for fold in np.unique(held_out.folds):
+                scores[fold] = self._score(held_out, held_out.folds == fold)
         except InputError as error:
             return RepeatScores(scores, time.perf_counter() - start, [], str(error))
         return RepeatScores(scores, seconds, warnings)
 
-    def _predict(
-        self, pipeline: PipelineSpec, repeat: int, tested: Indices
-    ) -> tuple[Floats, list[str]]:
-        """Each row's prediction by the fit that did not see it."""
-        objective, folds, warnings = self.objectives[0], self.folds[repeat], []
-        if len(tested) < 2:
-            raise InputError("There are too few rows or groups to make two folds.")
-        predictions = np.zeros((len(folds), len(objective.classes) or 1))
-        for fold in tested:
-            training, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            seed = np.random.SeedSequence([self.spec.seed, repeat, fold]).generate_state(1)[0]
-            fitted = fit_pipeline(
-                pipeline,
-                self.X[training],
-                objective.y[training],
-                task=objective.task,
-                max_seconds=self.spec.fit_budget_s,
-                random_state=int(seed),
-                **self.context,
-            )
-            predictions[test] = fitted.predictor.predict(self.X[test])
-            warnings += fitted.warnings
-        return predictions, warnings
+    def _predict(self, pipeline: PipelineSpec, repeat: int) -> tuple[HeldOut, list[str]]:
+        """Each held-out row's prediction by the fit that did not see it."""
+        plan, fits = self.plans[repeat], []
+        for fold, split in enumerate(plan.splits):
+            seed = int(np.random.SeedSequence([self.spec.seed, repeat, fold]).generate_state(1)[0])
+            task = FitTask(pipeline, split.training, None, split.test, seed, self.spec.fit_budget_s)
+            fits.append(run_job(self.data, task))
+        predictions = np.concatenate([fit.predictions for fit in fits])
+        folds = np.repeat(np.arange(len(fits)), [len(split.test) for split in plan.splits])
+        held_out = HeldOut(
+            self.data.y[plan.rows], predictions, plan.weights, folds, plan.groups, plan.periods
+        )
+        return held_out, [warning for fit in fits for warning in fit.warnings]
 
-    def _score(self, predictions: Floats, test: Mask, others: Mask) -> list[float]:
-        """The test rows' metrics. Only the `others` choose the calibration and the decision."""
+    def _score(self, held_out: HeldOut, test: Mask) -> list[float]:
+        """The test rows' metrics. Only the other rows choose the calibration and the decision."""
         first = self.objectives[0]
-        y, weights = first.y, np.ones(len(first.y))
         if self.spec.calibrate:
-            stack = first.fit_stack([predictions[others]], y[others], weights[others])
-            predictions = stack.apply([predictions])
-        scores, labels = [], None
+            others = held_out.take(~test)
+            stack = first.fit_stack([others.predictions], others.y, others.weights)
+            held_out = replace(held_out, predictions=stack.apply([held_out.predictions]))
+        own, scores, labels = held_out.take(test), [], None
         for objective in self.objectives:
             if first.positive is None or objective.metric not in FORMULAS:
-                scores.append(objective.score(y[test], predictions[test], weights[test]))
+                scores.append(objective.score(own.y, own.predictions, own.weights))
                 continue
             if labels is None:
-                labels = self._labels(predictions, others, first.positive)[test]
-            sizes = np.bincount(y[test], minlength=len(first.classes)).astype(np.float64)
-            confusion = Confusion.of(y[test], labels, weights[test], len(sizes))
+                labels = self._labels(own.predictions, held_out.take(~test), first.positive)
+            sizes = np.bincount(own.y, own.weights, len(first.classes)).astype(np.float64)
+            confusion = Confusion.of(own.y, labels, own.weights, len(sizes))
             scored = scored_classes(objective.metric, sizes, first.positive)
             is_defined = np.count_nonzero(sizes) > 1
             scores.append(confusion.value(objective.metric, scored) if is_defined else np.nan)
         return scores
 
-    def _labels(self, probabilities: Floats, others: Mask, positive: int) -> Codes:
+    def _labels(self, probabilities: Floats, others: HeldOut, positive: int) -> Codes:
         if not self.spec.calibrate:
             return probabilities.argmax(axis=1)
-        y = self.objectives[0].y[others]
-        held_out = HeldOut(y, probabilities[others], np.ones(len(y)), np.zeros_like(y))
         rule = self.spec.decision or DEFAULT_RULE
-        policy = resolve(rule, held_out, positive, self.objectives[0].classes)
+        policy = resolve(rule, others, positive, self.objectives[0].classes)
         return policy.decide(policy.adjust(probabilities))

@@ -4,8 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from counterpoise.notices import Warned, Warnings
 from counterpoise.search.comparison.specs import Entrant, Protocol
 from counterpoise.types import Task
+from counterpoise.validation.results import Holdout
 
 
 class Score(BaseModel):
@@ -55,7 +57,7 @@ class Analysis(BaseModel):
     scores: list[Score]
 
 
-class Comparison(Analysis):
+class Comparison(Analysis, Warned):
     """The analysis under the deciding metric, and how it came about."""
 
     task: Task
@@ -63,7 +65,10 @@ class Comparison(Analysis):
     protocol: Protocol
     alpha: float
     datasets: list[str]
+    validation: dict[str, Holdout] = Field(
+        default={}, description="How each dataset's rows were held out."
+    )
     pipelines: list[Entrant]
     seconds: dict[str, float] = Field(description="Each pipeline's time to fit and predict.")
     other_metrics: dict[str, Analysis]
-    warnings: list[str]
+    warnings: Warnings

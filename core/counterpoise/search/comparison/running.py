@@ -9,16 +9,19 @@ import numpy as np
 
 from counterpoise.errors import InputError, LimitError
 from counterpoise.method import MethodSpec
+from counterpoise.notices import Notice
+from counterpoise.search.caveats import said_of
 from counterpoise.search.comparison.analysing import analyse
 from counterpoise.search.comparison.benchmark import Benchmark, RepeatScores, objectives_for
 from counterpoise.search.comparison.results import Comparison, Score
 from counterpoise.search.comparison.specs import CompareSpec, Entrant
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import check_pipeline, describe
-from counterpoise.search.validation.roles import refuse_resampled
 from counterpoise.tables import Table
 from counterpoise.tables.table import quoted
 from counterpoise.types import Progress, Task, no_progress
+from counterpoise.validation.roles import refuse_resampled, usable_rows
+from counterpoise.validation.structure import given_structure
 
 MAX_FITS = 200_000
 
@@ -39,7 +42,10 @@ def check_comparison(tables: Mapping[str, Table], spec: CompareSpec) -> None:
             refuse_resampled(table)
             for column in (*spec.named_columns, *spec.ignore):
                 table.column(column)
-            tasks.setdefault(objectives_for(table, spec)[0].task, name)
+            usable = usable_rows(table, spec)[0]
+            objective = objectives_for(usable, spec)[0]
+            given_structure(usable, spec, objective.labels, spec.protocol.folds)
+            tasks.setdefault(objective.task, name)
     if len(tasks) > 1:
         found = " and ".join(f"{task} in {quoted(name)}" for task, name in tasks.items())
         raise InputError(f"The target calls for {found}. Set `task`, or compare them apart.")
@@ -56,30 +62,36 @@ def compare(
 ) -> Comparison:
     """Cross-validate each pipeline on each of the named tables, and test the differences."""
     check_comparison(tables, spec)
-    pipelines, repeats = _named(spec.pipelines), range(spec.protocol.repeats)
+    pipelines, holdouts = _named(spec.pipelines), {}
     scores: dict[str, list[Score]] = {}
     seconds, warnings = dict.fromkeys(pipelines, 0.0), []
     for n_done, (dataset, table) in enumerate(tables.items()):
         with _about(f"Dataset {quoted(dataset)}"):
             benchmark = Benchmark.of(table, spec)
-        warnings += [f"{dataset}: {warning}" for warning in benchmark.warnings]
+        repeats, holdouts[dataset] = benchmark.repeats, benchmark.holdout
+        warnings += [said_of(dataset, warning) for warning in benchmark.warnings]
         with Workers(benchmark, scheduler) as workers:
             outcomes = workers.map(Benchmark.run, product(pipelines.values(), repeats))
             for at, name in enumerate(pipelines):
                 progress((n_done + at / len(pipelines)) / len(tables), f"{name} on {dataset}")
                 own = [next(outcomes) for _ in repeats]
                 seconds[name] += sum(outcome.seconds for outcome in own)
-                warnings += [f"{dataset}, {name}: {w}" for o in own for w in o.warnings]
+                warnings += [said_of(f"{dataset}, {name}", w) for o in own for w in o.warnings]
                 for column, objective in enumerate(benchmark.objectives):
                     scores.setdefault(objective.metric, []).append(
                         _score(dataset, name, own, column)
                     )
     first, *others = (
-        analyse(metric, own, spec.protocol.folds, spec.alpha) for metric, own in scores.items()
+        analyse(metric, own, benchmark.n_folds, spec.alpha) for metric, own in scores.items()
     )
     left_out = [
-        f"{score.dataset} counts in no rank or test, since {score.pipeline} has no score on it. "
-        f"{score.reason}"
+        Notice(
+            "dataset_unranked",
+            f"{score.dataset} counts in no rank or test, since {score.pipeline} has no score on "
+            f"it. {score.reason}",
+            dataset=score.dataset,
+            pipeline=score.pipeline,
+        )
         for score in first.scores
         if score.value is None
     ]
@@ -90,6 +102,7 @@ def compare(
         protocol=spec.protocol,
         alpha=spec.alpha,
         datasets=list(tables),
+        validation=holdouts,
         pipelines=[p.model_copy(update={"name": name}) for name, p in pipelines.items()],
         seconds=seconds,
         other_metrics={analysis.metric: analysis for analysis in others},

@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from counterpoise.decision import ClassMetric, Rule
 from counterpoise.method import PipelineSpec
-from counterpoise.profile.specs import TargetSpec
 from counterpoise.types import Label, Spec, Task
+from counterpoise.validation.specs import StructureSpec
 
 Metric: TypeAlias = ClassMetric | Literal["sera", "rmse", "mae"]
 
@@ -25,7 +25,7 @@ class Entrant(PipelineSpec):
 
 
 class Protocol(Spec):
-    """Stratified cross-validation, repeated on fresh folds."""
+    """Cross-validation, repeated on fresh folds. Periods of time cannot be dealt afresh."""
 
     repeats: int = Field(default=1, ge=1, le=20)
     folds: int = Field(default=5, ge=2, le=20)
@@ -39,7 +39,7 @@ def _from_short_form(given: Any) -> Any:
     return {"repeats": found[1], "folds": found[2]}
 
 
-class CompareSpec(TargetSpec):
+class CompareSpec(StructureSpec):
     """A request to compare pipelines. Every table must have the columns that it names."""
 
     pipelines: list[Entrant] = Field(min_length=2, max_length=50)
@@ -68,20 +68,10 @@ class CompareSpec(TargetSpec):
     decision: Rule | None = Field(
         default=None, description="How probabilities become labels; by default, the best F1."
     )
-    group: str | None = Field(
-        default=None,
-        description="A column, such as a patient, whose rows are tested together. It is no "
-        "feature.",
-    )
     alpha: float = Field(default=0.05, gt=0, le=0.5, description="The level of significance.")
     fit_budget_s: float = Field(
         default=60, gt=0, le=86_400, description="A cap on each fit of a learner that can stop."
     )
-
-    @property
-    def named_columns(self) -> list[str]:
-        """The columns that have a role other than being a feature."""
-        return [self.target] if self.group is None else [self.target, self.group]
 
     @model_validator(mode="before")
     @classmethod
@@ -95,6 +85,4 @@ class CompareSpec(TargetSpec):
     def _require_agreement(self) -> Self:
         if self.decision is not None and not self.calibrate:
             raise ValueError("a `decision` needs true probabilities, so leave `calibrate` on")
-        if self.group == self.target:
-            raise ValueError("`group` and `target` must be unlike columns")
         return self

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
+from counterpoise.notices import Notice
 from counterpoise.tables.cells.labels import as_label, group_spellings
 from counterpoise.tables.cells.parsing import parse
 from counterpoise.tables.features.fields import (
@@ -44,14 +45,22 @@ def choose_fields(
     if identifiers:
         warnings.append(identifiers_note(identifiers))
     if empty:
-        warnings.append(f"Left out because they are empty: {listed(empty, 20)}.")
+        warnings.append(
+            Notice(
+                "empty_columns",
+                f"Left out because they are empty: {listed(empty, 20)}.",
+                columns=empty,
+            )
+        )
     return fields, warnings
 
 
-def identifiers_note(names: list[str]) -> str:
-    return (
+def identifiers_note(names: list[str]) -> Notice:
+    return Notice(
+        "identifiers_left_out",
         f"Identifiers say nothing about new rows, so these are left out: {listed(names, 20)}. "
-        "Set a column's type to use it."
+        "Set a column's type to use it.",
+        columns=names,
     )
 
 
@@ -61,7 +70,13 @@ def _field_for(
     if column.mostly:
         _, bad = parse(cells, column.mostly, column)
         if strays := cells.gather(bad).unique().sort().to_list():
-            warnings.append(f"In column {column.name!r}, {listed(strays)} counted as missing.")
+            warnings.append(
+                Notice(
+                    "strays_as_missing",
+                    f"In column {column.name!r}, {listed(strays)} counted as missing.",
+                    column=column.name,
+                )
+            )
     match column.holds:
         case "number" | "integer":
             return NumberField(column=column)
@@ -76,7 +91,13 @@ def _field_for(
         case "text":
             if terms := vocabulary(cells.cast(pl.String)):
                 return TextField(column=column, terms=terms)
-            warnings.append(f"Left out because no word occurs twice: {column.name!r}.")
+            warnings.append(
+                Notice(
+                    "no_repeated_words",
+                    f"Left out because no word occurs twice: {column.name!r}.",
+                    column=column.name,
+                )
+            )
             return None
         case _:
             return _category_field(column, cells, warnings)
@@ -91,13 +112,21 @@ def _category_field(column: Column, cells: pl.Series, warnings: list[str]) -> Ca
         return CategoryField(column=column, labels=sorted({as_label(v) for v, _ in groups[0]}))
     if merged := next((group for group in groups if len(group) > 1), None):
         warnings.append(
-            f"In column {column.name!r}, cells that differ only in spelling count as one "
-            f"category, such as {listed([str(value) for value, _ in merged])}."
+            Notice(
+                "category_spellings_merged",
+                f"In column {column.name!r}, cells that differ only in spelling count as one "
+                f"category, such as {listed([str(value) for value, _ in merged])}.",
+                column=column.name,
+            )
         )
     if len(groups) > _MOST_CATEGORIES:
         warnings.append(
-            f"Column {column.name!r} has {len(groups):,} categories. The {_MOST_CATEGORIES:,} "
-            "most frequent are kept, and the rest count as unknown."
+            Notice(
+                "categories_limited",
+                f"Column {column.name!r} has {len(groups):,} categories. The {_MOST_CATEGORIES:,} "
+                "most frequent are kept, and the rest count as unknown.",
+                column=column.name,
+            )
         )
     labels = sorted(as_label(group[0][0]) for group in groups[:_MOST_CATEGORIES])
     return CategoryField(column=column, labels=labels)

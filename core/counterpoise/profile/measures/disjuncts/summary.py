@@ -3,6 +3,7 @@
 import numpy as np
 
 from counterpoise.neighbors import Space, nearest
+from counterpoise.notices import Notice
 from counterpoise.profile.measures.disjuncts.groups import (
     SMALL_LEAF,
     candidate_groups,
@@ -11,7 +12,7 @@ from counterpoise.profile.measures.disjuncts.groups import (
 )
 from counterpoise.profile.measures.disjuncts.rules import describe_group
 from counterpoise.profile.measures.disjuncts.subclusters import find_subclusters
-from counterpoise.profile.measures.disjuncts.trees import grow_leaves
+from counterpoise.profile.measures.disjuncts.trees import N_FOLDS, grow_leaves
 from counterpoise.profile.measures.example_types import SAFE, TypedExamples
 from counterpoise.profile.results import Disjunct, SmallDisjuncts, SuspectRow
 from counterpoise.profile.rows.labelled import LabelledRows
@@ -35,7 +36,7 @@ def find_disjuncts(
     warnings: list[str],
 ) -> SmallDisjuncts:
     """`watched` and `all_neighbors` come from `rows_to_watch`."""
-    all_leaves = grow_leaves(view.transform(data.X), data.y, watched, rng)
+    all_leaves = grow_leaves(view.transform(data.X), data.y, watched, rng, data.folds(N_FOLDS))
     leaves = all_leaves.first(len(sample.rows))
     sizes = leaves.held_out(leaves.sizes)
     shares = sample.class_means((sizes <= SMALL_LEAF).astype(float))
@@ -98,7 +99,10 @@ def _described(
 ) -> list[Disjunct]:
     if len(groups) > MAX_CANDIDATES:
         warnings.append(
-            f"Of {len(groups)} small groups, the largest {MAX_CANDIDATES} were studied."
+            Notice(
+                "small_groups_limited",
+                f"Of {len(groups)} small groups, the largest {MAX_CANDIDATES} were studied.",
+            )
         )
     largest = sorted(groups, key=len, reverse=True)[:MAX_CANDIDATES]
     found = [_disjunct(data, group, rng) for group in largest]

@@ -12,6 +12,7 @@ from counterpoise.profile.measures.disjuncts.growing import grow_tree
 from counterpoise.profile.rows.numeric_view import Numbers
 from counterpoise.profile.threads import in_threads
 from counterpoise.types import Codes, Indices
+from counterpoise.validation.folds import stratified_folds
 
 N_FOLDS = 5
 
@@ -36,12 +37,18 @@ class Leaves:
         return values[self.folds, np.arange(len(self.folds))]
 
 
-def grow_leaves(view: Numbers, y: Codes, watched: Indices, rng: np.random.Generator) -> Leaves:
-    """`view` is overwritten, as a copy would be the largest array of a profile."""
-    shuffled = rng.permutation(len(y))
-    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
-    folds = np.empty_like(y)
-    folds[by_class] = np.arange(len(y)) % N_FOLDS
+def grow_leaves(
+    view: Numbers,
+    y: Codes,
+    watched: Indices,
+    rng: np.random.Generator,
+    given: Indices | None = None,
+) -> Leaves:
+    """`view` is overwritten, as a copy would be the largest array of a profile.
+
+    Folds are `given` where rows are related.
+    """
+    folds = stratified_folds(y, N_FOLDS, rng) if given is None else given
     # Cuts are evenly spaced, so long tails are pulled in first.
     tamed = np.arcsinh(np.multiply(view, 4, out=view), out=view)
     is_watched = np.zeros(len(y), dtype=bool)

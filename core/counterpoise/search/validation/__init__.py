@@ -1,1 +1,0 @@
-"""Which rows each fit may learn from, and which test it."""

@@ -1,0 +1,182 @@
+"""Find the columns that could tell when each row arose."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from counterpoise.types import Floats
+from counterpoise.validation.cells import Cells, are_whole, ranks_of
+from counterpoise.validation.names import (
+    names_attribute,
+    names_birth,
+    names_identifier,
+    names_time,
+    words_of,
+)
+
+Kind: TypeAlias = Literal["date", "parts", "year", "step", "counter"]
+# The likeliest to be the table's own time first.
+KINDS: tuple[Kind, ...] = ("date", "parts", "year", "step", "counter")
+
+MIN_MOMENTS, MIN_STEPS = 3, 8
+MAX_GAP_SHARE = 0.1
+# Of 1 for a column that only rises down the file.
+SORTED = 0.95
+RELATED = 0.6
+ORDER_ROWS = 2_000
+# Dates in no order that span more are as likely to be births, whatever their name.
+MAX_LOG_DAYS = 15 * 365
+# Numbers that are all different, where chance would have made this many pairs, were counted out.
+LEAST_MISSED_PAIRS = 8
+# Seconds since 1970, from 1990 to 2060.
+EPOCH_RANGE = (6.3e8, 2.85e9)
+_PARTS = {
+    "year": ("year", "yr"),
+    "month": ("month", "mon", "mo", "mnth"),
+    "day": ("day", "dom"),
+    "hour": ("hour", "hr"),
+}
+
+
+@dataclass(frozen=True)
+class Clock:
+    """One column, or the year, month and so on of one date.
+
+    Attributes
+    ----------
+    is_sure : whether it is the table's time on its looks alone. Otherwise evidence decides.
+    is_sorted : whether the file is in its order, or the reverse.
+    """
+
+    columns: tuple[str, ...]
+    kind: Kind
+    is_sure: bool
+    is_sorted: bool
+
+    def times(self, cells: Cells) -> Floats:
+        """Days for dates and their parts. A row without a time counts as one of the earliest."""
+        times, *rest = (cells.values(name) for name in self.columns)
+        if rest:
+            times = 365.25 * times + sum(
+                x * d for x, d in zip(rest, (30.44, 0.98, 0.04), strict=False)
+            )
+        return np.where(np.isnan(times), np.nanmin(times), times)
+
+
+def find_clocks(cells: Cells) -> list[Clock]:
+    """Every column that may order the rows in time, the likeliest first."""
+    screened, clocks = cells.screened, _of_parts(cells.screened)
+    for name in cells.columns:
+        if (cells.is_date(name) or cells.is_number(name)) and not names_birth(name):
+            values = screened.values(name)
+            if np.isnan(values).mean() <= MAX_GAP_SHARE and (
+                clock := _of_column(cells, name, values)
+            ):
+                clocks.append(clock)
+    return sorted(
+        clocks,
+        key=lambda c: (
+            not c.is_sure,
+            KINDS.index(c.kind),
+            not c.is_sorted,
+            not names_time(c.columns[0]),
+        ),
+    )
+
+
+def moves_with(values: Floats, times: Floats) -> bool:
+    """Whether a column only rises, or only falls, with the time."""
+    step = max(len(values) // ORDER_ROWS, 1)
+    own, order = ranks_of(values[::step]), ranks_of(times[::step])
+    own, order = own - own.mean(), order - order.mean()
+    # Against the column's own spread, so that one of few values can reach 1.
+    return bool(own.any() and abs(own @ order) >= SORTED * (own @ own))
+
+
+def _is_sorted(values: Floats) -> bool:
+    return moves_with(values, np.arange(len(values), dtype=np.float64))
+
+
+def _of_column(cells: Cells, name: str, values: Floats) -> Clock | None:
+    known = values[~np.isnan(values)]
+    distinct = np.unique(known)
+    if len(distinct) < MIN_MOMENTS:
+        return None
+    is_sorted, is_attribute = _is_sorted(values), names_attribute(name)
+    is_named = names_time(name) and not is_attribute
+    first, last = distinct[0], distinct[-1]
+    if cells.is_date(name):
+        is_brief = last - first < MAX_LOG_DAYS and not is_attribute
+        return Clock((name,), "date", is_sorted or is_named or is_brief, is_sorted)
+    is_whole = are_whole(distinct)
+    is_date = _are_epochs(first, last) or (is_whole and _are_packed_dates(distinct))
+    if is_date and not names_identifier(name):
+        return Clock((name,), "date", is_sorted or is_named, is_sorted)
+    if is_whole and first >= 1800 and last <= 2100 and len(distinct) < len(known) / 2:
+        return Clock((name,), "year", is_sorted and not is_attribute, is_sorted)
+    is_serial = is_whole and len(distinct) == len(known) and not is_named
+    if is_serial and (cells.columns[name].type == "id" or _are_counted(distinct, len(cells))):
+        return Clock((name,), "counter", False, is_sorted)
+    is_steady = is_sorted and len(distinct) >= MIN_STEPS and not is_named
+    if names_identifier(name) or not (is_named or (is_steady and not _is_measured(cells, name))):
+        return None
+    kind: Kind = "year" if words_of(name)[-1:] in (["year"], ["yr"]) else "step"
+    return Clock((name,), kind, is_named and is_sorted, is_sorted)
+
+
+def _is_measured(cells: Cells, name: str) -> bool:
+    """Whether a file was sorted by a size or the like, which other columns rise and fall with."""
+    sample = cells.take(np.arange(0, len(cells), max(len(cells) // ORDER_ROWS, 1)))
+    own = sample.values(name)
+    others = (sample.values(n) for n in cells.columns if cells.is_number(n) and not names_time(n))
+    ranks = (ranks_of(values) for values in others if not moves_with(values, own))
+    order = ranks_of(own)
+    return any(np.ptp(each) and abs(np.corrcoef(each, order)[0, 1]) > RELATED for each in ranks)
+
+
+def _are_epochs(first: float, last: float) -> bool:
+    """Seconds, milliseconds, microseconds or nanoseconds since 1970."""
+    low, high = EPOCH_RANGE
+    return any(low * unit <= first and last <= high * unit for unit in (1, 1e3, 1e6, 1e9))
+
+
+def _are_packed_dates(numbers: Floats) -> bool:
+    """Such as 20240131 or 202401."""
+    if numbers[0] > 1e7:
+        numbers, days = np.divmod(numbers, 100)
+        if days.min() < 1 or days.max() > 31:
+            return False
+    years, months = np.divmod(numbers, 100)
+    return bool(years[0] >= 1900 and years[-1] <= 2100 and 1 <= months.min() <= months.max() <= 12)
+
+
+def _are_counted(distinct: Floats, n_rows: int) -> bool:
+    span = 2 * (distinct[3 * len(distinct) // 4] - distinct[len(distinct) // 4])
+    return bool(len(distinct) ** 2 / (2 * span) >= LEAST_MISSED_PAIRS or span < 2 * n_rows > 100)
+
+
+def _of_parts(cells: Cells) -> list[Clock]:
+    """A year and a month under like names, with the day and the hour if they are there."""
+    found: dict[tuple[str, ...], dict[str, str]] = {}
+    for name in filter(cells.is_number, cells.columns):
+        words = words_of(name)
+        words = words[:-2] if words[-3:] == ["day", "of", "month"] else words
+        for part, spellings in _PARTS.items():
+            if words and words[-1] in spellings and not names_birth(name):
+                found.setdefault(tuple(words[:-1]), {})[part] = name
+    clocks = []
+    for parts in found.values():
+        names: list[str] = []
+        for part, most in zip(_PARTS, (2100, 12, 31, 24), strict=True):
+            values = cells.values(parts[part]) if part in parts else np.full(1, np.nan)
+            if np.isnan(values).mean() > MAX_GAP_SHARE or np.nanmax(values) > most:
+                break
+            names.append(parts[part])
+        if len(names) > 1:
+            times = Clock(tuple(names), "parts", False, False).times(cells)
+            is_sorted = _is_sorted(times)
+            if len(np.unique(times)) >= MIN_MOMENTS:
+                is_sure = is_sorted or not names_attribute(names[0])
+                clocks.append(Clock(tuple(names), "parts", is_sure, is_sorted))
+    return clocks

@@ -1,0 +1,212 @@
+"""Where looks leave a doubt, ask a quick model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterpoise.types import Codes, Floats, Indices, Mask
+from counterpoise.validation.cells import Cells
+from counterpoise.validation.folds import Split, forward_splits, stratified_folds
+from counterpoise.validation.labels import Labels
+from counterpoise.validation.relatives import UNRELATED, Relatives
+from counterpoise.validation.subsampling import subsample
+
+MAX_CELLS, MIN_ROWS, MAX_ROWS, MAX_COLUMNS = 400_000, 4_000, 30_000, 100
+N_PERIODS, N_FOLDS = 4, 3
+MIN_RARE_ROWS = 15
+# Of a numeric target, the values that count as rare within each test.
+RARE_SHARE = 0.15
+# A difference counts from this share of the average precision, and this many standard errors.
+CLEARLY_WORSE, CLEARLY_BETTER, ERRORS = 0.1, 0.03, 2.5
+# A loss counts from this share, and must be lower in all periods but one.
+LEAST_LOSS_GAIN = 0.01
+
+
+class QuickModel(Protocol):
+    """Fits on the rows `X`, and gives for `X_test` the chance that `y` is true, or its value."""
+
+    def __call__(
+        self,
+        X: Floats,
+        y: NDArray[Any],
+        weights: Floats,
+        relatives: Relatives,
+        categorical: Sequence[int],
+        X_test: Floats,
+    ) -> Floats: ...
+
+
+class Feature(NamedTuple):
+    values: Floats
+    is_category: bool = False
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A quick model's results. Those of one set of test rows can be compared row by row.
+
+    Attributes
+    ----------
+    precisions : for each test, the precision at each rare row. Their mean is average precision.
+    losses : for each test, the mean log loss or squared error.
+    """
+
+    precisions: list[Floats]
+    losses: Floats
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.concatenate(self.precisions).mean())
+
+    def leads(self, other: "Scores", margin: float) -> bool:
+        gains = np.concatenate(self.precisions) - np.concatenate(other.precisions)
+        if len(gains) < MIN_RARE_ROWS:
+            return False
+        error = gains.std() / np.sqrt(len(gains))
+        return bool(gains.mean() > max(margin * self.average_precision, ERRORS * error))
+
+    def improves_on(self, other: "Scores") -> bool:
+        """Whether it is better in a way that holds from period to period."""
+        most = max(len(self.losses) - 1, 2)
+        pairs = zip(self.precisions, other.precisions, strict=True)
+        if self.leads(other, CLEARLY_BETTER):
+            return sum(own.sum() > theirs.sum() for own, theirs in pairs) >= most
+        # The latest period is the most like those to come.
+        is_lower = self.losses < other.losses
+        is_lasting = is_lower[-1] and is_lower.sum() >= most
+        is_large = self.losses.sum() < (1 - LEAST_LOSS_GAIN) * other.losses.sum()
+        return bool(is_lasting and is_large and not other.leads(self, 0.0))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A sample of the rows that keeps the rare ones, and the quick model to try on it."""
+
+    model: QuickModel
+    rows: Indices
+    cells: Cells
+    y: NDArray[Any]
+    strata: Codes
+    weights: Floats
+
+    @classmethod
+    def of(cls, model: QuickModel, cells: Cells, labels: Labels) -> Self:
+        most = int(np.clip(MAX_CELLS // max(len(cells.columns), 1), MIN_ROWS, MAX_ROWS))
+        strata = labels.is_rare.astype(np.intp)
+        rows, weights = subsample(strata, most, np.random.default_rng(0))
+        y = labels.is_rare[rows]
+        if not labels.has_classes:
+            y = labels.y[rows].clip(*np.quantile(labels.y[rows], [0.001, 0.999]))
+        return cls(model, rows, cells.take(rows), y, strata[rows], weights)
+
+    def feature(self, name: str, as_category: bool = False) -> Feature:
+        is_ordered = self.cells.is_number(name) or self.cells.is_date(name)
+        if is_ordered and not as_category:
+            return Feature(self.cells.values(name))
+        values = self.cells.values(name)
+        codes = np.unique(values, return_inverse=True)[1]
+        return Feature(np.where(np.isnan(values), np.nan, codes), is_category=True)
+
+    def features(self, names: Sequence[str]) -> dict[str, Feature]:
+        """Without free text, and of a wide table only some."""
+        names = [name for name in names if self.cells.columns[name].holds != "text"]
+        return {name: self.feature(name) for name in names[:: len(names) // MAX_COLUMNS + 1]}
+
+    def periods(self, times: Floats) -> list[Split]:
+        """The later periods that can be learnt for and tested."""
+        return [s for s in forward_splits(times, N_PERIODS, 0.0) if self._is_testable(s)]
+
+    def on_later_rows(
+        self, features: Mapping[str, Feature], times: Floats
+    ) -> tuple[float, float] | None:
+        """Average precision after shuffling and on later rows, if the latter is clearly worse.
+
+        Both fits have as many rows of each kind, and rows are ranked within their period only.
+        A column that merely bears on the target, as a date of birth does, then makes no difference.
+        """
+        rng, strict, shuffled = np.random.default_rng(0), [], []
+        for period in self.periods(times):
+            test = period.test[stratified_folds(self.strata[period.test], 2, rng) == 0]
+            rest = rng.permutation(np.setdiff1d(np.arange(len(times)), test))
+            sizes = enumerate(np.bincount(self.strata[period.training]))
+            drawn = np.concatenate([rest[self.strata[rest] == kind][:n] for kind, n in sizes])
+            strict.append(Split(period.training, test))
+            shuffled.append(Split(drawn, test))
+        if len(strict) < N_PERIODS - 1 or not features:
+            return None
+        return _if_worse(self.score(features, shuffled), self.score(features, strict))
+
+    def on_new_subjects(
+        self, features: Mapping[str, Feature], subjects: Indices
+    ) -> tuple[float, float] | None:
+        """Average precision after shuffling and on new subjects, if the latter is clearly worse."""
+        units, scores = np.unique(subjects, return_inverse=True)[1], []
+        for relatives in (UNRELATED, Relatives(units)):
+            folds = stratified_folds(
+                self.strata, N_FOLDS, np.random.default_rng(0), relatives.units
+            )
+            splits = [Split.of(folds == fold) for fold in range(N_FOLDS)]
+            if not features or not all(map(self._is_testable, splits)):
+                return None
+            predictions = np.empty(len(folds))
+            for split in splits:
+                predictions[split.test] = self._predict(features, split, relatives, None)
+            scores.append(self._scores([np.arange(len(folds))], [predictions]))
+        return _if_worse(*scores)
+
+    def score(
+        self,
+        features: Mapping[str, Feature],
+        splits: list[Split],
+        relatives: Relatives = UNRELATED,
+        emphasis: Floats | None = None,
+    ) -> Scores:
+        predictions = [self._predict(features, split, relatives, emphasis) for split in splits]
+        return self._scores([split.test for split in splits], predictions)
+
+    def _is_testable(self, split: Split) -> bool:
+        return all(
+            len(rows) > 3 and np.ptp(self.y[rows] * 1.0) for rows in (split.training, split.test)
+        )
+
+    def _predict(
+        self,
+        features: Mapping[str, Feature],
+        split: Split,
+        relatives: Relatives,
+        emphasis: Floats | None,
+    ) -> Floats:
+        X, rows = np.column_stack([each.values for each in features.values()]), split.training
+        categorical = [at for at, each in enumerate(features.values()) if each.is_category]
+        weights = self.weights[rows] * (1.0 if emphasis is None else emphasis[rows])
+        return self.model(
+            X[rows], self.y[rows], weights, relatives[rows], categorical, X[split.test]
+        )
+
+    def _scores(self, tests: list[Indices], predictions: list[Floats]) -> Scores:
+        precisions, losses = [], []
+        for rows, found in zip(tests, predictions, strict=True):
+            y, weights = self.y[rows], self.weights[rows]
+            if y.dtype == bool:
+                errors = -np.log(np.where(y, found, 1 - found).clip(1e-6))
+            else:
+                errors, y = (found - y) ** 2, y >= np.quantile(y, 1 - RARE_SHARE)
+            precisions.append(_precisions(y, found, weights))
+            losses.append(np.average(errors, weights=weights))
+        return Scores(precisions, np.array(losses))
+
+
+def _precisions(is_rare: Mask, scores: Floats, weights: Floats) -> Floats:
+    """For each rare row, the share of rare ones among the rows that score as high."""
+    order = np.argsort(-scores, kind="stable")
+    ends = np.searchsorted(-scores[order], -scores[is_rare], "right") - 1
+    return np.cumsum((weights * is_rare)[order])[ends] / np.cumsum(weights[order])[ends]
+
+
+def _if_worse(shuffled: Scores, strict: Scores) -> tuple[float, float] | None:
+    if not shuffled.leads(strict, CLEARLY_WORSE):
+        return None
+    return shuffled.average_precision, strict.average_precision

@@ -1,0 +1,217 @@
+"""Keep from a model what would not hold on later rows: the time itself, counters and id numbers."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from counterpoise.notices import Notice
+from counterpoise.tables import Encoder, Table
+from counterpoise.tables.features.fields import DateField, DatePart
+from counterpoise.tables.table import listed
+from counterpoise.types import Floats
+from counterpoise.validation.cells import Cells, are_whole, ranks_of
+from counterpoise.validation.clocks import Clock, moves_with
+from counterpoise.validation.evidence import Evidence, Feature, Scores
+from counterpoise.validation.names import names_identifier
+from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.survey import Survey
+
+# A cycle that a table has been through less than twice only tells its periods apart.
+CYCLE_DAYS: dict[DatePart, float] = {"hour": 1, "weekday": 7, "day": 30.4, "month": 365}
+# Where recent rows count more, a row's weight halves over this share of the rows.
+HALF_LIFE = 0.2
+# Fewer values are as good as a category to any learner.
+MIN_ID_VALUES = 8
+
+
+@dataclass(frozen=True)
+class FeatureUse:
+    """Where a model's features differ from the table's columns.
+
+    Attributes
+    ----------
+    times : columns that are left out, as they only tell the time or number the rows.
+    ids : identifiers that are left out.
+    categories : columns of numbers that are read as names.
+    date_parts : for the dates that move with the table's time, the parts that remain.
+    rising : numbers that are features although later rows will pass their range.
+    favours_recent : whether later rows count more in a fit.
+    """
+
+    times: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    date_parts: dict[str, list[DatePart]] = field(default_factory=dict)
+    rising: tuple[str, ...] = ()
+    favours_recent: bool = False
+
+    @property
+    def left_out(self) -> list[str]:
+        return [*self.times, *self.ids, *(n for n, parts in self.date_parts.items() if not parts)]
+
+    def encoder(self, table: Table, exclude: Collection[str]) -> Encoder:
+        """The encoder of these features, and of any columns that the table has gained."""
+        columns = [
+            column.model_copy(update={"type": "category"})
+            if column.name in self.categories
+            else column
+            for column in table.columns
+        ]
+        fitted = Encoder.fit(replace(table, columns=columns), [*exclude, *self.left_out])
+        fields = [
+            each.model_copy(update={"parts": self.date_parts[each.column.name]})
+            if each.column.name in self.date_parts
+            else each
+            for each in fitted.plain_fields
+        ]
+        warnings = [*fitted.warnings, *self._warnings()]
+        ranges = {name: span for name, span in fitted.ranges.items() if name not in self.rising}
+        changes = {"plain_fields": fields, "warnings": warnings, "ranges": ranges}
+        return Encoder(**dict(fitted) | changes)
+
+    def _warnings(self) -> list[Notice]:
+        warnings = []
+        if names := [
+            *self.times,
+            *(n for n, parts in self.date_parts.items() if "time" not in parts),
+        ]:
+            cycles = any(self.date_parts.values())
+            sentence = (
+                f"Later rows lie beyond all values of {listed(names)}, so the model does not use "
+                f"them{', apart from cycles such as the weekday' if cycles else ''}."
+            )
+            warnings.append(Notice("time_not_a_feature", sentence, columns=names))
+        if names := list(self.ids):
+            sentence = f"Left out because they would not help on new rows: {listed(names)}."
+            warnings.append(Notice("subject_not_a_feature", sentence, columns=names))
+        if names := list(self.categories):
+            sentence = f"The numbers in {listed(names)} are names, so they count as categories."
+            warnings.append(Notice("ids_as_categories", sentence, columns=names))
+        if self.favours_recent:
+            sentence = "Recent rows foretold later ones better, so they count more in each fit."
+            warnings.append(Notice("recent_rows_favoured", sentence))
+        return warnings
+
+
+def recency(times: Floats) -> Floats:
+    return 0.5 ** ((1 - ranks_of(times) / len(times)) / HALF_LIFE)
+
+
+def numbered_ids(survey: Survey) -> tuple[str, ...]:
+    """The features that hold numbers and name things."""
+    subjects = {each.name for each in survey.subjects if not each.is_quantity}
+    found = []
+    for name in filter(survey.cells.is_number, survey.features):
+        if name not in survey.counters and (names_identifier(name) or name in subjects):
+            values = survey.cells.screened.values(name)
+            if are_whole(values) and len(np.unique(values)) >= MIN_ID_VALUES:
+                found.append(name)
+    return tuple(found)
+
+
+def without_time(use: FeatureUse, survey: Survey, clock: Clock, times: Floats) -> FeatureUse:
+    """Leave out the clock and all that moves with it, apart from well-seen cycles."""
+    cells, order = survey.cells.screened, times[survey.cells.screened_rows]
+    moving = [
+        name
+        for name in survey.features
+        if (cells.is_date(name) or cells.is_number(name))
+        and name not in use.categories
+        and (name == clock.columns[0] or moves_with(cells.values(name), order))
+    ]
+    if clock.kind == "parts":
+        is_seasonal = np.ptp(times) >= 2 * CYCLE_DAYS["month"] - 31
+        moving += [name for name in clock.columns[1 + is_seasonal : 3] if name in survey.features]
+    numbers = dict.fromkeys([*use.times, *(name for name in moving if not cells.is_date(name))])
+    parts = {
+        name: [part for part in _cycles(cells, name, 1.9) if part != "day"]
+        for name in filter(cells.is_date, moving)
+    }
+    return replace(use, times=tuple(numbers), date_parts=parts)
+
+
+def proven_on_later_rows(
+    use: FeatureUse, survey: Survey, evidence: Evidence, times: Floats, may_use_numbers: bool
+) -> FeatureUse:
+    """Make each change that lets a quick model do better on later rows."""
+    times = times[evidence.rows]
+    splits, relatives = evidence.periods(times), Relatives(times=times)
+    if len(splits) < 2:
+        return use
+    plain = evidence.features(survey.features)
+
+    def score(tried: FeatureUse) -> Scores:
+        features = _features(tried, plain, evidence) or {"": Feature(np.zeros(len(times)))}
+        emphasis = recency(times) if tried.favours_recent else None
+        return evidence.score(features, splits, relatives, emphasis)
+
+    best = score(use)
+    for change in _CHANGES if may_use_numbers else (c for c in _CHANGES if c is not _with_numbers):
+        if (tried := change(use, evidence.cells)) != use and (found := score(tried)).improves_on(
+            best
+        ):
+            use, best = tried, found
+    return use
+
+
+def _without_ids(use: FeatureUse, cells: Cells) -> FeatureUse:
+    return replace(use, ids=use.ids + use.categories, categories=())
+
+
+def _with_id_numbers(use: FeatureUse, cells: Cells) -> FeatureUse:
+    return replace(use, categories=(), rising=use.rising + use.categories)
+
+
+def _with_recency(use: FeatureUse, cells: Cells) -> FeatureUse:
+    return replace(use, favours_recent=True)
+
+
+def _with_all_cycles(use: FeatureUse, cells: Cells) -> FeatureUse:
+    return replace(use, date_parts={name: _cycles(cells, name, 1.1) for name in use.date_parts})
+
+
+def _with_dates(use: FeatureUse, cells: Cells) -> FeatureUse:
+    return replace(use, date_parts={n: ["time", *parts] for n, parts in use.date_parts.items()})
+
+
+def _with_numbers(use: FeatureUse, cells: Cells) -> FeatureUse:
+    return replace(use, times=(), rising=use.rising + use.times)
+
+
+_CHANGES = (
+    _with_id_numbers,
+    _without_ids,
+    _with_recency,
+    _with_all_cycles,
+    _with_dates,
+    _with_numbers,
+)
+
+
+def _cycles(cells: Cells, name: str, least_turns: float) -> list[DatePart]:
+    """The parts of a date that vary, and have come round so often."""
+    days, *cycles = _split(cells, name, ["time", *CYCLE_DAYS])
+    span = np.nanmax(days) - np.nanmin(days)
+    return [
+        part
+        for (part, length), values in zip(CYCLE_DAYS.items(), cycles, strict=True)
+        if span >= least_turns * length and np.nanmax(values) > np.nanmin(values)
+    ][::-1]
+
+
+def _split(cells: Cells, name: str, parts: list[DatePart]) -> list[Floats]:
+    return list(
+        DateField(column=cells.columns[name], parts=parts).from_series(cells.frame[name]).values
+    )
+
+
+def _features(use: FeatureUse, plain: dict[str, Feature], evidence: Evidence) -> dict[str, Feature]:
+    features = {n: f for n, f in plain.items() if n not in (*use.left_out, *use.date_parts)}
+    features |= {name: evidence.feature(name, as_category=True) for name in use.categories}
+    for name, parts in use.date_parts.items():
+        for part, values in zip(
+            parts, _split(evidence.cells, name, parts) if parts else [], strict=True
+        ):
+            features[f"{name} ({part})"] = Feature(values)
+    return features

@@ -1,0 +1,317 @@
+"""Decide, once for a table, which rows belong together and how they are held out."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from counterpoise.notices import Notice
+from counterpoise.tables import Encoder, Table
+from counterpoise.tables.table import listed
+from counterpoise.types import Floats, Indices
+from counterpoise.validation.clocks import Clock
+from counterpoise.validation.copies import Copies
+from counterpoise.validation.evidence import Evidence, Feature, QuickModel
+from counterpoise.validation.features import (
+    FeatureUse,
+    numbered_ids,
+    proven_on_later_rows,
+    recency,
+    without_time,
+)
+from counterpoise.validation.folds import forward_splits, time_folds
+from counterpoise.validation.labels import Labels
+from counterpoise.validation.names import names_identifier
+from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.results import Holdout
+from counterpoise.validation.roles import read_relatives, read_weights
+from counterpoise.validation.specs import StructureSpec
+from counterpoise.validation.subjects import Repeated
+from counterpoise.validation.survey import Survey
+from counterpoise.wording import counted, figure
+
+# Doubtful columns of each kind that a quick model is asked about.
+MAX_TRIED = 2
+MAX_FOLLOWED = 2
+# Folds that nobody asked for must leave enough to test on.
+MIN_LATER_RARE_ROWS, MIN_RARE_SUBJECTS = 10, 3
+# The share of rows that must lie in their subject's first period to test on new subjects only.
+MIN_NEW_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class Structure:
+    """How the rows that have a target are related.
+
+    Attributes
+    ----------
+    holdout : the scheme of folds, with its columns and its reason in words.
+    relatives : each row's unit and time, as far as folds go by them.
+    use : where a model's features differ from the columns.
+    weights : the caller's row weights.
+    copies : the equal rows. None if the table was not searched.
+    followed : codes of the subjects that will come back, by column.
+    """
+
+    spec: StructureSpec
+    holdout: Holdout
+    relatives: Relatives
+    weights: Floats | None
+    use: FeatureUse = field(default_factory=FeatureUse)
+    copies: Copies | None = None
+    followed: dict[str, Indices] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def not_features(self) -> list[str]:
+        return [*self.spec.not_features, *self.use.left_out]
+
+    @property
+    def fit_weights(self) -> Floats | None:
+        """How much each row counts in a fit, as opposed to a metric."""
+        if not self.use.favours_recent or self.relatives.times is None:
+            return self.weights
+        return recency(self.relatives.times) * (1.0 if self.weights is None else self.weights)
+
+    def encoder(self, table: Table) -> Encoder:
+        return self.use.encoder(table, [*self.spec.not_features, *table.provenance])
+
+
+def given_structure(table: Table, spec: StructureSpec, labels: Labels, n_folds: int) -> Structure:
+    """What the request itself says. This reads the cells of its `named_columns` only."""
+    return Structure(
+        spec,
+        _as_asked(spec),
+        read_relatives(table, spec, labels.rows, n_folds),
+        read_weights(table, spec, labels.rows),
+    )
+
+
+def find_structure(
+    table: Table, spec: StructureSpec, labels: Labels, model: QuickModel | None, n_folds: int = 5
+) -> Structure:
+    """Find a table's time order, subjects and copies, as far as the request leaves them open.
+
+    Parameters
+    ----------
+    table : Table
+    spec : StructureSpec
+        `time`, `group` and `coordinates` choose the folds, and `validation` can ask for shuffled
+        ones.
+    labels : Labels
+        The target of the rows that have one.
+    model : callable or None
+        The quick model that settles doubts. Without one, only what is sure is found.
+    n_folds : int
+    """
+    finder = _Finder(Survey.of(table, spec, labels), labels, model, n_folds)
+    return finder.complete(given_structure(table, spec, labels, n_folds))
+
+
+def _as_asked(spec: StructureSpec) -> Holdout:
+    whole = f"Each value of {spec.group!r} is tested whole, by fits that saw none of its rows"
+    if spec.coordinates:
+        whole = f"Blocks of space by {listed(spec.coordinates)} are each tested whole"
+    if spec.time is not None:
+        reason = (
+            f"Rows are tested by fits on earlier rows only, ordered by {spec.time!r}, as asked."
+        )
+        reason += f" {whole}." if spec.group is not None or spec.coordinates else ""
+        return Holdout(scheme="time", reason=reason, time=[spec.time], group=spec.group)
+    if spec.names_folds:
+        scheme = "spatial" if spec.coordinates else "grouped"
+        return Holdout(scheme=scheme, reason=f"{whole}, as asked.", group=spec.group)
+    why = "as asked" if spec.validation == "shuffled" else "as no time order or subject binds them"
+    return Holdout(scheme="stratified", reason=f"Rows are shuffled into folds, {why}.")
+
+
+@dataclass(frozen=True)
+class _Finder:
+    survey: Survey
+    labels: Labels
+    model: QuickModel | None
+    n_folds: int
+
+    def complete(self, given: Structure) -> Structure:
+        survey, spec = self.survey, given.spec
+        use = FeatureUse(
+            categories=tuple(n for n in numbered_ids(survey) if n not in spec.coordinates)
+        )
+        found, clock = replace(given, copies=survey.copies, use=use), None
+        if spec.validation == "auto":
+            counters = [
+                n for n in survey.counters if n in survey.features and n not in spec.coordinates
+            ]
+            found = replace(found, use=replace(use, times=tuple(counters)))
+            if spec.time is not None:
+                clock = Clock((spec.time,), "step", is_sure=True, is_sorted=False)
+            elif not spec.names_folds:
+                found, clock = self._with_folds(found)
+            clock = clock or next((each for each in survey.clocks if each.is_sure), None)
+        if clock is not None:
+            found = replace(found, use=self._for_later_rows(found, clock))
+        if set(survey.features) <= set(found.use.left_out) and spec.time is None:
+            # With nothing else to learn from, the folds will show what these are worth.
+            found = replace(found, use=use)
+        return self._with_followed(self._with_copies(found))
+
+    @cached_property
+    def _evidence(self) -> Evidence | None:
+        return self.model and Evidence.of(self.model, self.survey.cells, self.labels)
+
+    def _with_folds(self, found: Structure) -> tuple[Structure, Clock | None]:
+        """Later rows come first. Subjects are held out whole if there is no time, or no choice."""
+        subject = next(filter(self._can_hold_out, self.survey.subjects), None)
+        fixed = next((s for s in self.survey.subjects if s.has_fixed_label), None)
+        clock, times, why = self._clock(found)
+        if fixed is not None and self._can_hold_out(fixed):
+            found = self._by_subject(found, fixed, _why_subject(fixed, found.spec.target))
+            if clock and self._are_mostly_new(found.relatives.units, times):
+                return self._by_time(found, clock, times, why), clock
+            return found, None
+        if clock is not None:
+            return self._by_time(found, clock, times, why), clock
+        if sure := next((each for each in self.survey.clocks if each.is_sure), None):
+            sentence = (
+                f"Ordered by {listed(list(sure.columns))}, too few rare rows lie in both earlier "
+                "and later periods to test on later rows. The metrics may be better than later use."
+            )
+            warning = Notice("time_not_testable", sentence, columns=list(sure.columns))
+            reason = (
+                "Rows are shuffled into folds, as too few rare rows allow no test on later ones."
+            )
+            found = replace(
+                found, holdout=Holdout(scheme="stratified", reason=reason), warnings=[warning]
+            )
+        if subject is not None:
+            return self._by_subject(found, subject, _why_subject(subject, found.spec.target)), None
+        return self._by_doubtful_subject(found), None
+
+    def _clock(self, found: Structure) -> tuple[Clock | None, Floats, str]:
+        """The table's time, with each row's and the reason to believe it."""
+        clocks = self.survey.clocks
+        if self.survey.copies.is_copied.mean() > 0.01:
+            # A copy that was appended would be tested on its original.
+            clocks = [clock for clock in clocks if clock.kind != "counter"]
+        for clock in [c for c in clocks if c.is_sure][:1] or clocks[:MAX_TRIED]:
+            times = clock.times(self.survey.cells)
+            if not self._can_test_later(times):
+                continue
+            if clock.is_sure:
+                return clock, times, "the model will score rows that come after these"
+            if evidence := self._evidence:
+                features = self._features(found) | {"": Feature(times[evidence.rows])}
+                if scores := evidence.on_later_rows(features, times[evidence.rows]):
+                    return clock, times, _why_stricter(scores, "later rows")
+        return None, np.empty(0), ""
+
+    def _by_doubtful_subject(self, found: Structure) -> Structure:
+        doubtful = [r for r in self.survey.repeated if r.may_be_recognized or r.may_be_remembered]
+        for each in filter(self._can_hold_out, doubtful[:MAX_TRIED]):
+            if not (evidence := self._evidence):
+                break
+            features = self._features(found)
+            if each.may_be_remembered:
+                features[each.name] = evidence.feature(each.name, as_category=True)
+            elif not each.is_quantity:
+                # Any useful category is missed on new values. Only a subject shows without it.
+                features.pop(each.name, None)
+            if scores := evidence.on_new_subjects(features, evidence.cells.codes(each.name)):
+                return self._by_subject(found, each, _why_stricter(scores, "new values of it"))
+        return found
+
+    def _features(self, found: Structure) -> dict[str, Feature]:
+        evidence, use = self._evidence, found.use
+        assert evidence is not None
+        features = evidence.features([n for n in self.survey.features if n not in use.left_out])
+        return features | {name: evidence.feature(name, True) for name in use.categories}
+
+    def _by_subject(self, found: Structure, subject: Repeated, why: str) -> Structure:
+        name, use = subject.name, found.use
+        if name in self.survey.features and not subject.is_quantity:
+            use = replace(
+                use, ids=(name,), categories=tuple(n for n in use.categories if n != name)
+            )
+        reason = (
+            f"Each value of {name!r} is tested whole, by fits that saw none of its rows: {why}."
+        )
+        holdout = Holdout(scheme="grouped", reason=reason, group=name)
+        return replace(
+            found, holdout=holdout, relatives=Relatives(self.survey.cells.codes(name)), use=use
+        )
+
+    def _by_time(self, found: Structure, clock: Clock, times: Floats, why: str) -> Structure:
+        names, group = list(clock.columns), found.holdout.group
+        reason = f"Rows are tested by fits on earlier rows only, ordered by {listed(names)}: {why}."
+        reason += "" if group is None else f" {found.holdout.reason}"
+        holdout = Holdout(scheme="time", reason=reason, time=names, group=group)
+        return replace(found, holdout=holdout, relatives=Relatives(found.relatives.units, times))
+
+    def _for_later_rows(self, found: Structure, clock: Clock) -> FeatureUse:
+        times = found.relatives.times
+        if times is None:
+            return without_time(found.use, self.survey, clock, clock.times(self.survey.cells))
+        use = without_time(found.use, self.survey, clock, times)
+        if not (evidence := self._evidence):
+            return use
+        # A number that the caller names as `time` need not be sent with the rows to score.
+        return proven_on_later_rows(use, self.survey, evidence, times, found.spec.time is None)
+
+    def _with_copies(self, found: Structure) -> Structure:
+        units = self.survey.copies.units
+        if found.relatives or units is None:
+            return found
+        n_repeated = len(units) - int(units.max()) - 1
+        sentence = (
+            f"The table has {counted(n_repeated, 'repeated row')}. Copies were held out together, "
+            "so that they do not flatter the metrics."
+        )
+        warning = Notice("copies_held_out", sentence, n_rows=n_repeated)
+        return replace(found, relatives=Relatives(units), warnings=[*found.warnings, warning])
+
+    def _with_followed(self, found: Structure) -> Structure:
+        if found.holdout.group is not None:
+            return found
+        named = [r for r in self.survey.repeated if r.is_surely_subject or names_identifier(r.name)]
+        names = [each.name for each in named if not each.is_quantity][:MAX_FOLLOWED]
+        return replace(found, followed={name: self.survey.cells.codes(name) for name in names})
+
+    def _can_test_later(self, times: Floats) -> bool:
+        is_rare, n_rare = self.labels.is_rare, []
+        for split in forward_splits(times, self.n_folds, 0.0):
+            if all(0 < is_rare[rows].mean() < 1 for rows in (split.training, split.test)):
+                n_rare.append(is_rare[split.test].sum())
+            elif not self.labels.has_classes and np.ptp(self.labels.y[split.training]):
+                n_rare.append(len(split.test) // 5)
+        return len(n_rare) >= 2 and sum(n_rare) >= MIN_LATER_RARE_ROWS
+
+    def _can_hold_out(self, subject: Repeated) -> bool:
+        cells, is_rare = self.survey.cells.frame[subject.name], self.labels.is_rare
+        return all(
+            cells.filter(kind).n_unique() >= MIN_RARE_SUBJECTS for kind in (is_rare, ~is_rare)
+        )
+
+    def _are_mostly_new(self, subjects: Indices | None, times: Floats) -> bool:
+        assert subjects is not None
+        periods = time_folds(times, self.n_folds)
+        firsts = np.full(subjects.max() + 1, periods.max())
+        np.minimum.at(firsts, subjects, periods)
+        is_tested = (periods >= 0) & self.labels.is_rare
+        is_new = (firsts[subjects] == periods)[is_tested]
+        return bool(is_new.sum() >= max(MIN_NEW_SHARE * len(is_new), MIN_LATER_RARE_ROWS))
+
+
+def _why_subject(subject: Repeated, target: str) -> str:
+    if subject.has_fixed_label:
+        return f"{target!r} hardly ever changes within one"
+    if subject.own_clock is not None:
+        return f"each has a series of rows, counted by {subject.own_clock!r}"
+    return "it names subjects that come back"
+
+
+def _why_stricter(scores: tuple[float, float], rows: str) -> str:
+    shuffled, strict = (figure(score, 2) for score in scores)
+    return (
+        f"a quick model's average precision fell from {shuffled} on shuffled rows to {strict} on "
+        f"{rows}"
+    )

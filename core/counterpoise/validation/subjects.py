@@ -1,0 +1,201 @@
+"""Find the columns whose values come back, and how much the rows of one value have in common."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from counterpoise.types import Floats, Indices
+from counterpoise.validation.cells import Cells, are_whole, ranks_of
+from counterpoise.validation.labels import Labels
+from counterpoise.validation.names import names_identifier, names_subject, names_time
+
+# Fewer values make an ordinary category, unless the name says otherwise.
+MIN_VALUES, MIN_NAMED_VALUES = 15, 8
+# The share of rows whose value has occurred before.
+MIN_REPEATS, MIN_NAMED_REPEATS, MIN_FRACTION_REPEATS = 0.1, 0.02, 0.3
+MAX_COMMONEST_SHARE = 0.3
+# Shares of a column's variance that lie between the values.
+FIXED, ALIKE, STRONG, SMOOTH = 0.9, 0.2, 0.3, 0.5
+# In standard errors.
+CLUSTERED = 3.0
+MIN_REPEATED_RARE_ROWS = 6
+# A value with more rows than this on average is likelier a kind of thing than one thing.
+FEW_ROWS = 30
+MAX_STUDIED, MAX_COMPARED_COLUMNS = 6, 30
+
+
+class Agreement(NamedTuple):
+    """How far the rows of one value agree in some quantity.
+
+    `share` of its variance lies between the values. `own_share` is the part that neighbouring
+    values do not have in common: an identifier's, but no measurement's. `z` is the evidence for it.
+    """
+
+    share: float
+    own_share: float
+    z: float
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """A column whose values come back.
+
+    Attributes
+    ----------
+    is_code : whether its values are names rather than quantities.
+    is_quantity : whether they surely measure something, and so stay a feature in any case.
+    is_contiguous : whether the rows of a value follow each other in the file.
+    is_alike : whether they resemble each other in some other column.
+    own_clock : a column that counts up within each value, such as a patient's day.
+    """
+
+    name: str
+    mean_size: float
+    is_code: bool
+    is_quantity: bool
+    is_contiguous: bool
+    label: Agreement
+    is_alike: bool = False
+    own_clock: str | None = None
+
+    @property
+    def is_clustered(self) -> bool:
+        return self.label.z >= CLUSTERED
+
+    @property
+    def has_fixed_label(self) -> bool:
+        is_own = self.label.own_share >= 2 * ALIKE or self.is_alike or names_identifier(self.name)
+        return self.label.share >= FIXED and is_own
+
+    @property
+    def is_surely_subject(self) -> bool:
+        has_identity = self.is_code or self.is_alike or self.label.own_share >= ALIKE
+        has_visits = self.own_clock is not None and has_identity and not self.is_quantity
+        return self.has_fixed_label or has_visits or names_subject(self.name)
+
+    @property
+    def may_be_recognized(self) -> bool:
+        """Whether a model could tell the value from the other columns, and so its label."""
+        is_one_thing = self.mean_size <= FEW_ROWS or self.is_contiguous
+        is_telling = self.is_clustered and (self.is_code or self.label.own_share >= ALIKE)
+        return is_telling and self.is_alike and is_one_thing
+
+    @property
+    def may_be_remembered(self) -> bool:
+        """Whether a value has few rows, which say much about each other's label."""
+        is_close = self.label.own_share >= STRONG or (self.is_contiguous and self.is_code)
+        return self.is_clustered and is_close and self.mean_size <= FEW_ROWS
+
+    @property
+    def is_entity(self) -> bool:
+        return not self.is_quantity and (self.is_code or self.is_alike or self.is_surely_subject)
+
+
+def find_repeated(cells: Cells, labels: Labels, originals: Indices) -> list[Repeated]:
+    """The likeliest subjects first. Only the rows `originals` count, since copies agree in all."""
+    rows, screened = cells.screened_rows, cells.screened
+    if len(originals) < len(cells):
+        is_original = np.isin(rows, originals, kind="table")
+        rows, screened = rows[is_original], screened.take(np.flatnonzero(is_original))
+    signal, found = labels.signal(rows), []
+    for name, column in cells.columns.items():
+        is_time = cells.is_date(name) or (names_time(name) and not names_identifier(name))
+        if column.holds not in ("boolean", "text") and not is_time:
+            found.append(_screen(screened, name, signal, labels, len(rows) / len(originals)))
+    repeated = sorted(filter(None, found), key=_promise)
+    studied = [each for each in repeated if _deserves_study(each)][:MAX_STUDIED]
+    if studied:
+        names = sorted(cells.columns, key=lambda name: not names_time(name))[:MAX_COMPARED_COLUMNS]
+        others = {name: screened.values(name) for name in names}
+        ranks = {name: ranks_of(values) for name, values in others.items()}
+        repeated = [_study(r, screened, others, ranks) if r in studied else r for r in repeated]
+    return sorted(repeated, key=lambda each: (not each.is_surely_subject, _promise(each)))
+
+
+def _promise(each: Repeated) -> tuple[bool, bool, bool, bool, float]:
+    is_unnamed = (not names_subject(each.name), not names_identifier(each.name))
+    return *is_unnamed, each.is_quantity, not each.is_contiguous, -each.label.z
+
+
+def _deserves_study(each: Repeated) -> bool:
+    is_telling = each.is_clustered or each.label.share >= FIXED
+    return is_telling or each.is_contiguous or names_identifier(each.name)
+
+
+def _screen(
+    cells: Cells, name: str, signal: Floats, labels: Labels, share_screened: float
+) -> Repeated | None:
+    values, is_named = cells.values(name), names_identifier(name)
+    is_known = ~np.isnan(values)
+    distinct, sizes = np.unique(values[is_known], return_counts=True)
+    if len(distinct) < (MIN_NAMED_VALUES if is_named else MIN_VALUES) or is_known.mean() < 0.5:
+        return None
+    is_fraction, n_rows = not are_whole(distinct), sizes.sum()
+    least = MIN_FRACTION_REPEATS if is_fraction else MIN_NAMED_REPEATS if is_named else MIN_REPEATS
+    if 1 - len(distinct) / n_rows < least * share_screened:
+        return None
+    if sizes.max() > MAX_COMMONEST_SHARE * n_rows:
+        return None
+    codes, signal = np.searchsorted(distinct, values[is_known]), signal[is_known]
+    n_telling = signal[sizes[codes] > 1].sum() if labels.has_classes else n_rows
+    label = Agreement(0.0, 0.0, 0.0)
+    if n_telling >= MIN_REPEATED_RARE_ROWS:
+        label = _agreement(codes, signal, n_telling)
+    n_runs = np.count_nonzero(np.diff(codes)) + 1
+    is_contiguous = n_runs - len(distinct) <= 0.05 * (n_rows - len(distinct))
+    is_code = not is_fraction and (is_named or not cells.is_number(name))
+    return Repeated(name, n_rows / len(distinct), is_code, is_fraction, is_contiguous, label)
+
+
+def _agreement(codes: Indices, quantity: Floats, n_telling: float) -> Agreement:
+    """An analysis of variance between each value and the next, in which a trend cancels out."""
+    sizes, total = np.bincount(codes), quantity.var()
+    if not total or len(codes) == len(sizes):
+        return Agreement(0.0, 0.0, 0.0)
+    means = np.bincount(codes, quantity) / sizes
+    within = np.sum((quantity - means[codes]) ** 2) / (len(codes) - len(sizes))
+    weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
+    excess = np.mean(weights * np.diff(means) ** 2) - within
+    z = excess / max(within, 0.01 * total) * np.sqrt(min(len(sizes), n_telling) / 3)
+    return Agreement(1 - within / total, excess / (2 * weights.mean() * total), z)
+
+
+def _study(
+    each: Repeated, cells: Cells, others: dict[str, Floats], ranks: dict[str, Floats]
+) -> Repeated:
+    values = cells.values(each.name)
+    is_known = ~np.isnan(values)
+    codes = np.unique(values[is_known], return_inverse=True)[1]
+    names = [name for name in others if name != each.name]
+    agreements = [_agreement(codes, ranks[name][is_known], len(codes)) for name in names]
+    clocks = (
+        name
+        for name in names
+        if (cells.is_number(name) or cells.is_date(name))
+        and not names_identifier(name)
+        and _counts_up_within(codes, others[name][is_known], each.is_contiguous)
+    )
+    is_alike = any(found.own_share >= ALIKE and found.z >= CLUSTERED for found in agreements)
+    # Numbers that were counted out may follow a trend, as when the cases were listed first.
+    is_counted = np.ptp(values[is_known]) < 2 * (codes.max() + 1)
+    is_smooth = any(found.share - found.own_share > SMOOTH for found in (each.label, *agreements))
+    is_quantity = each.is_quantity or (is_smooth and not is_counted and not each.is_code)
+    return replace(each, is_quantity=is_quantity, is_alike=is_alike, own_clock=next(clocks, None))
+
+
+def _counts_up_within(codes: Indices, times: Floats, is_contiguous: bool) -> bool:
+    """Whether each value's rows have times of their own, which begin again for the next value."""
+    if np.isnan(times).any():
+        return False
+    if is_contiguous:
+        steps, is_within = np.diff(times), np.diff(codes) == 0
+        if np.mean(steps[is_within] > 0) >= 0.95 and np.mean(steps[~is_within] < 0) >= 0.3:
+            return True
+    starts = np.full(codes.max() + 1, np.inf)
+    np.minimum.at(starts, codes, times)
+    is_first = times == np.median(starts)
+    if np.mean(starts == np.median(starts)) < 0.6 or is_first.sum() > 1.05 * len(starts):
+        return False
+    order = np.lexsort((times, codes))
+    return bool(np.mean((np.diff(times[order]) > 0)[np.diff(codes[order]) == 0]) >= 0.95)

@@ -1,0 +1,92 @@
+"""All that a table's cells and names say of its structure, before any model is fitted."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from counterpoise.tables import Table
+from counterpoise.validation.cells import Cells
+from counterpoise.validation.clocks import Clock, find_clocks
+from counterpoise.validation.copies import Copies, find_copies
+from counterpoise.validation.labels import Labels
+from counterpoise.validation.specs import StructureSpec
+from counterpoise.validation.subjects import Repeated, find_repeated
+
+# With so many moments that every subject shares, a panel's steps are one calendar.
+MIN_SHARED_MOMENTS = 20
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Ignored columns and identifiers count too: to be no feature makes no row independent.
+
+    Attributes
+    ----------
+    features : the columns that the request lets a model learn from.
+    clocks : the columns that could be the time of the whole table, the likeliest first.
+    counters : the columns that number the rows.
+    """
+
+    cells: Cells
+    features: list[str]
+    clocks: list[Clock]
+    counters: list[str]
+    copies: Copies
+    repeated: list[Repeated]
+
+    @classmethod
+    def of(cls, table: Table, spec: StructureSpec, labels: Labels) -> Self:
+        cells = Cells.of(table, labels.rows, {spec.target, spec.weight, *table.provenance})
+        excluded = set(spec.not_features)
+        features = [n for n, c in cells.columns.items() if n not in excluded and c.type != "id"]
+        clocks = find_clocks(cells)
+        counters = [clock.columns[0] for clock in clocks if clock.kind == "counter"]
+        compared = [name for name in features if not _hides_copies(cells, name, counters)]
+        copies = find_copies(cells, compared or features)
+        originals = copies.originals
+        if len(compared) < len(features) or len(features) < len(cells.columns):
+            # A patient's visits may be equal in all but the patient's number and the day.
+            originals = find_copies(
+                cells, [n for n in cells.columns if n not in counters]
+            ).originals
+        repeated = find_repeated(cells, labels, originals)
+        subjects = [each for each in repeated if each.is_surely_subject]
+        for subject in subjects:
+            clocks = [kept for c in clocks if (kept := _beside(c, subject, cells))]
+        clocks.sort(key=lambda clock: not clock.is_sure)
+        return cls(cells, features, clocks, counters, copies, repeated)
+
+    @property
+    def subjects(self) -> list[Repeated]:
+        """The columns that name a subject on their looks alone."""
+        return [each for each in self.repeated if each.is_surely_subject]
+
+
+def _hides_copies(cells: Cells, name: str, counters: list[str]) -> bool:
+    """A number or name of the row's own would make each copy look new."""
+    if name in counters:
+        return True
+    if cells.columns[name].holds not in ("integer", "category"):
+        return False
+    return cells.screened.frame[name].n_unique() == len(cells.screened)
+
+
+def _beside(clock: Clock, subject: Repeated, cells: Cells) -> Clock | None:
+    """What a column is to the whole table, given that the rows belong to these subjects."""
+    name = clock.columns[0]
+    if clock.kind == "counter" or name == subject.name:
+        return None if subject.is_contiguous or name == subject.name else clock
+    if clock.kind == "year" and _is_once_a_subject(cells.screened, subject.name, name):
+        return replace(clock, is_sure=True)
+    if clock.kind != "step" or clock.is_sorted or name != subject.own_clock:
+        return clock
+    sizes = np.unique(cells.screened.values(name), return_counts=True)[1]
+    is_shared = len(sizes) >= MIN_SHARED_MOMENTS and sizes.min() >= 0.8 * sizes.max()
+    return clock if is_shared else None
+
+
+def _is_once_a_subject(cells: Cells, subject: str, year: str) -> bool:
+    """Whether a subject's rows are of different years, which a year of birth or make is not."""
+    n_subjects, n_pairs = cells.frame[subject].n_unique(), cells.frame[subject, year].n_unique()
+    return n_pairs - n_subjects >= 0.5 * (len(cells) - n_subjects)
