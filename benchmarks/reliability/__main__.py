@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.postgresql import running_postgresql
-from benchmarks.reliability import disk, fuzz, kills, sizes, soak
+from benchmarks.reliability import disk, fuzz, heavy, kills, outage, sizes, soak
 
 CHECKS = {
     "kills": (kills.run, {"kills": 100, "minutes": 60}),
@@ -16,6 +16,8 @@ CHECKS = {
     "disk": (disk.run, {}),
     "upload": (sizes.upload, {"megabytes": 2000}),
     "training": (sizes.training, {"rows": 5_000_000}),
+    "heavy": (heavy.run, {}),
+    "outage": (outage.run, {}),
     "limits": (sizes.limits, {}),
 }
 

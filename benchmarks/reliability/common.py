@@ -28,3 +28,11 @@ def serve_model(server, name="m"):
     on_table = {"dataset_id": dataset["id"], "target": "y"}
     server.run("models", **on_table, name=name, pipeline=TREE)
     return on_table
+
+
+def serve_wide_model(server):
+    """The model `wide`, of 200 classes and the one column `x`."""
+    x = np.arange(2000) % 200
+    rows = pl.DataFrame({"x": x + np.linspace(0, 0.5, 2000), "y": [f"c{at}" for at in x]})
+    dataset = server.http.post("/v1/datasets", content=rows.write_csv()).json()
+    server.run("models", dataset_id=dataset["id"], target="y", name="wide", pipeline=TREE)

@@ -1,9 +1,11 @@
 """Very large input: what is allowed, and requests just past each default limit."""
 
 import gzip
+import io
 import re
 import resource
 import time
+import zipfile
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
@@ -11,7 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.harness import timed
-from benchmarks.reliability.common import MIB, serve_model, table
+from benchmarks.reliability.common import MIB, serve_model, serve_wide_model, table
 from benchmarks.server import checked, running_server
 from benchmarks.training import FIXED_WORK, table_of
 from counterpoise_service.settings import Settings
@@ -63,6 +65,7 @@ def limits(store):
     limit = {name: field.default for name, field in Settings.model_fields.items()}
     with running_server(**store) as server:
         on_table = serve_model(server)
+        serve_wide_model(server)
     with running_server(**store, job_slots=0) as server:
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
         http, predict = server.http, "/v1/models/m/predict"
@@ -84,6 +87,14 @@ def limits(store):
             "rows, JSON": (predict, b'{"rows":[' + b"{}," * (80 * MIB) + b"{}]}"),
             "rows, CSV": (predict, b"x0,x1,x2\n" + b"1,2,3\n" * (40 * MIB)),
             "rows, tensor": ("/v2/models/m/infer", TENSOR % (120 * MIB, b",0" * (120 * MIB - 1))),
+            "fields, rows": (predict, b"{%b}" % b",".join(b'"%d":0' % at for at in range(MIB))),
+            "lists, rows": (predict, b'{"a":[%b0]}' % ((b"[%b0]," % (b"[]," * 1000)) * 80_000)),
+            "values, options": ("/v1/models", b'{"ignore":[%b0]}' % (b"0," * MIB)),
+            "rows times classes": (
+                "/v1/models/wide/predict",
+                gzip.compress(b"x\n" + b"1\n" * 450_000),
+            ),
+            "manifest": ("/v1/models/import", manifest_of(b"[%b0]" % (b"[]," * 20 * MIB))),
             "classes": ("/v1/models", {"dataset_id": many, "target": "y"}),
             "queued jobs": ("/v1/resamplings", on_table),
         }
@@ -93,6 +104,12 @@ def limits(store):
             assert status in ((400,) if path.startswith("/v2") else (413, 422, 429))
         checked(http.post(predict, json={"rows": table(1).to_dicts()}))
         print(f"Peak memory: {peak_bytes(server) // MIB} MiB")
+
+
+def manifest_of(text):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("manifest.json", text)
+    return buffer.getvalue()
 
 
 def send(server, path, body):

@@ -1,5 +1,6 @@
 """Jobs on a real scheduler with two worker processes, against the same jobs run locally."""
 
+import time
 from contextlib import ExitStack
 
 import psutil
@@ -7,6 +8,8 @@ import pytest
 from distributed import Client
 
 from benchmarks.server import free_port, running_server
+from counterpoise.errors import CounterpoiseError
+from counterpoise.search.parallel import Workers
 from tests.deployment.compose import SERVICES, is_healthy, running
 from tests.service.support import LINEAR, TREE, customers, eventually, predict, upload
 
@@ -91,3 +94,18 @@ def test_comparison_that_loses_a_worker_gives_the_local_results(dask, spread, se
     assert (job["status"], job["attempts"]) == ("succeeded", 1), job
     local = server.run("comparisons", **comparison(server))
     assert spread.http.get(job["result"]).json()["scores"] == local["scores"]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_lost_scheduler_is_named(tmp_path):
+    port = free_port()
+    scheduler = [*SERVICES["scheduler"]["command"], *LOOPBACK, "127.0.0.1:0", "--port", str(port)]
+    address = f"tcp://127.0.0.1:{port}"
+    worker = ["dask", "worker", address, "--no-dashboard", "--no-nanny", *LOOPBACK, "127.0.0.1:0"]
+    with running(scheduler) as process, running([*worker, "--local-directory", tmp_path]):
+        Client(address, timeout=180, set_as_default=False).wait_for_workers(1, timeout=180)
+        with pytest.raises(CounterpoiseError, match="scheduler was lost"):  # noqa: SIM117
+            with Workers(0, address) as workers:
+                endless = workers.submit(lambda *_: time.sleep(600), None)
+                process.kill()
+                endless.result()

@@ -9,7 +9,7 @@ import pytest
 
 from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import Column
-from counterpoise_service.predictions import json_to_csv, parsing
+from counterpoise_service.predictions import json_to_csv, long_json, parsing
 from counterpoise_service.predictions.parsing import LONG_BYTES, parse_json
 from counterpoise_service.protocols import tensors
 
@@ -21,6 +21,7 @@ SHOPS = ["a, b", "null", "é", " ", -7, True, None]
 @pytest.fixture
 def all_bodies_are_long(monkeypatch):
     monkeypatch.setattr(parsing, "LONG_BYTES", 16)
+    monkeypatch.setattr(long_json, "PIECE_BYTES", 24)
     monkeypatch.setattr(json_to_csv, "LEAST_ROWS", 2)
     monkeypatch.setattr(json_to_csv, "BLOCK_BYTES", 200)
     monkeypatch.setattr(tensors, "LONG_DATA_BYTES", 8)
@@ -113,6 +114,29 @@ def test_damaged_rows_are_refused_or_read_as_the_standard_library_does(all_bodie
             n_frames += 1
 
     assert n_frames > 30
+
+
+def test_json_of_any_shape_is_refused_or_read_as_the_standard_library_does(all_bodies_are_long):
+    rows = [{"a": [1, [], {}], 'b"]': "x\\", "c": {"d": list(range(12))}}, "long" * 9, [[0]] * 9]
+    n_read = 0
+    for body in damaged(json.dumps({"key" * 9: rows, "e": [], "f": {"g": rows}}).encode(), 3000):
+        try:
+            expected = json.loads(body)
+        except ValueError:
+            with pytest.raises(InputError, match="not valid JSON"):
+                parse_json(body)
+        else:
+            assert parse_json(body) == expected
+            n_read += 1
+
+    assert n_read > 500
+
+
+def test_json_that_takes_far_more_memory_than_text_is_refused():
+    with pytest.raises(LimitError, match="100,000 fields"):
+        parse_json(json.dumps(dict.fromkeys(range(110_000))).encode())
+    with pytest.raises(LimitError, match="too many lists"):
+        parse_json(b"[" + b"[[[[[]]]]]," * 410_000 + b"0]")
 
 
 def tensor_cells(data, size, datatype="FP64"):

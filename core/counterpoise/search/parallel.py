@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any, Generic, Self, TypeVar
 
@@ -51,8 +51,8 @@ class Workers(Generic[Shared]):
             self._stack = stack.pop_all()
         return self
 
-    def __exit__(self, *error: object) -> None:
-        self._stack.close()
+    def __exit__(self, *error: Any) -> None:
+        self._stack.__exit__(*error)
 
     def submit(self, work: Callable[[Shared, Task], Result], job: Task) -> Future[Result]:
         if self.scheduler is None:
@@ -106,7 +106,7 @@ def _fit_for_threads(muted: Iterable[type[Warning]]) -> Iterator[None]:
 @contextmanager
 def _connect(address: str) -> Iterator[Any]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise CounterpoiseError(
             "A scheduler needs Dask. Install it with `pip install 'counterpoise[dask]'`."
@@ -121,4 +121,16 @@ def _connect(address: str) -> Iterator[Any]:
             raise CounterpoiseError(
                 "The Dask scheduler does not answer, or has no workers. Check its address."
             ) from error
-        yield client
+        try:
+            yield client
+        except KilledWorker as error:
+            raise CounterpoiseError(
+                "Several Dask workers died on the same task. They may need more memory."
+            ) from error
+        except Exception as error:
+            # Whatever was in flight fails in its own way: cancelled, closed or timed out.
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise CounterpoiseError(
+                "The Dask scheduler was lost or restarted during the work. Check it, and try again."
+            ) from error

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import orjson
+import pydantic_core
 from starlette.responses import Response
 
 from counterpoise_service.predictions.gil_yielding import give_way
@@ -14,7 +15,11 @@ CELLS_AT_ONCE = 16_384
 
 def to_json(content: Any) -> bytes:
     """Contiguous arrays of numbers are written without a Python object for each."""
-    return orjson.dumps(content, default=_listed, option=orjson.OPT_SERIALIZE_NUMPY)
+    try:
+        return orjson.dumps(content, default=_listed, option=orjson.OPT_SERIALIZE_NUMPY)
+    except TypeError:
+        # A label may be an integer of more than 64 bits.
+        return pydantic_core.to_json(content, fallback=_listed, inf_nan_mode="null")
 
 
 def in_pieces(content: Any) -> Any:
