@@ -90,6 +90,15 @@ def test_every_format_gives_the_same_table_whatever_the_file_is_called(name, pac
     assert (frame.schema, frame.rows()) == (FRAME.schema, FRAME.rows())
 
 
+@pytest.mark.parametrize("write", ["write_parquet", "write_ipc", "write_ipc_stream"])
+@pytest.mark.parametrize("n_rows", [300, 3_000, 30_000])
+def test_a_file_larger_than_a_read_buffer_is_read_from_its_path(write, n_rows, tmp_path):
+    frame = pl.DataFrame({"x": [n**0.5 for n in range(n_rows)]})
+    getattr(frame, write)(tmp_path / "table")
+
+    assert read_table(tmp_path / "table").frame.equals(frame)
+
+
 @pytest.mark.parametrize("name", ["parquet", "arrow file", "json", "json lines", "wrapped json"])
 def test_small_batches_give_the_same_table(name, monkeypatch):
     monkeypatch.setattr(columnar, "BATCH_CELLS", 1)

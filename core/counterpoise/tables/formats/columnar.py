@@ -1,6 +1,7 @@
 """Parquet and Arrow, and frames that are already in memory."""
 
 import base64
+import io
 import json
 import os
 import struct
@@ -30,11 +31,10 @@ _DAMAGE = (
 
 def open_parquet(file: IO[bytes], limits: Limits) -> Source:
     with _refusing_damage("Parquet"):
-        metadata = pl.read_parquet_metadata(file)
-        file.seek(0)
+        metadata = pl.read_parquet_metadata(_rewound(file))
         if "ARROW:schema" in metadata:
             _prepare_for(Schema.of_message(base64.b64decode(metadata["ARROW:schema"])))
-            scan = pl.scan_parquet(file)
+            scan = pl.scan_parquet(_rewound(file))
         else:
             scan = _in_microseconds(file)
         return _with_index(_open_scan(scan, "Parquet", limits), metadata)
@@ -42,14 +42,13 @@ def open_parquet(file: IO[bytes], limits: Limits) -> Source:
 
 def _in_microseconds(file: IO[bytes]) -> pl.LazyFrame:
     """Spark's INT96 times reach the year 9999. Polars would make them nanoseconds, which do not."""
-    scan = pl.scan_parquet(file)
+    scan = pl.scan_parquet(_rewound(file))
     schema = scan.collect_schema()
     fine = [name for name, dtype in schema.items() if dtype == pl.Datetime("ns", None)]
     if not fine:
         return scan
-    file.seek(0)
     return pl.scan_parquet(
-        file,
+        _rewound(file),
         schema={**schema, **dict.fromkeys(fine, pl.Datetime("us"))},
         cast_options=pl.ScanCastOptions(datetime_cast="nanosecond-downcast"),
     )
@@ -60,18 +59,25 @@ def open_arrow_file(file: IO[bytes], limits: Limits) -> Source:
         n_bytes = sum(batch_sizes_of_file(file))
         limits.check_bytes(n_bytes)
         _prepare_for(schema := Schema.of_file(file))
-        file.seek(0)
         if n_bytes > 8 * BATCH_CELLS:
-            return _with_index(_open_scan(pl.scan_ipc(file), "Arrow", limits), schema.metadata)
-        return _with_index(_open_whole(pl.read_ipc(file.read()), limits), schema.metadata)
+            return _with_index(
+                _open_scan(pl.scan_ipc(_rewound(file)), "Arrow", limits), schema.metadata
+            )
+        return _with_index(_open_whole(pl.read_ipc(_rewound(file)), limits), schema.metadata)
 
 
 def open_arrow_stream(file: IO[bytes], limits: Limits) -> Source:
     with _refusing_damage("Arrow"):
         limits.check_whole_bytes(sum(batch_sizes_of_stream(file)), "An Arrow stream")
         _prepare_for(schema := Schema.of_stream(file))
-        file.seek(0)
-        return _with_index(_open_whole(pl.read_ipc_stream(file.read()), limits), schema.metadata)
+        return _with_index(_open_whole(pl.read_ipc_stream(_rewound(file)), limits), schema.metadata)
+
+
+def _rewound(file: IO[bytes]) -> IO[bytes]:
+    """Polars reads from the descriptor, which a seek within Python's buffer would not move."""
+    file.seek(0, io.SEEK_END)
+    file.seek(0)
+    return file
 
 
 def _prepare_for(schema: Schema) -> None:
