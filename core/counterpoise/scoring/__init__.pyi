@@ -7,6 +7,7 @@ from .explaining.explanation import Explanation, Reason
 from .explaining.readable import Condition, FeatureRule, ReadableRule
 from .model import Model
 from .outputs import link
+from .past import Past
 from .policy import Policy
 from .predictor import Predictor
 from .predictors.ensembles import Average, Blend
@@ -38,6 +39,7 @@ __all__ = [
     "Model",
     "Nearest",
     "Network",
+    "Past",
     "Policy",
     "Population",
     "Predictor",
