@@ -13,6 +13,7 @@ export const READ_OPTIONS = {
   sheet: detected({ type: "string" }),
   encoding: detected({ type: "string" }),
   missing: { title: "Also means a gap", type: "string", unset: "such as -999" },
+  placeholders: detected({ title: "Plain placeholders are gaps", type: "boolean" }),
 };
 
 /** Hands `work` a table's file and the options to read it with, among them any `more`. */
