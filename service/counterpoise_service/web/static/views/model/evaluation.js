@@ -53,6 +53,7 @@ function metricsCard({ task, metrics, validation, classes, decision }) {
   const lead = [
     validation &&
       `From ${count(validation.n_rows)} held-out rows in ${plural(validation.n_folds, `${validation.scheme} fold`)}.`,
+    validation?.reason,
     decision.rule !== "threshold" &&
       "Each fold is labelled by a decision made on the others, so these can differ from the confusion matrix.",
     classes.length > 2 && "They are means over the classes.",
