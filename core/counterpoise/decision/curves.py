@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from pydantic import BaseModel, Field
+import polars as pl
+from pydantic import Field
 
 from counterpoise.decision.traffic import Traffic
+from counterpoise.decision.views import curve_calibration, ranking_plots
+from counterpoise.display.blocks import Section
+from counterpoise.display.displayed import Displayed
 from counterpoise.errors import InputError
 from counterpoise.types import Floats, Indices, Label
 
@@ -14,7 +18,7 @@ if TYPE_CHECKING:
     from counterpoise.scoring.calibration import HeldOut
 
 
-class Curve(BaseModel):
+class Curve(Displayed):
     """One item for each threshold, rising. Counts are sums of weights where rows have any."""
 
     thresholds: list[float]
@@ -28,6 +32,21 @@ class Curve(BaseModel):
     expected_positives: list[float] = Field(
         description="The sum of the flagged rows' probabilities, to set beside `true_positives`."
     )
+
+    def summary(self) -> list[str]:
+        halfway = int(np.flatnonzero(np.array(self.recall) >= 0.5)[-1])
+        return [
+            f"Curve of {len(self.thresholds):,} thresholds",
+            f"At {self.thresholds[halfway]:.3g}: recall {self.recall[halfway]:.3f}, precision "
+            f"{self.precision[halfway]:.3f}, alert rate {self.alert_rate[halfway]:.3g}",
+        ]
+
+    def sections(self) -> list[Section]:
+        return [Section("Thresholds", [*ranking_plots(self), curve_calibration(self)])]
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row for each threshold."""
+        return pl.DataFrame(dict(self)).rename({"thresholds": "threshold"})
 
 
 def curve(

@@ -14,13 +14,14 @@ class Grid(NamedTuple):
 
 
 class Plot(NamedTuple):
-    """A line through `points`, with a dashed `guide` and `marks` as dots."""
+    """A line through `points`, a dashed `guide`, and dots: `marks` before faint `others`."""
 
     x_title: str
     y_title: str
     points: Sequence[Point]
     guide: Sequence[Point] = ()
     marks: Sequence[Point] = ()
+    others: Sequence[Point] = ()
 
 
 class Bars(NamedTuple):
@@ -51,7 +52,7 @@ def has_content(block: Block) -> bool:
         case Grid():
             return bool(block.rows)
         case Plot():
-            return bool(block.points)
+            return bool(block.points or block.marks)
         case Bars():
             return bool(block.items)
     return bool(block.texts)

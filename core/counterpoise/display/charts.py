@@ -14,7 +14,7 @@ COLOUR = "#2f6fdb"
 
 
 def plot_svg(plot: Plot) -> str:
-    everything = [*plot.points, *plot.guide, *plot.marks]
+    everything = [*plot.points, *plot.guide, *plot.marks, *plot.others]
     x_ticks, y_ticks = (_ticks([point[axis] for point in everything]) for axis in (0, 1))
 
     def place(point: Point) -> Point:
@@ -25,6 +25,10 @@ def plot_svg(plot: Plot) -> str:
     def line(points: Sequence[Point], style: str) -> str:
         path = " ".join("{:.1f},{:.1f}".format(*place(point)) for point in points)
         return f'<polyline points="{path}" fill="none" {style}/>'
+
+    def dots(points: Sequence[Point], style: str) -> str:
+        circles = ('<circle cx="{:.1f}" cy="{:.1f}" r="3.5"/>'.format(*place(at)) for at in points)
+        return f"<g {style}>{''.join(circles)}</g>"
 
     parts, faint = [], 'stroke="currentColor" opacity=".12"'
     for tick in x_ticks:
@@ -37,10 +41,8 @@ def plot_svg(plot: Plot) -> str:
     parts += [
         line(plot.guide, 'stroke="currentColor" opacity=".5" stroke-dasharray="4 4"'),
         line(plot.points, f'stroke="{COLOUR}" stroke-width="2"'),
-        *(
-            f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="{COLOUR}"/>'
-            for x, y in map(place, plot.marks)
-        ),
+        dots(plot.others, 'opacity=".2"'),
+        dots(plot.marks, f'fill="{COLOUR}"'),
         _text((LEFT + WIDTH) / 2, HEIGHT - 6, plot.x_title, "middle"),
         f'<g transform="rotate(-90)">{y_title}</g>',
     ]

@@ -2,15 +2,40 @@
 
 from typing import TYPE_CHECKING
 
-from counterpoise.decision.views import metric_title, metrics_grid
+import polars as pl
+
+from counterpoise.decision.views import metric_line, metric_title, metrics_grid
 from counterpoise.display.blocks import Bars, Grid, Section, Sentences
+from counterpoise.display.displayed import brief
 from counterpoise.method import MethodSpec
-from counterpoise.wording import figure
+from counterpoise.wording import counted, figure
 
 if TYPE_CHECKING:
     from counterpoise.search.results import Pairing, Report
 
 MOST_COLUMNS_SHOWN = 30
+
+
+def goal_text(report: "Report") -> str:
+    if report.task == "regression":
+        return f"Predicts {report.target!r}"
+    return f"Finds {report.positive!r} in {report.target!r}"
+
+
+def report_summary(report: "Report") -> list[str]:
+    how = f"{counted(report.n_rows, 'row')}, {counted(len(report.pipeline.members), 'pipeline')}"
+    estimate = report.metrics.get(report.metric)
+    return [
+        f"{goal_text(report)}: {how}, {report.seconds:.1f} s",
+        *([metric_line(report.metric, estimate)] if estimate else []),
+        *brief(report.findings, report.warnings),
+    ]
+
+
+def report_frame(report: "Report") -> pl.DataFrame:
+    rows = [(name, at.value, at.low, at.high) for name, at in report.metrics.items()]
+    schema = {"metric": str, "value": float, "low": float, "high": float}
+    return pl.DataFrame(rows, schema, orient="row")
 
 
 def report_sections(report: "Report") -> list[Section]:
@@ -20,6 +45,7 @@ def report_sections(report: "Report") -> list[Section]:
     return [
         Section("Warnings", [Sentences(report.warnings)]),
         Section("Findings", [Sentences(report.findings)]),
+        Section("How rows were held out", [Sentences(_validation(report))]),
         Section("Metrics", [metrics_grid(report.metrics)], "On the rows that training held out."),
         Section(
             "Importance",
@@ -33,6 +59,13 @@ def report_sections(report: "Report") -> list[Section]:
             "Every pipeline that was tried. The best of many scores is a little too kind.",
         ),
     ]
+
+
+def _validation(report: "Report") -> list[str]:
+    if (how := report.validation) is None:
+        return ["This model was imported or refitted, so no training run recorded it."]
+    counts = f"{how.n_rows:,} rows were tested, in {counted(how.n_folds, f'{how.scheme} fold')}."
+    return [how.reason, counts] if how.reason else [counts]
 
 
 def pipeline_text(pipeline: "Pairing") -> str:

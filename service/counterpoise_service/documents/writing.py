@@ -12,7 +12,7 @@ from counterpoise.display.blocks import Block, Grid, Section, Sentences
 from counterpoise.display.markup import page_html
 from counterpoise.errors import InputError
 from counterpoise.evaluation.views import evaluation_sections
-from counterpoise.search.views import report_sections
+from counterpoise.search.views import goal_text, report_sections
 from counterpoise_service.documents.record import ModelRecord
 from counterpoise_service.models import schemas
 
@@ -25,14 +25,11 @@ DIRECTIONS = {1: "never lowers the score", -1: "never raises the score", 0: "is 
 
 def document_html(model: "Model", record: ModelRecord) -> str:
     report = record.report
-    goal = f"Predicts {report.target!r}"
-    if report.task == "classification":
-        goal = f"Finds {report.positive!r} in {report.target!r}"
     of_report = {section.title: section for section in report_sections(report)}
     sections = [
         *(of_report.pop(title) for title in ("Warnings", "Findings")),
         _data(model, report),
-        _validation(report),
+        of_report.pop("How rows were held out"),
         of_report.pop("Metrics"),
         *_on_held_out_rows(model),
         *_tests(record),
@@ -42,7 +39,7 @@ def document_html(model: "Model", record: ModelRecord) -> str:
         Section("Lineage", [_fields({"id": report.id, **model.lineage}, ("members", "report"))]),
         _changes(record),
     ]
-    lead = f"{goal}. Stored on {_when(report.created_at)}."
+    lead = f"{goal_text(report)}. Stored on {_when(report.created_at)}."
     return page_html(f"{report.name}:{report.version}", lead, sections)
 
 
@@ -51,13 +48,6 @@ def _data(model: "Model", report: schemas.Model) -> Section:
     lead = f"{report.n_rows:,} rows{f' of {source}' if source else ''}. The model reads:"
     columns = [(column.name, column.type, column.n_missing) for column in model.columns]
     return Section("Data", [Grid(["Column", "Type", "Gaps in training"], columns)], lead)
-
-
-def _validation(report: schemas.Model) -> Section:
-    texts = ["This version was imported or refitted, so no training run recorded it."]
-    if how := report.validation:
-        texts = [f"{how.n_rows:,} rows were held out, in {how.n_folds} {how.scheme} folds."]
-    return Section("How rows were held out", [Sentences(texts)])
 
 
 def _on_held_out_rows(model: "Model") -> list[Section]:
