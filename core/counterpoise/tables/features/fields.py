@@ -174,11 +174,14 @@ class DateField(_Field):
 
     def from_series(self, cells: pl.Series) -> Features:
         moments, bad = parse(cells := plain(cells), self.value_type, self.column)
-        utc = local = moments.dt.epoch("us")
+        # In NumPy, since each of Polars' expressions has a fixed cost that a few rows feel.
+        instants = moments.to_numpy().astype("datetime64[us]")
+        gaps = np.isnat(instants)
+        utc = local = np.where(gaps, 0, instants.view(np.int64))
         if self.column.zone and self.parts != ["time"]:
-            local = utc + zones.local_offsets(cells, moments, self.column.zone).to_physical()
-        times = (part.fill_null(0).to_numpy() for part in (utc, local))
-        return Features(self._split(*times, gaps=utc.is_null().to_numpy()), bad)
+            offsets = zones.local_offsets(cells, moments, self.column.zone)
+            local = utc + offsets.to_physical().fill_null(0).to_numpy()
+        return Features(self._split(utc, local, gaps=gaps), bad)
 
     def from_values(self, values: Sequence[Any]) -> Features:
         try:
