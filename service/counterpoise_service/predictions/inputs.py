@@ -71,6 +71,8 @@ class Body:
     settings: Settings
     # How many reasons the query or the body asks for. None on routes that give none.
     reasons: int | None = None
+    # Whether even the empty rows that end a file get an answer.
+    every_row: bool = False
 
     @classmethod
     async def of(cls, request: Request, kind: type[PredictOptions] = PredictOptions) -> "Body":
@@ -106,7 +108,9 @@ class Body:
             return ScoringRequest.under(rows, self.options, rule)
         # The rows are held in memory, so a compressed body has the same limit once unpacked.
         limits = self.settings.table_limits(int(min(max_bytes, self.settings.max_body_bytes)))
-        with open_cells(self.content, self.options, limits, columns=model.columns) as cells:
+        with open_cells(
+            self.content, self.options, limits, model.columns, every_row=self.every_row
+        ) as cells:
             frame = cells.collect(most_rows(model, self.settings))
             check_size(len(frame), model, self.settings)
             return ScoringRequest(frame, self.options.rule(), self.options.level, cells.warnings)

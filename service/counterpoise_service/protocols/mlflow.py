@@ -37,6 +37,7 @@ router = APIRouter(prefix="/v1/models/{model}", tags=["mlflow"], route_class=Pla
 async def invoke(request: Request) -> Response:
     """Score `dataframe_split`, `dataframe_records`, `instances` or `inputs`, or CSV or Parquet."""
     served, body = await served_model(request), await Body.of(request)
+    body.every_row = True  # MLflow's clients match answers to rows by position.
     with Workload(request) as work:
         if body.is_json:
             asked = await work.run(len(body.content) * SECONDS_PER_BYTE, _read, served.model, body)
