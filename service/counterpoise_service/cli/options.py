@@ -101,6 +101,10 @@ class Reading:
     missing: Annotated[
         list[str] | None, flag("--missing", "Another spelling of a gap.", metavar="TEXT")
     ] = None
+    placeholders: Annotated[
+        bool | None,
+        flag("--placeholders/--no-placeholders", "Whether a plain placeholder is a gap."),
+    ] = None
 
     def options(self) -> dict[str, Any]:
         types = dict(_pair(text, text.rpartition("="), "COLUMN=TYPE") for text in self.types or [])
