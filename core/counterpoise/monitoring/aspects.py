@@ -38,7 +38,8 @@ def aspects_of(
         is_unseen = np.zeros(len(values), dtype=bool)
         is_unseen[is_unknown] = [label_key(cell) not in gaps for cell in cells.filter(is_unknown)]
         is_gap = is_unknown & ~is_unseen
-        return aspects | {"gaps": is_gap * 1.0, "unseen": np.where(is_gap, np.nan, is_unseen)}
+        unseen = np.where(is_gap, np.nan, is_unseen)
+        return {"gaps": is_gap * 1.0, "unseen": unseen, "values": aspects["values"]}
     return aspects
 
 

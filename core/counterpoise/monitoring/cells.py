@@ -1,7 +1,7 @@
 """The columns of live rows that are no features: the truth, the weight and the id."""
 
 import hashlib
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import polars as pl
@@ -35,14 +35,16 @@ def truths_of(model: "Model", frame: pl.DataFrame) -> Floats:
     return cells.replace_strict(labels, pl.Series(codes, dtype=pl.Float64), default=None).to_numpy()
 
 
-def weight_column(model: "Model") -> str | None:
-    """The column that said how much each training row counts."""
-    return (model.lineage.get("settings") or {}).get("weight")
+def role_column(model: "Model", role: Literal["weight", "group", "time"]) -> str | None:
+    """The column that had this role in training, whether it was named or found."""
+    found = model.extras.get("report", {}).get("validation") or {}
+    name = (model.lineage.get("settings") or {}).get(role) or found.get(role)
+    return name if isinstance(name, str) else None
 
 
 def weights_of(model: "Model", frame: pl.DataFrame) -> Floats | None:
     """The rows' weights, if the model was trained with any and they have that column."""
-    name = weight_column(model)
+    name = role_column(model, "weight")
     if name is None or not match_names([name], frame.columns):
         return None
     weights = _numbers(_column(frame, name))

@@ -11,7 +11,7 @@ import polars as pl
 from counterpoise.decision.estimates import Estimate
 from counterpoise.decision.statistics import Z
 from counterpoise.monitoring.aspects import aspects_of
-from counterpoise.monitoring.cells import unweighted, weight_column, weights_of
+from counterpoise.monitoring.cells import role_column, unweighted, weights_of
 from counterpoise.monitoring.events import chances_of
 from counterpoise.monitoring.expectation import Expectation, Mean, g_statistic, silence
 from counterpoise.monitoring.reference import (
@@ -23,7 +23,7 @@ from counterpoise.monitoring.reference import (
     WatchedColumn,
     sample_size,
 )
-from counterpoise.monitoring.results import AlertRate, ColumnDrift, Drift, RareShare
+from counterpoise.monitoring.results import AlertShare, ColumnDrift, Drift, RareShare
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, Model
 from counterpoise.tables import as_frame, match_names
@@ -155,7 +155,7 @@ class DriftCounts:
         if drifted := [column for column in drift.columns if column.has_drifted]:
             drift.findings.append(_columns_drifted(drifted))
         drift.warnings += _unwatched(model, reference)
-        if (name := weight_column(model)) and not self.is_weighted:
+        if (name := role_column(model, "weight")) and not self.is_weighted:
             drift.warnings.append(unweighted(name))
         if (usual := Expectation.of(model)) is None:
             lack = "The model holds no held-out rows to compare the rare share to."
@@ -188,12 +188,12 @@ class DriftCounts:
     def _judge_answers(self, drift: Drift, usual: Expectation, has_drifted: bool) -> None:
         total, squares = self.sums[:2].tolist()
         mean, square, flagged = (self.sums[2:] / total).tolist()
-        size, before = total**2 / squares, usual.alert_rate
+        size, before = total**2 / squares / usual.design_effect, usual.alert_rate
         rate = Mean(flagged, flagged * (1 - flagged), size)
         is_silent = usual.is_silent(rate, SURE)
         is_far = max(flagged, before.value) > LEAST_ALERT_FACTOR * min(flagged, before.value)
         has_changed = is_silent or (is_far and abs(rate.z_above(before)) > SURE)
-        drift.alert_rate = AlertRate(training=before.value, value=flagged, has_changed=has_changed)
+        drift.alert_rate = AlertShare(training=before.value, value=flagged, has_changed=has_changed)
         if is_silent:
             drift.findings.insert(0, silence(self.n_flagged, self.n_rows, usual))
         elif has_changed:
@@ -270,7 +270,7 @@ def _rare_share(usual: Expectation, chances: Mean) -> RareShare:
     value = min(max((chances.value - ordinary.value) / gap, 0.0), 1.0)
     # A few rows may by luck hold no rare one, so their spread is taken as no less than training's.
     spread = max(chances.spread, Mean.of(usual.chances, usual.weights).spread)
-    doubt = (1 - value) ** 2 * ordinary.variance + value**2 * rare.variance
+    doubt = ((1 - value) ** 2 * ordinary.variance + value**2 * rare.variance) * usual.design_effect
     error = math.sqrt(spread / chances.size + doubt) / gap
     is_large = not 1 / LEAST_SHARE_FACTOR < value / training < LEAST_SHARE_FACTOR
     return RareShare(
@@ -306,10 +306,3 @@ def _unwatched(model: Model, reference: Reference) -> list[str]:
             columns=unwatched[:100],
         )
     ]
-
-
-class DriftHistogram(DriftCounts):
-    @classmethod
-    def take(cls, model: Any, reference: Any, X: Any, scores: Any, n: Any) -> Any:  # type: ignore[override]
-        decided = Answers.of(model, scores, model.policy).codes
-        return DriftCounts.take(model, reference, pl.DataFrame({"_": decided}), scores, decided)

@@ -1,15 +1,9 @@
 """Either task as classes: for regression, the value does or does not pass the decision's level."""
 
 from counterpoise.decision.regression.levels import EVENT_CLASSES, events
-from counterpoise.errors import InputError
-from counterpoise.scoring import HeldOut, Model, Policy
+from counterpoise.evaluation.scored import policy_of
+from counterpoise.scoring import HeldOut, Model
 from counterpoise.types import Floats, Label
-
-
-def policy_of(model: Model) -> Policy:
-    if model.policy is None or not (model.classes or model.policy.outlook):
-        raise InputError("The model has no decision whose outcomes could be counted.")
-    return model.policy
 
 
 def classes_of(model: Model) -> tuple[Label, ...]:

@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from counterpoise.monitoring.events import as_classes, policy_of
+from counterpoise.evaluation.scored import policy_of
+from counterpoise.monitoring.events import as_classes
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, HeldOut, Model
-from counterpoise.types import Codes, Floats, Mask
+from counterpoise.types import Codes, Floats, Indices, Mask
 from counterpoise.wording import percent
 
 # A model that flags this much less than it did has as good as stopped.
@@ -49,6 +50,15 @@ def g_statistic(table: Floats) -> float:
     return max(2 * float(table[is_seen] @ np.log(table[is_seen] / expected)), 0.0)
 
 
+def design_effect(values: Floats, weights: Floats, groups: Indices | None) -> float:
+    """How many times more a mean varies because the rows of a group are alike."""
+    if groups is None:
+        return 1.0
+    moves = weights * (values - Mean.of(values, weights).value)
+    together, apart = np.bincount(groups, moves), float(moves @ moves)
+    return max(float(together @ together) / apart, 1.0) if apart > 1e-20 else 1.0
+
+
 @dataclass(frozen=True)
 class Expectation:
     """The held-out rows under the model's decision, weighted to its prevalence.
@@ -75,12 +85,16 @@ class Expectation:
         return cls(rows, weights, decided, chances, events.y == policy.positive, policy.positive)
 
     @cached_property
+    def design_effect(self) -> float:
+        return design_effect(self.chances, self.weights, self.rows.groups)
+
+    @cached_property
     def rare_share(self) -> Mean:
-        return Mean.of(self.is_rare, self.weights)
+        return self._share(self.is_rare)
 
     @cached_property
     def alert_rate(self) -> Mean:
-        return Mean.of(self.decided == self.positive, self.weights)
+        return self._share(self.decided == self.positive)
 
     @cached_property
     def chances_by_class(self) -> tuple[Mean, Mean]:
@@ -90,6 +104,11 @@ class Expectation:
 
     def decision_shares(self, n_classes: int) -> Floats:
         return np.bincount(self.decided, self.weights, n_classes) / self.weights.sum()
+
+    def _share(self, is_in: Mask) -> Mean:
+        share = Mean.of(is_in, self.weights)
+        effect = design_effect(is_in * 1.0, self.weights, self.rows.groups)
+        return share._replace(size=share.size / effect)
 
     def is_silent(self, alert_rate: Mean, z: float) -> bool:
         usual = self.alert_rate

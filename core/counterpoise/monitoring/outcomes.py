@@ -1,41 +1,70 @@
-"""Scored rows with what really happened, and the weights that undo selective labelling.
+"""Scored rows with what really happened. Each counts once, and none is a training row."""
 
-Often only flagged rows are ever checked. Within one decision the labelled rows stand for the
-unlabelled ones; a decision whose rows were not checked is left unknown, never taken as right.
-"""
-
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.monitoring.events import as_classes, chances_of, classes_of, policy_of
+from counterpoise.evaluation.overlap import MOST_TWINS, TrainingRows, overlap_of, row_hashes
+from counterpoise.evaluation.scored import policy_of
+from counterpoise.monitoring.cells import (
+    ids_of,
+    role_column,
+    truths_of,
+    unweighted,
+    weights_of,
+)
+from counterpoise.monitoring.events import classes_of
+from counterpoise.monitoring.repeats import counted_once, twin_chances
+from counterpoise.monitoring.results import Unlabelled
+from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, HeldOut, Model, Policy
-from counterpoise.tables import Codebook, Column, Encoder, as_frame, label_key, match_names
-from counterpoise.tables.features.fields import NumberField
-from counterpoise.tables.table import listed, no_such_column, quoted
+from counterpoise.tables import as_frame, match_names
 from counterpoise.types import Codes, Floats, Mask
 
-_KEY, _TRUTH, _DECIDED, _IS_COMPLETE, _SCORES = range(5)
+# What is kept of a row beside its scores, all as floats and NaN where absent. `content` is a hash
+# of its values, `chance` how likely another row is to equal it, and `group` a hash of its subject.
+FACTS = (
+    *("id", "truth", "decided", "is_complete"),
+    *("unlabelled", "weight", "threshold", "level", "content", "chance", "group"),
+)
+# Stored posts begin with this. Those of release 0.1 do not, and hold only the first four facts.
+HEADER, N_FIRST_FACTS = b"labels 2", 4
+UNLABELLED: tuple[Unlabelled, ...] = get_args(Unlabelled)
 N_FOLDS = 5
-# A decision that chance would have made this often is missing for a reason.
-SURELY_SEEN = 5
+# A post with more training rows than this is the training file.
+MOST_TRAINING_ROWS = 0.9
 
 
 @dataclass(frozen=True)
 class Outcomes:
-    """One row of `cells` a scored row: a hash of its id, its truth, its decision and its scores.
+    """Rows that a model answered, with their true labels where those are known.
 
-    An absent id or truth is NaN. None of the row's own values is held.
+    None of the rows' own values is held, only hashes.
+
+    Attributes
+    ----------
+    facts : DataFrame
+        One row for each scored row, with the columns `FACTS`.
+    scores : ndarray of shape (rows, scores)
+        The result of `score_matrix`.
+    warnings : tuple of str
+        What was left out.
+
+    Examples
+    --------
+    >>> outcomes = Outcomes.of(model, last_month, unlabelled="ordinary")  # doctest: +SKIP
+    >>> measure_performance(outcomes).metrics["recall"]  # doctest: +SKIP
     """
 
     model: Model
-    cells: Floats
+    facts: pl.DataFrame
+    scores: Floats
+    warnings: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -46,141 +75,221 @@ class Outcomes:
         id_column: str | None = None,
         policy: Policy | None = None,
         is_complete: bool = False,
+        unlabelled: Unlabelled = "unknown",
     ) -> Self:
         """Score `rows` again. The model's target column holds the truth, where that is known.
 
-        `is_complete` vouches that no row was left out because of its score.
+        Parameters
+        ----------
+        id_column : str, optional
+            Rows with one value in it count once, when posts are joined by `from_bytes`.
+        policy : Policy, optional
+            The decision that the rows were answered under, if not the model's own.
+        is_complete : bool
+            Vouches that no row was left out because of its score or its label.
+        unlabelled : {"unknown", "ordinary", "random"}
+            What a row without a label is: not known, of the ordinary class, or one that a
+            random choice among the rows with its decision passed over.
         """
         rows = rows if isinstance(rows, list) else as_frame(rows)
+        policy, frame = policy or policy_of(model), as_frame(rows)
         scores = model.score_matrix(model.encode(rows).X)
-        cells = np.full((len(scores), _SCORES + scores.shape[1]), np.nan)
-        cells[:, _TRUTH] = _truths(model, _column(rows, model.target))
-        cells[:, _DECIDED] = Answers.of(model, scores, policy or policy_of(model)).codes
-        cells[:, _IS_COMPLETE], cells[:, _SCORES:] = is_complete, scores
-        if id_column is not None:
-            cells[:, _KEY] = [_hash(id) for id in _column(rows, id_column).to_list()]
-        return cls(model, cells)
+        level = policy.outlook.level if policy.outlook else None
+        outcomes = cls.of_answers(
+            model,
+            scores,
+            Answers.of(model, scores, policy).codes,
+            rows=frame,
+            thresholds=policy.threshold,
+            levels=level,
+            unlabelled=unlabelled,
+        )
+        content, chance, is_new, warnings = _contents(model, frame, outcomes.is_labelled)
+        facts = outcomes.facts.with_columns(
+            id=np.nan if id_column is None else ids_of(frame, id_column),
+            is_complete=float(is_complete),
+            content=content,
+            chance=chance,
+            # Where new rows are not alike by chance, equal ones are copies and err together.
+            group=pl.col("group").fill_nan(pl.Series(content) if _is_varied(model) else np.nan),
+        )
+        return cls(model, facts.filter(is_new), scores[is_new], (*warnings, *outcomes.warnings))
+
+    @classmethod
+    def of_answers(
+        cls,
+        model: Model,
+        scores: Floats,
+        decided: Codes,
+        *,
+        rows: pl.DataFrame,
+        thresholds: Floats | float | None = None,
+        levels: Floats | float | None = None,
+        unlabelled: Unlabelled = "unknown",
+    ) -> Self:
+        """From a full record of what was answered, in which each event stands once.
+
+        Parameters
+        ----------
+        scores : ndarray of shape (rows, scores)
+            What `score_matrix` gave.
+        decided : ndarray of shape (rows,)
+            The class codes that the rows were given; for regression, 1 is an alert.
+        rows : DataFrame
+            With the target column, and those of the weights and groups if training had any.
+        thresholds, levels : float or ndarray of shape (rows,), optional
+            What the rows were decided at.
+        """
+        weights, warnings = weights_of(model, rows), []
+        if weights is not None and np.isnan(weights).any():
+            raise InputError(
+                f"Row {np.isnan(weights).argmax() + 1} has a missing or negative weight in "
+                f"{role_column(model, 'weight')!r}. Give every row a weight of 0 or more."
+            )
+        if weights is None and (name := role_column(model, "weight")):
+            warnings.append(unweighted(name))
+        group = role_column(model, "group")
+        given: dict[str, Any] = {
+            "truth": truths_of(model, rows),
+            "decided": decided,
+            "is_complete": 1,
+            "unlabelled": _code_of(model, unlabelled),
+            "weight": weights,
+            "threshold": thresholds,
+            "level": levels,
+            "group": ids_of(rows, group) if group and match_names([group], rows.columns) else None,
+        }
+        facts = {name: np.full(len(scores), given.get(name), dtype=float) for name in FACTS}
+        return cls(model, pl.DataFrame(facts), scores, tuple(warnings))
 
     def to_bytes(self) -> bytes:
-        return self.cells.astype("<f8").tobytes()
+        return HEADER + np.hstack([self.facts.to_numpy(), self.scores]).astype("<f8").tobytes()
 
     @classmethod
     def from_bytes(cls, model: Model, parts: Sequence[bytes]) -> Self:
-        """Join parts, oldest first. Of the rows with one id, the last that has a truth counts."""
-        width = _SCORES + getattr(model, "n_scores", len(model.classes) or 1)
-        cells = np.frombuffer(b"".join(parts), "<f8").reshape(-1, width)
-        order = np.lexsort((~np.isnan(cells[:, _TRUTH]), cells[:, _KEY]))
-        is_last = np.diff(cells[order, _KEY], append=np.nan) != 0
-        return cls(model, cells[np.sort(order[is_last])])
+        """Join posts, oldest first. A row that comes again counts once, by its latest label."""
+        n_scores = model.n_scores
+        posts = [_cells(part, n_scores) for part in parts]
+        cells = np.concatenate([np.zeros((0, len(FACTS) + n_scores)), *posts])
+        facts = pl.DataFrame(dict(zip(FACTS, cells.T, strict=False)))
+        kept, n_alike = counted_once(facts, [len(post) for post in posts])
+        warnings = []
+        if n_alike:
+            text = (
+                f"{n_alike:,} rows repeat those of an earlier post, and count once. If they are "
+                "other events with the same values, post them with an `id` column."
+            )
+            warnings.append(Notice("rows_repeated", text, n_rows=n_alike))
+        if (name := role_column(model, "weight")) and kept["weight"].is_nan().any():
+            warnings.append(unweighted(name))
+        scores = cells[kept["row"].to_numpy(), len(FACTS) :]
+        return cls(model, kept.select(FACTS), scores, tuple(warnings))
+
+    def taking(self, unlabelled: Unlabelled) -> Self:
+        """The same rows, with another word on all those that have no label."""
+        code = float(_code_of(self.model, unlabelled))
+        return replace(self, facts=self.facts.with_columns(unlabelled=code))
+
+    def __len__(self) -> int:
+        return self.facts.height
+
+    def column(self, name: str) -> Floats:
+        return self.facts[name].to_numpy()
+
+    def is_posted_as(self, unlabelled: Unlabelled) -> Mask:
+        return self.column("unlabelled") == UNLABELLED.index(unlabelled)
+
+    @cached_property
+    def truths(self) -> Floats:
+        """The class codes or values, and NaN for a row that has none and is not said ordinary."""
+        truths = self.column("truth")
+        is_assumed = np.isnan(truths) & self.is_posted_as("ordinary")
+        return np.where(is_assumed, _ordinary(self.model), truths) if is_assumed.any() else truths
 
     @cached_property
     def is_labelled(self) -> Mask:
-        return ~np.isnan(self.cells[:, _TRUTH])
+        return ~np.isnan(self.truths)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.nan_to_num(self.column("weight"), nan=1.0)
+
+    @cached_property
+    def present_decisions(self) -> Codes:
+        """What the model's decision of today makes of the rows."""
+        return Answers.of(self.model, self.scores, policy_of(self.model)).codes
+
+    @cached_property
+    def is_of_another_level(self) -> Mask:
+        outlook, levels = policy_of(self.model).outlook, self.column("level")
+        return ~np.isnan(levels) & (levels != (outlook.level if outlook else np.nan))
 
     @cached_property
     def decided(self) -> Codes:
-        return self.cells[:, _DECIDED].astype(np.intp)
+        """The decisions as made. An alert about another level says nothing of today's."""
+        decided = self.column("decided").astype(np.intp)
+        if self.is_of_another_level.any():
+            return np.where(self.is_of_another_level, self.present_decisions, decided)
+        return decided
 
-    @cached_property
-    def counts(self) -> Floats:
-        """The rows of each decision, labelled or not."""
-        return np.bincount(self.decided, minlength=len(classes_of(self.model))).astype(float)
+    def held_out(self, is_used: Mask, weights: Floats) -> HeldOut:
+        """Some labelled rows, in the form that metrics and rules take."""
+        y = self.truths[is_used].astype(np.intp if self.model.classes else float)
+        scores = self.scores[is_used] if self.scores.shape[1] > 1 else self.scores[is_used, 0]
+        groups = np.unique(self.column("group")[is_used], return_inverse=True, equal_nan=False)[1]
+        n_groups = int(groups.max(initial=-1)) + 1
+        folds = np.random.default_rng(0).permutation(n_groups)[groups] % N_FOLDS
+        return HeldOut(y, scores, weights[is_used], folds, groups if n_groups < len(y) else None)
 
-    @cached_property
-    def is_unknown(self) -> Mask:
-        """For each decision, whether the labels say nothing fair about the rows that got it."""
-        model, n_classes, decided = self.model, len(self.counts), self.decided[self.is_labelled]
-        n_labelled = np.bincount(decided, minlength=n_classes)
-        # Of some unchecked rows, only the mistakes come to light, as through complaints.
-        labelled = as_classes(model, self._rows(self.is_labelled, np.ones(n_classes)))
-        n_wrong = np.bincount(decided, labelled.y != decided, n_classes)
-        doubts = (
-            1 - chances_of(model, self.cells[:, _SCORES:])[np.arange(len(self.cells)), self.decided]
+
+def _contents(
+    model: Model, frame: pl.DataFrame, is_labelled: Mask
+) -> tuple[Floats, Floats, Mask, list[str]]:
+    """Each row's hash, its chance of a twin, and whether it is new to the model."""
+    known = TrainingRows.of(model)
+    columns = known.columns if known else [c.name for c in model.columns if c.name != model.target]
+    hashes, is_new = row_hashes(model, frame, columns), np.ones(frame.height, dtype=bool)
+    warnings = []
+    if known and (overlap := overlap_of(known, hashes)).n_rows:
+        is_new = ~overlap.is_training
+        is_the_file = (
+            is_labelled.any() and overlap.is_training[is_labelled].mean() > MOST_TRAINING_ROWS
         )
-        is_trusted = np.bincount(self.decided, doubts, n_classes) < self.counts / 4
-        is_picked = (n_labelled < self.counts / 2) & (n_wrong > n_labelled / 2) & is_trusted
-        return ((n_labelled == 0) & (self.counts > 0)) | is_picked | self.is_left_out
+        if is_the_file or not overlap.is_separable or not is_new.any():
+            raise InputError(f"{overlap.notice} Post only rows that came after its training.")
+        text = f"Left out: {overlap.n_rows:,} rows that the model was trained on."
+        warnings.append(Notice("training_rows_left_out", text, n_rows=overlap.n_rows))
+    chances = twin_chances(hashes, known.hashes if known else hashes[:0])
+    return (hashes >> np.uint64(11)).astype(float), chances, is_new, warnings
 
-    @cached_property
-    def is_left_out(self) -> Mask:
-        """For each decision, whether its rows are far too few for all of them to have been sent."""
-        shares = self.usual_shares
-        if self.cells[:, _IS_COMPLETE].all():
-            return np.zeros(len(shares), dtype=bool)
-        expected, is_usual = shares * len(self.cells), shares == shares.max()
-        is_scarce = is_usual & (self.counts < expected / 2)
-        return is_scarce | ((self.counts == 0) & (expected >= SURELY_SEEN))
 
-    @cached_property
-    def usual_shares(self) -> Floats:
-        """How the held-out rows divide among the decisions."""
-        n_classes, rows = len(self.counts), self.model.held_out
-        if rows is None:
-            return (np.arange(n_classes) != policy_of(self.model).positive) / (n_classes - 1)
-        return np.bincount(self.held_out_decisions, rows.weights, n_classes) / rows.weights.sum()
+def _is_varied(model: Model) -> bool:
+    known = TrainingRows.of(model)
+    return known is not None and (known.hashes[1:] == known.hashes[:-1]).mean() < MOST_TWINS / 10
 
-    @cached_property
-    def held_out_decisions(self) -> Codes:
-        model = self.model
-        assert model.held_out is not None
-        scores = model.held_out.predictions.reshape(len(model.held_out.y), -1)
-        return Answers.of(model, scores, model.policy).codes
 
-    def known(self) -> tuple[HeldOut, Codes]:
-        """The labelled rows of the known decisions, weighted to stand for all; their decisions."""
-        is_used = self.is_labelled & ~self.is_unknown[self.decided]
-        n_used = np.bincount(self.decided[is_used], minlength=len(self.counts))
-        return self._rows(is_used, self.counts / np.maximum(n_used, 1)), self.decided[is_used]
+def _cells(part: bytes, n_scores: int) -> Floats:
+    if part.startswith(HEADER):
+        return np.frombuffer(part, "<f8", offset=len(HEADER)).reshape(-1, len(FACTS) + n_scores)
+    cells = np.frombuffer(part, "<f8").reshape(-1, N_FIRST_FACTS + n_scores)
+    return np.insert(cells, [N_FIRST_FACTS] * (len(FACTS) - N_FIRST_FACTS), np.nan, axis=1)
 
-    def unknown_decisions(self) -> str:
-        """A sentence that names them, or nothing."""
-        if not self.is_unknown.any():
-            return ""
-        names = [str(classes_of(self.model)[code]) for code in np.flatnonzero(self.is_unknown)]
-        return (
-            f"The labels hold no fair sample of the rows that were called {listed(names)}. Send "
-            "those rows too, a random few of them with their labels, or set `complete` if no row "
-            "was left out."
+
+def _code_of(model: Model, unlabelled: Unlabelled) -> int:
+    if unlabelled not in UNLABELLED:
+        raise InputError(f"`unlabelled` is one of {', '.join(UNLABELLED)}, not {unlabelled!r}.")
+    if unlabelled == "ordinary" and not model.classes:
+        raise InputError(
+            f"`unlabelled` cannot be ordinary for the number {model.target!r}, as that gives no "
+            "value. Fill in the value that such rows have, such as 0."
         )
-
-    def _rows(self, is_used: Mask, weights: Floats) -> HeldOut:
-        cells = self.cells[is_used]
-        y = cells[:, _TRUTH].astype(np.intp if self.model.classes else float)
-        scores = (cells[:, _SCORES:] if cells.shape[1] > _SCORES + 1 else cells[:, _SCORES]).copy()
-        folds = np.random.default_rng(0).permutation(len(y)) % N_FOLDS
-        return HeldOut(y, scores, weights[self.decided[is_used]], folds)
+    return UNLABELLED.index(unlabelled)
 
 
-def _column(rows: list[Any] | pl.DataFrame, name: str) -> pl.Series:
-    given = (
-        list({key: None for row in rows for key in row}) if isinstance(rows, list) else rows.columns
-    )
-    if (found := match_names([name], given).get(name)) is None:
-        raise InputError(no_such_column(name, given))
-    if isinstance(rows, list):
-        rows = as_frame({found: [row.get(found) for row in rows]})
-    return rows[found]
-
-
-def _truths(model: Model, cells: pl.Series) -> Floats:
-    if not model.classes:
-        field = NumberField(column=Column(name=cells.name, type="number"))
-        reader = Encoder(plain_fields=[field], text_fields=[], warnings=[])
-        return np.asarray(reader.transform(cells.to_frame()))[:, 0]
-    codebook, labels = Codebook(model.classes), cells.to_list()
-    codes = {label: codebook.code(label) for label in dict.fromkeys(labels)}
-    for label, code in codes.items():
-        if code is None and label_key(label) is not None:
-            raise InputError(
-                f"Row {labels.index(label) + 1}: {quoted(label)} is none of the model's classes, "
-                f"{listed(list(map(str, model.classes)), 20)}."
-            )
-    return np.array([codes[label] for label in labels], dtype=float)
-
-
-def _hash(id: object) -> float:
-    """53 bits, which a float holds exactly. Ids may differ in case alone; 7 and 7.0 are one."""
-    if (key := label_key(id)) is None:
-        return np.nan
-    text = key if key.lstrip("-").isdecimal() else str(id).strip()
-    return float(int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 11)
+def _ordinary(model: Model) -> int:
+    """The commonest class beside the positive one."""
+    sizes, rows = np.ones(len(classes_of(model))), model.held_out
+    if rows is not None:
+        sizes += np.bincount(rows.y, rows.weights, len(sizes))
+    sizes[policy_of(model).positive] = 0
+    return int(sizes.argmax())

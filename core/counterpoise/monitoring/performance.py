@@ -1,68 +1,155 @@
 """The training report's metrics again, on live rows."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 
-from counterpoise.decision import CLASS_METRICS, Estimate, evaluate, evaluate_values
+from counterpoise.decision import CLASS_METRICS, Estimate, metrics_for, rule_of
 from counterpoise.decision.estimates import mean_measure
-from counterpoise.decision.models import relevance_of, rule_of
-from counterpoise.monitoring.events import as_classes, classes_of, policy_of
+from counterpoise.evaluation import ScoredRows, served_metrics
+from counterpoise.evaluation.scored import policy_of
+from counterpoise.monitoring.events import classes_of
+from counterpoise.monitoring.expectation import Mean, silence
 from counterpoise.monitoring.outcomes import Outcomes
-from counterpoise.monitoring.results import Performance
-from counterpoise.scoring import HeldOut, Model
-from counterpoise.scoring.policy import shifted
-from counterpoise.types import Codes
+from counterpoise.monitoring.results import Figures, Performance
+from counterpoise.monitoring.selection import SIGNIFICANT, Selection
+from counterpoise.notices import Notice
+from counterpoise.wording import figure
 
-ALERT_METRICS = ("precision", "recall", "average_precision", "brier")
-ERROR_METRICS = ("sera", "rmse", "mae", "rare_rmse", "ordinary_rmse", "precision", "recall", "f1")
-SUSPECT_FACTOR = 3
+# What is null for a numeric target while the labels are no fair sample.
+OF_VALUES = (
+    *("sera", "rmse", "mae", "rare_rmse", "ordinary_rmse", "precision", "recall", "f1", "coverage"),
+    *("alert_precision", "alert_recall", "alert_average_precision", "alert_brier"),
+)
+# The metrics whose worsening is a finding, each with the sign of "better".
+WATCHED = {"average_precision": 1, "precision": 1, "recall": 1}
+WATCHED_OF_VALUES = {"mae": -1, "coverage": 1, "alert_precision": 1, "alert_recall": 1}
+LEAST_WORSENING, MOST_MISCALIBRATION = 0.05, 1.25
+# So many rare rows without one alert are silence, however rarely the model flags.
+SURELY_MISSED = 10
 
 
-def measure_performance(outcomes: Outcomes) -> Performance:
-    """The metrics of the decisions as they were made. What the labels cannot tell is null."""
-    model, (rows, decided) = outcomes.model, outcomes.known()
-    positive = policy_of(model).positive
-    doubt = outcomes.unknown_decisions() if outcomes.is_labelled.any() else "There are no labels."
-    metrics = _of_classes(model, as_classes(model, rows), decided, doubt)
-    if not model.classes:
-        alerts = {f"alert_{name}": metrics[name] for name in ALERT_METRICS}
-        metrics = _of_values(model, rows, doubt) | alerts
-    warnings = [doubt] if doubt else []
-    n_flagged, usual = int(outcomes.counts[positive]), outcomes.usual_shares[positive]
-    if not doubt and usual and n_flagged > SUSPECT_FACTOR * usual * len(outcomes.cells) + 5:
-        warnings.append(
-            f"{n_flagged / len(outcomes.cells):.1%} of these rows were flagged, and {usual:.1%} in "
-            "training. If unflagged rows were left out, recall is overstated: send them unlabelled."
-        )
-    return Performance(
-        n_rows=len(outcomes.cells),
+def measure_performance(
+    outcomes: Outcomes, training: Mapping[str, Estimate] | None = None
+) -> Performance:
+    """The metrics of the decisions as they were made. What the labels cannot tell is null.
+
+    Parameters
+    ----------
+    outcomes : Outcomes
+    training : mapping, optional
+        The model's held-out metrics under its present decision, if they are at hand.
+
+    Examples
+    --------
+    >>> live = measure_performance(Outcomes.of(model, labelled_rows))  # doctest: +SKIP
+    >>> live.findings, live.metrics["recall"], live.training.metrics["recall"]  # doctest: +SKIP
+    """
+    model, selection = outcomes.model, Selection(outcomes)
+    threshold, stated = policy_of(model).threshold, outcomes.column("threshold")
+    if training is None:
+        training = metrics_for(model, rule_of(model))
+    is_as_today = outcomes.decided == outcomes.present_decisions
+    found = Performance(
+        n_rows=len(outcomes),
         n_labelled=int(outcomes.is_labelled.sum()),
-        n_flagged=n_flagged,
-        metrics=metrics,
-        warnings=warnings,
+        n_flagged=int(selection.is_flagged.sum()),
+        metrics=_metrics(selection),
+        thresholds=np.unique(stated[~np.isnan(stated) & ~outcomes.is_of_another_level]).tolist(),
+        training=Figures(threshold=threshold, metrics=dict(training)) if training else None,
+        warnings=[*filter(None, [selection.doubt]), *selection.cautions, *outcomes.warnings],
     )
-
-
-def _of_classes(model: Model, rows: HeldOut, decided: Codes, doubt: str) -> dict[str, Estimate]:
-    policy, classes = policy_of(model), classes_of(model)
-    found: dict[str, Estimate] = {name: Estimate(reason=doubt) for name in CLASS_METRICS}
-    if not doubt:
-        served = HeldOut(rows.y, shifted(rows.predictions, policy.shift), rows.weights, rows.folds)
-        found = evaluate(served, positive=policy.positive, classes=classes, labels=decided)
-    # The flagged rows alone settle their precision.
-    is_flagged = decided == policy.positive
-    if found["precision"].value is None and is_flagged.any():
-        hits = (rows.y[is_flagged] == policy.positive).astype(float)
-        note = f"Of {classes[policy.positive]!r} alone." if len(classes) > 2 else None
-        measure = mean_measure(hits, np.ones(len(hits)), 0.0, 1.0)
-        found["precision"] = measure.estimate(None, note=note)
+    if not is_as_today.all() or set(found.thresholds) - {threshold}:
+        found.warnings.append(_other_decision(found.thresholds, threshold))
+        if not selection.doubt:
+            scored = replace(
+                _scored(selection), decided=outcomes.present_decisions[selection.is_used]
+            )
+            found.present = Figures(threshold=threshold, metrics=served_metrics(scored))
+    if n_rows := int(outcomes.is_of_another_level.sum()):
+        text = f"{n_rows:,} rows were answered about another level, and are decided anew here."
+        found.warnings.append(Notice("level_moved", text, n_rows=n_rows))
+    comparable = found.present.metrics if found.present else found.metrics
+    silent = _silence(selection)
+    found.findings = [*silent, *_worsened(comparable, training, bool(model.classes))]
+    found.findings += _miscalibrated(found.metrics)
+    # A caller that reads only the warnings must hear of this too.
+    found.warnings = [*silent, *found.warnings]
     return found
 
 
-def _of_values(model: Model, rows: HeldOut, doubt: str) -> dict[str, Estimate]:
-    if doubt:
-        return {name: Estimate(reason=doubt) for name in (*ERROR_METRICS, "coverage")}
-    found = evaluate_values(rows, rule_of(model), relevance_of(model))
-    served = policy_of(model).assess(rows.predictions)
-    is_covered = ((served["low"] <= rows.y) & (rows.y <= served["high"])).astype(float)
-    coverage = mean_measure(is_covered, rows.weights, 0.0, 1.0).estimate(None)
-    return {name: found[name] for name in ERROR_METRICS} | {"coverage": coverage}
+def _scored(selection: Selection) -> ScoredRows:
+    return ScoredRows(selection.outcomes.model, *selection.known())
+
+
+def _metrics(selection: Selection) -> dict[str, Estimate]:
+    if not selection.doubt:
+        return served_metrics(_scored(selection))
+    outcomes, model = selection.outcomes, selection.outcomes.model
+    names = CLASS_METRICS if model.classes else OF_VALUES
+    found: dict[str, Estimate] = {name: Estimate(reason=selection.doubt) for name in names}
+    # The flagged rows alone settle their precision.
+    if (is_checked := selection.is_used & selection.is_flagged).any():
+        rows, classes = outcomes.held_out(is_checked, outcomes.weights), classes_of(model)
+        note = f"Of {classes[policy_of(model).positive]!r} alone." if len(classes) > 2 else None
+        hits = mean_measure(selection.is_rare[is_checked] * 1.0, rows.weights, 0.0, 1.0)
+        name = "precision" if model.classes else "alert_precision"
+        found[name] = hits.estimate(rows.clusters, note=note)
+    return found
+
+
+def _silence(selection: Selection) -> list[str]:
+    outcomes, usual, is_flagged = selection.outcomes, selection.usual, selection.is_flagged
+    n_flagged, n_missed = int(is_flagged.sum()), int((selection.is_rare & ~is_flagged).sum())
+    is_silent = not n_flagged and n_missed >= SURELY_MISSED
+    if usual and len(outcomes):
+        is_silent |= usual.is_silent(Mean.of(is_flagged, outcomes.weights), SIGNIFICANT)
+    return [silence(n_flagged, len(outcomes), usual, n_missed)] if is_silent else []
+
+
+def _other_decision(thresholds: list[float], present: float | None) -> Notice:
+    then = "under an earlier decision"
+    if thresholds:
+        ends = dict.fromkeys(figure(end) for end in (thresholds[0], thresholds[-1]))
+        then = f"at a threshold of {' to '.join(ends)}"
+    now = "decision" if present is None else f"threshold, {figure(present)}"
+    return Notice(
+        "threshold_moved",
+        f"The live figures are of rows decided {then}, and the training figures are at the "
+        f"present {now}.",
+        thresholds=thresholds[:100],
+        present=present,
+    )
+
+
+def _worsened(
+    live: Mapping[str, Estimate], training: Mapping[str, Estimate], has_classes: bool
+) -> list[str]:
+    """Metrics whose interval lies wholly on the bad side of training's."""
+    worse = {}
+    for name, sign in (WATCHED if has_classes else WATCHED_OF_VALUES).items():
+        now, before = live.get(name, Estimate()), training.get(name, Estimate())
+        best, worst = (now.high, before.low) if sign > 0 else (now.low, before.high)
+        if best is None or worst is None or now.value is None or before.value is None:
+            continue
+        is_large = abs(now.value - before.value) > LEAST_WORSENING * before.value
+        if is_large and sign * best < sign * worst:
+            worse[name] = (
+                f"{name.replace('_', ' ')} {figure(now.value)} against {figure(before.value)}"
+            )
+    text = f"Clearly worse than in training: {'; '.join(worse.values())}."
+    return [Notice("metrics_worse", text, metrics=[*worse])] if worse else []
+
+
+def _miscalibrated(live: Mapping[str, Estimate]) -> list[str]:
+    ratio = live.get("calibration_ratio", Estimate())
+    if ratio.value is None or ratio.low is None or ratio.high is None:
+        return []
+    if ratio.low < MOST_MISCALIBRATION and ratio.high > 1 / MOST_MISCALIBRATION:
+        return []
+    text = (
+        f"Rare rows came {figure(ratio.value, 2)} times as often as the probabilities said. "
+        "Refitting the calibration would mend that."
+    )
+    return [Notice("probabilities_off", text, ratio=ratio.value)]

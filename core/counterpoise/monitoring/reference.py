@@ -12,8 +12,10 @@ from pydantic import BaseModel, Field, model_validator
 from counterpoise.errors import DamagedModelError
 from counterpoise.evaluation.overlap import TrainingRows, column_values, with_training_rows
 from counterpoise.monitoring.aspects import aspects_of, common_words
+from counterpoise.monitoring.cells import ids_of, role_column, truths_of, weights_of
+from counterpoise.monitoring.expectation import Expectation, design_effect
 from counterpoise.scoring.storage.archive import damage_reported
-from counterpoise.tables import Column
+from counterpoise.tables import Column, Table
 from counterpoise.types import Codes, Floats, Indices
 
 if TYPE_CHECKING:
@@ -71,7 +73,7 @@ class Histogram(BaseModel):
 class WatchedColumn(BaseModel):
     name: str
     words: list[str] = []
-    histograms: list[Histogram]
+    histograms: list[Histogram] = Field(min_length=1)
 
 
 class Reference(BaseModel):
@@ -102,12 +104,17 @@ class Reference(BaseModel):
         return self
 
     def stratum_weights(self, model: "Model") -> Floats:
-        """How much more often each stratum comes at the decision's prevalence than in training."""
-        shift = model.policy.shift if model.policy else None
-        if shift is None or self.n_strata == 1:
+        """How much more often each stratum is expected than it came in training.
+
+        That is for a decision with a `prevalence`, and for a model calibrated on live rows.
+        """
+        is_moved = "n_labels" in model.lineage or (model.policy and model.policy.shift is not None)
+        is_split = self.n_strata > 1 and self.columns
+        if not (is_split and is_moved) or (usual := Expectation.of(model)) is None:
             return np.ones(self.n_strata)
-        strata = _strata(model, np.arange(len(shift)))
-        return np.bincount(strata, shift) / np.bincount(strata)
+        strata = _strata(model, usual.rows.y) if model.classes else usual.is_rare * 1
+        before = np.sum(self.columns[0].histograms[0].counts, axis=1)
+        return np.bincount(strata, usual.weights, self.n_strata) / np.where(before, before, np.inf)
 
 
 def with_training_summary(
@@ -152,6 +159,16 @@ def with_training_summary(
     return replace(model, extras=model.extras | {"reference": reference | {"version": 2}})
 
 
+def with_summary_of(model: "Model", table: Table) -> "Model":
+    """`with_training_summary` for a model that is trained already, from its training table."""
+    y, weights = truths_of(model, table.frame), weights_of(model, table.frame)
+    is_used = ~np.isnan(y) if weights is None else ~np.isnan(y) & (weights > 0)
+    frame, group = table.frame.filter(is_used), role_column(model, "group")
+    groups = np.unique(ids_of(frame, group), return_inverse=True)[1] if group else None
+    weights, time = None if weights is None else weights[is_used], role_column(model, "time")
+    return with_training_summary(model, frame, y[is_used], weights, groups=groups, time=time)
+
+
 def sample_size(n_columns: int, is_text: bool) -> int:
     most = TEXT_SAMPLE_ROWS if is_text else SAMPLE_ROWS
     return min(most, max(SAMPLE_CELLS // max(n_columns, 1), LEAST_SAMPLE_ROWS))
@@ -179,18 +196,15 @@ class _Sample:
         squares = np.bincount(self.strata, weights**2, self.n_strata)
         histogram.counts = counts.reshape(-1, width)[:, :-1].tolist()
         histogram.squares = squares.tolist()
-        histogram.design_effect = self._design_effect(bins, weights, width)
+        histogram.design_effect = self._design_effect(bins, weights, histogram.n_bins)
         return histogram
 
-    def _design_effect(self, bins: Indices, weights: Floats, width: int) -> float:
-        """How much more the counts vary because a group's rows fall in the same bins."""
-        if self.groups is None or not weights.any():
+    def _design_effect(self, bins: Indices, weights: Floats, n_bins: int) -> float:
+        """Rows of a group may share their bin, or lie in bins close to each other."""
+        if self.groups is None:
             return 1.0
-        shares, size = np.bincount(bins, weights, width) / weights.sum(), self.groups.max() + 1
-        totals = np.bincount(self.groups * width + bins, weights, size * width).reshape(-1, width)
-        together = ((totals - totals.sum(axis=1, keepdims=True) * shares) ** 2).sum()
-        apart = weights**2 @ (1 - 2 * shares[bins] + shares @ shares)
-        return max(float(together / apart), 1.0) if apart > 1e-12 else 1.0
+        views = [bins, *(bins == bin for bin in range(0, n_bins, 3))]
+        return max(design_effect(values * 1.0, weights, self.groups) for values in views)
 
 
 def _watched(
@@ -282,7 +296,3 @@ def _upgraded(model: "Model", stored: dict[str, Any]) -> dict[str, Any]:
         histograms = [how | {"counts": [n], "squares": [sum(n)]} for how, n in parts]
         columns.append({"name": name, "histograms": histograms})
     return {"columns": columns}
-
-
-def with_reference(model: "Model", X: Any) -> "Model":
-    return model

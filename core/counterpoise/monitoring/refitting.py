@@ -4,23 +4,37 @@ from dataclasses import replace
 
 import numpy as np
 
-from counterpoise.decision import Rule, Threshold, fit_calibration, policy_for, resolve, rule_of
+from counterpoise.decision import (
+    Rule,
+    Threshold,
+    fit_calibration,
+    policy_for,
+    resolve,
+    rule_of,
+)
 from counterpoise.decision.models import completed
 from counterpoise.errors import InputError
-from counterpoise.monitoring.events import as_classes, classes_of, policy_of
+from counterpoise.evaluation import ScoredRows, served_metrics
+from counterpoise.evaluation.scored import policy_of
+from counterpoise.monitoring.events import as_classes, classes_of
 from counterpoise.monitoring.outcomes import Outcomes
-from counterpoise.scoring import Calibration, HeldOut, Model, link
+from counterpoise.monitoring.results import Figures
+from counterpoise.monitoring.selection import Selection
+from counterpoise.notices import Notice
+from counterpoise.scoring import Answers, Calibration, HeldOut, Model, Policy, link
 from counterpoise.scoring.policy import shifted
 from counterpoise.types import Codes, Floats
 
 LEAST_LABELS, LEAST_RARE_LABELS = 30, 5
 OFFSET_ROUNDS = 50
-OF_REGRESSION = dict.fromkeys(("level", "side", "coverage"))
+OF_THE_DECISION = ("level", "side", "coverage")
 
 
 def refit_threshold(outcomes: Outcomes, rule: Rule | None = None) -> tuple[Rule, list[str]]:
     """The threshold on the model's present probabilities that meets `rule` on the live rows."""
     model, own = outcomes.model, rule_of(outcomes.model)
+    if rule is not None:
+        _require_same_event(rule, model)
     rule, policy = _for_live_rows(rule or own), policy_of(model)
     if policy.n_classes > 2:
         raise InputError("Several classes have no one threshold. Refit the calibration instead.")
@@ -31,7 +45,12 @@ def refit_threshold(outcomes: Outcomes, rule: Rule | None = None) -> tuple[Rule,
     # Rules take probabilities for true, so they get true ones, and their answer is mapped back.
     line = _correction(rows.predictions, rows.y, rows.weights)
     true = replace(rows, predictions=line.apply(link(rows.predictions, "classification")))
-    found = resolve(rule.model_copy(update=OF_REGRESSION), true, policy.positive, classes_of(model))
+    found = resolve(
+        rule.model_copy(update=dict.fromkeys(OF_THE_DECISION)),
+        true,
+        policy.positive,
+        classes_of(model),
+    )
     if found.threshold is None:
         raise InputError("These costs come to no one threshold.")
     cut = np.where(np.arange(2) == policy.positive, found.threshold, 1 - found.threshold)[None]
@@ -58,9 +77,29 @@ def refit_calibration(outcomes: Outcomes, rule: Rule | None = None) -> tuple[Mod
             tested[is_in] = line.apply(link(rows.predictions[is_in], "classification"))
         calibration = _composed(calibration, _correction(rows.predictions, rows.y, rows.weights))
         rows = replace(rows, predictions=tested)
-    refitted = replace(model, calibration=calibration, held_out=rows, policy=None)
+    lineage = model.lineage | {"n_labels": int(outcomes.is_labelled.sum())}
+    refitted = replace(model, calibration=calibration, held_out=rows, policy=None, lineage=lineage)
     policy = policy_for(refitted, _for_live_rows(completed(rule or rule_of(model), model)))
     return refitted.with_policy(policy), [*warnings, *policy.warnings]
+
+
+def live_figures(outcomes: Outcomes, policy: Policy | None = None) -> Figures:
+    """The model's metrics on the rows that a refit learns from, under `policy` or its own."""
+    model = outcomes.model.with_policy(policy or policy_of(outcomes.model))
+    rows, _ = _evidence(outcomes)
+    scores = rows.predictions.reshape(len(rows.y), -1)
+    decided = Answers.of(model, scores, model.policy).codes
+    metrics = served_metrics(ScoredRows(model, rows, decided))
+    return Figures(threshold=policy_of(model).threshold, metrics=metrics)
+
+
+def _require_same_event(rule: Rule, model: Model) -> None:
+    own = policy_of(model).describe()
+    for name in OF_THE_DECISION:
+        if getattr(rule, name) not in (None, own.get(name)):
+            raise InputError(
+                f"Refitting a threshold keeps the model's `{name}`. Set its decision first."
+            )
 
 
 def _for_live_rows(rule: Rule) -> Rule:
@@ -69,37 +108,42 @@ def _for_live_rows(rule: Rule) -> Rule:
 
 
 def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
-    """The labelled rows and, for the decisions that they leave unknown, the held-out rows."""
-    model, (live, _) = outcomes.model, outcomes.known()
-    is_rare = as_classes(model, live).y == policy_of(model).positive
-    n_rare, n_labels = int(is_rare.sum()), len(is_rare)
+    """The labelled rows and, for unflagged rows that they leave unknown, the held-out rows."""
+    model, selection = outcomes.model, Selection(outcomes)
+    (live, _), is_unknown, usual = selection.known(), selection.is_unknown, selection.usual
+    if outcomes.is_labelled.any() and is_unknown[policy_of(model).positive]:
+        raise InputError(f"These labels would mislead a refit. {selection.doubt}")
+    n_rare, n_labels = int((selection.is_rare & selection.is_used).sum()), len(live.y)
     if n_labels < LEAST_LABELS or n_rare < LEAST_RARE_LABELS:
         raise InputError(
             f"A refit needs {LEAST_LABELS} labels, {LEAST_RARE_LABELS} of them rare, and has "
-            f"{n_labels} and {n_rare}. {outcomes.unknown_decisions()}".strip()
+            f"{n_labels} and {n_rare}. {selection.doubt or ''}".strip()
         )
-    is_unknown, old = outcomes.is_unknown, model.held_out
+    warnings = [*selection.cautions, *outcomes.warnings]
     if not is_unknown.any():
         if n_rare == n_labels:
             raise InputError("Every label is of the rare class. Send the other rows' too.")
-        return live, []
-    if old is None or not (usual := outcomes.usual_shares)[~is_unknown].any():
-        raise InputError(outcomes.unknown_decisions())
-    supposed = usual * live.weights.sum() / usual[~is_unknown].sum()
-    counts = np.where(outcomes.is_left_out, supposed, outcomes.counts)
-    is_used = is_unknown[outcomes.held_out_decisions] & (old.weights > 0)
-    codes = outcomes.held_out_decisions[is_used]
-    weights = old.weights[is_used] / old.weights.sum() * counts[codes] / usual[codes]
-    predictions = old.predictions[is_used].reshape(-1, *live.predictions.shape[1:])
+        return live, warnings
+    # Labels that were chosen for their truth show that the traffic may not be as it was either.
+    is_misleading = (outcomes.is_labelled & ~selection.is_used).any()
+    shares = usual.decision_shares(len(is_unknown)) if usual else np.zeros(len(is_unknown))
+    if usual is None or is_misleading or not shares[~is_unknown].any():
+        raise InputError(f"These labels would mislead a refit. {selection.doubt}")
+    supposed = shares * live.weights.sum() / shares[~is_unknown].sum()
+    totals = np.where(selection.is_left_out, supposed, selection.totals)
+    is_used = is_unknown[usual.decided] & (usual.weights > 0)
+    codes, old = usual.decided[is_used], usual.rows.take(is_used)
+    weights = usual.weights[is_used] / usual.weights.sum() * totals[codes] / shares[codes]
     joined = HeldOut(
-        np.concatenate([live.y, old.y[is_used]]),
-        np.concatenate([live.predictions, predictions]),
+        np.concatenate([live.y, old.y]),
+        np.concatenate(
+            [live.predictions, old.predictions.reshape(-1, *live.predictions.shape[1:])]
+        ),
         np.concatenate([live.weights, weights]),
-        np.concatenate([live.folds, old.folds[is_used]]),
+        np.concatenate([live.folds, old.folds]),
     )
-    return joined, [
-        f"{outcomes.unknown_decisions()} Held-out rows from training stand in for them."
-    ]
+    text = f"{selection.doubt} Held-out rows from training stand in for them."
+    return joined, [Notice("refit_stand_ins", text), *warnings]
 
 
 def _correction(probabilities: Floats, y: Codes, weights: Floats) -> Calibration:

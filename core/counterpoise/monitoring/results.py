@@ -44,7 +44,7 @@ class RareShare(BaseModel):
     has_changed: bool
 
 
-class AlertRate(BaseModel):
+class AlertShare(BaseModel):
     """The share of rows that are flagged."""
 
     training: float
@@ -58,7 +58,7 @@ class Drift(Checked):
     n_rows: int
     columns: list[ColumnDrift] = Field(description="The most changed first.")
     rare_share: RareShare | None
-    alert_rate: AlertRate | None = None
+    alert_rate: AlertShare | None = None
 
 
 class Figures(BaseModel):
