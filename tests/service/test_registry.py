@@ -125,7 +125,7 @@ def test_wrapped_lightgbm_is_imported_and_served(server, models, options):
     )
     rows = [{"a": a, "b": b} for a, b in X.tolist()]
 
-    found = models.import_file(wrap_lightgbm(booster).to_bytes(), "wrapped")
+    found = models.import_file(wrap_lightgbm(booster).to_bytes(), f"wrapped{len(options)}")
 
     reply, expected = predict(server, found.id, rows), booster.predict(X).reshape(200, -1)
     served = reply["values"] if not options else [*reply["probabilities"].values()][-1]

@@ -25,9 +25,12 @@ from counterpoise.scoring.storage.archive import damage_reported
 
 
 def policy_for(model: Model, rule: Rule) -> Policy:
-    """What `rule` comes to for this model, or an `InputError` if its rows cannot support it."""
+    """What `rule` comes to for this model, or an `InputError` if its rows cannot support it.
+
+    The model's `prevalence` stays, unless the rule sets that field; None returns to the upload's.
+    """
+    rule = completed(rule, model)
     if model.task == "regression":
-        rule = completed(rule, model)
         return policy_on(_outlook(model, rule), rule, _held_out(model))
     if model.held_out is None and isinstance(rule, Threshold | Cost) and rule.prevalence is None:
         codes = np.zeros(0, dtype=np.intp)
@@ -37,26 +40,30 @@ def policy_for(model: Model, rule: Rule) -> Policy:
 
 
 def metrics_for(model: Model, rule: Rule) -> dict[str, Estimate]:
+    """The held-out metrics under `rule`. A model without held-out rows has none."""
+    if model.held_out is None:
+        return {}
+    rule = completed(rule, model)
     if model.task == "regression":
-        return evaluate_values(_held_out(model), completed(rule, model), relevance_of(model))
-    return evaluate(_held_out(model), rule, model.positive or 0, model.classes)
+        return evaluate_values(model.held_out, rule, relevance_of(model))
+    return evaluate(model.held_out, rule, model.positive or 0, model.classes)
 
 
 def classes_for(model: Model, rule: Rule | None = None) -> list[ClassFigures]:
     """Each class's figures under `rule`, by default the model's own. Regression has none."""
     if model.task == "regression":
         return []
-    rule = rule or rule_of(model)
+    rule = completed(rule or rule_of(model), model)
     return evaluate_classes(_held_out(model), rule, model.positive or 0, model.classes)
 
 
 def curve_for(model: Model, rule: Rule | None = None) -> Curve:
     """The curve at the prevalence and level of `rule`, by default the model's own."""
-    held_out, rule = _held_out(model), rule or rule_of(model)
+    held_out, rule = _held_out(model), completed(rule or rule_of(model), model)
     own = model.policy.threshold if model.policy else None
     if model.task == "classification":
         return curve(held_out, model.positive or 0, model.classes, rule.prevalence, through=own)
-    passed = events(held_out, _outlook(model, completed(rule, model)))
+    passed = events(held_out, _outlook(model, rule))
     return curve(passed, 1, EVENT_CLASSES, rule.prevalence, through=own)
 
 
@@ -66,13 +73,24 @@ def rule_of(model: Model) -> Rule:
 
 
 def completed(rule: Rule, model: Model) -> Rule:
-    """A request that only moves the threshold still speaks of the model's own level."""
-    own, outlook = rule_of(model), model.policy.outlook if model.policy else None
-    is_same_side = outlook is None or rule.side in (None, outlook.side)
+    """`rule` with what it leaves unsaid about the traffic and the event taken from the model."""
+    outlook = model.policy.outlook if model.policy else None
+    return carried_over(rule, rule_of(model), outlook and (outlook.level, outlook.side))
+
+
+def carried_over(rule: Rule, earlier: Rule, event: tuple[float, str] | None = None) -> Rule:
+    """A rule that only moves the threshold keeps the `earlier` prevalence, level and coverage.
+
+    `event` is the level and side that `earlier` came to. A prevalence is the share of one event,
+    and so does not pass to another.
+    """
+    level, side = event or (earlier.level, earlier.side)
+    is_same_side = side is None or rule.side in (None, side)
     kept = ["coverage", "level", "side"] if is_same_side else ["coverage"]
-    return rule.model_copy(
-        update={name: getattr(own, name) for name in kept if getattr(rule, name) is None}
-    )
+    unsaid = [name for name in kept if getattr(rule, name) is None]
+    if is_same_side and rule.level in (None, level) and "prevalence" not in rule.model_fields_set:
+        unsaid.append("prevalence")
+    return rule.model_copy(update={name: getattr(earlier, name) for name in unsaid})
 
 
 def _outlook(model: Model, rule: Rule) -> PredictionInterval:

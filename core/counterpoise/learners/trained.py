@@ -16,7 +16,8 @@ from counterpoise.types import Floats
 class _Trained(BaseEstimator):
     """Takes frames and lists of dicts by column name, and arrays in `feature_names_in_` order.
 
-    As with scikit-learn's `FrozenEstimator`, fitting and cloning leave it as it is.
+    It cannot be fitted, so cross-validation cannot test it on its own training rows unnoticed.
+    For a tool that calls `fit` on what is fitted already, wrap it in `FrozenEstimator`.
     """
 
     def __init__(self, model: Model) -> None:
@@ -37,7 +38,12 @@ class _Trained(BaseEstimator):
         return np.array([self.model.importance.get(name, 0.0) for name in self.feature_names_in_])
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        return self
+        raise InputError(
+            "This model is trained already and cannot be fitted again, so cross-validating it "
+            "would test it on rows that it has learnt. To refit, use CounterpoiseClassifier or "
+            "CounterpoiseRegressor. "
+            "To use it as it is where `fit` gets called, wrap it in sklearn.frozen.FrozenEstimator."
+        )
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self.model.predict(self._named(X))

@@ -10,10 +10,13 @@ from counterpoise.scoring.calibration import Calibration
 from counterpoise.scoring.model import Model
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.predictors.ensembles import Blend
-from counterpoise.scoring.predictors.trees import from_lightgbm
-from counterpoise.tables import Column, Encoder
+from counterpoise.scoring.predictors.trees import Trees, from_lightgbm
+from counterpoise.tables import Codebook, Column, Encoder
 from counterpoise.tables.features.fields import CategoryField, NumberField, PlainField
+from counterpoise.tables.table import listed
 from counterpoise.types import Label, Task
+
+LEAST_LOG_ODDS = 0.4
 
 
 def wrap_lightgbm(
@@ -21,12 +24,28 @@ def wrap_lightgbm(
     *,
     columns: Sequence[str] | None = None,
     classes: Sequence[Label] | None = None,
+    positive: Label | None = None,
     target: str = "target",
 ) -> Model:
     """Wrap a `lightgbm.Booster`, `LGBMClassifier` or `LGBMRegressor`.
 
-    `columns` default to LightGBM's feature names, in which spaces have become underscores. The
-    model has no held-out rows, so of the decision rules only `threshold` and `cost` apply.
+    The model has no held-out rows, so of the decision rules only `threshold` and `cost` apply.
+
+    Parameters
+    ----------
+    columns : list of str, optional
+        By default LightGBM's feature names, in which spaces have become underscores.
+    classes : list of labels, optional
+        For a bare `Booster`, in the order of its outputs.
+    positive : label, optional
+        The class that thresholds and costs speak of. By default 1, true or yes where those are
+        the labels, and otherwise the class that the booster finds the rarest.
+    target : str
+        The name of the column in which true labels will be posted.
+
+    Examples
+    --------
+    >>> model = wrap_lightgbm(classifier, positive="bad", target="outcome")  # doctest: +SKIP
     """
     booster = getattr(fitted, "booster_", fitted)
     trees = from_lightgbm(booster)
@@ -39,18 +58,37 @@ def wrap_lightgbm(
         raise InputError(f"The booster needs {trees.n_features} distinct column names.")
     if (len(classes) or 1) != trees.n_outputs:
         raise InputError(f"The booster has {trees.n_outputs} outputs, not {len(classes)} classes.")
-    blend, is_binary = Blend.of(trees, task), len(classes) == 2
+    blend, code = Blend.of(trees, task), _positive(trees, classes, positive)
+    half = {"rule": "threshold", "value": 0.5}
     return Model(
         encoder=Encoder(plain_fields=_fields(booster, names), text_fields=[], warnings=[]),
         task=task,
         target=target,
         classes=tuple(classes),
-        positive=1 if is_binary else None,
+        positive=code,
         blend=blend,
         calibration=Calibration.identity(blend.n_outputs, trees.output),
-        policy=Policy(2, 1, 0.5, rule={"rule": "threshold", "value": 0.5}) if is_binary else None,
+        policy=Policy(2, code or 0, 0.5, rule=half) if len(classes) == 2 else None,
         lineage={"imported_from": "lightgbm"},
     )
+
+
+def _positive(trees: Trees, classes: Sequence[Label], given: Label | None) -> int | None:
+    codebook, names = Codebook(classes), listed(list(map(str, classes)), 20)
+    if given is not None:
+        if (code := codebook.code(given)) is None:
+            raise InputError(f"`positive` is {given!r}, and the classes are: {names or 'none'}.")
+        return code
+    if not classes or (len(classes) == 2 and codebook.code(True) is not None):
+        return codebook.code(True)
+    # Each score's mean over the training rows, from how many of those each leaf holds.
+    tree = np.arange(len(trees.first_score)).repeat((trees.nodes.tree_size + 1) // 2)
+    means = np.bincount(tree, trees.cover * trees.values[:, 0]) / np.bincount(tree, trees.cover)
+    scores = np.bincount(trees.first_score, means)
+    scores = np.array([0.0, scores[0]]) if len(classes) == 2 else scores
+    if len(classes) == 2 and abs(scores[1]) < LEAST_LOG_ODDS:
+        raise InputError(f"Neither of {names} is clearly the rare class. Name one as `positive`.")
+    return int(scores.argmin())
 
 
 def _fields(booster: Any, names: Sequence[str]) -> list[PlainField]:

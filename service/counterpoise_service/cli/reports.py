@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from counterpoise.wording import counted
+from counterpoise.wording import cell_text, counted
 from counterpoise_service.cli.printing import (
     bullets,
     figure,
@@ -127,24 +127,32 @@ def models(found: Sequence[ModelSummary]) -> None:
     rows = [
         (
             f"{m.name}:{m.version}",
-            ", ".join(m.aliases),
+            ", ".join([*m.aliases, *["(held back)"] * m.is_held_back]),
             m.target if len(m.target) <= WIDEST_TARGET else f"{m.target[: WIDEST_TARGET - 3]}...",
             m.metric,
             m.metrics[m.metric].value if m.metric in m.metrics else None,
+            _parent_in_words(m),
             (m.decision or {}).get("threshold"),
             f"{m.created_at:%F %R}",
         )
         for m in found
     ]
-    table(
-        "Models", ["model", "aliases", "target", "metric", "value", "threshold", "made (UTC)"], rows
-    )
+    header = ["model", "aliases", "target", "metric", "value", "measured on", "threshold"]
+    table("Models", [*header, "made (UTC)"], rows)
     if not found:
         line("No model was found. Make one with: counterpoise train FILE --target COLUMN")
 
 
+def _parent_in_words(model: ModelSummary) -> str | None:
+    """A recalibrated version's figure compares only with its parent's on the same rows."""
+    if model.parent is None or model.metric not in model.parent.metrics:
+        return None
+    was = cell_text(model.parent.metrics[model.metric].value)
+    return f"live rows, where {model.name}:{model.parent.version} has {was}"
+
+
 def decision(found: Decision, decided: Model) -> None:
-    paragraph(decision_in_words(found.model_dump(exclude={"warnings"})))
+    paragraph(decision_in_words(found.model_dump(exclude={"warnings", "warning_details"})))
     prefix = "alert_" if decided.task == "regression" else ""
     names = (f"{prefix}precision", f"{prefix}recall")
     title = "Means over the classes" if len(decided.classes) > 2 else "On held-out rows"

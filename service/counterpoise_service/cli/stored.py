@@ -21,7 +21,7 @@ from counterpoise_service.cli.options import (
 if TYPE_CHECKING:
     from counterpoise.decision import ClassFigures
     from counterpoise_service.client import Client
-    from counterpoise_service.models.schemas import Model
+    from counterpoise_service.models.schemas import DecisionPreview, Model
 
 
 def list_models(
@@ -53,20 +53,32 @@ def decide(
     place: Place,
     threshold: Threshold = None,
     decision: DecisionRule = None,
+    preview: Annotated[bool, flag("--preview", "Show the outcome, and change nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Move a model's default decision, without retraining."""
     if (threshold is None) == (decision is None):
         raise InputError("Give either --threshold or --decision.")
+    wanted = rule(decision) or {"rule": "threshold", "value": threshold}
     with connected(place) as client:
+        if preview:
+            printing.show(client.models.preview_decision(model, wanted), _show_preview, as_json)
+            return
         id = client.models.get(model).id
-        found = client.set_decision(id, rule(decision) or {"rule": "threshold", "value": threshold})
+        found = client.set_decision(id, wanted)
         decided = client.models.get(id)
     printing.show(found, partial(reports.decision, decided=decided), as_json)
 
 
+def _show_preview(found: "DecisionPreview") -> None:
+    printing.paragraph(reports.decision_in_words(found.decision))
+    reports.metrics("On held-out rows", found.metrics)
+    printing.bullets("Warnings", found.warnings)
+    printing.line("Nothing was changed.")
+
+
 def delete_model(model: ModelReference, place: Place) -> None:
-    """Delete one version; given a name alone, the latest."""
+    """Delete one version; given a name alone, the live one."""
     with connected(place) as client:
         client.models.delete(found := client.models.get(model))
     print(f"Deleted {found.name}:{found.version}")

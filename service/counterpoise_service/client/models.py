@@ -1,17 +1,21 @@
 """The stored models: their registry, and how they fare after the launch."""
 
+import os
+from collections.abc import Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from counterpoise.decision import ClassFigures
 from counterpoise.monitoring import Drift, Performance
-from counterpoise_service.client.collection import Collection, paged
+from counterpoise_service.client.collection import Collection, id_of, paged
 from counterpoise_service.client.content import Data, as_body, as_file
-from counterpoise_service.models.schemas import Model, ModelSummary
-from counterpoise_service.monitoring.schemas import Labels, Refitted
+from counterpoise_service.models.schemas import Change, DecisionPreview, Model, ModelSummary
+from counterpoise_service.monitoring.schemas import Labels, PostedLabels, Refitted
 from counterpoise_service.registry.schemas import Alias, Lineage
 from counterpoise_service.schemas import Resource
+from counterpoise_service.terminal import printable
 
 Reference = ModelSummary | str
 
@@ -28,9 +32,20 @@ class Models(Collection[ModelSummary, Model]):
         reply = self._connection.call("PUT", path, json={"version": found.version})
         return Alias.model_validate_json(reply)
 
-    def roll_back(self, model: Reference, alias: str) -> Alias:
+    def roll_back(self, model: Reference, alias: str, leaving: int | None = None) -> Alias:
+        """Point `alias` at its version before. With `leaving`, only if it means that one now."""
         path = f"{self._alias_path(model, alias)}/rollback"
-        return Alias.model_validate_json(self._connection.call("POST", path, creates=True))
+        reply = self._connection.call("POST", path, params={"leaving": leaving}, creates=True)
+        return Alias.model_validate_json(reply)
+
+    def history(self, model: Reference) -> list[Change]:
+        """Who changed the versions, decisions and aliases of its name, and when; newest first."""
+        return [*paged(self._connection, f"{self.path(model)}/history", Change, {"limit": 1000})]
+
+    def preview_decision(self, model: Reference, decision: Mapping[str, Any]) -> DecisionPreview:
+        """The threshold and held-out metrics that a rule would give. Nothing changes."""
+        reply = self.call("POST", model, "decision/preview", json=decision)
+        return DecisionPreview.model_validate_json(reply)
 
     def delete_alias(self, model: Reference, alias: str) -> None:
         self._connection.call("DELETE", self._alias_path(model, alias))
@@ -47,7 +62,7 @@ class Models(Collection[ModelSummary, Model]):
         return Lineage.model_validate_json(self.call("GET", model, "lineage"))
 
     def export(self, model: Reference, format: str = "counterpoise") -> bytes:
-        """The model's file or, as `joblib`, a scikit-learn estimator."""
+        """The model's file; as `joblib`, a scikit-learn estimator; as `mlflow`, a zipped folder."""
         return self.call("GET", model, "export", params={"format": format})
 
     def import_file(self, file: Data, name: str | None = None) -> ModelSummary:
@@ -61,13 +76,25 @@ class Models(Collection[ModelSummary, Model]):
         reply = self.call("POST", model, "drift", params=options, **as_body(data))
         return Drift.model_validate_json(reply)
 
-    def label(self, model: Reference, data: Data, **options: Any) -> Labels:
+    def label(self, model: Reference, data: Data, **options: Any) -> PostedLabels:
         """Post scored rows with the target column, which is empty where the truth is not known."""
+        if isinstance(data, str | os.PathLike):
+            options = {"name": printable(Path(data).name)[:255]} | options
         reply = self.call("POST", model, "labels", params=options, creates=True, **as_body(data))
-        return Labels.model_validate_json(reply)
+        return PostedLabels.model_validate_json(reply)
 
-    def performance(self, model: Reference, since: datetime | str | None = None) -> Performance:
-        reply = self.call("GET", model, "performance", params={"since": since})
+    def labels(self, model: Reference) -> list[Labels]:
+        """The posts of labels for this version, newest first."""
+        return [*paged(self._connection, f"{self.path(model)}/labels", Labels, {"limit": 1000})]
+
+    def delete_labels(self, model: Reference, post: Labels | str) -> None:
+        """Take a post of labels back."""
+        self.call("DELETE", model, f"labels/{_segment(id_of(post))}")
+
+    def performance(
+        self, model: Reference, since: datetime | str | None = None, **options: Any
+    ) -> Performance:
+        reply = self.call("GET", model, "performance", params={"since": since, **options})
         return Performance.model_validate_json(reply)
 
     def refit(self, model: Reference, what: str, **options: Any) -> Refitted:
@@ -79,5 +106,9 @@ class Models(Collection[ModelSummary, Model]):
         return self._connection.call(method, f"{self.path(model)}/{route}", **request)
 
     def _alias_path(self, model: Reference, alias: str) -> str:
-        # A dot is escaped too, or `..` would climb to the model itself.
-        return f"{self.path(model)}/aliases/{quote(alias, safe='').replace('.', '%2E')}"
+        return f"{self.path(model)}/aliases/{_segment(alias)}"
+
+
+def _segment(text: str) -> str:
+    # A dot is escaped too, or `..` would climb to the model itself.
+    return quote(text, safe="").replace(".", "%2E")

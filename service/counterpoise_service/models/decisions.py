@@ -11,9 +11,10 @@ from counterpoise.decision import ClassFigures, Curve, Rule
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import page, page_of
 from counterpoise_service.api.problems import problems
+from counterpoise_service.models.history import author_of
 from counterpoise_service.models.lookup import find_model
-from counterpoise_service.models.schemas import CurveQuery, Decision, PastDecision
-from counterpoise_service.models.store import move_decision
+from counterpoise_service.models.schemas import CurveQuery, Decision, DecisionPreview, PastDecision
+from counterpoise_service.models.store import move_decision, release
 from counterpoise_service.models.tables import DecisionRow
 from counterpoise_service.predictions.rules import rule_for
 from counterpoise_service.schemas import Page, Paging
@@ -48,14 +49,27 @@ class NewDecision(RootModel[Rule]):
     """The rule that is to become the default."""
 
 
+@router.post("/decision/preview", responses=problems(409))
+def preview_decision(model: str, body: NewDecision, caller: CurrentCaller) -> DecisionPreview:
+    """What a rule would come to, and its metrics on held-out rows. Nothing changes."""
+    stored = caller.model(model).model
+    policy = decision.policy_for(stored, body.root)
+    metrics = decision.metrics_for(stored, body.root)
+    return DecisionPreview(decision=policy.describe(), metrics=metrics, warnings=[*policy.warnings])
+
+
 @router.put("/decision", responses=problems(409))
 def set_decision(model: str, body: NewDecision, caller: CurrentCaller) -> Decision:
-    """Move the default decision, and with it the model's metrics. Nothing is retrained."""
+    """Move the default decision, and with it the model's metrics. Nothing is retrained.
+
+    The stored `prevalence` stays unless the rule gives one, or null for the upload's own.
+    """
     served, rule = caller.model(model), body.root
     policy = decision.policy_for(served.model, rule)
     metrics = decision.metrics_for(served.model, rule)
     with caller.database.write() as session:
-        move_decision(session, served.id, policy, metrics)
+        row = move_decision(session, served.id, policy, metrics, author_of(caller))
+        release(session, row, author_of(caller))
     caller.services.models.refresh()
     return Decision(**policy.describe(), warnings=list(policy.warnings))
 

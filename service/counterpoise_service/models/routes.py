@@ -1,3 +1,4 @@
+import re
 from contextlib import suppress
 from typing import Annotated
 
@@ -9,30 +10,33 @@ from counterpoise.errors import DamagedModelError
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
-from counterpoise_service.errors import ConflictError
 from counterpoise_service.jobs.replies import JOB_RESPONSES, Jobs
 from counterpoise_service.jobs.schemas import Job
-from counterpoise_service.models.lookup import begin_change, find_model
+from counterpoise_service.models.history import author_of, changes_of
+from counterpoise_service.models.lookup import find_model
 from counterpoise_service.models.schemas import (
     MAX_CATEGORIES_LISTED,
+    Change,
     InputColumn,
     Inputs,
     Model,
     ModelFilter,
     ModelRequest,
     ModelSummary,
+    QueuedModelRequest,
 )
-from counterpoise_service.models.store import HAS_SHAPLEY_IMPORTANCE, summary_of
+from counterpoise_service.models.store import HAS_SHAPLEY_IMPORTANCE, delete_version, summary_of
 from counterpoise_service.models.tables import ModelRow
-from counterpoise_service.schemas import Page
+from counterpoise_service.schemas import NAME_PATTERN, Page, Paging
 
 router = APIRouter(prefix="/v1/models", tags=["models"])
 
 
 @router.post("", responses=JOB_RESPONSES)
-async def create_model(request: ModelRequest, jobs: Jobs) -> Job:
+async def create_model(request: ModelRequest, jobs: Jobs, caller: CurrentCaller) -> Job:
     """Train the given pipeline, or search for the best one within the time budget."""
-    return await jobs.submit("model", request)
+    given = {name: getattr(request, name) for name in request.model_fields_set}
+    return await jobs.submit("model", QueuedModelRequest(**given, by=author_of(caller)))
 
 
 @router.get("")
@@ -76,13 +80,19 @@ def read_columns(model: str, caller: CurrentCaller) -> Inputs:
 
 @router.delete("/{model}", status_code=204, responses=problems(404, 409))
 def delete_model(model: str, caller: CurrentCaller) -> None:
-    """Delete one version; given a name alone, the latest. Its number is not used again."""
+    """Delete one version; given a name alone, the live one. Its number is not used again."""
     with caller.database.write() as session:
-        begin_change(session)
-        if aliases := (row := find_model(session, model)).aliases:
-            raise ConflictError(
-                f"{row.name}:{row.version} is served as {row.name}:{aliases[0].alias}. "
-                "Move or delete that alias first."
-            )
-        session.delete(row)
+        delete_version(session, model, author_of(caller))
     caller.services.models.refresh()
+
+
+@router.get("/{model}/history", responses=problems(404))
+def list_changes(
+    model: str, caller: CurrentCaller, paging: Annotated[Paging, Query()]
+) -> Page[Change]:
+    """Every change to the versions, decisions and aliases of this model's name, newest first."""
+    with caller.database.read() as session:
+        # A name whose versions are all deleted still has its history.
+        is_name = re.fullmatch(NAME_PATTERN, model) and session.scalar(changes_of(model).limit(1))
+        name = model if is_name else find_model(session, model).name
+        return page(session, changes_of(name), paging, Change.model_validate)

@@ -1,10 +1,11 @@
 import re
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from counterpoise.decision import Estimate
+from counterpoise.notices import Warned, Warnings
 from counterpoise.search import Report, TrainSpec
 from counterpoise.tables import Column
 from counterpoise.types import Label, Spec, Task
@@ -19,6 +20,22 @@ from counterpoise_service.schemas import (
 
 MAX_EXPLAINED_ROWS = 1000
 MAX_CATEGORIES_LISTED = 1000
+BY = "The name of the API key. Null where none was needed, or before changes were recorded."
+
+Action: TypeAlias = Literal[
+    "added",
+    "trained",
+    "imported",
+    "recalibrated",
+    "held_back",
+    "released",
+    "decided",
+    "refitted",
+    "promoted",
+    "rolled_back",
+    "unaliased",
+    "deleted",
+]
 
 
 def _checked_name(name: str) -> str:
@@ -37,8 +54,23 @@ class ModelRequest(OnDataset, TrainSpec):
     """A request to train. Only `dataset_id` and `target` are needed."""
 
     name: ModelName | None = Field(
-        default=None, description="By default, the dataset's. A name in use gets its next version."
+        default=None,
+        description="By default, the dataset's. A name in use gets its next version, which keeps "
+        "the name's target, and its positive class and rule unless the request gives others.",
     )
+
+
+class QueuedModelRequest(ModelRequest):
+    """With the name of the key that sent it, which only the server may say."""
+
+    by: str | None = None
+
+
+class Parent(BaseModel):
+    """The version that another was recalibrated from."""
+
+    version: int
+    metrics: dict[str, Estimate] = Field(description="On the same live rows as its child's.")
 
 
 class ModelSummary(Resource):
@@ -55,6 +87,10 @@ class ModelSummary(Resource):
     metric: str = Field(description="What the search optimized.")
     decision: dict[str, Any] | None
     metrics: dict[str, Estimate]
+    is_held_back: bool = Field(default=False, description="Whether the bare name passes over it.")
+    parent: Parent | None = Field(
+        default=None, description="Only for a recalibrated version, whose metrics are of live rows."
+    )
 
 
 class Model(Report, ModelSummary):
@@ -74,14 +110,20 @@ class ModelFilter(Paging):
     dataset_id: str | None = Field(default=None, pattern=PRINTABLE)
 
 
-class Decision(BaseModel):
+class Decision(Warned):
     """A rule with its own fields, and the threshold that it came to."""
 
     model_config = ConfigDict(extra="allow")
 
     rule: str
     threshold: float | None = Field(description="Null where the decision is not one threshold.")
-    warnings: list[str] = Field(default_factory=list)
+    warnings: Warnings = Field(default_factory=list)
+
+
+class DecisionPreview(Warned):
+    decision: dict[str, Any]
+    metrics: dict[str, Estimate]
+    warnings: Warnings
 
 
 class CurveQuery(Spec):
@@ -97,7 +139,24 @@ class PastDecision(BaseModel):
 
     number: int
     created_at: datetime
+    by: str | None = Field(default=None, description=BY)
     decision: dict[str, Any]
+
+
+class Change(BaseModel):
+    """One entry in the history of a name."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    number: int
+    created_at: datetime
+    by: str | None = Field(description=BY)
+    action: Action
+    name: str
+    version: int = Field(description="The version that it happened to.")
+    alias: str | None
+    left: int | None = Field(description="The version that the alias, or the name, meant before.")
+    decision: dict[str, Any] | None
 
 
 class ExplainRequest(Spec):

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from counterpoise.decision import Estimate
+from counterpoise.decision import Estimate, Rule
 from counterpoise.search import Report
+from counterpoise_service.errors import ConflictError
 from counterpoise_service.models.files import policy_to_bytes, write_file
-from counterpoise_service.models.lookup import begin_change
-from counterpoise_service.models.schemas import ModelSummary
+from counterpoise_service.models.history import record
+from counterpoise_service.models.lookup import begin_change, find_model, live_version, valid_name
+from counterpoise_service.models.schemas import Action, ModelSummary, Parent
+from counterpoise_service.models.succession import require_fit
 from counterpoise_service.models.tables import DecisionRow, MetricRow, ModelRow, NameRow
-from counterpoise_service.schemas import ID_PATTERN
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Policy
@@ -25,14 +28,27 @@ HAS_SHAPLEY_IMPORTANCE = "has_shapley_importance"
 def default_name(dataset_name: str) -> str:
     """`Sales 2024.csv.gz` gives `Sales-2024`."""
     stem = re.sub(r"(\.[A-Za-z]\w{0,7})?(\.gz)?$", "", dataset_name, count=1)
-    name = re.sub(r"[^\w.]+", "-", stem).strip("-.")[:100] or "model"
-    return f"model-{name}" if re.fullmatch(ID_PATTERN, name) else name
+    return valid_name(stem)
 
 
-def add_version(
-    session: Session, name: str, dataset_id: str | None, report: Report, content: bytes
-) -> ModelRow:
+@dataclass(frozen=True)
+class NewVersion:
+    """A model on its way into the store. `content` is its file, which holds `name_in_file`."""
+
+    report: Report
+    content: bytes
+    name_in_file: str | None
+    action: Action
+    by: str | None
+    dataset_id: str | None = None
+    parent: Parent | None = None
+
+
+def add_version(session: Session, name: str, new: NewVersion, holds_back: bool = False) -> ModelRow:
+    """The bare name means it from now on, unless it is held back."""
     begin_change(session)
+    report, live = new.report, live_version(session, name)
+    require_fit(session, name, report.target, report.task)
     counter = session.scalar(select(NameRow).filter_by(name=name))
     if counter is None:
         session.add(counter := NameRow(name=name, last_version=0))
@@ -42,29 +58,65 @@ def add_version(
     row = ModelRow(
         name=name,
         version=counter.last_version,
-        dataset_id=dataset_id,
-        summary=summary,
+        dataset_id=new.dataset_id,
+        is_held_back=holds_back and live is not None,
+        name_in_file=new.name_in_file,
+        summary=summary | {"parent": new.parent and new.parent.model_dump(mode="json")},
         report=details | {HAS_SHAPLEY_IMPORTANCE: True},
         decision=report.decision,
     )
     session.add(row)
     _set_metrics(row, report.metrics)
     session.flush()
-    write_file(session, row.id, content)
-    session.add(DecisionRow(model_id=row.id, number=1, decision=report.decision))
+    write_file(session, row.id, new.content)
+    session.add(DecisionRow(model_id=row.id, number=1, decision=report.decision, by=new.by))
+    left = live.version if live and not row.is_held_back else None
+    record(session, new.action, name, row.version, new.by, decision=row.decision, left=left)
+    if row.is_held_back:
+        record(session, "held_back", name, row.version, new.by)
     return row
 
 
 def move_decision(
-    session: Session, model_id: str, policy: "Policy", metrics: Mapping[str, Estimate]
+    session: Session,
+    model_id: str,
+    policy: "Policy",
+    metrics: Mapping[str, Estimate],
+    by: str | None,
+    aim: Rule | None = None,
 ) -> ModelRow:
+    """`aim` is the rule that a refit has turned into this policy's threshold."""
     begin_change(session)
     row = ModelRow.find(session, model_id)
     row.decision, row.policy = policy.describe(), policy_to_bytes(policy)
     _set_metrics(row, metrics)
     last = session.scalar(select(func.max(DecisionRow.number)).filter_by(model_id=row.id))
-    session.add(DecisionRow(model_id=row.id, number=(last or 0) + 1, decision=row.decision))
+    past = DecisionRow(model_id=row.id, number=(last or 0) + 1, decision=row.decision, by=by)
+    past.aim = aim and aim.model_dump(mode="json", exclude_none=True)
+    session.add(past)
+    action: Action = "refitted" if aim else "decided"
+    record(session, action, row.name, row.version, by, decision=row.decision)
     return row
+
+
+def release(session: Session, row: ModelRow, by: str | None) -> None:
+    """Let the bare name mean a version that was held back, unless it has a later one."""
+    if row.is_held_back:
+        live = live_version(session, row.name)
+        left = live.version if live and live.version < row.version else None
+        row.is_held_back = False
+        record(session, "released", row.name, row.version, by, left=left)
+
+
+def delete_version(session: Session, reference: str, by: str | None) -> None:
+    begin_change(session)
+    if aliases := (row := find_model(session, reference)).aliases:
+        raise ConflictError(
+            f"{row.name}:{row.version} is served as {row.name}:{aliases[0].alias}. "
+            "Move or delete that alias first."
+        )
+    record(session, "deleted", row.name, row.version, by)
+    session.delete(row)
 
 
 def summary_of(row: ModelRow) -> dict[str, Any]:
@@ -76,9 +128,11 @@ def summary_of(row: ModelRow) -> dict[str, Any]:
         "aliases": [alias.alias for alias in row.aliases],
         "created_at": row.created_at,
         "dataset_id": row.dataset_id,
+        "parent": None,
         **row.summary,
         "decision": row.decision,
         "metrics": metrics,
+        "is_held_back": row.is_held_back,
     }
 
 

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, Double, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import BigInteger, Double, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from counterpoise_service.database.rows import Base, Owned, ResourceRow, utc_now
@@ -38,6 +38,10 @@ class ModelRow(ResourceRow, Base):
     version: Mapped[int]
     # No foreign key: a model outlives its dataset.
     dataset_id: Mapped[str | None]
+    # The bare name passes over a version that is held back.
+    is_held_back: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # A file that holds the version's name can be exported as it is.
+    name_in_file: Mapped[str | None]
     # What lists show, and the rest of the training report.
     summary: Mapped[dict[str, Any]]
     report: Mapped[dict[str, Any]] = mapped_column(deferred=True)
@@ -71,7 +75,27 @@ class DecisionRow(OfModel, Base):
 
     number: Mapped[int] = mapped_column(primary_key=True)
     decision: Mapped[dict[str, Any]]
+    # The rule that a refitted threshold was to meet.
+    aim: Mapped[dict[str, Any] | None]
+    by: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
+
+
+class ChangeRow(Owned, Base):
+    """One entry in the history of a name. No deletion removes it."""
+
+    __tablename__ = "model_changes"
+
+    project: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=utc_now)
+    by: Mapped[str | None]
+    action: Mapped[str]
+    version: Mapped[int]
+    alias: Mapped[str | None]
+    left: Mapped[int | None]
+    decision: Mapped[dict[str, Any] | None]
 
 
 class NameRow(Owned, Base):

@@ -1,21 +1,34 @@
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
 from counterpoise.decision import Rule
+from counterpoise.monitoring.results import Figures, Unlabelled
+from counterpoise.notices import Warned, Warnings
 from counterpoise.types import Spec
 from counterpoise_service.models.schemas import ModelSummary
 from counterpoise_service.predictions.schemas import PredictOptions
-from counterpoise_service.schemas import Resource
+from counterpoise_service.schemas import PRINTABLE, Resource
+
+UNLABELLED = (
+    "What a row without a label is: `unknown`; `ordinary`, where only rare rows get reported; or "
+    "`random`, where a random few of each decision's rows were labelled."
+)
 
 
 class LabelOptions(PredictOptions):
     id: str | None = Field(
-        default=None, description="A column that identifies a row, which then counts only once."
+        default=None,
+        pattern=PRINTABLE,
+        description="A column that identifies a row. Without it, a row is known by its values.",
     )
     complete: bool = Field(
-        default=False, description="Vouch that no row was left out because of its score."
+        default=False, description="Vouch that no row was left out for its score or its label."
+    )
+    unlabelled: Unlabelled = Field(default="unknown", description=UNLABELLED)
+    name: str | None = Field(
+        default=None, max_length=255, pattern=PRINTABLE, description="Such as the file's."
     )
 
 
@@ -23,12 +36,22 @@ class Labels(Resource):
     """One post of scored rows. Their scores and labels are kept, and none of their values."""
 
     model_id: str
+    name: str | None = None
+    id_column: str | None = None
+    unlabelled: Unlabelled | None = None
     n_rows: int
     n_labelled: int
 
 
+class PostedLabels(Warned, Labels):
+    warnings: Warnings = Field(default_factory=list)
+
+
 class Period(Spec):
     since: datetime | None = Field(default=None, description="Only labels posted from then on.")
+    unlabelled: Unlabelled | None = Field(
+        default=None, description=f"{UNLABELLED} By default, as each post said."
+    )
 
     @field_validator("since")
     @classmethod
@@ -43,7 +66,15 @@ class RefitRequest(Period):
         description="A threshold moves this version's decision; a calibration makes a new version."
     )
     decision: Rule | None = Field(default=None, description="By default, the model's last rule.")
+    preview: bool = Field(
+        default=False, description="Say what would come of it, and store nothing."
+    )
 
 
-class Refitted(ModelSummary):
-    warnings: list[str]
+class Refitted(Warned, ModelSummary):
+    """The version as the refit leaves it. A preview has the id and number of the present one."""
+
+    aim: dict[str, Any] = Field(description="The rule that was met on the live rows.")
+    before: Figures = Field(description="On the live rows, under the decision until now.")
+    after: Figures = Field(description="On the same rows, under the new one.")
+    warnings: Warnings

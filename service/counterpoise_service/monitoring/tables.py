@@ -12,6 +12,9 @@ class LabelsRow(ResourceRow, Base):
     noun = "post of labels"
 
     model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"))
+    name: Mapped[str | None]
+    id_column: Mapped[str | None]
+    unlabelled: Mapped[str | None]
     n_rows: Mapped[int]
     n_labelled: Mapped[int]
     content: Mapped[bytes] = mapped_column(deferred=True)

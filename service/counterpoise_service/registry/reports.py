@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from counterpoise.decision import metrics_for, rule_of
+from counterpoise.evaluation.overlap import TrainingRows
 from counterpoise.monitoring.reference import Reference
 from counterpoise.scoring import Model
 from counterpoise.scoring.storage.archive import damage_reported
@@ -18,6 +19,7 @@ def checked_report(model: Model, **changes: Any) -> Report:
     """
     with damage_reported():
         Reference.of(model)
+        TrainingRows.of(model)
         Lineage.model_validate(model.lineage)
         rule = rule_of(model)
         bare = {
@@ -36,7 +38,7 @@ def checked_report(model: Model, **changes: Any) -> Report:
             "decision": model.policy.describe()
             if model.policy
             else {"rule": "none", "threshold": None},
-            "metrics": metrics_for(model, rule) if model.held_out else {},
+            "metrics": metrics_for(model, rule),
             "importance": model.importance,
         }
         return Report.model_validate(bare | model.extras.get("report", {}) | own | changes)
