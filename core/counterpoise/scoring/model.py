@@ -29,7 +29,7 @@ from counterpoise.scoring.spread import Spread
 from counterpoise.scoring.storage.archive import damage_reported, read_archive, write_archive
 from counterpoise.scoring.storage.checks import require, require_range
 from counterpoise.tables import Column, Encoded, Encoder, as_frame
-from counterpoise.types import Floats, Label, Matrix, Task
+from counterpoise.types import Floats, Label, Matrix, Task, class_key
 
 _PLAIN = ("task", "target", "classes", "positive", "extras", "lineage")
 _RECORDS = ("blend", "calibration", "held_out", "policy", "history", "background", "spread")
@@ -276,12 +276,13 @@ class Model:
         require(isinstance(self.target, str), "the target must be a name")
         require(
             all(isinstance(label, Label) for label in self.classes)
-            and len(set(map(str, self.classes))) == len(self.classes),
+            and len(set(map(str, self.classes))) == len(self.classes)
+            and len(set(map(class_key, self.classes))) == len(self.classes),
             "the classes must be distinct labels",
         )
         require(
             self.positive is None
-            or (isinstance(self.positive, int) and 0 <= self.positive < len(self.classes)),
+            or (type(self.positive) is int and 0 <= self.positive < len(self.classes)),
             "the positive class is none of the classes",
         )
         require(
