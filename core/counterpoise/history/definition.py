@@ -235,7 +235,7 @@ class Definition(_Part):
     def ticks(self, time: float) -> int:
         return round(min(max(time * self.ticks_a_unit, -MAX_TICKS), MAX_TICKS))
 
-    def with_features(self, features: Sequence[Feature], **changes: Any) -> Self:
+    def with_features(self, features: Sequence[Feature]) -> Self:
         """With these features, and only the columns that they need."""
         keys = {name for feature in features for name in feature.keys} | {self.own_clock}
         numbers = {feature.number for feature in features}
@@ -244,15 +244,18 @@ class Definition(_Part):
             cells = {name: size for name, size in space.cells.items() if name in keys}
             is_used = cells or any(f.statistic in ("distance", "speed") for f in features)
             space = space.model_copy(update={"cells": cells}) if is_used else None
-        needed = {
-            "features": features,
-            "entities": [column for column in self.entities if column.name in keys],
-            "numbers": [number for number in self.numbers if number.name in numbers],
-            "space": space,
-            "target": self.target if any(map(self.reads_labels, features)) else None,
-        }
+        return self.changed(
+            features=features,
+            entities=[column for column in self.entities if column.name in keys],
+            numbers=[number for number in self.numbers if number.name in numbers],
+            space=space,
+            target=self.target if any(map(self.reads_labels, features)) else None,
+        )
+
+    def changed(self, **changes: Any) -> Self:
+        """Unlike `model_copy`, this checks the result and carries no cached property over."""
         return type(self)(
-            **{n: getattr(self, n) for n in type(self).model_fields} | needed | changes
+            **{name: getattr(self, name) for name in type(self).model_fields} | changes
         )
 
     def read(self, rows: LogRows, first_row: int = 1) -> Events:

@@ -69,6 +69,7 @@ def propose(table: Table, question: Question) -> Proposal:
     numbers = [column for column in others if column.holds in ("number", "integer")]
     partners, flags = _partners_and_flags(table, others)
     space = _space(table, question.coordinates) if question.coordinates else None
+    n_numbers = MAX_NUMBERS if owner else max(MAX_NUMBERS // (2 * len(entities) or 1), 4)
     target = None
     if spec.label_delay is not None:
         column = table.column(question.target)
@@ -78,7 +79,7 @@ def propose(table: Table, question: Question) -> Proposal:
         ticks_a_unit=MICROSECONDS_A_DAY if clock.holds == "datetime" else _ticks(table, clock),
         own_clock=owner,
         entities=[*map(table.column, entities), *partners],
-        numbers=[*(_number(table, column) for column in numbers[:MAX_NUMBERS]), *flags],
+        numbers=[*(_number(table, column) for column in numbers[:n_numbers]), *flags],
         space=space,
         target=target,
         classes=list(question.classes),

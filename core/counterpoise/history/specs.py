@@ -41,6 +41,12 @@ class HistorySpec(Spec):
         "the log's own pace.",
     )
 
+    own_clock: bool | None = Field(
+        default=None,
+        description="Whether `time` starts again for each value of the first entity, as an "
+        "engine's cycle does. By default, detected.",
+    )
+
     @property
     def columns(self) -> list[str]:
         """The entities, with those that only `links` names."""

@@ -40,8 +40,7 @@ def with_limits(
         return float(pauses.max(initial=0) / definition.ticks_a_unit)
 
     firsts = order[np.append(True, owners[order][1:] != owners[order][:-1])]
-    return definition.with_features(
-        definition.features,
+    return definition.changed(
         start=float(times[firsts].max() / definition.ticks_a_unit),
         silence=longest(order),
         label_silence=longest(order[~np.isnan(labels[order])]),
