@@ -13,7 +13,7 @@ from counterpoise.errors import InputError, TableError
 from counterpoise.monitoring import Drift
 from counterpoise.notices import code_of
 from counterpoise.scoring.capacity import Selection
-from counterpoise.tables import match_names
+from counterpoise.tables import as_written, match_names
 from counterpoise.tables.table import no_such_column
 from counterpoise.types import class_key
 from counterpoise.wording import counted
@@ -197,7 +197,7 @@ def _score_partition(task: _Task, partition: _Partition) -> _Scored:
     if bad:
         places = pl.Series(is_good.cumsum() - 1).scatter(bad, None)
         answered = pl.DataFrame([column.gather(places) for column in answered])
-    kept = [cells[name].alias(alias) for name, alias in task.kept.items()]
+    kept = [as_written(cells, name).alias(alias) for name, alias in task.kept.items()]
     n_sampled = SAMPLE_ROWS if first_row == 1 else PARTITION_SAMPLE_ROWS
     n_given = np.bincount(answers.codes, minlength=len(model.classes)).tolist()
     return _Scored(
