@@ -53,6 +53,11 @@ function validationSchema({ dataset, choice, target }) {
     series: column("A column, such as a shop, whose values each have their own lags."),
   };
   return {
+    validation: {
+      enum: ["auto", "shuffled"],
+      default: "auto",
+      description: "Auto tests on later rows or new subjects, if the table has them.",
+    },
     group: column("A column, such as a patient, whose rows are tested together."),
     time: column("Rows are tested by fits on earlier rows only."),
     gap: { type: "number", default: 0, description: "Time left out before a test; days for dates." },
