@@ -105,7 +105,7 @@ def test_a_lost_scheduler_is_named(tmp_path):
     with running(scheduler) as process, running([*worker, "--local-directory", tmp_path]):
         Client(address, timeout=180, set_as_default=False).wait_for_workers(1, timeout=180)
         with pytest.raises(CounterpoiseError, match="scheduler was lost"):  # noqa: SIM117
-            with Workers(0, address) as workers:
+            with Workers(0, address, fits=False) as workers:
                 endless = workers.submit(lambda *_: time.sleep(600), None)
                 process.kill()
                 endless.result()

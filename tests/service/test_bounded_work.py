@@ -106,6 +106,19 @@ def test_a_reply_in_pieces_is_the_same_reply(server, model):
     assert whole["labels"][19_997:] == last["labels"]
     assert whole["probabilities"]["yes"][19_997:] == last["probabilities"]["yes"]
     assert [r["probability_yes"] for r in records["predictions"]] == whole["probabilities"]["yes"]
+    tensors = [
+        {"name": c.name, "shape": [len(c)], "data": c.to_list()}
+        | {"datatype": "BYTES" if c.name == "plan" else "FP64"}
+        for c in rows
+    ]
+    outputs = server.http.post("/v2/models/shared/infer", json={"inputs": tensors}).json()[
+        "outputs"
+    ]
+    data = {output["name"]: output["data"] for output in outputs}
+    assert (data["label"], data["probability_yes"]) == (
+        whole["labels"],
+        whole["probabilities"]["yes"],
+    )
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from counterpoise.errors import LimitError
 from counterpoise_service.predictions.gil_yielding import give_way
 
 PIECE_BYTES = 32 << 10
+ITEMS_FREED_AT_ONCE = 1024
 MAX_DEPTH, MAX_FIELDS = 100, 100_000
 # A list or object takes some 64 bytes in memory, however short it is in the text.
 ANY_CONTAINERS_UP_TO, BYTES_A_CONTAINER = 2_000_000, 16
@@ -48,6 +49,15 @@ class LongJson:
             raise LimitError("The JSON nests too deeply.")
         brackets = b"[]" if self._text[start] == _LIST else b"{}"
         items: Any = [] if brackets == b"[]" else {}
+        try:
+            return items, self._fill(items, start, brackets, depth)
+        except Exception:
+            # Freeing a million objects at once keeps other threads waiting too.
+            while isinstance(items, list) and items:
+                del items[-ITEMS_FREED_AT_ONCE:]
+            raise
+
+    def _fill(self, items: Any, start: int, brackets: bytes, depth: int) -> int:
         at = start
         while at == start or self._text[at] == _COMMA:
             piece, end = self._next_items(at + 1, brackets, depth)
@@ -59,7 +69,7 @@ class LongJson:
             self._add(items, piece)
             at = end
             give_way()
-        return items, self._after_space(at + 1)
+        return self._after_space(at + 1)
 
     def _next_items(self, start: int, brackets: bytes, depth: int) -> tuple[Any, int]:
         """Many short items or one long one, and where they end."""

@@ -8,11 +8,11 @@ from counterpoise_service.api.problems import problems
 from counterpoise_service.models.explanations import add_reasons
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.inputs import Body, read_rows
-from counterpoise_service.predictions.replies import JsonReply, in_pieces
+from counterpoise_service.predictions.replies import json_reply
 from counterpoise_service.predictions.routing import PlainRoute, takes_rows
 from counterpoise_service.predictions.schemas import Prediction, PredictOptions, RecordingOptions
 from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
-from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
+from counterpoise_service.predictions.workload import Workload
 from counterpoise_service.streams.submitting import score_and_record
 
 PLURALS = {"value": "values", "alert": "alerts", "extreme_value": "extreme_values"}
@@ -59,4 +59,4 @@ def _prediction(served: Served, result: ScoringResult) -> Response:
     reply |= result.recorded or {}
     reply["warnings"] = result.warnings
     reply["warning_details"] = details_of(result.warnings)
-    return JsonReply(reply if result.writing_seconds < BRIEF_SECONDS else in_pieces(reply))
+    return json_reply(reply, result.is_long)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 FEW_ROWS = 16
 MANY_ROWS, CELLS_AT_ONCE = 2048, 4096
+CELLS_OF_REASONS = 16
 # Scoring looks this often whether its caller still waits.
 BLOCK_SECONDS = 0.5
 
@@ -46,7 +47,12 @@ class ScoringResult:
 
     @property
     def writing_seconds(self) -> float:
-        return len(self.answers.codes) * (len(self.answers.figures) + 1) * SECONDS_PER_CELL
+        n_cells = len(self.answers.figures) + 1 + (CELLS_OF_REASONS if self.reasons else 0)
+        return len(self.answers.codes) * n_cells * SECONDS_PER_CELL
+
+    @property
+    def is_long(self) -> bool:
+        return self.writing_seconds > BRIEF_SECONDS
 
 
 async def served_model(request: Request, reference: str | None = None) -> Served:

@@ -18,7 +18,7 @@ from counterpoise_service.predictions.gil_yielding import abandoned, give_way
 
 BRIEF_SECONDS, LONG_SECONDS = 0.002, 0.05
 # Rough costs, which only have to pick the right queue.
-SECONDS_PER_BYTE, SECONDS_PER_CELL = 2e-8, 1e-7
+SECONDS_PER_BYTE, SECONDS_PER_CELL = 4e-8, 1e-7
 LONG_SLOTS = 2
 
 Result = TypeVar("Result")

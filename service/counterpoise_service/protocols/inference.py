@@ -20,12 +20,18 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.inputs import RequestRows, ScoringRequest
-from counterpoise_service.predictions.replies import JsonReply, in_pieces, to_json
+from counterpoise_service.predictions.replies import (
+    JsonReply,
+    LongReply,
+    json_pieces,
+    json_reply,
+    to_json,
+)
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
 from counterpoise_service.predictions.schemas import Deciding
 from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
 from counterpoise_service.predictions.sizes import check_size
-from counterpoise_service.predictions.workload import BRIEF_SECONDS, SECONDS_PER_BYTE, Workload
+from counterpoise_service.predictions.workload import SECONDS_PER_BYTE, Workload
 from counterpoise_service.protocols.columns import (
     deciding,
     positional_names,
@@ -197,17 +203,15 @@ def _write(served: Served, given: dict[str, Any], result: ScoringResult) -> Resp
         write_tensor(shown, outputs[name], bool(all_binary if is_binary is None else is_binary))
         for name, (shown, is_binary) in zip(names, wanted, strict=True)
     ]
-    is_long = result.writing_seconds > BRIEF_SECONDS
-    head = to_json(
-        {
-            "model_name": served.name,
-            "model_version": str(served.version),
-            "id": str(given.get("id") or f"{random.getrandbits(96):024x}"),
-            "parameters": {name: value for name, value in parameters.items() if value is not None},
-            "outputs": [in_pieces(tensor) if is_long else tensor for tensor, _ in written],
-        }
-    )
+    reply = {
+        "model_name": served.name,
+        "model_version": str(served.version),
+        "id": str(given.get("id") or f"{random.getrandbits(96):024x}"),
+        "parameters": {name: value for name, value in parameters.items() if value is not None},
+        "outputs": [tensor for tensor, _ in written],
+    }
     if all("data" in tensor for tensor, _ in written):
-        return Response(head, media_type="application/json")
-    content = b"".join([head, *(raw for _, raw in written)])
-    return Response(content, 200, {JSON_LENGTH: str(len(head))}, "application/octet-stream")
+        return json_reply(reply, result.is_long)
+    head = list(json_pieces(reply)) if result.is_long else [to_json(reply)]
+    headers = {JSON_LENGTH: str(sum(map(len, head)))}
+    return LongReply([*head, *(raw for _, raw in written)], "application/octet-stream", headers)

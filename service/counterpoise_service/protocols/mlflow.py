@@ -11,7 +11,7 @@ from counterpoise.errors import InputError
 from counterpoise.notices import details_of
 from counterpoise_service.api.bodies import FILE_CONTENT
 from counterpoise_service.predictions.inputs import Body, RequestRows, ScoringRequest, read_rows
-from counterpoise_service.predictions.replies import CELLS_AT_ONCE, JsonReply, joined
+from counterpoise_service.predictions.replies import CELLS_AT_ONCE, LongList, json_reply
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
 from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
 from counterpoise_service.predictions.sizes import check_size
@@ -98,11 +98,12 @@ def _rows(model: "Model", form: str, value: Any) -> RequestRows:
 def _write(result: ScoringResult) -> Response:
     columns, n_rows = result.answers.columns(), len(result.answers.codes)
     step = max(CELLS_AT_ONCE // len(columns), 1)
-    pieces = (_records(columns, slice(at, at + step)) for at in range(0, n_rows, step))
-    reply: dict[str, Any] = {"predictions": joined(pieces)}
+    parts = (_records(columns, slice(at, at + step)) for at in range(0, n_rows, step))
+    records = LongList(parts) if result.is_long else _records(columns, slice(None))
+    reply: dict[str, Any] = {"predictions": records}
     if result.warnings:
         reply |= {"warnings": result.warnings, "warning_details": details_of(result.warnings)}
-    return JsonReply(reply)
+    return json_reply(reply, result.is_long)
 
 
 def _records(columns: dict[str, Any], rows: slice) -> list[dict[str, Any]]:
