@@ -15,12 +15,11 @@ MAX_POLICIES = 256
 def rule_for(model: "Model", rule: dict[str, Any] | None, changes: dict[str, Any]) -> Rule:
     """`rule`, or else the model's own, with these `changes`.
 
-    The stored prevalence describes the traffic, so a request that moves the threshold keeps it.
+    The library fills in what it leaves unsaid, such as the stored prevalence.
     """
-    own = decision.rule_of(model)
     if rule is None:
-        rule = own.model_dump(exclude={"level", "side"})
-    return parse_rule({"prevalence": own.prevalence} | rule | changes)
+        rule = decision.rule_of(model).model_dump(exclude={"level", "side", "prevalence"})
+    return parse_rule(rule | changes)
 
 
 def resolved(model: "Model", rule: dict[str, Any] | None, level: float | None) -> "Policy | None":
