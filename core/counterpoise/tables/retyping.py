@@ -82,7 +82,7 @@ class Retyping:
             reading.types = {old.name: types[old.name] for old in group}
             stream = TableStream(self._source(list(reading.types), is_spelt), reading)
             for new, old in zip(stream.columns, group, strict=True):
-                changed[old.name] = _with_conventions(new, old, reading)
+                changed[old.name] = _with_conventions(new, old, options)
             self._streams.append(stream)
             self.warnings += stream.warnings
         self.columns = [changed.get(column.name, column) for column in columns]
@@ -103,15 +103,16 @@ class Retyping:
         return Source(names, read, is_typed=not is_spelt)
 
 
-def _with_conventions(new: Column, old: Column, reading: ReadOptions) -> Column:
+def _with_conventions(new: Column, old: Column, options: RetypeOptions) -> Column:
     """Values that were typed already show nothing of how later input will be spelt."""
-    is_same_mark = reading.decimal == old.decimal
+    decimal = new.decimal or options.decimal or old.decimal
     return new.model_copy(
         update={
-            "decimal": new.decimal or reading.decimal,
-            "grouped": new.grouped or (old.grouped and is_same_mark),
-            "day_first": _first_given(new.day_first, reading.day_first),
+            "decimal": decimal,
+            "grouped": new.grouped or (old.grouped and decimal == old.decimal),
+            "day_first": _first_given(new.day_first, options.day_first, old.day_first),
             "clock": new.clock or old.clock,
+            "epoch": new.epoch or old.epoch,
             "vector_length": old.vector_length,
         }
     )

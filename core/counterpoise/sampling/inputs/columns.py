@@ -97,7 +97,8 @@ def _codes(series: Any) -> Floats:
             series = series.hash().set(series.is_null(), None)
         return series.to_physical().rank("dense").cast(pl.Float64).to_numpy() - 1
     try:
-        codes = series.factorize()[0]
+        # True is 1, so that one-hot groups can be found among the codes.
+        codes = series.factorize(sort=series.dtype.kind == "b")[0]
     except TypeError:
         raise nested from None
     return np.where(codes < 0, np.nan, codes)

@@ -5,6 +5,8 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from errno import EINVAL
+from lzma import LZMAError
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
@@ -24,6 +26,10 @@ _JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[{]|\]\s*$|["\d-][^\]]*\]\s*$))'
 _ARFF = re.compile(rb"(?:\s*%[^\n]*\n)*\s*@(?:relation|attribute)\s", re.IGNORECASE)
 _MARKUP = re.compile(rb"\s*<(?:\?xml|!doctype|html|table)|%PDF-", re.IGNORECASE)
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_ZIP_DAMAGE = (
+    *(BadZipFile, zlib.error, LZMAError, EOFError, OSError),
+    *(RuntimeError, ValueError, SyntaxError, LookupError, OverflowError),
+)
 
 
 def open_source(
@@ -101,15 +107,8 @@ def _unzipped(file: IO[bytes], limits: Limits, stack: ExitStack) -> IO[bytes] | 
             limits.check_bytes(archive.getinfo(names[0]).file_size)
             with archive.open(names[0]) as member:
                 return unpacking.spooled(unpacking.chunks_of(member), limits, stack)
-    except (
-        BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        ValueError,
-        SyntaxError,
-        KeyError,
-    ) as error:
-        if isinstance(error, InputError):
+    except _ZIP_DAMAGE as error:
+        # A bad offset is an invalid argument to the system. A full disk is no fault of the file.
+        if isinstance(error, InputError) or getattr(error, "errno", None) not in (None, EINVAL):
             raise
         raise TableError(f"The workbook or zip archive is damaged or locked: {error}.") from None

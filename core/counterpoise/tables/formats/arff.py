@@ -95,9 +95,9 @@ class _Reader:
             n_values += len(rows[-1]) + 1
             if len(rows) * len(self.names) > n_cells or n_values > BATCH_CELLS // 2:
                 self.limits.check_cells(number, len(self.names), self.file.tell())
-                yield self._with_dates(self._frame(rows, is_sparse), first_row)
+                yield self._as_declared(self._frame(rows, is_sparse), first_row)
                 rows, n_values, first_row = [], 0, number + 1
-        yield self._with_dates(self._frame(rows, is_sparse), first_row)
+        yield self._as_declared(self._frame(rows, is_sparse), first_row)
 
     def _row(self, line: str, number: int) -> dict[int, Cell] | list[Cell]:
         width, weight = len(self.kinds), _WEIGHT.search(line) if line[-1] == "}" else None
@@ -146,7 +146,9 @@ class _Reader:
             columns.append(cells.scatter(places, given) if len(places) else cells)
         return pl.DataFrame(columns)
 
-    def _with_dates(self, frame: pl.DataFrame, first_row: int) -> pl.DataFrame:
+    def _as_declared(self, frame: pl.DataFrame, first_row: int) -> pl.DataFrame:
+        if len(self.names) > len(self.kinds):
+            frame = frame.with_columns(frame[self.names[-1]].cast(pl.Float64, strict=False))
         dated = (
             pair for pair in zip(frame, self.kinds, strict=False) if pair[1][:4].lower() == "date"
         )

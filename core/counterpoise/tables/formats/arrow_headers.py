@@ -16,6 +16,7 @@ _FOREIGN_TYPES = {
     22: "run-end encoded values",
     **dict.fromkeys((25, 26), "list views"),
 }
+_MOST_HEADER_BYTES = 64 << 20
 _CONTINUATION = b"\xff\xff\xff\xff"
 
 
@@ -73,7 +74,7 @@ class Schema(NamedTuple):
     def of_stream(cls, file: IO[bytes]) -> "Schema":
         file.seek(0)
         prefix = file.read(8)
-        return cls.of_message(prefix + file.read(int.from_bytes(prefix[4:], "little")))
+        return cls.of_message(prefix + _header(file, prefix[4:]))
 
     @classmethod
     def of_file(cls, file: IO[bytes]) -> "Schema":
@@ -99,6 +100,13 @@ def batch_sizes_of_stream(file: IO[bytes]) -> Iterator[int]:
         yield n_bytes
 
 
+def _header(file: IO[bytes], length: bytes) -> bytes:
+    """Python sets aside as many bytes as it is asked to read, however few there are."""
+    if (n_bytes := int.from_bytes(length, "little")) > _MOST_HEADER_BYTES:
+        raise struct.error("a header is too long")
+    return file.read(n_bytes)
+
+
 def _footer(file: IO[bytes]) -> _FlatTable:
     file.seek(-10, io.SEEK_END)
     n_footer_bytes, magic = struct.unpack("<I6s", file.read(10))
@@ -122,7 +130,7 @@ def _message_size(file: IO[bytes]) -> int | None:
     prefix = file.read(4) if prefix == _CONTINUATION else prefix
     if not prefix.strip(b"\0"):
         return None
-    message = _FlatTable.root(file.read(int.from_bytes(prefix, "little")))
+    message = _FlatTable.root(_header(file, prefix))
     body, n_bytes = file.tell(), message.number(3, "<Q")
     end, kind = body + n_bytes, message.number(1, "<B")
     if end > file.seek(0, io.SEEK_END):

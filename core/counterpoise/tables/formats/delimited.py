@@ -180,7 +180,7 @@ class _Reader:
                         f"it is not {separator!r}."
                     )
                 start = self.file.tell()
-                if start >= end or len(rows) * width > BATCH_CELLS:
+                if start >= end or len(rows) * width > BATCH_CELLS // 2:
                     break
         except OpenQuoteError:
             place = self._place(first_row + len(rows), start)

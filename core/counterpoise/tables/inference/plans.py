@@ -48,6 +48,7 @@ class Planner(Conventions):
         held: ColumnType | None = column.type
         if column.type in ("category", "id", "text"):
             is_spelt = pl.String in seen.dtypes and _has_spellings(seen, natural, bool(chosen))
+            is_spelt |= bool(seen.gaps) and seen.name in self.source.declared
             held = None if column.type == "text" or is_spelt else natural
         if held is None and chosen is None:
             self._note_strays(seen, column)
