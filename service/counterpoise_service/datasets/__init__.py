@@ -1,1 +1,1 @@
-"""Uploaded tables, stored as Parquet chunks. A dataset never changes."""
+"""Uploaded tables, stored as Parquet chunks. Their types can change, their cells never."""

@@ -13,9 +13,11 @@ from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import parse_options, query_parameters
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
+from counterpoise_service.datasets.changing import change_dataset
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.schemas import (
     Dataset,
+    DatasetChanges,
     RowsQuery,
     Target,
     TargetQuery,
@@ -68,6 +70,15 @@ def read_dataset(id: str, caller: CurrentCaller) -> Dataset:
     """A dataset's size, column types and warnings."""
     with caller.database.read() as session:
         return Dataset.model_validate(DatasetRow.find(session, id))
+
+
+@router.patch("/{id}", responses=problems(404, 409))
+def update_dataset(id: str, changes: DatasetChanges, caller: CurrentCaller) -> Dataset:
+    """Give columns other types. They are read again as they were written, the way the file was.
+
+    Models and reports that were made from the dataset stay as they are.
+    """
+    return change_dataset(caller.database, id, changes, caller.services.settings.scratch_dir)
 
 
 @router.get(

@@ -1,8 +1,10 @@
+from datetime import datetime
 from typing import Literal, TypeAlias
 
-from pydantic import BaseModel, Field, Json
+from pydantic import AliasChoices, Field, Json
 
-from counterpoise.tables import Column, OutputFormat, ReadOptions
+from counterpoise.notices import Warned, Warnings
+from counterpoise.tables import Column, OutputFormat, ReadOptions, RetypeOptions
 from counterpoise.types import ColumnType, Label, Spec, Task
 from counterpoise_service.schemas import PRINTABLE, Resource
 
@@ -10,15 +12,32 @@ Origin: TypeAlias = Literal["upload", "resampling", "batch", "snapshot"]
 MAX_NAME_LENGTH = 255
 
 
-class Dataset(Resource):
+class Choice(Spec):
+    """What the web page is set to on a dataset. A request for work states its own."""
+
+    target: str | None = None
+    task: Task | None = None
+    positive: Label | None = None
+    ignore: list[str] = Field(default_factory=list, description="The columns that are unticked.")
+
+
+class Dataset(Resource, Warned):
     """A typed table."""
 
     name: str
     origin: Origin
     n_rows: int
     n_bytes: int = Field(description="The space that the rows take in the database.")
-    warnings: list[str]
+    warnings: Warnings = Field(validation_alias=AliasChoices("notices", "warnings"))
     columns: list[Column]
+    retyped_at: datetime | None = Field(default=None, description="When a type last changed.")
+    choice: Choice | None = None
+
+
+class DatasetChanges(RetypeOptions):
+    """New types for some columns, or a new `choice`. The reading options apply to those columns."""
+
+    choice: Choice | None = None
 
 
 class FileOptions(ReadOptions):
@@ -51,11 +70,11 @@ class TargetQuery(Spec):
     task: Task | None = Field(default=None, description="By default, inferred from the column.")
 
 
-class Target(BaseModel):
+class Target(Warned):
     """What predicting a column would mean."""
 
     task: Task
     classes: list[Label] = Field(default_factory=list)
     counts: list[int] = Field(default_factory=list, description="The rows of each of `classes`.")
     positive: Label | None = Field(default=None, description="The rarest class.")
-    warnings: list[str]
+    warnings: Warnings

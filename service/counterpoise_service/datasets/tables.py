@@ -1,8 +1,10 @@
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import BigInteger, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
+from counterpoise.notices import from_details
 from counterpoise_service.database.rows import Base, Owned, ResourceRow
 
 
@@ -17,7 +19,20 @@ class DatasetRow(ResourceRow, Base):
     n_bytes: Mapped[int] = mapped_column(BigInteger)
     chunk_rows: Mapped[list[Any]]
     columns: Mapped[list[Any]]
+    # Objects with a code, or the bare sentences that release 0.1.0 stored.
     warnings: Mapped[list[Any]]
+    # The columns whose cells some chunk also holds as they were written.
+    spelt_columns: Mapped[list[Any] | None]
+    # Retyping writes new chunks after the old ones, so that no reader gets some of each.
+    first_chunk: Mapped[int] = mapped_column(default=0, server_default="0")
+    retyped_at: Mapped[datetime | None]
+    choice: Mapped[dict[str, Any] | None]
+
+    @property
+    def notices(self) -> list[str]:
+        return [
+            text if isinstance(text, str) else from_details([text])[0] for text in self.warnings
+        ]
 
 
 class ChunkRow(Owned, Base):

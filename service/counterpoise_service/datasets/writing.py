@@ -7,14 +7,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
+from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
+from counterpoise.notices import details_of
 from counterpoise.tables import Column, ReadOptions, open_table
+from counterpoise.tables.spellings import spelling_name
 from counterpoise_service.datasets.schemas import MAX_NAME_LENGTH, Dataset, Origin
 from counterpoise_service.datasets.tables import ChunkRow, DatasetRow
 from counterpoise_service.settings import Settings
 
 CHUNK_BYTES = 16 << 20
+# Each column of a chunk has a fixed cost, so a very wide table gets larger chunks.
+_COLUMN_BYTES = 32 << 10
 
 
 class StagedRows:
@@ -24,11 +29,13 @@ class StagedRows:
         self._file = tempfile.TemporaryFile(dir=scratch_dir)  # noqa: SIM115
         self._sizes: list[int] = []
         self._chunk_rows: list[int] = []
+        self._names: set[str] = set()
         for chunk in _chunks(frames):
             content = io.BytesIO()
             chunk.write_parquet(content, compression="lz4", statistics=False)
             self._sizes.append(self._file.write(content.getbuffer()))
             self._chunk_rows.append(chunk.height)
+            self._names.update(chunk.columns)
 
     def save(
         self,
@@ -38,25 +45,44 @@ class StagedRows:
         columns: Sequence[Column],
         warnings: Sequence[str],
     ) -> DatasetRow:
-        dataset = DatasetRow(
-            name="".join(filter(str.isprintable, name))[:MAX_NAME_LENGTH],
-            origin=origin,
-            n_rows=sum(self._chunk_rows),
-            n_bytes=sum(self._sizes),
-            chunk_rows=self._chunk_rows,
-            columns=[column.model_dump(mode="json") for column in columns],
-            warnings=list(warnings),
-        )
+        name = "".join(filter(str.isprintable, name))[:MAX_NAME_LENGTH]
+        dataset = DatasetRow(name=name, origin=origin, first_chunk=0)
+        self._store(session, dataset, columns, warnings)
+        return dataset
+
+    def replace(
+        self,
+        session: Session,
+        dataset: DatasetRow,
+        columns: Sequence[Column],
+        warnings: Sequence[str],
+    ) -> None:
+        """Put these rows in the place of the dataset's own."""
+        session.execute(delete(ChunkRow).filter_by(dataset_id=dataset.id))
+        dataset.first_chunk += len(dataset.chunk_rows)
+        self._store(session, dataset, columns, warnings)
+
+    def _store(
+        self,
+        session: Session,
+        dataset: DatasetRow,
+        columns: Sequence[Column],
+        warnings: Sequence[str],
+    ) -> None:
+        dataset.n_rows, dataset.n_bytes = sum(self._chunk_rows), sum(self._sizes)
+        dataset.chunk_rows = self._chunk_rows
+        dataset.columns = [column.model_dump(mode="json") for column in columns]
+        dataset.spelt_columns = [c.name for c in columns if spelling_name(c.name) in self._names]
+        dataset.warnings = details_of(list(warnings))
         session.add(dataset)
         session.flush()
         with self._file as file:
             file.seek(0)
-            for position, size in enumerate(self._sizes):
+            for position, size in enumerate(self._sizes, dataset.first_chunk):
                 chunk = ChunkRow(dataset_id=dataset.id, position=position, content=file.read(size))
                 session.add(chunk)
                 session.flush()
                 session.expire(chunk)
-        return dataset
 
 
 def stage_file(
@@ -64,7 +90,7 @@ def stage_file(
 ) -> Callable[[Session], Dataset]:
     """Read the file, and return what stores it."""
     with open_table(path, options, settings.table_limits(settings.max_table_bytes)) as table:
-        staged = StagedRows(table.batches(), settings.scratch_dir)
+        staged = StagedRows(table.batches(with_spellings=True), settings.scratch_dir)
     return lambda session: Dataset.model_validate(
         staged.save(session, name, "upload", table.columns, table.warnings)
     )
@@ -72,7 +98,8 @@ def stage_file(
 
 def _chunks(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     for frame in frames:
-        n_chunks = max(1, math.ceil(frame.estimated_size() / CHUNK_BYTES))
+        most_bytes = max(CHUNK_BYTES, frame.width * _COLUMN_BYTES)
+        n_chunks = max(1, math.ceil(frame.estimated_size() / most_bytes))
         if frame.height:
             yield from frame.iter_slices(math.ceil(frame.height / n_chunks))
         else:

@@ -25,7 +25,9 @@ def check(database: Database, request: ResamplingRequest) -> None:
 def run(work: Work) -> Save:
     request = ResamplingRequest.model_validate(work.request)
     source = StoredDataset(work.database, request.dataset_id)
-    table = source.table()
+    identifiers = [column.name for column in source.columns if column.type == "id"]
+    read = {request.target, request.time, request.weight}
+    table = source.table(as_written={*request.ignore, *identifiers} - read)
     new = resampling.resample(table, request, work.progress)
     projection = None
     if request.projection:
