@@ -29,9 +29,6 @@ def test_dropped_file_is_retyped_and_trained_as_chosen(server, visit):
     page = visit()
     drop(page, "dropped.csv", customers(300).write_csv())
     page.get_by_label("Type of calls").select_option("category")
-    first_id = shown_resource(server, page)["id"]
-    press(page, "Apply the new types")
-    expect(page.get_by_role("button", name="Apply the new types")).to_be_hidden()
     page.get_by_label("Target", exact=True).select_option("churn")
     expect(page.get_by_label("Class of interest")).to_have_value(re.compile("^yes"))
     page.get_by_label("Use spend").uncheck()
@@ -56,7 +53,6 @@ def test_dropped_file_is_retyped_and_trained_as_chosen(server, visit):
         "usage": "number",
         "plan": "category",
     }
-    assert server.http.get(f"/v1/datasets/{first_id}").status_code == 404
 
     page.go_back()
     expect(card(page, "Models of this dataset")).to_contain_text("dropped:1")
@@ -75,14 +71,24 @@ def test_file_is_read_again_with_other_options(server, visit):
     assert server.http.get(f"/v1/datasets/{first_id}").status_code == 404
 
 
-def test_retyping_a_stored_dataset_keeps_it(server, visit, dataset_id):
-    page = visit(f"#/datasets/{dataset_id}")
+def test_types_target_and_ticks_stay_with_the_dataset(server, visit):
+    address = f"#/datasets/{upload(server, customers(100))}"
+    page = visit(address)
     page.get_by_label("Type of months").select_option("category")
-    press(page, "Apply the new types")
-    expect(page).not_to_have_url(re.compile(dataset_id))
+    page.get_by_label("Type of plan").select_option("number")
+    expect(card(page, "Columns")).to_contain_text("is not a number")
+    page.get_by_label("Use spend").uncheck()
+    for passed in ("spend", "churn"):
+        page.get_by_label("Target", exact=True).select_option(passed)
+        expect(page.get_by_label(f"Use {passed}")).to_have_count(0)
 
-    assert shown_resource(server, page)["columns"][0]["type"] == "category"
-    assert server.http.get(f"/v1/datasets/{dataset_id}").json()["columns"][0]["type"] == "integer"
+    page = visit(address)
+    expect(page.get_by_label("Use churn")).to_have_count(0)
+    expect(page.get_by_label("Type of months")).to_have_value("category")
+    expect(page.get_by_label("Type of plan")).to_have_value("category")
+    expect(page.get_by_label("Use spend")).not_to_be_checked()
+    expect(page.get_by_label("Use calls")).to_be_checked()
+    assert shown_resource(server, page)["choice"]["target"] == "churn"
 
 
 def test_profile_of_a_sample_is_drawn_in_full(server, visit):

@@ -1,14 +1,14 @@
 import { rowsOf } from "../../lib/api.js";
-import { h } from "../../lib/dom.js";
+import { fill, h } from "../../lib/dom.js";
 import { percent } from "../../lib/format.js";
-import { address } from "../../lib/navigation.js";
-import { button, form as actionForm } from "../../ui/actions.js";
-import { badge, card, folded, muted, row, warnings } from "../../ui/blocks.js";
+import { address, refresh } from "../../lib/navigation.js";
+import { button, form as actionForm, toast } from "../../ui/actions.js";
+import { badge, card, folded, muted, problem, row, warnings } from "../../ui/blocks.js";
 import { READ_OPTIONS } from "../../ui/dropzone.js";
 import { fields, select } from "../../ui/fields.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 import { startProfile } from "./profile.js";
-import { optionsOf, readAgain, withTypes } from "./uploads.js";
+import { change, changesSaved, optionsOf, readAgain } from "./uploads.js";
 
 const TYPES = ["number", "integer", "boolean", "category", "text", "datetime", "id"];
 const [PREVIEW_ROWS, PREVIEW_VALUES] = [20, 5];
@@ -18,45 +18,57 @@ export const label = "Columns";
 export async function form(study) {
   const { dataset, choice, target } = study;
   const rows = await rowsOf(dataset.id, 0, PREVIEW_ROWS);
-  const changed = new Map();
-
-  async function applyTypes() {
-    const { id } = await withTypes(dataset, Object.fromEntries(changed));
-    location.replace(address(`datasets/${id}`, choice));
-  }
-
-  const apply = actionForm("Apply the new types", applyTypes);
+  const noted = h("div", { class: "stack outcome" });
+  const showWarnings = () => fill(noted, warnings([...dataset.warnings, ...(target?.warnings ?? [])]));
   const next = target
-    ? row(button("Profile the table", () => startProfile(study), { class: "primary" }),
+    ? row(button("Profile the table", () => changesSaved().then(() => startProfile(study)), { class: "primary" }),
       button("Train a model", () => location.assign(study.address("train"))))
     : muted("Choose a target to go on.");
-  apply.hidden = true;
+  const boxes = new Map();
 
-  function typeCell({ name, type }) {
-    const { node, read } = select(TYPES.map((each) => [each, each]), changed.get(name) ?? type, {
+  function typeCell(column) {
+    const { name } = column;
+    const outcome = h("div", { class: "outcome" });
+    const { node, read } = select(TYPES.map((each) => [each, each]), column.type, {
+      id: `type-${dataset.columns.indexOf(column)}`,
       "aria-label": `Type of ${name}`,
-      onchange() {
-        if (read() === type) changed.delete(name);
-        else changed.set(name, read());
-        [apply.hidden, next.hidden] = [changed.size === 0, changed.size > 0];
+      async onchange() {
+        const type = read();
+        fill(outcome);
+        try {
+          const changed = await change(dataset, { types: { [name]: type } });
+          Object.assign(column, changed.columns.find((each) => each.name === name));
+          dataset.warnings = changed.warnings;
+          if (name === choice.target) refresh();
+        } catch (error) {
+          fill(outcome, problem(error));
+          if (!node.isConnected) toast(error.message, "failed");
+        }
+        if (read() === type) node.selectedIndex = TYPES.indexOf(column.type);
+        Object.assign(boxes.get(name) ?? {}, boxState(column));
+        showWarnings();
       },
     });
-    return node;
+    return [node, outcome];
   }
 
-  function useCell({ name, type }) {
+  const boxState = ({ name, type }) =>
+    ({ checked: type !== "id" && !choice.ignore.includes(name), disabled: type === "id" });
+
+  function useCell(column) {
+    const { name } = column;
     if (name === choice.target) return badge("target");
-    return h("input", {
+    const box = h("input", {
       type: "checkbox",
       "aria-label": `Use ${name}`,
-      checked: type !== "id" && !choice.ignore.includes(name),
-      disabled: type === "id",
-      onchange({ target: box }) {
-        const others = choice.ignore.filter((other) => other !== name);
-        choice.ignore = box.checked ? others : [...others, name];
+      ...boxState(column),
+      onchange() {
+        study.tick(name, box.checked).catch((error) => toast(error.message, "failed"));
         study.remember();
       },
     });
+    boxes.set(name, box);
+    return box;
   }
 
   function valuesCell({ name }) {
@@ -64,9 +76,10 @@ export async function form(study) {
     return h("span", { class: "clipped muted" }, [...values].slice(0, PREVIEW_VALUES).join(" · "));
   }
 
+  showWarnings();
   return [
-    warnings([...dataset.warnings, ...(target?.warnings ?? [])]),
-    rereading(dataset),
+    noted,
+    rereading(study),
     card("Columns", "Check each type, and untick what will not be known when you predict.",
       table([
         textColumn("Use", useCell),
@@ -75,17 +88,16 @@ export async function form(study) {
         numberColumn("Gaps", ({ n_missing }) => (n_missing ? percent(n_missing / dataset.n_rows) : "–")),
         textColumn("First values", valuesCell),
       ], dataset.columns, { textOf: ({ name }) => name }),
-      apply, next),
+      next),
   ];
 }
 
-/** Other options can give other columns, so the choice of a target starts over. */
-function rereading(dataset) {
+function rereading({ dataset, whole }) {
   const used = optionsOf(dataset);
   if (!used) return null;
   const options = fields(READ_OPTIONS, used);
   async function read() {
-    const { id } = await readAgain(dataset, { name: dataset.name, ...options.read() });
+    const { id } = await readAgain(dataset, { name: dataset.name, ...options.read() }, whole());
     location.replace(address(`datasets/${id}`));
   }
   return folded("Read the file another way", actionForm("Read it again", read, options.node));

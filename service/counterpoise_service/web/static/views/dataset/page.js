@@ -4,8 +4,8 @@
 import { get, list, nullOn } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { count, plural, when } from "../../lib/format.js";
-import { address, currentPlace } from "../../lib/navigation.js";
-import { deleteButton, downloadButton } from "../../ui/actions.js";
+import { address, currentPlace, refresh } from "../../lib/navigation.js";
+import { deleteButton, downloadButton, toast } from "../../ui/actions.js";
 import { card, empty, heading, link, problem, tabs, warnings } from "../../ui/blocks.js";
 import { labelled, select } from "../../ui/fields.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
@@ -29,7 +29,8 @@ export async function datasetView({ id, tab, query }) {
   if (!study.target && step !== columns) {
     return framed(study, name, !study.refusal && empty("Choose a target first."), earlierCard(step, earlier));
   }
-  const standing = earlier.find(({ request }) => step.isSettledBy?.(request, study));
+  const isCurrent = ({ created_at }) => !(new Date(created_at) < new Date(study.dataset.retyped_at));
+  const standing = earlier.filter(isCurrent).find(({ request }) => step.isSettledBy?.(request, study));
   if (standing) location.replace(address(`${step.collection}/${standing.id}`, study.choice));
   const given = JSON.parse(query.get("given") ?? "{}");
   return framed(study, name, await step.form(study, given), earlierCard(step, earlier));
@@ -79,9 +80,12 @@ function targetBar(study, step) {
     const { node, read } = select(choices, chosen, {
       id,
       onchange() {
-        const next = study.address(step, changes(read()));
+        const changed = changes(read());
+        const next = study.address(step, changed);
+        study.save(changed).catch((error) => toast(error.message, "failed"));
         // Leaving a result is a step to go back from, but trying out targets is not.
-        if (currentPlace().collection === "datasets") location.replace(next);
+        if (next === location.hash) refresh();
+        else if (currentPlace().collection === "datasets") location.replace(next);
         else location.assign(next);
       },
     });
@@ -92,9 +96,7 @@ function targetBar(study, step) {
   const classes = target?.classes.map((label, at) => [String(label), `${label} (${count(target.counts[at])})`]);
   return h("div", { class: "card fields" },
     chooser("target", "Target", [[undefined, "Choose the column to predict"], ...names], choice.target,
-      (name) => ({
-        target: name, task: null, positive: null, ignore: choice.ignore.filter((other) => other !== name),
-      })),
+      (name) => ({ target: name, task: null, positive: null })),
     choice.target !== undefined &&
       chooser("task", "It holds", TASKS, choice.task ?? target?.task, (task) => ({ task, positive: null })),
     classes?.length > 0 &&

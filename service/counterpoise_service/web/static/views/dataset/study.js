@@ -1,9 +1,10 @@
-// A dataset together with what the user wants from it. The choice lives in the address.
+// A dataset together with what the user wants from it. The choice is stored with the dataset,
+// and an address may name another target or untick more columns.
 
-import { get } from "../../lib/api.js";
+import { get, nullOn } from "../../lib/api.js";
 import { startJob } from "../../lib/jobs.js";
 import { address } from "../../lib/navigation.js";
-import { markUsed } from "./uploads.js";
+import { change, changesSaved, markUsed } from "./uploads.js";
 
 export const choiceIn = (query) => ({
   target: query.get("target") ?? undefined,
@@ -13,21 +14,42 @@ export const choiceIn = (query) => ({
 });
 
 export const choiceOf = ({ target, task, positive, ignore = [] }) => ({
-  target, task: task ?? undefined, positive: positive == null ? undefined : String(positive), ignore,
+  target: target ?? undefined,
+  task: task ?? undefined,
+  positive: positive == null ? undefined : String(positive),
+  ignore,
 });
 
 /** `target` is what the server makes of the chosen column, or `refusal` why it cannot be one. */
-export async function openStudy(datasetId, choice) {
+export async function openStudy(datasetId, asked) {
+  await changesSaved();
   const path = `v1/datasets/${datasetId}`;
-  const described = choice.target === undefined ? {} : get(`${path}/target`, { name: choice.target, task: choice.task })
-    .then((target) => ({ target }), (refusal) => ({ refusal }));
-  const [dataset, { target, refusal }] = await Promise.all([get(path), described]);
+  const dataset = await get(path);
+  const stored = choiceOf(dataset.choice ?? {});
+  // A column stays unticked while it is the target, so that passing it in the list loses nothing.
+  const unticked = new Set([...stored.ignore, ...asked.ignore]);
+  const choice = { ...(asked.target === undefined ? stored : asked) };
+  choice.ignore = [...unticked].filter((name) => name !== choice.target);
+  const { target, refusal } = choice.target === undefined ? {} :
+    await get(`${path}/target`, { name: choice.target, task: choice.task })
+      .then((target) => ({ target }), (refusal) => ({ refusal }));
+  const whole = (changes) => ({ ...choice, ...changes, ignore: [...unticked] });
+  // A key that may only read still has the choice in its address.
+  const save = (changes) => change(dataset, { choice: whole(changes) }).catch(nullOn(403));
   return {
     dataset,
     choice,
     target,
     refusal,
-    address: (step, changes) => address(`datasets/${dataset.id}/${step}`, { ...choice, ...changes }),
+    whole,
+    save,
+    address: (step, changes) => address(`datasets/${dataset.id}/${step}`, whole(changes)),
+    tick(name, isUsed) {
+      if (isUsed) unticked.delete(name);
+      else unticked.add(name);
+      choice.ignore = [...unticked].filter((other) => other !== choice.target);
+      return save();
+    },
     start(collection, body) {
       markUsed(dataset);
       return startJob(collection, body, choice);

@@ -1,13 +1,14 @@
-// A stored dataset never changes, so other column types mean reading the table again.
+// Changes to a dataset, and the files that this tab can still read another way.
 
-import { blobOf, request, upload } from "../../lib/api.js";
+import { request, send, upload } from "../../lib/api.js";
 
 // By dataset id, what this tab has uploaded and not yet put to work.
 const unused = new Map();
+let lastChange = Promise.resolve();
 
-export async function uploadTable(file, options, types = {}) {
-  const dataset = await upload(file, { ...options, types: JSON.stringify(types) });
-  unused.set(dataset.id, { file, options, types });
+export async function uploadTable(file, options) {
+  const dataset = await upload(file, options);
+  unused.set(dataset.id, { file, options, types: {} });
   return dataset;
 }
 
@@ -16,19 +17,28 @@ export const markUsed = (dataset) => unused.delete(dataset.id);
 /** The options that a fresh upload was read with. Of any other dataset, the file is gone. */
 export const optionsOf = (dataset) => unused.get(dataset.id)?.options;
 
-/** Replace a fresh upload. */
-export async function readAgain(dataset, options, types) {
-  const replacement = await uploadTable(unused.get(dataset.id).file, options, types);
+/** Changes reach the server one at a time, in the order that they were made. */
+export function change(dataset, changes) {
+  const sent = lastChange.then(() => send("PATCH", `v1/datasets/${dataset.id}`, changes));
+  lastChange = sent.then(() => Object.assign(unused.get(dataset.id)?.types ?? {}, changes.types), () => {});
+  return sent;
+}
+
+export const changesSaved = () => lastChange;
+
+/** Replace a fresh upload. The types and choices of the columns that are still there carry over. */
+export async function readAgain(dataset, options, choice) {
+  await changesSaved();
+  const { file, types } = unused.get(dataset.id);
+  const replacement = await uploadTable(file, options);
+  const isThere = (name) => replacement.columns.some((column) => column.name === name);
+  const ignore = choice.ignore.filter(isThere);
+  await change(replacement, { choice: isThere(choice.target) ? { ...choice, ignore } : { ignore } });
+  // A type that the cells no longer fit gives way to the one that was found.
+  for (const [name, type] of Object.entries(types).filter(([name]) => isThere(name))) {
+    await change(replacement, { types: { [name]: type } }).catch(() => {});
+  }
   await request("DELETE", `v1/datasets/${dataset.id}`);
   markUsed(dataset);
   return replacement;
-}
-
-/** A dataset with these types. It replaces a fresh upload, and stands beside any other. */
-export async function withTypes(dataset, types) {
-  const fresh = unused.get(dataset.id);
-  if (fresh) return readAgain(dataset, fresh.options, { ...fresh.types, ...types });
-  const file = await blobOf(`v1/datasets/${dataset.id}/rows`, { format: "parquet" });
-  const kept = Object.fromEntries(dataset.columns.filter((c) => !c.mostly).map((c) => [c.name, c.type]));
-  return uploadTable(file, { name: dataset.name }, { ...kept, ...types });
 }
