@@ -87,7 +87,10 @@ def measure(name, frame, model):
     rng, score, X = np.random.default_rng(0), scorer(model), model.encode(frame).X
     riskiest = np.argsort(-score(X))[: max(len(X) // 20, N_ROWS)]
     at, is_narrow = rng.choice(riskiest, N_ROWS, replace=False), X.shape[1] <= 10
-    background, others = model.background.matrix(X.shape[1], False), rng.permutation(X)[:ALL_ROWS]
+    background, others = (
+        model.usable_background.matrix(X.shape[1], False),
+        rng.permutation(X)[:ALL_ROWS],
+    )
     true = np.array(
         [
             enumerated(score, row, background)

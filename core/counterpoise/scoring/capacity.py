@@ -11,6 +11,7 @@ from counterpoise.errors import InputError, TableError
 from counterpoise.scoring.explaining.explanation import ReasonCount
 from counterpoise.tables import Column, as_table, match_names
 from counterpoise.tables.cells.parsing import ValueType, complaints, parse, plain
+from counterpoise.tables.cells.zones import local_offsets
 from counterpoise.tables.table import no_such_column
 from counterpoise.types import Floats, Mask, Spec
 
@@ -113,11 +114,12 @@ class Ranking:
     def __init__(
         self, top: Top, model: "Model", policy: "Policy | None", names: Sequence[str]
     ) -> None:
-        amount, self._factor, self._top = top.amount, 1.0, top
+        amount, self._plus, self._times, self._top = top.amount, 0.0, 1.0, top
         self._is_value = top.by == "expected_loss" and amount is None
         miss = policy.rule.get("false_negative") if policy else None
-        if self._is_value and isinstance(miss, dict):
-            amount, self._factor, self._is_value = miss["column"], miss.get("times", 1.0), False
+        if self._is_value and isinstance(miss, dict) and miss["column"] != model.target:
+            amount, self._is_value = miss["column"], False
+            self._plus, self._times = miss.get("plus", 0.0), miss.get("times", 1.0)
         elif self._is_value and model.classes:
             raise InputError("Ranking by expected loss needs `amount`, the column at stake.")
         if not self._is_value and (model.positive if model.classes else policy) is None:
@@ -143,9 +145,10 @@ class Ranking:
 
     def keys(self, cells: pl.DataFrame, base: Floats, first_row: int = 1) -> pl.DataFrame:
         """Each row's groups, and then its `priority`, which is null if the amount is a gap."""
-        priority = pl.Series("priority", base * self._factor, nan_to_null=True)
+        priority = pl.Series("priority", base, nan_to_null=True)
         if self.amount is not None:
-            priority *= self._parsed(cells[self.amount], "number", first_row).cast(pl.Float64)
+            amounts = self._parsed(cells[self.amount], "number", first_row).cast(pl.Float64)
+            priority *= self._plus + self._times * amounts
         groups = (self._group(cells[name], first_row) for name in self.per)
         return pl.DataFrame([*(g.alias(str(at)) for at, g in enumerate(groups)), priority])
 
@@ -163,8 +166,11 @@ class Ranking:
 
     def _group(self, cells: pl.Series, first_row: int) -> pl.Series:
         if cells.null_count() < len(cells) and self._column(cells).holds == "datetime":
-            moments = self._parsed(cells, "datetime", first_row).cast(pl.Datetime("us"))
-            return moments.dt.truncate(_PERIODS[self._top.period]).cast(pl.String)
+            moments, zone = self._parsed(cells, "datetime", first_row), self._column(cells).zone
+            local = moments.dt.epoch("us")
+            if zone:
+                local += local_offsets(plain(cells), moments, zone).to_physical()
+            return local.cast(pl.Datetime("us")).dt.truncate(_PERIODS[self._top.period]).cast(pl.String)
         return plain(cells).cast(pl.String).str.strip_chars().replace("", None)
 
     def _column(self, cells: pl.Series) -> Column:
