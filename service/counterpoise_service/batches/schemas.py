@@ -2,11 +2,12 @@ from pydantic import Field
 
 from counterpoise.batches import BatchReport
 from counterpoise.decision import Rule
+from counterpoise.scoring.capacity import Selection
 from counterpoise_service.reports.schemas import ReportSummary
 from counterpoise_service.schemas import OnDataset
 
 
-class BatchRequest(OnDataset):
+class BatchRequest(Selection, OnDataset):
     """A request to score every row of a dataset."""
 
     model: str = Field(description="An id, a name, `name:version` or `name:alias`.")
@@ -19,7 +20,7 @@ class BatchRequest(OnDataset):
 
 
 class BatchOutcome(BatchReport):
-    dataset_id: str = Field(description="The scored rows, in their order.")
+    dataset_id: str = Field(description="The scored rows, in their order or by rank.")
     model: str = Field(description="The id of the version that scored them.")
 
 

@@ -27,11 +27,16 @@ def run(work: Work) -> Save:
     report, n_missing = batch.report, Counter[str]()
     schema: dict[str, pl.DataType] = {}
 
+    def read() -> Iterator[pl.DataFrame]:
+        # The top rows come only at the end, so progress is told as the input is read.
+        for frame in source.frames():
+            work.progress(report.n_rows / source.row.n_rows, f"{report.n_rows:,} rows scored")
+            yield frame
+
     def scored() -> Iterator[pl.DataFrame]:
-        for frame in batch.score(source.frames, work.settings.scheduler):
+        for frame in batch.score(read, work.settings.scheduler):
             schema.update(frame.schema)
             n_missing.update({cells.name: cells.null_count() for cells in frame})
-            work.progress(report.n_rows / source.row.n_rows, f"{report.n_rows:,} rows scored")
             yield frame
 
     staged = StagedRows(scored(), work.settings.scratch_dir)
@@ -59,4 +64,4 @@ def _prepare(database: Database, request: BatchRequest) -> tuple[StoredDataset, 
     )
     names = [column.name for column in source.columns]
     policy = resolved(served.model, request.rule, None)
-    return source, served, Batch(served.model, names, request.keep, policy)
+    return source, served, Batch(served.model, names, request.keep, policy, request)

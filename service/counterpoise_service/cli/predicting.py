@@ -5,7 +5,7 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from counterpoise.errors import CounterpoiseError
+from counterpoise.errors import CounterpoiseError, InputError
 from counterpoise.wording import counted
 from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
@@ -50,24 +50,53 @@ def predict(
     level: Annotated[
         float | None, flag("--level", "Regression: give the probability of passing this value.")
     ] = None,
+    reasons: Annotated[
+        int | None, flag("--reasons", "Add up to this many reasons to each flagged row.")
+    ] = None,
+    only_flagged: Annotated[bool, flag("--only-flagged", "Write only the flagged rows.")] = False,
+    top: Annotated[int | None, flag("--top", "Write only so many of the riskiest rows.")] = None,
+    per: Annotated[
+        list[str] | None, column_flag("--per", "Take the top of each day or value of this column.")
+    ] = None,
+    period: Annotated[
+        str | None, flag("--period", "For a date in --per: hour, day, week or month.")
+    ] = None,
+    by: Annotated[str | None, flag("--by", "Rank the top by risk or by expected_loss.")] = None,
+    amount: Annotated[
+        str | None, column_flag("--amount", "Rank the top by the risk times this column.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a file's rows, in their order. They go to standard output as CSV unless -o is given."""
+    from counterpoise.scoring.capacity import Selection
+    from counterpoise_service.errors.problems import validated
+
+    ranking = given(n=top, per=per, period=period, by=by, amount=amount)
+    if ranking and top is None:
+        raise InputError("--per, --period, --by and --amount say how to choose the --top rows.")
+    chosen = given(only_flagged=only_flagged, top=ranking or None, reasons=reasons)
+    selection = validated(Selection, chosen)
     format: OutputFormat = "json" if as_json and not output else format_of(output, file)
     with connected(place) as client:
         try:
             content = client.models.export(model)
         except CounterpoiseError as error:
-            if keep or getattr(error, "status", None) != HTTPStatus.FORBIDDEN:
+            if (
+                keep
+                or top
+                or only_flagged
+                or getattr(error, "status", None) != HTTPStatus.FORBIDDEN
+            ):
                 raise
             # A key that may only predict cannot fetch the model, so the file goes to the server.
-            asked = given(threshold=threshold, decision=rule(decision), level=level)
+            asked = given(
+                threshold=threshold, decision=rule(decision), level=level, reasons=reasons
+            )
             _write_reply(client.predict(model, file, **asked, **reading.options()), format, output)
             return
     from counterpoise.batches import Batch
     from counterpoise.scoring import Model
     from counterpoise.tables import Limits, ReadOptions, open_cells, write_batches
-    from counterpoise_service.errors.problems import validated
     from counterpoise_service.predictions.rules import resolved
     from counterpoise_service.predictions.schemas import Deciding
 
@@ -77,7 +106,7 @@ def predict(
     limits = Limits(max_bytes=MAX_FILE_BYTES)
     source = file if file.is_file() else file.read_bytes()
     with open_cells(source, options, limits, loaded.columns) as cells:
-        batch = Batch(loaded, cells.names, keep or (), policy)
+        batch = Batch(loaded, cells.names, keep or (), policy, selection)
         frames = batch.score(lambda: cells.batches(as_written=batch.kept))
         write(write_batches(_counted(frames, batch.report) if output else frames, format), output)
     report = batch.report
@@ -91,7 +120,8 @@ def predict(
         flagged = ""
         if policy and policy.threshold is not None:
             flagged = f"; {report.n_flagged:,} flagged at the threshold {policy.threshold:.4g}"
-        printing.note(f"Wrote {counted(report.n_rows, 'row')} to {output}{flagged}")
+        part = f"{report.n_returned:,} of " if top or only_flagged else ""
+        printing.note(f"Wrote {part}{counted(report.n_rows, 'row')} to {output}{flagged}")
 
 
 def _write_reply(reply: "Prediction", format: "OutputFormat", output: Path | None) -> None:

@@ -1,29 +1,31 @@
 import { get, nullOn, rowsOf } from "../lib/api.js";
-import { count, number, percent, probability } from "../lib/format.js";
+import { count, largestFirst, number, percent, probability, quoted } from "../lib/format.js";
 import { downloadButton } from "../ui/actions.js";
 import { card, figures, heading, link, warnings } from "../ui/blocks.js";
 import { numberColumn, table, textColumn } from "../ui/table.js";
 import { driftCard } from "./model/drift.js";
 
-const [PREVIEW_ROWS, PREVIEW_INPUTS] = [100, 8];
+const [PREVIEW_ROWS, PREVIEW_INPUTS, MOST_LABELS] = [100, 8, 12];
 
 export async function batchView({ id }) {
   const batch = await get(`v1/batches/${id}`);
   const path = `v1/datasets/${batch.dataset_id}`;
   const scored = await get(path).catch(nullOn(404));
+  const isPartial = Boolean(batch.request.top || batch.request.only_flagged);
   return [
     heading(scored?.name ?? "Scored file",
       link(`models/${batch.model}/use`, "Back to the model"),
       scored && downloadButton("Download scores", `${path}/rows`, "scores.csv", { class: "primary" })),
     figures([
-      ["Rows", count(batch.n_rows)],
+      ["Rows", count(batch.n_rows), isPartial && `${count(batch.n_returned)} returned`],
       ["Flagged", count(batch.n_flagged), `${percent(batch.n_flagged / batch.n_rows)} of the rows`],
+      ...byLabel(batch),
       ["Threshold", probability(batch.decision?.threshold)],
       ["Bad rows", count(batch.n_bad_rows)],
     ]),
     warnings(batch.warnings),
-    scored && await previewCard(scored, batch.request.keep?.length ?? 0),
-    batch.n_bad_rows > 0 && card("Bad rows", "They keep their places, without an answer.", table([
+    scored && await previewCard(scored, isPartial + Boolean(batch.request.top)),
+    batch.n_bad_rows > 0 && card("Bad rows", isPartial ? "They are left out." : "They keep their places, without an answer.", table([
       numberColumn("Row", ({ row }) => count(row)),
       textColumn("Cause", ({ error }) => error),
     ], batch.bad_rows)),
@@ -31,12 +33,21 @@ export async function batchView({ id }) {
   ];
 }
 
-async function previewCard(scored, nKept) {
+/** With more than two classes, the flagged ones are not the whole story. */
+function byLabel({ n_by_label: counts = {} }) {
+  const given = largestFirst(counts);
+  return given.length > 2 ? given.slice(0, MOST_LABELS).map(([label, n]) => [`Given ${quoted(label)}`, count(n)]) : [];
+}
+
+/** The result has `nLeading` columns such as `row`, then the kept ones, then the answers. */
+async function previewCard(scored, nLeading) {
+  const firstAnswer = scored.columns.findLastIndex(({ name }) => name === "label" || name === "value");
   const asGiven = ({ name }) => textColumn(name, (row) => String(row[name] ?? ""));
   const rounded = ({ name }) => textColumn(name, (row) => number(row[name]));
   const columns = [
-    ...scored.columns.slice(nKept).map((answer) => (answer.type === "number" ? rounded : asGiven)(answer)),
-    ...scored.columns.slice(0, Math.min(nKept, PREVIEW_INPUTS)).map(asGiven),
+    ...scored.columns.slice(0, nLeading).map(asGiven),
+    ...scored.columns.slice(firstAnswer).map((answer) => (answer.type === "number" ? rounded : asGiven)(answer)),
+    ...scored.columns.slice(nLeading, Math.min(firstAnswer, nLeading + PREVIEW_INPUTS)).map(asGiven),
   ];
   const rows = await rowsOf(scored.id, 0, PREVIEW_ROWS);
   return card("First rows", null, table(columns, rows, { pageSize: 10 }));
