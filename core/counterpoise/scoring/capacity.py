@@ -170,7 +170,11 @@ class Ranking:
             local = moments.dt.epoch("us")
             if zone:
                 local += local_offsets(plain(cells), moments, zone).to_physical()
-            return local.cast(pl.Datetime("us")).dt.truncate(_PERIODS[self._top.period]).cast(pl.String)
+            return (
+                local.cast(pl.Datetime("us"))
+                .dt.truncate(_PERIODS[self._top.period])
+                .cast(pl.String)
+            )
         return plain(cells).cast(pl.String).str.strip_chars().replace("", None)
 
     def _column(self, cells: pl.Series) -> Column:
