@@ -6,11 +6,14 @@ from typing import Annotated, Literal, TypeAlias
 import polars as pl
 from pydantic import BaseModel, Field
 
+from counterpoise.display.blocks import Bars, Section, Sentences
+from counterpoise.display.displayed import Displayed
 from counterpoise.notices import Warned, Warnings
 from counterpoise.tables.cells.parsing import as_text
 from counterpoise.types import Label
 
 MAX_REASONS = 100
+ROWS_SHOWN, COLUMNS_PRINTED, COLUMNS_DRAWN = 5, 3, 10
 
 ReasonCount: TypeAlias = Annotated[
     int, Field(ge=0, le=MAX_REASONS, description="Add up to this many reasons to each flagged row.")
@@ -26,13 +29,36 @@ class RowExplanation(BaseModel):
     contributions: dict[str, float] = Field(description="Shapley values, the largest first.")
 
 
-class Explanation(Warned):
+class Explanation(Displayed, Warned):
     """How far each of the table's own columns moved each row's score."""
 
     label: Label | None = Field(description="The class that is explained; null for regression.")
     scale: Literal["log_odds", "value"]
     rows: list[RowExplanation]
     warnings: Warnings = Field(default_factory=list)
+
+    def summary(self) -> list[str]:
+        lines = [f"Explanation in {self.scale}; rows: {len(self.rows):,}"]
+        for number, row in enumerate(self.rows[:ROWS_SHOWN], 1):
+            largest = list(row.contributions.items())[:COLUMNS_PRINTED]
+            reasons = ", ".join(f"{name} {value:+.3g}" for name, value in largest)
+            lines.append(f"Row {number}: {row.prediction:.3g}; {reasons}")
+        return lines
+
+    def sections(self) -> list[Section]:
+        return [Section("Warnings", [Sentences(self.warnings)])] + [
+            Section(
+                f"Row {number} of {len(self.rows):,}",
+                [Bars(list(row.contributions.items())[:COLUMNS_DRAWN])],
+                f"Predicted: {row.prediction:.3g}. The baseline is {row.baseline:.3g}.",
+            )
+            for number, row in enumerate(self.rows[:ROWS_SHOWN], 1)
+        ]
+
+    def to_frame(self) -> pl.DataFrame:
+        """The contributions, with a row for each row and a column for each column."""
+        frame = pl.DataFrame([row.contributions for row in self.rows])
+        return frame.select(sorted(frame.columns))
 
 
 class Reason(BaseModel):
