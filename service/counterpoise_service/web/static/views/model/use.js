@@ -5,11 +5,12 @@ import { fill, h } from "../../lib/dom.js";
 import { number, quoted } from "../../lib/format.js";
 import { startJob } from "../../lib/jobs.js";
 import { button, form, toast } from "../../ui/actions.js";
-import { card, columns, empty, row, warnings } from "../../ui/blocks.js";
+import { card, columns, empty, folded, row, warnings } from "../../ui/blocks.js";
 import { tableDropzone } from "../../ui/dropzone.js";
 import { answerOf, reasons } from "./answer.js";
 import { reference } from "./list.js";
 import { rowInputs } from "./row.js";
+import { selectionInputs } from "./selection.js";
 import { asTrained } from "./test.js";
 
 // Enough of the dataset to hold some rare rows, and little enough to load at once.
@@ -99,14 +100,18 @@ function commandCard(command) {
 }
 
 function fileCard(model, inputs) {
+  const selection = selectionInputs();
+
   async function score(file, options) {
+    const chosen = selection.read();
     const dataset = await upload(file, { ...asTrained(inputs), ...options });
     const keep = dataset.columns.map(({ name }) => name);
-    await startJob("batches", { dataset_id: dataset.id, model: model.id, keep }).catch(async (refusal) => {
+    await startJob("batches", { dataset_id: dataset.id, model: model.id, keep, ...chosen }).catch(async (refusal) => {
       if (refusal.status) await request("DELETE", `v1/datasets/${dataset.id}`);
       throw refusal;
     });
   }
   return card("Score a file", "You get its rows back, with the answers added.",
-    tableDropzone("Drop a file to score, or choose one", score));
+    tableDropzone("Drop a file to score, or choose one", score),
+    folded("Reasons and top rows", selection.node));
 }
