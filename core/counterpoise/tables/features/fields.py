@@ -62,6 +62,8 @@ class _Field(BaseModel):
 
 class NumberField(_Field):
     kind: Literal["number"] = "number"
+    # For a model that was fitted elsewhere, and tells an infinity from a gap.
+    keeps_infinity: bool = Field(default=False, exclude_if=lambda keeps: not keeps)
     value_type: ClassVar[ValueType] = "number"
 
     @cached_property

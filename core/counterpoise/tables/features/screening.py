@@ -41,7 +41,9 @@ class Screen:
             if field is None:
                 continue
             self._codes[: len(field.codes), feature] = field.codes
-            if field.column.name in ranges:
+            if field.keeps_infinity:
+                self._low[feature], self._high[feature] = -np.inf, np.inf
+            elif field.column.name in ranges:
                 low, high = ranges[field.column.name]
                 margin = _MARGIN * (high - low)
                 # Where values keep well clear of zero, a larger unit shows as values near it.
@@ -56,7 +58,7 @@ class Screen:
         is_outside = (self._low > X) | (self._high < X)
         if not is_outside.any():
             return []
-        X[is_vast := np.abs(X) > _LARGEST] = np.nan
+        X[is_vast := is_outside & (np.abs(X) > _LARGEST)] = np.nan
         return np.flatnonzero((is_outside & ~is_vast).any(axis=0)).tolist()
 
 
