@@ -2,9 +2,13 @@
 
 from typing import Literal, TypeAlias
 
+import polars as pl
 from pydantic import BaseModel, Field
 
+from counterpoise.display.blocks import Section
+from counterpoise.display.displayed import Displayed
 from counterpoise.notices import Warned, Warnings
+from counterpoise.profile.views import profile_frame, profile_sections, profile_summary
 from counterpoise.types import Label, Task
 from counterpoise.validation.results import Holdout
 
@@ -134,7 +138,7 @@ class RareRegion(BaseModel):
     rare_neighbors: float = Field(description="The share of rare rows' neighbours that are rare.")
 
 
-class Profile(Warned):
+class Profile(Displayed, Warned):
     """Why a table is hard. Dictionaries by class are keyed by the label as text.
 
     The classes of a numeric target are `ordinary`, `high` and `low`.
@@ -165,6 +169,16 @@ class Profile(Warned):
     relevance: RelevanceCurve | None = Field(default=None, description="For regression.")
     rare_share: float | None = Field(default=None, description="For regression.")
     rare_region: RareRegion | None = Field(default=None, description="For regression.")
+
+    def summary(self) -> list[str]:
+        return profile_summary(self)
+
+    def sections(self) -> list[Section]:
+        return profile_sections(self)
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row for each measure of imbalance, example types and complexity."""
+        return profile_frame(self)
 
 
 class Reason(Condition):

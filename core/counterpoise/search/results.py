@@ -2,12 +2,16 @@
 
 from typing import Any
 
+import polars as pl
 from pydantic import BaseModel, Field
 
 from counterpoise.decision import Estimate
+from counterpoise.display.blocks import Section
+from counterpoise.display.displayed import Displayed
 from counterpoise.method import MethodSpec, OptionalWeighting
 from counterpoise.notices import Warned, Warnings
 from counterpoise.profile.results import Profile
+from counterpoise.search.views import report_frame, report_sections, report_summary
 from counterpoise.types import Label, Task
 from counterpoise.validation.results import Validation
 
@@ -48,7 +52,7 @@ class Entry(Pairing):
     )
 
 
-class Report(Warned):
+class Report(Displayed, Warned):
     """A trained model in figures. No row in `metrics` helped to choose its own prediction."""
 
     task: Task
@@ -67,6 +71,16 @@ class Report(Warned):
     scoring_us: float | None = Field(description="Microseconds of one core for a row of a batch.")
     seconds: float
     warnings: Warnings
+
+    def summary(self) -> list[str]:
+        return report_summary(self)
+
+    def sections(self) -> list[Section]:
+        return report_sections(self)
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row for each metric, with its interval."""
+        return report_frame(self)
 
 
 class Recommendation(Pairing):

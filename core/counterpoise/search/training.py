@@ -173,6 +173,7 @@ class _Training:
                 "seed": spec.seed,
                 "settings": spec.model_dump(mode="json", exclude_none=True),
                 "members": [member.model_dump(mode="json") for member in members],
+                "validation": self.structure.holdout.model_dump(mode="json"),
                 "versions": {name: version(name) for name in LIBRARIES},
             },
         )

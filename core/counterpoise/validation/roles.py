@@ -16,11 +16,15 @@ from counterpoise.validation.specs import StructureSpec
 
 
 def read_relatives(table: Table, spec: StructureSpec, rows: Indices, n_folds: int) -> Relatives:
-    units = None if spec.group is None else _column(table, spec.group).take(rows).codes(spec.group)
+    units = None if spec.group is None else group_codes(table, spec.group, rows)
     if spec.coordinates:
         points = [_numbers(table, name, "coordinates")[rows] for name in spec.coordinates]
         units = spatial_blocks(np.column_stack(points), n_folds)
     return Relatives(units, None if spec.time is None else _numbers(table, spec.time, "time")[rows])
+
+
+def group_codes(table: Table, name: str, rows: Indices) -> Indices:
+    return _column(table, name).take(rows).codes(name)
 
 
 def read_weights(table: Table, spec: StructureSpec, rows: Indices) -> Floats | None:
