@@ -61,6 +61,9 @@ def read_r(folder, name):
     if file in DATE_FORMATS:
         frame = frame.with_columns(col(order).str.to_datetime(DATE_FORMATS[file]))
     frame = frame.with_columns(target=is_rare.cast(pl.Int64)).drop_nulls(["target", order])
+    if name == "obesity":
+        # Its children were numbered by their outcomes, which no new child's number would tell.
+        frame = frame.with_columns(col("id") * 7_919 % 4_861).sort("id", maintain_order=True)
     return frame.drop("rownames", *revealing, *is_rare.meta.root_names())
 
 

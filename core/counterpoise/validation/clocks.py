@@ -23,7 +23,10 @@ MIN_MOMENTS, MIN_STEPS = 3, 8
 MAX_GAP_SHARE = 0.1
 # Of 1 for a column that only rises down the file.
 SORTED = 0.95
-RELATED = 0.6
+# Rank correlation with another column, and plain correlation with the row number.
+RELATED, STEADY = 0.6, 0.985
+# A smaller number of years is counted from the start of a study.
+LEAST_SHORT_YEAR = 40
 ORDER_ROWS = 2_000
 # Dates in no order that span more are as likely to be births, whatever their name.
 MAX_LOG_DAYS = 15 * 365
@@ -85,13 +88,13 @@ def find_clocks(cells: Cells) -> list[Clock]:
     )
 
 
-def moves_with(values: Floats, times: Floats) -> bool:
+def moves_with(values: Floats, times: Floats, least: float = SORTED) -> bool:
     """Whether a column only rises, or only falls, with the time."""
     step = max(len(values) // ORDER_ROWS, 1)
     own, order = ranks_of(values[::step]), ranks_of(times[::step])
     own, order = own - own.mean(), order - order.mean()
     # Against the column's own spread, so that one of few values can reach 1.
-    return bool(own.any() and abs(own @ order) >= SORTED * (own @ own))
+    return bool(own.any() and abs(own @ order) >= least * (own @ own))
 
 
 def _is_sorted(values: Floats) -> bool:
@@ -121,14 +124,18 @@ def _of_column(cells: Cells, name: str, values: Floats) -> Clock | None:
     is_steady = is_sorted and len(distinct) >= MIN_STEPS and not is_named
     if names_identifier(name) or not (is_named or (is_steady and not _is_measured(cells, name))):
         return None
-    kind: Kind = "year" if words_of(name)[-1:] in (["year"], ["yr"]) else "step"
+    is_year = words_of(name)[-1:] in (["year"], ["yr"]) and is_whole and first >= LEAST_SHORT_YEAR
+    kind: Kind = "year" if is_year else "step"
     return Clock((name,), kind, is_named and is_sorted, is_sorted)
 
 
 def _is_measured(cells: Cells, name: str) -> bool:
-    """Whether a file was sorted by a size or the like, which other columns rise and fall with."""
+    """Whether the file was sorted by a size, which rises unevenly or with other columns."""
     sample = cells.take(np.arange(0, len(cells), max(len(cells) // ORDER_ROWS, 1)))
     own = sample.values(name)
+    rows = np.flatnonzero(~np.isnan(own))
+    if not np.ptp(own[rows]) or abs(np.corrcoef(own[rows], rows)[0, 1]) < STEADY:
+        return True
     others = (sample.values(n) for n in cells.columns if cells.is_number(n) and not names_time(n))
     ranks = (ranks_of(values) for values in others if not moves_with(values, own))
     order = ranks_of(own)

@@ -11,7 +11,7 @@ from counterpoise.tables.features.fields import DateField, DatePart
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats
 from counterpoise.validation.cells import Cells, are_whole, ranks_of
-from counterpoise.validation.clocks import Clock, moves_with
+from counterpoise.validation.clocks import SORTED, Clock, moves_with
 from counterpoise.validation.evidence import Evidence, Feature, Scores
 from counterpoise.validation.names import names_identifier
 from counterpoise.validation.relatives import Relatives
@@ -23,6 +23,8 @@ CYCLE_DAYS: dict[DatePart, float] = {"hour": 1, "weekday": 7, "day": 30.4, "mont
 HALF_LIFE = 0.2
 # Fewer values are as good as a category to any learner.
 MIN_ID_VALUES = 8
+# An age or a price rises with time too, but only a disguised time does so this closely.
+LOCKSTEP = 0.995
 
 
 @dataclass(frozen=True)
@@ -113,13 +115,14 @@ def numbered_ids(survey: Survey) -> tuple[str, ...]:
 def without_time(use: FeatureUse, survey: Survey, clock: Clock, times: Floats) -> FeatureUse:
     """Leave out the clock and all that moves with it, apart from well-seen cycles."""
     cells, order = survey.cells.screened, times[survey.cells.screened_rows]
-    moving = [
-        name
-        for name in survey.features
-        if (cells.is_date(name) or cells.is_number(name))
-        and name not in use.categories
-        and (name == clock.columns[0] or moves_with(cells.values(name), order))
-    ]
+    others = {name for each in survey.clocks for name in each.columns}
+
+    def is_moving(name: str) -> bool:
+        least = SORTED if name in others else LOCKSTEP
+        return name == clock.columns[0] or moves_with(cells.values(name), order, least)
+
+    ordered = [name for name in survey.features if cells.is_date(name) or cells.is_number(name)]
+    moving = [name for name in ordered if name not in use.categories and is_moving(name)]
     if clock.kind == "parts":
         is_seasonal = np.ptp(times) >= 2 * CYCLE_DAYS["month"] - 31
         moving += [name for name in clock.columns[1 + is_seasonal : 3] if name in survey.features]

@@ -21,10 +21,14 @@ export async function form(study, given) {
   const usual = [{}, { resampler: { name: task === "regression" ? "smogn" : "smote" } }];
   const pipelines = pipelineList(methods, task, given.pipelines ?? usual);
   const { repeats, folds } = given.protocol ?? {};
+  const column = (description) => ({ enum: dataset.columns.map(({ name }) => name), description });
   const options = fields({
-    metric: metricSchema(task),
+    metric: metricSchema(task, task === "regression" ? "sera" : undefined),
     protocol: { title: "Repeats and folds", type: "string", default: "5x2" },
-    group: { enum: dataset.columns.map(({ name }) => name), description: "Its rows are tested together." },
+    group: column("Its rows are tested together."),
+    time: column("Rows are tested by fits on earlier rows only."),
+    weight: column("How much each row counts."),
+    validation: { enum: ["auto", "shuffled"], default: "auto", description: "Auto finds a time order or subjects." },
   }, { ...given, protocol: given.protocol && `${repeats ?? 1}x${folds ?? 5}` });
   // Scores on resampled rows would flatter every pipeline.
   const others = datasets
@@ -63,14 +67,17 @@ function pipelineList(methods, task, pipelines) {
   };
 }
 
-export function result({ verdict, metric, ranks, means, tests, scores, datasets, seconds, protocol }) {
+export function result({ verdict, metric, ranks, means, tests, scores, datasets, seconds, protocol, validation }) {
   const format = metricFormat(metric);
   const names = Object.keys(ranks).sort((a, b) => ranks[a] - ranks[b]);
   const scoreOn = (dataset, name) => {
     const { value, reason } = scores.find((score) => score.dataset === dataset && score.pipeline === name);
     return twoLines(format(value), reason);
   };
-  const how = `${protocol.repeats} × ${protocol.folds} folds on ${plural(datasets.length, "dataset")}.`;
+  const holdouts = Object.values(validation ?? {});
+  const isInTime = holdouts.length > 0 && holdouts.every(({ scheme }) => scheme === "time");
+  const folds = isInTime ? "Periods of time" : `${protocol.repeats} × ${protocol.folds} folds`;
+  const how = [`${folds} on ${plural(datasets.length, "dataset")}.`, ...new Set(holdouts.map(({ reason }) => reason))].join(" ");
   return [
     card("Verdict", how, h("p", { class: "verdict" }, verdict)),
     columns(

@@ -1,0 +1,200 @@
+"""A table's time, subjects and copies are found from its cells, and nothing else is."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.special import expit
+
+from counterpoise.learners.quick import quick_model
+from counterpoise.tables import as_table
+from counterpoise.validation import Log, StructureSpec, find_log, find_structure
+from counterpoise.validation.labels import labels_of
+
+N = 2_400
+START = np.datetime64("2021-01-01")
+
+
+def structure_of(cells, **settings):
+    table = as_table(pl.DataFrame(cells))
+    spec = StructureSpec(target="y", **settings)
+    return find_structure(table, spec, labels_of(table, "y")[0], quick_model)
+
+
+def drawn(scores, rng):
+    return rng.random(len(scores)) < expit(scores)
+
+
+def bursts(seed=0):
+    """Each row's day, in order, and a target that only some days have."""
+    rng = np.random.default_rng(seed)
+    days = np.sort(rng.integers(200, size=N))
+    y = drawn(np.where(rng.random(200) < 0.15, 0.5, -5)[days], rng)
+    return days, {"x": rng.normal(size=N), "y": y}
+
+
+def parts(days):
+    dates = pl.Series(START + 3 * days).dt
+    return {"Year": dates.year(), "Month": dates.month(), "Day": dates.day()}
+
+
+def shuffled(cells):
+    return pl.DataFrame(cells).sample(fraction=1, shuffle=True, seed=0)
+
+
+CLOCKS = {
+    "dates": lambda days: {"c": START + days},
+    "text": lambda days: {"c": [f"{day}T09:00:00+02:00" for day in START + days]},
+    "epoch": lambda days: {"c": 1_600_000_000 + 86_400 * days},
+    "milliseconds": lambda days: {"c": 1.6e12 + 8.64e7 * days},
+    "packed": lambda days: {"c": pl.Series(START + days).dt.strftime("%Y%m%d").cast(int)},
+    "step": lambda days: {"step": days},
+    "seconds": lambda days: {"TransactionDT": 86_400 * days + np.arange(N)},
+    "parts": parts,
+}
+
+
+@pytest.mark.parametrize("order", [pl.DataFrame, shuffled])
+@pytest.mark.parametrize("kind", CLOCKS)
+def test_time_is_found_however_it_is_written_and_is_no_feature(kind, order):
+    days, cells = bursts()
+    clock = CLOCKS[kind](days)
+
+    found = structure_of(order(clock | cells))
+
+    assert (found.holdout.scheme, found.holdout.time) == ("time", list(clock))
+    assert not set(found.encoder(as_table(order(clock | cells))).feature_names) & set(clock)
+
+
+@pytest.mark.parametrize("clock", [lambda days: days, lambda days: np.arange(N) + 7])
+def test_a_rising_number_is_the_time_only_on_evidence(clock):
+    days, cells = bursts()
+    calm = cells | {"y": drawn(cells["x"] - 2.5, np.random.default_rng(1))}
+
+    assert "quick model" in structure_of({"c": clock(days)} | cells).holdout.reason
+    assert structure_of({"c": clock(days)} | calm).holdout.scheme == "stratified"
+
+
+@pytest.mark.parametrize("name", ["date_of_birth", "c", "signup_date"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_date_of_birth_stays_a_feature_of_independent_rows(name, sign):
+    rng = np.random.default_rng(0)
+    age, x = rng.normal(size=(2, N))
+    births = np.datetime64("1975-01-01") - (4_000 * age).astype(int)
+
+    found = structure_of({name: births, "x": x, "y": drawn(sign * 1.5 * age + x - 3, rng)})
+
+    assert (found.holdout.scheme, found.use.left_out) == ("stratified", [])
+    assert not found.use.date_parts
+
+
+def test_a_table_sorted_by_a_measurement_or_by_class_is_in_no_time_order():
+    rng = np.random.default_rng(0)
+    size, x = rng.normal(size=(2, N))
+    frame = pl.DataFrame({"size": size.round(2), "x": x, "y": drawn(size * x + size - 3, rng)})
+
+    by_size, by_class = frame.sort("size"), frame.sort("y").with_columns(n=3 * pl.row_index())
+
+    assert structure_of(by_size).holdout.scheme == "stratified"
+    assert structure_of(by_class).holdout.scheme == "stratified"
+    assert structure_of(by_class).use.left_out == ["n"]
+
+
+def test_a_trend_that_later_rows_prove_is_a_feature():
+    rng = np.random.default_rng(0)
+    days, x = np.sort(rng.integers(300, size=N)), rng.normal(size=N)
+
+    found = structure_of({"date": START + days, "x": x, "y": x + days / 30 + rng.normal(size=N)})
+
+    assert "time" in found.use.date_parts["date"]
+
+
+def test_rare_rows_of_one_moment_are_shuffled_aloud():
+    days, cells = bursts()
+
+    found = structure_of({"date": START + days} | cells | {"y": days < 10})
+
+    assert found.holdout.scheme == "stratified"
+    assert [warning.code for warning in found.warnings] == ["time_not_testable"]
+    assert "time" not in found.use.date_parts["date"]
+
+
+def patients(seed=0, is_fixed=True):
+    """Each row's patient, whose rows are alike and mostly or always share their target."""
+    rng = np.random.default_rng(seed)
+    who = rng.permutation(300).repeat(N // 300)
+    risk = rng.normal(size=300)[who]
+    cells = {name: rng.normal(size=300)[who] + rng.normal(0, 0.05, N) for name in ("a", "b")}
+    return who, cells | {"y": risk > 1 if is_fixed else drawn(2.5 * risk - 3, rng)}
+
+
+@pytest.mark.parametrize("is_fixed", [True, False])
+@pytest.mark.parametrize("order", [pl.DataFrame, shuffled])
+@pytest.mark.parametrize(
+    "spelt", [lambda who: who, lambda who: 7 + 991 * who, lambda who: [f"q{n}" for n in who]]
+)
+def test_subjects_are_found_under_any_name_and_type(spelt, order, is_fixed):
+    who, cells = patients(is_fixed=is_fixed)
+
+    found = structure_of(order({"c": spelt(who)} | cells))
+
+    assert (found.holdout.scheme, found.holdout.group) == ("grouped", "c")
+    assert found.use.left_out == ["c"]
+
+
+def test_a_measurement_that_tells_subjects_apart_groups_them_and_stays_a_feature():
+    who, cells = patients()
+
+    found = structure_of(
+        shuffled({"age": np.random.default_rng(1).uniform(20, 80, 300)[who]} | cells)
+    )
+
+    assert (found.holdout.group, found.use.left_out) == ("age", [])
+
+
+def test_an_ignored_column_still_says_which_rows_belong_together():
+    who, cells = patients()
+
+    assert structure_of({"c": who} | cells, ignore=["c"]).holdout.group == "c"
+
+
+def test_visits_on_dates_do_not_vouch_for_a_patient_whose_label_is_fixed():
+    who, cells = patients()
+    rng = np.random.default_rng(0)
+    lifelong, brief = rng.integers(900, size=N), 3 * who + rng.integers(20, size=N)
+
+    for days, scheme in ((lifelong, "grouped"), (brief, "time")):
+        holdout = structure_of({"c": who, "date": START + days} | cells).holdout
+        assert (holdout.scheme, holdout.group) == (scheme, "c")
+
+
+@pytest.mark.parametrize("name", ["merchant_id", "kind"])
+@pytest.mark.parametrize("n_values", [20, 80])
+def test_a_category_that_matters_stays_a_category_of_independent_rows(name, n_values):
+    rng = np.random.default_rng(0)
+    codes, x = rng.integers(n_values, size=N), rng.normal(size=N)
+    values = 1_000 + codes if name == "merchant_id" else [f"k{code}" for code in codes]
+    cells = {name: values, "x": x, "y": drawn(1.5 * rng.normal(size=n_values)[codes] + x - 3, rng)}
+
+    found = structure_of(cells)
+
+    assert found.holdout.scheme == "stratified"
+    assert len(found.encoder(as_table(cells)).categories(0)) == n_values
+
+
+def test_what_the_caller_says_overrides_what_is_found():
+    (days, _), (who, cells) = bursts(), patients()
+    cells |= {"c": who, "date": START + days, "ward": np.arange(N) % 9}
+
+    assert structure_of(cells, group="ward").holdout.group == "ward"
+    assert structure_of(cells, time="date").relatives.units is None
+    assert not structure_of(cells, validation="shuffled").relatives
+    assert not structure_of(cells, validation="shuffled").use.date_parts
+
+
+def test_a_log_names_its_time_and_entities():
+    (days, _), (who, cells) = bursts(), patients(is_fixed=False)
+    own = {"engine": who, "cycle": np.arange(N) % 8} | cells
+    shared = {"at": START + days, "card_id": np.arange(N) % 97, "x": cells["a"], "y": cells["y"]}
+
+    assert find_log(as_table(own), "y") == Log("cycle", ["engine"], "engine")
+    assert find_log(as_table(shared), "y") == Log("at", ["card_id"], None)
