@@ -1,0 +1,1 @@
+"""False alarms of the drift check, and its power on planted shifts, beside Evidently."""
