@@ -1,6 +1,6 @@
 """Evidently's verdicts, with its default tests. It needs an environment of its own:
 
-uv run --no-project --with evidently==0.7.23 --with polars --with pyarrow \
+uv run --no-project --with evidently==0.7.23 --with "pandas<3" --with polars --with pyarrow \
     python -m benchmarks.drift.peer DATA_FOLDER
 """
 

@@ -105,6 +105,6 @@ def _fields(booster: Any, names: Sequence[str]) -> list[PlainField]:
     return [
         CategoryField(column=Column(name=name, type="category"), labels=labels[at])
         if at in labels
-        else NumberField(column=Column(name=name, type="number"))
+        else NumberField(column=Column(name=name, type="number"), keeps_infinity=True)
         for at, name in enumerate(names)
     ]
