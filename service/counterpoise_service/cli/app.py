@@ -18,6 +18,7 @@ from counterpoise_service.cli import (
     predicting,
     registry,
     retraining,
+    retyping,
     service,
     stored,
     streams,
@@ -74,7 +75,11 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
         "erase": streams.erase,
         "delete": streams.delete,
     },
-    "datasets": {"list": stored.list_datasets, "delete": stored.delete_dataset},
+    "datasets": {
+        "list": stored.list_datasets,
+        "retype": retyping.retype_dataset,
+        "delete": stored.delete_dataset,
+    },
     "keys": {"list": keys.list_keys, "create": keys.create_key, "revoke": keys.revoke_key},
     "db": {"backup": database.backup, "restore": database.restore, "upgrade": database.upgrade},
 }
@@ -82,7 +87,7 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
 SUMMARIES = {
     "models": "List, promote, monitor and export the stored models.",
     "streams": "Keep logs of events that models score against, and their late labels.",
-    "datasets": "List or delete the uploaded tables.",
+    "datasets": "List, retype or delete the uploaded tables.",
     "keys": "List, create or revoke API keys.",
     "db": "Back up, restore or upgrade the database.",
 }

@@ -91,6 +91,12 @@ class Client:
         )
         return Dataset.model_validate_json(reply)
 
+    def retype(self, dataset: Dataset | str, types: Mapping[str, str], **options: Any) -> Dataset:
+        """Give columns other types, as in `retype(dataset, {"zip": "category"})`."""
+        body = {"types": dict(types), **options}
+        reply = self._connection.call("PATCH", self.datasets.path(dataset), json=body)
+        return Dataset.model_validate_json(reply)
+
     def rows(
         self, dataset: Dataset | str, offset: int = 0, limit: int | None = None
     ) -> pl.DataFrame:
