@@ -95,6 +95,8 @@ def model(found: Model, classes: Sequence[ClassFigures]) -> None:
     if tested := found.validation:
         title += f" on {tested.n_rows:,} held-out rows ({tested.scheme} folds)"
     metrics(title, found.metrics)
+    if tested and tested.reason:
+        paragraph(tested.reason)
     table(
         "Classes, the rarest first",
         ["class", "rows", "precision", "recall", "average_precision"],
@@ -206,6 +208,8 @@ def comparison(found: Comparison) -> None:
         ["first", "second", "wins", "ties", "losses", "p (Holm)"],
         ((t.first, t.second, t.wins, t.ties, t.losses, t.p_holm) for t in found.tests),
     )
+    reasons = (f"{name}: {each.reason}" for name, each in found.validation.items())
+    bullets("Held-out rows", list(reasons))
     bullets("Warnings", found.warnings)
     heading("Verdict")
     paragraph(found.verdict)
