@@ -7,6 +7,7 @@ import numpy as np
 
 from counterpoise.decision import optima
 from counterpoise.decision.guarantees import precision_threshold, recall_threshold
+from counterpoise.decision.money import cost_columns, not_priced, price_warnings, prices_for
 from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.rules import (
     AlertRate,
@@ -21,9 +22,10 @@ from counterpoise.decision.rules import (
 from counterpoise.decision.traffic import Traffic, class_code
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
+from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.policy import Policy
-from counterpoise.types import Floats, Label
+from counterpoise.types import Codes, Floats, Label
 
 FEW_POSITIVES = 20
 
@@ -35,20 +37,33 @@ def resolve(
     for name in ("level", "side", "coverage"):
         if getattr(rule, name) is not None:
             raise InputError(f"`{name}` is for regression, and this model predicts classes.")
-    return policy_in(Traffic.of(held_out, positive, classes, rule.prevalence), rule)
+    traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
+    return policy_in(traffic, rule, held_out.amounts)
 
 
-def policy_in(traffic: Traffic, rule: Rule) -> Policy:
-    choice = _choose(traffic, rule)
+def policy_in(traffic: Traffic, rule: Rule, amounts: Amounts | None = None) -> Policy:
+    """`amounts` are those of the traffic's rows."""
+    prices = prices_for(rule, amounts, traffic.weights)
+    choice = None if cost_columns(rule) else _choose(traffic, rule)
     return Policy(
         traffic.n_classes,
         traffic.positive,
-        threshold=None if isinstance(choice, np.ndarray) else min(max(choice, 0.0), 1.0),
+        threshold=None if isinstance(choice, np.ndarray | None) else min(max(choice, 0.0), 1.0),
         costs=choice if isinstance(choice, np.ndarray) else None,
         shift=traffic.shift,
         rule={"rule": rule.rule, **rule.model_dump(exclude_none=True)},
-        warnings=tuple(_warnings(traffic, rule, choice)),
+        warnings=(*_warnings(traffic, rule, choice), *price_warnings(prices, amounts)),
+        prices=prices,
     )
+
+
+def least_cost_labels(traffic: Traffic, rule: Rule, amounts: Amounts | None) -> Codes:
+    """The labels under costs from a column, which depend on no other row."""
+    policy = policy_in(traffic, rule, amounts)
+    assert policy.prices is not None
+    if not policy.prices.can_price(amounts):
+        raise InputError(not_priced(policy.prices))
+    return policy.decide(traffic.probabilities, policy.prices.costs(len(traffic.y), amounts))
 
 
 def rule_not_met(error: InputError) -> Notice:
@@ -97,7 +112,7 @@ def _alert_cut(ranking: Ranking, rule: AlertRate) -> int:
 
 
 def _least_cost(traffic: Traffic, rule: Cost) -> float | Floats:
-    if rule.false_positive is not None and rule.false_negative is not None:
+    if isinstance(rule.false_positive, float) and isinstance(rule.false_negative, float):
         return rule.false_positive / (rule.false_positive + rule.false_negative)
     costs = _cost_matrix(rule, traffic.classes)
     if traffic.n_classes == 2:
@@ -125,7 +140,7 @@ def _cost_matrix(rule: Cost, classes: Sequence[Label]) -> Floats:
     return np.array(rule.matrix, dtype=float)
 
 
-def _warnings(traffic: Traffic, rule: Rule, choice: float | Floats) -> list[str]:
+def _warnings(traffic: Traffic, rule: Rule, choice: float | Floats | None) -> list[str]:
     if isinstance(rule, FBeta | GMean):
         n_positive = np.count_nonzero(traffic.weights[traffic.y == traffic.positive])
         if n_positive < FEW_POSITIVES:
@@ -134,7 +149,7 @@ def _warnings(traffic: Traffic, rule: Rule, choice: float | Floats) -> list[str]
                 f"{traffic.classes[traffic.positive]!r}."
             )
             return [Notice("decision_uncertain", sentence, n_rows=int(n_positive))]
-    if isinstance(rule, AlertRate):
+    if isinstance(rule, AlertRate) and choice is not None:
         is_flagged = traffic.probabilities[:, traffic.positive] >= choice
         rate = np.average(is_flagged, weights=traffic.weights)
         if abs(rate - rule.value) > 0.1 * rule.value:

@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    Tag,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from counterpoise.errors import InputError
 from counterpoise.types import Spec
@@ -77,12 +85,41 @@ class AlertRate(BaseRule):
     value: float = Field(ge=0, le=1)
 
 
+class ColumnCost(Spec):
+    """A cost of each row's own: `times` its value in `column`, and `plus`. It is never below 0.
+
+    Examples
+    --------
+    >>> Cost(false_positive=8, false_negative=ColumnCost(column="amount", times=0.6)).rule
+    'cost'
+    """
+
+    column: str = Field(
+        min_length=1,
+        max_length=1000,
+        description="A column of numbers, which need not be a feature. For regression it may be "
+        "the target, whose expected value is then used.",
+    )
+    times: Price = 1.0
+    plus: Price = 0.0
+
+
+def _form_of(cost: Any) -> str:
+    return "column" if isinstance(cost, dict | ColumnCost) else "number"
+
+
+ErrorCost: TypeAlias = Annotated[
+    Annotated[Price, Field(ge=0), Tag("number")] | Annotated[ColumnCost, Tag("column")],
+    Discriminator(_form_of),
+]
+
+
 class Cost(BaseRule):
     """The least expected cost."""
 
     rule: Literal["cost"] = "cost"
-    false_positive: Annotated[Price, Field(ge=0)] | None = None
-    false_negative: Annotated[Price, Field(ge=0)] | None = None
+    false_positive: ErrorCost | None = Field(None, description="What a false alarm costs.")
+    false_negative: ErrorCost | None = Field(None, description="What a miss costs.")
     matrix: list[list[Price]] | dict[str, dict[str, Price]] | None = Field(
         None,
         description="Costs by true class and then predicted class: rows in the order of the "
@@ -118,5 +155,8 @@ def parse_rule(given: Any) -> Rule:
         return _RULES.validate_python(given)
     except ValidationError as error:
         first = error.errors()[0]
-        where = f"field {first['loc'][1]!r}" if len(first["loc"]) > 1 else "rule"
+        path = first["loc"][1:]
+        if path[:1] in (("false_positive",), ("false_negative",)) and len(path) > 2:
+            path = (f"{path[0]}.{path[2]}",)
+        where = f"field {path[0]!r}" if path else "rule"
         raise InputError(f"The decision's {where} is not valid: {first['msg']}.") from None

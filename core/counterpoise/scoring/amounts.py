@@ -54,7 +54,7 @@ class Amounts(Record, kind="amounts"):
         most = max(MAX_CELLS // max(len(rows), 1), LEAST_COLUMNS)
         if len(usable) > most:
             tails = _tails(_read(table.frame[rows[:: len(rows) // RANKING_ROWS + 1]], usable))
-            order = np.lexsort((-tails, [column.name not in first for column in usable]))
+            order = np.lexsort((-tails, np.array([column.name not in first for column in usable])))
             usable = [usable[at] for at in order[:most]]
         kept = {column.name for column in usable}
         columns = [*usable, *(column for column in numbers if column.name not in kept)]

@@ -21,6 +21,7 @@ TILT = 1e-6
 # In units of the scale. A value that occurs often must not fall outside by a rounding error.
 TOLERANCE = 1e-9
 
+Side: TypeAlias = Literal["above", "below"]
 Tables: TypeAlias = tuple[Floats, Floats, Floats, Floats, Floats]
 
 
@@ -72,9 +73,7 @@ class Distribution(Record, kind="distribution"):
             math.inf if self.ceiling is None else self.ceiling,
         )
 
-    def summarize(
-        self, scores: Floats, coverage: float, level: float, side: Literal["above", "below"]
-    ) -> Floats:
+    def summarize(self, scores: Floats, coverage: float, level: float, side: Side) -> Floats:
         """Each row's central interval, and its chance of a value at `level` or on that `side`.
 
         Returns
@@ -82,12 +81,23 @@ class Distribution(Record, kind="distribution"):
         ndarray of shape (3, rows)
             The low ends, the high ends and the chances. An interval holds the predicted value.
         """
-        is_above = side == "above"
-        if self.is_whole:
-            level = math.ceil(level) - 0.5 if is_above else math.floor(level) + 0.5
+        is_above, level = side == "above", self._cut(level, side)
         found, tail = np.empty((3, len(scores))), (1 - coverage) / 2
-        _summarize(*self._arguments(scores), self.is_whole, tail, float(level), is_above, found)
+        _summarize(*self._arguments(scores), self.is_whole, tail, level, is_above, found)
         return found
+
+    def means_by_side(self, scores: Floats, level: float, side: Side) -> Floats:
+        """Each row's expected value if it lies under `level`, and if over it: (2, rows).
+
+        A value at the level counts to `side`. A side that a row cannot reach gets the level.
+        """
+        cut = self._cut(level, side)
+        cut = cut if side == "above" else math.nextafter(cut, math.inf)
+        means = np.full((2, len(scores)), level)
+        for mean, heights in zip(means, ([1.0, 0.0], [0.0, 1.0]), strict=True):
+            chances, totals = self.weighted_means(scores, np.array([[cut, cut], heights]))
+            np.divide(totals, chances, out=mean, where=chances > 0)
+        return means
 
     def weighted_means(self, scores: Floats, curve: Floats) -> Floats:
         """E[f(y)] and E[f(y) y] for each row, of shape (2, rows).
@@ -97,6 +107,12 @@ class Distribution(Record, kind="distribution"):
         found = np.empty((2, len(scores)))
         _weighted_means(*self._arguments(scores), np.array(curve, order="C"), found)
         return found
+
+    def _cut(self, level: float, side: Side) -> float:
+        """Whole numbers part halfway between two of them."""
+        if not self.is_whole:
+            return float(level)
+        return math.ceil(level) - 0.5 if side == "above" else math.floor(level) + 0.5
 
     def _arguments(self, scores: Floats) -> tuple[Any, ...]:
         """A bare value is given the typical spread."""

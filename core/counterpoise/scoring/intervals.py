@@ -1,14 +1,18 @@
 """What a row's scores say of its true value: an interval, and a chance of passing a level."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from counterpoise.scoring.distribution import Distribution, values_of
+from counterpoise.errors import InputError
 from counterpoise.scoring.storage.checks import require, require_array
 from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats
+
+# It loads Numba, without which the server starts.
+if TYPE_CHECKING:
+    from counterpoise.scoring.distribution import Distribution
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,10 @@ class PredictionInterval(Record):
         """The intervals' low ends, their high ends and the chances, of shape (3, rows)."""
         raise NotImplementedError
 
+    def means_by_side(self, scores: Floats) -> Floats:
+        """The expected value of a row that does not pass, and of one that does: (2, rows)."""
+        raise InputError("This model has no distributions, so no cost can come from its target.")
+
     def probabilities(self, scores: Floats) -> Floats:
         """Of not passing the level and of passing it, in the shape (rows, 2)."""
         chances = self.summarize(scores)[2]
@@ -45,14 +53,20 @@ class PredictionInterval(Record):
 class RowInterval(PredictionInterval, kind="row_interval"):
     """From each row's own distribution."""
 
-    distribution: Distribution
+    distribution: "Distribution"
 
     def check(self) -> None:
+        from counterpoise.scoring.distribution import Distribution
+
         super().check()
         require(isinstance(self.distribution, Distribution), "the outlook has no distribution")
 
     def summarize(self, scores: Floats) -> Floats:
         return self.distribution.summarize(scores, self.coverage, self.level, self.side)
+
+    def means_by_side(self, scores: Floats) -> Floats:
+        means = self.distribution.means_by_side(scores, self.level, self.side)
+        return means if self.side == "above" else means[::-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +93,7 @@ class ValueInterval(PredictionInterval, kind="outlook"):
         require(isinstance(self.floor, float | None), "the outlook's floor is of the wrong kind")
 
     def summarize(self, scores: Floats) -> Floats:
-        values = values_of(scores)
+        values = scores if scores.ndim == 1 else scores[:, 0]
         down, up, chances = (
             np.interp(values, self.knots, line) for line in (self.down, self.up, self.chances)
         )

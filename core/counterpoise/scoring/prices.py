@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,9 @@ from counterpoise.scoring.storage.record import Record
 from counterpoise.tables import Column, Encoder
 from counterpoise.types import Floats
 from counterpoise.wording import figure
+
+if TYPE_CHECKING:
+    from counterpoise.scoring.policy import Policy
 
 FALSE_POSITIVE, FALSE_NEGATIVE = range(2)
 
@@ -140,6 +143,18 @@ class Prices(Record, kind="prices"):
     @cached_property
     def _reader(self) -> Encoder:
         return number_reader(self.columns)
+
+
+def read_amounts(
+    policy: "Policy | None",
+    rows: pl.DataFrame | list[Any],
+    first_row: int = 1,
+    lenient: bool = False,
+) -> ReadAmounts:
+    """What the policy's costs come from in these rows: nothing, for most policies."""
+    if policy is None or policy.prices is None:
+        return ReadAmounts(None, {}, [])
+    return policy.prices.read(rows, first_row, lenient)
 
 
 def _gaps_filled(name: str, typical: float) -> Notice:

@@ -79,6 +79,11 @@ class Prediction(Warned):
     alerts: list[bool] = Field(
         default_factory=list, description="Regression: whether the decision flags the row."
     )
+    expected_costs: list[float] = Field(
+        default_factory=list,
+        description="Under a `cost` rule with two prices: what each row's decision is expected to "
+        "cost.",
+    )
     reasons: list[list[Reason]] = Field(
         default_factory=list, description="If asked for: the strongest first, none if not flagged."
     )
@@ -90,14 +95,16 @@ class Prediction(Warned):
         return self._answers().hstack(reason_columns(self.reasons, most).get_columns())
 
     def _answers(self) -> pl.DataFrame:
+        costs = {"expected_cost": self.expected_costs} if self.expected_costs else {}
         if self.probabilities:
             by_class = {f"probability_{label}": p for label, p in self.probabilities.items()}
-            return pl.DataFrame({"label": self.labels, **by_class}, strict=False)
+            return pl.DataFrame({"label": self.labels, **by_class, **costs}, strict=False)
         names = {"value": self.values, "low": self.low, "high": self.high}
         columns: dict[str, list[Any]] = {
             **names,
             "probability": self.probability,
             "alert": self.alerts,
+            **costs,
             "extreme_value": self.extreme_values,
         }
         return pl.DataFrame({k: v for k, v in columns.items() if len(v) == len(self.values)})

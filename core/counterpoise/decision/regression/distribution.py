@@ -77,7 +77,7 @@ class _Axis:
 
     @classmethod
     def of(cls, column: Floats, weights: Floats, n_knots: int) -> Self:
-        scores, shares = _normal_steps(np.count_nonzero(weights), n_knots)
+        scores, shares = _normal_steps(int(np.count_nonzero(weights)), n_knots)
         quantiles = np.quantile(column[weights > 0], shares, method="inverted_cdf")
         knots, owners = np.unique(quantiles, return_inverse=True)
         if len(knots) == 1:
@@ -144,7 +144,7 @@ class _Grid:
         if not weights[is_so].any() or not weights[~is_so].any():
             shape = [len(axis.knots) for axis in self.axes]
             return np.full(shape, float(weights[is_so].any()))
-        return _sigmoid(self._fit(is_so * 1.0, weights, is_chance=True))
+        return _sigmoid(self._fit(is_so.astype(float), weights, is_chance=True))
 
     def _fit(self, response: Floats, weights: Floats, is_chance: bool) -> Floats:
         counts, totals = sums_by(self.cells, weights), sums_by(self.cells, weights * response)

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from counterpoise.decision.estimates import Estimate, Measure, mean_measure
-from counterpoise.decision.evaluation import evaluate, testing_parts
+from counterpoise.decision.evaluation import evaluate, evaluate_traffic, testing_parts
+from counterpoise.decision.money import money_metrics, not_priced, prices_for
+from counterpoise.decision.policies import policy_in
 from counterpoise.decision.regression.levels import EVENT_CLASSES, fit_interval
 from counterpoise.decision.regression.metrics import (
     error_measure,
@@ -18,6 +20,7 @@ from counterpoise.decision.regression.metrics import (
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.regression.residuals import passes
 from counterpoise.decision.rules import Rule
+from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.distribution import extremes_of, values_of
@@ -85,7 +88,7 @@ def interval_metrics(
     rows: HeldOut, low: Floats, high: Floats, coverage: float, relevance: Relevance
 ) -> dict[str, Estimate]:
     """How well intervals that were meant to hold the share `coverage` held the rows' values."""
-    is_covered = ((low <= rows.y) & (rows.y <= high)) * 1.0
+    is_covered = ((low <= rows.y) & (rows.y <= high)).astype(float)
     found = {
         name: mean_measure(is_covered, counted, 0.0, 1.0).estimate(rows.clusters)
         if counted.any()
@@ -101,19 +104,31 @@ def interval_metrics(
 
 def _cross_fitted(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[str, Estimate]:
     """Each fold's intervals and chances are fitted to the other folds."""
-    weights, summaries = held_out.weights, np.zeros((3, len(held_out.y)))
+    weights, n_rows = held_out.weights, len(held_out.y)
+    prices = prices_for(rule, held_out.amounts, weights)
+    summaries, targets = np.zeros((3, n_rows)), np.zeros((2, n_rows))
     for is_tested in testing_parts(held_out.folds, weights, held_out.groups):
         outlook = fit_interval(replace(held_out, weights=weights * ~is_tested), rule, relevance)
         summaries[:, is_tested] = outlook.summarize(held_out.predictions[is_tested])
+        if prices and prices.follows_target:
+            targets[:, is_tested] = outlook.means_by_side(held_out.predictions[is_tested])
     low, high, chances = summaries
     passed = replace(
         held_out,
         y=passes(held_out.y, outlook.level, outlook.side).astype(np.intp),
         predictions=np.column_stack([1 - chances, chances]),
     )
-    alerts = evaluate(passed, rule, 1, EVENT_CLASSES)
     found = interval_metrics(held_out, low, high, outlook.coverage, relevance)
-    return found | {f"alert_{name}": alerts[name] for name in EVENT_METRICS}
+    if prices is None:
+        alerts = evaluate(passed, rule, 1, EVENT_CLASSES)
+        return found | {f"alert_{name}": alerts[name] for name in EVENT_METRICS}
+    traffic, labels = Traffic.of(passed, 1, EVENT_CLASSES, rule.prevalence), None
+    if prices.can_price(held_out.amounts):
+        costs = prices.costs(n_rows, held_out.amounts, targets)
+        labels = policy_in(traffic, rule, held_out.amounts).decide(traffic.probabilities, costs)
+    alerts = evaluate_traffic(traffic, labels, not_priced(prices) if labels is None else None)
+    found |= {f"alert_{name}": alerts[name] for name in EVENT_METRICS}
+    return found | money_metrics(prices, traffic, labels, held_out)
 
 
 def _unbounded(error: Measure, rows: HeldOut) -> Estimate:

@@ -27,7 +27,7 @@ def resolve_level(rule: Rule, held_out: HeldOut, relevance: Relevance) -> Policy
 
 def policy_on(outlook: PredictionInterval, rule: Rule, held_out: HeldOut) -> Policy:
     traffic = Traffic.of(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence)
-    return replace(policy_in(traffic, rule), outlook=outlook)
+    return replace(policy_in(traffic, rule, held_out.amounts), outlook=outlook)
 
 
 def fit_interval(held_out: HeldOut, rule: Rule, relevance: Relevance) -> PredictionInterval:

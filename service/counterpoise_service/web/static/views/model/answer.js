@@ -8,13 +8,16 @@ import { sides } from "./points.js";
 export const answerOf = (model, answer) => (model.task === "regression" ? value : label)(model, answer);
 
 /** A bare imported model gives the value alone, and one that aims at the extremes gives it twice. */
-const value = (model, { values, low, high, probability, alerts, extreme_values: extremes }) => figures([
+const value = (model, { values, low, high, probability, alerts, extreme_values: extremes, expected_costs }) => figures([
   [brief(model.target), number(values[0]), low && `${number(low[0])} to ${number(high[0])}`],
   probability && [`Chance of ${sides(model)[0]}`, percent(probability[0]), alerts[0] ? "alert" : "no alert"],
   extremes && extremes[0] !== values[0] && ["Extreme value", number(extremes[0]), "if it turns out rare"],
+  expectedCost(expected_costs),
 ].filter(Boolean), "plain large");
 
-function label(model, { labels, probabilities, threshold }) {
+const expectedCost = (costs) => costs && ["Expected cost", number(costs[0]), "of this decision"];
+
+function label(model, { labels, probabilities, threshold, expected_costs }) {
   const chances = Object.fromEntries(Object.entries(probabilities).map(([key, [p]]) => [key, p]));
   const positive = classKey(model.positive, chances);
   return [
@@ -22,7 +25,8 @@ function label(model, { labels, probabilities, threshold }) {
       [brief(model.target), brief(labels[0])],
       [`Chance of ${quoted(model.positive)}`, percent(chances[positive]),
         threshold !== null && `flagged from ${percent(threshold)}`],
-    ], "plain large"),
+      expectedCost(expected_costs),
+    ].filter(Boolean), "plain large"),
     model.classes.length > 2 && bars(largestFirst(chances).map(([name, chance]) => ({
       name, value: chance, text: percent(chance), kind: name === positive ? "rare-class" : "common",
     })), { most: 1, shown: 5 }),
