@@ -139,8 +139,7 @@ class Ranking:
     def base(self, answers: "Answers") -> Floats:
         """Each row's risk, or its predicted value where that is the expected loss."""
         if (positive := answers.model.positive) is not None:
-            risks = [p for name, p in answers.figures.items() if name.startswith("probability_")]
-            return risks[positive]
+            return list(answers.probabilities.values())[positive]
         return answers.figures["value" if self._is_value else "probability"]
 
     def keys(self, cells: pl.DataFrame, base: Floats, first_row: int = 1) -> pl.DataFrame:

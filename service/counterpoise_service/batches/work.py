@@ -29,7 +29,7 @@ def run(work: Work) -> Save:
 
     def read() -> Iterator[pl.DataFrame]:
         # The top rows come only at the end, so progress is told as the input is read.
-        for frame in source.frames():
+        for frame in source.frames(as_written=batch.kept):
             work.progress(report.n_rows / source.row.n_rows, f"{report.n_rows:,} rows scored")
             yield frame
 
@@ -40,7 +40,7 @@ def run(work: Work) -> Save:
             yield frame
 
     staged = StagedRows(scored(), work.settings.scratch_dir)
-    kept = {batch.kept[c.name]: c for c in source.columns if c.name in batch.kept}
+    kept = {batch.kept[c.name]: c for c in source.described(batch.kept) if c.name in batch.kept}
     columns = [
         kept.get(name, Column(name=name, type=type_of(dtype))).model_copy(
             update={"name": name, "n_missing": n_missing[name]}

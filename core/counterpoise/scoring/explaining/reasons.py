@@ -35,8 +35,9 @@ def require_flags(model: "Model", policy: "Policy | None") -> None:
 def reasons_for(model: "Model", rows: Any, n: int, policy: "Policy | None") -> list[list[Reason]]:
     """`Model.reasons`."""
     rows = rows if isinstance(rows, list) else as_frame(rows)
-    is_flagged = flagged(Answers.for_rows(model, rows, policy))
-    return main_reasons(model, policy, model.encode(rows).X, rows, is_flagged, n)
+    X = model.encode(rows).X
+    is_flagged = flagged(Answers.for_rows(model, rows, policy, X))
+    return main_reasons(model, policy, X, rows, is_flagged, n)
 
 
 def main_reasons(
