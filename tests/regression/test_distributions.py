@@ -8,10 +8,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from counterpoise.decision import FBeta, fit_relevance, policy_for, sera
+from counterpoise.decision import FBeta, fit_relevance, policy_for, resolve_level, sera
 from counterpoise.decision.regression.bounds import find_bounds
 from counterpoise.decision.regression.distribution import fit_distribution
 from counterpoise.errors import DamagedModelError
+from counterpoise.scoring import HeldOut
 from counterpoise.search import TrainSpec, train
 from counterpoise.tables import as_table
 
@@ -237,3 +238,28 @@ def test_a_distribution_that_falls_is_damage(claims_model):
 
     with pytest.raises(DamagedModelError, match="must rise from 0 to 1"):
         replace(fitted, cumulative=fitted.cumulative[..., ::-1].copy())
+
+
+def test_under_constraints_chances_keep_the_order_of_values_that_grow_surer():
+    rng = np.random.default_rng(0)
+    values = np.sort(rng.uniform(0, 4, 4000))
+    y = values + rng.normal(size=4000) * 3 * np.exp(-values)
+    scores = np.column_stack([values, 0 * values, values])
+    rows = HeldOut(y, scores, np.ones(4000), np.arange(4000) % 5)
+
+    free, ordered = (
+        resolve_level(FBeta(level=4), rows, fit_relevance(y), is_monotone=is_so).assess(scores)
+        for is_so in (False, True)
+    )
+
+    assert free["probability"][0] > 0.02 > free["probability"][2000]
+    assert (np.diff(ordered["probability"]) >= 0).all()
+    assert ordered["probability"][-1] > 0.3
+
+
+@pytest.mark.parametrize("y", [[0, 1, 2] * 20, [5, 7] * 30])
+def test_a_target_with_no_rare_values_trains_on_its_highest(y):
+    report = trained(table(lambda rng, a, b: np.array(y), 60)).report
+
+    assert "relevance_fallback" in [getattr(text, "code", "") for text in report.warnings]
+    assert report.metrics["total_ratio"].value == pytest.approx(1, abs=0.05)

@@ -22,8 +22,8 @@ from counterpoise.learners.base import (
     checked_weights,
 )
 from counterpoise.learners.limits import out_of_time
-from counterpoise.learners.preparing import mean_and_spread
 from counterpoise.learners.monotone import Monotone, directions, lightgbm_constraints, unconstrained
+from counterpoise.learners.preparing import mean_and_spread
 from counterpoise.method import Traits, declare
 from counterpoise.scoring import Prepared, from_lightgbm
 from counterpoise.types import Floats, Matrix

@@ -51,7 +51,8 @@ class Answers(NamedTuple):
         cls, model: "Model", rows: Any, policy: Policy | None, X: "Matrix | None" = None
     ) -> "Answers":
         """From rows in any form that `Model.predict` takes. `X` spares encoding them again."""
-        rows = rows if isinstance(rows, list) else as_frame(rows)
+        if not isinstance(rows, list) and (X is None or (policy and policy.columns)):
+            rows = as_frame(rows)
         amounts = read_amounts(policy, rows).amounts
         scores = model.score_matrix(model.encode(rows).X if X is None else X)
         return cls.of(model, scores, policy, amounts)

@@ -51,18 +51,31 @@ class PredictionInterval(Record):
 
 @dataclass(frozen=True, eq=False)
 class RowInterval(PredictionInterval, kind="row_interval"):
-    """From each row's own distribution."""
+    """From each row's own distribution.
+
+    Under monotone constraints the chances come from `ordered`, a piecewise-linear function of the
+    predicted value, of shape (2, points), that keeps the values' order.
+    """
 
     distribution: "Distribution"
+    ordered: Floats | None = None
 
     def check(self) -> None:
         from counterpoise.scoring.distribution import Distribution
 
         super().check()
         require(isinstance(self.distribution, Distribution), "the outlook has no distribution")
+        if self.ordered is not None:
+            require_array(self.ordered, "the outlook's chances", np.float64, (2, None))
+            knots, chances = self.ordered
+            require(len(knots) and (np.diff(knots) > 0).all(), "the knots must rise")
+            require(((chances >= 0) & (chances <= 1)).all(), "a chance is from 0 to 1")
 
     def summarize(self, scores: Floats) -> Floats:
-        return self.distribution.summarize(scores, self.coverage, self.level, self.side)
+        found = self.distribution.summarize(scores, self.coverage, self.level, self.side)
+        if self.ordered is not None:
+            found[2] = np.interp(_values(scores), self.ordered[0], self.ordered[1])
+        return found
 
     def means_by_side(self, scores: Floats) -> Floats:
         means = self.distribution.means_by_side(scores, self.level, self.side)
@@ -93,7 +106,7 @@ class ValueInterval(PredictionInterval, kind="outlook"):
         require(isinstance(self.floor, float | None), "the outlook's floor is of the wrong kind")
 
     def summarize(self, scores: Floats) -> Floats:
-        values = scores if scores.ndim == 1 else scores[:, 0]
+        values = _values(scores)
         down, up, chances = (
             np.interp(values, self.knots, line) for line in (self.down, self.up, self.chances)
         )
@@ -101,3 +114,7 @@ class ValueInterval(PredictionInterval, kind="outlook"):
         if self.floor is not None:
             low = np.minimum(np.maximum(low, self.floor), values)
         return np.array([low, values + up, chances])
+
+
+def _values(scores: Floats) -> Floats:
+    return scores if scores.ndim == 1 else scores[:, 0]

@@ -75,6 +75,7 @@ class RegressionObjective(Objective):
         self.relevance = fit_relevance(self.y, spec.relevance)
         self.relevance.require_both_kinds(spec.target, self.y)
         self.aim, self.bounds = AIMS.get(self.metric, "extreme"), find_bounds(self.y)
+        self.is_monotone = any((getattr(spec, "monotone", None) or {}).values())
         self.strata = self._strata()
         self.warnings = [*target.warnings, *self.relevance.warnings, *self._few_rare_rows()]
         self._spread_warnings: list[str] = []
@@ -123,7 +124,8 @@ class RegressionObjective(Objective):
         assert model.held_out is not None
         fitted = fit_spread(
             model.held_out,
-            X,
+            # A spread of its own could give the row with the lower value the higher chance.
+            None if self.is_monotone else X,
             self.relevance,
             categorical=model.encoder.categorical,
             has_extremes=self.aim == "extreme",
@@ -138,11 +140,11 @@ class RegressionObjective(Objective):
         held_out, rule, warnings = model.held_out, self.rule, list(self._spread_warnings)
         assert held_out is not None
         try:
-            policy = resolve_level(rule, held_out, self.relevance)
+            policy = resolve_level(rule, held_out, self.relevance, is_monotone=self.is_monotone)
         except InputError as error:
             event = rule.model_dump(include={"level", "side", "coverage"})
             rule = DEFAULT_RULE.model_copy(update=event)
-            policy = resolve_level(rule, held_out, self.relevance)
+            policy = resolve_level(rule, held_out, self.relevance, is_monotone=self.is_monotone)
             warnings.append(rule_not_met(error))
         metrics = evaluate_values(held_out, rule, self.relevance)
         model = replace(model, policy=policy, extras={"relevance": self.relevance.model_dump()})

@@ -37,7 +37,7 @@ class FittedSpread:
 
 def fit_spread(
     held_out: HeldOut,
-    X: Matrix,
+    X: "Matrix | None",
     relevance: Relevance,
     *,
     categorical: Sequence[int] = (),
@@ -45,7 +45,7 @@ def fit_spread(
     max_seconds: float = np.inf,
     seed: int = 0,
 ) -> FittedSpread:
-    """From the held-out rows and their features `X`.
+    """From the held-out rows and their features `X`, without which all have one spread.
 
     A model `has_extremes` if its values are the predictions of least SERA already.
     """
@@ -57,7 +57,7 @@ def fit_spread(
     except InputError:
         parts = []
     predictor = None
-    if parts and np.count_nonzero(weights) >= LEAST_ROWS:
+    if X is not None and parts and np.count_nonzero(weights) >= LEAST_ROWS:
         try:
             predictor, scores[:, SPREAD] = _boost(
                 held_out, X, parts, categorical, max_seconds, seed
