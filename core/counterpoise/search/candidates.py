@@ -3,6 +3,7 @@
 from counterpoise import catalogue
 from counterpoise.errors import InputError
 from counterpoise.method import MethodSpec, PipelineSpec
+from counterpoise.search.monotone import able_pipelines
 from counterpoise.search.pipeline import check_pipeline, is_resampled, traits_of, without_resampling
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Column
@@ -22,6 +23,7 @@ def allowed_candidates(
     suggested: list[PipelineSpec], spec: TrainSpec, task: Task, columns: list[Column]
 ) -> list[PipelineSpec]:
     """Every method that the request names, and before a resampled pipeline its plain twin."""
+    suggested = able_pipelines(suggested, spec, task)
     if spec.learners is not None:
         suggested = [p for p in suggested if p.learner.name in spec.learners]
         absent = [name for name in spec.learners if all(p.learner.name != name for p in suggested)]

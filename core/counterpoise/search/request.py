@@ -7,6 +7,7 @@ import numpy as np
 from counterpoise.errors import InputError
 from counterpoise.search.candidates import check_methods, unsuited
 from counterpoise.search.classification.objective import ClassObjective
+from counterpoise.search.monotone import check_monotone
 from counterpoise.search.objective import Objective
 from counterpoise.search.regression.objective import RegressionObjective
 from counterpoise.search.specs import TrainSpec
@@ -44,6 +45,7 @@ def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
     objective = objective_for(table, spec)
     objective.warnings = with_left_out(objective.warnings, left_out)
     check_methods(spec, objective.task)
+    check_monotone(table, spec, objective)
     if spec.pipeline and (reason := unsuited(spec.pipeline, objective.task, features)):
         raise InputError(reason)
     return table, objective

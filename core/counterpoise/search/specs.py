@@ -56,6 +56,11 @@ class TrainSpec(StructureSpec):
     series: str | None = Field(
         default=None, description="A column, such as a shop, whose values each have their own lags."
     )
+    monotone: dict[str, Literal[-1, 0, 1]] = Field(
+        default_factory=dict,
+        description="By column: 1 if a higher value may never lower the probability of the "
+        "positive class, or the predicted value, and -1 if it may never raise it.",
+    )
     n_folds: int = Field(default=5, ge=2, le=20, description="The folds of cross-validation.")
     blend: bool = Field(
         default=True, description="False keeps the one best pipeline, fitted on all rows."

@@ -19,6 +19,7 @@ from counterpoise.search.classification.stacking import MAX_CELLS
 from counterpoise.search.halving import SuccessiveHalving
 from counterpoise.search.leaderboard import Leaderboard
 from counterpoise.search.members import Assembly
+from counterpoise.search.monotone import feature_directions
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.regression.lags import with_lags
@@ -76,6 +77,8 @@ class _Training:
         for derived in set(table.frame.columns).difference(self.frame.columns):
             self.encoder.ranges.pop(derived, None)
         self.data = Data.of(self.encoder, table.frame, objective, structure)
+        if directions := feature_directions(spec, objective, self.encoder, self.history):
+            self.data.context["monotone"] = directions
         self.warnings = [*objective.warnings, *self.encoder.warnings, *leaks]
         self.warnings += [*structure.warnings, *self.plan.warnings]
         is_single = spec.pipeline is not None or not spec.blend

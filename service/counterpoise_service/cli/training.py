@@ -66,6 +66,10 @@ def train(
     ] = None,
     decision: DecisionRule = None,
     relevance: Relevance = None,
+    monotone: Annotated[
+        list[str] | None,
+        flag("--monotone", "Let risk only rise (1) or fall (-1) with it.", metavar="COLUMN=1"),
+    ] = None,
     ignore: Ignore = None,
     seed: Seed = None,
     extra: Extra = None,
@@ -87,6 +91,7 @@ def train(
         metric=metric,
         decision=rule(decision),
         relevance=parameters(relevance),
+        monotone=fields(monotone) or None,
         ignore=ignore,
         seed=seed,
         **asdict(structure),
