@@ -36,6 +36,8 @@ LIBRARIES = ("counterpoise", "lightgbm", "numba", "numpy", "polars", "scikit-lea
 # Kept back for choosing, evaluating and explaining: a part of the budget, and time for each cell
 # of the held-out predictions, with more for the cells that a stack is fitted on.
 FINISH_SHARE, SECONDS_A_CELL, SECONDS_A_STACKED_CELL = 0.03, 3e-6, 1.2e-5
+# The time kept for fitting on all rows, in folds. A search refits only some of what it tried.
+REFIT_FITS, SEARCH_REFIT_FITS = 2.5, 1.0
 # A category of more values than this is a kind of identifier.
 MANY_VALUES = 100
 
@@ -103,7 +105,8 @@ class _Training:
         end -= SECONDS_A_CELL * n_cells + SECONDS_A_STACKED_CELL * min(n_cells, MAX_CELLS)
         with Workers(self.data, scheduler) as workers:
             runner = TrialRunner(workers, self.objective, self.plan, spec.seed, self._hear)
-            refit_share = 2.5 / (n_splits + 2.5) if self.assembly.refits_all else 0.0
+            refit = REFIT_FITS if spec.pipeline is not None else SEARCH_REFIT_FITS
+            refit_share = refit / (n_splits + refit) if self.assembly.refits_all else 0.0
             self._try_pipelines(runner, end - refit_share * (end - time.monotonic()))
             self.progress(max(self.fraction, 0.9), "blending and evaluating", self.detail)
             choice = self.blender.choose(runner.trials)
