@@ -13,6 +13,7 @@ from counterpoise.errors import InputError, TableError
 from counterpoise.monitoring import Drift
 from counterpoise.notices import code_of
 from counterpoise.scoring.capacity import Selection
+from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import as_written, match_names
 from counterpoise.tables.table import no_such_column
 from counterpoise.types import class_key
@@ -68,6 +69,7 @@ class Batch:
         policy = policy or model.policy
         if model.history is None or isinstance(model.history, Past):
             model.encode(pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
+        read_amounts(policy, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
         self.report = BatchReport(decision=policy.describe() if policy else None)
         if policy and policy is not model.policy:
             self.report.warnings += policy.warnings
@@ -186,13 +188,15 @@ def _score_partition(task: _Task, partition: _Partition) -> _Scored:
 
     (first_row, cells, features, unread), model = partition, task.model
     encoded = model.encode(cells, first_row=first_row, lenient=True, features=features)
-    errors = encoded.bad_rows | (unread or {})
+    priced = read_amounts(task.policy, cells, first_row, lenient=True)
+    errors = priced.bad_rows | encoded.bad_rows | (unread or {})
     X, bad = encoded.X, sorted(errors)
     is_good = np.ones(cells.height, dtype=bool)
     is_good[bad] = False
     X = X[is_good] if bad else X
     scores = model.score_matrix(X)
-    answers = scoring.Answers.of(model, scores, task.policy)
+    amounts = priced.amounts.take(is_good) if priced.amounts else None
+    answers = scoring.Answers.of(model, scores, task.policy, amounts)
     answered = answers.to_frame()
     if bad:
         places = pl.Series(is_good.cumsum() - 1).scatter(bad, None)
@@ -207,7 +211,7 @@ def _score_partition(task: _Task, partition: _Partition) -> _Scored:
         answers.n_flagged,
         len(bad),
         [BadRow(row=first_row + at, error=errors[at]) for at in bad[:MAX_BAD_ROWS_LISTED]],
-        encoded.warnings,
+        encoded.warnings + priced.warnings,
         DriftCounts.take(
             model, task.reference, cells.filter(is_good), scores, answers.codes, n_sampled
         ),

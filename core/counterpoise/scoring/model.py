@@ -74,10 +74,12 @@ class Model:
 
     @cached_property
     def columns(self) -> list[Column]:
-        """The columns that are read from rows, with those of its `history`."""
+        """The columns that are read from rows, with those of its `history` and of its costs."""
         own = self._row_encoder.columns
         columns = [*(self.history.columns if self.history else ()), *own]
-        return list({column.name: column for column in columns}.values())
+        by_name = {column.name: column for column in columns}
+        priced = self.policy.columns if self.policy else []
+        return [*by_name.values(), *(column for column in priced if column.name not in by_name)]
 
     def encode(
         self,
@@ -135,14 +137,12 @@ class Model:
         """The labels, in the type they were uploaded with, or the values."""
         if self.task == "regression":
             return self.score_matrix(self._encode(rows))[:, 0]
-        probabilities, policy = self.predict_proba(rows, policy), policy or self.policy
-        codes = policy.decide(probabilities) if policy else probabilities.argmax(axis=1)
-        return self.labels[codes]
+        answers = Answers.for_rows(self, rows, policy or self.policy, self._encode(rows))
+        return self.labels[answers.codes]
 
     def answer(self, rows: Any, policy: Policy | None = None) -> pl.DataFrame:
         """All that the model says of each row, in the columns of a scored file."""
-        scores = self.score_matrix(self._encode(rows))
-        return Answers.of(self, scores, policy or self.policy).to_frame()
+        return Answers.for_rows(self, rows, policy or self.policy, self._encode(rows)).to_frame()
 
     @cached_property
     def labels(self) -> NDArray[Any]:
