@@ -14,6 +14,7 @@ from .regression.utility import utility
 from .rules import (
     DEFAULT_RULE,
     AlertRate,
+    ColumnCost,
     Cost,
     FBeta,
     GMean,
@@ -32,6 +33,7 @@ __all__ = [
     "AlertRate",
     "ClassFigures",
     "ClassMetric",
+    "ColumnCost",
     "Cost",
     "Curve",
     "Estimate",

@@ -23,7 +23,7 @@ def evaluate_classes(
     """In the order of `classes`. As in `evaluate`, the other folds decide each fold's labels."""
     traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
     try:
-        labels, reason = cross_fitted_labels(traffic, held_out.folds, rule), None
+        labels, reason = cross_fitted_labels(traffic, held_out.folds, rule, held_out.amounts), None
     except InputError as error:
         labels, reason = None, f"{UNTESTED} {error}"
     return [_figures(traffic, code, labels, reason) for code in range(len(classes))]

@@ -9,6 +9,7 @@ bad case, a part of one imagined surprise joins them on either side.
 import math
 from dataclasses import dataclass
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 from counterpoise.decision.statistics import (
@@ -77,13 +78,17 @@ class Measure:
     def _interval(
         self, codes: Indices | None, z: float, least: float, most: float
     ) -> tuple[float, float]:
-        moves = group_totals(self.moves, codes)
+        # In units of the largest move, whose cube a float might not hold.
+        unit = max(float(np.abs(self.moves).max(initial=0.0)), self.fall, self.rise) or 1.0
+        by_row = self.moves / unit
+        moves = group_totals(by_row, codes)
         squares = moves * moves
         variance, skew = float(squares.sum()), float(squares @ moves)
         # Where the rows of a cluster err together, a surprise is a whole cluster.
-        scale = max(1.0, variance / (float(self.moves @ self.moves) or 1.0))
-        low = self.value - _reach(variance, -skew, scale * self.fall, z, self.value - least)
-        high = self.value + _reach(variance, skew, scale * self.rise, z, most - self.value)
+        scale = max(1.0, variance / (float(by_row @ by_row) or 1.0)) / unit
+        down = _reach(variance, -skew, scale * self.fall, z, (self.value - least) / unit)
+        up = _reach(variance, skew, scale * self.rise, z, (most - self.value) / unit)
+        low, high = self.value - unit * down, self.value + unit * up
         return max(low, least), min(high, most)
 
 

@@ -8,12 +8,14 @@ import numpy as np
 from counterpoise.decision.estimates import Estimate, Measure, mean_measure
 from counterpoise.decision.label_metrics import FORMULAS, Confusion
 from counterpoise.decision.metrics import CLASS_METRICS, LOSSES, scored_classes
-from counterpoise.decision.policies import policy_in
+from counterpoise.decision.money import cost_columns, money_metrics, prices_for
+from counterpoise.decision.policies import least_cost_labels, policy_in
 from counterpoise.decision.ranking_metrics import average_precision_measure, roc_auc_measure
 from counterpoise.decision.rules import DEFAULT_RULE, Rule
 from counterpoise.decision.statistics import sums_by
 from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
+from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.types import Codes, Floats, Indices, Label, Mask
 
@@ -33,13 +35,15 @@ def evaluate(
     With more than two classes a metric is the mean over the classes, each against the rest.
     `labels` are decisions that were made already, to be judged in place of the rule's.
     """
-    traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
+    traffic, reason = Traffic.of(held_out, positive, classes, rule.prevalence), None
     try:
         if labels is None:
-            labels = cross_fitted_labels(traffic, held_out.folds, rule)
+            labels = cross_fitted_labels(traffic, held_out.folds, rule, held_out.amounts)
     except InputError as error:
-        return evaluate_traffic(traffic, None, f"{UNTESTED} {error}")
-    return evaluate_traffic(traffic, labels)
+        reason = f"{UNTESTED} {error}"
+    prices = prices_for(rule, held_out.amounts, traffic.weights)
+    money = money_metrics(prices, traffic, labels, held_out, reason)
+    return evaluate_traffic(traffic, labels, reason) | money
 
 
 def evaluate_traffic(
@@ -77,8 +81,12 @@ def class_measures(traffic: Traffic, labels: Codes | None) -> dict[str, Measure]
     return found
 
 
-def cross_fitted_labels(traffic: Traffic, folds: Indices, rule: Rule) -> Codes:
+def cross_fitted_labels(
+    traffic: Traffic, folds: Indices, rule: Rule, amounts: Amounts | None = None
+) -> Codes:
     """Each row's label under a decision that was made without its fold."""
+    if cost_columns(rule):
+        return least_cost_labels(traffic, rule, amounts)
     labels = np.zeros(len(folds), dtype=np.intp)
     for is_tested in testing_parts(folds, traffic.weights, traffic.clusters.groups):
         policy = policy_in(traffic.part(~is_tested), rule)

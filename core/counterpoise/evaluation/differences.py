@@ -8,6 +8,7 @@ from counterpoise.decision.estimates import Estimate, Measure
 from counterpoise.decision.evaluation import class_measures
 from counterpoise.decision.metrics import CLASS_METRICS
 from counterpoise.decision.models import relevance_of
+from counterpoise.decision.money import money_measures
 from counterpoise.decision.regression.evaluation import EVENT_METRICS, error_measures
 from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.scoring.clusters import Clusters
@@ -21,13 +22,22 @@ def paired_differences(scored: ScoredRows, baseline: ScoredRows) -> dict[str, Es
     For a numeric target, the baseline's relevance says which values are rare for both.
     """
     ours, theirs = (_measures(each, baseline) for each in (scored, baseline))
-    names = CLASS_METRICS if scored.model.classes else theirs
+    names = [*(CLASS_METRICS if scored.model.classes else theirs)]
+    if _costs(scored) == _costs(baseline) and np.array_equal(scored.traffic.y, baseline.traffic.y):
+        for measures, each in ((ours, scored), (theirs, baseline)):
+            if (prices := each.policy.prices) and prices.can_price(each.rows.amounts):
+                measures |= money_measures(prices, each.traffic, each.decided, each.rows)
+        names += ["money_saved"] if "money_saved" in theirs else []
     return {
         name: _difference(ours[name], theirs[name], scored.rows.clusters)
         if name in ours and name in theirs
         else Estimate(reason=UNDEFINED)
         for name in names
     }
+
+
+def _costs(scored: ScoredRows) -> list[object]:
+    return [scored.policy.rule.get(name) for name in ("false_positive", "false_negative")]
 
 
 def _measures(scored: ScoredRows, baseline: ScoredRows) -> dict[str, Measure]:

@@ -1,6 +1,6 @@
 """A table's labelled rows, read once for all the models that are judged on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from counterpoise.evaluation.scored import ScoredRows, true_values
 from counterpoise.evaluation.specs import EvaluationSpec
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, HeldOut, Model
+from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import Table, number_target
 from counterpoise.types import Codes, Floats, Indices
 from counterpoise.wording import counted, percent
@@ -54,14 +55,20 @@ class LabelledTable:
         # Unlabelled rows are scored too, since they are part of a later row's history.
         try:
             encoded = model.encode(self.whole.frame)
+            priced = read_amounts(model.policy, self.table.frame)
         except InputError as error:
             raise InputError(f"{name} cannot score this table. {error}") from None
         scores = model.score_matrix(encoded.X)[self.rows]
         overlap = training_overlap(model, self.table.frame)
-        said = [*encoded.warnings, *([overlap.notice] if overlap and overlap.notice else [])]
+        said = [
+            *encoded.warnings,
+            *priced.warnings,
+            *([overlap.notice] if overlap and overlap.notice else []),
+        ]
         warnings += [text.about(name) if isinstance(text, Notice) else text for text in said]
         rows = HeldOut(self.y, scores, self.weights, np.zeros_like(self.rows), self.groups)
-        decided = Answers.of(model, scores, model.policy).codes
+        rows = replace(rows, amounts=priced.amounts)
+        decided = Answers.of(model, scores, model.policy, priced.amounts).codes
         return ScoredRows(model, rows, decided), overlap.n_rows if overlap else None
 
 

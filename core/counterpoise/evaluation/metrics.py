@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from counterpoise.decision.estimates import Estimate, Measure, mean_measure
 from counterpoise.decision.evaluation import evaluate_traffic
 from counterpoise.decision.models import relevance_of
+from counterpoise.decision.money import money_metrics
 from counterpoise.decision.regression.evaluation import (
     EVENT_METRICS,
     error_metrics,
@@ -30,6 +31,7 @@ def served_metrics(scored: ScoredRows, relevance: Relevance | None = None) -> di
     For a numeric target, `relevance` says which values are rare; by default the model's does.
     """
     of_classes, rates = evaluate_traffic(scored.traffic, scored.decided), _rates(scored)
+    rates |= money_metrics(scored.policy.prices, scored.traffic, scored.decided, scored.rows)
     if scored.model.classes:
         for name, rate in (
             ("recall", "false_negative_rate"),
@@ -96,7 +98,7 @@ def _rates(scored: ScoredRows) -> dict[str, Estimate]:
 
 def _of_values(scored: ScoredRows, relevance: Relevance) -> dict[str, Estimate]:
     y, weights, clusters = scored.rows.y, scored.rows.weights, scored.rows.clusters
-    served = scored.policy.assess(scored.rows.predictions)
+    served = scored.policy.assess(scored.rows.predictions, scored.rows.amounts)
     coverage = scored.policy.describe()["coverage"]
     return interval_metrics(scored.rows, served["low"], served["high"], coverage, relevance) | {
         "mean_value": _mean(y, weights, clusters),

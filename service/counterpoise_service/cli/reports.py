@@ -156,14 +156,20 @@ def _parent_in_words(model: ModelSummary) -> str | None:
 def decision(found: Decision, decided: Model) -> None:
     paragraph(decision_in_words(found.model_dump(exclude={"warnings", "warning_details"})))
     prefix = "alert_" if decided.task == "regression" else ""
-    names = (f"{prefix}precision", f"{prefix}recall")
+    names = (
+        f"{prefix}precision",
+        f"{prefix}recall",
+        "cost",
+        "money_saved",
+        "money_saved_over_threshold",
+    )
     title = "Means over the classes" if len(decided.classes) > 2 else "On held-out rows"
     metrics(title, {name: decided.metrics[name] for name in names if name in decided.metrics})
     bullets("Warnings", found.warnings)
 
 
 def decision_in_words(decision: Mapping[str, Any]) -> str:
-    settings = dict(decision)
+    settings = {key: _cost_in_words(value) for key, value in decision.items()}
     name, threshold, level, side = (
         settings.pop(key, None) for key in ("rule", "threshold", "level", "side")
     )
@@ -177,6 +183,14 @@ def decision_in_words(decision: Mapping[str, Any]) -> str:
         return f"Labels follow {rule}."
     event = "" if level is None else f" on the chance of a value of {level:,.7g} or {side}"
     return f"The threshold{event} is {threshold:.4g}, by {rule}."
+
+
+def _cost_in_words(value: Any) -> Any:
+    if not isinstance(value, dict) or value.keys() != {"column", "times", "plus"}:
+        return value
+    return f"{value['times']:g}*{value['column']}" + (
+        f"{value['plus']:+g}" if value["plus"] else ""
+    )
 
 
 def resampling(found: Resampling, output: Path | None) -> None:

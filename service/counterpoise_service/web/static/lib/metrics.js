@@ -23,6 +23,9 @@ const METRICS = {
   coverage: ["Interval coverage", "Values inside their interval"],
   rare_coverage: ["Coverage of rare values", "Rare values inside their interval"],
   interval_score: ["Interval score", "The intervals' width, plus a price for values outside; lower is better"],
+  cost: ["Cost", "What the false alarms and misses cost in all"],
+  money_saved: ["Money saved", "Against flagging nothing"],
+  money_saved_over_threshold: ["Saved over one threshold", "Against the best single threshold, in hindsight"],
   alert_precision: ["Alert precision", "Alerts that are right"],
   alert_recall: ["Alert recall", "Values past the level that raise an alert"],
   alert_average_precision: ["Alert average precision", "How well values past the level are ranked"],
@@ -58,7 +61,7 @@ export const metricMeaning = (name, task) =>
 
 /** An error can be of any size, and the rest are scores from about 0 to 1. */
 export const metricFormat = (name) =>
-  (/sera|rmse|mae|interval_score|brier|log_loss|mean_|bias|_rate$/.test(name) ? number : fixed);
+  (/sera|rmse|mae|interval_score|cost|money|brier|log_loss|mean_|bias|_rate$/.test(name) ? number : fixed);
 
 export function interval(name, { low, high }) {
   const format = metricFormat(name);
