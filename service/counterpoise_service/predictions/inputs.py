@@ -88,7 +88,9 @@ class Body:
 
     def json(self, model: "Model", keeps_others: bool = False) -> Any:
         """Unless it `keeps_others`, the rows may lose the columns that the model does not read."""
-        needed = () if keeps_others or model.history else model.columns
+        # A decision that comes with the rows may take its costs from any column.
+        names_column = self.options.decision is not None or b"false_negative" in self.content
+        needed = () if keeps_others or names_column or model.history else model.columns
         return parse_json(self.content, self.settings.max_request_rows, needed)
 
     def rows_and_rule(self, given: Any) -> tuple[RequestRows, dict[str, Any] | None]:

@@ -15,7 +15,12 @@ from counterpoise_service.predictions.scoring import ScoringResult, score, serve
 from counterpoise_service.predictions.workload import Workload
 from counterpoise_service.streams.submitting import score_and_record
 
-PLURALS = {"value": "values", "alert": "alerts", "extreme_value": "extreme_values"}
+PLURALS = {
+    "value": "values",
+    "alert": "alerts",
+    "extreme_value": "extreme_values",
+    "expected_cost": "expected_costs",
+}
 
 router = APIRouter(tags=["predictions"], route_class=PlainRoute)
 
@@ -49,7 +54,8 @@ def _prediction(served: Served, result: ScoringResult) -> Response:
     reply: dict[str, Any] = {"model": served.id, "threshold": result.threshold}
     if model.classes:
         reply["labels"] = model.labels[codes]
-        reply["probabilities"] = {n.removeprefix("probability_"): p for n, p in figures.items()}
+        reply["probabilities"] = result.answers.probabilities
+        reply |= {PLURALS[name]: column for name, column in figures.items() if name in PLURALS}
     else:
         reply |= {PLURALS.get(name, name): column for name, column in figures.items()}
         if result.policy and (outlook := result.policy.outlook):

@@ -12,6 +12,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from counterpoise import scoring
+from counterpoise.scoring.amounts import Amounts
+from counterpoise.scoring.prices import read_amounts
 from counterpoise.types import Floats, Matrix
 from counterpoise_service.observability.metrics import count_rows
 from counterpoise_service.predictions.cache import Served
@@ -69,7 +71,7 @@ async def score(work: Workload, served: Served, asked: ScoringRequest) -> Scorin
     if policy is None or len(asked.rows) > FEW_ROWS or seconds > BRIEF_SECONDS or model.history:
         return await work.run(max(seconds, BRIEF_SECONDS), score_now, served, asked)
     note_small_request()
-    if not isinstance(asked.rows, list) or model.encoder.is_sparse:
+    if not isinstance(asked.rows, list) or model.encoder.is_sparse or policy.columns:
         return score_now(served, asked)
     scores, warnings = await served.loaded.batcher.score(asked.rows)
     return _result(served, scores, policy, [*asked.warnings, *warnings])
@@ -78,8 +80,10 @@ async def score(work: Workload, served: Served, asked: ScoringRequest) -> Scorin
 def score_now(served: Served, asked: ScoringRequest) -> ScoringResult:
     """`score` in the calling thread. A long list of rows is emptied as it is encoded."""
     policy = policy_of(served, asked.rule, asked.level)
+    priced = read_amounts(policy, asked.rows)
     X, warnings = _encoded(served.model, asked.rows)
-    return _result(served, _scores(served, X), policy, [*asked.warnings, *warnings])
+    warnings = [*asked.warnings, *warnings, *priced.warnings]
+    return _result(served, _scores(served, X), policy, warnings, priced.amounts)
 
 
 def _encoded(model: "Model", rows: RequestRows) -> tuple[Matrix, list[str]]:
@@ -114,9 +118,13 @@ def _scores(served: Served, X: Matrix) -> Floats:
 
 
 def _result(
-    served: Served, scores: Floats, policy: "Policy | None", warnings: list[str]
+    served: Served,
+    scores: Floats,
+    policy: "Policy | None",
+    warnings: list[str],
+    amounts: Amounts | None = None,
 ) -> ScoringResult:
-    answers = scoring.Answers.of(served.model, scores, policy)
+    answers = scoring.Answers.of(served.model, scores, policy, amounts)
     count_rows(served.project, served.name, len(scores), answers.n_flagged)
     if policy and policy is not served.model.policy:
         warnings = [*warnings, *policy.warnings]

@@ -170,7 +170,7 @@ def _rows(served: Served, tensors: list[Tensor]) -> RequestRows:
 def _outputs(answers: "scoring.Answers") -> dict[str, NDArray[Any]]:
     columns = answers.columns()
     if answers.model.classes:
-        columns["probabilities"] = np.array(list(answers.figures.values())).T
+        columns["probabilities"] = np.array(list(answers.probabilities.values())).T
     return columns
 
 
