@@ -13,6 +13,7 @@ from sqlalchemy import bindparam, insert, select
 from counterpoise import scoring
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
+from counterpoise.scoring.prices import read_amounts
 from counterpoise.wording import counted, some_rows
 from counterpoise_service.api.idempotency import ReceiptRow
 from counterpoise_service.database.engine import Database
@@ -173,11 +174,14 @@ class _Commit:
             self._stream, scorer.served, entries, changes.whole_events(entries), parts
         )
         scores = model.score_matrix(X)
-        answers = scoring.Answers.of(model, scores, policy)
+        priced = read_amounts(
+            policy, changes.whole_events(entries) if policy and policy.columns else []
+        )
+        answers = scoring.Answers.of(model, scores, policy, priced.amounts)
         of_policy = policy.warnings if policy and policy is not model.policy else ()
         plain, replies, results = scorer.describe(answers, []), list[str](), {}
         for number, part in enumerate(parts):
-            said = [*warnings[number], *noted[number], *of_policy]
+            said = [*warnings[number], *noted[number], *of_policy, *priced.warnings]
             replies += [scorer.describe(answers, said) if said else plain] * (
                 part.stop - part.start
             )
