@@ -42,7 +42,9 @@ def failing_fast(schema: Any) -> Any:
     if isinstance(schema, dict):
         if schema.get("type") in ("list", "tuple", "set", "frozenset", "dict"):
             schema["fail_fast"] = True
-        parts = [part for name, part in schema.items() if name not in ("default", "metadata")]
+        parts: Collection[Any] = [
+            part for name, part in schema.items() if name not in ("default", "metadata")
+        ]
     else:
         parts = schema if isinstance(schema, list | tuple) else ()
     for part in parts:

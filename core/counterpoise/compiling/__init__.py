@@ -11,9 +11,11 @@ from numba import njit
 
 from counterpoise.compiling.cache import KernelCache
 from counterpoise.compiling.internals import cgutils, leading_zeros, trailing_zeros, use_cache
+from counterpoise.compiling.timing import budget_clock
 
 __all__ = [
     "allocating_kernel",
+    "budget_clock",
     "cgutils",
     "helper",
     "kernel",

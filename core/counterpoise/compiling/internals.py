@@ -5,10 +5,11 @@ from typing import Any
 
 from numba.core import cgutils
 from numba.core.compiler import CompileResult
+from numba.core.event import Listener, register
 from numba.core.serialize import dumps
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-__all__ = ["cgutils", "leading_zeros", "trailing_zeros"]
+__all__ = ["Listener", "cgutils", "leading_zeros", "register", "trailing_zeros"]
 
 
 def use_cache(dispatcher: Any, cache: object) -> None:

@@ -85,7 +85,7 @@ class LongReply(Response):
         headers: Mapping[str, str] | None = None,
     ) -> None:
         self._chunks = [bytearray()]
-        for piece in map(memoryview, pieces):
+        for piece in pieces:
             for at in range(0, len(piece), BYTES_AT_ONCE):
                 if len(self._chunks[-1]) >= BYTES_AT_ONCE:
                     self._chunks.append(bytearray())
