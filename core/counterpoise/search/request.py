@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from counterpoise.decision.money import check_cost_columns
 from counterpoise.errors import InputError
 from counterpoise.search.candidates import check_methods, unsuited
 from counterpoise.search.classification.objective import ClassObjective
@@ -44,6 +45,7 @@ def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
     table, left_out = usable_rows(table, spec)
     objective = objective_for(table, spec)
     objective.warnings = with_left_out(objective.warnings, left_out)
+    check_cost_columns(spec.decision, table.columns, spec.target if objective.classes else None)
     check_methods(spec, objective.task)
     check_monotone(table, spec, objective)
     if spec.pipeline and (reason := unsuited(spec.pipeline, objective.task, features)):

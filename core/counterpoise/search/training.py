@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from counterpoise.decision.money import cost_columns
 from counterpoise.learners.quick import quick_model
 from counterpoise.monitoring import with_training_summary
 from counterpoise.notices import Notice
 from counterpoise.profile.leakage.screening import screen
 from counterpoise.scoring import Blend, HeldOut, Model, Predictor, draw_background
+from counterpoise.scoring.amounts import Amounts
 from counterpoise.search import caveats
 from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.candidates import allowed_candidates, for_identifiers
@@ -74,6 +76,13 @@ class _Training:
         if len(objective.rows) < table.n_rows:
             table = table.with_frame(table.frame[objective.rows])
         self.frame = table.frame
+        self.amounts = Amounts.of(
+            table,
+            self.plan.rows,
+            named=cost_columns(spec.decision),
+            left_out=[spec.target, *spec.ignore],
+            target=None if objective.classes else spec.target,
+        )
         table, self.history = with_lags(table, spec)
         self.encoder = structure.encoder(table)
         for derived in set(table.frame.columns).difference(self.frame.columns):
@@ -113,7 +122,9 @@ class _Training:
             parts = self._parts(runner, choice, end)
             predictions = self.blender.cross_fit(runner.trials)
             plan, y = self.plan, self.blender.y
-            held_out = HeldOut(y, predictions, plan.weights, plan.parts, plan.groups, plan.periods)
+            held_out = HeldOut(
+                y, predictions, plan.weights, plan.parts, plan.groups, plan.periods, self.amounts
+            )
             self.warnings += runner.warnings
             return self._finish(choice, parts, held_out)
 

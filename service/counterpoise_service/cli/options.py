@@ -205,7 +205,15 @@ def pipeline(text: str) -> dict[str, Any]:
 
 def rule(text: str | None) -> dict[str, Any] | None:
     named = method(text)
-    return named and {"rule": named["name"], **named["params"]}
+    params = named["params"] if named else {}
+    for name in ("false_positive", "false_negative"):
+        # A cost from a column is written `amount`, or `0.6*amount`.
+        if isinstance(cost := params.get(name), str):
+            times, star, column = cost.partition("*")
+            params[name] = (
+                {"column": column, "times": _json_or_text(times)} if star else {"column": cost}
+            )
+    return named and {"rule": named["name"], **params}
 
 
 def _pair(text: str, parts: tuple[str, str, str], form: str) -> tuple[str, str]:

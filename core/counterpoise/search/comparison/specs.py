@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import BeforeValidator, Field, model_validator
 
 from counterpoise.decision import ClassMetric, Rule
+from counterpoise.decision.money import cost_columns
 from counterpoise.method import PipelineSpec
 from counterpoise.types import Label, Spec, Task
 from counterpoise.validation.specs import StructureSpec
@@ -83,6 +84,8 @@ class CompareSpec(StructureSpec):
 
     @model_validator(mode="after")
     def _require_agreement(self) -> Self:
+        if cost_columns(self.decision):
+            raise ValueError("costs from a column are compared by an evaluation of trained models")
         if self.decision is not None and not self.calibrate:
             raise ValueError("a `decision` needs true probabilities, so leave `calibrate` on")
         return self
