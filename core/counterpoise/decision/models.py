@@ -98,7 +98,8 @@ def _outlook(model: Model, rule: Rule) -> PredictionInterval:
     is_same = (rule.level, rule.side, rule.coverage) == (own.level, own.side, own.coverage)
     if is_same and model.policy and model.policy.outlook:
         return model.policy.outlook
-    return fit_interval(held_out, rule, relevance_of(model))
+    is_monotone = any(((model.lineage.get("settings") or {}).get("monotone") or {}).values())
+    return fit_interval(held_out, rule, relevance_of(model), is_monotone=is_monotone)
 
 
 def _held_out(model: Model) -> HeldOut:
