@@ -121,6 +121,8 @@ def id_texts(cells: pl.Series) -> list[str]:
     if cells.dtype.is_integer():
         return cells.cast(pl.String).fill_null("").to_list()
     texts = [text.strip() if text else "" for text in cells.cast(pl.String).to_list()]
+    if ".0" not in "".join(texts):
+        return texts
     return [w[1] if "." in text and (w := _WHOLE.fullmatch(text)) else text for text in texts]
 
 
@@ -251,9 +253,10 @@ def _integers(cells: pl.Series) -> pl.Series | None:
 
 def _classes(layout: Layout, values: pl.Series | Sequence[Any], first_row: int) -> Sequence[Any]:
     if isinstance(values, pl.Series):
-        texts = plain(values).cast(pl.String).to_list()
-    else:
-        texts = list(map(as_text, values))
+        values = plain(values).to_list()
+    # Otherwise True and 1 would be one key of a dict, and a list none.
+    is_uniform = set(map(type, values)) - {type(None)} in ({int}, {str}, {bool}, set())
+    texts = values if is_uniform else list(map(as_text, values))
     gaps = {None, *map(label_key, layout.column(layout.target).missing)}
     labels = {}
     for text in dict.fromkeys(texts):
@@ -270,8 +273,10 @@ def _classes(layout: Layout, values: pl.Series | Sequence[Any], first_row: int) 
 def _times(cells: pl.Series, column: Column) -> Floats:
     if cells.dtype == pl.String:
         cells = parse(cells, "datetime", column)[0].cast(DTYPES["datetime"])
-    values = cells.to_physical().to_numpy()
-    return values / (_MICROSECONDS_A_DAY if cells.dtype == pl.Datetime else 1.0)
+    values = cells.to_numpy()
+    if values.dtype.kind != "M":
+        return values.astype(float)
+    return np.where(np.isnat(values), np.nan, values.view(np.int64) / _MICROSECONDS_A_DAY)
 
 
 def _checked_ids(cells: pl.Series, first_row: int) -> list[str]:
