@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -11,7 +11,9 @@ import orjson
 import polars as pl
 
 from counterpoise import monitoring
+from counterpoise.decision import Estimate
 from counterpoise.monitoring import Drift
+from counterpoise.monitoring.results import Unlabelled
 from counterpoise.notices import Notice
 from counterpoise.tables import match_names
 from counterpoise.types import Codes, Floats
@@ -90,16 +92,21 @@ class Answered:
     def decided(self) -> Codes:
         return self.events[DECISION].to_numpy().astype(np.intp)
 
-    def outcomes(self) -> "monitoring.Outcomes":
-        return monitoring.Outcomes.of_answers(
-            self.served.model,
+    def outcomes(self, unlabelled: Unlabelled | None = None) -> "monitoring.Outcomes":
+        layout, model = self.stream.layout, self.served.model
+        unlabelled = unlabelled or layout.unlabelled
+        # Of two classes the model knows the ordinary one. Otherwise only the stream does.
+        is_filled = unlabelled == "ordinary" and len(model.classes) != 2
+        outcomes = monitoring.Outcomes.of_answers(
+            model,
             self.scores,
             self.decided,
-            rows=self.stream.layout.with_unlabelled(self.events),
+            rows=layout.with_unlabelled(self.events) if is_filled else self.events,
             thresholds=self._of_reply("threshold"),
             levels=self._of_reply("level"),
-            unlabelled=self.stream.layout.unlabelled,
+            unlabelled=unlabelled,
         )
+        return replace(outcomes, warnings=(*self.warnings, *outcomes.warnings))
 
     def drift(self) -> Drift:
         model = self.served.model
@@ -113,7 +120,7 @@ class Answered:
         periods = Periods(layout.is_dated, times.min(), times.max(), length, USUAL_PERIODS)
         parts = self.events.with_columns(periods.numbers()).partition_by(PERIOD)
         return periods.length, [
-            (layout.moment(periods.start(part[PERIOD][0])), replace(self, events=part))
+            (layout.moment(periods.start(part[PERIOD][0])), replace(self, events=part, warnings=[]))
             for part in sorted(parts, key=lambda part: part[PERIOD][0])
         ]
 
@@ -133,38 +140,40 @@ def due_answers(
             f"{stream.layout.target!r}."
         )
     span = DueSpan.of(stream, due, definition.label_delay if definition else None)
-    weight = model.lineage.get("settings", {}).get("weight")
-    answered = Answered.read(
-        stream, served, (span.since, span.until), [weight] * bool(weight), most
-    )
+    answered = Answered.read(stream, served, (span.since, span.until), _roles(served), most)
     return replace(answered, warnings=span.warnings + answered.warnings), span
 
 
 def performance(
-    stream: StoredStream, served: Served, due: Due, period: float | None
+    stream: StoredStream,
+    served: Served,
+    due: Due,
+    training: Mapping[str, Estimate],
+    period: float | None = None,
+    unlabelled: Unlabelled | None = None,
 ) -> StreamPerformance:
+    """`training` holds the model's held-out metrics."""
     answered, span = due_answers(stream, served, due)
-    whole = monitoring.measure_performance(answered.outcomes())
     length, parts = answered.periods(period)
     after, until = math.nextafter(span.until, math.inf), stream.layout.bounds(due)[1]
     waiting = stream.events(max(after, span.since), until, (), [DECISION], served.id)
+
+    def figures(some: Answered) -> dict[str, Any]:
+        return dict(monitoring.measure_performance(some.outcomes(unlabelled), training))
+
     return StreamPerformance(
-        **dict(whole) | {"warnings": [*answered.warnings, *whole.warnings]},
+        **figures(answered),
         label_delay=span.label_delay,
         n_waiting=sum(map(len, waiting)),
         period=length,
-        periods=[
-            PeriodPerformance(start=start, **dict(monitoring.measure_performance(part.outcomes())))
-            for start, part in parts
-        ],
+        periods=[PeriodPerformance(start=start, **figures(part)) for start, part in parts],
     )
 
 
 def answers_for_drift(
     stream: StoredStream, served: Served, span: tuple[float, float], most: int = MOST_EVENTS
 ) -> Answered:
-    weight = served.model.lineage.get("settings", {}).get("weight")
-    columns = [*(column.name for column in served.model.columns), *[weight] * bool(weight)]
+    columns = [*(column.name for column in served.model.columns), *_roles(served)]
     return Answered.read(stream, served, span, columns, most)
 
 
@@ -187,3 +196,9 @@ def _drift_by_period(parts: list[tuple[Moment, Answered]]) -> Iterator[PeriodDri
             drifted=[column.name for column in columns if column.has_drifted],
             psi=max((column.psi for column in columns), default=None),
         )
+
+
+def _roles(served: Served) -> list[str]:
+    from counterpoise.monitoring.outcomes import role_column
+
+    return [name for role in ("weight", "group") if (name := role_column(served.model, role))]
