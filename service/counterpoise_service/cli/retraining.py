@@ -10,6 +10,7 @@ import typer
 from counterpoise.errors import InputError
 from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected, uploaded
+from counterpoise_service.cli.monitoring import FINDINGS_STATUS
 from counterpoise_service.cli.options import (
     AsJson,
     ModelReference,
@@ -23,9 +24,6 @@ from counterpoise_service.cli.streams import LabelDelay, Since
 
 if TYPE_CHECKING:
     from counterpoise_service.retraining.schemas import Retrained
-
-# As for `models drift --check`.
-FINDINGS_STATUS = 3
 
 
 def retrain(

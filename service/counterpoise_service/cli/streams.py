@@ -26,6 +26,7 @@ from counterpoise_service.cli.options import (
 from counterpoise_service.cli.output import Output, format_of, write
 
 if TYPE_CHECKING:
+    from counterpoise.monitoring import Drift, Performance
     from counterpoise_service.streams.schemas import Activity, Appended, Moment, Stream
 
 MOST_PERIODS_SHOWN = 14
@@ -36,6 +37,8 @@ LabelDelay = Annotated[
 ]
 Since = Annotated[str | None, flag("--since", "Only events from this time on.")]
 Until = Annotated[str | None, flag("--until", "Only events before this time.")]
+FromStream = Annotated[str | None, flag("--stream", "Use what the model answered in this stream.")]
+PeriodLength = Annotated[float | None, flag("--period", "The length of a period; days for dates.")]
 
 
 def list_streams(place: Place, as_json: AsJson = False) -> None:
@@ -174,6 +177,31 @@ def when(moment: "Moment | None") -> str:
     if moment is None or isinstance(moment, float):
         return "-" if moment is None else f"{moment:.15g}"
     return f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+
+
+def show_periods(found: "Drift | Performance") -> None:
+    """The latest periods of figures that come from a stream."""
+    from counterpoise_service.streams.schemas import StreamDrift, StreamPerformance
+
+    if isinstance(found, StreamDrift):
+        drift = [(when(p.start), p.n_rows, p.psi, ", ".join(p.drifted)) for p in found.periods]
+        header = ["from", "events", "stability index", "drifted"]
+        printing.table("Latest periods", header, drift[-MOST_PERIODS_SHOWN:])
+    elif isinstance(found, StreamPerformance):
+        prefix = "alert_" if "alert_recall" in found.metrics else ""
+        names = [prefix + name for name in ("precision", "recall", "average_precision")]
+        rows = [
+            (
+                when(p.start),
+                p.n_rows,
+                p.n_labelled,
+                p.n_flagged,
+                *(p.metrics[n].value for n in names),
+            )
+            for p in found.periods[-MOST_PERIODS_SHOWN:]
+        ]
+        title = f"Latest periods; {found.n_waiting:,} later events are not yet due"
+        printing.table(title, ["from", "events", "labelled", "flagged", *names], rows)
 
 
 def _show_list(found: list["Stream"]) -> None:

@@ -41,6 +41,9 @@ def hold_out(
         found = Holdout(is_labelled, is_labelled & False)
     elif time is not None:
         times = column_values(live, table.column(time), table.frame[time])
+        if is_old.any():
+            n_later = np.count_nonzero(times > np.nanmax(times[is_old]))
+            n_tested = min(n_tested, math.ceil(share * n_later)) or 1
         start = np.sort(np.nan_to_num(times, nan=-np.inf))[-n_tested]
         found = Holdout(times < start - gap, (times >= start) & ~is_old)
     else:

@@ -48,6 +48,8 @@ class RetrainRequest(Due):
 class RetrainingJob(Spec):
     model: str
     request: RetrainRequest
+    # The name of the key that sent it.
+    by: str | None = None
 
 
 class Retraining(BaseModel):

@@ -1,4 +1,5 @@
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,6 +9,8 @@ from sqlalchemy.orm import Session
 from counterpoise import search
 from counterpoise.errors import InputError
 from counterpoise.evaluation.overlap import Overlap, training_overlap, with_training_rows
+from counterpoise.monitoring.cells import role_column
+from counterpoise.monitoring.selection import Selection
 from counterpoise.scoring import Model
 from counterpoise.scoring.lags import LagHistory
 from counterpoise.scoring.past import Past
@@ -16,8 +19,7 @@ from counterpoise.tables import Table
 from counterpoise.tables.table import listed
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
-from counterpoise_service.datasets.tables import DatasetRow
-from counterpoise_service.errors import ConflictError
+from counterpoise_service.errors import ConflictError, NotFoundError
 from counterpoise_service.errors.problems import validated
 from counterpoise_service.jobs.kinds import Save, Work
 from counterpoise_service.models.lookup import begin_change, find_model
@@ -90,8 +92,6 @@ class Plan:
 
     def doubt(self) -> str:
         """What is wrong with the stream's labels as a sample of its events, if anything."""
-        from counterpoise.monitoring.selection import Selection
-
         if isinstance(self.source, StoredDataset):
             return ""
         outcomes = due_answers(self.source, self.live, self.request)[0].outcomes()
@@ -170,10 +170,9 @@ def _answered(session: Session, live: ModelRow) -> str:
 
 def _overlap(database: Database, live: Served, table: Table) -> Overlap:
     model, dataset_id = live.model, live.model.lineage.get("dataset_id")
-    with database.read() as session:
-        has_dataset = isinstance(dataset_id, str) and session.get(DatasetRow, dataset_id)
-    if "training_rows" not in model.extras and has_dataset:
-        model = with_training_rows(model, StoredDataset(database, str(dataset_id)).table().frame)
+    if "training_rows" not in model.extras and isinstance(dataset_id, str):
+        with suppress(NotFoundError):
+            model = with_training_rows(model, StoredDataset(database, dataset_id).table().frame)
     if (overlap := training_overlap(model, table.frame)) is None:
         raise ConflictError(
             f"It is not known which rows {live.name}:{live.version} learnt from, so no comparison "
@@ -185,8 +184,7 @@ def _overlap(database: Database, live: Served, table: Table) -> Overlap:
 def _holdout(plan: Plan, table: Table, spec: TrainSpec, overlap: Overlap) -> Holdout:
     """Rows are held out as the live version's training found that they must be."""
     model, definition = plan.live.model, definition_of(plan.live)
-    used = model.extras.get("report", {}).get("validation") or {}
-    time, group = spec.time or used.get("time"), spec.group or used.get("group")
+    time, group = role_column(model, "time"), role_column(model, "group")
     gap = max(spec.least_gap, (definition and definition.label_delay) or 0)
     if definition and definition.own_clock:
         time, group = None, definition.own_clock

@@ -4,22 +4,25 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.tables import match_names
+from counterpoise.tables import Codebook, match_names
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Matrix
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors import ConflictError
 from counterpoise_service.predictions.cache import Served
+from counterpoise_service.streams.reading import current
 from counterpoise_service.streams.segments import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.store import OpenStream, StreamKey
 
 if TYPE_CHECKING:
     from counterpoise.history import Definition
+    from counterpoise.scoring import Model
 
 # How much more than a history's reach is held, as a share of it, for events that come late.
 LEAST_SLACK, MOST_SLACK = 0.125, 2.0
@@ -34,7 +37,9 @@ def definition_of(served: Served) -> "Definition | None":
 def columns_needed(key: StreamKey, served: Served) -> list[str]:
     """The stream's columns that the model reads. Refuses a model that does not fit the stream."""
     layout, model, definition = key.layout, served.model, definition_of(served)
-    wanted = dict.fromkeys([*(column.name for column in model.columns), model.target])
+    read = (column.name for column in model.columns)
+    lags = getattr(model.history, "lag_names", ())
+    wanted = dict.fromkeys([*(name for name in read if name not in lags), model.target])
     found, title = match_names(wanted, layout.names), f"{served.name}:{served.version}"
     if definition and found.get(definition.time.name) != layout.time:
         raise ConflictError(
@@ -43,6 +48,12 @@ def columns_needed(key: StreamKey, served: Served) -> list[str]:
     if definition and found.get(model.target) != layout.target:
         raise ConflictError(
             f"{title} learnt {model.target!r}, and the stream's labels are {layout.target!r}."
+        )
+    is_filled = layout.unlabelled == "ordinary" and found.get(model.target) == layout.target
+    if is_filled and Codebook(model.classes).code(layout.ordinary) == (model.positive or 0):
+        raise ConflictError(
+            f"The stream takes unlabelled events for {layout.ordinary!r}, which is the class "
+            f"that {title} looks for. Start the stream with another `ordinary`."
         )
     if absent := [name for name in wanted if name not in found and name != model.target]:
         raise ConflictError(
@@ -140,6 +151,7 @@ class Features:
         """The features of `events` once `entries` are in the stream, and each part's warnings."""
         model, definition = served.model, definition_of(served)
         if definition is None:
+            model = _with_known_values(stream, model, entries) if model.history else model
             encoded = [model.encode(events)]
             if encoded[0].warnings and len(parts) > 1:
                 encoded += [model.encode(events[part]) for part in parts]
@@ -207,6 +219,18 @@ class Features:
         if window is not self._passing:
             self._windows[served.id] = window
         return window
+
+
+def _with_known_values(stream: OpenStream, model: "Model", entries: pl.DataFrame) -> "Model":
+    """A forecaster whose lags go on with the stream's labels. Its log is read whole."""
+    from counterpoise.scoring.lags import LagHistory
+
+    assert isinstance(model.history, LagHistory)
+    wanted = [column.name for column in model.history.columns]
+    names = list(match_names(wanted, stream.layout.names).values())
+    stored = stream.segments.read(columns=[*names, stream.layout.target])
+    events = current(joined([*stored, entries]), stream.layout.target)
+    return replace(model, history=model.history.extended(events))
 
 
 def _reach(definition: "Definition") -> float:

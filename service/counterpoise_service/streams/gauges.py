@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 
 from prometheus_client import generate_latest
@@ -17,6 +17,7 @@ from counterpoise import monitoring
 from counterpoise.errors import CounterpoiseError
 from counterpoise_service.api.caller import Caller
 from counterpoise_service.database.rows import utc_now
+from counterpoise_service.monitoring.evidence import monitored
 from counterpoise_service.streams.monitoring import answers_for_drift, due_answers
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import Due
@@ -92,6 +93,7 @@ def _of_version(
     caller: Caller, row: StreamRow, model_id: str
 ) -> Iterator[tuple[str, list[str], float]]:
     served, stream = caller.model(model_id), StoredStream(caller.database, row.id)
+    served = replace(served, model=monitored(caller, served))
     labels = [row.project, row.name, served.name, str(served.version)]
     if (
         columns := answers_for_drift(stream, served, (-math.inf, math.inf), LATEST_EVENTS)

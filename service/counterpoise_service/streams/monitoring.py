@@ -199,6 +199,6 @@ def _drift_by_period(parts: list[tuple[Moment, Answered]]) -> Iterator[PeriodDri
 
 
 def _roles(served: Served) -> list[str]:
-    from counterpoise.monitoring.outcomes import role_column
+    from counterpoise.monitoring.cells import role_column
 
     return [name for role in ("weight", "group") if (name := role_column(served.model, role))]

@@ -92,6 +92,12 @@ class StoredStream:
         )
 
 
+def current(entries: pl.DataFrame, target: str) -> pl.DataFrame:
+    """The events among these entries, each with the last label among them."""
+    labels = entries.select(EVENT, target).unique(EVENT, keep="last")
+    return _amended(entries.filter(pl.col(POSITION) == pl.col(EVENT)), labels)
+
+
 def _between(by_event: pl.DataFrame, first: int, last: int) -> pl.DataFrame:
     events = by_event[EVENT]
     return by_event[events.search_sorted(first, "left") : events.search_sorted(last, "right")]

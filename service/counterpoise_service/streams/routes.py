@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 from urllib.parse import quote
@@ -14,6 +15,7 @@ from counterpoise_service.api.options import query_parameters
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.datasets.schemas import Dataset
+from counterpoise_service.monitoring.evidence import monitored
 from counterpoise_service.predictions.inputs import Body
 from counterpoise_service.predictions.routing import path_parameters
 from counterpoise_service.predictions.schemas import Deciding
@@ -156,4 +158,6 @@ def read_drift(
     model: str, caller: CurrentCaller, query: Annotated[DriftQuery, Query()]
 ) -> StreamDrift:
     """Compare the events that this version answered in a stream with its training rows."""
-    return monitoring.drift(StoredStream(caller.database, query.stream), caller.model(model), query)
+    served = caller.model(model)
+    served = replace(served, model=monitored(caller, served))
+    return monitoring.drift(StoredStream(caller.database, query.stream), served, query)

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
+from counterpoise.tables import Column, Table
 from counterpoise.wording import counted
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.schemas import Dataset
@@ -89,51 +90,56 @@ def as_table(
     yield joined(pending)
 
 
-def stage_snapshot(
-    database: Database,
-    name: str,
-    request: SnapshotRequest,
-    scratch_dir: Path,
-    model_delay: float | None = None,
-) -> Callable[[Session], Dataset]:
-    """Read the events whose labels are due, and return what stores them as a dataset.
+class Snapshot:
+    """The events whose labels are due. `columns` and `warnings` are known once `frames` has run.
 
     Those that stay unlabelled are kept with an empty target, since a history reads them too.
     """
-    stream, n_missing = StoredStream(database, name), Counter[str]()
-    delay = _models_delay(database, stream) if model_delay is None else model_delay
-    layout, span = stream.layout, DueSpan.of(stream, request, delay)
-    n_rows, schema = 0, pl.Schema()
 
-    def due() -> Iterator[pl.DataFrame]:
-        nonlocal n_rows
-        for frame in map(layout.with_unlabelled, as_table(stream, span.since, span.until)):
+    def __init__(self, stream: StoredStream, due: Due, model_delay: float | None) -> None:
+        self.stream, self.span = stream, DueSpan.of(stream, due, model_delay)
+        self.columns: list[Column] = []
+        self.warnings = list(self.span.warnings)
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        layout, span, n_rows, n_missing = self.stream.layout, self.span, 0, Counter[str]()
+        for frame in map(layout.with_unlabelled, as_table(self.stream, span.since, span.until)):
             n_missing.update({cells.name: cells.null_count() for cells in frame})
-            schema.update(frame.schema)
-            n_rows += len(frame)
+            n_rows, schema = n_rows + len(frame), frame.schema
             yield frame
+        if not n_rows:
+            raise InputError(f"No event is due: none is `label_delay`, {span.label_delay:g}, old.")
+        if n_unknown := n_missing[layout.target]:
+            message = (
+                f"{counted(n_unknown, 'event')} of {n_rows:,} got no label. If you only ever hear "
+                "of the positives, start the stream with `unlabelled` set to `ordinary`."
+            )
+            self.warnings.append(Notice("stream_labels_missing", message, n_rows=n_unknown))
+        for column in layout.columns:
+            kind, dtype = "id" if column.name == layout.id else column.type, schema[column.name]
+            if kind == "integer" and dtype != pl.Int64:
+                kind = "number" if dtype == pl.Float64 else "category"
+            changes = {"type": kind, "n_missing": n_missing[column.name]}
+            self.columns.append(column.model_copy(update=changes))
 
-    staged, warnings = StagedRows(due(), scratch_dir), span.warnings
-    if not n_rows:
-        raise InputError(f"No event is due: none is `label_delay`, {span.label_delay:g}, old.")
-    if n_unknown := n_missing[layout.target]:
-        message = (
-            f"{counted(n_unknown, 'event')} of {n_rows:,} got no label. If you only ever hear of "
-            "the positives, start the stream with `unlabelled` set to `ordinary`."
-        )
-        warnings = [*warnings, Notice("stream_labels_missing", message, n_rows=n_unknown)]
-    columns = [c.model_copy(update={"n_missing": n_missing[c.name]}) for c in layout.columns]
-    for column in columns:
-        if column.type == "integer" and schema[column.name] != pl.Int64:
-            column.type = "number" if schema[column.name] == pl.Float64 else "category"
-        if column.name == layout.id:
-            column.type = "id"
+    def table(self) -> Table:
+        return Table(pl.concat(self.frames(), rechunk=True), self.columns, self.warnings)
+
+
+def stage_snapshot(
+    database: Database, name: str, request: SnapshotRequest, scratch_dir: Path
+) -> Callable[[Session], Dataset]:
+    """Read the events that are due, and return what stores them as a dataset."""
+    stream = StoredStream(database, name)
+    snapshot = Snapshot(stream, request, _models_delay(database, stream))
+    staged = StagedRows(snapshot.frames(), scratch_dir)
 
     def save(session: Session) -> Dataset:
         if OpenStream(session, stream.key, locked=True).tally.generation != stream.row.generation:
             raise ConflictError("Events were erased while the snapshot was taken. Try again.")
         name = request.name or stream.key.name
-        return Dataset.model_validate(staged.save(session, name, "snapshot", columns, warnings))
+        row = staged.save(session, name, "snapshot", snapshot.columns, snapshot.warnings)
+        return Dataset.model_validate(row)
 
     return save
 
