@@ -79,6 +79,16 @@ def test_counts_since_1970_are_dates_by_type_by_name_or_by_training(unit):
     assert_array_equal(clock_parts(trained, counts), clock_parts(trained, list(map(str, expected))))
 
 
+def test_a_spreadsheets_serial_numbers_are_dates_by_type_by_name_or_by_training():
+    serials, moments = [45321.0, 45322.75], [datetime(2024, 1, 30), datetime(2024, 1, 31, 18)]
+    trained = as_table({"x": moments})
+
+    assert column(serials, types={"x": "datetime"}).frame["x"].to_list() == moments
+    assert column(serials, "due date").frame["due date"].to_list() == moments
+    assert column(serials, "time").frame["time"].to_list() == serials
+    assert_array_equal(clock_parts(trained, serials), clock_parts(trained, [*map(str, moments)]))
+
+
 def test_milliseconds_near_1970_are_not_taken_for_seconds():
     days = ["1945-05-08", "1969-12-30", "1970-01-01", "1970-01-20", "1971-06-01", "1990-01-01"]
     counts = pd.to_datetime(days).as_unit("ms").astype("int64").tolist()

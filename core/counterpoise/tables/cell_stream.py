@@ -91,8 +91,6 @@ class CellStream:
 
     def _spelling_shown(self, frame: pl.DataFrame) -> dict[str, Any]:
         """What the cells settle about others that the upload's spelling would misread or refuse."""
-        if self._source.is_typed:
-            return {}
         texts = [
             cells for cells in frame if cells.dtype == pl.String and cells.name in self._values
         ]
@@ -109,7 +107,9 @@ class CellStream:
             if column.holds == "datetime":
                 if column.day_first is None and day_first is not None:
                     shown["day_first"] = day_first
-            elif uses_point is not None and "decimal" not in self._stated:
+            elif uses_point is not None and not (
+                "decimal" in self._stated or self._source.is_typed
+            ):
                 mark = "." if uses_point else ","
                 if mark != (column.decimal or "."):
                     message = f"Unlike in training, the decimal mark is {mark!r}."

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 import polars as pl
 from pydantic import AfterValidator, BaseModel, Field
@@ -13,6 +13,8 @@ from counterpoise.types import ColumnType
 
 # The columns that resampling adds, to say where each row came from.
 PROVENANCE = ("_origin", "_parent", "_partner")
+
+EpochUnit: TypeAlias = Literal["s", "ms", "us", "ns", "serial"]
 
 
 class Column(BaseModel):
@@ -47,8 +49,10 @@ class Column(BaseModel):
     last_year: int | None = Field(
         None, ge=100, le=9999, description="The latest year that two digits can stand for."
     )
-    epoch: Literal["s", "ms", "us", "ns"] | None = Field(
-        None, description="For dates that came as numbers: what they count since 1970."
+    epoch: EpochUnit | None = Field(
+        None,
+        description="For dates that came as numbers: what they count since 1970, or `serial` for "
+        "a spreadsheet's days since 1900.",
     )
     vector_length: int | None = Field(
         None, ge=1, description="For an element such as v[0]: the length of the lists in v."

@@ -34,6 +34,8 @@ _LAST_YEAR = 2068
 EPOCH_UNITS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 # Seconds since 1970 at which a count is taken for a date: from 1973 to 2103, or as far before.
 EPOCH_SECONDS = (1e8, 4.2e9)
+# A spreadsheet's day numbers: that of 1970, and those that are taken for dates, 1968 to 2119.
+SERIAL_1970, SERIALS = 25_569, (25_000, 80_000)
 # The years 1 to 9999.
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799
 
@@ -142,7 +144,7 @@ def parse_dates(text: pl.Series, column: Column) -> pl.Series:
 
 
 def _from_epoch(text: pl.Series, column: Column) -> pl.Series:
-    """Counts since 1970, in the upload's unit or else in the one that their size suggests."""
+    """Dates given as counts, in the upload's unit or else in the one that their size suggests."""
     count, whole = pl.col("count"), pl.col("whole")
     least, most = EPOCH_SECONDS
 
@@ -158,8 +160,12 @@ def _from_epoch(text: pl.Series, column: Column) -> pl.Series:
     choices = [counted_in("ms", is_day)]
     for unit, ticks in EPOCH_UNITS.items():
         choices.append(counted_in(unit, count.abs().is_between(least, most * ticks)))
-    if column.epoch:
+    first = 1 if column.epoch == "serial" else SERIALS[0]
+    serial = ((count - SERIAL_1970) * 86_400).round().cast(pl.Int64, strict=False) * 10**6
+    choices.append(pl.when(count.is_between(first, SERIALS[1])).then(serial))
+    if column.epoch in EPOCH_UNITS:
         seconds = count / EPOCH_UNITS[column.epoch]
         choices.insert(0, counted_in(column.epoch, seconds.is_between(FIRST_SECOND, LAST_SECOND)))
+    text = text.str.replace(",", ".", literal=True) if column.epoch == "serial" else text
     numbers = {"count": text.cast(pl.Float64, strict=False), "whole": text.cast(int, strict=False)}
     return pl.DataFrame(numbers).select(pl.coalesce(choices).cast(pl.Datetime("us"))).to_series()

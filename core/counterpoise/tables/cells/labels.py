@@ -26,6 +26,7 @@ TRUTHS = {
     **dict.fromkeys(("false", "f", "no", "n", "0"), False),
 }
 _DECIMAL = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:e-[0-9]+)?")
+_STOP = re.compile(r"(?<=[^\W\d_])\.$")
 _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
 
@@ -94,7 +95,7 @@ def _outline(key: str) -> str:
     """A key without its accents, the marks between its words, or the zeros that pad a number."""
     if re.fullmatch(r"[0-9]+(?:\.[0-9]+)?", key):
         return (key.rstrip("0").rstrip(".") if "." in key else key).lstrip("0")
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", key))
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", _STOP.sub("", key)))
     return re.sub(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])", "", bare)
 
 
@@ -107,8 +108,8 @@ def as_label(value: object) -> Label:
 
 
 def _likeness(key: str | None) -> float | str | None:
-    """What survives a change of format: "1.50" may come back as 1.5, and "'+ve" as "+ve"."""
-    return key and (float(key) if _DECIMAL.fullmatch(key) else without_guards(key))
+    """What is left when "1.50" comes back as 1.5, "'+ve" as "+ve", or a word with a full stop."""
+    return key and (float(key) if _DECIMAL.fullmatch(key) else _STOP.sub("", without_guards(key)))
 
 
 class Codebook:

@@ -1,10 +1,11 @@
 """Settle how a column spells its numbers and dates, from its own cells and the other columns'."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Literal, cast
+from typing import cast
 
 import polars as pl
 
@@ -15,15 +16,13 @@ from counterpoise.tables.formats.source import Source
 from counterpoise.tables.inference import placeholders
 from counterpoise.tables.inference.evidence import Evidence, Tally, consensus
 from counterpoise.tables.options import ReadOptions
-from counterpoise.tables.table import Column, quoted
+from counterpoise.tables.table import Column, EpochUnit, quoted
 from counterpoise.wording import counted
 
 # Two-digit years lie in the future if they follow this year at such steps, and end so soon.
 _YEARS_APART, _YEARS_AHEAD = 5, 45
 # Seconds since 1970 from 1990 to 2050.
 _RECENT = (6.3e8, 2.5e9)
-
-EpochUnit = Literal["s", "ms", "us", "ns"]
 
 
 @dataclass(frozen=True)
@@ -204,6 +203,8 @@ def _zone(seen: Evidence) -> str | None:
 def _epoch_unit(seen: Evidence) -> EpochUnit | None:
     """What a column of numbers counts. 20240131 and 20240131101500 count nothing."""
     size, (least, most) = seen.usual_size or 0, dates.EPOCH_SECONDS
+    if dates.SERIALS[0] <= size <= dates.SERIALS[1]:
+        return "serial"
     if size < least or 1.9e13 < size < 2.2e13:
         return None
     units = (unit for unit, ticks in dates.EPOCH_UNITS.items() if size < most * ticks)
@@ -214,8 +215,15 @@ def is_recent_epoch(seen: Evidence) -> bool:
     """Whether numbers under the name of a time all count up to the years around ours."""
     if not seen.may_be_epoch or (unit := _epoch_unit(seen)) is None or seen.n_infinite:
         return False
-    extremes, (first, last) = seen.extremes[""], (s * dates.EPOCH_UNITS[unit] for s in _RECENT)
-    is_plain = not (extremes.ends or seen.has_comma or seen.has_clock)
+    extremes = seen.extremes[""]
+    if unit == "serial":
+        # Such numbers are common, and only their name can say that they are days.
+        first, last = (dates.SERIAL_1970 + seconds / 86_400 for seconds in _RECENT)
+        is_plain = bool(re.search("(?i:date|day)", seen.name))
+    else:
+        first, last = (seconds * dates.EPOCH_UNITS[unit] for seconds in _RECENT)
+        is_plain = True
+    is_plain &= not (extremes.ends or seen.has_comma or seen.has_clock or seen.limits.count)
     return is_plain and first <= extremes.low and extremes.high <= last
 
 
@@ -226,6 +234,7 @@ def date_dtype(seen: Evidence, column: Column) -> pl.DataType:
     if column.zone:
         return pl.String()
     has_time = seen.has_time or (seen.usual_size or 0) >= dates.EPOCH_SECONDS[0]
+    has_time |= not seen.is_whole
     return pl.Datetime("us") if has_time else pl.Date()
 
 

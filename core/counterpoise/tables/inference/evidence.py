@@ -16,8 +16,8 @@ from counterpoise.tables.inference.placeholders import Extremes
 MOST_STRAYS, MOST_STRAY_SHARE = 20, 0.05
 _SKETCH_SIZE = 8192
 _TIME_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:date|time|datetime|timestamp|ts|epoch|created|updated|modified)(?:$|[\W_])"
-    r"|[\W_]at$)|[a-z](?:At|Date|Time|Timestamp)$"
+    r"(?i:(?:^|[\W_])(?:date|day|time|datetime|timestamp|ts|epoch|created|updated|modified)"
+    r"(?:$|[\W_])|(?:^|[\W_])at$)|[a-z](?:At|Date|Time|Timestamp)$"
 )
 
 

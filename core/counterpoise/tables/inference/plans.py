@@ -112,7 +112,7 @@ class Planner(Conventions):
                 self.warnings.append(
                     Notice(
                         "epoch_as_dates",
-                        f"Column {seen.name!r} counts time since 1970, and is read as dates. "
+                        f"Column {seen.name!r} holds counts of time, which are read as dates. "
                         "Set its type to keep the numbers.",
                         column=seen.name,
                     )
