@@ -1,6 +1,6 @@
 """Speed and memory of reading and encoding, beside pandas and scikit-learn.
 
-uv run python -m benchmarks.tables DATA_FOLDER [small] [encode] [text] [large] [--gigabytes 2]
+uv run python -m benchmarks.tables DATA_FOLDER [PART ...] [--gigabytes 2]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import io
 import multiprocessing
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +73,48 @@ def _encoding_seconds(n_rows, n_categories, as_arrow):
     return ours, theirs
 
 
+def json_rows(arguments):
+    """What the second parser of long request bodies gains over the general one."""
+    import orjson
+
+    from counterpoise_service.predictions.parsing import parse_json
+
+    print_row("Columns", "As a frame, ms", "As objects, ms", "Ratio")
+    for n_columns in (30, 500):
+        frame = pl.DataFrame(np.random.default_rng(0).normal(size=(1000, n_columns)).round(6))
+        encoder, body = Encoder.fit(as_table(frame)), orjson.dumps(frame.to_dicts())
+
+        def encoded(columns, encoder=encoder, body=body):
+            return encoder.encode(parse_json(body, columns=columns)).X
+
+        ours, X = timed(partial(encoded, encoder.columns), 15)
+        theirs, expected = timed(partial(encoded, ()), 15)
+        np.testing.assert_array_equal(X, expected)
+        print_row(n_columns, f"{1e3 * ours:.1f}", f"{1e3 * theirs:.1f}", theirs / ours)
+
+
+def wide(arguments):
+    rng, names = np.random.default_rng(0), [f"x{at}" for at in range(10_000)]
+    words = [",".join(rng.choice(["AA", "AB", "BB", "?"], 10_000)) for _ in range(130)]
+    attributes = [f"@attribute {name} numeric" for name in names[:5000]]
+    sparse = [f"{{{at} 1}}" for at in rng.integers(5000, size=10_000)]
+    files = {
+        "CSV of numbers": pl.DataFrame(rng.random((60, 10_000)).round(4), names).write_csv(),
+        "CSV of words": "\n".join([",".join(names), *words]),
+        "Sparse ARFF": "\n".join([*attributes, "@data", *sparse]),
+        "Sparse JSON Lines": "".join(f'{{"x{at % 9999}": 1, "y": 0}}\n' for at in range(10_000)),
+    }
+    print_row("File", "KB", "Rows", "Columns", "Seconds")
+    for name, text in files.items():
+        seconds, (n_rows, n_columns) = timed(partial(_shape, text.encode()))
+        print_row(name, f"{len(text) // 1000:,}", f"{n_rows:,}", f"{n_columns:,}", f"{seconds:.1f}")
+
+
+def _shape(content):
+    with open_table(content) as stream:
+        return sum(batch.height for batch in stream.batches()), len(stream.columns)
+
+
 def text(arguments):
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -115,7 +158,7 @@ def large(arguments):
             with path.open("wb") as file:
                 file.write(frame.clear().write_csv().encode())
                 file.writelines([body] * round(gigabytes * 1e9 / len(body)))
-            for work in (_upload, _score, _pandas_chunks):
+            for work in (_upload, _upload_as_written, _score, _pandas_chunks):
                 with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
                     seconds, n_rows, peak = pool.submit(_measured, work, path, encoder).result()
                 size = f"{path.stat().st_size / 1e9:.1f}"
@@ -135,6 +178,12 @@ def _upload(path, encoder):
         return sum(batch.height for batch in stream.batches())
 
 
+def _upload_as_written(path, encoder):
+    """The same, keeping how cells were written"""
+    with open_table(path) as stream:
+        return sum(batch.height for batch in stream.batches(with_spellings=True))
+
+
 def _score(path, encoder):
     """Read and encode"""
     with open_cells(path, columns=encoder.columns) as cells:
@@ -149,7 +198,7 @@ def _pandas_chunks(path, encoder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (small, encode, text, large)}
+    parts = {part.__name__: part for part in (small, encode, json_rows, text, wide, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
