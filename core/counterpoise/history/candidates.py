@@ -9,6 +9,7 @@ import numpy as np
 
 from counterpoise.history.definition import Definition, Feature, Span
 from counterpoise.history.events import MISSING, Events, Integers, combined
+from counterpoise.types import Floats
 
 # Round lengths of time, in days.
 _ROUND_DAYS = np.array(
@@ -56,7 +57,7 @@ class _Proposer:
         self.events = events = events[events.times != MISSING]
         self.length = max(float(np.ptp(events.times)) / definition.ticks_a_unit, 1e-6)
         # Longer than the log: an entity's whole record, yet with a bound that a stream can keep.
-        rounds = self._round_lengths()
+        rounds = _round_lengths(definition, self.length)
         longer = rounds[rounds >= self.length * (2 if definition.own_clock else 1)]
         self.whole = max(roles.windows or [float(longer[0]) if len(longer) else self.length])
         self.target = definition.target.column.name if definition.target else None
@@ -70,7 +71,7 @@ class _Proposer:
 
     def groups(self) -> list[list[Feature]]:
         entities, owner = self.roles.entities, self.definition.own_clock
-        groups = [list(self._of_entity(name)) for name in entities]
+        groups = [list(self._of_entity((name,))) for name in entities]
         others = [name for name in self.definition.key_names if name not in entities]
         linked = set(map(frozenset, self.roles.links))
         pairs = [*combinations(entities, 2), *((a, b) for a in entities[:3] for b in others)]
@@ -80,11 +81,12 @@ class _Proposer:
         if owner is None:
             groups += [list(self._of_link(*link)) for link in self.roles.links]
             groups += [list(self._of_labels((name,), is_brief=True)) for name in others]
-            groups.insert(len(entities), list(self._of_log()))
+            groups.insert(len(entities), list(self._of_log() if entities else self._of_entity(())))
         return [list(dict.fromkeys(group)) for group in groups if group]
 
-    def _of_entity(self, name: str) -> Iterator[Feature]:
-        by, windows = (name,), self._windows((name,))
+    def _of_entity(self, by: tuple[str, ...]) -> Iterator[Feature]:
+        """A log without entities is the record of one thing."""
+        windows = self._windows(by)
         make, whole = _maker(by), Span(window=self.whole)
         spans = [Span(window=window) for window in windows]
         yield from (make("count", span) for span in dict.fromkeys([*spans, whole]))
@@ -93,7 +95,7 @@ class _Proposer:
         yield from (make("pace", span, baseline=spans[-1]) for span in spans[:-1][:2])
         yield from self._of_labels(by)
         for number, is_positive in self.is_positive.items():
-            if self._is_constant_within(name, number):
+            if by and self._is_constant_within(by[0], number):
                 continue
             if number in self.flags:
                 yield from (make("sum", span, number=number) for span in spans[:3])
@@ -104,7 +106,7 @@ class _Proposer:
             change = "ratio" if is_positive else "difference"
             recent = [self._last(count) for count in (4, 16)]
             if self.definition.own_clock:
-                start = Span(window=self.whole, first=min(max(self._usual_rows(name) // 6, 1), 32))
+                start = Span(window=self.whole, first=min(max(self._usual_rows(by[0]) // 6, 1), 32))
                 yield from (make("mean", span, number=number) for span in recent)
                 yield from (make("trend", span, baseline=start, number=number) for span in recent)
                 yield make("trend", recent[0], baseline=self._last(24), number=number)
@@ -118,7 +120,7 @@ class _Proposer:
             yield make("deviation", recent[1], number=number)
             if is_positive:
                 yield make("sum", spans[0], number=number)
-        if (space := self.definition.space) and name not in space.cells:
+        if (space := self.definition.space) and not set(by) & set(space.cells):
             yield from (make("distance", span) for span in (self._last(1), whole))
             yield make("speed", self._last(1))
 
@@ -131,7 +133,8 @@ class _Proposer:
         for place, label in enumerate(self.roles.labels):
             make = _maker(by, of=of, number=self.target, label=label)
             if is_brief or place:
-                yield from (make("mean", span) for span in (self._last(8), whole))
+                counts = (8,) if len(by) > 1 else (1, 8, 64)
+                yield from (make("mean", span) for span in (*map(self._last, counts), whole))
                 continue
             spans = [Span(window=window) for window in self._windows(by)]
             yield from (make("mean", span) for span in dict.fromkeys([*spans, whole]))
@@ -234,16 +237,21 @@ class _Proposer:
         # Among many rows a short window is a count of chance, not of pace.
         shortest = max(2 * pause if by else 30 * pause, longest / 2_000)
         shortest = min(shortest, longest / 4 if pause < longest / 4 else pause)
-        rounds = self._round_lengths()
         wanted = np.geomspace(shortest, max(min(longest, 200 * shortest), shortest), MAX_WINDOWS)
-        nearest = np.abs(np.log(wanted[:, None] / rounds)).argmin(axis=1)
-        return [min(float(window), self.whole) for window in np.unique(rounds[nearest])]
+        return sorted({min(rounded(self.definition, window), self.whole) for window in wanted})
 
-    def _round_lengths(self) -> Any:
-        if self.definition.time.holds == "datetime":
-            return _ROUND_DAYS
-        powers = range(int(np.floor(np.log10(self.length))) - 6, int(np.log10(self.length)) + 3)
-        return np.array([float(f"{digit}e{power}") for power in powers for digit in (1, 2, 5)])
+
+def rounded(definition: Definition, length: float) -> float:
+    """The nearest length of time that a person would name."""
+    rounds = _round_lengths(definition, length or 1.0)
+    return float(rounds[np.abs(np.log(rounds / (length or 1.0))).argmin()])
+
+
+def _round_lengths(definition: Definition, near: float) -> Floats:
+    if definition.time.holds == "datetime":
+        return _ROUND_DAYS
+    power = int(np.floor(np.log10(near)))
+    return np.array([float(f"{digit}e{p}") for p in (power, power + 1) for digit in (1, 2, 5)])
 
 
 def _maker(by: Sequence[str], **common: Any) -> Any:

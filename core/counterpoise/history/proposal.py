@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from counterpoise.history.candidates import Roles, candidates
+from counterpoise.history.candidates import Roles, candidates, rounded
 from counterpoise.history.definition import Definition, Feature, Number, Space
 from counterpoise.history.events import MISSING, Events, combined, keys_of
 from counterpoise.history.specs import HistorySpec
@@ -21,7 +21,6 @@ from counterpoise.wording import figure
 MICROSECONDS_A_DAY = 86_400e6
 # Columns besides the entities that are followed: as numbers, as partners, and value by value.
 MAX_NUMBERS, MAX_PARTNERS, MAX_FLAGS, MAX_FLAGGED_VALUES = 32, 5, 8, 8
-MAX_CLASSES = 4
 _LATITUDE, _LONGITUDE = re.compile("(?i)lat"), re.compile("(?i)lon|lng")
 
 
@@ -37,6 +36,8 @@ class Question:
         The target's classes, none for a number, and their codes from the most wanted on.
     columns : list of str
         The other columns that features may read, the most promising first.
+    codes : list of str
+        Those of them whose numbers are names.
     """
 
     target: str
@@ -46,6 +47,7 @@ class Question:
     classes: Sequence[Label]
     rare: Sequence[int]
     columns: Sequence[str]
+    codes: Sequence[str] = ()
     coordinates: Sequence[str] = ()
 
 
@@ -59,19 +61,22 @@ class Proposal:
     links: list[tuple[str, str]]
 
 
-def propose(table: Table, question: Question) -> Proposal:
+def propose(table: Table, question: Question, delay_share: float | None = None) -> Proposal:
+    """With `delay_share`, labels are taken to be known after about that part of the log."""
     spec, clock = question.spec, table.column(question.time)
     entities = spec.columns
     if owner := question.own_clock:
         entities = [owner]
     apart = {*entities, *question.coordinates, question.time, question.target}
     others = [table.column(name) for name in question.columns if name not in apart]
-    numbers = [column for column in others if column.holds in ("number", "integer")]
-    partners, flags = _partners_and_flags(table, others)
+    numbers = [
+        c for c in others if c.holds in ("number", "integer") and c.name not in question.codes
+    ]
+    partners, flags = _partners_and_flags(table, [c for c in others if c not in numbers])
     space = _space(table, question.coordinates) if question.coordinates else None
     n_numbers = MAX_NUMBERS if owner else max(MAX_NUMBERS // (2 * len(entities) or 1), 4)
     target = None
-    if spec.label_delay is not None:
+    if spec.label_delay is not None or delay_share:
         column = table.column(question.target)
         target = Number(column=column) if question.classes else _number(table, column)
     definition = Definition(
@@ -83,17 +88,19 @@ def propose(table: Table, question: Question) -> Proposal:
         space=space,
         target=target,
         classes=list(question.classes),
-        label_delay=spec.label_delay,
+        label_delay=0.0 if delay_share else spec.label_delay,
     )
     events, _ = definition.read_leniently(table.frame)
+    if delay_share:
+        length = np.ptp(events.times[events.times != MISSING]) / definition.ticks_a_unit
+        definition = definition.changed(label_delay=rounded(definition, delay_share * length))
     links = [] if owner else spec.links
     if links is None:
         links = [pair for pair in combinations(entities, 2) if _are_linked(table, *pair)]
-    n_followed = 1 if len(question.classes) == 2 else MAX_CLASSES
     roles = Roles(
         entities=[*entities, *(space.cells if space and not owner else ())],
         links=links,
-        labels=[*question.rare[:n_followed]] or [None],
+        labels=[*question.rare] or [None],
         windows=spec.windows,
     )
     return Proposal(definition, events, candidates(definition, events, roles), links)
@@ -121,7 +128,7 @@ def _partners_and_flags(
     partners, flags = [], []
     for column in columns:
         cells = table.frame[column.name]
-        if column.holds not in ("category", "boolean", "id"):
+        if column.holds in ("text", "datetime"):
             continue
         n_values = cells.drop_nulls().n_unique()
         if 2 < n_values <= len(cells) / 2:

@@ -1,0 +1,1 @@
+"""History in training: the columns of a log, the features that it gets, and what they gain."""

@@ -1,0 +1,179 @@
+"""Which columns of a table are its time and its entities, for a request with `history`."""
+
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
+
+import numpy as np
+import polars as pl
+
+from counterpoise.errors import InputError
+from counterpoise.history import HistorySpec
+from counterpoise.history.events import keys_of
+from counterpoise.history.proposal import Question
+from counterpoise.history.selection import Examples
+from counterpoise.tables import Encoder, Table
+from counterpoise.tables.features.fields import NumberField
+from counterpoise.types import Floats, Indices, Label
+from counterpoise.validation import Labels, Structure, find_log
+from counterpoise.validation.specs import StructureSpec
+
+_Spec = TypeVar("_Spec", bound=StructureSpec)
+
+# An entity of more values is known by its record, and its name would only be learnt by heart.
+MAX_NAMED_VALUES = 30
+MAX_DETECTED_ENTITIES, MAX_CLASSES = 4, 4
+# With no more columns than this, history reads them all and their order does not matter.
+FEW_COLUMNS = 4
+
+
+@dataclass(frozen=True)
+class LogColumns:
+    """`history` has its entities named, and `own_clock` is the one that `time` is counted from."""
+
+    time: str
+    history: HistorySpec
+    own_clock: str | None
+    coordinates: list[str]
+
+    @classmethod
+    def find(cls, table: Table, spec: StructureSpec, history: HistorySpec) -> Self:
+        time, entities, owner = spec.time, history.columns, None
+        if time is None or history.entities is None:
+            apart = [*spec.ignore, *filter(None, [spec.weight]), *spec.coordinates]
+            found = find_log(table, spec.target, apart)
+            if history.entities is None:
+                detected = [found.own_clock_of, spec.group, *found.entities]
+                detected = [
+                    name
+                    for name in dict.fromkeys(detected)
+                    if name not in (None, time or found.time)
+                ]
+                entities = list(
+                    dict.fromkeys([*filter(None, detected[:MAX_DETECTED_ENTITIES]), *entities])
+                )
+            if time is None:
+                time, owner = found.time, found.own_clock_of
+        if time is None:
+            raise InputError(
+                "`history` needs a column of dates or numbers that orders the rows, and none was "
+                "found. Name it as `time`."
+            )
+        if time in entities:
+            raise InputError(f"{time!r} cannot be both the time and an entity.")
+        if history.own_clock is not None:
+            if history.own_clock and not entities:
+                raise InputError(
+                    "`own_clock` needs an entity whose clock it is. Name one in `entities`."
+                )
+            owner = entities[0] if history.own_clock else None
+        elif owner not in entities:
+            owner = next((name for name in entities if _has_own_clock(table, name, time)), None)
+        return cls(time, history.model_copy(update={"entities": entities}), owner, spec.coordinates)
+
+    def folds_spec(self, spec: _Spec) -> _Spec:
+        """Entities and places come back, so only time holds rows out, unless it is their own."""
+        if self.own_clock is not None:
+            changes = {"time": None, "gap": 0.0, "group": spec.group or self.own_clock}
+        else:
+            changes = {"time": self.time, "gap": max(spec.gap, self.history.label_delay or 0.0)}
+        return spec.model_copy(update={**changes, "coordinates": []})
+
+    def without_names(self, table: Table, structure: Structure) -> Structure:
+        """The structure, with the entities of many values left out of the features."""
+        use = structure.use
+        many = [
+            name
+            for name in self.history.columns
+            if name not in structure.not_features
+            and table.column(name).type != "id"
+            and table.frame[name].n_unique() > MAX_NAMED_VALUES
+        ]
+        categories = tuple(name for name in use.categories if name not in many)
+        return replace(structure, use=replace(use, ids=(*use.ids, *many), categories=categories))
+
+    def question(
+        self,
+        table: Table,
+        structure: Structure,
+        labels: Labels,
+        classes: list[Label],
+        ranked: list[str],
+    ) -> Question:
+        """`ranked` are the features that tell most of the target by themselves."""
+        spec = structure.spec
+        unread = {*spec.not_features, *structure.use.times, *structure.use.rising}
+        columns = [
+            name for name in dict.fromkeys([*ranked, *table.frame.columns]) if name not in unread
+        ]
+        named = [
+            name for name in columns if name in (*structure.use.categories, *structure.use.ids)
+        ]
+        return Question(
+            target=spec.target,
+            time=self.time,
+            spec=self.history,
+            own_clock=self.own_clock,
+            classes=classes,
+            rare=_rare_codes(labels),
+            columns=columns,
+            codes=named,
+            coordinates=self.coordinates,
+        )
+
+
+def examples_of(table: Table, structure: Structure, labels: Labels) -> tuple[Examples, list[str]]:
+    """The rows with their own plain features, and the column that each feature comes from."""
+    sample = table.with_frame(table.frame.gather_every(table.n_rows // 50_000 + 1))
+    try:
+        fields = structure.encoder(sample).plain_fields
+    except InputError:
+        fields = []
+    encoder = Encoder(plain_fields=fields, text_fields=[], warnings=[])
+
+    def own(positions: Indices) -> Floats:
+        if not fields:
+            return np.zeros((len(positions), 1))
+        return np.asarray(encoder.encode(table.frame[labels.rows[positions]], lenient=True).X)
+
+    targets = [labels.y == code for code in _rare_codes(labels)] or [labels.y]
+    examples = Examples(labels.rows, targets, labels.is_rare, own, encoder.categorical)
+    return examples, [encoder.columns[source].name for source in encoder.sources]
+
+
+def ranked_columns(examples: Examples, sources: list[str], among: Indices) -> list[str]:
+    """The columns that a quick model uses most, first."""
+    if len(set(sources)) <= FEW_COLUMNS or not len(among):
+        return []
+    drawn = among[:: len(among) // 10_000 + 1]
+    gains = examples.gains(examples.own(drawn), drawn, n_trees=30)
+    return [sources[at] for at in np.argsort(-gains, kind="stable")]
+
+
+def _rare_codes(labels: Labels) -> list[int]:
+    """The positive class and, of more than two, the others from the rarest on."""
+    if labels.positive is None:
+        return []
+    sizes = np.bincount(labels.y)
+    others = np.argsort(sizes, kind="stable").tolist() if len(sizes) > 2 else []
+    return list(dict.fromkeys([labels.positive, *others]))[:MAX_CLASSES]
+
+
+def _has_own_clock(table: Table, entity: str, time: str) -> bool:
+    """Whether the entities start at one small number, and each ends at its own."""
+    column = table.column(time)
+    if column.holds not in ("number", "integer"):
+        return False
+    times = NumberField(column=column).from_series(table.frame[time]).values[0]
+    lives = (
+        pl.DataFrame({"key": keys_of(table.frame[entity], table.column(entity)), "time": times})
+        .cast({"time": pl.Float64})
+        .filter(pl.col("time").is_finite())
+        .group_by("key")
+        .agg(start=pl.min("time"), end=pl.max("time"))
+    )
+    if lives.height < 5:
+        return False
+    starts, ends = lives["start"].to_numpy(), lives["end"].to_numpy()
+    start, length = np.median(starts), ends.max() - starts.min()
+    is_counted = np.mean(starts == start) >= 0.6 and abs(start) <= max(1, 0.1 * length)
+    return bool(is_counted and np.mean(ends >= ends.max() - 0.1 * length) < 0.5)

@@ -1,0 +1,133 @@
+"""Measure with a quick model what history would gain on a log."""
+
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterpoise.errors import InputError
+from counterpoise.history import Definition, HistorySpec
+from counterpoise.history.events import MISSING, combined
+from counterpoise.history.names import duration
+from counterpoise.history.proposal import propose
+from counterpoise.history.selection import Candidates, Examples
+from counterpoise.search.history.log import LogColumns, examples_of
+from counterpoise.search.history.results import HistoryTrial
+from counterpoise.tables import Table
+from counterpoise.types import Floats, Indices, Label
+from counterpoise.validation import Labels, Structure
+from counterpoise.wording import figure
+
+# The part of a training budget that the trial is sized for, and its size in a profile.
+TRIAL_SHARE, PROFILE_SECONDS = 0.015, 1.0
+N_TREES, LEAST_RARE_ROWS = 40, 15
+# Labels are assumed to take this part of the log's length to become known.
+ASSUMED_DELAY = 1 / 300
+# A gain counts if it is this large relative to the figure, or to what that lacks of 1.
+CLEAR_GAIN = 0.15
+
+
+def try_history(
+    table: Table, structure: Structure, labels: Labels, classes: list[Label], seconds: float
+) -> HistoryTrial | None:
+    """None if the table is no log, or has too few rare rows to tell."""
+    if structure.holdout.scheme not in ("time", "grouped"):
+        return None
+    try:
+        log = LogColumns.find(table, structure.spec, HistorySpec())
+    except InputError:
+        return None
+    if log.own_clock is None and structure.holdout.time != [log.time]:
+        return None
+    # Where a subject's label is its fate, none is known before the end.
+    reads_labels = log.own_clock is None and structure.holdout.group is None
+    question = log.question(table, structure, labels, classes, [])
+    proposal = propose(table, question, ASSUMED_DELAY if reads_labels else None)
+    definition, events = proposal.definition, proposal.events
+    examples, _ = examples_of(table, structure, labels)
+    timed = np.flatnonzero(events.times[labels.rows] != MISSING)
+    candidates = Candidates(proposal, examples, timed, seconds)
+    among = candidates.among
+    if log.own_clock is None:
+        times = events.times[labels.rows[among]]
+        start = np.quantile(times, 0.7, method="higher")
+        gap = definition.ticks(max(definition.label_delay or 0.0, structure.spec.gap))
+        parts = among[times <= start - max(gap, 1)], among[times >= start]
+    else:
+        is_tested = (
+            combined([events.keys[labels.rows[among], 0], np.ones(len(among), np.int64)]) % 3 == 0
+        )
+        parts = among[~is_tested], among[is_tested]
+    if not all(_can_tell(examples, part) for part in parts):
+        return None
+    (training, _), (test, weights) = (
+        examples.draw(part, candidates.n_rows // 2, candidates.order) for part in parts
+    )
+    drawn = np.concatenate([training, test])
+    X, own, y = candidates.of(drawn), examples.own(drawn), examples.targets[0][drawn]
+    usable = candidates.usable(X, drawn)
+    is_label = np.array([definition.reads_labels(candidates.features[at]) for at in usable], bool)
+
+    def score(features: Indices) -> float:
+        both, n = np.hstack([own, X[:, features]]), len(training)
+        predicted = examples.fit(both[:n], y[:n], N_TREES).predict(both[n:], num_threads=1)
+        return _score(y[n:], predicted, weights)
+
+    scores = [
+        score(usable[:0]),
+        score(usable[~is_label]),
+        score(usable) if is_label.any() else None,
+    ]
+    return _trial(log, definition, "average_precision" if classes else "r2", *scores)
+
+
+def _can_tell(examples: Examples, positions: Indices) -> bool:
+    y = examples.targets[0][positions]
+    if y.dtype == bool:
+        return bool(min(y.sum(), (~y).sum()) >= LEAST_RARE_ROWS)
+    return bool(len(y) >= 5 * LEAST_RARE_ROWS and np.ptp(y) > 0)
+
+
+def _score(y: NDArray[Any], predicted: Floats, weights: Floats) -> float:
+    from sklearn.metrics import average_precision_score, r2_score
+
+    metric = average_precision_score if y.dtype == bool else r2_score
+    return float(metric(y, predicted, sample_weight=weights))
+
+
+def _trial(
+    log: LogColumns, definition: Definition, metric: str, without: Any, plain: Any, labelled: Any
+) -> HistoryTrial:
+    def is_better(score: float | None, than: float) -> bool:
+        return score is not None and score - than > max(
+            CLEAR_GAIN * min(abs(than), 1 - than), 0.005
+        )
+
+    request = {"time": log.time, "history": {"entities": log.history.columns}}
+    rows = "new entities" if log.own_clock else "later rows"
+    finding = (
+        f"This table is a log. On {rows}, a quick model's {'R²' if metric == 'r2' else 'average precision'} was {figure(without, 2)}, "
+        f"and {figure(plain, 2)} with features of earlier rows"
+    )
+    if labelled is not None:
+        delay = duration(definition, definition.label_delay or 0.0)
+        finding += f", or {figure(labelled, 2)} if their labels are known after {delay}"
+    helps = is_better(plain, without) or is_better(labelled, without)
+    if not helps:
+        finding += ", so history is unlikely to help."
+    else:
+        finding += f". To use them, train with {json.dumps(request, ensure_ascii=False)[1:-1]}"
+        unit = "days" if definition.time.holds == "datetime" else f"units of {log.time!r}"
+        advice = f", and add to `history` your own `label_delay`, in {unit}."
+        finding += advice if is_better(labelled, plain) else "."
+    return HistoryTrial(
+        metric=metric,
+        without_history=without,
+        with_history=plain,
+        with_labels=labelled,
+        label_delay=definition.label_delay,
+        helps=helps,
+        request=request,
+        finding=finding,
+    )
