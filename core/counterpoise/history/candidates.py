@@ -238,10 +238,10 @@ class _Proposer:
         shortest = max(2 * pause if by else 30 * pause, longest / 2_000)
         shortest = min(shortest, longest / 4 if pause < longest / 4 else pause)
         wanted = np.geomspace(shortest, max(min(longest, 200 * shortest), shortest), MAX_WINDOWS)
-        return sorted({min(rounded(self.definition, window), self.whole) for window in wanted})
+        return sorted({min(_rounded(self.definition, window), self.whole) for window in wanted})
 
 
-def rounded(definition: Definition, length: float) -> float:
+def _rounded(definition: Definition, length: float) -> float:
     """The nearest length of time that a person would name."""
     rounds = _round_lengths(definition, length or 1.0)
     return float(rounds[np.abs(np.log(rounds / (length or 1.0))).argmin()])

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from counterpoise.history.candidates import Roles, candidates, rounded
+from counterpoise.history.candidates import Roles, candidates
 from counterpoise.history.definition import Definition, Feature, Number, Space
 from counterpoise.history.events import MISSING, Events, combined, keys_of
 from counterpoise.history.specs import HistorySpec
@@ -61,8 +61,7 @@ class Proposal:
     links: list[tuple[str, str]]
 
 
-def propose(table: Table, question: Question, delay_share: float | None = None) -> Proposal:
-    """With `delay_share`, labels are taken to be known after about that part of the log."""
+def propose(table: Table, question: Question) -> Proposal:
     spec, clock = question.spec, table.column(question.time)
     entities = spec.columns
     if owner := question.own_clock:
@@ -76,7 +75,7 @@ def propose(table: Table, question: Question, delay_share: float | None = None) 
     space = _space(table, question.coordinates) if question.coordinates else None
     n_numbers = MAX_NUMBERS if owner else max(MAX_NUMBERS // (2 * len(entities) or 1), 4)
     target = None
-    if spec.label_delay is not None or delay_share:
+    if spec.label_delay is not None:
         column = table.column(question.target)
         target = Number(column=column) if question.classes else _number(table, column)
     definition = Definition(
@@ -88,12 +87,9 @@ def propose(table: Table, question: Question, delay_share: float | None = None) 
         space=space,
         target=target,
         classes=list(question.classes),
-        label_delay=0.0 if delay_share else spec.label_delay,
+        label_delay=spec.label_delay,
     )
     events, _ = definition.read_leniently(table.frame)
-    if delay_share:
-        length = np.ptp(events.times[events.times != MISSING]) / definition.ticks_a_unit
-        definition = definition.changed(label_delay=rounded(definition, delay_share * length))
     links = [] if owner else spec.links
     if links is None:
         links = [pair for pair in combinations(entities, 2) if _are_linked(table, *pair)]

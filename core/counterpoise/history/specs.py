@@ -6,6 +6,8 @@ from pydantic import Field, model_validator
 
 from counterpoise.types import Spec
 
+MAX_LAGS = 200
+
 
 class HistorySpec(Spec):
     """Learn from each entity's earlier rows. `{}` takes the detected time and entities.

@@ -11,6 +11,7 @@ from counterpoise.errors import InputError
 from counterpoise.history import Definition, Events, Feature, Span, State
 from counterpoise.history.definition import Number, Statistic
 from counterpoise.history.events import MAX_TICKS, MISSING
+from counterpoise.history.specs import MAX_LAGS
 from counterpoise.scoring.storage.checks import require, require_array, require_count, require_range
 from counterpoise.scoring.storage.record import Record
 from counterpoise.tables import Column, Encoder, Table, label_key
@@ -19,7 +20,6 @@ from counterpoise.tables.names import match_names
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Mask
 
-MAX_LAGS = 200
 _ROUNDING_STEPS = 4
 
 

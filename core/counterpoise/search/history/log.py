@@ -78,8 +78,8 @@ class LogColumns:
             changes = {"time": self.time, "gap": max(spec.gap, self.history.label_delay or 0.0)}
         return spec.model_copy(update={**changes, "coordinates": []})
 
-    def without_names(self, table: Table, structure: Structure) -> Structure:
-        """The structure, with the entities of many values left out of the features."""
+    def adjusted(self, table: Table, structure: Structure) -> Structure:
+        """The structure in the words of history, with entities of many values as no features."""
         use = structure.use
         many = [
             name
@@ -89,7 +89,15 @@ class LogColumns:
             and table.frame[name].n_unique() > MAX_NAMED_VALUES
         ]
         categories = tuple(name for name in use.categories if name not in many)
-        return replace(structure, use=replace(use, ids=(*use.ids, *many), categories=categories))
+        use = replace(use, ids=(*use.ids, *many), categories=categories)
+        holdout = structure.holdout
+        reason = f"Rows are tested by fits on earlier rows only, ordered by {self.time!r}."
+        if holdout.group is not None:
+            reason = "" if self.own_clock else f"{reason} "
+            reason += (
+                f"Each value of {holdout.group!r} is tested by fits that saw none of its rows."
+            )
+        return replace(structure, use=use, holdout=holdout.model_copy(update={"reason": reason}))
 
     def question(
         self,

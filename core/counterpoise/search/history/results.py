@@ -26,8 +26,7 @@ class HistoryTrial(BaseModel):
     metric: str
     without_history: float
     with_history: float = Field(description="With features that read no label.")
-    with_labels: float | None = Field(description="With labels too, known after `label_delay`.")
-    label_delay: float | None = Field(description="Assumed for the trial; only you know yours.")
+    with_labels: float | None = Field(description="With labels too, if each were known at once.")
     helps: bool
     request: dict[str, Any] = Field(description="The fields to add to a request to train.")
     finding: str

@@ -1,6 +1,7 @@
 """Measure with a quick model what history would gain on a log."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,23 +10,24 @@ from numpy.typing import NDArray
 from counterpoise.errors import InputError
 from counterpoise.history import Definition, HistorySpec
 from counterpoise.history.events import MISSING, combined
-from counterpoise.history.names import duration
 from counterpoise.history.proposal import propose
 from counterpoise.history.selection import Candidates, Examples
+from counterpoise.profile import ProfileSpec
 from counterpoise.search.history.log import LogColumns, examples_of
 from counterpoise.search.history.results import HistoryTrial
+from counterpoise.search.results import Characterization
 from counterpoise.tables import Table
 from counterpoise.types import Floats, Indices, Label
-from counterpoise.validation import Labels, Structure
+from counterpoise.validation import Labels, Structure, find_structure
+from counterpoise.validation.labels import labels_of
+from counterpoise.validation.roles import usable_rows
 from counterpoise.wording import figure
 
 # The part of a training budget that the trial is sized for, and its size in a profile.
 TRIAL_SHARE, PROFILE_SECONDS = 0.015, 1.0
-N_TREES, LEAST_RARE_ROWS = 40, 15
-# Labels are assumed to take this part of the log's length to become known.
-ASSUMED_DELAY = 1 / 300
+N_TREES, LEAST_RARE_ROWS, MAX_ROWS = 40, 15, 1_000_000
 # A gain counts if it is this large relative to the figure, or to what that lacks of 1.
-CLEAR_GAIN = 0.15
+CLEAR_GAIN = 0.2
 
 
 def try_history(
@@ -34,6 +36,12 @@ def try_history(
     """None if the table is no log, or has too few rare rows to tell."""
     if structure.holdout.scheme not in ("time", "grouped"):
         return None
+    if len(labels.rows) > MAX_ROWS and (moments := structure.relatives.times) is not None:
+        latest = np.sort(np.argpartition(moments, -MAX_ROWS)[-MAX_ROWS:])
+        table = table.with_frame(table.frame[labels.rows[latest]])
+        labels = Labels(
+            np.arange(MAX_ROWS), labels.y[latest], labels.strata[latest], labels.positive
+        )
     try:
         log = LogColumns.find(table, structure.spec, HistorySpec())
     except InputError:
@@ -41,9 +49,10 @@ def try_history(
     if log.own_clock is None and structure.holdout.time != [log.time]:
         return None
     # Where a subject's label is its fate, none is known before the end.
-    reads_labels = log.own_clock is None and structure.holdout.group is None
+    if log.own_clock is None and structure.holdout.group is None:
+        log = replace(log, history=log.history.model_copy(update={"label_delay": 0.0}))
     question = log.question(table, structure, labels, classes, [])
-    proposal = propose(table, question, ASSUMED_DELAY if reads_labels else None)
+    proposal = propose(table, question)
     definition, events = proposal.definition, proposal.events
     examples, _ = examples_of(table, structure, labels)
     timed = np.flatnonzero(events.times[labels.rows] != MISSING)
@@ -52,7 +61,7 @@ def try_history(
     if log.own_clock is None:
         times = events.times[labels.rows[among]]
         start = np.quantile(times, 0.7, method="higher")
-        gap = definition.ticks(max(definition.label_delay or 0.0, structure.spec.gap))
+        gap = definition.ticks(structure.spec.gap)
         parts = among[times <= start - max(gap, 1)], among[times >= start]
     else:
         is_tested = (
@@ -82,6 +91,23 @@ def try_history(
     return _trial(log, definition, "average_precision" if classes else "r2", *scores)
 
 
+def with_trial(found: Characterization, table: Table, spec: ProfileSpec) -> Characterization:
+    """A profile, with the trial if its table is a log."""
+    if found.validation is None or found.validation.scheme not in ("time", "grouped"):
+        return found
+    if len(found.validation.time) == 1 and not spec.names_folds:
+        spec = spec.model_copy(
+            update={"time": found.validation.time[0], "group": found.validation.group}
+        )
+    table, _ = usable_rows(table, spec)
+    labels, classes = labels_of(table, spec.target, spec.positive, found.task)
+    structure = find_structure(table, spec, labels, None)
+    found.history_trial = trial = try_history(table, structure, labels, classes, PROFILE_SECONDS)
+    if trial is not None and trial.helps:
+        found.findings.append(trial.finding)
+    return found
+
+
 def _can_tell(examples: Examples, positions: Indices) -> bool:
     y = examples.targets[0][positions]
     if y.dtype == bool:
@@ -106,13 +132,13 @@ def _trial(
 
     request = {"time": log.time, "history": {"entities": log.history.columns}}
     rows = "new entities" if log.own_clock else "later rows"
+    name = "R²" if metric == "r2" else "average precision"
     finding = (
-        f"This table is a log. On {rows}, a quick model's {'R²' if metric == 'r2' else 'average precision'} was {figure(without, 2)}, "
+        f"This table is a log. On {rows}, a quick model's {name} was {figure(without, 2)}, "
         f"and {figure(plain, 2)} with features of earlier rows"
     )
     if labelled is not None:
-        delay = duration(definition, definition.label_delay or 0.0)
-        finding += f", or {figure(labelled, 2)} if their labels are known after {delay}"
+        finding += f", or up to {figure(labelled, 2)} with their labels, if known at once"
     helps = is_better(plain, without) or is_better(labelled, without)
     if not helps:
         finding += ", so history is unlikely to help."
@@ -126,7 +152,6 @@ def _trial(
         without_history=without,
         with_history=plain,
         with_labels=labelled,
-        label_delay=definition.label_delay,
         helps=helps,
         request=request,
         finding=finding,
