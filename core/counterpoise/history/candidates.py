@@ -135,6 +135,8 @@ class _Proposer:
             if is_brief or place:
                 counts = (8,) if len(by) > 1 else (1, 8, 64)
                 yield from (make("mean", span) for span in (*map(self._last, counts), whole))
+                if len(by) == 1:
+                    yield make("mean", Span(window=self._windows(by)[0]))
                 continue
             spans = [Span(window=window) for window in self._windows(by)]
             yield from (make("mean", span) for span in dict.fromkeys([*spans, whole]))

@@ -15,6 +15,7 @@ from counterpoise.tables import Encoder, Table
 from counterpoise.tables.features.fields import NumberField
 from counterpoise.types import Floats, Indices, Label
 from counterpoise.validation import Labels, Structure, find_log
+from counterpoise.validation.names import names_identifier
 from counterpoise.validation.specs import StructureSpec
 
 _Spec = TypeVar("_Spec", bound=StructureSpec)
@@ -42,15 +43,9 @@ class LogColumns:
             apart = [*spec.ignore, *filter(None, [spec.weight]), *spec.coordinates]
             found = find_log(table, spec.target, apart)
             if history.entities is None:
-                detected = [found.own_clock_of, spec.group, *found.entities]
-                detected = [
-                    name
-                    for name in dict.fromkeys(detected)
-                    if name not in (None, time or found.time)
-                ]
-                entities = list(
-                    dict.fromkeys([*filter(None, detected[:MAX_DETECTED_ENTITIES]), *entities])
-                )
+                likely = [found.own_clock_of, spec.group, *_without_traits(table, found.entities)]
+                detected = [n for n in dict.fromkeys(likely) if n and n != (time or found.time)]
+                entities = list(dict.fromkeys([*detected[:MAX_DETECTED_ENTITIES], *entities]))
             if time is None:
                 time, owner = found.time, found.own_clock_of
         if time is None:
@@ -164,6 +159,22 @@ def _rare_codes(labels: Labels) -> list[int]:
     sizes = np.bincount(labels.y)
     others = np.argsort(sizes, kind="stable").tolist() if len(sizes) > 2 else []
     return list(dict.fromkeys([labels.positive, *others]))[:MAX_CLASSES]
+
+
+def _without_traits(table: Table, entities: list[str]) -> list[str]:
+    """A number that names and categories settle, as a route does its distance, is no entity."""
+    frame = table.frame.gather_every(table.n_rows // 100_000 + 1)
+    numbers = [n for n in entities if frame[n].dtype.is_numeric() and not names_identifier(n)]
+    names = [c.name for c in table.columns if c.type == "category" or c.name in entities]
+    if not numbers or not (names := [name for name in names if name not in numbers]):
+        return entities
+    n_kinds = frame[names].n_unique()
+    return [
+        name
+        for name in entities
+        if name not in numbers
+        or not frame[[*names, name]].n_unique() <= 1.05 * n_kinds <= frame.height / 2
+    ]
 
 
 def _has_own_clock(table: Table, entity: str, time: str) -> bool:
