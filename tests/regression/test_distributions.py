@@ -263,3 +263,15 @@ def test_a_target_with_no_rare_values_trains_on_its_highest(y):
 
     assert "relevance_fallback" in [getattr(text, "code", "") for text in report.warnings]
     assert report.metrics["total_ratio"].value == pytest.approx(1, abs=0.05)
+
+
+def test_weights_that_undo_oversampling_give_the_populations_rare_values_and_total():
+    whole = table(lambda rng, a, b: rng.lognormal(a, 0.8), 40_000)
+    is_large = pl.col("y") > 5
+    sample = whole.filter(is_large | (pl.int_range(pl.len()) % 10 == 0))
+
+    found = trained(sample.with_columns(w=10 - 9 * is_large), weight="w")
+
+    level = fit_relevance(whole["y"].to_numpy()).onsets()["above"]
+    assert found.report.decision["level"] == pytest.approx(level, rel=0.05)
+    assert found.model.predict(whole).sum() == pytest.approx(whole["y"].sum(), rel=0.03)

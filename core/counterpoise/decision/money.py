@@ -14,7 +14,7 @@ from counterpoise.decision.statistics import unit_weight
 from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
-from counterpoise.scoring.amounts import Amounts, holds_numbers
+from counterpoise.scoring.amounts import USUAL_REFUNDS, Amounts, holds_numbers
 from counterpoise.scoring.prices import FALSE_NEGATIVE, FALSE_POSITIVE, Price, Prices
 from counterpoise.tables import Column, match_names
 from counterpoise.tables.table import listed
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from counterpoise.scoring.model import Model
 
 MONEY_METRICS = ("cost", "money_saved", "money_saved_over_threshold")
-# Up to this share, amounts of the other sign are taken for refunds.
-USUAL_REFUNDS = 0.1
 
 
 def cost_columns(rule: Rule | None) -> list[str]:

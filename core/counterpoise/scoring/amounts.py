@@ -20,6 +20,8 @@ MAX_CELLS, LEAST_COLUMNS = 1_000_000, 4
 DIGITS = 3
 # The columns are ranked on about this many rows.
 RANKING_ROWS = 5_000
+# Up to this share, amounts of the other sign are taken for refunds.
+USUAL_REFUNDS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,17 +47,19 @@ class Amounts(Record, kind="amounts"):
     ) -> Self:
         """What a model keeps of its held-out `rows`, so that it can price any later rule.
 
-        The `named` columns come first, then those with the longest tails, as money has. Of the
-        columns `left_out` only the names are kept. Values keep three significant digits.
+        The `named` columns come first, then those of one sign with the longest tails, as money is.
+        Of the others, and of those `left_out`, only the names are kept. Values keep
+        three significant digits.
         """
         numbers = [c for c in table.columns if holds_numbers(c) and c.name != target]
         first = set(match_names(list(named), [column.name for column in numbers]).values())
         usable = [c for c in numbers if c.name in first or c.name not in left_out]
         most = max(MAX_CELLS // max(len(rows), 1), LEAST_COLUMNS)
-        if len(usable) > most:
-            tails = _tails(_read(table.frame[rows[:: len(rows) // RANKING_ROWS + 1]], usable))
-            order = np.lexsort((-tails, np.array([column.name not in first for column in usable])))
-            usable = [usable[at] for at in order[:most]]
+        if usable:
+            sample = table.frame[[c.name for c in usable]][rows[:: len(rows) // RANKING_ROWS + 1]]
+            tails = _tails(_read(sample, usable))
+            tails[[column.name in first for column in usable]] = np.inf
+            usable = [usable[at] for at in np.argsort(-tails, kind="stable")[:most] if tails[at]]
         kept = {column.name for column in usable}
         columns = [*usable, *(column for column in numbers if column.name not in kept)]
         cells = table.frame[[column.name for column in usable]]
@@ -103,10 +107,11 @@ def _read(frame: pl.DataFrame, columns: list[Column]) -> Floats:
 
 
 def _tails(values: Floats) -> Floats:
-    """For each column, the mean over the median of its sizes other than 0. Flags come last."""
+    """For each column, its sizes' mean over their median, or 0 unless it has mostly one sign."""
     tails = np.zeros(len(values))
-    for at, sizes in enumerate(np.abs(values)):
-        if len(sizes := sizes[sizes > 0]) and np.ptp(sizes):
+    for at, column in enumerate(values):
+        sizes = max(column[column > 0], -column[column < 0], key=len)
+        if len(sizes) > (1 - USUAL_REFUNDS) * np.count_nonzero(np.nan_to_num(column)):
             tails[at] = sizes.mean() / np.median(sizes)
     return tails
 

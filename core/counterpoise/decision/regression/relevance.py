@@ -31,6 +31,8 @@ METHODS = {
     "density": density_points,
 }
 
+LEAST_QUANTILES = 1001
+
 
 class RelevanceSpec(Spec):
     """Which values of a numeric target are the rare and costly ones."""
@@ -144,14 +146,22 @@ def _in_words(low: float | None, high: float | None) -> str:
     return f"{ends} and below" if low is None else f"{ends} and above" if high is None else ends
 
 
-def fit_relevance(y: ArrayLike, spec: RelevanceSpec | None = None) -> Relevance:
-    """The curve that `spec` describes for these values."""
+def fit_relevance(
+    y: ArrayLike, spec: RelevanceSpec | None = None, weights: Floats | None = None
+) -> Relevance:
+    """The curve that `spec` describes for these values, each of which counts by its weight."""
     spec = spec or RelevanceSpec()
     if spec.points is not None:
         return Relevance(
             method="points", points=monotone_slopes(spec.points), threshold=spec.threshold
         )
     ordered = np.sort(np.asarray(y, dtype=float))
+    if weights is not None and np.ptp(weights):
+        # The weighted quantiles are the sample that the weights stand for.
+        shares = np.linspace(0, 1, max(len(ordered), LEAST_QUANTILES))
+        counted = np.asarray(y, dtype=float)[weights > 0]
+        relative = weights[weights > 0] / weights.max()
+        ordered = np.quantile(counted, shares, weights=relative, method="inverted_cdf")
     if not len(ordered) or ordered[0] == ordered[-1]:
         raise InputError("The target has a single value, so nothing is rare.")
     method: Method | Literal["points"] = spec.method or "boxplot"

@@ -33,6 +33,7 @@ from counterpoise.search.regression.stacking import stack_medians, stack_values
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table, number_target
 from counterpoise.types import Codes, Floats, Matrix
+from counterpoise.validation.roles import read_weights
 from counterpoise.wording import figure
 
 MIN_ROWS = 10
@@ -72,7 +73,7 @@ class RegressionObjective(Objective):
                 f"Only {len(self.y)} rows have a value in {spec.target!r}. Regression needs "
                 f"{MIN_ROWS} or more."
             )
-        self.relevance = fit_relevance(self.y, spec.relevance)
+        self.relevance = fit_relevance(self.y, spec.relevance, read_weights(table, spec, self.rows))
         self.relevance.require_both_kinds(spec.target, self.y)
         self.aim, self.bounds = AIMS.get(self.metric, "extreme"), find_bounds(self.y)
         self.is_monotone = any((getattr(spec, "monotone", None) or {}).values())
