@@ -42,6 +42,7 @@ from counterpoise_service.profiles import routes as profiles
 from counterpoise_service.protocols import inference, mlflow
 from counterpoise_service.registry import aliases, transfer
 from counterpoise_service.resamplings import routes as resamplings
+from counterpoise_service.retraining import routes as retraining
 from counterpoise_service.samples import routes as samples
 from counterpoise_service.settings import Settings
 from counterpoise_service.streams import routes as streams
@@ -63,6 +64,8 @@ ROUTERS = (
     transfer.router,
     monitoring.router,
     streams.router,
+    streams.of_models,
+    retraining.router,
     batches.router,
     resamplings.router,
     outliers.router,

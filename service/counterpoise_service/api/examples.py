@@ -28,7 +28,13 @@ PATH_VALUES = {
     "name": "customers",
 }
 # For every route with such a parameter. Waiting lets each example use what the last one made.
-QUERY_VALUES = {"name": "churn", "wait": 120, "column": ["plan"], "value": "family"}
+QUERY_VALUES = {
+    "name": "churn",
+    "wait": 120,
+    "column": ["plan"],
+    "value": "family",
+    "stream": "customers",
+}
 TENSORS = [
     {"name": name, "shape": [1], "datatype": "BYTES" if name == "plan" else "FP64", "data": [value]}
     for name, value in ROWS[0].items()
@@ -60,6 +66,7 @@ BODIES: dict[str, Any] = {
     "create_stream": {**ON_CHURN, "name": "customers", "time": "months"},
     "append_events": {"rows": ROWS},
     "create_snapshot": {"label_delay": 3},
+    "retrain_model": {"stream": "customers", "alias": "production"},
     "post_labels": TABLE,
     "refit": {"what": "threshold", "decision": {"rule": "f_beta", "beta": 2}},
 }

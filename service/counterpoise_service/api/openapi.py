@@ -66,7 +66,7 @@ def _add_examples(operation: dict[str, Any], method: str, path: str) -> None:
         name = parameter["name"]
         if parameter["in"] == "path":
             parameter["example"] = PATH_VALUES[name]
-        elif name in QUERY_VALUES:
+        elif name in QUERY_VALUES and (name != "stream" or parameter.get("required")):
             parameter["example"] = query[name] = QUERY_VALUES[name]
     url = EXAMPLE_SERVER + path.format_map(PATH_VALUES)
     command = f"curl -X {method.upper()} " + (

@@ -21,6 +21,7 @@ from counterpoise_service.settings import Settings
 
 KINDS = {
     "model": "counterpoise_service.models.work",
+    "retraining": "counterpoise_service.retraining.work",
     "profile": "counterpoise_service.profiles.work",
     "resampling": "counterpoise_service.resamplings.work",
     "outliers": "counterpoise_service.outliers.work",

@@ -23,6 +23,7 @@ from counterpoise_service.jobs.tables import JobRow
 from counterpoise_service.observability import logs
 from counterpoise_service.observability.metrics import exposition, request_timer
 from counterpoise_service.settings import Settings
+from counterpoise_service.streams.gauges import stream_gauges
 
 GIVEN_ID = re.compile(rb"[\w.:=/+-]{1,128}")
 METHODS = frozenset(method.value for method in HTTPMethod)
@@ -33,12 +34,13 @@ router = APIRouter(tags=["service"])
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def read_metrics(caller: CurrentCaller) -> Response:
-    """The server's requests, and the project's scored rows and jobs, for Prometheus."""
+    """The server's requests, and the project's scored rows, jobs and streams, for Prometheus."""
     jobs: dict[str, int] = {}
     with suppress(SQLAlchemyError), caller.database.read() as session:
         counts = session.execute(select(JobRow.status, func.count()).group_by(JobRow.status))
         jobs = dict.fromkeys(get_args(Status), 0) | dict(counts.all())
-    return Response(exposition(caller.project, jobs), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    content = exposition(caller.project, jobs) + stream_gauges(caller)
+    return Response(content, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 class Observer:
