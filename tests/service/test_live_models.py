@@ -49,7 +49,9 @@ def test_a_decision_keeps_its_prevalence_through_every_change(server, client, tr
 def test_a_name_keeps_its_target_task_and_positive_class(server, train):
     rows = customers()
     dataset_id = upload(server, rows, name="accounts.csv")
-    flipped = upload(server, rows.filter((pl.col("churn") == "yes") | (pl.col("months") < 6)))
+    flipped = upload(
+        server, rows.filter((pl.col("churn") == "yes") | (pl.col("months") < 6))[:, ::-1]
+    )
     first = train(dataset_id=dataset_id)
 
     other = train(dataset_id=dataset_id, target="plan")
@@ -58,6 +60,8 @@ def test_a_name_keeps_its_target_task_and_positive_class(server, train):
 
     assert (first["name"], other["name"], other["version"]) == ("accounts", "accounts-plan", 1)
     assert (again["version"], again["positive"]) == (2, "yes")
+    inputs = [server.http.get(f"/v2/models/accounts/versions/{n}").json()["inputs"] for n in (1, 2)]
+    assert inputs[0] == inputs[1]
     assert_problem(server.http.post("/v1/models", json=body), 409, "'churn'", "another `name`")
 
 
@@ -191,3 +195,22 @@ def test_a_wrapped_booster_decides_on_the_class_meant_and_as_lightgbm_does(
     assert (found.positive, cost.threshold) == (positive or "bad", 0.1)
     assert reply["probabilities"][found.positive] == pytest.approx(expected, abs=1e-6)
     assert [label == found.positive for label in reply["labels"]] == (expected >= 0.1).tolist()
+
+
+def test_a_level_that_no_value_reaches_cannot_become_the_default(server, regression_model):
+    for method, route in (("POST", "decision/preview"), ("PUT", "decision")):
+        reply = server.http.request(method, f"/v1/models/spend/{route}", json={"level": 1e6})
+
+        assert_problem(reply, 422, "held-out values run from")
+
+
+def test_a_promotion_that_changes_the_rule_says_so(client, model):
+    first, second = (
+        client.models.import_file(client.models.export("shared"), "ruled") for _ in "ab"
+    )
+    client.set_decision(first, {"rule": "alert_rate", "value": 0.05})
+    client.models.promote(first, "production")
+
+    moved = client.models.promote(second, "production")
+
+    assert [warning.code for warning in moved.warnings] == ["decision_differs"]

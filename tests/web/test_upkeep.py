@@ -28,6 +28,7 @@ def test_alias_is_promoted_rolled_back_and_removed(server, visit, train):
     press(page, "Roll back")
     assert served_once_shown(1) == first["id"]
 
+    expect(card(page, "History")).to_contain_text("rolled back to version 1, leaving 2")
     press(page, "Remove")
     expect(card(page, "Aliases").get_by_role("link")).to_have_count(0)
     assert server.http.get("/v1/models/promoted:production").status_code == 404
@@ -67,3 +68,37 @@ def test_bare_model_is_imported_and_answers_a_row(visit, tmp_path):
 
     shown = float(card(page, "Answer").locator("dd").inner_text())
     assert shown == pytest.approx(fitted.predict([[80.0]])[0], rel=0.006)
+
+
+def test_costs_are_one_pair_that_is_kept_and_a_rule_shows_its_effect_first(server, visit, train):
+    model = train(name="priced", pipeline=LINEAR)
+    page, url = visit(f"#/models/{model['id']}"), f"/v1/models/{model['id']}/decision"
+    page.get_by_label("A miss costs").fill("9")
+    page.reload()
+    rules = card(page, "Or let a rule choose")
+
+    page.get_by_label("Rule", exact=True).select_option(label="The least cost")
+    expect(rules.get_by_role("row", name="Threshold").locator("td").last).to_have_text("0.1")
+    assert server.http.get(url).json()["rule"] == "f_beta"
+    page.get_by_label("A miss costs").fill("-5")
+    expect(rules.get_by_role("alert")).to_contain_text("0 or more")
+    page.get_by_label("A miss costs").fill("9")
+    press(page, "Save rule")
+
+    expect(card(page, "Threshold")).to_contain_text("the least expected cost")
+    assert server.http.get(url).json()["false_negative"] == 9
+
+
+def test_labels_keep_their_id_column_and_a_refit_shows_its_aim(server, visit, train, tmp_path):
+    model = train(name="aimed", pipeline=LINEAR, decision={"rule": "alert_rate", "value": 0.3})
+    customers(500, seed=2).with_row_index("customer").write_csv(tmp_path / "march.csv")
+    page = visit(f"#/models/{model['id']}/monitoring")
+
+    page.get_by_label("Id column").fill("customer")
+    page.get_by_label("Drop labelled rows").set_input_files(tmp_path / "march.csv")
+
+    expect(card(page, "Added labels")).to_contain_text("march.csv")
+    expect(page.get_by_label("Id column")).to_have_value("customer")
+    expect(page.get_by_label("Share, 0 to 1")).to_have_value("0.3")
+    expect(card(page, "Refit")).to_contain_text("If saved")
+    assert server.http.get(f"/v1/models/{model['id']}/decisions").json()["total"] == 1

@@ -22,6 +22,7 @@ from counterpoise.scoring.intervals import PredictionInterval
 from counterpoise.scoring.model import Model
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.storage.archive import damage_reported
+from counterpoise.wording import figure
 
 
 def policy_for(model: Model, rule: Rule) -> Policy:
@@ -37,6 +38,21 @@ def policy_for(model: Model, rule: Rule) -> Policy:
         no_rows = HeldOut(codes, np.zeros((0, len(model.classes))), np.zeros(0), codes)
         return resolve(rule, no_rows, model.positive or 0, model.classes)
     return resolve(rule, _held_out(model), model.positive or 0, model.classes)
+
+
+def default_policy_for(model: Model, rule: Rule) -> Policy:
+    """`policy_for` a rule that is to stay. Its alerts must be ones that held-out rows can test."""
+    policy = policy_for(model, rule)
+    if (
+        policy.outlook
+        and len(np.unique(events(held_out := _held_out(model), policy.outlook).y)) < 2
+    ):
+        raise InputError(
+            f"The held-out values run from {figure(held_out.y.min(), 4)} to "
+            f"{figure(held_out.y.max(), 4)}, so no threshold can be chosen for a `level` of "
+            f"{figure(policy.outlook.level, 4)}. Give one between them."
+        )
+    return policy
 
 
 def metrics_for(model: Model, rule: Rule) -> dict[str, Estimate]:

@@ -143,11 +143,14 @@ def _worsened(
 
 
 def _miscalibrated(live: Mapping[str, Estimate]) -> list[str]:
-    ratio = live.get("calibration_ratio", Estimate())
+    ratio = live.get("calibration_ratio") or live.get("total_ratio", Estimate())
     if ratio.value is None or ratio.low is None or ratio.high is None:
         return []
     if ratio.low < MOST_MISCALIBRATION and ratio.high > 1 / MOST_MISCALIBRATION:
         return []
+    if "total_ratio" in live:
+        text = f"The predicted values add up to {figure(ratio.value, 2)} times the true total."
+        return [Notice("values_off", f"{text} Only training again mends that.", ratio=ratio.value)]
     text = (
         f"Rare rows came {figure(ratio.value, 2)} times as often as the probabilities said. "
         "Refitting the calibration would mend that."

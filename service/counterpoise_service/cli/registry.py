@@ -109,6 +109,7 @@ def import_model(
 
 def _show_move(found: "Alias") -> None:
     print(f"{found.name}:{found.alias} is {found.name}:{found.version}")
+    printing.warn(found.warnings)
     if found.left is not None:
         printing.note(f"It has left {found.name}:{found.left}.")
 

@@ -52,8 +52,10 @@ class NewDecision(RootModel[Rule]):
 @router.post("/decision/preview", responses=problems(409))
 def preview_decision(model: str, body: NewDecision, caller: CurrentCaller) -> DecisionPreview:
     """What a rule would come to, and its metrics on held-out rows. Nothing changes."""
+    from counterpoise.decision.models import default_policy_for
+
     stored = caller.model(model).model
-    policy = decision.policy_for(stored, body.root)
+    policy = default_policy_for(stored, body.root)
     metrics = decision.metrics_for(stored, body.root)
     return DecisionPreview(decision=policy.describe(), metrics=metrics, warnings=[*policy.warnings])
 
@@ -64,8 +66,10 @@ def set_decision(model: str, body: NewDecision, caller: CurrentCaller) -> Decisi
 
     The stored `prevalence` stays unless the rule gives one, or null for the upload's own.
     """
+    from counterpoise.decision.models import default_policy_for
+
     served, rule = caller.model(model), body.root
-    policy = decision.policy_for(served.model, rule)
+    policy = default_policy_for(served.model, rule)
     metrics = decision.metrics_for(served.model, rule)
     with caller.database.write() as session:
         row = move_decision(session, served.id, policy, metrics, author_of(caller))

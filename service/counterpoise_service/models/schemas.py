@@ -141,6 +141,7 @@ class PastDecision(BaseModel):
     created_at: datetime
     by: str | None = Field(default=None, description=BY)
     decision: dict[str, Any]
+    aim: dict[str, Any] | None = Field(default=None, description="The rule that a refit met.")
 
 
 class Change(BaseModel):

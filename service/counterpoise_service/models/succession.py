@@ -1,6 +1,6 @@
 """What a name keeps from one version to the next: its target, its positive class and its rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING, Any, Self
 
@@ -91,6 +91,23 @@ class Predecessor:
         classes, positive = row.summary["classes"], row.summary["positive"]
         return cls(row.id, f"{row.name}:{row.version}", classes, positive, rule)
 
+    @property
+    def aim(self) -> str:
+        """Its rule and positive class, in a few words."""
+        fields = self.rule.model_dump(exclude_none=True) if self.rule else {"rule": "no rule"}
+        name = fields.pop("rule")
+        fields |= {} if self.positive is None else {"positive": self.positive}
+        return f"{name} ({', '.join(f'{key}={value}' for key, value in fields.items())})"
+
+    def columns(self, database: "Database") -> list[str] | None:
+        """What it reads from a row, or None if it cannot be loaded."""
+        from counterpoise_service.predictions.cache import read_model
+
+        try:
+            return [column.name for column in read_model(database, self.id).model.columns]
+        except CounterpoiseError:
+            return None
+
     def inherited(self, table: Table, spec: TrainSpec) -> TrainSpec:
         """`spec`, with the positive class and the rule that it leaves unsaid."""
         if self.positive is not None:
@@ -125,11 +142,9 @@ class Predecessor:
         return None
 
     def notices(
-        self, database: "Database", asked: TrainSpec, trained: "search.Trained"
+        self, columns: list[str] | None, asked: TrainSpec, trained: "search.Trained"
     ) -> list[str]:
         """What the name's callers will meet in the new version."""
-        from counterpoise_service.predictions.cache import read_model
-
         report, notices = trained.report, list[str]()
         rule = self._rule_for(asked)
         if (
@@ -145,11 +160,7 @@ class Predecessor:
                 f"The classes differ from those of {self.reference} in {listed(sorted(changed))}."
             )
             notices.append(Notice("classes_changed", text, labels=sorted(changed)[:100]))
-        try:
-            before = {column.name for column in read_model(database, self.id).model.columns}
-        except CounterpoiseError:
-            return notices
-        if added := [c.name for c in trained.model.columns if c.name not in before]:
+        if columns and (added := [c.name for c in trained.model.columns if c.name not in columns]):
             text = f"Rows now need {listed(added)}, which {self.reference} did not read."
             notices.append(Notice("columns_added", text, columns=added[:100]))
         return notices
@@ -170,6 +181,20 @@ class Predecessor:
         from counterpoise.decision.models import carried_over
 
         return carried_over(spec.decision, earlier)
+
+
+def in_order_of(table: Table, columns: list[str]) -> Table:
+    """The table with these columns in this order, each in a place that one of them had.
+
+    Some callers send a row as a bare array, and a new order would scramble it unnoticed.
+    """
+    names = [column.name for column in table.columns]
+    known = [name for name in columns if name in table.frame]
+    waiting, is_known = iter(known), set(known).__contains__
+    order = [next(waiting) if is_known(name) else name for name in names]
+    if order == names:
+        return table
+    return replace(table, frame=table.frame[order], columns=[table.column(name) for name in order])
 
 
 def _is_chosen(rule: Rule) -> bool:

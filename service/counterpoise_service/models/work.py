@@ -18,6 +18,7 @@ from counterpoise_service.models.succession import (
     Predecessor,
     fitting_name,
     held_back,
+    in_order_of,
     require_fit,
 )
 
@@ -46,9 +47,11 @@ def run(work: Work) -> Save:
     fields = {name: value for name, value in work.request.items() if name in TrainSpec.model_fields}
     asked = TrainSpec.model_validate(fields)
     spec = before.inherited(table, asked) if before else asked
+    columns = before.columns(work.database) if before else None
+    table = in_order_of(table, columns) if columns else table
     trained = search.train(table, spec, work.progress, work.settings.scheduler, spent_s=loading)
     report = trained.report
-    report.warnings += before.notices(work.database, asked, trained) if before else []
+    report.warnings += before.notices(columns, asked, trained) if before else []
     source = {"name": name, "dataset_id": dataset.row.id, "dataset_name": dataset.row.name}
     content = file_with_report(trained.model, report, **source)
     new = NewVersion(report, content, name, "trained", request.by, dataset.row.id)

@@ -6,10 +6,12 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from counterpoise.errors import InputError
+from counterpoise.notices import Notice
 from counterpoise_service.database.rows import utc_now
 from counterpoise_service.errors import ConflictError, NotFoundError
 from counterpoise_service.models.history import changes_of, record
 from counterpoise_service.models.lookup import ALIAS_PATTERN, begin_change, find_model
+from counterpoise_service.models.succession import Predecessor
 from counterpoise_service.models.tables import AliasRow, ModelRow
 from counterpoise_service.registry.schemas import Alias
 
@@ -39,7 +41,7 @@ def point_alias(session: Session, model_id: str, alias: str, by: str | None) -> 
         row.earlier = [*row.earlier, left][-MAX_EARLIER:]
     row.version, row.moved_at = model.version, utc_now()
     record(session, "promoted", row.name, row.version, by, alias=alias, left=left)
-    return Alias.model_validate(row).model_copy(update={"left": left})
+    return _moved(session, row, left)
 
 
 def rollback_target(session: Session, row: AliasRow, leaving: int | None) -> int:
@@ -68,7 +70,7 @@ def roll_back(session: Session, model_id: str, alias: str, leaving: int, by: str
     last = len(row.earlier) - 1 - row.earlier[::-1].index(version)
     row.version, row.earlier, row.moved_at = version, row.earlier[:last], utc_now()
     record(session, "rolled_back", row.name, version, by, alias=alias, left=leaving)
-    return Alias.model_validate(row).model_copy(update={"left": leaving})
+    return _moved(session, row, leaving)
 
 
 def remove_alias(session: Session, model: str, alias: str, by: str | None) -> None:
@@ -76,3 +78,18 @@ def remove_alias(session: Session, model: str, alias: str, by: str | None) -> No
     row = find_alias(session, model, alias)
     record(session, "unaliased", row.name, row.version, by, alias=alias)
     session.delete(row)
+
+
+def _moved(session: Session, row: AliasRow, left: int | None) -> Alias:
+    """Each version has its own decision, so moving an alias may change the rule too."""
+    moved = Alias.model_validate(row).model_copy(update={"left": left})
+    query = (
+        select(ModelRow).filter_by(name=row.name).where(ModelRow.version.in_([left, row.version]))
+    )
+    versions = {
+        each.version: Predecessor.of_version(session, each) for each in session.scalars(query)
+    }
+    if left in versions and (old := versions[left]).aim != (new := versions[row.version]).aim:
+        text = f"{new.reference} decides by {new.aim}, and {old.reference} did by {old.aim}."
+        moved.warnings.append(Notice("decision_differs", text, left=left))
+    return moved

@@ -3,6 +3,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from counterpoise.notices import Warned, Warnings
 from counterpoise.types import Spec
 from counterpoise_service.models.schemas import ModelName, Parent
 
@@ -20,7 +21,7 @@ class Rollback(Spec):
     )
 
 
-class Alias(BaseModel):
+class Alias(Warned):
     """A movable name for one version, used as `name:alias`."""
 
     model_config = ConfigDict(from_attributes=True)
@@ -31,6 +32,7 @@ class Alias(BaseModel):
     earlier: list[int] = Field(description="What it meant before. A rollback takes the last.")
     moved_at: datetime
     left: int | None = Field(default=None, description="In the reply to a move: what it meant.")
+    warnings: Warnings = Field(default_factory=list)
 
 
 class Lineage(BaseModel):

@@ -4,20 +4,16 @@ import { fill, h } from "../../lib/dom.js";
 import { brief, number, probability } from "../../lib/format.js";
 import { button } from "../../ui/actions.js";
 import { card, columns, empty, muted } from "../../ui/blocks.js";
-import { fields, labelled } from "../../ui/fields.js";
+import { labelled } from "../../ui/fields.js";
 import { calibration, costCurve, outcomes, precisionRecall, roc } from "./plots.js";
 import { costAt, operatingPoints, sides } from "./points.js";
-import { describeDecision, ruleCard, saveRule } from "./rules.js";
-
-const PRICES = {
-  false_positive: { title: "A false alarm costs", type: "number", minimum: 0, default: 1 },
-  false_negative: { title: "A miss costs", type: "number", minimum: 0, default: 1 },
-};
-// By model id, so that saving a threshold does not lose what was typed.
-const typedPrices = new Map();
+import { priceInputs } from "./prices.js";
+import { decisionsOf, describeDecision, ruleCard, saveRule } from "./rules.js";
 
 export async function decisionTab(model) {
-  const [found, rules] = await Promise.all([operatingPoints(model), ruleCard(model)]);
+  const [found, decisions] = await Promise.all([operatingPoints(model), decisionsOf(model)]);
+  const inputs = priceInputs(model, decisions);
+  const rules = ruleCard(model, decisions, inputs, !found);
   if (!found) return [empty("This model has no held-out rows to draw a curve from."), rules];
   const { points, own } = found;
   const bestF1 = Math.max(...points.map(({ f1 }) => f1));
@@ -30,15 +26,18 @@ export async function decisionTab(model) {
     oninput: update,
   });
   const current = () => points[slider.value];
-  const save = button("Save threshold", () =>
-    saveRule(model, { rule: "threshold", value: current().threshold, prevalence: model.decision.prevalence }),
-  { class: "primary" });
+  const save = button("Save threshold", saveThreshold, { class: "primary" });
   const [threshold, counts] = [h("output", { for: slider.id }), h("div", { class: "stack" })];
   const [ranking, alarms] = [precisionRecall(points), roc(points)];
-  const inputs = fields(PRICES, typedPrices.get(model.id) ?? model.decision);
-  const prices = () => ({ false_positive: 1, false_negative: 1, ...inputs.read() });
+  const prices = inputs.read;
   const total = h("output");
   let cost = costCurve(points, prices(), current());
+
+  async function saveThreshold() {
+    // The button is disabled once it has saved, and could not keep the focus.
+    slider.focus({ preventScroll: true });
+    await saveRule(model, { rule: "threshold", value: current().threshold });
+  }
 
   function update() {
     const point = current();
@@ -51,7 +50,7 @@ export async function decisionTab(model) {
   }
 
   function moveToCheapest() {
-    const costs = points.map((point) => costAt(point, prices()));
+    const costs = points.map((point) => costAt(point, inputs.checked()));
     slider.value = costs.indexOf(Math.min(...costs));
     update();
   }
@@ -60,9 +59,7 @@ export async function decisionTab(model) {
   inputs.node.append(
     labelled("Total cost", total),
     button("Lowest", moveToCheapest, { title: "Move to the lowest cost" }));
-  inputs.node.addEventListener("input", ({ target }) => {
-    if (!target.validity.valid) return;
-    typedPrices.set(model.id, inputs.read());
+  inputs.node.addEventListener("input", () => {
     cost.node.replaceWith((cost = costCurve(points, prices(), current())).node);
     update();
   });

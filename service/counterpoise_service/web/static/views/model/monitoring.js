@@ -2,46 +2,103 @@
 
 import { get, list, send, sendFile } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { count, plural, probability, quoted, when } from "../../lib/format.js";
+import { brief, count, plural, probability, quoted, when } from "../../lib/format.js";
 import { interval, metricFormat, metricName } from "../../lib/metrics.js";
 import { go, refresh } from "../../lib/navigation.js";
 import { button, removeButton, toast } from "../../ui/actions.js";
 import { card, columns, row, warnings } from "../../ui/blocks.js";
 import { tableDropzone } from "../../ui/dropzone.js";
-import { numberColumn, table, textColumn } from "../../ui/table.js";
-import { driftCard } from "./drift.js";
+import { fields } from "../../ui/fields.js";
+import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
+import { driftCard, findingsList } from "./drift.js";
 import { reference } from "./list.js";
+import { preview } from "./preview.js";
+import { priceInputs } from "./prices.js";
+import { decisionsOf, rulePicker } from "./rules.js";
 
+const UNLABELLED = { ordinary: "are ordinary", random: "were passed over at random" };
 const LABEL_OPTIONS = {
   id: { title: "Id column", type: "string", description: "Rows with one id count once, by their latest label." },
-  complete: { type: "boolean", default: false, description: "True if no row was left out because of its score." },
+  unlabelled: {
+    title: "Rows without a label",
+    enum: Object.keys(UNLABELLED),
+    nameOf: (choice) => UNLABELLED[choice],
+    unset: "are not known",
+  },
+  complete: { type: "boolean", default: false, description: "True if no row was left out for its score or its label." },
 };
 
 export async function monitoringTab(model) {
   const path = `v1/models/${model.id}`;
-  const [performance, posts] = await Promise.all([get(`${path}/performance`), list(`models/${model.id}/labels`)]);
+  const [performance, posts, decisions] = await Promise.all([
+    get(`${path}/performance`),
+    list(`models/${model.id}/labels`),
+    decisionsOf(model),
+  ]);
   const drift = h("div", { class: "outcome" });
 
   async function checkDrift(file, options) {
     fill(drift);
-    fill(drift, driftCard(await sendFile(`${path}/drift`, file, options)));
+    fill(drift, driftCard(await sendFile(`${path}/drift`, file, options))).scrollIntoView({ block: "nearest" });
   }
 
-  const addLabels = (file, options) => sendFile(`${path}/labels`, file, options).then(refresh);
+  const labelOptions = fields(LABEL_OPTIONS, { id: posts[0]?.id_column, unlabelled: posts[0]?.unlabelled });
+
+  async function addLabels(file, options) {
+    const post = await sendFile(`${path}/labels`, file, { ...labelOptions.read(), ...options, name: file.name });
+    if (post.warnings.length > 0) toast(post.warnings.join(" "));
+    refresh();
+  }
+
   return [
     columns(
       card("Check for drift", "See whether new rows still look like the training rows. Nothing is stored.",
         tableDropzone("Drop new rows, or choose a file", checkDrift)),
       card("Add true labels", `Rows whose ${quoted(model.target)} is now known. Only scores and labels are kept.`,
-        tableDropzone("Drop labelled rows, or choose a file", addLabels, LABEL_OPTIONS))),
+        labelOptions.node, tableDropzone("Drop labelled rows, or choose a file", addLabels))),
     drift,
-    posts.length > 0 && columns(performanceCard(model, performance), postsCard(path, posts)),
+    posts.length > 0 && columns(
+      performanceCard(performance),
+      h("div", { class: "stack" }, refitCard(model, decisions), postsCard(path, posts))),
   ];
 }
 
-function performanceCard(model, performance) {
+/** A column's title, with the threshold that its figures are of. */
+function titled(title, thresholds) {
+  const ends = new Set([thresholds[0], thresholds.at(-1)].filter((each) => each != null).map(probability));
+  return ends.size > 0 ? `${title}, at ${[...ends].join(" to ")}` : title;
+}
+
+function performanceCard(performance) {
+  const { n_labelled, n_rows, n_flagged, metrics, findings, training, present } = performance;
+  const lead = `${plural(n_labelled, "label")} on ${plural(n_rows, "row")}, with ${count(n_flagged)} flagged.`;
+  const column = (title, thresholds, figures) =>
+    numberColumn(titled(title, thresholds), ([name]) => metricFormat(name)(figures[name]?.value));
+  // A reason that the warnings give once is not repeated in every row.
+  const reason = (estimate) => (performance.warnings.includes(estimate.reason) ? "withheld" : estimate.reason);
+  return card("Live results", lead,
+    findingsList(performance.finding_details),
+    warnings(performance.warnings.filter((text) => !findings.includes(text))),
+    table([
+      textColumn("Metric", ([name]) => metricName(name)),
+      column("In training", [training?.threshold], training?.metrics ?? {}),
+      column("Live", performance.thresholds, metrics),
+      textColumn("95% interval", ([name, estimate]) => interval(name, estimate) ?? reason(estimate)),
+      ...(present ? [column("Live", [present.threshold], present.metrics)] : []),
+    ], Object.entries(metrics), { pageSize: Infinity }));
+}
+
+function refitCard(model, decisions) {
+  const aims = decisions.map(({ aim, decision }) => aim ?? decision);
+  const own = aims.find(({ rule }) => rule !== "threshold") ?? { rule: "f_beta" };
+  const picker = rulePicker(own, priceInputs(model, decisions), { title: "Aim at", without: "threshold", showsPrices: true });
+  const ask = (what, more) => send("POST", `v1/models/${model.id}/refit`, { what, decision: picker.read(), ...more });
+  const hasThreshold = model.classes.length <= 2;
+  const outcome = preview(model, async () =>
+    picker.isFilled() && ask(hasThreshold ? "threshold" : "calibration", { preview: true }));
+
   async function refit(what) {
-    const refitted = await send("POST", `v1/models/${model.id}/refit`, { what });
+    const refitted = await ask(what);
     const done = what === "threshold"
       ? `The threshold is now ${probability(refitted.decision.threshold)}.`
       : `Made ${reference(refitted)}.`;
@@ -49,24 +106,17 @@ function performanceCard(model, performance) {
     go(`models/${refitted.id}`);
   }
 
-  const { n_labelled, n_rows, n_flagged, metrics } = performance;
-  const lead = `${plural(n_labelled, "label")} on ${plural(n_rows, "row")}, with ${count(n_flagged)} flagged.`;
-  return card("Live results", lead,
-    warnings(performance.warnings),
-    table([
-      textColumn("Metric", ([name]) => metricName(name)),
-      numberColumn("In training", ([name]) => metricFormat(name)(model.metrics[name]?.value)),
-      numberColumn("Live", ([name, { value }]) => metricFormat(name)(value)),
-      textColumn("95% interval", ([name, estimate]) => interval(name, estimate) ?? estimate.reason),
-    ], Object.entries(metrics), { pageSize: Infinity }),
+  outcome.update();
+  return card("Refit", "The preview is of the labelled rows. Nothing changes until you press a button.",
+    h("div", { class: "fields", oninput: outcome.update }, picker.nodes),
+    outcome.node,
     row(
-      model.classes.length <= 2 && button("Refit the threshold", () => refit("threshold")),
+      hasThreshold && button("Refit the threshold", () => refit("threshold")),
       button("Recalibrate as a new version", () => refit("calibration"))));
 }
 
 const postsCard = (path, posts) => card("Added labels", null, table([
-  textColumn("Added", (post) => when(post.created_at)),
-  numberColumn("Rows", (post) => count(post.n_rows)),
-  numberColumn("Labelled", (post) => count(post.n_labelled)),
+  textColumn("Added", (post) => twoLines(brief(post.name ?? "Rows"), when(post.created_at))),
+  numberColumn("Labelled", (post) => `${count(post.n_labelled)} of ${count(post.n_rows)}`),
   numberColumn("Change", (post) => removeButton(`${path}/labels/${post.id}`, "Remove these labels?")),
 ], posts, { pageSize: 5 }));

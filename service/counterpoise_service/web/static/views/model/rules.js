@@ -2,13 +2,14 @@
 
 import { list, send } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { number, percent, probability, when } from "../../lib/format.js";
+import { number, percent, precise, probability, when } from "../../lib/format.js";
 import { interval, metricName } from "../../lib/metrics.js";
 import { refresh } from "../../lib/navigation.js";
 import { button, form, toast } from "../../ui/actions.js";
 import { card, figures, folded, muted } from "../../ui/blocks.js";
 import { fields, labelled, select } from "../../ui/fields.js";
-import { numberColumn, table, textColumn } from "../../ui/table.js";
+import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
+import { preview } from "./preview.js";
 
 const MOST_DECISIONS = 50;
 
@@ -36,7 +37,6 @@ const RULES = {
   },
   cost: {
     label: "The least cost",
-    fields: { false_positive: needed("Cost of a false alarm"), false_negative: needed("Cost of a miss") },
     describe: () => "the least expected cost",
   },
   cost_by_row: {
@@ -81,9 +81,17 @@ const EVENT = {
   coverage: { type: "number", description: "The share of values that intervals hold." },
 };
 
-function inWords({ threshold, ...decision }) {
-  const how = RULES[formOf(decision)].describe(decision);
-  if (formOf(decision) === "cost_by_row") return `each row's own threshold, for ${how}`;
+/** A decision, or a rule that has come to no threshold yet. */
+export function inWords({ threshold, level, side, prevalence, ...decision }) {
+  const kind = formOf(decision);
+  if (!RULES[kind]) return "no decision";
+  const how = [
+    RULES[kind].describe(decision),
+    level != null && `on values of ${precise(level)} or ${side ?? "above"}`,
+    typeof prevalence === "number" && `at a rare share of ${percent(prevalence)}`,
+  ].filter(Boolean).join(", ");
+  if (threshold === undefined) return how;
+  if (kind === "cost_by_row") return `each row's own threshold, for ${how}`;
   return threshold === null ? `${how} over all classes` : `${probability(threshold)}, ${how}`;
 }
 
@@ -98,6 +106,43 @@ export async function saveRule(model, rule) {
   refresh();
 }
 
+/** A version's decisions, newest first. */
+export const decisionsOf = (model) => list(`models/${model.id}/decisions`, { limit: MOST_DECISIONS });
+
+/** A choice of rule with its own fields, starting from `own`. The cost rule reads `prices`. */
+export function rulePicker(own, prices, { title = "Rule", without, showsPrices } = {}) {
+  const choices = Object.entries(RULES).filter(([name]) => name !== without).map(([name, { label }]) => [name, label]);
+  const choice = select(choices, formOf(own), { id: "rule", onchange: show });
+  const holder = h("div", { class: "flat" });
+  let inputs;
+
+  function show() {
+    const name = choice.read();
+    if (name === "cost") {
+      inputs = { read: prices.checked };
+      if (showsPrices) prices.node.className = "flat";
+      fill(holder, showsPrices ? prices.node : muted("With the costs above."));
+    } else {
+      const { fields: asked, toForm = (rule) => rule } = RULES[name];
+      inputs = fields(asked, name === formOf(own) ? toForm(own) : {});
+      fill(holder, [...inputs.node.children]);
+    }
+  }
+
+  function chosen() {
+    const { toRule = (typed) => ({ rule: choice.read(), ...typed }) } = RULES[choice.read()];
+    return toRule(inputs.read());
+  }
+
+  show();
+  return {
+    nodes: [labelled(title, choice.node), holder],
+    read: chosen,
+    isCost: () => choice.read() === "cost",
+    isFilled: () => !holder.querySelector(":invalid"),
+  };
+}
+
 /** What the saved decision cost and saved on the held-out rows, if it has prices. */
 function money({ metrics }) {
   if (!metrics.money_saved) return null;
@@ -109,37 +154,31 @@ function money({ metrics }) {
   ];
 }
 
-export async function ruleCard(model) {
+export function ruleCard(model, [, ...earlier], prices, showsPrices) {
   const own = model.decision;
   // A bare imported model of values has neither intervals nor alerts to decide on.
-  if (own.rule === "none") return null;
-  const [, ...earlier] = await list(`models/${model.id}/decisions`, { limit: MOST_DECISIONS });
-  const choices = Object.entries(RULES).map(([name, { label }]) => [name, label]);
-  const choice = select(choices, formOf(own), { id: "rule", onchange: show });
-  const chooser = labelled("Rule", choice.node);
+  if (own.rule === "none" && model.task === "regression") return null;
+  const picker = rulePicker(own, prices, { showsPrices });
   const rest = fields({ ...PREVALENCE, ...(model.task === "regression" && EVENT) }, own);
-  const holder = h("div", { class: "flat" });
-  let inputs;
-
-  function show() {
-    const { fields: asked, toForm = (rule) => rule } = RULES[choice.read()];
-    inputs = fields(asked, choice.read() === formOf(own) ? toForm(own) : {});
-    fill(holder, [...inputs.node.children]);
-  }
-
-  function chosen() {
-    const { toRule = (typed) => ({ rule: choice.read(), ...typed }) } = RULES[choice.read()];
-    return { ...toRule(inputs.read()), ...rest.read() };
-  }
-
-  show();
-  rest.node.prepend(chooser, holder);
-  return card("Or let a rule choose", "Nothing is retrained.",
-    form("Save rule", () => saveRule(model, chosen()), rest.node),
+  // Left unsaid, the stored prevalence would stay.
+  const rule = () => ({ ...picker.read(), prevalence: null, ...rest.read() });
+  const outcome = preview(model, async () => {
+    if (!picker.isFilled()) return null;
+    const { decision, metrics, warnings } = await send("POST", `v1/models/${model.id}/decision/preview`, rule());
+    const before = { threshold: own.threshold, metrics: model.metrics };
+    return { before, after: { threshold: decision.threshold, metrics }, warnings };
+  });
+  rest.node.prepend(...picker.nodes);
+  rest.node.addEventListener("input", outcome.update);
+  prices.node.addEventListener("input", () => picker.isCost() && outcome.update());
+  const restore = ({ decision: { threshold, ...past } }) => saveRule(model, { prevalence: null, ...past });
+  const saving = form("Save rule", () => saveRule(model, rule()), rest.node, outcome.node);
+  saving.querySelector("button.primary").id = "save-rule";
+  return card("Or let a rule choose", "Nothing is retrained, and nothing changes until you save.", saving,
     money(model),
     earlier.length > 0 && folded("Earlier decisions", table([
       textColumn("Decision", ({ decision }) => inWords(decision)),
-      numberColumn("Saved", (past) => when(past.created_at)),
-      numberColumn("Undo", ({ decision: { threshold, ...rule } }) => button("Restore", () => saveRule(model, rule))),
+      numberColumn("Saved", (past) => twoLines(when(past.created_at), past.by)),
+      numberColumn("Undo", (past) => button("Restore", () => restore(past))),
     ], earlier, { pageSize: 5 })));
 }
