@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from counterpoise_service.cli import printing, reports
+from counterpoise.errors import InputError
+from counterpoise_service.cli import printing, reports, streams
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
     AsJson,
@@ -16,6 +18,7 @@ from counterpoise_service.cli.options import (
     Reading,
     TableFile,
     column_flag,
+    file_argument,
     flag,
     given,
     rule,
@@ -30,7 +33,7 @@ NO_LABELS = "There are no labels. Post some with: counterpoise models label MODE
 # Apart from 1 for an error and 2 for a wrong command.
 FINDINGS_STATUS = 3
 
-Since = Annotated[str | None, flag("--since", "Only labels posted from this date or time on.")]
+Since = Annotated[str | None, flag("--since", "Only labels posted, or events, from then on.")]
 Unlabelled = Annotated[
     str | None, flag("--unlabelled", "Rows without a label are: unknown, ordinary or random.")
 ]
@@ -39,15 +42,21 @@ Check = Annotated[bool, flag("--check", f"Exit with status {FINDINGS_STATUS} on 
 
 def drift(
     model: ModelReference,
-    file: TableFile,
     place: Place,
     reading: Reading,
+    file: Annotated[Path | None, file_argument("The new rows, unless --stream is given.")] = None,
+    stream: streams.FromStream = None,
+    since: streams.Since = None,
+    period: streams.PeriodLength = None,
     check: Check = False,
     as_json: AsJson = False,
 ) -> None:
-    """Say whether a file still looks like the training rows."""
+    """Say whether a file, or a stream's events, still look like the training rows."""
+    if (file is None) == (stream is None):
+        raise InputError("Give either a file or --stream.")
+    options = given(stream=stream, since=since, period=period)
     with connected(place) as client:
-        found = client.models.drift(model, file, **reading.options())
+        found = client.models.drift(model, file, **options, **reading.options())
     printing.show(found, _show_drift, as_json)
     if check and found.findings:
         raise typer.Exit(FINDINGS_STATUS)
@@ -96,14 +105,18 @@ def delete_labels(
 def performance(
     model: ModelReference,
     place: Place,
+    stream: streams.FromStream = None,
     since: Since = None,
+    period: streams.PeriodLength = None,
+    label_delay: streams.LabelDelay = None,
     unlabelled: Unlabelled = None,
     check: Check = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print the metrics on the posted labels."""
+    """Print the metrics on the posted labels, or on a stream's."""
+    options = given(stream=stream, period=period, label_delay=label_delay, unlabelled=unlabelled)
     with connected(place) as client:
-        found = client.models.performance(model, since, unlabelled=unlabelled)
+        found = client.models.performance(model, since, **options)
     printing.show(found, _show_performance, as_json)
     if check and found.findings:
         raise typer.Exit(FINDINGS_STATUS)
@@ -114,6 +127,7 @@ def refit(
     what: Annotated[str, typer.Argument(help="threshold, or calibration for a new version.")],
     place: Place,
     decision: DecisionRule = None,
+    stream: streams.FromStream = None,
     since: Since = None,
     unlabelled: Unlabelled = None,
     preview: Annotated[bool, flag("--preview", "Show the outcome, and change nothing.")] = False,
@@ -122,7 +136,7 @@ def refit(
     """Refit the threshold or calibration to the posted labels. Nothing is retrained."""
     options = given(decision=rule(decision), since=since, unlabelled=unlabelled, preview=preview)
     with connected(place) as client:
-        found = client.models.refit(model, what, **options)
+        found = client.models.refit(model, what, stream=stream, **options)
     printing.show(found, partial(_show_refit, is_preview=preview), as_json)
 
 
@@ -134,6 +148,7 @@ def _show_drift(found: "Drift") -> None:
     printing.bullets("Findings", findings)
     rows = [(c.name, f"{c.psi:.3f}", ", ".join(c.changes) or "no") for c in found.columns]
     printing.table("Columns", ["column", "stability index", "drifted"], rows[:MOST_COLUMNS_SHOWN])
+    streams.show_periods(found)
     printing.bullets("Warnings", found.warnings)
 
 
@@ -146,7 +161,7 @@ def _show_posts(posts: list["Labels"]) -> None:
 
 def _show_performance(found: "Performance") -> None:
     if not found.n_rows:
-        printing.line(NO_LABELS)
+        printing.line(found.warnings[-1] if hasattr(found, "periods") else NO_LABELS)
         return
     printing.bullets("Findings", found.findings)
     others = {"live now": found.present, "in training": found.training}
@@ -164,6 +179,7 @@ def _show_performance(found: "Performance") -> None:
     ]
     title = f"{found.n_labelled:,} labels on {found.n_rows:,} live rows"
     printing.table(title, ["metric", _at("live", found.thresholds), "95% interval", *shown], rows)
+    streams.show_periods(found)
     printing.bullets("Warnings", [text for text in found.warnings if text not in found.findings])
 
 

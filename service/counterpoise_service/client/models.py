@@ -15,6 +15,7 @@ from counterpoise_service.models.schemas import Change, DecisionPreview, Model, 
 from counterpoise_service.monitoring.schemas import Labels, PostedLabels, Refitted
 from counterpoise_service.registry.schemas import Alias, Lineage
 from counterpoise_service.schemas import Resource
+from counterpoise_service.streams.schemas import StreamDrift, StreamPerformance
 from counterpoise_service.terminal import printable
 
 Reference = ModelSummary | str
@@ -72,7 +73,10 @@ class Models(Collection[ModelSummary, Model]):
         )
         return ModelSummary.model_validate_json(reply)
 
-    def drift(self, model: Reference, data: Data, **options: Any) -> Drift:
+    def drift(self, model: Reference, data: Data = None, **options: Any) -> Drift:
+        """Of some rows or, with `stream` in their place, of the events that the model answered."""
+        if data is None:
+            return StreamDrift.model_validate_json(self.call("GET", model, "drift", params=options))
         reply = self.call("POST", model, "drift", params=options, **as_body(data))
         return Drift.model_validate_json(reply)
 
@@ -95,7 +99,8 @@ class Models(Collection[ModelSummary, Model]):
         self, model: Reference, since: datetime | str | None = None, **options: Any
     ) -> Performance:
         reply = self.call("GET", model, "performance", params={"since": since, **options})
-        return Performance.model_validate_json(reply)
+        shape = StreamPerformance if options.get("stream") else Performance
+        return shape.model_validate_json(reply)
 
     def refit(self, model: Reference, what: str, **options: Any) -> Refitted:
         """Fit the `threshold` or the `calibration` to the posted labels."""

@@ -18,6 +18,8 @@ from counterpoise_service.monitoring.tables import LabelsRow
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.inputs import ScoringRequest
 from counterpoise_service.predictions.rules import policy_of
+from counterpoise_service.streams.monitoring import due_answers
+from counterpoise_service.streams.reading import StoredStream
 
 if TYPE_CHECKING:
     from counterpoise.monitoring import Outcomes
@@ -88,6 +90,9 @@ def scored_labels(
 
 
 def read_outcomes(caller: Caller, served: Served, period: Period) -> "Outcomes":
+    if period.stream is not None:
+        stream = StoredStream(caller.database, period.stream)
+        return due_answers(stream, served, period)[0].outcomes(period.unlabelled)
     query = newest_first(LabelsRow, model_id=served.id).execution_options(yield_per=16)
     if period.since:
         query = query.where(LabelsRow.created_at >= period.since)

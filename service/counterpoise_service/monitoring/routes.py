@@ -18,7 +18,7 @@ from counterpoise_service.monitoring.refits import refitted
 from counterpoise_service.monitoring.schemas import (
     LabelOptions,
     Labels,
-    Period,
+    PerformanceQuery,
     PostedLabels,
     RefitRequest,
     Refitted,
@@ -32,6 +32,9 @@ from counterpoise_service.predictions.schemas import PredictOptions
 from counterpoise_service.predictions.scoring import served_model
 from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
 from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.streams.monitoring import performance
+from counterpoise_service.streams.reading import StoredStream
+from counterpoise_service.streams.schemas import StreamPerformance
 
 router = APIRouter(prefix="/v1/models/{model}", tags=["monitoring"], responses=problems(404, 409))
 
@@ -95,12 +98,15 @@ def delete_labels(model: str, id: str, caller: CurrentCaller) -> None:
 
 @router.get("/performance")
 def read_performance(
-    model: str, caller: CurrentCaller, period: Annotated[Period, Query()]
-) -> Performance:
-    """Precision, recall and the other metrics on the posted labels."""
+    model: str, caller: CurrentCaller, period: Annotated[PerformanceQuery, Query()]
+) -> StreamPerformance | Performance:
+    """Precision, recall and the other metrics on the posted labels, or on a stream's."""
     served = caller.model(model)
     with caller.database.read() as session:
         training = summary_of(ModelRow.find(session, served.id))["metrics"]
+    if period.stream is not None:
+        stream = StoredStream(caller.database, period.stream)
+        return performance(stream, served, period, training, period.period, period.unlabelled)
     return monitoring.measure_performance(read_outcomes(caller, served, period), training)
 
 

@@ -1,15 +1,15 @@
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from counterpoise.decision import Rule
 from counterpoise.monitoring.results import Figures, Unlabelled
 from counterpoise.notices import Warned, Warnings
-from counterpoise.types import Spec
 from counterpoise_service.models.schemas import ModelSummary
 from counterpoise_service.predictions.schemas import PredictOptions
 from counterpoise_service.schemas import PRINTABLE, Resource
+from counterpoise_service.streams.schemas import ActivityQuery, Due, Moment
 
 UNLABELLED = (
     "What a row without a label is: `unknown`; `ordinary`, where only rare rows get reported; or "
@@ -47,18 +47,39 @@ class PostedLabels(Warned, Labels):
     warnings: Warnings = Field(default_factory=list)
 
 
-class Period(Spec):
-    since: datetime | None = Field(default=None, description="Only labels posted from then on.")
+class Period(Due):
+    stream: str | None = Field(
+        default=None, description="Take the answers and labels from this stream, not from posts."
+    )
+    since: Moment | None = Field(
+        default=None, description="Only labels posted, or a stream's events, from then on."
+    )
     unlabelled: Unlabelled | None = Field(
         default=None, description=f"{UNLABELLED} By default, as each post said."
     )
 
     @field_validator("since")
     @classmethod
-    def _in_utc(cls, moment: datetime | None) -> datetime | None:
+    def _in_utc(cls, moment: Moment | None) -> Moment | None:
+        if isinstance(moment, float):
+            return moment
         if moment and moment.year in (1, 9999):
             raise ValueError("the year is out of range")
         return moment and (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+    @model_validator(mode="after")
+    def _require_stream(self) -> Self:
+        if self.stream is None:
+            for name in ("until", "as_of", "label_delay", "period"):
+                if getattr(self, name, None) is not None:
+                    raise ValueError(f"`{name}` needs a `stream`")
+            if isinstance(self.since, float):
+                self.since = self._in_utc(TypeAdapter(datetime).validate_python(self.since))
+        return self
+
+
+class PerformanceQuery(Period, ActivityQuery):
+    pass
 
 
 class RefitRequest(Period):
