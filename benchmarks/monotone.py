@@ -11,12 +11,25 @@ import numpy as np
 import polars as pl
 from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score, log_loss
-from sklearn.model_selection import StratifiedKFold, train_test_split
+from sklearn.model_selection import train_test_split
 
 from benchmarks.harness import print_row, timed, warm_up_training
 from counterpoise import train
 
-TABLES = ("adult", "card_default", "german", "hospital_stay", "uninsured", "wilt")
+TABLES = (
+    "adult",
+    "card_default",
+    "german",
+    "hospital_stay",
+    "uninsured",
+    "wilt",
+    "ada",
+    "annthyroid",
+    "callback",
+    "pima",
+    "relapse",
+    "taxi_no_tip",
+)
 MOST_ROWS, SECONDS, LEAST_CORRELATION = 12_000, 12, 0.05
 
 
@@ -38,7 +51,6 @@ def by_lightgbm(X, y, categorical, signs, method):
             settings | {"num_leaves": leaves},
             lightgbm.Dataset(X, y, categorical_feature=categorical),
             num_boost_round=2000,
-            folds=StratifiedKFold(5, shuffle=True, random_state=0),
             callbacks=[lightgbm.early_stopping(30, verbose=False)],
             return_cvbooster=True,
         )

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from counterpoise.errors import InputError
@@ -46,6 +47,17 @@ def lightgbm_constraints(signs: Indices, objective: str) -> dict[str, Any]:
     settings = {"monotone_constraints": signs.tolist(), "monotone_constraints_method": "basic"}
     # LightGBM refits the leaves of the absolute loss, and so refuses to constrain it.
     return settings | ({"objective": "huber", "alpha": 0.1} if objective == "regression_l1" else {})
+
+
+def sign_layers(layers: list[NDArray[np.float32]], signs: Indices) -> None:
+    """Fill each (inputs, units) with the signs that keep a ReLU network monotone.
+
+    Half of the hidden units rise with the constraints and half fall, so that the output can bend
+    either way. The one output rises.
+    """
+    for layer in layers:
+        own = 1 - 2 * (np.arange(layer.shape[1]) % 2)
+        layer[:], signs = np.outer(signs, own), own
 
 
 def with_signs(solve: Callable[[Matrix], Any], rows: Matrix, signs: Indices) -> Any:

@@ -15,6 +15,7 @@ from counterpoise.search.objective import Objective
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Encoder, Table
 from counterpoise.tables.features.fields import BooleanField, NumberField
+from counterpoise.tables.table import listed
 from counterpoise.types import Task
 
 
@@ -36,7 +37,7 @@ def check_monotone(table: Table, spec: TrainSpec, objective: Objective) -> None:
     for learner in [spec.pipeline.learner.name] if spec.pipeline else spec.learners or ():
         if learner not in able:
             raise InputError(
-                f"{learner!r} cannot keep `monotone` constraints. Choose {' or '.join(able)}."
+                f"{learner!r} cannot keep `monotone` constraints. Choose among {listed(able)}."
             )
 
 
