@@ -17,6 +17,7 @@ from counterpoise.scoring import Answers, HeldOut, Model
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import Table, number_target
 from counterpoise.types import Codes, Floats, Indices
+from counterpoise.validation.roles import group_codes
 from counterpoise.wording import counted, percent
 
 
@@ -41,9 +42,9 @@ class LabelledTable:
             table = whole.with_frame(whole.frame[rows])
             message = f"Left out: {counted(n_left_out, 'row')} with no value for {model.target!r}."
             warnings.append(Notice("unlabelled_rows_left_out", message, n_rows=n_left_out))
-        weights, groups = _weights(model, table, spec.weight, warnings), None
-        if spec.group is not None:
-            groups = table.frame[spec.group].rank("dense").fill_null(0).to_numpy().astype(np.intp)
+        weights = _weights(model, table, spec.weight, warnings)
+        group = spec.group or (model.lineage.get("validation") or {}).get("group")
+        groups = group_codes(whole, group, rows) if group and group in whole.frame else None
         if model.classes:
             weights = _at_prevalence(model, y.astype(np.intp), weights, warnings)
         return cls(whole, table, rows, y, weights, groups, warnings)

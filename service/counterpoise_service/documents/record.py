@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from counterpoise.errors import InputError
 from counterpoise_service.evaluations.schemas import Evaluation
 from counterpoise_service.evaluations.store import evaluations_of
-from counterpoise_service.models.schemas import Model
+from counterpoise_service.models.history import changes_of
+from counterpoise_service.models.schemas import Change, Model
 from counterpoise_service.models.store import summary_of
-from counterpoise_service.models.tables import DecisionRow, ModelRow
+from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.reports.schemas import ReportSummary
 from counterpoise_service.reports.store import find_report
 
@@ -19,16 +19,15 @@ from counterpoise_service.reports.store import find_report
 class ModelRecord:
     report: Model
     evaluation: Evaluation | None
-    changes: list[DecisionRow]
+    changes: list[Change]
 
 
 def read_record(session: Session, model_id: str, evaluation_id: str | None) -> ModelRecord:
     row = ModelRow.find(session, model_id)
-    changes = select(DecisionRow).filter_by(model_id=model_id).order_by(DecisionRow.number)
     return ModelRecord(
         Model.model_validate(summary_of(row) | row.report),
         _evaluation(session, model_id, evaluation_id),
-        list(session.scalars(changes)),
+        list(map(Change.model_validate, session.scalars(changes_of(row.name)))),
     )
 
 

@@ -103,8 +103,19 @@ def _constraints(model: "Model") -> Section:
 
 
 def _changes(record: ModelRecord) -> Section:
-    rows = [(_when(each.created_at), _text(each.decision)) for each in record.changes]
-    return Section("History of decisions", [Grid(["When", "Decision"], rows)])
+    rows = [
+        (
+            _when(at.created_at),
+            at.by,
+            at.action,
+            at.version,
+            at.alias,
+            at.decision and _text(at.decision),
+        )
+        for at in record.changes
+    ]
+    grid = Grid(["When", "By", "Change", "Version", "Alias", "Decision"], rows)
+    return Section("History of decisions", [grid], "Of every version of this name, newest first.")
 
 
 def _fields(values: Mapping[str, Any], but: tuple[str, ...] = ()) -> Grid:
