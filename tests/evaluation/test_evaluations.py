@@ -196,3 +196,26 @@ def test_a_column_is_cut_into_categories_bands_or_periods(cells, expected):
     assert {
         value: len(rows) for value, rows in zip(found.values, found.rows, strict=True)
     } == expected
+
+
+def test_precision_and_recall_at_n_count_the_top_rows_of_each_group(model, draw):
+    rows = draw(2000, 1)
+    ranked = rows.with_columns(risk=model.predict_proba(rows)[:, 1]).sort("risk", descending=True)
+    n_hits = len((top := ranked.group_by("region").head(20)).filter(default="yes"))
+
+    metrics = evaluate_models(model, rows, top={"n": 20, "per": "region"}).models[0].metrics
+
+    assert metrics["precision_at_n"].value == approx(n_hits / len(top))
+    assert metrics["recall_at_n"].value == approx(n_hits / len(rows.filter(default="yes")))
+
+
+def test_a_file_is_priced_under_a_rule_that_is_not_the_models_own(model, draw):
+    rows = draw(2000, 1)
+    rule = {"rule": "cost", "false_positive": 0.3, "false_negative": {"column": "loss"}}
+    chances, losses = model.predict_proba(rows)[:, 1], rows["loss"].to_numpy()
+    is_flagged = chances * losses >= (1 - chances) * 0.3
+
+    metrics = evaluate_models(model, rows, decision=rule).models[0].metrics
+
+    gains = np.where(rows["default"] == "yes", losses, -0.3)
+    assert metrics["money_saved"].value == approx(gains[is_flagged].sum())

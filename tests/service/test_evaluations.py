@@ -1,10 +1,13 @@
+import subprocess
 from html.parser import HTMLParser
 
 import polars as pl
 import pytest
 from sklearn.metrics import average_precision_score
 
+from benchmarks.server import PATH, environment
 from tests.service.support import TREE, assert_problem, customers, predict, upload
+from tests.service.test_documents import blocks
 
 MARKUP = "<script>alert(1)</script>"
 
@@ -95,3 +98,19 @@ def test_a_numeric_model_is_evaluated_and_documented(server, regression_model, e
 
     assert sum(segment["n_rows"] for segment in found["models"][0]["segments"]) == 800
     assert f"{found['models'][0]['model']} by months" in document.sections
+
+
+def test_the_credit_guides_commands_run(server, tmp_path):
+    done = subprocess.run(
+        ["sh", "-ec", blocks("credit.md", "sh", server.url)],
+        cwd=tmp_path,
+        env=environment() | {"PATH": PATH},
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert pl.read_csv(tmp_path / "declined.csv")["reason_1"].null_count() == 0
+    document = Outline((tmp_path / "credit.html").read_text())
+    assert "credit:2 by region" in document.sections
+    assert {"Money saved", "A higher 'income' never raises the score."} <= set(document.texts)

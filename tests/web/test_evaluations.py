@@ -14,7 +14,7 @@ def test_a_dropped_test_file_is_judged_by_segment_beside_another_model(
     page = visit(f"#/models/{model['id']}/test")
 
     page.get_by_label("Drop a test file").set_input_files(tmp_path / "test.csv")
-    page.get_by_label("plan").check()
+    page.get_by_role("checkbox", name="plan").check()
     page.get_by_label("Compare with").select_option("tested:1")
     press(page, "Test")
 

@@ -62,8 +62,6 @@ class Measure:
         self, clusters: Clusters, least: float = 0.0, most: float = 1.0, note: str | None = None
     ) -> Estimate:
         """With periods, the interval is for the figure of a later stretch of time."""
-        if not isinstance(clusters, Clusters):
-            clusters = Clusters(clusters)
         n_groups, n_periods = map(n_clusters, clusters)
         if n_groups == 1:
             return Estimate(value=self.value, reason="One group allows no interval.")

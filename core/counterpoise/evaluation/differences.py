@@ -10,6 +10,7 @@ from counterpoise.decision.metrics import CLASS_METRICS
 from counterpoise.decision.models import relevance_of
 from counterpoise.decision.money import money_measures
 from counterpoise.decision.regression.evaluation import EVENT_METRICS, error_measures
+from counterpoise.evaluation.metrics import top_measures
 from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.scoring.clusters import Clusters
 
@@ -28,6 +29,8 @@ def paired_differences(scored: ScoredRows, baseline: ScoredRows) -> dict[str, Es
             if (prices := each.policy.prices) and prices.can_price(each.rows.amounts):
                 measures |= money_measures(prices, each.traffic, each.decided, each.rows)
         names += ["money_saved"] if "money_saved" in theirs else []
+    ours, theirs = ours | top_measures(scored), theirs | top_measures(baseline)
+    names += top_measures(baseline)
     return {
         name: _difference(ours[name], theirs[name], scored.rows.clusters)
         if name in ours and name in theirs

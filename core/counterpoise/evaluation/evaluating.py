@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from counterpoise.decision import Relevance
-from counterpoise.decision.models import relevance_of
+from counterpoise.decision.models import policy_for, relevance_of
 from counterpoise.errors import InputError, LimitError
 from counterpoise.evaluation.cutting import Cut, cut
 from counterpoise.evaluation.differences import paired_differences
@@ -48,6 +48,8 @@ def evaluate_models(
     named = {"model": models} if isinstance(models, Model) else dict(models)
     spec, table = EvaluationSpec(**settings), as_table(data)
     check_evaluation(named, table, spec)
+    if (rule := spec.decision) is not None:
+        named = {name: at.with_policy(policy_for(at, rule)) for name, at in named.items()}
     first = next(iter(named.values()))
     labelled = LabelledTable.of(first, table, spec)
     searched = [name for name in first.importance if name in table.frame.columns]
@@ -61,7 +63,7 @@ def evaluate_models(
     differences, baseline = [], None
     for done, (name, model) in enumerate(named.items()):
         progress(done / len(named), f"Judging {name}")
-        scored, n_training_rows = labelled.scored_by(model, name, warnings)
+        scored, n_training_rows = labelled.scored_by(model, name, spec.top, warnings)
         found.append(_judged(name, scored, n_training_rows, cuts, bool(spec.by), relevance))
         if baseline is None:
             baseline = scored

@@ -13,7 +13,7 @@ from counterpoise.evaluation.overlap import training_overlap
 from counterpoise.evaluation.scored import ScoredRows, true_values
 from counterpoise.evaluation.specs import EvaluationSpec
 from counterpoise.notices import Notice
-from counterpoise.scoring import Answers, HeldOut, Model
+from counterpoise.scoring import Answers, HeldOut, Model, Top
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import Table, number_target
 from counterpoise.types import Codes, Floats, Indices
@@ -50,7 +50,7 @@ class LabelledTable:
         return cls(whole, table, rows, y, weights, groups, warnings)
 
     def scored_by(
-        self, model: Model, name: str, warnings: list[str]
+        self, model: Model, name: str, top: Top | None, warnings: list[str]
     ) -> tuple[ScoredRows, int | None]:
         """The model's answers, and how many of the rows it was trained on. Adds to `warnings`."""
         # Unlabelled rows are scored too, since they are part of a later row's history.
@@ -69,8 +69,9 @@ class LabelledTable:
         warnings += [text.about(name) if isinstance(text, Notice) else text for text in said]
         rows = HeldOut(self.y, scores, self.weights, np.zeros_like(self.rows), self.groups)
         rows = replace(rows, amounts=priced.amounts)
-        decided = Answers.of(model, scores, model.policy, priced.amounts).codes
-        return ScoredRows(model, rows, decided), overlap.n_rows if overlap else None
+        answers = Answers.of(model, scores, model.policy, priced.amounts)
+        is_top = top.mask(answers, self.table.frame) if top else None
+        return ScoredRows(model, rows, answers.codes, is_top), overlap.n_rows if overlap else None
 
 
 def _weights(model: Model, table: Table, name: str | None, warnings: list[str]) -> Floats:

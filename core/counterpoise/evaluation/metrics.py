@@ -23,6 +23,7 @@ from counterpoise.scoring.clusters import Clusters
 from counterpoise.types import Floats, Mask
 
 N_CALIBRATION_BINS = 10
+TOP_METRICS = ("precision_at_n", "recall_at_n")
 
 
 def served_metrics(scored: ScoredRows, relevance: Relevance | None = None) -> dict[str, Estimate]:
@@ -74,6 +75,19 @@ def calibration_bins(scored: ScoredRows) -> list[CalibrationBin]:
     return found
 
 
+def top_measures(scored: ScoredRows) -> dict[str, Measure]:
+    """Those of the top rows' precision and recall that are defined."""
+    if scored.is_top is None:
+        return {}
+    is_positive, weights = scored.traffic.y == scored.traffic.positive, scored.rows.weights
+    sides = ((is_positive, weights * scored.is_top), (scored.is_top, weights * is_positive))
+    return {
+        name: mean_measure(is_hit.astype(float), counted, 0.0, 1.0)
+        for name, (is_hit, counted) in zip(TOP_METRICS, sides, strict=True)
+        if counted.any()
+    }
+
+
 def _rates(scored: ScoredRows) -> dict[str, Estimate]:
     """The positive class against the rest."""
     traffic, weights, clusters = scored.traffic, scored.rows.weights, scored.rows.clusters
@@ -90,6 +104,13 @@ def _rates(scored: ScoredRows) -> dict[str, Estimate]:
         "false_negative_rate": among(is_positive, ~is_flagged, f"No row is {label!r}."),
         "positive_rate": _share(is_positive, weights, clusters),
     }
+    if scored.is_top is not None:
+        measures, reason = top_measures(scored), f"No row is {label!r}, or none is among the top."
+        for name in TOP_METRICS:
+            is_defined = name in measures
+            found[name] = (
+                measures[name].estimate(clusters) if is_defined else Estimate(reason=reason)
+            )
     if scored.model.classes:
         found["mean_probability"] = _mean(chances, weights, clusters, 0.0, 1.0)
         found["calibration_ratio"] = _ratio(is_positive.astype(float), chances, weights, clusters)

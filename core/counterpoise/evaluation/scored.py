@@ -27,11 +27,13 @@ class ScoredRows:
     model : the model, with the decision that it answered under.
     rows : the true class codes or values, and as predictions the result of `score_matrix`.
     decided : each row's decided class, of shape (rows,). For a numeric target, 1 is an alert.
+    is_top : the rows that there is capacity for, if that is limited.
     """
 
     model: Model
     rows: HeldOut
     decided: Codes
+    is_top: Mask | None = None
 
     @property
     def policy(self) -> Policy:
@@ -51,7 +53,8 @@ class ScoredRows:
         return Traffic.of(served, policy.positive, self.model.classes or EVENT_CLASSES)
 
     def take(self, kept: Indices | Mask) -> Self:
-        return type(self)(self.model, self.rows.take(kept), self.decided[kept])
+        is_top = None if self.is_top is None else self.is_top[kept]
+        return type(self)(self.model, self.rows.take(kept), self.decided[kept], is_top)
 
 
 def policy_of(model: Model) -> Policy:

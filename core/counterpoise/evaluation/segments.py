@@ -15,7 +15,7 @@ MIN_ROWS = 20
 MIN_POSITIVES = 5
 NEED_POSITIVES = (
     *("average_precision", "roc_auc", "recall", "f1", "g_mean", "mcc", "balanced_accuracy"),
-    *("false_negative_rate", "alert_recall", "alert_average_precision"),
+    *("false_negative_rate", "alert_recall", "alert_average_precision", "recall_at_n"),
 )
 COMPARED_RATES = ("alert_rate", "false_positive_rate", "false_negative_rate", "calibration_ratio")
 

@@ -1,16 +1,13 @@
 """What a caller asks of an evaluation."""
 
-from typing import Annotated
+from pydantic import Field
 
-from pydantic import BeforeValidator, Field
-
+from counterpoise.decision import Rule
+from counterpoise.scoring.capacity import Names, TopOrCount
 from counterpoise.types import Spec
 
 MAX_MODELS = 10
 MAX_BY_COLUMNS = 20
-
-# One name stands for a list of one.
-Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
 class EvaluationSpec(Spec):
@@ -21,6 +18,14 @@ class EvaluationSpec(Spec):
         max_length=MAX_BY_COLUMNS,
         description="Columns to cut into segments: categories, bands of a number or periods of a "
         "date. They need not be features.",
+    )
+    top: TopOrCount | None = Field(
+        default=None,
+        description="Adds the precision and recall of the rows that rank highest, overall or for "
+        "each day or entity.",
+    )
+    decision: Rule | None = Field(
+        default=None, description="Judge every model under this rule. By default, under its own."
     )
     weight: str | None = Field(
         default=None, description="The column of row weights. By default, that of training."

@@ -9,6 +9,7 @@ from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected, uploaded
 from counterpoise_service.cli.options import (
     AsJson,
+    DecisionRule,
     Extra,
     ModelReference,
     Place,
@@ -19,6 +20,7 @@ from counterpoise_service.cli.options import (
     fields,
     flag,
     given,
+    rule,
 )
 
 if TYPE_CHECKING:
@@ -35,12 +37,18 @@ def evaluate(
     by: Annotated[
         list[str] | None, column_flag("--by", "Show the segments of a column; repeat for more.")
     ] = None,
+    top: Annotated[int | None, flag("--top", "Add precision and recall at so many rows.")] = None,
+    per: Annotated[
+        list[str] | None, column_flag("--per", "Take the top of each day or value of this column.")
+    ] = None,
+    decision: DecisionRule = None,
     weight: Weight = None,
     extra: Extra = None,
     as_json: AsJson = False,
 ) -> None:
     """Judge models on a file that holds the true answers."""
-    options = given(by=by, weight=weight) | fields(extra)
+    ranking = given(n=top, per=per) or None
+    options = given(by=by, top=ranking, decision=rule(decision), weight=weight) | fields(extra)
     with connected(place, "evaluation") as client, uploaded(client, file, reading) as dataset:
         found = client.evaluate(models, dataset, **options)
     printing.show(found, _show_evaluation, as_json)

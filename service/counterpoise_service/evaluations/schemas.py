@@ -1,7 +1,8 @@
 from pydantic import Field
 
 from counterpoise import evaluation
-from counterpoise.evaluation.specs import MAX_MODELS, EvaluationSpec, Names
+from counterpoise.evaluation.specs import MAX_MODELS, EvaluationSpec
+from counterpoise.scoring.capacity import Names
 from counterpoise_service.reports.schemas import ReportSummary
 from counterpoise_service.schemas import OnDataset
 

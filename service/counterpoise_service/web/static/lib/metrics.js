@@ -36,6 +36,8 @@ const METRICS = {
   false_negative_rate: ["False negative rate", "Rare rows that are missed"],
   mean_probability: ["Mean probability", "The positive rate that the model expects"],
   calibration_ratio: ["Observed over expected", "1 if the probabilities are true on average"],
+  precision_at_n: ["Precision at N", "Top rows that are truly rare"],
+  recall_at_n: ["Recall at N", "Rare rows that are among the top"],
   mean_value: ["Mean value", "The mean of the true values"],
   mean_prediction: ["Mean prediction", "The mean of the predicted values"],
   bias: ["Bias", "Predicted less true, on average"],

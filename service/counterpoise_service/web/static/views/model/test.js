@@ -7,7 +7,7 @@ import { startJob } from "../../lib/jobs.js";
 import { form } from "../../ui/actions.js";
 import { card, link } from "../../ui/blocks.js";
 import { tableDropzone } from "../../ui/dropzone.js";
-import { checkbox, labelled, select } from "../../ui/fields.js";
+import { checkbox, fields, labelled, select } from "../../ui/fields.js";
 import { table, textColumn } from "../../ui/table.js";
 import { reference } from "./list.js";
 
@@ -44,13 +44,19 @@ function testForm(model, dataset, others) {
   const names = dataset.columns.map(({ name }) => name).filter((name) => name !== model.target);
   const ticks = h("div", { class: "row" }, names.map((name) => checkbox(name, { value: name })));
   const baseline = select([[null, "none"], ...others.map((other) => [other.id, reference(other)])], null);
+  const top = fields({
+    n: { title: "Room for", type: "integer", minimum: 1, unset: "all rows", description: "Adds precision and recall at so many rows." },
+    per: { title: "In each", enum: names, unset: "the whole file" },
+  });
   const start = () => startJob("evaluations", {
     dataset_id: dataset.id,
     models: [baseline.read(), model.id].filter(Boolean),
     by: [...ticks.querySelectorAll(":checked")].map(({ value }) => value),
+    top: top.read().n && top.read(),
   });
   return form("Test", start,
     h("p", {}, `${dataset.name} has ${plural(dataset.n_rows, "row")}. Tick the columns whose segments you want to see.`),
     ticks,
+    top.node,
     others.length > 0 && labelled("Compare with", baseline.node));
 }
