@@ -70,7 +70,7 @@ class Plan:
                 f"{named.name} predicts {settings['target']!r}, and the stream's labels are "
                 f"{source.layout.target!r}."
             )
-        columns_needed(source.key, live)
+        columns_needed(source.key, live, live.model.policy)
         source.layout.bounds(request)
         return cls(request, settings, live, before, source)
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.tables import Codebook, match_names
+from counterpoise.tables import Codebook, Encoded, match_names
 from counterpoise.tables.table import listed
-from counterpoise.types import Floats, Matrix
+from counterpoise.types import Floats
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors import ConflictError
 from counterpoise_service.predictions.cache import Served
@@ -22,7 +22,7 @@ from counterpoise_service.streams.store import OpenStream, StreamKey
 
 if TYPE_CHECKING:
     from counterpoise.history import Definition
-    from counterpoise.scoring import Model
+    from counterpoise.scoring import Model, Policy
 
 # How much more than a history's reach is held, as a share of it, for events that come late.
 LEAST_SLACK, MOST_SLACK = 0.125, 2.0
@@ -34,10 +34,10 @@ def definition_of(served: Served) -> "Definition | None":
     return getattr(served.model.history, "definition", None)
 
 
-def columns_needed(key: StreamKey, served: Served) -> list[str]:
+def columns_needed(key: StreamKey, served: Served, policy: "Policy | None") -> list[str]:
     """The stream's columns that the model reads. Refuses a model that does not fit the stream."""
     layout, model, definition = key.layout, served.model, definition_of(served)
-    read = (column.name for column in model.columns)
+    read = [column.name for column in (*model.columns, *(policy.columns if policy else ()))]
     lags = getattr(model.history, "lag_names", ())
     wanted = dict.fromkeys([*(name for name in read if name not in lags), model.target])
     found, title = match_names(wanted, layout.names), f"{served.name}:{served.version}"
@@ -65,6 +65,16 @@ def columns_needed(key: StreamKey, served: Served) -> list[str]:
             f"{layout.keep_for:g}. Use a stream that keeps more, or train with shorter `windows`."
         )
     return [name for name in found.values() if name != layout.target]
+
+
+def short_until(stream: OpenStream, served: Served) -> float:
+    """Until this time, events look back on less of the log than the model's own past holds."""
+    past, oldest = served.model.history, stream.tally.oldest
+    if not (definition := definition_of(served)) or definition.own_clock or oldest is None:
+        return -math.inf
+    first = past.times[0] / definition.ticks_a_unit  # type: ignore[union-attr]
+    is_whole = oldest <= first + 2 * (definition.silence or 0) + 1e-6 * definition.reach
+    return -math.inf if is_whole else oldest + definition.reach
 
 
 class Window:
@@ -140,35 +150,21 @@ class Features:
             with database.read() as session:
                 self._window(OpenStream(session, key), served, definition, times)
 
-    def encode(
-        self,
-        stream: OpenStream,
-        served: Served,
-        entries: pl.DataFrame,
-        events: pl.DataFrame,
-        parts: Sequence[slice],
-    ) -> tuple[Matrix, list[list[str]]]:
-        """The features of `events` once `entries` are in the stream, and each part's warnings."""
+    def encoder(
+        self, stream: OpenStream, served: Served, entries: pl.DataFrame, events: pl.DataFrame
+    ) -> Callable[[slice], Encoded]:
+        """What encodes any part of `events`, as it is once `entries` are in the stream."""
         model, definition = served.model, definition_of(served)
         if definition is None:
             model = _with_known_values(stream, model, entries) if model.history else model
-            encoded = [model.encode(events)]
-            if encoded[0].warnings and len(parts) > 1:
-                encoded += [model.encode(events[part]) for part in parts]
-        else:
-            times = events[TIME].to_numpy()
-            window = self._window(stream, served, definition, times)
-            self._is_ahead, window.head = True, window.head + len(entries)
-            read = window.add(stream, entries)
-            read = read if events is entries else definition.read(events)
-            encoded = [model.encode(events, features=window.state.features(read))]
-            if encoded[0].warnings and len(parts) > 1:
-                encoded += [
-                    model.encode(events[part], features=window.state.features(read[part]))
-                    for part in parts
-                ]
-            window.expire(_needed(definition, times, window.slack)[0])
-        return encoded[0].X, [one.warnings for one in encoded[1:] or encoded * len(parts)]
+            return lambda part: model.encode(events[part])
+        times = events[TIME].to_numpy()
+        window = self._window(stream, served, definition, times)
+        window.expire(_needed(definition, times, window.slack)[0])
+        self._is_ahead, window.head = True, window.head + len(entries)
+        added = window.add(stream, entries)
+        read = added if events is entries else definition.read(events)
+        return lambda part: model.encode(events[part], features=window.state.features(read[part]))
 
     @contextmanager
     def dropped_on_failure(self) -> Iterator[None]:

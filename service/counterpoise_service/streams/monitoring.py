@@ -201,4 +201,6 @@ def _drift_by_period(parts: list[tuple[Moment, Answered]]) -> Iterator[PeriodDri
 def _roles(served: Served) -> list[str]:
     from counterpoise.monitoring.cells import role_column
 
-    return [name for role in ("weight", "group") if (name := role_column(served.model, role))]
+    policy = served.model.policy
+    names = [name for role in ("weight", "group") if (name := role_column(served.model, role))]
+    return [*names, *(column.name for column in (policy.columns if policy else ()))]

@@ -1,5 +1,6 @@
 """One commit: the events of some requests are checked, scored and stored together."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -24,7 +25,7 @@ from counterpoise_service.predictions.scoring import ScoringResult
 from counterpoise_service.streams.answers import IS_FLAGGED, MODEL, Scorer
 from counterpoise_service.streams.changes import Changes
 from counterpoise_service.streams.events import Events, read_events
-from counterpoise_service.streams.features import Features, columns_needed
+from counterpoise_service.streams.features import Features, columns_needed, short_until
 from counterpoise_service.streams.schemas import Appended
 from counterpoise_service.streams.segments import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.store import OpenStream, StreamKey
@@ -73,7 +74,7 @@ def record(
 def _events(key: StreamKey, submissions: list[Submission]) -> Events:
     first = submissions[0]
     rows = list(chain(*(one.rows for one in submissions))) if submissions[1:] else first.rows
-    needed = columns_needed(key, first.scorer.served) if first.scorer else None
+    needed = first.scorer and columns_needed(key, first.scorer.served, first.scorer.policy)
     events = read_events(key.layout, rows, needed)
     if not first.may_label and (labels := events.cells[key.layout.target]).count():
         raise ForbiddenError(
@@ -117,6 +118,7 @@ class _Commit:
         ends = accumulate((len(one.rows) for one in submissions), initial=0)
         self._rows = [range(start, end) for start, end in pairwise(ends)]
         self.n_scored_and_flagged = 0, 0
+        self._short_until = short_until(stream, first.scorer.served) if first.scorer else -math.inf
 
     def write(self) -> Sequence[Outcome]:
         entries, scorer = self._changes.entries(), self._submissions[0].scorer
@@ -170,18 +172,19 @@ class _Commit:
         changes, model, policy = self._changes, scorer.served.model, scorer.policy
         bounds = np.searchsorted(changes.rows, [0, *(rows.stop for rows in self._rows)]).tolist()
         parts = [slice(start, end) for start, end in pairwise(bounds)]
-        X, noted = self._features.encode(
-            self._stream, scorer.served, entries, changes.whole_events(entries), parts
-        )
+        events = changes.whole_events(entries)
+        encode = self._features.encoder(self._stream, scorer.served, entries, events)
+        encoded, priced = encode(slice(None)), read_amounts(policy, events)
+        X, noted = encoded.X, [[*encoded.warnings, *priced.warnings]] * len(parts)
+        if noted[0] and len(parts) > 1:
+            # Each request is to hear only of its own rows.
+            noted = [encode(p).warnings + read_amounts(policy, events[p]).warnings for p in parts]
         scores = model.score_matrix(X)
-        priced = read_amounts(
-            policy, changes.whole_events(entries) if policy and policy.columns else []
-        )
         answers = scoring.Answers.of(model, scores, policy, priced.amounts)
         of_policy = policy.warnings if policy and policy is not model.policy else ()
         plain, replies, results = scorer.describe(answers, []), list[str](), {}
         for number, part in enumerate(parts):
-            said = [*warnings[number], *noted[number], *of_policy, *priced.warnings]
+            said = [*warnings[number], *noted[number], *of_policy]
             replies += [scorer.describe(answers, said) if said else plain] * (
                 part.stop - part.start
             )
@@ -201,6 +204,15 @@ class _Commit:
     def _warnings(self, submission: Submission, rows: range) -> list[str]:
         events, stream = self._changes.events, self._stream
         warnings = [*submission.warnings, *events.warnings]
+        if (
+            self._short_until > -math.inf
+            and events.times[rows.start : rows.stop].min() < self._short_until
+        ):
+            message = (
+                "The stream starts later than the model looks back, so these scores may be off. "
+                "Append the earlier events, such as the rows that the model was trained on."
+            )
+            warnings.append(Notice("stream_past_short", message))
         if stream.layout.keep_for:
             is_old = events.times[rows.start : rows.stop] < stream.kept_from
             if n_old := int(is_old.sum()):
