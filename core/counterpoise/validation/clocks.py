@@ -5,12 +5,13 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from counterpoise.types import Floats
+from counterpoise.types import Floats, Indices
 from counterpoise.validation.cells import Cells, are_whole, ranks_of
 from counterpoise.validation.names import (
     names_attribute,
     names_birth,
     names_identifier,
+    names_moment,
     names_time,
     words_of,
 )
@@ -34,6 +35,7 @@ MAX_LOG_DAYS = 15 * 365
 LEAST_MISSED_PAIRS = 8
 # Seconds since 1970, from 1990 to 2060.
 EPOCH_RANGE = (6.3e8, 2.85e9)
+_CYCLE_ENDS = {"hour": 24, "day": 31, "week": 53, "month": 12, "quarter": 4, "season": 4}
 _PARTS = {
     "year": ("year", "yr"),
     "month": ("month", "mon", "mo", "mnth"),
@@ -90,11 +92,20 @@ def find_clocks(cells: Cells) -> list[Clock]:
 
 def moves_with(values: Floats, times: Floats, least: float = SORTED) -> bool:
     """Whether a column only rises, or only falls, with the time."""
-    step = max(len(values) // ORDER_ROWS, 1)
-    own, order = ranks_of(values[::step]), ranks_of(times[::step])
+    rows = _some_rows(len(values))
+    is_known = ~np.isnan(values[rows])
+    if is_known.mean() < 1 - MAX_GAP_SHARE:
+        return False
+    own, order = ranks_of(values[rows[is_known]]), ranks_of(times[rows[is_known]])
     own, order = own - own.mean(), order - order.mean()
     # Against the column's own spread, so that one of few values can reach 1.
     return bool(own.any() and abs(own @ order) >= least * (own @ own))
+
+
+def _some_rows(n_rows: int) -> Indices:
+    """At random, since every nth row of a panel could be of one year."""
+    drawn = np.random.default_rng(0).choice(n_rows, min(n_rows, ORDER_ROWS), replace=False)
+    return np.sort(drawn)
 
 
 def _is_sorted(values: Floats) -> bool:
@@ -121,17 +132,19 @@ def _of_column(cells: Cells, name: str, values: Floats) -> Clock | None:
     is_serial = is_whole and len(distinct) == len(known) and not is_named
     if is_serial and (cells.columns[name].type == "id" or _are_counted(distinct, len(cells))):
         return Clock((name,), "counter", False, is_sorted)
+    if not is_sorted and first >= 0 and last <= _CYCLE_ENDS.get("".join(words_of(name)[-1:]), -1):
+        return None
     is_steady = is_sorted and len(distinct) >= MIN_STEPS and not is_named
     if names_identifier(name) or not (is_named or (is_steady and not _is_measured(cells, name))):
         return None
     is_year = words_of(name)[-1:] in (["year"], ["yr"]) and is_whole and first >= LEAST_SHORT_YEAR
     kind: Kind = "year" if is_year else "step"
-    return Clock((name,), kind, is_named and is_sorted, is_sorted)
+    return Clock((name,), kind, is_named and (is_sorted or names_moment(name)), is_sorted)
 
 
 def _is_measured(cells: Cells, name: str) -> bool:
     """Whether the file was sorted by a size, which rises unevenly or with other columns."""
-    sample = cells.take(np.arange(0, len(cells), max(len(cells) // ORDER_ROWS, 1)))
+    sample = cells.take(_some_rows(len(cells)))
     own = sample.values(name)
     rows = np.flatnonzero(~np.isnan(own))
     if not np.ptp(own[rows]) or abs(np.corrcoef(own[rows], rows)[0, 1]) < STEADY:

@@ -119,6 +119,10 @@ class Evidence:
         """The later periods that can be learnt for and tested."""
         return [s for s in forward_splits(times, N_PERIODS, 0.0) if self._is_testable(s)]
 
+    def n_rare(self, rows: Indices) -> int:
+        """Every value tells something, but of classes hardly any row except the rare ones."""
+        return int(self.y[rows].sum()) if self.y.dtype == bool else len(rows)
+
     def on_later_rows(
         self, features: Mapping[str, Feature], times: Floats
     ) -> tuple[float, float] | None:

@@ -13,8 +13,9 @@ from counterpoise.types import Floats
 from counterpoise.validation.cells import Cells, are_whole, ranks_of
 from counterpoise.validation.clocks import SORTED, Clock, moves_with
 from counterpoise.validation.evidence import Evidence, Feature, Scores
-from counterpoise.validation.names import names_identifier
+from counterpoise.validation.names import has_id_word, names_identifier
 from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.subjects import MANY_VALUES
 from counterpoise.validation.survey import Survey
 
 # A cycle that a table has been through less than twice only tells its periods apart.
@@ -23,6 +24,7 @@ CYCLE_DAYS: dict[DatePart, float] = {"hour": 1, "weekday": 7, "day": 30.4, "mont
 HALF_LIFE = 0.2
 # Fewer values are as good as a category to any learner.
 MIN_ID_VALUES = 8
+MIN_PROVING_RARE_ROWS = 30
 # An age or a price rises with time too, but only a disguised time does so this closely.
 LOCKSTEP = 0.995
 
@@ -103,11 +105,14 @@ def recency(times: Floats) -> Floats:
 def numbered_ids(survey: Survey) -> tuple[str, ...]:
     """The features that hold numbers and name things."""
     subjects = {each.name for each in survey.subjects if not each.is_quantity}
+    timed = {clock.columns[0] for clock in survey.clocks if clock.kind == "year"}
     found = []
     for name in filter(survey.cells.is_number, survey.features):
-        if name not in survey.counters and (names_identifier(name) or name in subjects):
+        if name not in (*survey.counters, *timed) and (names_identifier(name) or name in subjects):
             values = survey.cells.screened.values(name)
-            if are_whole(values) and len(np.unique(values)) >= MIN_ID_VALUES:
+            if are_whole(values) and len(np.unique(values)) >= (
+                MIN_ID_VALUES if has_id_word(name) else MANY_VALUES
+            ):
                 found.append(name)
     return tuple(found)
 
@@ -140,7 +145,8 @@ def proven_on_later_rows(
     """Make each change that lets a quick model do better on later rows."""
     times = times[evidence.rows]
     splits, relatives = evidence.periods(times), Relatives(times=times)
-    if len(splits) < 2:
+    n_rare = sum(evidence.n_rare(split.test) for split in splits)
+    if len(splits) < 2 or n_rare < MIN_PROVING_RARE_ROWS:
         return use
     plain = evidence.features(survey.features)
 

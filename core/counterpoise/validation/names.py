@@ -48,6 +48,11 @@ def _split_id(name: str) -> list[str]:
     return words
 
 
+def has_id_word(name: str) -> bool:
+    """Whether it says so outright: a `school` may be years of schooling, and a `school_id` not."""
+    return names_identifier(name) and len(_split_id(name)) > 1
+
+
 def names_identifier(name: str) -> bool:
     """As in `merchant_id`, `card_number`, `patient` and `zip`, but not `n_patients` or `paid`."""
     words = _split_id(name)
@@ -57,7 +62,11 @@ def names_identifier(name: str) -> bool:
         return True
     if words[-1] in _NUMBERS and len(words) > 1:
         return words[-2] in _SUBJECTS | _PLACES | {"unit"}
-    return len(words) == 1 and words[0] in (_SUBJECTS | _PLACES) - {"area", "family", "household"}
+    return len(words) == 1 and words[0] in (_SUBJECTS | _PLACES | {"nr"}) - {
+        "area",
+        "family",
+        "household",
+    }
 
 
 def names_subject(name: str) -> bool:
@@ -65,13 +74,18 @@ def names_subject(name: str) -> bool:
     words = _split_id(name)
     rest = [word for word in words if word not in _IDS | _NUMBERS]
     if not rest:
-        return bool(_IDS.intersection(words))
+        return names_identifier(name)
     return names_identifier(name) and rest[-1] in _SUBJECTS | _words("unit mrn usubjid subjid ptid")
 
 
 def names_time(name: str) -> bool:
     words = words_of(name)
     return bool(words) and (words[-1] in _TIMES or words[0] in _words("date time timestamp"))
+
+
+def names_moment(name: str) -> bool:
+    """Unlike a `time` or a `day`, a `timestamp` is never a duration."""
+    return bool(_words("timestamp datetime epoch").intersection(words_of(name)))
 
 
 def names_birth(name: str) -> bool:

@@ -190,9 +190,6 @@ class _Finder:
     def _clock(self, found: Structure) -> tuple[Clock | None, Floats, str]:
         """The table's time, with each row's and the reason to believe it."""
         clocks = self.survey.clocks
-        if self.survey.copies.is_copied.mean() > 0.01:
-            # A copy that was appended would be tested on its original.
-            clocks = [clock for clock in clocks if clock.kind != "counter"]
         for clock in [c for c in clocks if c.is_sure][:1] or clocks[:MAX_TRIED]:
             times = clock.times(self.survey.cells)
             if not self._can_test_later(times):

@@ -11,7 +11,7 @@ from counterpoise.validation.labels import Labels
 from counterpoise.validation.names import names_identifier, names_subject, names_time
 
 # Fewer values make an ordinary category, unless the name says otherwise.
-MIN_VALUES, MIN_NAMED_VALUES = 15, 8
+MIN_VALUES, MIN_NAMED_VALUES, MANY_VALUES = 15, 8, 25
 # The share of rows whose value has occurred before.
 MIN_REPEATS, MIN_NAMED_REPEATS, MIN_FRACTION_REPEATS = 0.1, 0.02, 0.3
 MAX_COMMONEST_SHARE = 0.3
@@ -51,6 +51,7 @@ class Repeated:
     """
 
     name: str
+    n_values: int
     mean_size: float
     is_code: bool
     is_quantity: bool
@@ -71,20 +72,25 @@ class Repeated:
     @property
     def is_surely_subject(self) -> bool:
         has_identity = self.is_code or self.is_alike or self.label.own_share >= ALIKE
+        is_series = self.is_contiguous and names_time(self.own_clock or "")
         has_visits = self.own_clock is not None and has_identity and not self.is_quantity
-        return self.has_fixed_label or has_visits or names_subject(self.name)
+        return self.has_fixed_label or is_series or has_visits or names_subject(self.name)
 
     @property
     def may_be_recognized(self) -> bool:
         """Whether a model could tell the value from the other columns, and so its label."""
-        is_one_thing = self.mean_size <= FEW_ROWS or self.is_contiguous
+        is_many = self.n_values >= MANY_VALUES or names_identifier(self.name)
+        is_one_thing = is_many and (self.mean_size <= FEW_ROWS or self.is_contiguous)
         is_telling = self.is_clustered and (self.is_code or self.label.own_share >= ALIKE)
         return is_telling and self.is_alike and is_one_thing
 
     @property
     def may_be_remembered(self) -> bool:
         """Whether a value has few rows, which say much about each other's label."""
-        is_close = self.label.own_share >= STRONG or (self.is_contiguous and self.is_code)
+        is_listed = self.is_contiguous and names_identifier(self.name)
+        is_close = is_listed or (
+            self.label.own_share >= STRONG and self.n_values >= 4 * MANY_VALUES
+        )
         return self.is_clustered and is_close and self.mean_size <= FEW_ROWS
 
     @property
@@ -145,7 +151,9 @@ def _screen(
     n_runs = np.count_nonzero(np.diff(codes)) + 1
     is_contiguous = n_runs - len(distinct) <= 0.05 * (n_rows - len(distinct))
     is_code = not is_fraction and (is_named or not cells.is_number(name))
-    return Repeated(name, n_rows / len(distinct), is_code, is_fraction, is_contiguous, label)
+    return Repeated(
+        name, len(distinct), n_rows / len(distinct), is_code, is_fraction, is_contiguous, label
+    )
 
 
 def _agreement(codes: Indices, quantity: Floats, n_telling: float) -> Agreement:

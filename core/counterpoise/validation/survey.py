@@ -15,6 +15,7 @@ from counterpoise.validation.subjects import Repeated, find_repeated
 
 # With so many moments that every subject shares, a panel's steps are one calendar.
 MIN_SHARED_MOMENTS = 20
+FEW_COPIES = 0.01
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,14 @@ class Survey:
         subjects = [each for each in repeated if each.is_surely_subject]
         for subject in subjects:
             clocks = [kept for c in clocks if (kept := _beside(c, subject, cells))]
+        is_listed = any(each.is_contiguous and each.is_code for each in repeated)
+        if counters and (
+            is_listed
+            or _is_sorted_by_category(cells.screened)
+            or copies.is_copied.mean() > FEW_COPIES
+        ):
+            # The rows were numbered after sorting, or after copies had been appended.
+            clocks = [clock for clock in clocks if clock.kind != "counter"]
         clocks.sort(key=lambda clock: not clock.is_sure)
         return cls(cells, features, clocks, counters, copies, repeated)
 
@@ -70,6 +79,11 @@ def _hides_copies(cells: Cells, name: str, counters: list[str]) -> bool:
     if cells.columns[name].holds not in ("integer", "category"):
         return False
     return cells.screened.frame[name].n_unique() == len(cells.screened)
+
+
+def _is_sorted_by_category(cells: Cells) -> bool:
+    columns = (cells.frame[n] for n, column in cells.columns.items() if column.holds == "category")
+    return any(2 < each.n_unique() == len(each.rle()) < len(each) / 2 for each in columns)
 
 
 def _beside(clock: Clock, subject: Repeated, cells: Cells) -> Clock | None:
