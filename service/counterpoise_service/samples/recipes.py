@@ -71,6 +71,27 @@ def river(rng: np.random.Generator, n: int = 2000) -> pl.DataFrame:
     )
 
 
+def loans(rng: np.random.Generator, n: int = 6000) -> pl.DataFrame:
+    region = rng.choice(["north", "south", "east", "west"], n, p=[0.4, 0.3, 0.2, 0.1])
+    income = rng.lognormal(10.6 - 0.2 * (region == "west"), 0.45).round(-2)
+    amount = (income * rng.uniform(0.05, 0.6, n)).round(-2)
+    late, used = rng.poisson(0.5, n), rng.beta(2, 3, n)
+    # Late payments are a warning mostly in those who are near their credit limit.
+    risk = 3 * amount / income - np.log(income / 40_000) + late * (0.2 + 1.5 * (used > 0.6)) - 4.2
+    return pl.DataFrame(
+        {
+            "loan_id": [f"L{number:05}" for number in range(1, n + 1)],
+            "opened": np.datetime64("2024-01-01") + np.sort(rng.integers(540, size=n)),
+            "region": region,
+            "income": income.astype(int),
+            "amount": amount.astype(int),
+            "late_payments": late,
+            "credit_used": used.round(2),
+            "defaulted": np.where(rng.logistic(size=n) < risk, "yes", "no"),
+        }
+    )
+
+
 class Recipe(NamedTuple):
     make: Callable[[np.random.Generator], pl.DataFrame]
     target: str
@@ -80,5 +101,6 @@ class Recipe(NamedTuple):
 RECIPES = {
     "payments": Recipe(payments, "status", "Card payments, of which a few are fraud."),
     "machines": Recipe(machines, "fault", "Sensor readings with three rare kinds of fault."),
+    "loans": Recipe(loans, "defaulted", "Loans, of which some are not paid back."),
     "river": Recipe(river, "flow_m3_s", "A river's flow, where the rare floods matter most."),
 }
