@@ -6,6 +6,7 @@ import { card, folded } from "../../ui/blocks.js";
 import { checkbox, fields } from "../../ui/fields.js";
 import { catalogue, pipelinePicker } from "../../ui/methods.js";
 import { modelsTable } from "../model/list.js";
+import { monotoneInputs } from "./monotone.js";
 
 export const label = "Train";
 
@@ -23,6 +24,7 @@ export async function form(study, given) {
     metric: { ...metricSchema(task), description: "What ranks the pipelines." },
   }, { name: given.name });
   const more = fields(validationSchema(study), given);
+  const monotone = monotoneInputs(study, given.monotone);
   const pipeline = pipelinePicker(methods, task, given.pipeline);
   pipeline.node.hidden = !given.pipeline;
   const byHand = checkbox("Choose the pipeline myself, instead of searching", {
@@ -34,12 +36,13 @@ export async function form(study, given) {
     ...choice,
     ...basics.read(),
     ...more.read(),
+    monotone: monotone.read(),
     pipeline: pipeline.node.hidden ? undefined : pipeline.read(),
   });
   return [
     card("Train a model", "Resamplers and learners are tried in pairs, and the best are blended.",
       actionForm("Train", start, basics.node, h("div", {}, byHand), pipeline.node,
-        folded("Groups, time and validation", more.node))),
+        folded("Groups, time and validation", more.node), monotone.node)),
     models.length > 0 && card("Models of this dataset", null, modelsTable(models)),
   ];
 }
