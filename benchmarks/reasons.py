@@ -13,6 +13,8 @@ from scipy.special import logit
 
 from benchmarks.harness import print_row, rare_table, timed
 from counterpoise import load_model, train
+from counterpoise.batches import Batch
+from counterpoise.scoring import Selection
 
 TABLES = (
     *("binary/annthyroid", "binary/pima", "binary/saheart", "binary/abalone19"),
@@ -114,8 +116,26 @@ def measure(name, frame, model):
     print_row(Path(name).name, X.shape[1], *cells, f"{theirs / N_TIMED / seconds:.0f}x")
 
 
+def measure_batches(frame, model):
+    """A million rows over a year, in partitions. Reasons are for the flagged rows of the first."""
+    days = pl.Series(np.arange(1_000_000) * 365 // 1_000_000).cast(pl.Date)
+    rows = frame.sample(len(days), with_replacement=True, seed=0).with_columns(day=days)
+    for name, n_rows, selection in (
+        ("All rows", len(rows), Selection()),
+        ("Only flagged rows", len(rows), Selection(only_flagged=True)),
+        ("Top 20 of each day", len(rows), Selection(top={"n": 20, "per": "day"})),
+        ("Four reasons", 20_000, Selection(reasons=4)),
+    ):
+        batch, part = Batch(model, rows.columns, selection=selection), rows[:n_rows]
+        seconds, _ = timed(lambda b=batch, p=part: list(b.score(lambda: p.iter_slices(50_000))))
+        print_row(name, n_rows, batch.report.n_flagged, batch.report.n_returned, seconds)
+
+
 if __name__ == "__main__":
     data, work = map(Path, sys.argv[1:3])
     work.mkdir(exist_ok=True)
-    for name in sys.argv[3:] or TABLES:
-        measure(name, *table_and_model(name, data, work))
+    for name in sys.argv[3:] or (*TABLES, "batches"):
+        if name == "batches":
+            measure_batches(*table_and_model("generated", data, work))
+        else:
+            measure(name, *table_and_model(name, data, work))

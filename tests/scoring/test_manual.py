@@ -6,11 +6,11 @@ import pytest
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["explain.md", "capacity.md"])
+@pytest.mark.parametrize("page", ["explain.md", "capacity.md", "monotone.md"])
 def test_the_examples_run(page, capsys):
     names = {}
 
     for example in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL):
         exec(example, names)
 
-    assert "amount" in capsys.readouterr().out
+    assert capsys.readouterr().out

@@ -49,7 +49,9 @@ def _read(content: bytes) -> ExplainRequest:
 def _explain(served: Served, asked: ExplainRequest) -> Response:
     from counterpoise.scoring.explaining.explainer import explain
 
-    explanation = explain(served.model, served.model.encode(asked.rows).X, asked.label, give_way)
+    encoded = served.model.encode(asked.rows)
+    explanation = explain(served.model, encoded.X, asked.label, give_way)
+    explanation.warnings += encoded.warnings
     return Response(explanation.model_dump_json(), media_type="application/json")
 
 
