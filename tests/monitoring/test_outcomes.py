@@ -10,6 +10,7 @@ from counterpoise.decision import MinRecall, Threshold, policy_for
 from counterpoise.errors import InputError
 from counterpoise.monitoring import (
     Outcomes,
+    check_drift,
     measure_performance,
     refit_calibration,
     refit_threshold,
@@ -297,3 +298,19 @@ def test_a_worse_model_is_a_finding(binary):
     rows = draw(5000, 1).with_columns(pl.col("rare").shuffle(0))
 
     assert codes(measure_performance(Outcomes.of(binary, rows)).findings) == ["metrics_worse"]
+
+
+def test_costs_from_a_column_are_counted_and_survive_a_recalibration():
+    rule = {"rule": "cost", "false_positive": 1, "false_negative": {"column": "amount", "times": 3}}
+    rows = draw(3000, 0).select("a", "amount", "rare")
+    model, live = train(rows, "rare", pipeline=LINEAR, decision=rule).model, draw(4000, 1)
+    outcomes = Outcomes.from_bytes(model, [Outcomes.of(model, live).to_bytes()])
+
+    found, (refitted, _) = measure_performance(outcomes), refit_calibration(outcomes)
+
+    errors = live.filter(pl.col("rare") != pl.Series(model.predict(live)))
+    cost = errors.select(pl.when("rare").then(3 * pl.col("amount")).otherwise(1).sum()).item()
+    assert found.metrics["cost"].value == pytest.approx(cost) and found.warnings == []
+    assert refitted.policy.is_by_row and check_drift(refitted, draw(500, 2)).findings == []
+    with pytest.raises(InputError, match="calibration instead"):
+        refit_threshold(outcomes)

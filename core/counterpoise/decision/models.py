@@ -6,6 +6,7 @@ from counterpoise.decision.by_class import evaluate_classes
 from counterpoise.decision.curves import Curve, curve
 from counterpoise.decision.estimates import ClassFigures, Estimate
 from counterpoise.decision.evaluation import evaluate
+from counterpoise.decision.money import priceable
 from counterpoise.decision.policies import resolve
 from counterpoise.decision.regression.evaluation import evaluate_values
 from counterpoise.decision.regression.levels import (
@@ -32,12 +33,13 @@ def policy_for(model: Model, rule: Rule) -> Policy:
     """
     rule = completed(rule, model)
     if model.task == "regression":
-        return policy_on(_outlook(model, rule), rule, _held_out(model))
+        return policy_on(_outlook(model, rule), rule, priceable(model, _held_out(model), rule))
     if model.held_out is None and isinstance(rule, Threshold | Cost) and rule.prevalence is None:
         codes = np.zeros(0, dtype=np.intp)
         no_rows = HeldOut(codes, np.zeros((0, len(model.classes))), np.zeros(0), codes)
-        return resolve(rule, no_rows, model.positive or 0, model.classes)
-    return resolve(rule, _held_out(model), model.positive or 0, model.classes)
+        return resolve(rule, priceable(model, no_rows, rule), model.positive or 0, model.classes)
+    rows = priceable(model, _held_out(model), rule)
+    return resolve(rule, rows, model.positive or 0, model.classes)
 
 
 def default_policy_for(model: Model, rule: Rule) -> Policy:
@@ -60,9 +62,10 @@ def metrics_for(model: Model, rule: Rule) -> dict[str, Estimate]:
     if model.held_out is None:
         return {}
     rule = completed(rule, model)
+    rows = priceable(model, model.held_out, rule, is_default=True)
     if model.task == "regression":
-        return evaluate_values(model.held_out, rule, relevance_of(model))
-    return evaluate(model.held_out, rule, model.positive or 0, model.classes)
+        return evaluate_values(rows, rule, relevance_of(model))
+    return evaluate(rows, rule, model.positive or 0, model.classes)
 
 
 def classes_for(model: Model, rule: Rule | None = None) -> list[ClassFigures]:
@@ -91,7 +94,7 @@ def rule_of(model: Model) -> Rule:
 def completed(rule: Rule, model: Model) -> Rule:
     """`rule` with what it leaves unsaid about the traffic and the event taken from the model."""
     outlook = model.policy.outlook if model.policy else None
-    return carried_over(rule, rule_of(model), outlook and (outlook.level, outlook.side))
+    return carried_over(rule, rule_of(model), (outlook.level, outlook.side) if outlook else None)
 
 
 def carried_over(rule: Rule, earlier: Rule, event: tuple[float, str] | None = None) -> Rule:

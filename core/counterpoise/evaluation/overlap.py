@@ -113,8 +113,9 @@ def training_overlap(model: "Model", rows: Any) -> Overlap | None:
     >>> overlap = training_overlap(model, frame)  # doctest: +SKIP
     >>> unseen = frame.filter(~overlap.is_training)  # doctest: +SKIP
     """
-    known = TrainingRows.of(model)
-    return known and overlap_of(known, row_hashes(model, as_frame(rows), known.columns))
+    if (known := TrainingRows.of(model)) is None:
+        return None
+    return overlap_of(known, row_hashes(model, as_frame(rows), known.columns))
 
 
 def overlap_of(known: TrainingRows, hashes: Hashes) -> Overlap:

@@ -26,6 +26,7 @@ from counterpoise.monitoring.reference import (
 from counterpoise.monitoring.results import AlertShare, ColumnDrift, Drift, RareShare
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, Model
+from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import as_frame, match_names
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Codes, Floats
@@ -35,6 +36,8 @@ from counterpoise.wording import percent
 PARTITION_SAMPLE_ROWS = 1_000
 LEAST_ROWS = 50
 LEAST_PSI, FALSE_ALARMS = 0.1, 0.002
+# Cohen's small effect, in standard deviations.
+LEAST_SHIFT = 0.2
 # A share, as of gaps, has also drifted if it moves this far and its odds double or halve.
 LEAST_SHARE_CHANGE = 0.01
 LEAST_SHARE_FACTOR, LEAST_ALERT_FACTOR = 1.25, 2
@@ -76,7 +79,8 @@ def check_drift(
     if scores is None:
         scores = model.score_matrix(model.encode(rows).X)
     if decided is None:
-        decided = Answers.of(model, scores, model.policy).codes
+        amounts = read_amounts(model.policy, rows).amounts
+        decided = Answers.of(model, scores, model.policy, amounts).codes
     reference = Reference.of(model)
     counts = DriftCounts.take(model, reference, as_frame(rows), scores, decided)
     return counts.drift(model, reference)
@@ -165,9 +169,9 @@ class DriftCounts:
         return drift
 
     def _column(self, column: WatchedColumn, strata: Floats, level: float) -> ColumnDrift:
-        psi, changes = 0.0, {}
+        psi, changes = 0.0, dict[str, None]()
         for histogram, sums in zip(column.histograms, self.histograms[column.name], strict=True):
-            before = _effective(strata @ histogram.counts, strata**2 @ histogram.squares)
+            before = _effective(strata @ histogram.counts, float(strata**2 @ histogram.squares))
             now, kind = _effective(sums[:-1], sums[-1]), histogram.aspect.partition(" ")[0]
             if not (before.any() and now.any()) or self._is_time_passing(column, kind, now):
                 continue
@@ -232,14 +236,16 @@ def _compare(histogram: Histogram, before: Floats, now: Floats, level: float) ->
     psi, n_bins = float((p - q) @ np.log(p / q)), table.shape[1]
     if n_bins == 1 or (histogram.aspect in ("unseen", "range") and q[-1] < p[-1]):
         return 0.0, False
-    is_large = psi >= LEAST_PSI
+    is_ordered = histogram.levels is None and n_bins > 2
+    shift, z = _trend(table) if is_ordered else (0.0, 0.0)
+    is_large = psi >= LEAST_PSI or shift >= LEAST_SHIFT
     if n_bins == 2 and not histogram.aspect.startswith("word "):
         is_doubled = abs(math.log(q[1] / q[0] * p[0] / p[1])) >= math.log(2)
         is_large |= bool(is_doubled and abs(q[1] - p[1]) >= LEAST_SHARE_CHANGE)
     if not is_large:
         return psi, False
     bar = -NormalDist().inv_cdf(level / 4)
-    if histogram.levels is None and n_bins > 2 and abs(_trend(table)) > bar:
+    if z > bar:
         return psi, True
     # Williams's correction for small counts, and Wilson and Hilferty's quantile of chi-square.
     total, freedom = table.sum(), n_bins - 1
@@ -249,15 +255,19 @@ def _compare(histogram: Histogram, before: Floats, now: Floats, level: float) ->
     return psi, statistic > freedom * (1 - spread + bar * math.sqrt(spread)) ** 3
 
 
-def _trend(table: Floats) -> float:
-    """Mann and Whitney's z on ordered bins. It sees a shift in fewer rows than a test of fit."""
+def _trend(table: Floats) -> tuple[float, float]:
+    """How far the mean rank has moved, in standard deviations, and Mann and Whitney's z for that.
+
+    It sees a shift in fewer rows than a test of fit does.
+    """
     both, sizes = table.sum(axis=0), table.sum(axis=1)
     ranks = Mean.of(places := np.cumsum(both) - both / 2, both)
     # With few rows outside the largest bin the statistic is far from normal.
     if sizes.min() * (1 - both.max() / both.sum()) < 20:
-        return 0.0
+        return 0.0, 0.0
     before, now = table @ places / sizes
-    return float((now - before) / math.sqrt(ranks.spread * (1 / sizes).sum()))
+    shift = float(abs(now - before)) / math.sqrt(ranks.spread)
+    return shift, shift / math.sqrt((1 / sizes).sum())
 
 
 def _rare_share(usual: Expectation, chances: Mean) -> RareShare:

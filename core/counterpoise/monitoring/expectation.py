@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from counterpoise.evaluation.scored import policy_of
 from counterpoise.monitoring.events import as_classes
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, HeldOut, Model
@@ -26,7 +26,7 @@ class Mean(NamedTuple):
     size: float
 
     @classmethod
-    def of(cls, values: Floats | Mask, weights: Floats) -> Self:
+    def of(cls, values: NDArray[Any], weights: NDArray[Any]) -> Self:
         if not (total := weights.sum()):
             return cls(0.0, 0.0, 0.0)
         shares = weights / total
@@ -50,7 +50,7 @@ def g_statistic(table: Floats) -> float:
     return max(2 * float(table[is_seen] @ np.log(table[is_seen] / expected)), 0.0)
 
 
-def design_effect(values: Floats, weights: Floats, groups: Indices | None) -> float:
+def design_effect(values: NDArray[Any], weights: Floats, groups: Indices | None) -> float:
     """How many times more a mean varies because the rows of a group are alike."""
     if groups is None:
         return 1.0
@@ -75,12 +75,13 @@ class Expectation:
 
     @classmethod
     def of(cls, model: Model) -> Self | None:
-        if model.held_out is None or model.policy is None:
+        if (rows := model.held_out) is None or (policy := model.policy) is None:
             return None
-        policy, rows = policy_of(model), model.held_out
+        if (answers := Answers.for_held_out(model, policy)) is None:
+            return None
         events = as_classes(model, rows)
         weights = rows.weights * (1.0 if policy.shift is None else policy.shift[events.y])
-        decided = Answers.of(model, rows.predictions.reshape(len(rows.y), -1), policy).codes
+        decided = answers.codes
         chances = policy.adjust(events.predictions)[:, policy.positive]
         return cls(rows, weights, decided, chances, events.y == policy.positive, policy.positive)
 
@@ -107,7 +108,7 @@ class Expectation:
 
     def _share(self, is_in: Mask) -> Mean:
         share = Mean.of(is_in, self.weights)
-        effect = design_effect(is_in * 1.0, self.weights, self.rows.groups)
+        effect = design_effect(is_in, self.weights, self.rows.groups)
         return share._replace(size=share.size / effect)
 
     def is_silent(self, alert_rate: Mean, z: float) -> bool:

@@ -1,5 +1,6 @@
 """Scored rows with what really happened. Each counts once, and none is a training row."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,18 +24,23 @@ from counterpoise.monitoring.repeats import counted_once, twin_chances
 from counterpoise.monitoring.results import Unlabelled
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, HeldOut, Model, Policy
-from counterpoise.tables import as_frame, match_names
+from counterpoise.scoring.amounts import Amounts
+from counterpoise.scoring.prices import read_amounts
+from counterpoise.tables import Column, as_frame, match_names
 from counterpoise.types import Codes, Floats, Mask
 
 # What is kept of a row beside its scores, all as floats and NaN where absent. `content` is a hash
 # of its values, `chance` how likely another row is to equal it, and `group` a hash of its subject.
+# The amounts are those that a decision's costs come from, and `priced_by` a hash of their names.
 FACTS = (
     *("id", "truth", "decided", "is_complete"),
     *("unlabelled", "weight", "threshold", "level", "content", "chance", "group"),
+    *("priced_by", "amount_1", "amount_2"),
 )
 # Stored posts begin with this. Those of release 0.1 do not, and hold only the first four facts.
 HEADER, N_FIRST_FACTS = b"labels 2", 4
 UNLABELLED: tuple[Unlabelled, ...] = get_args(Unlabelled)
+_AMOUNTS = FACTS[-2:]
 N_FOLDS = 5
 # A post with more training rows than this is the training file.
 MOST_TRAINING_ROWS = 0.9
@@ -44,7 +50,7 @@ MOST_TRAINING_ROWS = 0.9
 class Outcomes:
     """Rows that a model answered, with their true labels where those are known.
 
-    None of the rows' own values is held, only hashes.
+    None of the rows' own values is held but the amounts that costs come from.
 
     Attributes
     ----------
@@ -98,7 +104,7 @@ class Outcomes:
         outcomes = cls.of_answers(
             model,
             scores,
-            Answers.of(model, scores, policy).codes,
+            Answers.of(model, scores, policy, read_amounts(policy, rows).amounts).codes,
             rows=frame,
             thresholds=policy.threshold,
             levels=level,
@@ -111,7 +117,7 @@ class Outcomes:
             content=content,
             chance=chance,
             # Where new rows are not alike by chance, equal ones are copies and err together.
-            group=pl.col("group").fill_nan(pl.Series(content) if _is_varied(model) else np.nan),
+            group=pl.col("group").fill_nan(pl.lit(content) if _is_varied(model) else np.nan),
         )
         return cls(model, facts.filter(is_new), scores[is_new], (*warnings, *outcomes.warnings))
 
@@ -159,6 +165,11 @@ class Outcomes:
             "level": levels,
             "group": ids_of(rows, group) if group and match_names([group], rows.columns) else None,
         }
+        priced = policy_of(model).columns
+        if priced and len(match_names([c.name for c in priced], rows.columns)) == len(priced):
+            amounts = read_amounts(model.policy, rows, lenient=True).amounts
+            assert amounts is not None
+            given |= dict(zip(_AMOUNTS, amounts.values, strict=False), priced_by=_key(priced))
         facts = {name: np.full(len(scores), given.get(name), dtype=float) for name in FACTS}
         return cls(model, pl.DataFrame(facts), scores, tuple(warnings))
 
@@ -215,9 +226,21 @@ class Outcomes:
         return np.nan_to_num(self.column("weight"), nan=1.0)
 
     @cached_property
+    def amounts(self) -> Amounts | None:
+        """What the costs of today's decision come from, if that was kept for every row."""
+        priced = policy_of(self.model).columns
+        if not priced or (self.column("priced_by") != _key(priced)).any():
+            return None
+        values = np.array([self.column(name) for name in _AMOUNTS[: len(priced)]])
+        return Amounts([column.model_dump() for column in priced], values)
+
+    @cached_property
     def present_decisions(self) -> Codes:
-        """What the model's decision of today makes of the rows."""
-        return Answers.of(self.model, self.scores, policy_of(self.model)).codes
+        """What today's decision makes of the rows. Rows that it cannot price stay as decided."""
+        policy = policy_of(self.model)
+        if policy.columns and self.amounts is None:
+            return self.column("decided").astype(np.intp)
+        return Answers.of(self.model, self.scores, policy, self.amounts).codes
 
     @cached_property
     def is_of_another_level(self) -> Mask:
@@ -239,7 +262,12 @@ class Outcomes:
         groups = np.unique(self.column("group")[is_used], return_inverse=True, equal_nan=False)[1]
         n_groups = int(groups.max(initial=-1)) + 1
         folds = np.random.default_rng(0).permutation(n_groups)[groups] % N_FOLDS
-        return HeldOut(y, scores, weights[is_used], folds, groups if n_groups < len(y) else None)
+        rows = HeldOut(y, scores, weights[is_used], folds, groups if n_groups < len(y) else None)
+        return replace(rows, amounts=self.amounts.take(is_used)) if self.amounts else rows
+
+
+def _key(columns: list[Column]) -> float:
+    return float(zlib.crc32(repr([column.name for column in columns]).encode()))
 
 
 def _contents(
@@ -249,7 +277,7 @@ def _contents(
     known = TrainingRows.of(model)
     columns = known.columns if known else [c.name for c in model.columns if c.name != model.target]
     hashes, is_new = row_hashes(model, frame, columns), np.ones(frame.height, dtype=bool)
-    warnings = []
+    warnings = list[str]()
     if known and (overlap := overlap_of(known, hashes)).n_rows:
         is_new = ~overlap.is_training
         is_the_file = (

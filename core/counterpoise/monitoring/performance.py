@@ -60,9 +60,10 @@ def measure_performance(
         training=Figures(threshold=threshold, metrics=dict(training)) if training else None,
         warnings=[*filter(None, [selection.doubt]), *selection.cautions, *outcomes.warnings],
     )
+    is_priced = outcomes.amounts is not None or not policy_of(model).columns
     if not is_as_today.all() or set(found.thresholds) - {threshold}:
         found.warnings.append(_other_decision(found.thresholds, threshold))
-        if not selection.doubt:
+        if is_priced and not selection.doubt:
             scored = replace(
                 _scored(selection), decided=outcomes.present_decisions[selection.is_used]
             )
@@ -71,6 +72,7 @@ def measure_performance(
         text = f"{n_rows:,} rows were answered about another level, and are decided anew here."
         found.warnings.append(Notice("level_moved", text, n_rows=n_rows))
     comparable = found.present.metrics if found.present else found.metrics
+    comparable = comparable if is_priced else {}
     silent = _silence(selection)
     found.findings = [*silent, *_worsened(comparable, training, bool(model.classes))]
     found.findings += _miscalibrated(found.metrics)
@@ -93,7 +95,7 @@ def _metrics(selection: Selection) -> dict[str, Estimate]:
     if (is_checked := selection.is_used & selection.is_flagged).any():
         rows, classes = outcomes.held_out(is_checked, outcomes.weights), classes_of(model)
         note = f"Of {classes[policy_of(model).positive]!r} alone." if len(classes) > 2 else None
-        hits = mean_measure(selection.is_rare[is_checked] * 1.0, rows.weights, 0.0, 1.0)
+        hits = mean_measure(selection.is_rare[is_checked].astype(float), rows.weights, 0.0, 1.0)
         name = "precision" if model.classes else "alert_precision"
         found[name] = hits.estimate(rows.clusters, note=note)
     return found

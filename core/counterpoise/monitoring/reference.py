@@ -204,7 +204,7 @@ class _Sample:
         if self.groups is None:
             return 1.0
         views = [bins, *(bins == bin for bin in range(0, n_bins, 3))]
-        return max(design_effect(values * 1.0, weights, self.groups) for values in views)
+        return max(design_effect(values, weights, self.groups) for values in views)
 
 
 def _watched(

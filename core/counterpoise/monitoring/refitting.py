@@ -13,6 +13,7 @@ from counterpoise.decision import (
     rule_of,
 )
 from counterpoise.decision.models import completed
+from counterpoise.decision.money import cost_columns
 from counterpoise.errors import InputError
 from counterpoise.evaluation import ScoredRows, served_metrics
 from counterpoise.evaluation.scored import policy_of
@@ -36,6 +37,11 @@ def refit_threshold(outcomes: Outcomes, rule: Rule | None = None) -> tuple[Rule,
     if rule is not None:
         _require_same_event(rule, model)
     rule, policy = _for_live_rows(rule or own), policy_of(model)
+    if cost_columns(rule):
+        raise InputError(
+            "With costs from a column, each row has its own threshold. "
+            "Refit the calibration instead."
+        )
     if policy.n_classes > 2:
         raise InputError("Several classes have no one threshold. Refit the calibration instead.")
     if isinstance(rule, Threshold):
@@ -52,7 +58,7 @@ def refit_threshold(outcomes: Outcomes, rule: Rule | None = None) -> tuple[Rule,
         classes_of(model),
     )
     if found.threshold is None:
-        raise InputError("These costs come to no one threshold.")
+        raise InputError("These costs come to no one threshold. Refit the calibration instead.")
     cut = np.where(np.arange(2) == policy.positive, found.threshold, 1 - found.threshold)[None]
     present = Calibration(line.values, line.knots, "sigmoid").apply(link(cut, "classification"))
     value = float(shifted(present, policy.shift)[0, policy.positive])
@@ -88,7 +94,7 @@ def live_figures(outcomes: Outcomes, policy: Policy | None = None) -> Figures:
     model = outcomes.model.with_policy(policy or policy_of(outcomes.model))
     rows, _ = _evidence(outcomes)
     scores = rows.predictions.reshape(len(rows.y), -1)
-    decided = Answers.of(model, scores, model.policy).codes
+    decided = Answers.of(model, scores, model.policy, rows.amounts).codes
     metrics = served_metrics(ScoredRows(model, rows, decided))
     return Figures(threshold=policy_of(model).threshold, metrics=metrics)
 
@@ -110,6 +116,11 @@ def _for_live_rows(rule: Rule) -> Rule:
 def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
     """The labelled rows and, for unflagged rows that they leave unknown, the held-out rows."""
     model, selection = outcomes.model, Selection(outcomes)
+    if (priced := policy_of(model).columns) and outcomes.amounts is None:
+        raise InputError(
+            f"Some labels were posted before costs came from {priced[0].name!r}, so their amounts "
+            "were not kept. Post them again, or leave them out with `since`."
+        )
     (live, _), is_unknown, usual = selection.known(), selection.is_unknown, selection.usual
     if outcomes.is_labelled.any() and is_unknown[policy_of(model).positive]:
         raise InputError(f"These labels would mislead a refit. {selection.doubt}")
@@ -142,6 +153,10 @@ def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
         np.concatenate([live.weights, weights]),
         np.concatenate([live.folds, old.folds]),
     )
+    if live.amounts and old.amounts:
+        before = np.array([old.amounts.get(name) for name in live.amounts.described])
+        values = np.hstack([live.amounts.values, before])
+        joined = replace(joined, amounts=replace(live.amounts, values=values))
     text = f"{selection.doubt} Held-out rows from training stand in for them."
     return joined, [Notice("refit_stand_ins", text), *warnings]
 

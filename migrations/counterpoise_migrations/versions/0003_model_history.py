@@ -45,7 +45,7 @@ def _known_changes() -> list[dict[str, Any]]:
     aliases = sa.text(
         "SELECT project, name, version, alias, moved_at AS created_at FROM model_aliases"
     ).columns(created_at=moment)
-    found = [
+    found: list[dict[str, Any]] = [
         dict(row, alias=None, action="added" if row["number"] == 1 else "decided")
         for row in connection.execute(decisions).mappings()
     ]

@@ -92,7 +92,7 @@ def move_decision(
     _set_metrics(row, metrics)
     last = session.scalar(select(func.max(DecisionRow.number)).filter_by(model_id=row.id))
     past = DecisionRow(model_id=row.id, number=(last or 0) + 1, decision=row.decision, by=by)
-    past.aim = aim and aim.model_dump(mode="json", exclude_none=True)
+    past.aim = aim.model_dump(mode="json", exclude_none=True) if aim else None
     session.add(past)
     action: Action = "refitted" if aim else "decided"
     record(session, action, row.name, row.version, by, decision=row.decision)

@@ -83,7 +83,7 @@ class Predecessor:
     @classmethod
     def of(cls, session: Session, name: str) -> Self | None:
         live = live_version(session, name)
-        return live and cls.of_version(session, live)
+        return cls.of_version(session, live) if live else None
 
     @classmethod
     def of_version(cls, session: Session, row: ModelRow) -> Self:
