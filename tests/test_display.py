@@ -1,9 +1,12 @@
 """Results print briefly, show as tables and plots, and turn into frames."""
 
+from pathlib import Path
 from xml.etree import ElementTree
 
+import nbformat
 import numpy as np
 import pytest
+from nbclient import NotebookClient
 
 import counterpoise
 from counterpoise.decision import curve_for
@@ -47,3 +50,12 @@ def test_frames_hold_the_results_own_figures(results):
     segments = evaluation.models[0].segments
     assert alerts["value"].to_list() == [each.metrics["alert_rate"].value for each in segments]
     assert explanation.to_frame().row(7, named=True) == explanation.rows[7].contributions
+
+
+def test_the_example_notebook_runs_in_jupyter_and_draws_each_result():
+    notebook = nbformat.read(Path(__file__).parents[1] / "docs" / "example.ipynb", as_version=4)
+
+    NotebookClient(notebook).execute()
+
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert sum("<svg" in output.get("data", {}).get("text/html", "") for output in outputs) == 5
