@@ -3,12 +3,10 @@
 A route reads its body, calls `score` and writes the reply, all under one `Workload`.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from counterpoise import scoring
@@ -129,10 +127,3 @@ def _result(
     if policy and policy is not served.model.policy:
         warnings = [*warnings, *policy.warnings]
     return ScoringResult(answers, policy, warnings)
-
-
-Result = TypeVar("Result")
-
-
-async def off_the_loop(n_bytes: int, work: Callable[[], Result]) -> Result:
-    return await run_in_threadpool(work)
