@@ -26,12 +26,15 @@ USUAL_BUDGET_S = 60
 def check(table: Table, spec: TrainSpec) -> None:
     """Raise an `InputError` for what cannot work. It reads the cells of `named_columns` only."""
     table, objective = understand(table, spec)
-    plan_for(objective, given_structure(table, spec, objective.labels, spec.n_folds), spec)
+    # With history the folds depend on the entities' cells too.
+    if spec.history is None:
+        plan_for(objective, given_structure(table, spec, objective.labels, spec.n_folds), spec)
 
 
 def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
     """The table without a target in the rows that cannot be used, and what to learn."""
-    for name in (*spec.named_columns, *spec.ignore, *filter(None, [spec.series])):
+    entities = spec.history.columns if spec.history else []
+    for name in (*spec.named_columns, *spec.ignore, *entities, *filter(None, [spec.series])):
         table.column(name)
     refuse_resampled(table)
     features = [
@@ -40,7 +43,7 @@ def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
         if column.name not in spec.not_features
         and (column.name != spec.time or column.holds == "datetime")
     ]
-    if not features and not spec.lags:
+    if not features and not spec.lags and spec.history is None:
         raise InputError("No column is left to learn from.")
     table, left_out = usable_rows(table, spec)
     objective = objective_for(table, spec)
@@ -53,11 +56,13 @@ def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
     return table, objective
 
 
-def plan_for(objective: Objective, structure: Structure, spec: TrainSpec) -> SplitPlan:
+def plan_for(
+    objective: Objective, structure: Structure, spec: TrainSpec, most_folds: int | None = None
+) -> SplitPlan:
     most = HELD_OUT_CELLS_A_SECOND * rounded_budget(spec) / max(len(objective.classes), 2)
     most = int(np.clip(most, MIN_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS))
     rng = np.random.default_rng(spec.seed)
-    return SplitPlan.make(structure, objective.labels, spec.n_folds, rng, most)
+    return SplitPlan.make(structure, objective.labels, spec.n_folds, rng, most, most_folds)
 
 
 def rounded_budget(spec: TrainSpec) -> float:

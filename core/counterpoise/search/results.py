@@ -11,6 +11,7 @@ from counterpoise.display.displayed import Displayed
 from counterpoise.method import MethodSpec, OptionalWeighting
 from counterpoise.notices import Warned, Warnings
 from counterpoise.profile.results import Profile
+from counterpoise.search.history.results import HistorySummary, HistoryTrial
 from counterpoise.search.views import report_frame, report_sections, report_summary
 from counterpoise.types import Label, Task
 from counterpoise.validation.results import Validation
@@ -65,6 +66,11 @@ class Report(Displayed, Warned):
     metric: str = Field(description="The metric that ranks the leaderboard.")
     metrics: dict[str, Estimate]
     validation: Validation | None = Field(description="Null if it was imported bare, or refitted.")
+    history: HistorySummary | None = Field(default=None, description="Null without `history`.")
+    history_trial: HistoryTrial | None = Field(
+        default=None,
+        description="For a log that was trained without `history`: what it would gain.",
+    )
     findings: list[str]
     leaderboard: list[Entry]
     importance: dict[str, float]
@@ -97,3 +103,6 @@ class Characterization(Profile):
     """A profile, and the pipelines that suit it, best first."""
 
     recommendations: list[Recommendation]
+    history_trial: HistoryTrial | None = Field(
+        default=None, description="For a log: what `history` would gain."
+    )

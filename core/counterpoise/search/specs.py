@@ -5,8 +5,8 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from counterpoise.decision import ClassMetric, RelevanceSpec, Rule
+from counterpoise.history.specs import MAX_LAGS, HistorySpec
 from counterpoise.method import PipelineSpec
-from counterpoise.scoring.lags import MAX_LAGS
 from counterpoise.types import Label, Task
 from counterpoise.validation.specs import StructureSpec
 
@@ -39,6 +39,11 @@ class TrainSpec(StructureSpec):
     relevance: RelevanceSpec | None = Field(
         default=None,
         description="For regression: which values are rare. By default, the boxplot's outliers.",
+    )
+    history: HistorySpec | None = Field(
+        default=None,
+        description="Learn from the earlier rows of each card, machine or patient. Such a model "
+        "must be sent the rows since its training.",
     )
     lags: int = Field(
         default=0,
@@ -90,6 +95,11 @@ class TrainSpec(StructureSpec):
             raise ValueError("`horizon` and `series` shape the lag features, so they need `lags`")
         if self.series is not None and self.series in (self.target, self.time):
             raise ValueError("`series` must be another column than the target and `time`")
+        if self.history is not None:
+            if self.lags or self.validation == "shuffled":
+                raise ValueError("`history` goes with neither `lags` nor shuffled `validation`")
+            if {self.target, self.time, self.weight, *self.ignore} & set(self.history.columns):
+                raise ValueError("an entity cannot be the target, `time`, `weight` or in `ignore`")
         if self.pipeline and (self.learners or self.resamplers):
             raise ValueError("`learners` and `resamplers` narrow a search, which `pipeline` skips")
         return self

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from counterpoise.decision.money import cost_columns
-from counterpoise.learners.quick import quick_model
 from counterpoise.monitoring import with_training_summary
 from counterpoise.notices import Notice
 from counterpoise.profile.leakage.screening import screen
@@ -19,12 +18,12 @@ from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.candidates import allowed_candidates, for_identifiers
 from counterpoise.search.classification.stacking import MAX_CELLS
 from counterpoise.search.halving import SuccessiveHalving
+from counterpoise.search.history.training import LogTraining
 from counterpoise.search.leaderboard import Leaderboard
 from counterpoise.search.members import Assembly
 from counterpoise.search.monotone import feature_directions
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import is_resampled
-from counterpoise.search.regression.lags import with_lags
 from counterpoise.search.request import plan_for, rounded_budget, understand
 from counterpoise.search.results import Member, Members, Report
 from counterpoise.search.runner import TrialRequest, TrialRunner
@@ -32,7 +31,7 @@ from counterpoise.search.specs import TrainSpec
 from counterpoise.search.trials import Data
 from counterpoise.tables import Table
 from counterpoise.types import Mask, Progress, no_progress
-from counterpoise.validation import SubjectScores, Validation, find_structure
+from counterpoise.validation import SubjectScores, Validation
 
 LIBRARIES = ("counterpoise", "lightgbm", "numba", "numpy", "polars", "scikit-learn", "scipy")
 # Kept back for choosing, evaluating and explaining: a part of the budget, and time for each cell
@@ -68,10 +67,11 @@ class _Training:
     def __init__(self, table: Table, spec: TrainSpec, progress: Progress, spent_s: float) -> None:
         self.start, self.spec, self.progress = time.monotonic() - spent_s, spec, progress
         progress(0.0, "preparing the rows")
-        table, objective = understand(table, spec)
-        structure = find_structure(table, spec, objective.labels, quick_model, spec.n_folds)
+        past = LogTraining(table, spec)
+        table, objective = understand(table, past.spec)
+        structure = past.structure(table, objective.labels)
         self.objective, self.structure = objective, structure
-        self.plan = plan_for(objective, structure, spec)
+        self.plan = plan_for(objective, structure, spec, past.most_folds(objective.labels))
         leaks = screen(table, structure, objective.labels, objective.classes)
         if len(objective.rows) < table.n_rows:
             table = table.with_frame(table.frame[objective.rows])
@@ -83,7 +83,7 @@ class _Training:
             left_out=[spec.target, *spec.ignore],
             target=None if objective.classes else spec.target,
         )
-        table, self.history = with_lags(table, spec)
+        table, self.past = past.extended(table, objective, structure, self.plan), past
         self.encoder = structure.encoder(table)
         for derived in set(table.frame.columns).difference(self.frame.columns):
             self.encoder.ranges.pop(derived, None)
@@ -91,7 +91,7 @@ class _Training:
         if directions := feature_directions(spec, objective, self.encoder, self.history):
             self.data.context["monotone"] = directions
         self.warnings = [*objective.warnings, *self.encoder.warnings, *leaks]
-        self.warnings += [*structure.warnings, *self.plan.warnings]
+        self.warnings += [*structure.warnings, *self.plan.warnings, *past.warnings]
         is_single = spec.pipeline is not None or not spec.blend
         # Fits on the past miss the latest rows. A lone fold's fit has seen nearly all of them.
         refits_all = structure.holdout.scheme == "time" or (is_single and len(self.plan.splits) > 1)
@@ -184,7 +184,7 @@ class _Training:
             blend=Blend(parts, stack.weights, stack.bias, objective.task),
             calibration=stack.calibration,
             held_out=held_out,
-            history=self.history,
+            history=self.past.stored,
             lineage={
                 "n_rows": len(objective.y),
                 "seed": spec.seed,
@@ -224,8 +224,11 @@ class _Training:
             metric=objective.metric,
             metrics=verdict.metrics,
             validation=validation,
+            history=self.past.summary,
+            history_trial=self.past.trial,
             findings=[
                 *validation.findings(objective.metric),
+                *self.past.findings,
                 *verdict.findings,
                 *self.board.findings(),
             ],

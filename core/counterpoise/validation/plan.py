@@ -51,15 +51,17 @@ class SplitPlan:
         n_folds: int,
         rng: np.random.Generator,
         most: int | None = None,
+        most_folds: int | None = None,
     ) -> Self:
         """About `most` rows are held out at most, of fewer folds if need be."""
         strata, units, times = labels.strata, structure.relatives.units, structure.relatives.times
         most, warnings = most or len(strata), list[str]()
         if times is None:
-            splits = _shuffled_splits(strata, units, n_folds, most, rng)
+            splits = _shuffled_splits(strata, units, n_folds, most, rng)[:most_folds]
         else:
             splits = _time_splits(labels, units, times, n_folds, structure.spec.least_gap, rng)
             splits = splits[-max(_n_tested(strata, n_folds, most), MIN_TIME_FOLDS) :]
+            splits = splits[-(most_folds or n_folds) :]
             if labels.has_classes:
                 splits, warnings = _without_new_classes(splits, labels.y)
         _require_testable(labels, splits, structure)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from counterpoise.errors import CounterpoiseError
 from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected, uploaded
+from counterpoise_service.cli.history import History
 from counterpoise_service.cli.options import (
     AsJson,
     DecisionRule,
@@ -43,6 +44,7 @@ def train(
     file: TableFile,
     target: Target,
     structure: Structure,
+    history: History,
     forecast: Forecast,
     place: Place,
     reading: Reading,
@@ -94,6 +96,7 @@ def train(
         monotone=fields(monotone) or None,
         ignore=ignore,
         seed=seed,
+        history=history.request(),
         **asdict(structure),
         **asdict(forecast),
     ) | fields(extra)
