@@ -12,7 +12,8 @@ from counterpoise.types import Floats, Indices
 Singles: TypeAlias = NDArray[np.float32]
 
 # The rows of a network's state. Each holds, layer by layer, the intercepts and then the weights.
-VALUES, PENALTIES, GRADIENT, MEAN, SQUARE = range(5)
+# A value cannot pass 0 against its entry in `SIGNS`.
+VALUES, PENALTIES, SIGNS, GRADIENT, MEAN, SQUARE = range(6)
 # The memory of Adam's mean gradient and of its mean square.
 MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.98
 
@@ -86,7 +87,7 @@ def _to_errors(found: Singles, goals: Singles, is_odds: bool) -> None:
 @helper
 def _update(state: Singles, rate: np.float32) -> None:
     values, means, squares = state[VALUES], state[MEAN], state[SQUARE]
-    gradients, penalties = state[GRADIENT], state[PENALTIES]
+    gradients, penalties, signs = state[GRADIENT], state[PENALTIES], state[SIGNS]
     for at in range(len(values)):
         # The small terms keep denormal numbers away here too.
         gradient = gradients[at] + penalties[at] * values[at] + single(1e-12)
@@ -94,4 +95,5 @@ def _update(state: Singles, rate: np.float32) -> None:
         squares[at] += single(1 - SQUARE_MOMENTUM) * (
             gradient * gradient + single(1e-20) - squares[at]
         )
-        values[at] -= rate * means[at] / (np.sqrt(squares[at]) + single(1e-6))
+        value = values[at] - rate * means[at] / (np.sqrt(squares[at]) + single(1e-6))
+        values[at] = single(0) if signs[at] * value < 0 else value

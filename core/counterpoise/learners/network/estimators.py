@@ -20,9 +20,11 @@ from counterpoise.learners.base import (
 )
 from counterpoise.learners.limits import out_of_time
 from counterpoise.learners.linear import NumberScaling
+from counterpoise.learners.monotone import Monotone, directions, sign_layers, unconstrained
 from counterpoise.learners.network.descent import (
     MOMENTUM,
     PENALTIES,
+    SIGNS,
     SQUARE,
     SQUARE_MOMENTUM,
     VALUES,
@@ -71,12 +73,14 @@ class _Network(BaseLearner):
     ] = 1.0
     scaling: NumberScaling = "standard"
     categorical: Categorical = ()
+    monotone: Monotone = ()
     max_seconds: float | None = None
     random_state: Seed = None
 
     def _fit(self, X: Matrix, y: NDArray[Any], weights: Floats) -> None:
         deadline, rng, n_classes = Deadline(self.max_seconds), self._generator(), self._n_classes
-        preparation, rows = self._prepare(X, y, weights, self.categorical, self.scaling)
+        categorical = unconstrained(self.categorical, self.monotone)
+        preparation, rows = self._prepare(X, y, weights, categorical, self.scaling)
         output: Output = "identity"
         if n_classes:
             # Batches draw a class by the root of its weight, which the last layer then undoes.
@@ -97,6 +101,11 @@ class _Network(BaseLearner):
         ):
             first[:] = rng.normal(0, 0.7 / math.sqrt(len(first)), first.shape)
             penalties[:] = self.l2 / len(y)
+        if (signs := directions(self.monotone, X.shape[1], n_classes, preparation)).any():
+            sign_layers([own for own, _ in _layers(state[SIGNS], sizes)], signs)
+            state[VALUES] = np.where(
+                state[SIGNS] * state[VALUES] < 0, -state[VALUES], state[VALUES]
+            )
         rows, running = rows.astype(np.float32), np.cumsum(weights)
         for rates in self._schedule(len(y), sizes[0], deadline):
             # Evenly spaced draws give each stretch of rows its share.
