@@ -1,9 +1,9 @@
 """A request to resample a table, from its check to its result."""
 
-import time
 from collections.abc import Callable
 
 from counterpoise import catalogue
+from counterpoise.compiling import budget_clock
 from counterpoise.errors import InputError, LimitError
 from counterpoise.method import MethodSpec
 from counterpoise.neighbors import between_slices
@@ -40,11 +40,11 @@ def _clock(estimate: float, budget: float | None, progress: Progress) -> Callabl
     """A checkpoint that ends the work at its budget, and reports the time against the estimate."""
     message = "resampling" + f", roughly {estimate:,.0f} s of work" * (estimate >= 1)
     progress(0.0, message, {"estimated_seconds": estimate})
-    start, reported = time.monotonic(), 0.0
+    start, reported = budget_clock(), 0.0
 
     def checkpoint() -> None:
         nonlocal reported
-        elapsed = time.monotonic() - start
+        elapsed = budget_clock() - start
         if budget is not None and elapsed > budget:
             raise LimitError("The time budget ran out. Raise it, or choose a quicker method.")
         if elapsed - reported >= SECONDS_BETWEEN_REPORTS:

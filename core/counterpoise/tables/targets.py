@@ -15,6 +15,8 @@ from counterpoise.types import Codes, Floats, Indices, Label, Task
 # The most classes that can be resampled or learnt.
 MAX_CLASSES = 1_000
 # A numeric target with more distinct values than this is a quantity.
+# Its squares must add up without overflow.
+_LARGEST_TARGET = 1e120
 _MOST_NUMERIC_CLASSES = 20
 # Up to this many whole numbers may still be meant as classes.
 _MOST_DOUBTFUL_CLASSES = 100
@@ -120,6 +122,11 @@ def number_target(table: Table, target: str) -> NumberTarget:
         raise InputError(f"{reason} Regression needs a numeric target.")
     values = numbers.to_numpy()
     known = np.isfinite(values)
+    if (is_huge := known & (np.abs(values) > _LARGEST_TARGET)).any():
+        raise InputError(
+            f"Row {is_huge.argmax() + 1} of {target!r} holds {values[is_huge.argmax()]:g}, and a "
+            f"target must be within ±{_LARGEST_TARGET:g}. Empty that cell, or use a larger unit."
+        )
     if not known.any():
         raise InputError(f"Target {target!r} has no values.")
     return NumberTarget(np.flatnonzero(known), values[known], _left_out(target, ~known))
