@@ -1,6 +1,5 @@
 """What all learners share: scikit-learn's conventions, checked input and weights."""
 
-import time
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
@@ -13,12 +12,14 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from counterpoise.compiling import budget_clock
 from counterpoise.errors import ClassTooSmallError, InputError
 from counterpoise.learners.preparing import Scaling, fit_preparation
 from counterpoise.scoring import Predictor, Preparation
 from counterpoise.scoring.blocks import canonical
 from counterpoise.types import Floats, Matrix
 from counterpoise.validation.relatives import UNRELATED, Relatives
+from counterpoise.validation.roles import within_range
 
 ClassWeight: TypeAlias = Annotated[
     Literal["balanced", "sqrt"] | None,
@@ -173,6 +174,13 @@ class BaseClassifier(ClassifierMixin, BaseLearner):
     def _class_weights(self, totals: Floats) -> Floats:
         choice = getattr(self, "class_weight", None)
         if isinstance(choice, dict):
+            # A part of the rows may lack a class, so a spare key is a mistake only beside a gap.
+            classes = self.classes_.tolist()
+            if (unknown := choice.keys() - classes) and not choice.keys() >= set(classes):
+                raise InputError(
+                    f"`class_weight` names {min(unknown, key=repr)!r}, which is none of the "
+                    f"classes {classes[:20]}."
+                )
             return np.array([choice.get(label, 1.0) for label in self.classes_], dtype=float)
         factors = totals ** -{None: 0.0, "sqrt": 0.5, "balanced": 1.0}[choice]
         return factors * (totals.sum() / (factors * totals).sum())
@@ -189,13 +197,13 @@ class Deadline:
     """The moment `seconds` from now, or never."""
 
     def __init__(self, seconds: float | None) -> None:
-        self.moment = np.inf if seconds is None else time.monotonic() + seconds
+        self.moment = np.inf if seconds is None else budget_clock() + seconds
 
     def has_passed(self) -> bool:
-        return time.monotonic() >= self.moment
+        return budget_clock() >= self.moment
 
     def seconds_left(self) -> float:
-        return max(self.moment - time.monotonic(), 0.0)
+        return max(self.moment - budget_clock(), 0.0)
 
 
 def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
@@ -208,7 +216,7 @@ def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
         )
     if weights.min() < 0 or not weights.any():
         raise InputError("No weight can be negative, and at least one must be above zero.")
-    return weights
+    return within_range(weights)
 
 
 def _as_trees_need(X: Matrix) -> Matrix:

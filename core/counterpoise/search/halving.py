@@ -1,10 +1,10 @@
 """The search: try many pipelines on a sample, give the useful ones more rows, then tune them."""
 
 import math
-import time
 
 import numpy as np
 
+from counterpoise.compiling import budget_clock
 from counterpoise.method import PipelineSpec
 from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.pipeline import is_resampled, traits_of
@@ -42,7 +42,7 @@ class SuccessiveHalving:
 
     @property
     def _left(self) -> float:
-        return self.end - time.monotonic()
+        return self.end - budget_clock()
 
     def _open(self, candidates: list[PipelineSpec]) -> None:
         allowed = OPENING_SHARE * self._left
@@ -52,7 +52,7 @@ class SuccessiveHalving:
         is_affordable = self._cost(candidates[:N_ESSENTIAL], self.all_rows) <= 0.6 * self._left
         if is_affordable or 2 * n_rows >= self.all_rows:
             n_rows, end = self.all_rows, self.end
-        limit = self._fit_seconds(1 / min(len(candidates), 5), end - time.monotonic())
+        limit = self._fit_seconds(1 / min(len(candidates), 5), end - budget_clock())
         self.runner.run([TrialRequest(pipeline, n_rows, limit) for pipeline in candidates], end)
 
     def _grow(self) -> bool:

@@ -1,7 +1,6 @@
 """Fit one pipeline: resample the training rows, then learn from them."""
 
 import math
-import time
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise import catalogue
+from counterpoise.compiling import budget_clock
 from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec, Traits
 from counterpoise.notices import code_of
@@ -54,7 +54,7 @@ def fit_pipeline(
     A learner that stops early is judged by real rows, which are set aside before any resampling.
     Where those are the latest rows, it then learns again from all, for as many rounds.
     """
-    end = time.monotonic() + (math.inf if max_seconds is None else max_seconds)
+    end = budget_clock() + (math.inf if max_seconds is None else max_seconds)
     if pipeline.weighting is not None:
         relevance = row_weights(pipeline.weighting, X, y, context)
         weights = relevance if weights is None else relevance * weights
@@ -70,7 +70,7 @@ def fit_pipeline(
     rest, validation = rows.take(np.flatnonzero(~aside)), rows.take(np.flatnonzero(aside))[:3]
     if not is_ordered:
         return _fit(pipeline, rest, task, end, context, validation=validation)
-    middle = (time.monotonic() + end) / 2
+    middle = (budget_clock() + end) / 2
     first = _fit(pipeline, rest, task, middle, context, validation=validation)
     assert first.n_rounds is not None
     again = _fit(with_rounds(pipeline, first.n_rounds), rows, task, end, context)
@@ -111,7 +111,7 @@ def _fit(
         rows = _Examples(X, y, weights, rows.relatives[resampler.parent_])
         warnings += resampler.warnings_
     if end < math.inf:
-        context = context | {"max_seconds": max(end - time.monotonic(), 0.0)}
+        context = context | {"max_seconds": max(end - budget_clock(), 0.0)}
     learner = catalogue.build("learner", pipeline.learner, task, **context)
     learner.fit(rows.X, rows.y, rows.weights, relatives=rows.relatives, **options)
     n_rounds = learner.n_estimators_ if traits_of(pipeline, task).stops_early else None

@@ -20,6 +20,8 @@ from counterpoise.validation.structure import given_structure
 # Every candidate scores every class of every held-out row, so their number follows the budget.
 HELD_OUT_CELLS_A_SECOND = 6_000
 MIN_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS = 8_000, 400_000
+# To reach that minimum, a table of very many classes may hold out this many times its share.
+LEAST_ROWS_STRETCH = 16
 USUAL_BUDGET_S = 60
 
 
@@ -60,7 +62,8 @@ def plan_for(
     objective: Objective, structure: Structure, spec: TrainSpec, most_folds: int | None = None
 ) -> SplitPlan:
     most = HELD_OUT_CELLS_A_SECOND * rounded_budget(spec) / max(len(objective.classes), 2)
-    most = int(np.clip(most, MIN_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS))
+    least = min(MIN_HELD_OUT_ROWS, max(LEAST_ROWS_STRETCH * most, 2 * len(objective.classes), 1000))
+    most = int(np.clip(most, least, MAX_HELD_OUT_ROWS))
     rng = np.random.default_rng(spec.seed)
     return SplitPlan.make(structure, objective.labels, spec.n_folds, rng, most, most_folds)
 

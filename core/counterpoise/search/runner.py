@@ -1,13 +1,13 @@
 """Run trials side by side, and start none that the time left could not hold."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from counterpoise.compiling import budget_clock
 from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
@@ -42,7 +42,7 @@ class _Started:
 
 
 class TrialRunner:
-    """Fits pipelines on the splits of a plan. `end` is always a moment of `time.monotonic`.
+    """Fits pipelines on the splits of a plan. `end` is always a moment of `budget_clock`.
 
     Attributes
     ----------
@@ -75,7 +75,7 @@ class TrialRunner:
         n_threads = self._threads(len(requests) * len(self.plan.splits))
         for request in requests:
             self._wait_until(self.workers.size - 1)
-            left = (end - time.monotonic()) / self._waves(len(self.plan.splits))
+            left = (end - budget_clock()) / self._waves(len(self.plan.splits))
             expected = self.fold_seconds(request.pipeline, request.n_rows)
             is_needed = not self.trials and not self._started
             if is_needed or expected <= min(left, WORTH_CUTTING * request.fit_seconds):
@@ -87,7 +87,7 @@ class TrialRunner:
 
     def refit(self, trials: list[Trial], end: float) -> list[Fit]:
         """One fit of each that learns from the held-out rows too."""
-        share = max(end - time.monotonic(), 0.0) / self._waves(len(trials))
+        share = max(end - budget_clock(), 0.0) / self._waves(len(trials))
         number, n_threads, futures = len(self.plan.splits), self._threads(len(trials)), []
         for trial in trials:
             # Cut shorter than its folds were, it would not be the model that they measured.
@@ -128,7 +128,7 @@ class TrialRunner:
         like = self._most_like(pipeline)
         for number in range(n_splits):
             self._wait_until(self.workers.size - 1)
-            seconds = (end - time.monotonic()) / self._waves(n_splits - number)
+            seconds = (end - budget_clock()) / self._waves(n_splits - number)
             seconds = max(seconds - (like.test_seconds if like else 0.1 * seconds), 0.0)
             job = self._job(pipeline, n_rows, number, min(seconds, request.fit_seconds), n_threads)
             started.futures.append(self._submit(job))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from counterpoise.compiling import budget_clock
 from counterpoise.decision.money import cost_columns
 from counterpoise.monitoring import with_training_summary
 from counterpoise.notices import Notice
@@ -65,7 +66,8 @@ def train(
 
 class _Training:
     def __init__(self, table: Table, spec: TrainSpec, progress: Progress, spent_s: float) -> None:
-        self.start, self.spec, self.progress = time.monotonic() - spent_s, spec, progress
+        self.start, self.spec, self.progress = budget_clock() - spent_s, spec, progress
+        self.wall_start = time.monotonic() - spent_s
         progress(0.0, "preparing the rows")
         past = LogTraining(table, spec)
         table, objective = understand(table, past.spec)
@@ -116,7 +118,7 @@ class _Training:
             runner = TrialRunner(workers, self.objective, self.plan, spec.seed, self._hear)
             refit = REFIT_FITS if spec.pipeline is not None else SEARCH_REFIT_FITS
             refit_share = refit / (n_splits + refit) if self.assembly.refits_all else 0.0
-            self._try_pipelines(runner, end - refit_share * (end - time.monotonic()))
+            self._try_pipelines(runner, end - refit_share * (end - budget_clock()))
             self.progress(max(self.fraction, 0.9), "blending and evaluating", self.detail)
             choice = self.blender.choose(runner.trials)
             parts = self._parts(runner, choice, end)
@@ -235,7 +237,7 @@ class _Training:
             leaderboard=self.board.entries(choice),
             importance=model.importance,
             scoring_us=scoring_us,
-            seconds=time.monotonic() - self.start,
+            seconds=time.monotonic() - self.wall_start,
             warnings=list(dict.fromkeys([*self.warnings, *verdict.warnings])),
         )
         return Trained(model, report)
@@ -276,7 +278,7 @@ class _Training:
         if self.board.update(runner.trials):
             entries = [entry.model_dump(mode="json") for entry in self.board.entries()]
             self.detail = {"leaderboard": entries, "metric": self.objective.metric}
-        by_time = (time.monotonic() - self.start) / self.spec.time_budget_s
+        by_time = (budget_clock() - self.start) / self.spec.time_budget_s
         n_expected = (
             24 * len(self.plan.splits) if self.spec.pipeline is None else len(self.plan.splits)
         )

@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from counterpoise.compiling import budget_clock
+from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import Predictor
 from counterpoise.search.objective import Objective
@@ -72,7 +74,22 @@ class Fit:
 
 
 def run_job(data: Data, job: FitTask) -> Fit:
-    start, y, weights = time.monotonic(), data.y[job.training], job.sampling_weights
+    """A fit that breaks down is an `InputError`, after which a search goes on without it."""
+    try:
+        fit = _fit_and_test(data, job)
+        if not np.isfinite(fit.predictions).all():
+            raise FloatingPointError("its predictions are no numbers")
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The fit broke down on these rows ({type(error).__name__}: {str(error)[:200]})."
+        ) from error
+    return fit
+
+
+def _fit_and_test(data: Data, job: FitTask) -> Fit:
+    start, y, weights = budget_clock(), data.y[job.training], job.sampling_weights
     if data.weights is not None:
         weights = data.weights[job.training] * (1.0 if weights is None else weights)
     fitted = fit_pipeline(
@@ -87,7 +104,7 @@ def run_job(data: Data, job: FitTask) -> Fit:
         relatives=data.relatives[job.training],
         **data.context,
     )
-    fitted_at, X_test = time.monotonic(), data.X[job.test]
+    fitted_at, X_test = budget_clock(), data.X[job.test]
     # A copy does the scoring, so that the tables it builds are not kept.
     scorer = replace(fitted.predictor)
     predictions = scorer.predict(X_test)
@@ -100,7 +117,7 @@ def run_job(data: Data, job: FitTask) -> Fit:
     before = time.thread_time()
     scorer.predict(timed)
     scoring_us = (time.thread_time() - before) * 1e6 / TIMED_ROWS
-    seconds = (fitted_at - start, time.monotonic() - fitted_at)
+    seconds = (fitted_at - start, budget_clock() - fitted_at)
     return Fit(
         fitted.predictor, predictions, *seconds, scoring_us, fitted.warnings, fitted.n_rounds
     )

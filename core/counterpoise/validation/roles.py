@@ -14,6 +14,10 @@ from counterpoise.validation.folds import spatial_blocks
 from counterpoise.validation.relatives import Relatives
 from counterpoise.validation.specs import StructureSpec
 
+# A row that weighs less than this part of the heaviest counts for nothing either way.
+WEIGHT_RANGE = 1e9
+LARGEST_WEIGHT = 1e12
+
 
 def read_relatives(table: Table, spec: StructureSpec, rows: Indices, n_folds: int) -> Relatives:
     units = None if spec.group is None else group_codes(table, spec.group, rows)
@@ -28,7 +32,17 @@ def group_codes(table: Table, name: str, rows: Indices) -> Indices:
 
 
 def read_weights(table: Table, spec: StructureSpec, rows: Indices) -> Floats | None:
-    return None if spec.weight is None else _numbers(table, spec.weight, "weight")[rows]
+    if spec.weight is None:
+        return None
+    return within_range(_numbers(table, spec.weight, "weight")[rows])
+
+
+def within_range(weights: Floats) -> Floats:
+    """Weights whose sums, squares and ratios stay finite. Usual ones are left as they are."""
+    largest = np.nanmax(weights, initial=0.0)
+    if largest > 0 and not 1 / LARGEST_WEIGHT <= largest <= LARGEST_WEIGHT:
+        return within_range(np.where(weights > 0, np.maximum(weights / largest, 1e-300), weights))
+    return np.where(weights > 0, np.maximum(weights, largest / WEIGHT_RANGE), weights)
 
 
 def weighted_classes(

@@ -21,7 +21,8 @@ from counterpoise.decision.rules import GMean, Guarantee
 from counterpoise.errors import ClassTooSmallError, InputError, LimitError
 from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
-from counterpoise.scoring import HeldOut, Model
+from counterpoise.scoring import Calibration, HeldOut, Model
+from counterpoise.search.classification.many_classes import MANY_CLASSES, stack_many_classes
 from counterpoise.search.classification.portfolio import starting_pipelines
 from counterpoise.search.classification.stacking import stack_classes
 from counterpoise.search.objective import Objective, Stack, Verdict, blended
@@ -87,6 +88,9 @@ class ClassObjective(Objective):
         return log_losses(y, predictions)
 
     def fit_stack(self, members: Sequence[Floats], y: Codes, weights: Floats) -> Stack:
+        if (n_classes := len(self.classes)) > MANY_CLASSES:
+            shares, bias = stack_many_classes(members, y, weights)
+            return Stack(self.task, shares, bias, Calibration.identity(n_classes, "softmax"))
         shares, bias = stack_classes(members, y, weights)
         calibration = fit_calibration(blended(members, shares, bias, self.task), y, weights)
         return Stack(self.task, shares, bias, calibration)
