@@ -31,6 +31,7 @@ def choose_fields(
     fields: list[PlainField | TextField] = []
     warnings: list[str] = []
     identifiers, empty = [], []
+    n_texts = sum(c.holds == "text" and c.name not in exclude for c in table.columns)
     for column in table.columns:
         if column.name in exclude:
             continue
@@ -40,7 +41,7 @@ def choose_fields(
             identifiers.append(column.name)
         elif cells.is_empty():
             empty.append(column.name)
-        elif field := _field_for(column, cells, warnings):
+        elif field := _field_for(column, cells, warnings, n_texts):
             fields.append(field)
     if identifiers:
         warnings.append(identifiers_note(identifiers))
@@ -65,7 +66,7 @@ def identifiers_note(names: list[str]) -> Notice:
 
 
 def _field_for(
-    column: Column, cells: pl.Series, warnings: list[str]
+    column: Column, cells: pl.Series, warnings: list[str], n_texts: int
 ) -> PlainField | TextField | None:
     if column.mostly:
         _, bad = parse(cells, column.mostly, column)
@@ -89,7 +90,7 @@ def _field_for(
             ]
             return DateField(column=column, parts=["time", *varied])
         case "text":
-            if terms := vocabulary(cells.cast(pl.String)):
+            if terms := vocabulary(cells.cast(pl.String), max(n_texts, 1)):
                 return TextField(column=column, terms=terms)
             warnings.append(
                 Notice(
