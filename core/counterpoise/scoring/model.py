@@ -19,7 +19,7 @@ from counterpoise.scoring.explaining.background import Background
 from counterpoise.scoring.explaining.explainer import draw_background, explain
 from counterpoise.scoring.explaining.explanation import Explanation, Reason
 from counterpoise.scoring.explaining.readable import ReadableRule, describe_rule
-from counterpoise.scoring.explaining.reasons import reasons_for
+from counterpoise.scoring.explaining.reasons import flagged, main_reasons
 from counterpoise.scoring.explaining.rebuilding import rebuild_background
 from counterpoise.scoring.lags import LagHistory
 from counterpoise.scoring.past import Past
@@ -168,14 +168,14 @@ class Model:
 
     def reasons(self, rows: Any, n: int = 4, policy: Policy | None = None) -> list[list[Reason]]:
         """For each flagged row, up to `n` columns that did most to flag it. Other rows get none."""
-        return reasons_for(self, rows, n, policy or self.policy)
+        rows, policy = rows if isinstance(rows, list) else as_frame(rows), policy or self.policy
+        X = self._encode(rows)
+        is_flagged = flagged(Answers.for_rows(self, rows, policy, X))
+        return main_reasons(self, policy, X, rows, is_flagged, n)
 
     def with_background(self, rows: Any) -> Self:
         """The same model, explained against these rows and with its importance measured on them."""
         return replace(self, background=draw_background(self, self._encode(rows)))
-
-    def measure_importance(self, X: Matrix) -> Self:
-        return replace(self, background=draw_background(self, X))
 
     @cached_property
     def usable_background(self) -> Background:
