@@ -109,6 +109,11 @@ def _some_rows(n_rows: int) -> Indices:
 
 
 def _is_sorted(values: Floats) -> bool:
+    # Most columns are ruled out by a few of their first and last cells.
+    count = min(len(values) // 4, 64)
+    rises = np.sign(values[len(values) - count :] - values[:count])
+    if not abs(np.nansum(rises)) > 0.6 * count:
+        return False
     return moves_with(values, np.arange(len(values), dtype=np.float64))
 
 

@@ -1,11 +1,15 @@
 """What a column's name hints at. A hint raises or lowers the evidence that the cells must give."""
 
 import re
+from functools import lru_cache
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
+
+# Each name of a wide table is asked about many times.
+_remembered = lru_cache(maxsize=1 << 14)
 
 # Those who are measured again and again, and of whom new ones keep coming.
 _SUBJECTS = _words(
@@ -35,6 +39,11 @@ _ATTRIBUTES = _words(
 )
 
 
+_OWNERS = _SUBJECTS | _PLACES
+# Those that name a column of identifiers by themselves, where an `area` would be a size.
+_ALONE = (_OWNERS | {"nr"}) - {"area", "family", "household"}
+
+
 def words_of(name: str) -> list[str]:
     """`TransactionDT` and `transaction_dt` are both `transaction` and `dt`."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
@@ -43,7 +52,7 @@ def words_of(name: str) -> list[str]:
 def _split_id(name: str) -> list[str]:
     """The words, with `childid` as two."""
     words = words_of(name)
-    if words and words[-1].endswith("id") and words[-1][:-2] in _SUBJECTS | _PLACES:
+    if words and words[-1].endswith("id") and words[-1][:-2] in _OWNERS:
         return [*words[:-1], words[-1][:-2], "id"]
     return words
 
@@ -53,6 +62,7 @@ def has_id_word(name: str) -> bool:
     return names_identifier(name) and len(_split_id(name)) > 1
 
 
+@_remembered
 def names_identifier(name: str) -> bool:
     """As in `merchant_id`, `card_number`, `patient` and `zip`, but not `n_patients` or `paid`."""
     words = _split_id(name)
@@ -61,7 +71,7 @@ def names_identifier(name: str) -> bool:
     if words[-1] in _IDS or words[0] == "id" or words[-1] in _CODES or "_".join(words) in _CODES:
         return True
     if words[-1] in _NUMBERS and len(words) > 1:
-        return words[-2] in _SUBJECTS | _PLACES | {"unit"}
+        return words[-2] in _OWNERS or words[-2] == "unit"
     return len(words) == 1 and words[0] in (_SUBJECTS | _PLACES | {"nr"}) - {
         "area",
         "family",
@@ -69,6 +79,7 @@ def names_identifier(name: str) -> bool:
     }
 
 
+@_remembered
 def names_subject(name: str) -> bool:
     """As in `patient_id` and `customer`, but not `merchant_id` or `customer_type`."""
     words = _split_id(name)
@@ -78,6 +89,7 @@ def names_subject(name: str) -> bool:
     return names_identifier(name) and rest[-1] in _SUBJECTS | _words("unit mrn usubjid subjid ptid")
 
 
+@_remembered
 def names_time(name: str) -> bool:
     words = words_of(name)
     return bool(words) and (words[-1] in _TIMES or words[0] in _words("date time timestamp"))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from counterpoise.errors import ClassTooSmallError, InputError
 from counterpoise.notices import Notice
@@ -95,10 +96,10 @@ class SplitPlan:
     def n_training(self) -> int:
         return max(len(split.training) for split in self.splits)
 
-    def are_new(self, subjects: Indices) -> Mask:
+    def are_new(self, subjects: pl.Series) -> Mask:
         """For each held-out row, whether its fit saw no row of its subject."""
-        seen = (np.isin(subjects[s.test], subjects[s.training], kind="table") for s in self.splits)
-        return ~np.concatenate(list(seen))
+        seen = (subjects[s.test].is_in(subjects[s.training].implode()) for s in self.splits)
+        return ~pl.concat(seen).fill_null(False).to_numpy()
 
 
 def _periods(times: Floats, weights: Floats) -> Indices:

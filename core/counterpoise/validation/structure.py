@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from counterpoise.notices import Notice
 from counterpoise.tables import Encoder, Table
@@ -50,7 +51,7 @@ class Structure:
     use : where a model's features differ from the columns.
     weights : the caller's row weights.
     copies : the equal rows. None if the table was not searched.
-    followed : codes of the subjects that will come back, by column.
+    followed : the cells of the subjects that will come back, by column.
     """
 
     spec: StructureSpec
@@ -59,7 +60,7 @@ class Structure:
     weights: Floats | None
     use: FeatureUse = field(default_factory=FeatureUse)
     copies: Copies | None = None
-    followed: dict[str, Indices] = field(default_factory=dict)
+    followed: dict[str, pl.Series] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -271,7 +272,7 @@ class _Finder:
             return found
         named = [r for r in self.survey.repeated if r.is_surely_subject or names_identifier(r.name)]
         names = [each.name for each in named if not each.is_quantity][:MAX_FOLLOWED]
-        return replace(found, followed={name: self.survey.cells.codes(name) for name in names})
+        return replace(found, followed={name: self.survey.cells.frame[name] for name in names})
 
     def _can_test_later(self, times: Floats) -> bool:
         is_rare, n_rare = self.labels.is_rare, []
