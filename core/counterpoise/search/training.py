@@ -90,7 +90,7 @@ class _Training:
         for derived in set(table.frame.columns).difference(self.frame.columns):
             self.encoder.ranges.pop(derived, None)
         self.data = Data.of(self.encoder, table.frame, objective, structure)
-        if directions := feature_directions(spec, objective, self.encoder, self.history):
+        if directions := feature_directions(spec, objective, self.encoder, past.stored):
             self.data.context["monotone"] = directions
         self.warnings = [*objective.warnings, *self.encoder.warnings, *leaks]
         self.warnings += [*structure.warnings, *self.plan.warnings, *past.warnings]

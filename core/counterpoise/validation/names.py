@@ -72,11 +72,7 @@ def names_identifier(name: str) -> bool:
         return True
     if words[-1] in _NUMBERS and len(words) > 1:
         return words[-2] in _OWNERS or words[-2] == "unit"
-    return len(words) == 1 and words[0] in (_SUBJECTS | _PLACES | {"nr"}) - {
-        "area",
-        "family",
-        "household",
-    }
+    return len(words) == 1 and words[0] in _ALONE
 
 
 @_remembered
