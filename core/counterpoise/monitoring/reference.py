@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 N_BINS, LEAST_CATEGORY_SHARE = 10, 0.02
 SAMPLE_ROWS, SAMPLE_CELLS, LEAST_SAMPLE_ROWS, TEXT_SAMPLE_ROWS = 10_000, 1_000_000, 500, 2_000
+TEXT_SAMPLE_CELLS = 10_000
 MAX_COLUMNS = 2_000
 # With more classes, the histograms tell only the positive one from the rest.
 MAX_STRATA = 8
@@ -147,9 +148,12 @@ def with_training_summary(
     strata = _strata(model, y.astype(np.intp) if model.classes else _passing(model, y))
     n_strata = int(_strata(model, np.arange(len(model.classes) or 2)).max()) + 1
     weights = np.ones(len(y)) if weights is None else weights / weights.max()
+    kinds = [column.holds == "text" for column in columns]
     samples = {
-        is_text: _Sample(strata, n_strata, weights, groups, sample_size(len(columns), is_text))
-        for is_text in {column.holds == "text" for column in columns}
+        is_text: _Sample(
+            strata, n_strata, weights, groups, sample_size(len(columns), is_text * sum(kinds))
+        )
+        for is_text in set(kinds)
     }
     watched = [
         _watched(model, c, frame[c.name], samples[c.holds == "text"], c.name == time)
@@ -169,8 +173,11 @@ def with_summary_of(model: "Model", table: Table) -> "Model":
     return with_training_summary(model, frame, y[is_used], weights, groups=groups, time=time)
 
 
-def sample_size(n_columns: int, is_text: bool) -> int:
-    most = TEXT_SAMPLE_ROWS if is_text else SAMPLE_ROWS
+def sample_size(n_columns: int, n_texts: int) -> int:
+    """For plain columns `n_texts` is 0. Columns of text, which are slow to read, share a limit."""
+    most = SAMPLE_ROWS
+    if n_texts:
+        most = min(TEXT_SAMPLE_ROWS, max(TEXT_SAMPLE_CELLS // n_texts, LEAST_SAMPLE_ROWS))
     return min(most, max(SAMPLE_CELLS // max(n_columns, 1), LEAST_SAMPLE_ROWS))
 
 
