@@ -11,7 +11,7 @@ from sqlalchemy import event, select
 
 from benchmarks.server import COMMAND, environment, running_server
 from counterpoise_service.access.tables import KeyRow
-from counterpoise_service.api.examples import PATH_VALUES, ROWS, TABLE
+from counterpoise_service.api.examples import LATER_TABLE, PATH_VALUES, ROWS, TABLE
 from counterpoise_service.app import create_app
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.schemas import EXAMPLE_ID
@@ -96,7 +96,7 @@ def red(locked, admins):
     }.items():
         ids[collection] = locked.run(collection, **body)["id"]
     assert http.post("/v1/streams", json=on | {"name": STREAM, "time": "months"}).is_success
-    ids["labels"] = http.post(f"/v1/models/{NAME}/labels", content=TABLE).json()["id"]
+    ids["labels"] = http.post(f"/v1/models/{NAME}/labels", content=LATER_TABLE).json()["id"]
     ids |= {name: http.get(f"/v1/{name}").json()["items"][0]["id"] for name in ("jobs", "keys")}
     assert http.put(f"/v1/models/{NAME}/aliases/live", json={"version": 1}).is_success
     assert http.post(f"/v1/models/{NAME}/predict", content=TABLE).is_success
@@ -142,7 +142,7 @@ def test_each_scope_reaches_its_routes_and_no_others(locked, operations, admins,
         elif path.startswith("/v1/keys"):
             needed = "admin"
         else:
-            needed = "read" if method == "GET" or path.endswith("/drift") else "write"
+            needed = "read" if method == "GET" or path.endswith(("/drift", "/preview")) else "write"
         request = request_for(method, path, operation, red, NAME)
         refused = [
             scope
