@@ -92,6 +92,32 @@ def loans(rng: np.random.Generator, n: int = 6000) -> pl.DataFrame:
     )
 
 
+def cards(rng: np.random.Generator, n: int = 12_000) -> pl.DataFrame:
+    # No row looks like fraud by itself. A stolen card is used in a burst, for more than its owner
+    # spends, and a skimmed terminal leaks for ten days.
+    n_cards, n_terminals, n_thefts, n_days = 250, 120, 45, 60
+    stolen = np.repeat(np.arange(n_thefts), rng.integers(2, 6, n_thefts))
+    n_own = n - len(stolen)
+    day = rng.integers(n_days, size=n_own) + rng.normal(0.6, 0.17, n_own) % 1
+    burst = rng.uniform(0, n_days - 1, n_thefts)[stolen] + rng.exponential(0.03, len(stolen))
+    day, is_stolen = np.append(day, burst), np.arange(n) >= n_own
+    card = np.append(rng.integers(n_cards, size=n_own), rng.permutation(n_cards)[stolen])
+    terminal = rng.integers(n_terminals, size=n)
+    since_skimmed = day - rng.uniform(-10, 8 * n_days, n_terminals)[terminal]
+    is_skimmed = (since_skimmed >= 0) & (since_skimmed < 10) & (rng.random(n) < 0.8)
+    usual = rng.normal(3.4, 0.8, n_cards)[card]
+    seconds = (day * 86_400).astype("timedelta64[s]")
+    return pl.DataFrame(
+        {
+            "paid_at": np.datetime_as_string(np.datetime64("2024-03-01T00:00:00") + seconds),
+            "card": [f"C{number:03}" for number in card],
+            "terminal": [f"T{number:03}" for number in terminal],
+            "amount": rng.lognormal(usual + 0.9 * is_stolen, 0.45).round(2),
+            "fraud": np.where(is_stolen | is_skimmed, "yes", "no"),
+        }
+    ).sort("paid_at", maintain_order=True)
+
+
 class Recipe(NamedTuple):
     make: Callable[[np.random.Generator], pl.DataFrame]
     target: str
@@ -100,6 +126,7 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "payments": Recipe(payments, "status", "Card payments, of which a few are fraud."),
+    "cards": Recipe(cards, "fraud", "A log of payments, where fraud shows in a card's history."),
     "machines": Recipe(machines, "fault", "Sensor readings with three rare kinds of fault."),
     "loans": Recipe(loans, "defaulted", "Loans, of which some are not paid back."),
     "river": Recipe(river, "flow_m3_s", "A river's flow, where the rare floods matter most."),

@@ -6,6 +6,7 @@ import { card, folded } from "../../ui/blocks.js";
 import { checkbox, fields } from "../../ui/fields.js";
 import { catalogue, pipelinePicker } from "../../ui/methods.js";
 import { modelsTable } from "../model/list.js";
+import { historyInputs } from "./history.js";
 import { monotoneInputs } from "./monotone.js";
 
 export const label = "Train";
@@ -24,6 +25,7 @@ export async function form(study, given) {
     metric: { ...metricSchema(task), description: "What ranks the pipelines." },
   }, { name: given.name });
   const more = fields(validationSchema(study), given);
+  const history = historyInputs(study, given.history);
   const monotone = monotoneInputs(study, given.monotone);
   const pipeline = pipelinePicker(methods, task, given.pipeline);
   pipeline.node.hidden = !given.pipeline;
@@ -36,12 +38,13 @@ export async function form(study, given) {
     ...choice,
     ...basics.read(),
     ...more.read(),
+    history: history.read(),
     monotone: monotone.read(),
     pipeline: pipeline.node.hidden ? undefined : pipeline.read(),
   });
   return [
     card("Train a model", "Resamplers and learners are tried in pairs, and the best are blended.",
-      actionForm("Train", start, basics.node, h("div", {}, byHand), pipeline.node,
+      actionForm("Train", start, basics.node, history.node, h("div", {}, byHand), pipeline.node,
         folded("Groups, time and validation", more.node), monotone.node)),
     models.length > 0 && card("Models of this dataset", null, modelsTable(models)),
   ];

@@ -1,0 +1,1 @@
+"""History features: their quality on public logs, and their speed."""
