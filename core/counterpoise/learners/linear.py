@@ -42,6 +42,7 @@ STRETCHES = 10
 # A class with fewer rows is too uncertain to be worth solving for more exactly.
 FEW_ROWS = 10
 SECONDS_A_CELL_PASS, COLUMNS_A_PASS = 2e-9, 25
+SECONDS_A_SCORE, SECONDS_A_TERM, LEAST_STEPS = 2e-8, 2e-10, 5
 _OUT_OF_TIME = out_of_time("before the linear model had converged")
 
 _TRAITS = Traits(
@@ -97,6 +98,10 @@ class LinearClassifier(BaseClassifier, _Linear):
         solver, steps = "lbfgs", 60
         if n_coefficients <= MAX_NEWTON_COEFFICIENTS and self._n_classes <= MAX_NEWTON_CLASSES:
             solver, steps = "newton-cholesky", 8
+        elif self._n_classes > MAX_NEWTON_CLASSES:
+            # Each step scores every class, so even one stretch may outlast the time.
+            step_seconds = self._n_classes * (SECONDS_A_SCORE * len(y) + SECONDS_A_TERM * rows.size)
+            steps = int(np.clip(deadline.seconds_left() / step_seconds, LEAST_STEPS, steps))
         # The tolerance is on the mean gradient, of which a rare class is a small part.
         tolerance = max(1e-3 * max(np.bincount(y, weights).min(), FEW_ROWS) / len(y), 1e-7)
         model = LogisticRegression(
