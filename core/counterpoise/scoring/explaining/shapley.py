@@ -56,7 +56,8 @@ class Shapley:
     ) -> Floats:
         """The mean credits of walks from the background rows `starts`, by `column_orders`."""
         # A column in which both rows agree changes nothing, and needs no scoring.
-        walk, turn = np.nonzero(self._differences(row)[starts[:, None], orders])
+        used, places = np.unique(starts, return_inverse=True)
+        walk, turn = np.nonzero(self._differences(row, used)[places[:, None], orders])
         is_first, is_last = np.diff(walk, prepend=-1) > 0, np.diff(walk, append=len(starts)) > 0
         after = np.tile(own, (len(walk), 1))
         inner = walk[~is_last]
@@ -84,9 +85,9 @@ class Shapley:
         weights = np.array([*by_size, 0.0])[np.bitwise_count(coalitions), None]
         return ((worth[coalitions | bits[:, None]] - worth) * weights).sum(axis=1)
 
-    def _differences(self, row: Matrix) -> Mask:
-        """Of shape (background rows, columns)."""
-        background = self.background
+    def _differences(self, row: Matrix, used: Indices) -> Mask:
+        """Of shape (the `used` background rows, columns)."""
+        background = self.background[used]
         if isinstance(background, np.ndarray):
             is_same = (background == row) | (np.isnan(background) & np.isnan(row))
             rows, features = np.nonzero(~is_same)
