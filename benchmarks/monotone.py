@@ -17,25 +17,15 @@ from benchmarks.harness import print_row, timed, warm_up_training
 from counterpoise import train
 
 TABLES = (
-    "adult",
-    "card_default",
-    "german",
-    "hospital_stay",
-    "uninsured",
-    "wilt",
-    "ada",
-    "annthyroid",
-    "callback",
-    "pima",
-    "relapse",
-    "taxi_no_tip",
+    *("ada", "adult", "annthyroid", "card_default", "german"),
+    *("hospital_stay", "pima", "relapse", "uninsured", "wilt"),
 )
 MOST_ROWS, SECONDS, LEAST_CORRELATION = 12_000, 12, 0.05
 
 
 def directions_of(frame):
     """In place of an expert: the sign of each number's rank correlation with the target."""
-    numbers = [cells for cells in frame.drop("target") if cells.dtype.is_numeric()]
+    numbers = [cells for cells in frame.drop("target") if cells.dtype.is_numeric() and cells.std()]
     found = {
         c.name: spearmanr(c.to_numpy(), frame["target"], nan_policy="omit")[0] for c in numbers
     }

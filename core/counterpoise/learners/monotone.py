@@ -35,7 +35,7 @@ def directions(
     if preparation is None:
         return found
     found = found[preparation.origins]
-    for at in np.flatnonzero(found[: len(preparation.sources)]):
+    for at in np.flatnonzero(found[: len(preparation.sources)]).tolist():
         _, operation, table = preparation.step(at)
         # A flag for gaps is the same for all numbers, so a gap may have any effect.
         found[at] *= operation != Operation.CLIP or table[1] != table[2]
@@ -43,7 +43,7 @@ def directions(
 
 
 def lightgbm_constraints(signs: Indices, objective: str) -> dict[str, Any]:
-    # Its other methods fit a little better, but break the constraints where rows have gaps.
+    # Its other methods fit a little better, but can break the constraints.
     settings = {"monotone_constraints": signs.tolist(), "monotone_constraints_method": "basic"}
     # LightGBM refits the leaves of the absolute loss, and so refuses to constrain it.
     return settings | ({"objective": "huber", "alpha": 0.1} if objective == "regression_l1" else {})

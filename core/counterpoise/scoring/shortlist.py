@@ -1,7 +1,7 @@
 """Apply a `Selection` to a table that is scored a partition at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -66,7 +66,7 @@ class Shortlist:
         self._selection, self._model, self._policy, top = selection, model, policy, selection.top
         if selection.only_flagged or selection.reasons:
             require_flags(model, policy)
-        self._ranking = top and Ranking(top, model, policy, names)
+        self._ranking = Ranking(top, model, policy, names) if top else None
         self._is_partial = selection.only_flagged or top is not None
         self._shows_loss = top is not None and top.by == "expected_loss"
         self.per = self._ranking.per if self._ranking else []
@@ -170,7 +170,7 @@ def _best(ranking: Ranking, parts: list[_Leaders]) -> tuple[_Leaders, pl.Series]
     return _Leaders(frame, keys[at], cells, X[at]), best["rank"]
 
 
-def _stacked(blocks: list["Matrix | None"]) -> Matrix:
+def _stacked(blocks: list[Any]) -> Matrix:
     if isinstance(blocks[0], np.ndarray):
         return np.concatenate(blocks)
     from scipy.sparse import vstack

@@ -11,7 +11,7 @@ from counterpoise.scoring.answers import Answers
 from counterpoise.scoring.blocks import as_matrix
 from counterpoise.scoring.explaining.explainer import attributions, shapley_of
 from counterpoise.scoring.explaining.explanation import MAX_REASONS, Reason
-from counterpoise.tables import as_frame, match_names
+from counterpoise.tables import match_names
 from counterpoise.tables.cells.parsing import as_text
 from counterpoise.tables.features.fields import DateField, NumberField
 from counterpoise.types import Label, Mask, Matrix
@@ -30,14 +30,6 @@ def require_flags(model: "Model", policy: "Policy | None") -> None:
     if (model.positive if model.classes else policy) is None:
         lacking = "positive class" if model.classes else "decision"
         raise InputError(f"This model flags no rows, as it has no {lacking}. Use `explain`.")
-
-
-def reasons_for(model: "Model", rows: Any, n: int, policy: "Policy | None") -> list[list[Reason]]:
-    """`Model.reasons`."""
-    rows = rows if isinstance(rows, list) else as_frame(rows)
-    X = model.encode(rows).X
-    is_flagged = flagged(Answers.for_rows(model, rows, policy, X))
-    return main_reasons(model, policy, X, rows, is_flagged, n)
 
 
 def main_reasons(

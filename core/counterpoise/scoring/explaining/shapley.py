@@ -10,6 +10,7 @@ than if all background rows shared each order, and the credits still add up exac
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import comb
+from typing import Any
 
 import numpy as np
 
@@ -110,12 +111,12 @@ class Shapley:
         return np.concatenate([self.score(X) for X in mixed])
 
     def _mixed(self, row: Matrix, starts: Indices, is_replaced: Mask) -> Matrix:
-        others = self.background[starts]
-        if isinstance(others, np.ndarray):
+        others: Any = self.background[starts]
+        if isinstance(self.background, np.ndarray):
             if len(self.sources) > self.n_columns:
                 is_replaced = is_replaced[:, self.sources]
             return np.where(is_replaced, row, others)
-        copies = row[np.zeros_like(starts)]
+        copies: Any = row[np.zeros_like(starts)]
         for part, is_dropped in ((others, is_replaced), (copies, ~is_replaced)):
             rows = np.arange(len(starts)).repeat(np.diff(part.indptr))
             part.data[is_dropped[rows, self.sources[part.indices]]] = 0.0
