@@ -46,6 +46,7 @@ class CellStream:
             for name, column in self._columns.items()
             if column.holds in ("number", "integer", "datetime")
         }
+        self._dates = [name for name, c in self._values.items() if c.holds == "datetime"]
         self._stated = options.model_dump(
             include={"decimal", "day_first", "missing"}, exclude_defaults=True
         )
@@ -91,9 +92,9 @@ class CellStream:
 
     def _spelling_shown(self, frame: pl.DataFrame) -> dict[str, Any]:
         """What the cells settle about others that the upload's spelling would misread or refuse."""
-        texts = [
-            cells for cells in frame if cells.dtype == pl.String and cells.name in self._values
-        ]
+        # A format that has numbers of its own leaves only its dates in doubt.
+        names = self._dates if self._source.is_typed else self._values
+        texts = [cells for cells in map(frame.get_column, names) if cells.dtype == pl.String]
         if not texts or not (is_doubtful := stacked(texts).str.contains(_TWO_READINGS)).any():
             return {}
         in_doubt = compress(texts, any_in_each(is_doubtful, len(texts)))
@@ -107,9 +108,7 @@ class CellStream:
             if column.holds == "datetime":
                 if column.day_first is None and day_first is not None:
                     shown["day_first"] = day_first
-            elif uses_point is not None and not (
-                "decimal" in self._stated or self._source.is_typed
-            ):
+            elif uses_point is not None and "decimal" not in self._stated:
                 mark = "." if uses_point else ","
                 if mark != (column.decimal or "."):
                     message = f"Unlike in training, the decimal mark is {mark!r}."

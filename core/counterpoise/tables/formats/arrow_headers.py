@@ -52,8 +52,9 @@ class _FlatTable(NamedTuple):
         return self.data[start + 4 : start + 4 + n_bytes].decode(errors="replace")
 
     def tables(self, field: int) -> Iterator["_FlatTable"]:
+        start = self.table(field).at
         for position, (offset,) in enumerate(self.structs(field, "<I"), 1):
-            yield _FlatTable(self.data, self.table(field).at + 4 * position + offset)
+            yield _FlatTable(self.data, start + 4 * position + offset)
 
     def _read(self, layout: str, at: int) -> int:
         return struct.unpack_from(layout, self.data, at)[0]
@@ -84,10 +85,9 @@ class Schema(NamedTuple):
     def _of(cls, schema: _FlatTable) -> "Schema":
         found = cls({pair.text(0): pair.text(1) for pair in schema.tables(2)}, {}, set())
         for column in schema.tables(1):
-            kind, details = column.number(2, "<B"), column.table(3)
-            if kind == _TIMESTAMP:
-                found.zones.add(details.text(1))
-            elif kind == _DECIMAL and details.number(0, "<i") > _MOST_DIGITS:
+            if (kind := column.number(2, "<B")) == _TIMESTAMP:
+                found.zones.add(column.table(3).text(1))
+            elif kind == _DECIMAL and column.table(3).number(0, "<i") > _MOST_DIGITS:
                 found.foreign_types[column.text(0)] = f"decimals of over {_MOST_DIGITS} digits"
             elif kind in _FOREIGN_TYPES:
                 found.foreign_types[column.text(0)] = _FOREIGN_TYPES[kind]

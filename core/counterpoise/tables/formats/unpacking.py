@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 import tempfile
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice
@@ -127,11 +127,14 @@ def _guess_in_words(head: bytes, best: str, others: list[str]) -> Notice:
         for word in islice(words, _WORDS_COMPARED)
     )
     word = max(readings, key=lambda reading: len(set(reading.values())), default={best: ""})
-    rivals = [f"{quoted(text)} in {name}" for name, text in word.items() if text != word[best]]
+    rivals = defaultdict(list)
+    for name, text in word.items():
+        if text != word[best] and text.isprintable():
+            rivals[text].append(name)
     example = f", which gives {quoted(word[best])}" if word[best] else ""
     message = f"The text's encoding was guessed to be {best}{example}."
-    if rivals:
-        message += f" That would be {', or '.join(rivals)}."
+    for text, names in rivals.items():
+        message += f" In {' or '.join(names)}, that is {quoted(text)}."
     return Notice(
         "encoding_guessed",
         f"{message} If it is misread, set `encoding`.",
