@@ -10,8 +10,9 @@ import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
 
-from counterpoise.errors import TableError
+from counterpoise.errors import InputError, TableError
 from counterpoise.tables import Encoder, ReadOptions, as_table, class_target, read_cells, read_table
+from counterpoise.tables.formats import delimited
 
 nan = np.nan
 
@@ -228,6 +229,32 @@ def test_a_list_of_numbers_is_as_many_columns():
         with pytest.raises(TableError, match=r"Row 2, .*not 3 numbers: \[1"):
             scored(table, [lists[0], [1.0, 2.0]])
     assert as_table({"x": [[1, 2], [3]]}).frame["x"].to_list() == ["[1, 2]", "[3]"]
+
+
+def test_an_object_is_a_column_for_each_field():
+    cells = [{"city": "Oslo", "at": {"lat": 59.9}, "v": [1.0, 2.0]}, None, {"city": "Rio"}]
+    expected = [[0, 59.9, 1, 2], [nan] * 4, [1, nan, nan, nan]]
+    lines = "\n".join(json.dumps({"x": cell}) for cell in cells).encode()
+
+    for table in (as_table(pl.DataFrame({"x": cells})), read_table(lines)):
+        assert table.frame.columns == ["x.city", "x.at.lat", "x.v[0]", "x.v[1]"]
+        assert_array_equal(scored(table, cells), expected)
+        with pytest.raises(InputError, match=r"no column 'x', but there are 'x\.city'"):
+            table.column("x")
+    assert read_table(lines, ReadOptions(types={"x": "id"})).frame.columns == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("usual", "last"), [("[1, 2]", "[3]"), ("{}", "x"), ('{"a": 1}', '{"b": 2}')]
+)
+def test_a_nested_column_stays_whole_if_its_last_row_does_not_fit(usual, last, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 50)
+    cells = [*[usual] * 20, last]
+
+    assert (
+        read_table(pl.DataFrame({"x": cells, "n": 1}).write_csv().encode()).frame["x"].to_list()
+        == cells
+    )
 
 
 @pytest.mark.parametrize("trained", [(0, 1), (False, True), ("no", "yes"), ("0", "1")])

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from counterpoise.neighbors import as_dense
 from counterpoise.types import Floats, Indices, Matrix
 
 # Most other columns show what they are in their first rows.
@@ -34,7 +35,7 @@ def find_one_hot(X: Matrix, integers: Indices) -> OneHot:
     sparse matrix only `integers` are looked at, since its floats are words to be blended.
     """
     if sparse.issparse(X):
-        columns = integers[X[:, integers].max(axis=0).toarray().ravel() == 1]
+        columns = integers[as_dense(X[:, integers].max(axis=0)).ravel() == 1]
     else:
         columns = np.flatnonzero(_are_indicators(X[:_HEAD_ROWS]))
     if len(columns) > _MOST_COMPARED:
@@ -42,8 +43,7 @@ def find_one_hot(X: Matrix, integers: Indices) -> OneHot:
     together = np.zeros((len(columns), len(columns)))
     is_indicator = np.ones(len(columns), dtype=bool)
     for start in range(0, X.shape[0] if len(columns) > 1 else 0, _BLOCK_ROWS):
-        block = X[start : start + _BLOCK_ROWS][:, columns]
-        block = block.toarray() if sparse.issparse(block) else block
+        block = as_dense(X[start : start + _BLOCK_ROWS][:, columns])
         is_indicator &= _are_indicators(block)
         ones = (block == 1).astype(np.float32)
         together += ones.T @ ones

@@ -113,6 +113,7 @@ def _with_conventions(new: Column, old: Column, options: RetypeOptions) -> Colum
             "day_first": _first_given(new.day_first, options.day_first, old.day_first),
             "clock": new.clock or old.clock,
             "epoch": new.epoch or old.epoch,
+            "path": old.path,
             "vector_length": old.vector_length,
         }
     )

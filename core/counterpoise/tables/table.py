@@ -54,8 +54,14 @@ class Column(BaseModel):
         description="For dates that came as numbers: what they count since 1970, or `serial` for "
         "a spreadsheet's days since 1900.",
     )
+    path: list[str] | None = Field(
+        None, min_length=2, description="For a field such as address.city: its column and keys."
+    )
     vector_length: int | None = Field(
-        None, ge=1, description="For an element such as v[0]: the length of the lists in v."
+        None,
+        ge=1,
+        le=1_000_000,
+        description="For an element such as v[0]: the length of the lists in v.",
     )
 
     @property
@@ -117,6 +123,11 @@ def type_of(dtype: pl.DataType) -> ColumnType:
 
 
 def no_such_column(name: str, names: list[str]) -> str:
+    if parts := [known for known in names if known.startswith((f"{name}[", f"{name}."))]:
+        return (
+            f"There is no column {name!r}, but there are {listed(parts, 3)}. Name those, or give "
+            f"{name!r} a type in the upload, which keeps a nested column whole."
+        )
     by_folded = {known.casefold(): known for known in names}
     if close := get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.8):
         return f"There is no column {name!r}. Did you mean {by_folded[close[0]]!r}?"

@@ -14,9 +14,9 @@ from counterpoise.types import Codes, Floats, Indices, Label, Task
 
 # The most classes that can be resampled or learnt.
 MAX_CLASSES = 1_000
-# A numeric target with more distinct values than this is a quantity.
 # Its squares must add up without overflow.
 _LARGEST_TARGET = 1e120
+# A numeric target with more distinct values than this is a quantity.
 _MOST_NUMERIC_CLASSES = 20
 # Up to this many whole numbers may still be meant as classes.
 _MOST_DOUBTFUL_CLASSES = 100

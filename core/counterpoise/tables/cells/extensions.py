@@ -8,7 +8,7 @@ import polars as pl
 # A period is a count since 1970 of these. Those of fiscal years and odd weeks stay counts.
 _MONTHS = {"M": 1, "Q-DEC": 3, "Y-DEC": 12, "A-DEC": 12}
 _SECONDS = {"h": 3600, "H": 3600, "min": 60, "T": 60, "s": 1, "S": 1}
-_BRACKETS = {"left": "[)", "right": "(]", "both": "[]", "neither": "()"}
+_BRACKETS = {"left": ("[", ")"), "right": ("(", "]"), "both": ("[", "]"), "neither": ("(", ")")}
 
 
 def unwrapped(cells: pl.Series) -> pl.Series:
@@ -30,7 +30,7 @@ def unwrapped(cells: pl.Series) -> pl.Series:
 
 def _first_moments(counts: pl.Series, frequency: str) -> pl.Series:
     if frequency in _MONTHS:
-        months = counts * _MONTHS[frequency]
+        months = pl.lit(counts) * _MONTHS[frequency]
         return pl.select(pl.date(1970 + months // 12, months % 12 + 1, 1).alias(counts.name))[:, 0]
     if frequency in ("D", "W-SUN"):
         # Week 1 begins on Monday, 29 December 1969.

@@ -12,7 +12,7 @@ from pydantic import Field, FiniteFloat, ValidationError
 
 from counterpoise.errors import DamagedModelError, InputError, TableError
 from counterpoise.notices import Notice, Warned, Warnings
-from counterpoise.tables.cells import vectors
+from counterpoise.tables.cells import objects, vectors
 from counterpoise.tables.cells.labels import doubtful_pair
 from counterpoise.tables.cells.parsing import complaints, plain
 from counterpoise.tables.features.field_choice import choose_fields
@@ -157,10 +157,8 @@ class Encoder(Warned):
 
         Messages number the rows from `first_row`.
         """
-        if self._vectors and isinstance(data, pl.DataFrame):
-            data = vectors.spread_frame(data, self._vectors)
-        elif self._vectors:
-            data = [vectors.spread_row(row, self._vectors) for row in data]
+        if self._paths or self._vectors:
+            data = self._spread(data)
         columns: dict[int, Any]
         if isinstance(data, pl.DataFrame) and self._is_matrix(data):
             X, columns = np.array(data.to_numpy(), order="C"), {}
@@ -224,6 +222,15 @@ class Encoder(Warned):
     @cached_property
     def _screen(self) -> Screen:
         return Screen(self.plain_fields, self.ranges)
+
+    def _spread(self, data: pl.DataFrame | RowDicts) -> pl.DataFrame | RowDicts:
+        if isinstance(data, pl.DataFrame):
+            return vectors.spread_frame(objects.spread_frame(data, self._paths), self._vectors)
+        return [vectors.spread_row(objects.spread_row(r, self._paths), self._vectors) for r in data]
+
+    @cached_property
+    def _paths(self) -> list[objects.Path]:
+        return objects.paths_among(self.columns)
 
     @cached_property
     def _vectors(self) -> dict[str, int]:

@@ -35,18 +35,19 @@ def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
 
 def empty_rows(frame: pl.DataFrame) -> pl.Series:
     """Which rows hold nothing but spaces."""
-    is_empty = pl.repeat(True, frame.height, eager=True)
-    columns = frame.get_columns()
+    first = frame.to_series()
     # The first column nearly always settles it.
-    for cells in (columns[:1], columns[1:]):
-        if cells and is_empty.any():
-            rows = is_empty.arg_true()
-            rest = pl.DataFrame(cells)[rows].cast(pl.String)
-            is_blank = stacked(rest.get_columns()).str.strip_chars().fill_null("") == ""
-            is_empty.scatter(
-                rows, pl.Series(is_blank.to_numpy().reshape(len(cells), -1).all(axis=0))
-            )
+    is_empty = _is_blank(first) if first.dtype == pl.String else first.is_null()
+    if is_empty.any():
+        rows = is_empty.arg_true()
+        is_filled = ~_is_blank(stacked(frame[rows].cast(pl.String).get_columns()))
+        filled = is_filled.arg_true() % len(rows)
+        is_empty.scatter(rows.gather(filled.unique()), False)
     return is_empty
+
+
+def _is_blank(text: pl.Series) -> pl.Series:
+    return text.str.strip_chars().fill_null("") == ""
 
 
 def _without_footer(frame: pl.DataFrame, warnings: list[str]) -> pl.DataFrame:

@@ -122,7 +122,8 @@ class Evidence:
     @property
     def n_distinct(self) -> float:
         """Exact up to the sketch's size, then within about 1% (the k minimum values estimate)."""
-        hashes = () if self.smallest_hashes is None else self.smallest_hashes
+        if (hashes := self.smallest_hashes) is None:
+            return 0
         if len(hashes) < _SKETCH_SIZE:
             return len(hashes)
         return (_SKETCH_SIZE - 1) * 2.0**64 / float(hashes[-1])

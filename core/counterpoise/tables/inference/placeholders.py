@@ -29,7 +29,7 @@ _DECADE = 3652
 
 class Placeholder(NamedTuple):
     spelling: str
-    count: int
+    n_cells: int
     is_certain: bool
 
 

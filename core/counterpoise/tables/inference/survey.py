@@ -109,7 +109,11 @@ def _add_numbers(columns: _Columns, values: Floats) -> None:
 
 
 def _are_whole(values: Floats) -> Mask:
-    return np.asarray(~(values > np.floor(values)).any(axis=1))
+    is_whole = np.ones(len(values), dtype=bool)
+    for n_rows in (_HEAD_ROWS, values.shape[1]):
+        some = values[is_whole, :n_rows]
+        is_whole[is_whole] = ~(some > np.floor(some)).any(axis=1)
+    return is_whole
 
 
 def _add_plain_numbers(columns: _Columns, missing: list[str]) -> _Columns:
