@@ -34,7 +34,6 @@ def _described() -> list[Method]:
             summary=method.summary,
             family=method.family,
             tasks=list(method.tasks),
-            column_types=list(method.column_types),
             params=method.params.model_json_schema(),
         )
         for method in sorted(catalogue.methods(), key=lambda m: (m.kind, m.name, m.tasks))

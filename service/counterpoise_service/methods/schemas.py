@@ -3,7 +3,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from counterpoise.method import Kind
-from counterpoise.types import ColumnType, Task
+from counterpoise.types import Task
 from counterpoise_service.schemas import Paging
 
 
@@ -15,7 +15,6 @@ class Method(BaseModel):
     summary: str
     family: str | None
     tasks: list[Task]
-    column_types: list[ColumnType]
     params: dict[str, Any] = Field(description="Its parameters, as a JSON Schema.")
 
 
