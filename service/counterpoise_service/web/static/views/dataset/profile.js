@@ -10,6 +10,7 @@ import { labelled, select } from "../../ui/fields.js";
 import { pipelineCell } from "../../ui/leaderboard.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 import { complexityCard } from "./complexity.js";
+import { trialCard } from "./history.js";
 import { choiceOf } from "./study.js";
 
 const EXAMPLE_TYPES = {
@@ -58,6 +59,7 @@ export function result(profile, study) {
       h("div", { class: "stack" },
         card("Class balance", null, classBars(names, classes, (key) => rare.includes(key))),
         typesCard(names, profile.example_types_by_class))),
+    trialCard(profile.history_trial, study),
     profile.recommendations.length > 0 && recommendationsCard(profile.recommendations, study),
     complexityCard(profile),
     disjunctsCard(profile.small_disjuncts),
