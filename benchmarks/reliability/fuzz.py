@@ -7,7 +7,7 @@ from collections import Counter
 
 from benchmarks.reliability.common import TREE
 from benchmarks.server import COMMAND, checked, environment, running_server
-from counterpoise_service.api.examples import TABLE
+from counterpoise_service.api.examples import LATER_TABLE, TABLE
 
 SCHEMATHESIS = ["uv", "tool", "run", "--quiet", "schemathesis@4.32.5"]
 CHECKS = (
@@ -21,7 +21,7 @@ def aim(http, name, exported):
     dataset_id = checked(http.post("/v1/datasets", content=TABLE))["id"]
     checked(http.post("/v1/models/import", content=exported, params={"name": name}))
     checked(http.put(f"/v1/models/{name}/aliases/kept", json={"version": 1}))
-    checked(http.post(f"/v1/models/{name}/labels", content=TABLE))
+    checked(http.post(f"/v1/models/{name}/labels", content=LATER_TABLE))
     return f"""
         "path.model" = "{name}"
         "body.model" = "{name}"

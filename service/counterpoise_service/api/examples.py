@@ -5,15 +5,18 @@ from typing import Any
 from counterpoise_service.schemas import EXAMPLE_ID
 
 
-def _customer(number: int) -> str:
+def _customer(number: int, later: float = 0) -> str:
     churns = number % 5 == 0
-    months = 1 + number * 7 % (18 if churns else 60)
+    months = 1 + number * 7 % (18 if churns else 60) + later
     calls = number * 3 % 4 + (2 if churns else 0)
     plan = ("basic", "plus", "family")[number % 3]
     return f"{months},{calls},{plan},{'yes' if churns else 'no'}"
 
 
-TABLE = "\n".join(["months,support_calls,plan,churn", *map(_customer, range(60)), ""])
+HEADER = "months,support_calls,plan,churn"
+TABLE = "\n".join([HEADER, *map(_customer, range(60)), ""])
+# Labels are of rows that the model was not trained on.
+LATER_TABLE = "\n".join([HEADER, *(_customer(number, 0.5) for number in range(60)), ""])
 ROWS = [{"months": 3, "support_calls": 4, "plan": "basic"}]
 ON_CHURN = {"dataset_id": EXAMPLE_ID, "target": "churn"}
 TREE = {"learner": {"name": "decision_tree"}}
@@ -39,7 +42,7 @@ TENSORS = [
     {"name": name, "shape": [1], "datatype": "BYTES" if name == "plan" else "FP64", "data": [value]}
     for name, value in ROWS[0].items()
 ]
-# By operation id. `TABLE` is sent as CSV, and any other as the route's first media type.
+# By operation id. A table is sent as CSV, and any other as the route's first media type.
 BODIES: dict[str, Any] = {
     "upload_dataset": TABLE,
     "create_profile": ON_CHURN,
@@ -52,6 +55,7 @@ BODIES: dict[str, Any] = {
     },
     "create_model": {**ON_CHURN, "name": "churn", "pipeline": TREE},
     "set_decision": {"rule": "cost", "false_positive": 1, "false_negative": 5},
+    "preview_decision": {"rule": "min_recall", "value": 0.5},
     "predict": {"rows": ROWS, "decision": {"rule": "threshold", "value": 0.2}},
     "explain": {"rows": ROWS},
     "infer": {"inputs": TENSORS},
@@ -67,7 +71,7 @@ BODIES: dict[str, Any] = {
     "append_events": {"rows": ROWS},
     "create_snapshot": {"label_delay": 3},
     "retrain_model": {"stream": "customers", "alias": "production"},
-    "post_labels": TABLE,
+    "post_labels": LATER_TABLE,
     "refit": {"what": "threshold", "decision": {"rule": "f_beta", "beta": 2}},
 }
 SAVED_AS = {"export_model": BODIES["import_model"]}

@@ -7,7 +7,14 @@ from urllib.parse import urlencode
 from fastapi import FastAPI
 
 from counterpoise_service.access.scopes import scope_needed
-from counterpoise_service.api.examples import BODIES, PATH_VALUES, QUERY_VALUES, SAVED_AS, TABLE
+from counterpoise_service.api.examples import (
+    BODIES,
+    LATER_TABLE,
+    PATH_VALUES,
+    QUERY_VALUES,
+    SAVED_AS,
+    TABLE,
+)
 from counterpoise_service.api.problems import MEDIA_TYPE
 from counterpoise_service.protocols.errors import foreign_error
 
@@ -74,7 +81,7 @@ def _add_examples(operation: dict[str, Any], method: str, path: str) -> None:
     )
     if "requestBody" in operation:
         body, taken = BODIES[operation["operationId"]], operation["requestBody"]["content"]
-        media_type = "text/csv" if body is TABLE else next(iter(taken))
+        media_type = "text/csv" if body in (TABLE, LATER_TABLE) else next(iter(taken))
         # Swagger UI shows the first.
         shown = {media_type: {**taken[media_type], "example": body}}
         operation["requestBody"]["content"] = shown | taken | shown
