@@ -1,6 +1,7 @@
 """Cells that come by column or by position, as rows that a model reads."""
 
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,5 +64,12 @@ def deciding(parameters: Any, ignores_others: bool) -> Deciding:
         return NO_OPTIONS
     if not isinstance(parameters, dict):
         raise InputError("The parameters must be an object.")
-    own = [p for p in parameters.items() if p[0] in Deciding.model_fields or not ignores_others]
+    # Clients add parameters of their own, but a misspelt one of ours must not pass for those.
+    own = [
+        (name, value)
+        for name, value in parameters.items()
+        if not ignores_others
+        or name in Deciding.model_fields
+        or get_close_matches(name[:20].lower(), Deciding.model_fields, cutoff=0.8)
+    ]
     return validated(Deciding, dict(own)) if own else NO_OPTIONS
