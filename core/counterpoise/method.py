@@ -9,20 +9,18 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_origin
 
 from pydantic import BaseModel, Field, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
 from counterpoise.errors import InputError
-from counterpoise.types import ColumnType, Spec, Task
+from counterpoise.types import Spec, Task
 
 Kind: TypeAlias = Literal["resampler", "learner"]
 # Rough seconds of one core for (rows, features); it orders work and warns of slow requests.
 Cost: TypeAlias = Callable[[int, int], float]
 Declared = TypeVar("Declared", bound=type)
-
-ALL_COLUMN_TYPES: tuple[ColumnType, ...] = tuple(t for t in get_args(ColumnType) if t != "id")
 
 
 class MethodSpec(Spec):
@@ -93,7 +91,6 @@ class Method:
     kind: Kind
     name: str
     tasks: tuple[Task, ...]
-    column_types: tuple[ColumnType, ...]
     family: str | None
     cost: Cost
     estimator: type
@@ -153,16 +150,13 @@ def declare(
     *,
     cost: Cost,
     tasks: tuple[Task, ...] = ("classification",),
-    column_types: tuple[ColumnType, ...] = ALL_COLUMN_TYPES,
     family: str | None = None,
     traits: Traits | None = None,
 ) -> Callable[[Declared], Declared]:
     """Give an estimator class its catalogue entry. Classes for different tasks share a name."""
 
     def attach(estimator: Declared) -> Declared:
-        method = Method(
-            kind, name, tasks, column_types, family, cost, estimator, traits or Traits()
-        )
+        method = Method(kind, name, tasks, family, cost, estimator, traits or Traits())
         setattr(estimator, "declaration", method)  # noqa: B010
         return estimator
 

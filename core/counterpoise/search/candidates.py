@@ -1,12 +1,10 @@
 """The pipelines that a request allows the search to start from."""
 
 from counterpoise import catalogue
-from counterpoise.errors import InputError
 from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.search.monotone import able_pipelines
-from counterpoise.search.pipeline import check_pipeline, is_resampled, traits_of, without_resampling
+from counterpoise.search.pipeline import check_pipeline, traits_of, without_resampling
 from counterpoise.search.specs import TrainSpec
-from counterpoise.tables import Column
 from counterpoise.types import Task
 
 
@@ -20,7 +18,7 @@ def check_methods(spec: TrainSpec, task: Task) -> None:
 
 
 def allowed_candidates(
-    suggested: list[PipelineSpec], spec: TrainSpec, task: Task, columns: list[Column]
+    suggested: list[PipelineSpec], spec: TrainSpec, task: Task
 ) -> list[PipelineSpec]:
     """Every method that the request names, and before a resampled pipeline its plain twin."""
     suggested = able_pipelines(suggested, spec, task)
@@ -41,10 +39,8 @@ def allowed_candidates(
     candidates: list[PipelineSpec] = []
     for pipeline in suggested:
         for each in (without_resampling(pipeline), pipeline):
-            if each not in candidates and not unsuited(each, task, columns):
+            if each not in candidates:
                 candidates.append(each)
-    if not candidates:
-        raise InputError(unsuited(suggested[0], task, columns))
     return candidates
 
 
@@ -53,18 +49,3 @@ def for_identifiers(pipeline: PipelineSpec, task: Task) -> PipelineSpec:
     params = dict(traits_of(pipeline, task).for_identifiers) | pipeline.learner.params
     learner = MethodSpec(name=pipeline.learner.name, params=params)
     return pipeline.model_copy(update={"learner": learner})
-
-
-def unsuited(pipeline: PipelineSpec, task: Task, columns: list[Column]) -> str | None:
-    """Why the pipeline cannot take these columns, if it cannot."""
-    methods = [catalogue.find("learner", pipeline.learner.name, task)]
-    if is_resampled(pipeline):
-        methods.append(catalogue.find("resampler", pipeline.resampler.name, task))
-    for method in methods:
-        for column in columns:
-            if column.type not in (*method.column_types, "id"):
-                return (
-                    f"{method.name!r} cannot take column {column.name!r}, of type {column.type}. "
-                    "Leave it out with `ignore`, or choose another method."
-                )
-    return None

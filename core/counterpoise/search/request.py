@@ -6,7 +6,7 @@ import numpy as np
 
 from counterpoise.decision.money import check_cost_columns
 from counterpoise.errors import InputError
-from counterpoise.search.candidates import check_methods, unsuited
+from counterpoise.search.candidates import check_methods
 from counterpoise.search.classification.objective import ClassObjective
 from counterpoise.search.monotone import check_monotone
 from counterpoise.search.objective import Objective
@@ -53,8 +53,6 @@ def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
     check_cost_columns(spec.decision, table.columns, spec.target if objective.classes else None)
     check_methods(spec, objective.task)
     check_monotone(table, spec, objective)
-    if spec.pipeline and (reason := unsuited(spec.pipeline, objective.task, features)):
-        raise InputError(reason)
     return table, objective
 
 

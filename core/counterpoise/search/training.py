@@ -140,7 +140,7 @@ class _Training:
         suggested = objective.candidates(self.data.X, self.encoder.categorical)
         if self._has_identifiers():
             suggested = [for_identifiers(pipeline, objective.task) for pipeline in suggested]
-        candidates = allowed_candidates(suggested, spec, objective.task, self.encoder.columns)
+        candidates = allowed_candidates(suggested, spec, objective.task)
         SuccessiveHalving(runner, self.blender, end).run(candidates)
         if any(map(is_resampled, candidates)) and not self.board.findings():
             sentence = (
