@@ -57,7 +57,6 @@ def test_learner_passes_scikit_learns_estimator_checks(method, subtests):
         pytest.param(*case.values, words, id=f"{case.id}-{'words' if words else 'dense'}")
         for case in CASES
         for words in (False, True)
-        if not words or "text" in case.values[0].column_types
     ],
 )
 def test_the_stored_form_predicts_what_the_learner_does(method, target, words):
