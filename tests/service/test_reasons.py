@@ -11,6 +11,7 @@ from benchmarks.server import running_server
 from counterpoise.scoring import Model
 from counterpoise_service.cli.app import build
 from counterpoise_service.client import Client
+from tests.service.streams import HISTORY, Log, codes, ok, unlabelled
 from tests.service.support import assert_problem, customers, predict
 from tests.service.test_releases import expected_of
 
@@ -83,3 +84,20 @@ def test_the_models_of_the_first_release_get_shapley_values(new_store, tmp_path)
                 assert row.baseline + sum(row.contributions.values()) == pytest.approx(row.score)
         exported = Model.from_bytes(client.models.export("blend"))
         assert client.models.get("blend").importance == pytest.approx(exported.importance)
+
+
+def test_an_event_gets_reasons_from_its_streams_past_and_keeps_its_constraint(server, payments_id):
+    booster = {"learner": {"name": "gradient_boosting", "params": {"n_estimators": 30}}}
+    settings = {"time": "at", "history": HISTORY, "pipeline": booster, "monotone": {"amount": 1}}
+    model = server.run("models", dataset_id=payments_id, target="fraud", n_folds=2, **settings)
+    log, (row,) = Log(server, payments_id), unlabelled(1)
+    # Events of one moment do not see each other.
+    rows = [row | {"ref": f"r{amount}", "amount": amount} for amount in range(1, 400, 20)]
+
+    reply, again = (ok(log.score(model["id"], rows, reasons=3)) for _ in range(2))
+
+    risks = reply["probabilities"]["yes"]
+    assert risks == sorted(risks)
+    assert reply["reasons"][0] == []
+    assert "amount" in reply["reasons"][-1][0]["column"]
+    assert "reasons_not_repeated" in codes(again)
