@@ -127,7 +127,9 @@ def overlap_of(known: TrainingRows, hashes: Hashes) -> Overlap:
     is_tried = distinct <= stored[-1] if known.is_sample else np.ones(len(distinct), dtype=bool)
     n_twins = np.searchsorted(stored, distinct, "right") - np.searchsorted(stored, distinct)
     sizes = np.unique(stored, return_counts=True)[1]
-    if not _is_beyond_chance(n_twins[is_tried], sizes):
+    # Many columns that never repeat a row do not do so by chance either. One or two may.
+    is_varied = len(sizes) == len(stored) and len(known.columns) > 2
+    if not (n_twins.any() if is_varied else _is_beyond_chance(n_twins[is_tried], sizes)):
         return Overlap(np.zeros(n_rows, dtype=bool), 0)
     is_training, chance = n_twins[positions] > 0, 1 - (sizes == 1).sum() / len(stored)
     if chance <= MOST_TWINS and not known.is_sample:
@@ -144,8 +146,8 @@ def _is_beyond_chance(n_twins: NDArray[np.intp], sizes: NDArray[np.intp]) -> boo
     """
     n_matched, n_new = int((n_twins == 1).sum()), int((n_twins == 0).sum())
     n_alone, n_pairs = int((sizes == 1).sum()), int((sizes == 2).sum())
-    if not n_matched or n_alone == len(sizes):
-        return n_matched > 0
+    if not n_matched:
+        return False
     odds = 2 * (n_pairs + 1) / n_alone
     highest = odds * math.exp(1.5 * math.sqrt(1 / (n_pairs + 1) + 1 / n_alone))
     if n_matched <= n_new * max(LEAST_ODDS_RATIO * odds, highest):

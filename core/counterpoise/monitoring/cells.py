@@ -37,8 +37,10 @@ def truths_of(model: "Model", frame: pl.DataFrame) -> Floats:
 
 def role_column(model: "Model", role: Literal["weight", "group", "time"]) -> str | None:
     """The column that had this role in training, whether it was named or found."""
-    found = model.extras.get("report", {}).get("validation") or {}
-    name = (model.lineage.get("settings") or {}).get(role) or found.get(role)
+    found = model.lineage.get("validation")
+    name = (model.lineage.get("settings") or {}).get(role) or (
+        isinstance(found, dict) and found.get(role)
+    )
     return name if isinstance(name, str) else None
 
 
