@@ -187,3 +187,18 @@ def test_a_bad_row_is_named(change, message):
     row = {"time": 1, "a": "p", "b": "q", "amount": 1, "x": 0, "z": 0, "y": None}
     with pytest.raises(TableError, match=message):
         definition_with(1).read([row, row | change])
+
+
+def test_a_long_log_in_blocks_gives_the_bits_of_its_rows_one_by_one():
+    rng, n, definition = np.random.default_rng(0), 900, definition_with(1)
+    cells = {
+        name: rng.integers(most, size=n) for name, most in {"time": 200, "a": 3, "b": 90}.items()
+    }
+    cells |= {name: rng.normal(size=n) for name in ("amount", "x", "z")}
+    log = pl.DataFrame(cells | {"y": rng.choice(["yes", "no"], n)})
+    events = definition.read(log)
+    state = State(definition, events)
+
+    singly = [state.features(events[row : row + 1]).values[0] for row in range(n)]
+
+    assert_array_equal(singly, backtest(definition, log))

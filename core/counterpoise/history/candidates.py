@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from counterpoise.history.definition import Definition, Feature, Span
-from counterpoise.history.events import MISSING, Events, Integers, combined
-from counterpoise.types import Floats
+from counterpoise.history.events import MISSING, Events, combined
+from counterpoise.types import Floats, Indices, Mask
 
 # Round lengths of time, in days.
 _ROUND_DAYS = np.array(
@@ -23,6 +23,7 @@ _ROUND_DAYS = np.array(
 )
 MAX_WINDOWS = 4
 PARTNERS = 24
+SAMPLED_ROWS = 60_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class _Proposer:
         self.whole = max(roles.windows or [float(longer[0]) if len(longer) else self.length])
         self.target = definition.target.column.name if definition.target else None
         self.flags = {number.name for number in definition.numbers if number.equals is not None}
-        self.orders: dict[str, Integers] = {}
+        self.orders: dict[tuple[str, ...], tuple[Indices, Mask]] = {}
         self.is_positive = {
             number.name: not (events.values[:, at] < 0).any()
             and np.nanstd(events.values[:, at]) > 0.3 * np.nanmean(events.values[:, at])
@@ -95,7 +96,7 @@ class _Proposer:
         yield from (make("pace", span, baseline=spans[-1]) for span in spans[:-1][:2])
         yield from self._of_labels(by)
         for number, is_positive in self.is_positive.items():
-            if by and self._is_constant_within(by[0], number):
+            if self._is_constant_within(by, number):
                 continue
             if number in self.flags:
                 yield from (make("sum", span, number=number) for span in spans[:3])
@@ -106,7 +107,7 @@ class _Proposer:
             change = "ratio" if is_positive else "difference"
             recent = [self._last(count) for count in (4, 16)]
             if self.definition.own_clock:
-                start = Span(window=self.whole, first=min(max(self._usual_rows(by[0]) // 6, 1), 32))
+                start = Span(window=self.whole, first=min(max(self._usual_rows(by) // 6, 1), 32))
                 yield from (make("mean", span, number=number) for span in recent)
                 yield from (make("trend", span, baseline=start, number=number) for span in recent)
                 yield make("trend", recent[0], baseline=self._last(24), number=number)
@@ -133,10 +134,9 @@ class _Proposer:
         for place, label in enumerate(self.roles.labels):
             make = _maker(by, of=of, number=self.target, label=label)
             if is_brief or place:
-                counts = (8,) if len(by) > 1 else (1, 8, 64)
-                yield from (make("mean", span) for span in (*map(self._last, counts), whole))
-                if len(by) == 1:
-                    yield make("mean", Span(window=self._windows(by)[0]))
+                counts = (1, 6) if len(by) > 1 else (1, 8, 64)
+                recent = [*map(self._last, counts), Span(window=self._windows(by)[0])]
+                yield from (make("mean", span) for span in (*recent, whole))
                 continue
             spans = [Span(window=window) for window in self._windows(by)]
             yield from (make("mean", span) for span in dict.fromkeys([*spans, whole]))
@@ -197,42 +197,36 @@ class _Proposer:
     def _last(self, count: int) -> Span:
         return Span(window=self.whole, last=count)
 
-    def _keys(self, name: str) -> Integers:
-        return self.events.keys[:, self.definition.key_names.index(name)]
+    def _usual_rows(self, by: tuple[str, ...]) -> int:
+        _, is_same = self._in_order(by)
+        return int(np.median(np.diff(np.flatnonzero([True, *~is_same, True]))))
 
-    def _usual_rows(self, name: str) -> int:
-        return int(np.median(np.unique(self._keys(name), return_counts=True)[1]))
+    def _is_constant_within(self, by: tuple[str, ...], number: str) -> bool:
+        rows, is_same = self._in_order(by)
+        values = self.events.values[rows, [*self.is_positive].index(number)]
+        return bool(np.count_nonzero(np.abs(np.diff(values))[is_same] > 0) <= 0.002 * is_same.sum())
 
-    def _is_constant_within(self, name: str, number: str) -> bool:
-        order = self._orders(name)
-        keys, values = (
-            self._keys(name)[order],
-            self.events.values[order, [*self.is_positive].index(number)],
-        )
-        changes = (np.abs(np.diff(values)) > 0)[keys[1:] == keys[:-1]]
-        return bool(np.count_nonzero(changes) <= 0.002 * len(changes))
+    def _in_order(self, by: tuple[str, ...]) -> tuple[Indices, Mask]:
+        """The rows by entity and time, and whether each next one is of the same entity.
 
-    def _orders(self, name: str) -> Integers:
-        """The rows by entity and time; of a long log, those of some entities only."""
-        if name not in (orders := self.orders):
-            keys = self._keys(name)
-            rows = np.flatnonzero(keys != MISSING)
-            if len(rows) > 200_000:
-                drawn = combined([keys[rows]]) % (len(rows) // 100_000) == 0
-                rows = rows[drawn] if drawn.any() else rows
-            orders[name] = rows[np.lexsort((self.events.times[rows], keys[rows]))]
-        return orders[name]
+        Of a long log, only the rows of some entities.
+        """
+        if by not in self.orders:
+            columns = self.events.keys[:, [self.definition.key_names.index(name) for name in by]]
+            keys = combined([np.zeros(len(columns), np.int64), *columns.T])
+            rows = np.flatnonzero((columns != MISSING).all(axis=1))
+            drawn = keys[rows] % (len(rows) // SAMPLED_ROWS + 1) == 0
+            rows = rows[drawn] if drawn.any() else rows
+            rows = rows[np.lexsort((self.events.times[rows], keys[rows]))]
+            self.orders[by] = rows, keys[rows[1:]] == keys[rows[:-1]]
+        return self.orders[by]
 
     def _windows(self, by: tuple[str, ...]) -> list[float]:
         """From a few of an entity's usual pauses, in even ratios, to a good part of the log."""
         if self.roles.windows:
             return sorted(set(self.roles.windows))
-        if by:
-            order = self._orders(by[0])
-            keys = self._keys(by[0])[order]
-            pauses = np.diff(self.events.times[order])[keys[1:] == keys[:-1]]
-        else:
-            pauses = np.diff(np.sort(self.events.times[-200_000:]))
+        rows, is_same = self._in_order(by)
+        pauses = np.diff(self.events.times[rows])[is_same]
         pauses = pauses[pauses > 0] / self.definition.ticks_a_unit
         pause = float(np.median(pauses)) if len(pauses) else self.length
         longest = self.length / (2 if by else 8)

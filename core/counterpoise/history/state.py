@@ -11,7 +11,8 @@ from counterpoise.history import staleness, timelines
 from counterpoise.history.definition import Definition
 from counterpoise.history.events import MISSING, Events, Integers, keys_of
 from counterpoise.history.numbering import ABSENT, Numbering
-from counterpoise.history.plan import plan_of
+from counterpoise.history.plan import FIRST_TOTAL, plan_of
+from counterpoise.history.spans import BLOCK_ROWS, N_BOUNDS, N_COMMON
 from counterpoise.history.statistics import compute
 from counterpoise.history.timelines import Store
 from counterpoise.types import Floats, Mask
@@ -45,19 +46,24 @@ class State:
     def __init__(self, definition: Definition, events: Events | None = None) -> None:
         self.definition, self._lock = definition, threading.RLock()
         self._plan = plan_of(definition, [*definition.features, *staleness.gauges(definition)])
+        self._block = np.empty(
+            (N_COMMON + N_BOUNDS * len(self._plan.spans), BLOCK_ROWS + 8), np.int64
+        )
         self._clear()
         if events is not None:
             self.add(events)
 
     def _clear(self) -> None:
-        self._n_events = self._n_entries = self._n_withdrawn = 0
+        self._n_events = self._n_withdrawn = 0
+        # The entries start with one of zeros, which stands before every timeline.
+        self._n_entries = FIRST_TOTAL + len(self._plan.totals)
         self._middle = MISSING
         self._line_numbers, self._id_numbers = Numbering(), Numbering()
         self._times, self._ids, self._event_of_id = (np.zeros(0, np.int64) for _ in range(3))
         self._store = Store(
             self._line_numbers.slots,
             np.zeros((0, timelines.N_FIELDS), np.int64),
-            np.zeros(0, np.int64),
+            np.zeros(self._n_entries, np.int64),
             np.zeros((0, len(self.definition.key_names)), np.int64),
             np.zeros((0, len(self._plan.scales))),
         )
@@ -101,10 +107,10 @@ class State:
         """The features, followed by the gauges of `staleness`."""
         plan = self._plan
         out = np.empty((len(events), len(plan.features)))
-        scratch = np.empty(2 * len(events) + 3 * len(plan.spans), np.int64)
+        places = np.empty((2, len(events)), np.int64)
         rows = map(_plain, (events.times, events.keys, events.values))
         with self._lock:
-            compute(plan, self._store, *rows, scratch, out)
+            compute(plan, self._store, *rows, places, self._block, out)
         return out
 
     def forget(self, column: str, value: object) -> None:

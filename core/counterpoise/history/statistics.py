@@ -6,14 +6,27 @@ from counterpoise.compiling import helper, kernel
 from counterpoise.history.events import MISSING, Integers
 from counterpoise.history.numbering import ABSENT, number_of
 from counterpoise.history.plan import EVENT, STATISTICS, STEP_BITS, Plan
+from counterpoise.history.spans import (
+    BEFORE,
+    BLOCK_ROWS,
+    FIRST_ENTRY,
+    HIGH,
+    LAST,
+    LOW,
+    MOMENT,
+    N_BOUNDS,
+    N_COMMON,
+    ROW,
+    STEP,
+    find_spans,
+    gather,
+    group_rows,
+)
 from counterpoise.history.timelines import (
     LENGTH,
-    SCRATCH,
     START,
     STRIDE,
-    SUMMED,
     Store,
-    row_key,
     search,
     settle,
     steps_of,
@@ -37,102 +50,105 @@ def compute(
     times: Integers,
     keys: Integers,
     values: Floats,
-    scratch: Integers,
+    places: Integers,
+    block: Integers,
     out: Floats,
 ) -> None:
-    """Fill `out` for the rows. `scratch` has two places for each row and three for each span."""
-    n_rows, timelines, entries = len(times), store.timelines, store.entries
-    lines, following, bounds = scratch[:n_rows], scratch[n_rows:], scratch[2 * n_rows :]
-    spans, features, scales = plan.spans, plan.features, plan.scales
+    """Fill `out` for the rows. `places`, of shape (2, n_rows), and `block` are room to work in."""
+    lines, order = places[0], places[1]
     for view in plan.views:
-        index = view[0]
-        # Rows are chained by timeline, so that each is read once and searches start nearby.
-        for row in range(n_rows - 1, -1, -1):
-            key = row_key(index, keys, row, view[1], view[2])
-            is_blank = key == MISSING or times[row] == MISSING
-            line = ABSENT if is_blank else number_of(store.slots, key)
-            lines[row], following[row] = line, 0
-            if is_blank:
-                lines[row] = MISSING
-                for feature in range(view[5], view[6]):
-                    out[row, features[feature, 1]] = np.nan
-            elif line != ABSENT:
-                following[row] = timelines[line, SCRATCH]
-                timelines[line, SCRATCH] = row + 1
-        for head in range(n_rows):
-            line, start, stride, length = lines[head], 0, 0, 0
-            if line == MISSING or (line != ABSENT and not timelines[line, SCRATCH]):
-                continue
-            if line != ABSENT:
-                start, stride, length = (
-                    timelines[line, START],
-                    timelines[line, STRIDE],
-                    timelines[line, LENGTH],
+        n_rows = group_rows(store, view, times, keys, lines, order)
+        for row in range(len(times) if n_rows < len(times) else 0):
+            for feature in range(view[5], view[6] if lines[row] == MISSING else 0):
+                out[row, plan.features[feature, 1]] = np.nan
+        for first in range(0, n_rows, BLOCK_ROWS):
+            n = min(BLOCK_ROWS, n_rows - first)
+            gather(store.timelines, times, lines, order[first : first + n], block)
+            find_spans(plan, store, view, block, n)
+            for number in range(view[5], view[6]):
+                _fill(plan, store, number, view[3], block, n, keys, values, out)
+
+
+@helper
+def _fill(
+    plan: Plan,
+    store: Store,
+    feature: int,
+    first_span: int,
+    block: Integers,
+    n: int,
+    keys: Integers,
+    values: Floats,
+    out: Floats,
+) -> None:
+    """One feature of a block's rows."""
+    entries, scales, fields = store.entries, plan.scales, plan.features[feature]
+    statistic, place, known, summed, column = fields[0], fields[1], fields[4], fields[5], fields[7]
+    bounds = N_COMMON + N_BOUNDS * (fields[2] - first_span)
+    baseline = N_COMMON + N_BOUNDS * (fields[3] - first_span)
+    rows, low, high = block[ROW], block[bounds + LOW], block[bounds + HIGH]
+    center, steps = scales[column, 0], scales[column, 1]
+    if statistic == COUNT:
+        for at in range(n):
+            out[np.uint64(rows[at]), place] = high[at] - low[at]
+    elif statistic == MEAN:
+        for at in range(n):
+            count = _span_total(entries, block, bounds, at, known)
+            total = _span_total(entries, block, bounds, at, summed)
+            out[np.uint64(rows[at]), place] = total / (count * steps) + center
+    elif KNOWN <= statistic <= TREND:
+        for at in range(n):
+            count = _span_total(entries, block, bounds, at, known)
+            total = _span_total(entries, block, bounds, at, summed)
+            mean = total / count
+            if statistic == KNOWN:
+                result = float(count)
+            elif statistic == SUM:
+                result = total / steps + count * center
+            elif statistic == TREND:
+                before = _span_total(entries, block, baseline, at, summed)
+                result = (mean - before / _span_total(entries, block, baseline, at, known)) / steps
+            else:
+                own = (
+                    np.nan
+                    if statistic == DEVIATION
+                    else steps_of(values[rows[at], column], center, steps)
                 )
-                timelines[line, SCRATCH] = 0
-            for at in range(3 * view[3], 3 * view[4]):
-                bounds[at] = length if following[head] == 0 else 0
-            row = head
-            while row >= 0:
-                time, next_row, end = times[row], following[row] - 1, 0
-                for span in range(view[3], view[4]):
-                    of_labels, latest = spans[span, 0], time - spans[span, 1]
-                    if span == view[3] or of_labels != spans[span - 1, 0]:
-                        end = search(entries, start, stride, length, latest, bounds[3 * span + 1])
-                        if end and end > timelines[line, SUMMED + of_labels]:
-                            # Later rows of the chain will read on, and one long run is quicker.
-                            stop = end if next_row < 0 else min(end + 64, length)
-                            settle(plan, store, index, line, of_labels, stop)
-                    hint = min(bounds[3 * span + 2], end)
-                    low = search(entries, start, stride, end, latest - spans[span, 2], hint)
-                    bounds[3 * span + 2], high = low, end
-                    last, first = spans[span, 3], spans[span, 4]
-                    if last and high - low > last:
-                        moment = entries[start + (high - last) * stride]
-                        low = search(entries, start, stride, high, moment - 1, high - last)
-                    if first and high - low > first:
-                        moment = entries[start + (low + first - 1) * stride]
-                        high = search(entries, start, stride, high, moment, low + first)
-                    bounds[3 * span], bounds[3 * span + 1] = low, high
-                for feature in range(view[5], view[6]):
-                    statistic, span = features[feature, 0], features[feature, 2]
-                    low, high = bounds[3 * span], bounds[3 * span + 1]
-                    result = np.nan
-                    if statistic == COUNT:
-                        result = high - low
-                    elif statistic >= DISTINCT:
-                        result = _of_partners(
-                            plan, store, feature, start, stride, low, high, time, keys, row
-                        )
-                    elif high == low:
-                        if statistic in (PACE, KNOWN, SUM):
-                            result = 0.0
-                    elif statistic == AGE:
-                        result = (time - entries[start + low * stride]) / plan.ticks_a_unit
-                    elif KNOWN <= statistic <= RATIO and statistic != DEVIATION:
-                        n = _total(entries, start + features[feature, 4], stride, low, high)
-                        total = _total(entries, start + features[feature, 5], stride, low, high)
-                        column = features[feature, 7]
-                        center, steps = scales[column, 0], scales[column, 1]
-                        if statistic == KNOWN:
-                            result = n
-                        elif statistic == SUM:
-                            result = total / steps + n * center
-                        elif statistic == DIFFERENCE:
-                            result = (
-                                steps_of(values[row, column], scales, column) - total / n
-                            ) / steps
-                        else:
-                            result = total / (n * steps) + center
-                            if statistic == RATIO:
-                                own = steps_of(values[row, column], scales, column) / steps + center
-                                result = own / result if result > 0 else np.nan
-                    else:
-                        result = _other(
-                            plan, store, feature, start, stride, bounds, time, values, row
-                        )
-                    out[row, features[feature, 1]] = result
-                row = next_row
+                if statistic == DIFFERENCE:
+                    result = (own - mean) / steps
+                elif statistic == RATIO:
+                    usual = mean / steps + center
+                    result = (own / steps + center) / usual if usual > 0 else np.nan
+                else:
+                    square = (
+                        _span_total(entries, block, bounds, at, fields[6]) / count * 2.0**STEP_BITS
+                    )
+                    spread = np.sqrt(max(square - mean * mean, 0.0)) if count > 1 else np.nan
+                    result = (
+                        spread / steps
+                        if statistic == DEVIATION
+                        else (own - mean) / (spread + LEAST_DEVIATION)
+                    )
+            out[rows[at], place] = result
+    elif statistic < DISTINCT:
+        for at in range(n):
+            out[rows[at], place] = (
+                _of_entries(plan, store, feature, block, bounds, baseline, at, values)
+                if high[at] > low[at]
+                else (0.0 if statistic == PACE else np.nan)
+            )
+    else:
+        for at in range(n):
+            start, stride, time = block[FIRST_ENTRY, at], block[STEP, at], block[MOMENT, at]
+            out[rows[at], place] = _of_partners(
+                plan, store, feature, start, stride, low[at], high[at], time, keys, rows[at]
+            )
+
+
+@helper
+def _span_total(entries: Integers, block: Integers, bounds: int, at: int, total: int) -> int:
+    last, before = block[bounds + LAST, at] + total, block[bounds + BEFORE, at] + total
+    return entries[np.uint64(last)] - entries[np.uint64(before)]
 
 
 @helper
@@ -149,48 +165,45 @@ def _mean(entries: Integers, known: int, summed: int, stride: int, low: int, hig
 
 
 @helper
-def _other(
+def _of_entries(
     plan: Plan,
     store: Store,
     feature: int,
-    start: int,
-    stride: int,
-    bounds: Integers,
-    time: int,
+    block: Integers,
+    bounds: int,
+    base: int,
+    at: int,
     values: Floats,
-    row: int,
 ) -> float:
-    """The less common statistics of a span that is not empty."""
+    """The statistics that are no sums, of a span that is not empty."""
     entries, scales, fields = store.entries, plan.scales, plan.features[feature]
     statistic, span, baseline, column = fields[0], fields[2], fields[3], fields[7]
-    low, high = bounds[3 * span], bounds[3 * span + 1]
-    base_low, base_high = bounds[3 * baseline], bounds[3 * baseline + 1]
+    start, stride, time, row = (
+        block[FIRST_ENTRY, at],
+        block[STEP, at],
+        block[MOMENT, at],
+        block[ROW, at],
+    )
+    low, high = block[bounds + LOW, at], block[bounds + HIGH, at]
     known, summed = start + fields[4], start + fields[5]
     if statistic == PACE:
-        expected = (base_high - base_low) * (plan.spans[span, 2] / plan.spans[baseline, 2])
+        expected = (block[base + HIGH, at] - block[base + LOW, at]) * (
+            plan.spans[span, 2] / plan.spans[baseline, 2]
+        )
         return (high - low) / expected if expected > 0 else np.nan
     if statistic == LAG:
         is_there = high - low >= plan.spans[span, 3]
         return store.cells[entries[start + low * stride + EVENT], column] if is_there else np.nan
-    if statistic == TREND:
-        before = _mean(entries, known, summed, stride, base_low, base_high)
-        return (_mean(entries, known, summed, stride, low, high) - before) / scales[column, 1]
-    if statistic in (DEVIATION, Z_SCORE):
-        if _total(entries, known, stride, low, high) < 2:
-            return np.nan
-        mean = _mean(entries, known, summed, stride, low, high)
-        square = _mean(entries, known, start + fields[6], stride, low, high) * 2.0**STEP_BITS
-        deviation = np.sqrt(max(square - mean * mean, 0.0))
-        if statistic == DEVIATION:
-            return deviation / scales[column, 1]
-        return (steps_of(values[row, column], scales, column) - mean) / (
-            deviation + LEAST_DEVIATION
-        )
+    if statistic == AGE:
+        return (time - entries[start + low * stride]) / plan.ticks_a_unit
     if statistic in (DISTANCE, SPEED):
         square = 0.0
         for axis in range(fields[8]):
             mean = _mean(entries, known + 2 * axis, summed + 2 * axis, stride, low, high)
-            square += (steps_of(values[row, column + axis], scales, column + axis) - mean) ** 2
+            square += (
+                steps_of(values[row, column + axis], scales[column + axis, 0], scales[column, 1])
+                - mean
+            ) ** 2
         distance = np.sqrt(square) / scales[column, 1]
         age = (time - entries[start + (high - 1) * stride]) / plan.ticks_a_unit
         return distance if statistic == DISTANCE else distance / age

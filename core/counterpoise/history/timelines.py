@@ -16,9 +16,9 @@ from counterpoise.history.plan import (
     EVENT,
     FIRST_TOTAL,
     IS_CLASS,
+    IS_OTHER,
     KNOWN,
     NONE,
-    SQUARE,
     STEP_BITS,
     SUM,
     TIME,
@@ -77,35 +77,39 @@ def search(entries: Integers, at: int, stride: int, length: int, bound: int, hin
 
 
 @helper
-def steps_of(value: float, scales: Floats, column: int) -> float:
-    steps = np.rint((value - scales[column, 0]) * scales[column, 1])
-    return min(max(steps, -MAX_STEPS), MAX_STEPS) if value == value else np.nan
+def steps_of(value: float, center: float, steps: float) -> float:
+    rounded = np.rint((value - center) * steps)
+    return min(max(rounded, -MAX_STEPS), MAX_STEPS) if value == value else np.nan
 
 
 @helper
 def settle(plan: Plan, store: Store, index: int, line: int, of_labels: int, stop: int) -> None:
     """Make the totals of a timeline's first `stop` entries hold."""
-    timelines, entries, stride = store.timelines, store.entries, store.timelines[line, STRIDE]
-    shift = FIRST_TOTAL - plan.indexes[index, 2]
-    for entry in range(timelines[line, SUMMED + of_labels], stop):
-        at = timelines[line, START] + entry * stride
-        for total in range(plan.indexes[index, 2 + of_labels], plan.indexes[index, 3 + of_labels]):
-            column, kind = plan.totals[total, 0], plan.totals[total, 1]
-            value, term = store.cells[entries[at + EVENT], column], 0
-            if value != value:
-                pass
-            elif kind == KNOWN:
-                term = 1
-            elif kind == SUM:
-                term = int(steps_of(value, plan.scales, column))
-            elif kind == SQUARE:
-                term = min(abs(int(steps_of(value, plan.scales, column))), MAX_SQUARED_STEPS)
-                term = (term * term) >> STEP_BITS
-            else:
-                term = int((value == plan.totals[total, 2]) == (kind == IS_CLASS))
-            place = at + shift + total
-            entries[place] = term + (entries[place - stride] if entry else 0)
-    timelines[line, SUMMED + of_labels] = max(timelines[line, SUMMED + of_labels], stop)
+    timelines, entries, cells = store.timelines, store.entries, store.cells
+    start, stride = timelines[line, START], timelines[line, STRIDE]
+    first = timelines[line, SUMMED + of_labels]
+    for total in range(plan.indexes[index, 2 + of_labels], plan.indexes[index, 3 + of_labels]):
+        column, kind, code = plan.totals[total, 0], plan.totals[total, 1], plan.totals[total, 2]
+        center, steps = plan.scales[column, 0], plan.scales[column, 1]
+        place = FIRST_TOTAL + total - plan.indexes[index, 2]
+        running = entries[start + (first - 1) * stride + place] if first else 0
+        for at in range(start + first * stride, start + stop * stride, stride):
+            value = cells[np.uint64(entries[np.uint64(at + EVENT)]), column]
+            running += _term(value, kind, code, center, steps)
+            entries[np.uint64(at + place)] = running
+    timelines[line, SUMMED + of_labels] = max(first, stop)
+
+
+@helper
+def _term(value: float, kind: int, code: int, center: float, steps: float) -> int:
+    if kind == KNOWN:
+        return int(value == value)
+    if kind == IS_CLASS:
+        return int(value == code)
+    if kind == IS_OTHER:
+        return int(value == value and value != code)
+    whole = int(steps_of(value, center, steps)) if value == value else 0
+    return whole if kind == SUM else min(abs(whole), MAX_SQUARED_STEPS) ** 2 >> STEP_BITS
 
 
 @kernel
@@ -140,10 +144,12 @@ def _room_to_move(timelines: Integers, line: int) -> int:
 def insert(store: Store, lines: Integers, times: Integers, first_event: int, used: int) -> None:
     """Merge counted events, which are in the order of time, into their timelines from the end."""
     for index in range(len(lines)):
+        for arrival in lines[index]:
+            if arrival != ABSENT:
+                used = _make_room(store.timelines, store.entries, arrival, used)
         for row in range(len(times) - 1, -1, -1):
             line = lines[index, row]
             if line != ABSENT:
-                used = _make_room(store.timelines, store.entries, line, used)
                 _merge(store.timelines, store.entries, line, times[row], first_event + row)
 
 
