@@ -12,6 +12,7 @@ from .policy import Policy
 from .predictor import Predictor
 from .predictors.ensembles import Average, Blend
 from .predictors.examples import Examples
+from .predictors.given import GivenScores
 from .predictors.levels import Levels
 from .predictors.linear import Linear
 from .predictors.nearest import Nearest
@@ -33,6 +34,7 @@ __all__ = [
     "Examples",
     "Explanation",
     "FeatureRule",
+    "GivenScores",
     "HeldOut",
     "Levels",
     "Linear",
