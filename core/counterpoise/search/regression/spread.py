@@ -1,11 +1,11 @@
 """Learn which rows err more than others with the same predicted value."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from counterpoise.compiling import budget_clock
 from counterpoise.decision import Relevance, fit_adjustment
 from counterpoise.decision.evaluation import testing_parts
 from counterpoise.decision.regression.distribution import fit_distribution, typical_errors
@@ -94,7 +94,7 @@ def _boost(
     seed: int,
 ) -> tuple[Predictor | None, Floats]:
     """A model of the errors' relative size, if it beats chance, and its held-out predictions."""
-    end, y, weights = time.monotonic() + max_seconds, held_out.y, held_out.weights
+    end, y, weights = budget_clock() + max_seconds, held_out.y, held_out.weights
     values, rng = values_of(held_out.predictions), np.random.default_rng(seed)
     sizes = np.minimum(np.abs(y - values) / typical_errors(y, values, weights), LARGEST_ERROR)
     is_used = (weights > 0) & (rng.random(len(y)) * np.count_nonzero(weights) < MOST_ROWS)
@@ -114,7 +114,7 @@ def _boost(
             max_features=0.6,
             max_bins=63,
             categorical=categorical,
-            max_seconds=max(end - time.monotonic(), 0.0) / (len(parts) - done),
+            max_seconds=max(end - budget_clock(), 0.0) / (len(parts) - done),
             random_state=(seed + done) % 2**32,
         )
         # Centred, since a fold's mean is low exactly when the other folds' is high.
