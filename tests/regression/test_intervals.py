@@ -16,6 +16,7 @@ from counterpoise.decision import (
 from counterpoise.decision.regression.metrics import sera_measure, utility_measures
 from counterpoise.errors import InputError
 from counterpoise.scoring import HeldOut
+from counterpoise.scoring.clusters import INDEPENDENT
 
 NOISE = 0.5
 
@@ -120,7 +121,7 @@ def test_intervals_of_long_tailed_errors_cover_the_truth(rng):
         rows = draw(300, rng)
         given = (rows.y, rows.predictions, relevance, rows.weights)
         measures = utility_measures(*given) | {"sera": sera_measure(*given)}
-        found = {name: measures[name].estimate(None, most=np.inf) for name in names}
+        found = {name: measures[name].estimate(INDEPENDENT, most=np.inf) for name in names}
         covered.append([found[name].low <= true[name] <= found[name].high for name in names])
 
     assert np.mean(covered, axis=0).min() >= 0.9

@@ -20,12 +20,18 @@ def starting_pipelines(aim: Aim) -> list[PipelineSpec]:
     loss = {"loss": "absolute"} if aim == "median" else {}
     boosting = {"min_samples_leaf": 5, "learning_rate": 0.08, "max_features": 0.6}
     random_cuts = {"min_samples_leaf": 2, "learning_rate": 0.1, "extra_trees": True}
+    # Where predictions are precise, weights bias little and spend the effort on the largest errors.
+    weighted = [
+        pipeline("neural_network", 0.1, l2=0.3, effort=2.0),
+        pipeline("gradient_boosting", 0.05, num_leaves=6, subsample=0.8, **boosting),
+    ]
     return [
         pipeline("linear", floor),
         pipeline("gradient_boosting", floor, num_leaves=6, subsample=0.8, **boosting),
         pipeline("neural_network", floor and 2 * floor, l2=0.3, effort=2.0),
         pipeline("gradient_boosting", num_leaves=16, **boosting, **loss),
         pipeline("extra_trees", floor, n_estimators=60, min_samples_leaf=2, max_features=0.7),
+        *(weighted if aim == "mean" else ()),
         pipeline("neural_network"),
         pipeline("svm", floor, landmarks=300, epsilon=0.3),
         pipeline("gradient_boosting", num_leaves=12, categories="rates", **random_cuts, **loss),
