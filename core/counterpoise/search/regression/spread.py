@@ -12,6 +12,7 @@ from counterpoise.decision.regression.distribution import fit_distribution, typi
 from counterpoise.decision.statistics import Z
 from counterpoise.errors import CounterpoiseError, InputError
 from counterpoise.learners import GradientBoostingRegressor
+from counterpoise.learners.limits import out_of_time
 from counterpoise.notices import Notice
 from counterpoise.scoring import Average, HeldOut, Predictor
 from counterpoise.scoring.distribution import EXTREME, SPREAD, VALUE, values_of
@@ -59,7 +60,7 @@ def fit_spread(
     predictor = None
     if X is not None and parts and np.count_nonzero(weights) >= LEAST_ROWS:
         try:
-            predictor, scores[:, SPREAD] = _boost(
+            predictor, scores[:, SPREAD], warnings = _boost(
                 held_out, X, parts, categorical, max_seconds, seed
             )
         except CounterpoiseError as error:
@@ -92,13 +93,13 @@ def _boost(
     categorical: Sequence[int],
     max_seconds: float,
     seed: int,
-) -> tuple[Predictor | None, Floats]:
-    """A model of the errors' relative size, if it beats chance, and its held-out predictions."""
+) -> tuple[Predictor | None, Floats, list[str]]:
+    """A model of the errors' relative size, if it beats chance; its predictions; warnings."""
     end, y, weights = budget_clock() + max_seconds, held_out.y, held_out.weights
     values, rng = values_of(held_out.predictions), np.random.default_rng(seed)
     sizes = np.minimum(np.abs(y - values) / typical_errors(y, values, weights), LARGEST_ERROR)
     is_used = (weights > 0) & (rng.random(len(y)) * np.count_nonzero(weights) < MOST_ROWS)
-    predictors, spreads = [], np.zeros(len(y))
+    predictors, spreads, warnings = [], np.zeros(len(y)), list[str]()
     for done, is_tested in enumerate(parts):
         rows, tested = np.flatnonzero(is_used & ~is_tested), np.flatnonzero(is_tested)
         if len(rows) < LEAST_ROWS / 2:
@@ -121,10 +122,12 @@ def _boost(
         centred = sizes[rows] - np.average(sizes[rows], weights=weights[rows])
         predictors.append(learner.fit(X[rows], centred, weights[rows]).export())
         spreads[tested] = predictors[-1].predict(X[tested])[:, 0]
+        if learner.warnings_ and not warnings:
+            warnings.append(out_of_time("before the rows' spread was fully learnt"))
     agreement = weights / weights.max() * spreads * (sizes - np.average(sizes, weights=weights))
     if agreement.sum() <= Z * np.linalg.norm(agreement):
-        return None, np.zeros(len(y))
-    return Average(tuple(predictors)), spreads
+        return None, np.zeros(len(y)), warnings
+    return Average(tuple(predictors)), spreads, warnings
 
 
 def _curve(relevance: Relevance) -> Floats:
