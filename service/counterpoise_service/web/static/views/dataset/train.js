@@ -8,6 +8,7 @@ import { catalogue, pipelinePicker } from "../../ui/methods.js";
 import { modelsTable } from "../model/list.js";
 import { historyInputs } from "./history.js";
 import { monotoneInputs } from "./monotone.js";
+import { scoreInputs } from "./scores.js";
 
 export const label = "Train";
 
@@ -27,6 +28,7 @@ export async function form(study, given) {
   const more = fields(validationSchema(study), given);
   const history = historyInputs(study, given.history);
   const monotone = monotoneInputs(study, given.monotone);
+  const score = scoreInputs(study, given.score);
   const pipeline = pipelinePicker(methods, task, given.pipeline);
   pipeline.node.hidden = !given.pipeline;
   const byHand = checkbox("Choose the pipeline myself, instead of searching", {
@@ -40,12 +42,13 @@ export async function form(study, given) {
     ...more.read(),
     history: history.read(),
     monotone: monotone.read(),
+    score: score.read(),
     pipeline: pipeline.node.hidden ? undefined : pipeline.read(),
   });
   return [
     card("Train a model", "Resamplers and learners are tried in pairs, and the best are blended.",
       actionForm("Train", start, basics.node, history.node, h("div", {}, byHand), pipeline.node,
-        folded("Groups, time and validation", more.node), monotone.node)),
+        folded("Groups, time and validation", more.node), monotone.node, score.node)),
     models.length > 0 && card("Models of this dataset", null, modelsTable(models)),
   ];
 }
