@@ -37,3 +37,11 @@ def test_the_train_form_sends_monotone_constraints(visit, dataset_id):
 
     assert sent.value.post_data_json["monotone"] == {"months": -1}
     assert sent.value.response().ok
+
+
+def test_a_model_shows_its_constraints(visit, train):
+    model = train(pipeline=LINEAR, monotone={"calls": 1})
+
+    page = visit(f"#/models/{model['id']}/explanation")
+
+    expect(card(page, "Monotone constraints")).to_contain_text("never lowers the risk")

@@ -1,8 +1,8 @@
 import { bars } from "../../charts/bars.js";
 import { get, nullOn } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { classKey, count, largestFirst, number, percent } from "../../lib/format.js";
-import { card, empty, link } from "../../ui/blocks.js";
+import { classKey, count, largestFirst, number, percent, quoted } from "../../lib/format.js";
+import { card, empty, link, sentences } from "../../ui/blocks.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 
 const [MOST_RULES, READABLE_LEAVES] = [1000, 12];
@@ -11,10 +11,11 @@ export async function explanationTab(model, origin) {
   const pipeline = { learner: { name: "decision_tree", params: { max_leaves: READABLE_LEAVES } } };
   return [
     importanceCard(model),
+    constraintsCard(model),
     await rulesCard(model, 10) ?? card("Rules", null, empty([
       "Only a decision tree, XCS or UCS has rules to read. ",
       origin && link(`${origin.path}/train`, "Train a tree on the same rows",
-        { ...origin.choice, given: JSON.stringify({ ...origin.settings, name: `${model.name}-tree`, pipeline }) }),
+        { ...origin.choice, given: JSON.stringify({ ...origin.settings, name: `${model.name}-tree`, pipeline, monotone: {} }) }),
     ])),
   ];
 }
@@ -22,6 +23,13 @@ export async function explanationTab(model, origin) {
 export function importanceCard({ importance }) {
   const shares = largestFirst(importance).map(([name, value]) => ({ name, value, text: percent(value) }));
   return shares.length > 0 && card("Importance", "Each column's share of what moves the scores, by Shapley values.", bars(shares));
+}
+
+function constraintsCard({ task, lineage }) {
+  const what = task === "regression" ? "predicted value" : "risk";
+  const promises = Object.entries(lineage.settings?.monotone ?? {}).filter(([, direction]) => direction)
+    .map(([name, direction]) => `A higher ${quoted(name)} never ${direction > 0 ? "lowers" : "raises"} the ${what}.`);
+  return promises.length > 0 && card("Monotone constraints", "When all else stays the same.", sentences(promises));
 }
 
 export async function rulesCard(model, pageSize) {
