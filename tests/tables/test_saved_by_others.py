@@ -90,6 +90,18 @@ def test_int96_times_reach_the_year_9999():
     assert read_table(content, ReadOptions(placeholders=False)).frame["t"].to_list() == moments
 
 
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (pa.array([2**31 - 1], pa.date32()), "outside the years 1 to 9999"),
+        (pa.array([1], pa.timestamp("ms", "Mars/Olympus")), "time zone"),
+    ],
+)
+def test_a_moment_that_cannot_be_is_refused(cells, message):
+    with pytest.raises(TableError, match=message):
+        read_table(parquet({"t": cells}))
+
+
 def test_a_type_that_cannot_be_read_is_named_and_is_no_damage():
     def prices(precision):
         return parquet({"price": pa.array([Decimal("1.25")], pa.decimal256(precision, 2))})

@@ -8,6 +8,9 @@ from counterpoise.tables.cells import objects, vectors
 from counterpoise.tables.options import Limits
 from counterpoise.tables.table import Column
 
+# Each misfit costs another reading. After this many, nothing is spread.
+_MOST_READINGS = 4
+
 
 class MisfitError(Exception):
     """Later rows do not fit what the first ones showed. Read the table again from its start."""
@@ -20,7 +23,7 @@ class Nesting:
         self._whole, self._limits = set(whole), limits
         self._paths: dict[str, list[objects.Path]] = {}
         self._lengths: dict[str, int] = {}
-        self._is_learning = True
+        self._is_learning, self._n_misfits = True, 0
 
     def spread(self, frame: pl.DataFrame) -> pl.DataFrame:
         if self._is_learning or self._paths:
@@ -91,5 +94,6 @@ class Nesting:
 
     def _misfit(self, names: list[str]) -> MisfitError:
         self._whole.update(names)
-        self._paths, self._lengths, self._is_learning = {}, {}, True
+        self._paths, self._lengths, self._n_misfits = {}, {}, self._n_misfits + 1
+        self._is_learning = self._n_misfits < _MOST_READINGS
         return MisfitError()

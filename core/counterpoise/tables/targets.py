@@ -106,7 +106,7 @@ def class_target(table: Table, target: str, positive: Label | None = None) -> Cl
         for label, values in spellings.items()
         if len(values) > 1
     ]
-    warnings += doubtful_pair(target, classes)
+    warnings += doubtful_pair(target, classes[:MAX_CLASSES])
     # Between equally rare classes, the later one is the 1, the true or the yes.
     rarest = len(classes) - 1 - int(counts[::-1].argmin())
     code = rarest if positive is None else _code_of(positive, classes)

@@ -24,13 +24,14 @@ _GAPS = "|".join(map(pl.escape_regex, sorted(GAPS_AMONG_VALUES)))
 def plain(cells: pl.Series) -> pl.Series:
     """The same cells as Float64, Int64, Boolean, Date, Datetime or String, with NaN as null."""
     dtype = cells.dtype
-    if type(dtype) in (pl.String, pl.Int64, pl.Boolean, pl.Date):
+    if type(dtype) in (pl.String, pl.Int64, pl.Boolean):
         return cells
     if dtype.is_float():
         floats = cells if type(dtype) is pl.Float64 else cells.cast(pl.Float64)
         return floats if is_finite(floats) else floats.fill_nan(None)
-    if isinstance(dtype, pl.Datetime):
-        return zones.with_known_zone(cells, dtype.time_zone)
+    if isinstance(dtype, pl.Date | pl.Datetime):
+        _check_years(cells)
+        return zones.with_known_zone(cells)
     if isinstance(dtype, pl.BaseExtension):
         return plain(extensions.unwrapped(cells))
     if dtype.is_integer() or (isinstance(dtype, pl.Decimal) and dtype.scale == 0):
@@ -50,6 +51,18 @@ def plain(cells: pl.Series) -> pl.Series:
         except (ValueError, TypeError, OverflowError, pl.exceptions.PanicException):
             raise TableError(f"Column {cells.name!r} nests values that cannot be read.") from None
     return cells.cast(pl.String)
+
+
+def _check_years(moments: pl.Series) -> None:
+    """Polars holds dates that it cannot print, and panics on them."""
+    unit, ticks = getattr(moments.dtype, "time_unit", None), moments.to_physical()
+    seconds = 1 / dates.EPOCH_UNITS[unit] if unit else 86_400
+    for end in (ticks.min(), ticks.max()):
+        if (
+            isinstance(end, int)
+            and not dates.FIRST_SECOND <= end * seconds <= dates.LAST_SECOND + 1
+        ):
+            raise TableError(f"Column {moments.name!r} has a date outside the years 1 to 9999.")
 
 
 def is_finite(floats: pl.Series) -> bool:
@@ -75,10 +88,10 @@ def from_values(name: str, values: Sequence[object]) -> pl.Series:
     types = set(map(type, values)) - {type(None)}
     # Polars would take the first cell's zone for all.
     is_naive = types == {datetime} and not any(getattr(v, "tzinfo", None) for v in values)
-    if is_naive or types in ({int}, {float}, {int, float}, {bool}, {date}):
-        with suppress(OverflowError, TypeError, pl.exceptions.PolarsError):
-            return plain(pl.Series(name, values, pl.Float64 if float in types else None))
     try:
+        if is_naive or types in ({int}, {float}, {int, float}, {bool}, {date}):
+            with suppress(OverflowError, TypeError, pl.exceptions.PolarsError):
+                return plain(pl.Series(name, values, pl.Float64 if float in types else None))
         return pl.Series(name, values if types == {str} else list(map(as_text, values)), pl.String)
     except UnicodeEncodeError:
         raise TableError(f"Column {name!r} holds text that is not valid Unicode.") from None

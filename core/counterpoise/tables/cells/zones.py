@@ -8,6 +8,8 @@ from functools import lru_cache
 
 import polars as pl
 
+from counterpoise.errors import TableError
+
 _OFFSET = re.compile(r"([+-])([01][0-9]|2[0-3]):([0-5][0-9])")
 _MINUTE = 60_000_000
 
@@ -90,10 +92,14 @@ def local_text(moments: pl.Series, offsets: pl.Series) -> pl.Series:
     return (local.dt.to_string("%FT%T%.f") + endings).rename(moments.name)
 
 
-def with_known_zone(moments: pl.Series, zone: str | None) -> pl.Series:
+def with_known_zone(moments: pl.Series) -> pl.Series:
     """Arrow's moments at an offset that Polars cannot work with become text that states it."""
-    if zone is None or fixed_minutes(zone) is None:
+    if not isinstance(dtype := moments.dtype, pl.Datetime) or (zone := dtype.time_zone) is None:
         return moments
-    unit = moments.dtype.time_unit  # type: ignore[attr-defined]
-    utc = moments.to_physical().cast(pl.Datetime(unit))
+    try:
+        if fixed_minutes(known_zone(zone)) is None:
+            return moments
+    except ValueError as error:
+        raise TableError(f"In column {moments.name!r}, {error}.") from None
+    utc = moments.to_physical().cast(pl.Datetime(dtype.time_unit))
     return local_text(utc, local_offsets(utc, utc, zone))

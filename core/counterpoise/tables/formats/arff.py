@@ -24,7 +24,7 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 _CELL = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})(?=\s*(?:,|$))|[^,]*)\s*")
 # A % that ends a cell, as in 15%, opens no comment.
-_COMMENT = re.compile(rf"(?<!\w)(?:{_QUOTED})|(%)(?!\s*[,}}]|$)|(?<=\s)(%)")
+_COMMENT = re.compile(rf"(?<![\w\\])(?:{_QUOTED})|(%)(?!\s*[,}}]|$)|(?<=\s)(%)")
 _WEIGHT = re.compile(r"(?:,|(?<=\}))\s*\{\s*([0-9.eE+-]+)\s*\}$")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC = ("numeric", "real", "integer")

@@ -27,7 +27,7 @@ _FORMULA = re.compile(
 )
 # fastexcel refuses a whole sheet for an error that is newer than these.
 _NEWER_ERROR = re.compile(
-    rb"""(\st=["']e["'][^<>]*>(?:<f\b[^<>]*(?:/>|>[^<]*</f>))?<v>)"""
+    rb"""(\st=["']e["'][^<>]{0,200}>(?:<f\b[^<>]*(?:/>|>[^<]*</f>))?<v>)"""
     rb"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)[^<]*"
 )
 

@@ -188,10 +188,7 @@ def _zone(seen: Evidence) -> str | None:
     """None if the column knows no time but UTC, or none at all."""
     named = {getattr(dtype, "time_zone", None) for dtype in seen.dtypes} - {None, "UTC"}
     if named:
-        try:
-            return zones.known_zone(str(named.pop()))
-        except ValueError as error:
-            raise TableError(f"In column {seen.name!r}, {error}.") from None
+        return str(named.pop())
     if not any(seen.offsets):
         return None
     # An hour apart, offsets are one place's summer and winter. Otherwise UTC is among the places.

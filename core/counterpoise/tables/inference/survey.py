@@ -10,7 +10,6 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from counterpoise.errors import TableError
 from counterpoise.tables.cells import dates, numerals
 from counterpoise.tables.cells.parsing import number_codes, plain, spells_gap, without_codes
 from counterpoise.tables.inference.distinct_cells import DistinctCells
@@ -64,10 +63,7 @@ def _add_moments(seen: Evidence, moments: pl.Series) -> None:
     unit = getattr(moments.dtype, "time_unit", None)
     ticks_a_day = 86_400 * dates.EPOCH_UNITS[unit] if unit else 1
     days = (moments.to_physical().to_numpy() // ticks_a_day).astype(float)
-    low, high = days.min(), days.max()
-    if low * 86_400 < dates.FIRST_SECOND or high * 86_400 > dates.LAST_SECOND:
-        raise TableError(f"Column {seen.name!r} has a date outside the years 1 to 9999.")
-    seen.extremes["days"].add(days, low, high, is_round_day)
+    seen.extremes["days"].add(days, days.min(), days.max(), is_round_day)
 
 
 def _add_typed_numbers(columns: _Columns) -> None:
