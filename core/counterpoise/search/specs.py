@@ -1,6 +1,6 @@
 """What a caller asks of training."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -39,6 +39,11 @@ class TrainSpec(StructureSpec):
     relevance: RelevanceSpec | None = Field(
         default=None,
         description="For regression: which values are rare. By default, the boxplot's outliers.",
+    )
+    score: str | Annotated[dict[str, str], Field(min_length=1)] | None = Field(
+        default=None,
+        description="A column of another system's scores, to calibrate and decide on in place of "
+        "training. For more than two classes, a column by label.",
     )
     history: HistorySpec | None = Field(
         default=None,
@@ -87,6 +92,10 @@ class TrainSpec(StructureSpec):
     def least_gap(self) -> float:
         return max(self.gap, self.horizon)
 
+    @property
+    def score_names(self) -> list[str]:
+        return [self.score] if isinstance(self.score, str) else [*(self.score or {}).values()]
+
     @model_validator(mode="after")
     def _require_agreement(self) -> Self:
         if self.lags and self.time is None:
@@ -100,6 +109,11 @@ class TrainSpec(StructureSpec):
                 raise ValueError("`history` goes with neither `lags` nor shuffled `validation`")
             if {self.target, self.time, self.weight, *self.ignore} & set(self.history.columns):
                 raise ValueError("an entity cannot be the target, `time`, `weight` or in `ignore`")
+        learns = (self.pipeline, self.learners, self.resamplers, self.lags, self.monotone)
+        if self.score is not None and (any(learns) or self.history is not None):
+            raise ValueError("with `score` nothing is trained, so leave out what shapes a training")
+        if {*self.named_columns, *self.ignore} & set(self.score_names):
+            raise ValueError("`score` cannot be the target, a column with another role, or ignored")
         if self.pipeline and (self.learners or self.resamplers):
             raise ValueError("`learners` and `resamplers` narrow a search, which `pipeline` skips")
         return self

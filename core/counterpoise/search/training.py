@@ -28,6 +28,7 @@ from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.request import plan_for, rounded_budget, understand
 from counterpoise.search.results import Member, Members, Report
 from counterpoise.search.runner import TrialRequest, TrialRunner
+from counterpoise.search.scores import adopt_scores
 from counterpoise.search.specs import TrainSpec
 from counterpoise.search.trials import Data
 from counterpoise.tables import Table
@@ -61,6 +62,8 @@ def train(
 
     `scheduler` is a Dask address, and `spent_s` the part of the budget that loading the table took.
     """
+    if spec.score is not None:
+        return Trained(*adopt_scores(table, spec))
     return _Training(table, spec, progress, spent_s).run(scheduler)
 
 

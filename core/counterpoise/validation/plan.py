@@ -77,7 +77,7 @@ class SplitPlan:
         ]
         rows = np.concatenate([split.test for split in splits])
         weights = np.concatenate([sampling_weights for _, sampling_weights in subsampled])
-        periods = None if times is None else _periods(times[rows], weights)
+        periods = None if times is None else periods_of(times[rows], weights)
         if structure.weights is not None:
             weights *= structure.weights[rows]
         groups = None if units is None else np.unique(units[rows], return_inverse=True)[1]
@@ -102,7 +102,7 @@ class SplitPlan:
         return ~pl.concat(seen).fill_null(False).to_numpy()
 
 
-def _periods(times: Floats, weights: Floats) -> Indices:
+def periods_of(times: Floats, weights: Floats) -> Indices:
     """Stretches of about equally many rows, counting those that a sampled row stands for."""
     order = np.argsort(times, kind="stable")
     shares = np.cumsum(weights[order]) / weights.sum()

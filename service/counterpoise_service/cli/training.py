@@ -61,6 +61,14 @@ def train(
     weighting: Annotated[
         str | None, flag("--weighting", "Regression: skip the search, as in relevance=true.")
     ] = None,
+    score: Annotated[
+        list[str] | None,
+        flag(
+            "--score",
+            "Train nothing: calibrate these scores. For several classes, repeat as LABEL=COLUMN.",
+            metavar="COLUMN",
+        ),
+    ] = None,
     positive: Positive = None,
     task: TaskName = None,
     metric: Annotated[
@@ -88,6 +96,7 @@ def train(
             resampler=method(resampler), learner=method(learner), weighting=parameters(weighting)
         )
         or None,
+        score=_score(score),
         positive=positive,
         task=task,
         metric=metric,
@@ -103,12 +112,17 @@ def train(
     with connected(place, "model") as client:
         with uploaded(client, file, reading) as dataset:
             model = client.train(dataset, target, **options)
-        findings = (
-            _findings(client, dataset, target, options) if with_profile and not as_json else []
-        )
+        is_profiled = with_profile and not as_json and not score
+        findings = _findings(client, dataset, target, options) if is_profiled else []
         classes = [] if as_json else classes_of(client, model)
     report = partial(reports.training, dataset=dataset, findings=findings, classes=classes)
     printing.show(model, report, as_json)
+
+
+def _score(texts: list[str] | None) -> str | dict[str, str] | None:
+    if not texts or len(texts) == 1:
+        return texts[0] if texts else None
+    return {label: column for label, _, column in (text.partition("=") for text in texts)}
 
 
 def _findings(
