@@ -20,6 +20,7 @@ BRIEF_SECONDS, LONG_SECONDS = 0.002, 0.05
 # Rough costs, which only have to pick the right queue.
 SECONDS_PER_BYTE, SECONDS_PER_CELL = 4e-8, 1e-7
 LONG_SLOTS = 2
+PATIENT_SECONDS = 0.02
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -53,7 +54,7 @@ class Workload:
     def __init__(self, request: Request) -> None:
         self._request, self._has_slot = request, False
         self._queues: Queues = request.scope["caller"].services.queues
-        self._watcher: asyncio.Task[None] | None = None
+        self._watcher: asyncio.TimerHandle | asyncio.Task[None] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -73,7 +74,8 @@ class Workload:
             return step(*arguments)
         if self._watcher is None:
             self._abandoned = Event()
-            self._watcher = asyncio.create_task(self._watch())
+            # Most steps end before it would pay to listen for the caller's leaving.
+            self._watcher = asyncio.get_running_loop().call_later(PATIENT_SECONDS, self._listen)
         if seconds > LONG_SECONDS and not self._has_slot:
             self._has_slot = await self._queues.long_slots.acquire()
 
@@ -84,6 +86,9 @@ class Workload:
 
         threads = self._queues.long if self._has_slot else self._queues.usual
         return await asyncio.wrap_future(threads.submit(copy_context().run, unless_abandoned))
+
+    def _listen(self) -> None:
+        self._watcher = asyncio.create_task(self._watch())
 
     async def _watch(self) -> None:
         while (await self._request.receive())["type"] != "http.disconnect":
