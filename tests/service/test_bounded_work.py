@@ -144,13 +144,28 @@ def test_options_of_too_many_values_are_refused_unparsed(server):
     assert_problem(server.http.post("/v1/models", content=body), 422, "MAX_OPTIONS_VALUES")
 
 
-def test_a_models_memory_is_measured_with_its_vocabulary():
+@pytest.fixture(scope="module")
+def of_text():
     rng = np.random.default_rng(0)
     words = ["".join(letters) for letters in rng.choice(list("abcdefghij"), (3000, 8))]
     notes = [" ".join(note) for note in rng.choice(words, (300, 40))]
     table = {"note": notes, "y": [at % 5 == 0 for at in range(300)]}
-    trained = counterpoise.train(table, target="y", pipeline=PipelineSpec(**LINEAR)).model.warm()
-    content = trained.to_bytes()
+    return counterpoise.train(
+        table, target="y", pipeline=PipelineSpec(**LINEAR)
+    ).model.warm(), notes
+
+
+def test_many_rows_of_text_score_as_few_do(server, of_text):
+    model, notes = of_text
+    id = server.http.post("/v1/models/import", content=model.to_bytes()).json()["id"]
+
+    reply = predict(server, id, [{"note": note} for note in notes] * 8)
+
+    assert reply["probabilities"]["true"] == model.predict_proba({"note": notes})[:, 1].tolist() * 8
+
+
+def test_a_models_memory_is_measured_with_its_vocabulary(of_text):
+    trained, content = of_text[0], of_text[0].to_bytes()
 
     tracemalloc.start()
     loaded = type(trained).from_bytes(content).warm()

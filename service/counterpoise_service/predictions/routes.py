@@ -50,12 +50,14 @@ async def predict(request: Request) -> Response:
 
 
 def _prediction(served: Served, result: ScoringResult) -> Response:
-    model, codes, figures = result.answers
+    (model, codes, figures), is_long = result.answers, result.is_long
     reply: dict[str, Any] = {"model": served.id, "threshold": result.threshold}
     if model.classes:
-        reply["labels"] = model.labels[codes]
+        labels = model.labels[codes]
+        reply["labels"] = labels if is_long else labels.tolist()
         reply["probabilities"] = result.answers.probabilities
-        reply |= {PLURALS[name]: column for name, column in figures.items() if name in PLURALS}
+        if len(figures) > len(model.classes):
+            reply |= {PLURALS[name]: figures[name] for name in PLURALS if name in figures}
     else:
         reply |= {PLURALS.get(name, name): column for name, column in figures.items()}
         if result.policy and (outlook := result.policy.outlook):
@@ -64,5 +66,5 @@ def _prediction(served: Served, result: ScoringResult) -> Response:
         reply["reasons"] = result.reasons
     reply |= result.recorded or {}
     reply["warnings"] = result.warnings
-    reply["warning_details"] = details_of(result.warnings)
-    return json_reply(reply, result.is_long)
+    reply["warning_details"] = result.warnings and details_of(result.warnings)
+    return json_reply(reply, is_long)

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 FEW_ROWS = 16
 MANY_ROWS, CELLS_AT_ONCE = 2048, 4096
 CELLS_OF_REASONS = 16
+# Splitting text into terms takes this many times as long as reading it.
+TEXT_COST = 4
 # Scoring looks this often whether its caller still waits.
 BLOCK_SECONDS = 0.5
 
@@ -65,11 +67,13 @@ async def served_model(request: Request, reference: str | None = None) -> Served
 async def score(work: Workload, served: Served, asked: ScoringRequest) -> ScoringResult:
     """A few rows are scored on the event loop, with those of the other requests of its turn."""
     model, policy = served.model, known_policy(served, asked.rule, asked.level)
-    seconds = served.seconds_for(len(asked.rows))
-    if policy is None or len(asked.rows) > FEW_ROWS or seconds > BRIEF_SECONDS or model.history:
+    n_rows, has_text = len(asked.rows), model.encoder.is_sparse
+    # What was slow to read is slow to encode, however few its rows.
+    seconds = max(served.seconds_for(n_rows), work.longest * (TEXT_COST if has_text else 1))
+    if policy is None or model.history or seconds >= BRIEF_SECONDS:
         return await work.run(max(seconds, BRIEF_SECONDS), score_now, served, asked)
     note_small_request()
-    if not isinstance(asked.rows, list) or model.encoder.is_sparse or policy.columns:
+    if n_rows > FEW_ROWS or not isinstance(asked.rows, list) or has_text or policy.columns:
         return score_now(served, asked)
     scores, warnings = await served.loaded.batcher.score(asked.rows)
     return _result(served, scores, policy, [*asked.warnings, *warnings])
@@ -86,14 +90,12 @@ def score_now(served: Served, asked: ScoringRequest) -> ScoringResult:
 
 def _encoded(model: "Model", rows: RequestRows) -> tuple[Matrix, list[str]]:
     """Objects are encoded, and let go, a few at a time: both keep other threads waiting."""
-    if (
-        not isinstance(rows, list)
-        or len(rows) <= MANY_ROWS
-        or model.history
-        or model.encoder.is_sparse
-    ):
+    has_text = model.encoder.is_sparse
+    if len(rows) <= MANY_ROWS or model.history or not (has_text or isinstance(rows, list)):
         encoded = model.encode(rows)
         return encoded.X, encoded.warnings
+    if has_text or not isinstance(rows, list):
+        return _encoded_text(model, rows)
     X, warnings = np.empty((len(rows), model.encoder.n_features)), dict[str, None]()
     step = max(CELLS_AT_ONCE // X.shape[1], 64)
     for start in range(0, len(rows), step):
@@ -102,6 +104,17 @@ def _encoded(model: "Model", rows: RequestRows) -> tuple[Matrix, list[str]]:
         warnings |= dict.fromkeys(encoded.warnings)
         give_way()
     return X, list(warnings)
+
+
+def _encoded_text(model: "Model", rows: RequestRows) -> tuple[Matrix, list[str]]:
+    from scipy.sparse import vstack
+
+    blocks = []
+    for start in range(0, len(rows), MANY_ROWS):
+        blocks.append(model.encode(rows[start : start + MANY_ROWS], first_row=start + 1))
+        give_way()
+    warnings = dict.fromkeys(text for block in blocks for text in block.warnings)
+    return vstack([block.X for block in blocks], format="csr"), list(warnings)
 
 
 def _scores(served: Served, X: Matrix) -> Floats:

@@ -12,6 +12,7 @@ from contextvars import copy_context
 from threading import Event
 from typing import Self, TypeVar, TypeVarTuple
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from counterpoise_service.predictions.gil_yielding import abandoned, give_way
@@ -49,10 +50,12 @@ class Workload:
             return await work.run(len(rows) * served.loaded.row_seconds, model.predict, rows)
     """
 
-    __slots__ = ("_abandoned", "_has_slot", "_queues", "_request", "_watcher")
+    __slots__ = ("_abandoned", "_has_slot", "_queues", "_request", "_watcher", "longest")
 
     def __init__(self, request: Request) -> None:
         self._request, self._has_slot = request, False
+        # The seconds expected of the longest step so far.
+        self.longest = 0.0
         self._queues: Queues = request.scope["caller"].services.queues
         self._watcher: asyncio.TimerHandle | asyncio.Task[None] | None = None
 
@@ -70,22 +73,33 @@ class Workload:
         self, seconds: float, step: Callable[[*Arguments], Result], *arguments: *Arguments
     ) -> Result:
         """The result of a step that should take about this many `seconds`."""
+        self.longest = max(self.longest, seconds)
         if seconds < BRIEF_SECONDS:
             return step(*arguments)
+        self._start_watching()
+        if seconds > LONG_SECONDS and not self._has_slot:
+            self._has_slot = await self._queues.long_slots.acquire()
+        threads = self._queues.long if self._has_slot else self._queues.usual
+        context = copy_context()
+        return await asyncio.wrap_future(threads.submit(context.run, self._take, step, *arguments))
+
+    async def run_aside(
+        self, step: Callable[[*Arguments], Result], *arguments: *Arguments
+    ) -> Result:
+        """For a step that waits for the disk or SQL, and so takes no thread of the queues."""
+        self._start_watching()
+        return await run_in_threadpool(self._take, step, *arguments)
+
+    def _take(self, step: Callable[..., Result], *arguments: object) -> Result:
+        abandoned.set(self._abandoned)
+        give_way()
+        return step(*arguments)
+
+    def _start_watching(self) -> None:
         if self._watcher is None:
             self._abandoned = Event()
             # Most steps end before it would pay to listen for the caller's leaving.
             self._watcher = asyncio.get_running_loop().call_later(PATIENT_SECONDS, self._listen)
-        if seconds > LONG_SECONDS and not self._has_slot:
-            self._has_slot = await self._queues.long_slots.acquire()
-
-        def unless_abandoned() -> Result:
-            abandoned.set(self._abandoned)
-            give_way()
-            return step(*arguments)
-
-        threads = self._queues.long if self._has_slot else self._queues.usual
-        return await asyncio.wrap_future(threads.submit(copy_context().run, unless_abandoned))
 
     def _listen(self) -> None:
         self._watcher = asyncio.create_task(self._watch())

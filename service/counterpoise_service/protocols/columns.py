@@ -18,6 +18,8 @@ from counterpoise_service.predictions.scoring import FEW_ROWS
 if TYPE_CHECKING:
     from counterpoise.scoring import Model
 
+MAX_PARAMETERS = 100
+
 
 def rows_of(columns: Mapping[str, Any]) -> RequestRows:
     """From lists or flat arrays. A frame costs too much for a few rows."""
@@ -62,8 +64,8 @@ def deciding(parameters: Any, ignores_others: bool) -> Deciding:
     """`threshold`, `level` and `decision` among a protocol's parameters."""
     if parameters is None:
         return NO_OPTIONS
-    if not isinstance(parameters, dict):
-        raise InputError("The parameters must be an object.")
+    if not isinstance(parameters, dict) or len(parameters) > MAX_PARAMETERS:
+        raise InputError(f"The parameters must be an object of up to {MAX_PARAMETERS} fields.")
     # Clients add parameters of their own, but a misspelt one of ours must not pass for those.
     own = [
         (name, value)
