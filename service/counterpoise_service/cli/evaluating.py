@@ -69,4 +69,4 @@ def document(
 
 def _show_evaluation(found: "Evaluation") -> None:
     printing.sections(found.sections())
-    printing.line(f"\nEvaluation {found.id}")
+    printing.heading(f"Evaluation {found.id}")
