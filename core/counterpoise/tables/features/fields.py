@@ -219,18 +219,20 @@ class DateField(_Field):
         return utc, utc + (own if own and self.column.zone else self._ahead)
 
     def _split(self, *times: np.ndarray, gaps: np.ndarray) -> list[Floats]:
-        (utc_days, utc_rest), (days, rest) = (np.divmod(part, _DAY) for part in times)
-        dates = days.astype("datetime64[D]")
-        months = dates.astype("datetime64[M]")
-        parts = {
-            "time": utc_days + utc_rest / _DAY,
-            "month": months.astype(np.int64) % 12 + 1,
-            "day": (dates - months).astype(np.int64) + 1,
-            "weekday": (days + 3) % 7 + 1,
-            "hour": rest / (_DAY // 24),
-        }
+        utc_days = times[0] // _DAY
+        parts = {"time": utc_days + (times[0] - utc_days * _DAY) / _DAY}
+        if self.parts != ["time"]:
+            days, rest = np.divmod(times[1], _DAY)
+            parts |= {"weekday": (days + 3) % 7 + 1, "hour": rest / (_DAY // 24)}
+        # The calendar costs more than all the rest.
+        if "month" in self.parts or "day" in self.parts:
+            dates = days.astype("datetime64[D]")
+            months = dates.astype("datetime64[M]")
+            parts["month"] = months.astype(np.int64) % 12 + 1
+            parts["day"] = (dates - months).astype(np.int64) + 1
         split = np.array([parts[part] for part in self.parts], np.float64)
-        split[:, gaps] = np.nan
+        if gaps.any():
+            split[:, gaps] = np.nan
         return list(split)
 
 
