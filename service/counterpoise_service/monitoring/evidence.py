@@ -52,7 +52,8 @@ def monitored(caller: Caller, served: Served) -> "Model":
         if len(_summaries) >= MAX_SUMMARIES:
             _summaries.clear()
         _summaries[served.id] = extras
-    return replace(model, extras=extras)
+    # Its background is rebuilt from the former summary, so a refitted version must take it along.
+    return replace(model, extras=extras, background=model.usable_background)
 
 
 def scored_labels(
