@@ -17,7 +17,7 @@ CONNECTIONS, SECONDS, N_BULK = 64, 5, 60_000
 def run(cards, store, given):
     print_row("Load", "Events/s", "p99, ms")
     if given.mlserver:
-        body = cases.tensor_body(pl.read_parquet(cards.folder / "features.parquet"))
+        body = cases.tensor_body(pl.read_parquet(cards.folder / "features.parquet").fill_nan(0))
         with peers.mlserver(given.mlserver, [cards.folder]) as url:
             for seconds in (1, SECONDS):
                 load = wrk(f"{url}/v2/models/fraud/infer", body, CONNECTIONS, seconds)

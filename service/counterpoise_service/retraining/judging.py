@@ -31,7 +31,7 @@ def judge(
         )  # fmt: skip
     labelled = LabelledTable.of(old, table, EvaluationSpec())
     theirs, ours = (
-        labelled.scored_by(model, name, [])[0].take(is_tested[labelled.rows])
+        labelled.scored_by(model, name, None, [])[0].take(is_tested[labelled.rows])
         for model, name in ((old, baseline), (new, "The new version"))
     )
     n_rows, differences = len(ours.decided), paired_differences(ours, theirs)
