@@ -314,3 +314,19 @@ def test_costs_from_a_column_are_counted_and_survive_a_recalibration():
     assert refitted.policy.is_by_row and check_drift(refitted, draw(500, 2)).findings == []
     with pytest.raises(InputError, match="calibration instead"):
         refit_threshold(outcomes)
+
+
+def test_a_refit_on_partly_labelled_alerts_needs_a_word_on_the_others(binary):
+    outcomes = Outcomes.of(binary, labelled(traffic(binary), EVERY_TENTH))
+
+    with pytest.raises(InputError, match="Set `unlabelled`"):
+        refit_threshold(outcomes)
+    rule, warnings = refit_threshold(outcomes.taking("random"))
+
+    assert rule.value == pytest.approx(binary.policy.threshold, abs=0.05) and warnings == []
+
+
+def test_alerts_with_a_thinned_rest_give_no_recall(binary):
+    rows = traffic(binary).head(3000).filter(FLAGGED | (pl.int_range(3000) % 4 == 0))
+
+    assert performance(binary, rows)["recall"].value is None

@@ -9,7 +9,7 @@ from sklearn.metrics import recall_score
 
 from benchmarks.browser import card, follow, press
 from counterpoise.scoring import wrap_lightgbm
-from tests.service.support import LINEAR, customers, predict
+from tests.service.support import LINEAR, customers, predict, upload
 
 
 def test_alias_is_promoted_rolled_back_and_removed(server, visit, train):
@@ -102,3 +102,15 @@ def test_labels_keep_their_id_column_and_a_refit_shows_its_aim(server, visit, tr
     expect(page.get_by_label("Share, 0 to 1")).to_have_value("0.3")
     expect(card(page, "Refit")).to_contain_text("If saved")
     assert server.http.get(f"/v1/models/{model['id']}/decisions").json()["total"] == 1
+
+
+def test_another_systems_scores_become_a_model(server, visit):
+    dataset_id = upload(server, customers(800).select("spend", "plan", "churn"), name="vendor.csv")
+    page = visit(f"#/datasets/{dataset_id}/train?target=churn")
+
+    page.get_by_text("Another system's scores").click()
+    page.get_by_label("Score", exact=True).select_option("spend")
+    press(page, "Train")
+
+    follow(page, "Evaluation")
+    expect(card(page, "Findings")).to_contain_text("the higher the score, the likelier 'yes'")

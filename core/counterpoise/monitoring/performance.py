@@ -102,7 +102,9 @@ def _metrics(selection: Selection) -> dict[str, Estimate]:
 
 
 def _silence(selection: Selection) -> list[str]:
-    outcomes, usual, is_flagged = selection.outcomes, selection.usual, selection.is_flagged
+    """By the decision of today, since that is what goes on answering."""
+    outcomes, usual = selection.outcomes, selection.usual
+    is_flagged = outcomes.present_decisions == policy_of(outcomes.model).positive
     n_flagged, n_missed = int(is_flagged.sum()), int((selection.is_rare & ~is_flagged).sum())
     is_silent = not n_flagged and n_missed >= SURELY_MISSED
     if usual and len(outcomes):

@@ -124,6 +124,11 @@ def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
     (live, _), is_unknown, usual = selection.known(), selection.is_unknown, selection.usual
     if outcomes.is_labelled.any() and is_unknown[policy_of(model).positive]:
         raise InputError(f"These labels would mislead a refit. {selection.doubt}")
+    if outcomes.is_labelled.any() and selection.are_alerts_open:
+        raise InputError(
+            "Some flagged rows have no label, which may mislead a refit. Set `unlabelled` to "
+            "ordinary if that is what they are, or to random if the others were labelled at random."
+        )
     n_rare, n_labels = int((selection.is_rare & selection.is_used).sum()), len(live.y)
     if n_labels < LEAST_LABELS or n_rare < LEAST_RARE_LABELS:
         raise InputError(

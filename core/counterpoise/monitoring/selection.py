@@ -24,8 +24,11 @@ from counterpoise.wording import percent
 # A share is in excess at this many times the expected odds, and this many standard errors. With
 # half of the ordinary rows left out, the odds of a rare one double.
 EXCESS_ODDS, SUSPECT_ODDS, SIGNIFICANT, SURE = 1.75, 1.25, 2.5, 3.3
+# With this many times the odds of an alert, most unflagged rows may have been left out.
+FLOOD_ODDS = 2.5
 # Labelled and unlabelled rows differ once their mean probabilities are this far apart in odds.
 UNLIKE_ODDS = 1.15
+MOST_OPEN_ALERTS = 0.05
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,13 @@ class Selection:
         return cautions
 
     @cached_property
+    def are_alerts_open(self) -> bool:
+        """Whether more than a few flagged rows lack a label, and nobody has said why."""
+        outcomes = self.outcomes
+        is_open = self.is_flagged & ~outcomes.is_labelled & ~outcomes.is_posted_as("random")
+        return bool(is_open.sum() > MOST_OPEN_ALERTS * self.is_flagged.sum())
+
+    @cached_property
     def is_rare(self) -> Mask:
         """False for a row without a label."""
         return self._events == self._positive
@@ -164,7 +174,7 @@ class Selection:
         is_picked = np.zeros_like(is_partial)
         for code in np.flatnonzero(is_partial).tolist():
             is_picked[code] = self._is_picked(outcomes.decided == code, code)
-        if is_partial[self._positive] and (is_picked[self._positive] or self._follows_truth()):
+        if is_partial[self._positive] and (is_picked.any() or self._follows_truth()):
             return is_partial
         return is_picked
 
@@ -202,34 +212,39 @@ class Selection:
 
     def _left_out_of(self, is_in: Mask) -> Mask:
         outcomes, usual, n_classes = self.outcomes, self.usual, len(self.totals)
-        is_other = np.arange(n_classes) != self._positive
         weights, labelled = outcomes.weights * is_in, self._weights * is_in
+        every = np.ones(n_classes, dtype=bool)
         if not labelled.any():
-            return np.zeros(n_classes, dtype=bool)
+            return ~every
         if not (labelled * ~self.is_rare).any() and outcomes.is_labelled[is_in].all():
-            return np.ones(n_classes, dtype=bool)
-        shares = usual.decision_shares(n_classes) if usual else is_other / is_other.sum()
-        is_scarce = (shares == shares.max()) & (
-            self._by_decision(weights) < shares * weights.sum() / 2
-        )
+            return every
+        is_scarce = self._scarce(weights)
         if self._is_partly_picked.any() or (self._labelled_weights == 0)[self.totals > 0].any():
             return is_scarce
-        share, flagged = Mean.of(self.is_rare, labelled), labelled * self.is_flagged
         expected = usual.rare_share if usual else self._foreseen(weights)
         before = Mean.of(usual.chances, usual.weights) if usual else None
-        is_enriched = self._is_enriched(labelled, expected, before)
-        if (
-            is_enriched
-            and Mean.of(self.is_rare, labelled * ~self.is_flagged).value < 0.5
-            and not is_scarce.any()
-        ):
-            return np.ones(n_classes, dtype=bool)
-        if usual and share.z_above(expected) > SIGNIFICANT:
-            alert_rate = Mean.of(self.is_flagged, weights)
-            is_scarce |= is_other & (is_enriched or _exceeds(alert_rate, usual.alert_rate))
+        if self._is_enriched(labelled, expected, before):
+            # Unless nearly all are flagged rows and complaints, it may be rare rows that were kept.
+            unflagged = Mean.of(self.is_rare, labelled * ~self.is_flagged)
+            if unflagged.size and unflagged.value < 0.5:
+                return every
+            is_scarce = np.arange(n_classes) != self._positive
+        flagged = labelled * self.is_flagged
         if is_scarce.any() and self._is_enriched(flagged, self._foreseen(flagged, self._positive)):
-            return np.ones(n_classes, dtype=bool)
+            return every
         return is_scarce
+
+    def _scarce(self, weights: Floats) -> Mask:
+        """The decisions with far fewer rows than in training, both at the threshold of today."""
+        decided, usual, n_classes = self.outcomes.present_decisions, self.usual, len(self.totals)
+        is_other = np.arange(n_classes) != self._positive
+        if usual is not None:
+            rate, before = Mean.of(decided == self._positive, weights), usual.alert_rate
+            if _odds_ratio(rate, before) >= FLOOD_ODDS and rate.z_above(before) > SURE:
+                return is_other
+        shares = usual.decision_shares(n_classes) if usual else is_other / is_other.sum()
+        totals = np.bincount(decided, weights, n_classes)
+        return (shares == shares.max()) & (totals < shares * weights.sum() / 2)
 
     def _foreseen(self, weights: Floats, code: int | None = None) -> Mean:
         """The rare share that the probabilities promise, as surely as the held-out rows say it."""
