@@ -3,7 +3,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
-from starlette.concurrency import run_in_threadpool
 
 from counterpoise.tables import MEDIA_TYPES, write_batches
 from counterpoise_service.api.bodies import FILE_CONTENT, received_file
@@ -26,6 +25,7 @@ from counterpoise_service.datasets.schemas import (
 from counterpoise_service.datasets.tables import DatasetRow
 from counterpoise_service.datasets.targets import describe_target
 from counterpoise_service.datasets.writing import stage_file
+from counterpoise_service.predictions.workload import Workload
 from counterpoise_service.schemas import Page, Paging
 
 router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
@@ -53,7 +53,8 @@ async def upload_dataset(
         options = parse_options(UploadOptions, [*query, *upload.fields])
         name = options.name or upload.filename or "dataset"
         staged = partial(stage_file, upload.path, name, options, settings)
-        dataset = await run_in_threadpool(idempotency.write, Dataset, staged, upload.path, options)
+        with Workload(request) as work:
+            dataset = await work.run_aside(idempotency.write, Dataset, staged, upload.path, options)
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset
 

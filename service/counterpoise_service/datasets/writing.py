@@ -15,6 +15,7 @@ from counterpoise.tables import Column, ReadOptions, open_table
 from counterpoise.tables.spellings import spelling_name
 from counterpoise_service.datasets.schemas import MAX_NAME_LENGTH, Dataset, Origin
 from counterpoise_service.datasets.tables import ChunkRow, DatasetRow
+from counterpoise_service.predictions.gil_yielding import give_way
 from counterpoise_service.settings import Settings
 
 CHUNK_BYTES = 16 << 20
@@ -31,6 +32,7 @@ class StagedRows:
         self._chunk_rows: list[int] = []
         self._names: set[str] = set()
         for chunk in _chunks(frames):
+            give_way()
             content = io.BytesIO()
             chunk.write_parquet(content, compression="lz4", statistics=False)
             self._sizes.append(self._file.write(content.getbuffer()))
