@@ -216,7 +216,7 @@ def is_recent_epoch(seen: Evidence) -> bool:
     if unit == "serial":
         # Such numbers are common, and only their name can say that they are days.
         first, last = (dates.SERIAL_1970 + seconds / 86_400 for seconds in _RECENT)
-        is_plain = bool(re.search("(?i:date|day)", seen.name))
+        is_plain = bool(re.search("(?i:date|day|created|modified|at$)", seen.name))
     else:
         first, last = (seconds * dates.EPOCH_UNITS[unit] for seconds in _RECENT)
         is_plain = True
