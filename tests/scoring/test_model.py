@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.interpolate import make_interp_spline
 from scipy.special import expit, logit, softmax
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
@@ -117,4 +118,7 @@ def test_the_estimator_works_in_scikit_learns_own_tools():
 
     expected = roc_auc_score(codes, model.predict_proba(frame), multi_class="ovr")
     assert get_scorer("roc_auc_ovr")(estimator, rows, y) == pytest.approx(expected)
-    assert_array_equal(cross_val_predict(estimator, rows, y, cv=2), model.predict(frame))
+    frozen = FrozenEstimator(estimator)
+    assert_array_equal(cross_val_predict(frozen, rows, y, cv=2), model.predict(frame))
+    with pytest.raises(InputError, match="cannot be fitted again"):
+        cross_val_predict(estimator, rows, y, cv=2)
