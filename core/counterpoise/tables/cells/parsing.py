@@ -55,7 +55,7 @@ def plain(cells: pl.Series) -> pl.Series:
 
 def _check_years(moments: pl.Series) -> None:
     """Polars holds dates that it cannot print, and panics on them."""
-    unit, ticks = getattr(moments.dtype, "time_unit", None), moments.to_physical()
+    unit, ticks = getattr(moments.dtype, "time_unit", None), moments.cast(pl.Int64)
     seconds = 1 / dates.EPOCH_UNITS[unit] if unit else 86_400
     for end in (ticks.min(), ticks.max()):
         if (
