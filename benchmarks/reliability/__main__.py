@@ -16,6 +16,7 @@ CHECKS = {
     "disk": (disk.run, {}),
     "upload": (sizes.upload, {"megabytes": 2000}),
     "training": (sizes.training, {"rows": 5_000_000}),
+    "cache": (sizes.cache, {"models": 30}),
     "heavy": (heavy.run, {}),
     "outage": (outage.run, {}),
     "limits": (sizes.limits, {}),

@@ -22,7 +22,10 @@ def aim(http, name, exported):
     checked(http.post("/v1/models/import", content=exported, params={"name": name}))
     checked(http.put(f"/v1/models/{name}/aliases/kept", json={"version": 1}))
     checked(http.post(f"/v1/models/{name}/labels", content=LATER_TABLE))
+    stream = {"name": name, "dataset_id": dataset_id, "time": "months", "target": "churn"}
+    checked(http.post("/v1/streams", json=stream))
     return f"""
+        "path.name" = "{name}"
         "path.model" = "{name}"
         "body.model" = "{name}"
         "body.dataset_id" = "{dataset_id}"

@@ -10,12 +10,15 @@ from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 
+import numpy as np
 import polars as pl
+import psutil
 
 from benchmarks.harness import timed
 from benchmarks.reliability.common import MIB, serve_model, serve_wide_model, table
 from benchmarks.server import checked, running_server
 from benchmarks.training import FIXED_WORK, table_of
+from counterpoise import train
 from counterpoise_service.settings import Settings
 
 MEMORY_CAP = 2048 * MIB
@@ -58,6 +61,27 @@ def training(store, rows):
         seconds, model = timed(lambda: server.run("models", dataset_id=dataset_id, **body))
     print(f"{model['n_rows']:,} rows: upload {upload_seconds:.1f} s, training {seconds:.1f} s")
     assert model["n_rows"] == rows
+
+
+def cache(store, models):
+    """Load many models of large vocabularies under a cache of 100 MiB, and delete them."""
+    rng = np.random.default_rng(0)
+    words = ["".join(letters) for letters in rng.choice(list("abcdefghijklm"), (20_000, 8))]
+    notes = {f"t{at}": list(map(" ".join, rng.choice(words, (400, 200)))) for at in range(5)}
+    rows = pl.DataFrame(notes | {"y": np.arange(400) % 5 == 0})
+    content = train(rows, "y", pipeline={"learner": {"name": "linear"}}, n_folds=2).model.to_bytes()
+    with running_server(**store, job_slots=0, model_cache_bytes=100 * MIB) as server:
+        http, process, sizes = server.http, psutil.Process(server.process.pid), []
+        for at in range(models):
+            checked(http.post(f"/v1/models/import?name=m{at}", content=content))
+            checked(http.post(f"/v1/models/m{at}/predict", json={"rows": rows[:1].to_dicts()}))
+            sizes.append(process.memory_info().rss // MIB)
+        for at in range(models):
+            http.delete(f"/v1/models/m{at}:1").raise_for_status()
+        time.sleep(1)
+        deleted = process.memory_info().rss // MIB
+    print(f"MiB with one model {sizes[0]}, at most {max(sizes)}, and after deletion {deleted}")
+    assert max(sizes) - sizes[0] < 100
 
 
 def limits(store):
