@@ -1,5 +1,6 @@
 """JSON of any shape, parsed a piece at a time, since a parser keeps other threads waiting."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -10,12 +11,13 @@ from numpy.typing import NDArray
 from counterpoise.compiling import kernel
 from counterpoise.errors import LimitError
 from counterpoise_service.predictions.gil_yielding import give_way
+from counterpoise_service.predictions.parsing import check_rows
 
 PIECE_BYTES = 32 << 10
 ITEMS_FREED_AT_ONCE = 1024
 MAX_DEPTH, MAX_FIELDS = 100, 100_000
 # A list or object takes some 64 bytes in memory, however short it is in the text.
-ANY_CONTAINERS_UP_TO, BYTES_A_CONTAINER = 2_000_000, 16
+ANY_CONTAINERS_UP_TO, BYTES_A_CONTAINER = 2_000_000, 64
 
 _SPACE = re.compile(rb"[ \t\r\n]*")
 _QUOTE, _BACKSLASH, _COMMA, _LIST, _LIST_END, _OBJECT, _OBJECT_END = b'"\\,[]{}'
@@ -24,15 +26,14 @@ _QUOTE, _BACKSLASH, _COMMA, _LIST, _LIST_END, _OBJECT, _OBJECT_END = b'"\\,[]{}'
 class LongJson:
     """Cuts long lists and objects at their commas, and leaves the pieces to `parse`.
 
-    `check_length` hears how many items each long list has so far. Bad JSON is a `ValueError`.
+    A long list may have `max_rows` items. Bad JSON is a `ValueError`.
     """
 
-    def __init__(
-        self, text: bytes, parse: Callable[[bytes], Any], check_length: Callable[[int], None]
-    ) -> None:
+    def __init__(self, text: bytes, parse: Callable[[bytes], Any], max_rows: float) -> None:
         self._text, self._codes = text, np.frombuffer(text, np.uint8)
-        self._parse, self._check_length = parse, check_length
-        self._containers_left = max(ANY_CONTAINERS_UP_TO, len(text) // BYTES_A_CONTAINER)
+        self._parse, self._max_rows = parse, max_rows
+        for_rows = 2 * max_rows if max_rows < math.inf else 0
+        self._containers_left = max(ANY_CONTAINERS_UP_TO, for_rows, len(text) // BYTES_A_CONTAINER)
 
     def value(self) -> Any:
         start = self._after_space(0)
@@ -90,7 +91,7 @@ class LongJson:
     def _add(self, items: Any, piece: Any) -> None:
         if isinstance(items, list):
             items += piece
-            self._check_length(len(items))
+            check_rows(len(items), self._max_rows)
             return
         items |= piece
         if len(items) > MAX_FIELDS:

@@ -4,7 +4,6 @@ import math
 import re
 import uuid
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import orjson
@@ -49,7 +48,7 @@ def _of_any_length(text: bytes, max_rows: float) -> Any:
         return _parsed(text)
     from counterpoise_service.predictions.long_json import LongJson
 
-    return LongJson(text, _parsed, partial(check_rows, limit=max_rows)).value()
+    return LongJson(text, _parsed, max_rows).value()
 
 
 def _parsed(text: bytes) -> Any:
