@@ -45,6 +45,7 @@ TENSORS = [
 # By operation id. A table is sent as CSV, and any other as the route's first media type.
 BODIES: dict[str, Any] = {
     "upload_dataset": TABLE,
+    "update_dataset": {"types": {"support_calls": "number"}},
     "create_profile": ON_CHURN,
     "create_resampling": {**ON_CHURN, "resampler": SMOTE, "seed": 0},
     "create_outliers": {**ON_CHURN, "method": "ecodb"},
