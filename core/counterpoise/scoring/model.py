@@ -113,7 +113,7 @@ class Model:
         if not isinstance(self.history, Past):
             return self.encoder
         fields = self.encoder.plain_fields[: -len(self.history.definition.features)]
-        return Encoder(plain_fields=fields, text_fields=self.encoder.text_fields, warnings=[])
+        return Encoder(**dict(self.encoder) | {"plain_fields": fields})
 
     @property
     def n_scores(self) -> int:
