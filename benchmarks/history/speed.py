@@ -96,7 +96,7 @@ def polars_groups(frame):
 def against_polars():
     print_row("Rows", "Cards", "Counterpoise, s", "Polars over", "Polars rolling", "Ratio")
     for n_rows, n_cards in [(10_000, 100), (600_000, 5_000), (1_000_000, 100_000)]:
-        frame, repeats = generated(n_rows, n_cards), 2
+        frame, repeats = generated(n_rows, n_cards), 4
         ours, values = timed(partial(backtest, frame, definition_of()), repeats)
         theirs = []
         for method in (polars_over, polars_groups):

@@ -250,3 +250,22 @@ def test_a_linked_entity_is_known_by_its_record_in_the_other_role():
 def test_a_request_that_cannot_work_says_why(log, options, message):
     with pytest.raises(ValueError, match=message):
         trained_on(log.drop("paid_at").sample(2_000, shuffle=True, seed=0), "fraud", **options)
+
+
+def test_a_few_machines_that_report_together_are_entities_and_noise_is_no_gain():
+    rng, hours = np.random.default_rng(0), np.arange(400).astype("datetime64[h]")
+    frame = pl.DataFrame(
+        {
+            "at": np.repeat(hours, 3).astype("datetime64[us]"),
+            "line": ["north", "south", "east"] * 400,
+            "shift": rng.choice(["a", "b", "c"], 1_200),
+            "load": rng.normal(size=1_200),
+            "fault": rng.random(1_200) < 0.2,
+        }
+    )
+
+    trial = characterize(
+        as_table(frame), ProfileSpec(target="fault", sample_size=200)
+    ).history_trial
+
+    assert (trial.request["history"]["entities"], trial.helps) == (["line"], False)

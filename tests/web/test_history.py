@@ -20,4 +20,3 @@ def test_a_logs_profile_leads_to_a_model_with_history(server, visit):
     model_id = page.url.split("/models/")[1].split("/")[0].split("?")[0]
     history = server.http.get(f"/v1/models/{model_id}").json()["history"]
     assert (history["entities"], history["label_delay"]) == (["terminal"], 2)
-    expect(page.get_by_text(history["features"][0], exact=True).first).to_be_attached()

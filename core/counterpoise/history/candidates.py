@@ -64,10 +64,9 @@ class _Proposer:
         self.target = definition.target.column.name if definition.target else None
         self.flags = {number.name for number in definition.numbers if number.equals is not None}
         self.orders: dict[tuple[str, ...], tuple[Indices, Mask]] = {}
-        self.is_positive = {
-            number.name: not (events.values[:, at] < 0).any()
-            and np.nanstd(events.values[:, at]) > 0.3 * np.nanmean(events.values[:, at])
-            for at, number in enumerate(definition.numbers)
+        sample = events.values[:: len(events) // SAMPLED_ROWS + 1]
+        self.is_amount = {
+            number.name: _is_amount(sample[:, at]) for at, number in enumerate(definition.numbers)
         }
 
     def groups(self) -> list[list[Feature]]:
@@ -95,7 +94,7 @@ class _Proposer:
         yield make("age", whole)
         yield from (make("pace", span, baseline=spans[-1]) for span in spans[:-1][:2])
         yield from self._of_labels(by)
-        for number, is_positive in self.is_positive.items():
+        for number, is_amount in self.is_amount.items():
             if self._is_constant_within(by, number):
                 continue
             if number in self.flags:
@@ -104,7 +103,7 @@ class _Proposer:
                     make("mean", s, number=number) for s in (self._last(1), self._last(8), whole)
                 )
                 continue
-            change = "ratio" if is_positive else "difference"
+            change = "ratio" if is_amount else "difference"
             recent = [self._last(count) for count in (4, 16)]
             if self.definition.own_clock:
                 start = Span(window=self.whole, first=min(max(self._usual_rows(by) // 6, 1), 32))
@@ -119,7 +118,7 @@ class _Proposer:
             yield from (make("trend", s, baseline=whole, number=number) for s in recent)
             yield make("z_score", whole, number=number)
             yield make("deviation", recent[1], number=number)
-            if is_positive:
+            if is_amount:
                 yield make("sum", spans[0], number=number)
         if (space := self.definition.space) and not set(by) & set(space.cells):
             yield from (make("distance", span) for span in (self._last(1), whole))
@@ -203,7 +202,7 @@ class _Proposer:
 
     def _is_constant_within(self, by: tuple[str, ...], number: str) -> bool:
         rows, is_same = self._in_order(by)
-        values = self.events.values[rows, [*self.is_positive].index(number)]
+        values = self.events.values[rows, [*self.is_amount].index(number)]
         return bool(np.count_nonzero(np.abs(np.diff(values))[is_same] > 0) <= 0.002 * is_same.sum())
 
     def _in_order(self, by: tuple[str, ...]) -> tuple[Indices, Mask]:
@@ -235,6 +234,12 @@ class _Proposer:
         shortest = min(shortest, longest / 4 if pause < longest / 4 else pause)
         wanted = np.geomspace(shortest, max(min(longest, 200 * shortest), shortest), MAX_WINDOWS)
         return sorted({min(_rounded(self.definition, window), self.whole) for window in wanted})
+
+
+def _is_amount(values: Floats) -> bool:
+    """Whether a change is better told as a ratio than as a difference."""
+    known = values[~np.isnan(values)]
+    return bool(len(known) and known.min() >= 0 and known.std() > 0.3 * known.mean())
 
 
 def _rounded(definition: Definition, length: float) -> float:

@@ -119,7 +119,7 @@ class Number(_Part):
 
     @classmethod
     def of(cls, column: Column, values: Floats) -> Self:
-        known = values[np.isfinite(values)]
+        known = values[np.abs(values) <= 1e100]
         if not len(known):
             return cls(column=column)
         low, middle, high = np.quantile(known, [0.01, 0.5, 0.99], method="lower")

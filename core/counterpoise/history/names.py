@@ -15,6 +15,7 @@ _UNITS = (
     ("minute", 1 / 1440),
     ("second", 1 / 86_400),
 )
+_UNIT = re.compile("(?i)(second|minute|hour|day|week|month|quarter|year|cycle|step|period|visit)s?")
 _ID = re.compile(r"[\s_.-]+(?i:id|no|nr|num|number|key|code)$|(?<=[a-z])I[Dd]$")
 
 
@@ -42,6 +43,8 @@ def duration(definition: Definition, length: float) -> str:
         whole = [(u, s) for u, s in fitting[:2] if abs(length / s - round(length / s)) < 1e-6]
         unit, size = (whole or [pair for pair in fitting if pair[0] != "year"] or _UNITS[-1:])[0]
     count = figure(length / size)
+    if not _UNIT.fullmatch(unit):
+        return f"{count} {'unit' if count == '1' else 'units'} of {unit}"
     return f"{count} {unit}" if count == "1" or unit.endswith("s") else f"{count} {unit}s"
 
 

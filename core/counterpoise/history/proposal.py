@@ -180,5 +180,5 @@ def _are_linked(table: Table, first: str, second: str) -> bool:
         return False
     if not table.frame[first].dtype.is_numeric():
         return True
-    likeness = both.select(pl.corr("a", "b", method="spearman")).item()
+    likeness = both.select(pl.corr("a", "b", method="spearman")).item() or 0.0
     return bool(likeness > 0.3 and likeness * both.height**0.5 > 3)

@@ -32,7 +32,8 @@ def with_limits(
     owners = np.zeros(len(times), np.int64)
     if definition.own_clock is not None:
         owners = keys[:, definition.key_names.index(definition.own_clock)]
-    order = np.lexsort((times, owners))
+    order = np.argsort(times, kind="stable")
+    order = order[np.argsort(owners[order], kind="stable")]
     order = order[(times[order] != MISSING) & (owners[order] != MISSING)]
 
     def longest(rows: Integers) -> float:

@@ -40,8 +40,13 @@ class Past(Record, kind="past"):
         events = events[events.times != MISSING]
         first = events.times.max() - definition.ticks(definition.reach)
         kept = events if definition.own_clock else events[events.times >= first]
-        # By content too, so that the model's file does not depend on the order of the rows.
-        kept = kept[np.lexsort((kept.labels, kept.fingerprints(), kept.times))]
+        order = np.argsort(kept.times, kind="stable")
+        # Ties go by content, so that the model's file does not depend on the order of the rows.
+        is_tie = np.diff(kept.times[order]) == 0
+        is_tied = np.append(is_tie, False) | np.append(False, is_tie)
+        tied = kept[order[is_tied]]
+        order[is_tied] = order[is_tied][np.lexsort((tied.labels, tied.fingerprints(), tied.times))]
+        kept = kept[order]
         arrays = (kept.times, kept.keys, kept.values, kept.labels)
         return cls(definition.model_dump(mode="json"), *arrays, len(kept) == len(events))
 

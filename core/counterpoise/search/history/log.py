@@ -4,25 +4,22 @@ from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 import numpy as np
-import polars as pl
 
 from counterpoise.errors import InputError
 from counterpoise.history import HistorySpec
-from counterpoise.history.events import keys_of
 from counterpoise.history.proposal import Question
 from counterpoise.history.selection import Examples
+from counterpoise.search.history.entities import has_own_clock, likely_entities
 from counterpoise.tables import Encoder, Table
-from counterpoise.tables.features.fields import NumberField
 from counterpoise.types import Floats, Indices, Label
 from counterpoise.validation import Labels, Structure, find_log
-from counterpoise.validation.names import names_identifier
 from counterpoise.validation.specs import StructureSpec
 
 _Spec = TypeVar("_Spec", bound=StructureSpec)
 
 # An entity of more values is known by its record, and its name would only be learnt by heart.
 MAX_NAMED_VALUES = 30
-MAX_DETECTED_ENTITIES, MAX_CLASSES = 4, 4
+MAX_CLASSES = 4
 # With no more columns than this, history reads them all and their order does not matter.
 FEW_COLUMNS = 4
 
@@ -39,13 +36,10 @@ class LogColumns:
     @classmethod
     def find(cls, table: Table, spec: StructureSpec, history: HistorySpec) -> Self:
         time, entities, owner = spec.time, history.columns, None
+        apart = [*spec.ignore, *filter(None, [spec.weight]), *spec.coordinates]
+        found = None
         if time is None or history.entities is None:
-            apart = [*spec.ignore, *filter(None, [spec.weight]), *spec.coordinates]
             found = find_log(table, spec.target, apart)
-            if history.entities is None:
-                likely = [found.own_clock_of, spec.group, *_without_traits(table, found.entities)]
-                detected = [n for n in dict.fromkeys(likely) if n and n != (time or found.time)]
-                entities = list(dict.fromkeys([*detected[:MAX_DETECTED_ENTITIES], *entities]))
             if time is None:
                 time, owner = found.time, found.own_clock_of
         if time is None:
@@ -53,6 +47,10 @@ class LogColumns:
                 "`history` needs a column of dates or numbers that orders the rows, and none was "
                 "found. Name it as `time`."
             )
+        if found is not None and history.entities is None:
+            first = [name for name in (found.own_clock_of, spec.group) if name]
+            detected = likely_entities(table, time, first, found.entities, [*apart, spec.target])
+            entities = list(dict.fromkeys([*detected, *entities]))
         if time in entities:
             raise InputError(f"{time!r} cannot be both the time and an entity.")
         if history.own_clock is not None:
@@ -62,7 +60,7 @@ class LogColumns:
                 )
             owner = entities[0] if history.own_clock else None
         elif owner not in entities:
-            owner = next((name for name in entities if _has_own_clock(table, name, time)), None)
+            owner = next((name for name in entities if has_own_clock(table, name, time)), None)
         return cls(time, history.model_copy(update={"entities": entities}), owner, spec.coordinates)
 
     def folds_spec(self, spec: _Spec) -> _Spec:
@@ -159,40 +157,3 @@ def _rare_codes(labels: Labels) -> list[int]:
     sizes = np.bincount(labels.y)
     others = np.argsort(sizes, kind="stable").tolist() if len(sizes) > 2 else []
     return list(dict.fromkeys([labels.positive, *others]))[:MAX_CLASSES]
-
-
-def _without_traits(table: Table, entities: list[str]) -> list[str]:
-    """A number that names and categories settle, as a route does its distance, is no entity."""
-    frame = table.frame.gather_every(table.n_rows // 100_000 + 1)
-    numbers = [n for n in entities if frame[n].dtype.is_numeric() and not names_identifier(n)]
-    names = [c.name for c in table.columns if c.type == "category" or c.name in entities]
-    if not numbers or not (names := [name for name in names if name not in numbers]):
-        return entities
-    n_kinds = frame[names].n_unique()
-    return [
-        name
-        for name in entities
-        if name not in numbers
-        or not frame[[*names, name]].n_unique() <= 1.05 * n_kinds <= frame.height / 2
-    ]
-
-
-def _has_own_clock(table: Table, entity: str, time: str) -> bool:
-    """Whether the entities start at one small number, and each ends at its own."""
-    column = table.column(time)
-    if column.holds not in ("number", "integer"):
-        return False
-    times = NumberField(column=column).from_series(table.frame[time]).values[0]
-    lives = (
-        pl.DataFrame({"key": keys_of(table.frame[entity], table.column(entity)), "time": times})
-        .cast({"time": pl.Float64})
-        .filter(pl.col("time").is_finite())
-        .group_by("key")
-        .agg(start=pl.min("time"), end=pl.max("time"))
-    )
-    if lives.height < 5:
-        return False
-    starts, ends = lives["start"].to_numpy(), lives["end"].to_numpy()
-    start, length = np.median(starts), ends.max() - starts.min()
-    is_counted = np.mean(starts == start) >= 0.6 and abs(start) <= max(1, 0.1 * length)
-    return bool(is_counted and np.mean(ends >= ends.max() - 0.1 * length) < 0.5)

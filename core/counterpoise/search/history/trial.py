@@ -88,7 +88,8 @@ def try_history(
         score(usable[~is_label]),
         score(usable) if is_label.any() else None,
     ]
-    return _trial(log, definition, "average_precision" if classes else "r2", *scores)
+    n_telling = int(y[len(training) :].sum()) if classes else len(test) // 4
+    return _trial(log, definition, "average_precision" if classes else "r2", n_telling, scores)
 
 
 def with_trial(found: Characterization, table: Table, spec: ProfileSpec) -> Characterization:
@@ -123,12 +124,17 @@ def _score(y: NDArray[Any], predicted: Floats, weights: Floats) -> float:
 
 
 def _trial(
-    log: LogColumns, definition: Definition, metric: str, without: Any, plain: Any, labelled: Any
+    log: LogColumns, definition: Definition, metric: str, n_telling: int, scores: list[Any]
 ) -> HistoryTrial:
+    without, plain, labelled = scores
+
     def is_better(score: float | None, than: float) -> bool:
-        return score is not None and score - than > max(
-            CLEAR_GAIN * min(abs(than), 1 - than), 0.005
-        )
+        if score is None:
+            return False
+        # About two standard errors of a share that rests on so many rows.
+        middle = min(max((score + than) / 2, 0.01 if metric != "r2" else 0.2), 0.99)
+        chance = 2 * (middle * (1 - middle) / n_telling) ** 0.5
+        return bool(score - than > max(CLEAR_GAIN * min(abs(than), 1 - than), chance))
 
     request = {"time": log.time, "history": {"entities": log.history.columns}}
     rows = "new entities" if log.own_clock else "later rows"
