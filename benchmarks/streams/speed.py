@@ -25,7 +25,7 @@ def run(cards, store, given):
     with running_server(**store) as server:
         cards.install(server)
         start_stream(server, "cards", cards.past)
-        events = cards.later.drop("target")
+        events = cards.later
         random_ids = pl.Series("ref", [uuid.uuid4().hex for _ in range(N_BULK)])
         bulk = {
             "1,000 a request, ids in order": events[:N_BULK],

@@ -24,7 +24,7 @@ from counterpoise_service.errors.problems import validated
 from counterpoise_service.jobs.kinds import Save, Work
 from counterpoise_service.models.lookup import begin_change, find_model
 from counterpoise_service.models.store import NewVersion, add_version
-from counterpoise_service.models.succession import Predecessor, held_back
+from counterpoise_service.models.succession import Predecessor, held_back, in_order_of
 from counterpoise_service.models.tables import AliasRow, ModelRow
 from counterpoise_service.predictions.cache import Served, read_model
 from counterpoise_service.registry.promotion import point_alias
@@ -111,6 +111,8 @@ def run(work: Work) -> Save:
     start, job = time.monotonic(), RetrainingJob.model_validate(work.request)
     plan, alias = Plan.of(work.database, job), job.request.alias
     (table, source), live = plan.table(), plan.live
+    columns = plan.before.columns(work.database)
+    table = in_order_of(table, columns) if columns else table
     asked = plan.spec(table.frame.columns)
     holdout = _holdout(plan, table, asked, _overlap(work.database, live, table))
     learnt = table.with_frame(table.frame.filter(holdout.is_learnt))
@@ -126,7 +128,7 @@ def run(work: Work) -> Save:
         verdict = f"{found.verdict} It is not to be relied on: {objection.rstrip('.')}."
         found = found.model_copy(update={"is_not_worse": False, "verdict": verdict})
     report.findings.insert(0, found.verdict)
-    report.warnings += [*table.warnings, *plan.before.notices(work.database, asked, trained)]
+    report.warnings += [*table.warnings, *plan.before.notices(columns, asked, trained)]
     lineage = {**source, "name": live.name, "retraining": found.model_dump(mode="json")}
     content = file_with_report(_with_whole_past(trained.model, table), report, **lineage)
 

@@ -152,19 +152,26 @@ class Features:
 
     def encoder(
         self, stream: OpenStream, served: Served, entries: pl.DataFrame, events: pl.DataFrame
-    ) -> Callable[[slice], Encoded]:
-        """What encodes any part of `events`, as it is once `entries` are in the stream."""
+    ) -> tuple[Callable[[Any, slice], Encoded], list[str]]:
+        """What encodes some rows, given their part of `events`; and warnings about the past.
+
+        Both are as the stream is once it holds `entries`.
+        """
         model, definition = served.model, definition_of(served)
         if definition is None:
             model = _with_known_values(stream, model, entries) if model.history else model
-            return lambda part: model.encode(events[part])
+            return lambda rows, _: model.encode(rows), []
         times = events[TIME].to_numpy()
         window = self._window(stream, served, definition, times)
         window.expire(_needed(definition, times, window.slack)[0])
         self._is_ahead, window.head = True, window.head + len(entries)
         added = window.add(stream, entries)
         read = added if events is entries else definition.read(events)
-        return lambda part: model.encode(events[part], features=window.state.features(read[part]))
+        found = window.state.features(read)
+        return (
+            lambda rows, part: model.encode(rows, features=type(found)(found.values[part], [])),
+            found.warnings,
+        )
 
     @contextmanager
     def dropped_on_failure(self) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,9 @@ from counterpoise_service.streams.upkeep import UPKEEP_SECONDS, Upkeep
 log = logging.getLogger(__name__)
 
 ROWS_A_COMMIT = 8192
+# From a socket that is ready to a submission, a request takes this many turns of the event loop.
+TURNS_TO_ARRIVE = 3
+MOST_GATHERING_SECONDS = 0.008
 
 
 class Recorder:
@@ -45,6 +49,7 @@ class Recorder:
     async def _write(self) -> None:
         loop = asyncio.get_running_loop()
         while self._waiting:
+            await self._let_in_the_rest()
             group = self._next_group()
             ends = await loop.run_in_executor(self._threads, self._record, list(group))
             for outcome, end in zip(group.values(), ends, strict=True):
@@ -53,8 +58,17 @@ class Recorder:
                 # Each would wait as long again for a database that does not answer.
                 while self._waiting:
                     _settle(self._waiting.popleft()[1], failure)
-            # The replies go out first: the thread would compete with them for Python's lock.
-            await asyncio.sleep(0)
+
+    async def _let_in_the_rest(self) -> None:
+        """Send the last replies, and take in the requests that have reached the server.
+
+        A commit's cost is mostly fixed, and its thread would compete with the loop for the GIL.
+        """
+        n_waiting, deadline = -1, time.monotonic() + MOST_GATHERING_SECONDS
+        while n_waiting < len(self._waiting) and time.monotonic() < deadline:
+            n_waiting = len(self._waiting)
+            for _ in range(TURNS_TO_ARRIVE):
+                await asyncio.sleep(0)
 
     def _next_group(self) -> dict[Submission, asyncio.Future[Outcome]]:
         """The longest waiting, and those of its kind."""

@@ -173,24 +173,25 @@ class _Commit:
         bounds = np.searchsorted(changes.rows, [0, *(rows.stop for rows in self._rows)]).tolist()
         parts = [slice(start, end) for start, end in pairwise(bounds)]
         events = changes.whole_events(entries)
-        encode = self._features.encoder(self._stream, scorer.served, entries, events)
-        encoded, priced = encode(slice(None)), read_amounts(policy, events)
+        encode, of_past = self._features.encoder(self._stream, scorer.served, entries, events)
+        encoded, priced = encode(events, slice(None)), read_amounts(policy, events)
         X, noted = encoded.X, [[*encoded.warnings, *priced.warnings]] * len(parts)
-        if noted[0] and len(parts) > 1:
-            # Each request is to hear only of its own rows.
-            noted = [encode(p).warnings + read_amounts(policy, events[p]).warnings for p in parts]
+        # Each request is to hear only of its own rows, which are quickest to read as they came.
+        for number, part in enumerate(parts) if noted[0] and len(parts) > 1 else ():
+            own = events[part] if changes.known else self._submissions[number].rows
+            noted[number] = encode(own, part).warnings + read_amounts(policy, own).warnings
         scores = model.score_matrix(X)
         answers = scoring.Answers.of(model, scores, policy, priced.amounts)
         of_policy = policy.warnings if policy and policy is not model.policy else ()
-        plain, replies, results = scorer.describe(answers, []), list[str](), {}
+        described, replies, results = dict[tuple[str, ...], str](), list[str](), {}
         for number, part in enumerate(parts):
-            said = [*warnings[number], *noted[number], *of_policy]
-            replies += [scorer.describe(answers, said) if said else plain] * (
-                part.stop - part.start
-            )
+            said = [*warnings[number], *noted[number], *of_past, *of_policy]
+            if (key := tuple(said)) not in described:
+                described[key] = scorer.describe(answers, said)
+            replies += [described[key]] * (part.stop - part.start)
             figures = {name: values[part] for name, values in answers.figures.items()}
-            own = scoring.Answers(model, answers.codes[part], figures)
-            results[number] = ScoringResult(own, policy, said, X=X[part])
+            found = scoring.Answers(model, answers.codes[part], figures)
+            results[number] = ScoringResult(found, policy, said, X=X[part])
         columns = scorer.columns(scores, answers, replies)
         if changes.amended:
             # An entry that only brings a label must not count as a second answer.
