@@ -138,17 +138,15 @@ def money_measures(
         gains * (1.0 * is_flagged - is_over),
     )
     weights = traffic.weights
-    # One more row could go wrong with the largest amount at stake.
-    surprise = unit_weight(weights) * float(np.abs(gains).max())
-    return {
-        name: Measure(
-            float(weights @ values),
-            weights * (values - np.average(values, weights=weights)),
-            surprise,
-            surprise,
-        )
-        for name, values in zip(MONEY_METRICS, by_row, strict=True)
-    }
+    # One more row could go wrong with the largest amount at stake, though against the threshold
+    # only among the rows on which the two differ.
+    stakes = (gains, gains, by_row[2])
+    found = {}
+    for name, values, stake in zip(MONEY_METRICS, by_row, stakes, strict=True):
+        surprise = unit_weight(weights) * float(np.abs(stake).max())
+        moves = weights * (values - np.average(values, weights=weights))
+        found[name] = Measure(float(weights @ values), moves, surprise, surprise)
+    return found
 
 
 def not_priced(prices: Prices) -> str:

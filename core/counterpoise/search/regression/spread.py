@@ -73,12 +73,15 @@ def fit_spread(
     curve = _curve(relevance)
     if has_extremes:
         return FittedSpread(Spread(predictor, None, curve), scores, warnings)
-    # SERA's own weights correct what the distribution gets wrong about its tails.
+    # SERA's own weights correct what the distribution gets wrong about its tails. The more precise
+    # the values, the less there is to correct, and the more a few large errors would mislead.
     emphasis = weights * np.maximum(relevance(y), LEAST_RELEVANCE)
+    trust = _unexplained_share(y, scores[:, VALUE], weights)
 
     def fitted_on(is_used: Mask) -> Spread:
         spread = Spread(predictor, fit_distribution(y, scores, weights * is_used), curve)
         line = fit_adjustment(spread.extremes(scores), y, emphasis * is_used)
+        line = replace(line, values=(1 - trust) * line.knots + trust * line.values)
         return replace(spread, calibration=line)
 
     for is_tested in parts:
@@ -128,6 +131,12 @@ def _boost(
     if agreement.sum() <= Z * np.linalg.norm(agreement):
         return None, np.zeros(len(y)), warnings
     return Average(tuple(predictors)), spreads, warnings
+
+
+def _unexplained_share(y: Floats, values: Floats, weights: Floats) -> float:
+    unit = float(np.ptp(y)) or 1.0
+    errors, deviations = (y - values) / unit, (y - np.average(y, weights=weights)) / unit
+    return min(float(weights @ errors**2) / (float(weights @ deviations**2) or 1.0), 1.0)
 
 
 def _curve(relevance: Relevance) -> Floats:
