@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from counterpoise import history, scoring
 from counterpoise.errors import InputError, TableError
 from counterpoise.monitoring import Drift
-from counterpoise.notices import code_of
+from counterpoise.notices import Notice, Warned, Warnings, code_of
 from counterpoise.scoring.capacity import Selection
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import as_written, match_names
@@ -33,7 +33,7 @@ class BadRow(BaseModel):
     error: str
 
 
-class BatchReport(BaseModel):
+class BatchReport(Warned):
     """What scoring found. A bad row keeps its place, with gaps for its answers."""
 
     n_rows: int = 0
@@ -44,7 +44,7 @@ class BatchReport(BaseModel):
     bad_rows: list[BadRow] = Field(default_factory=list, description="The first 1,000.")
     decision: dict[str, object] | None = None
     drift: Drift | None = None
-    warnings: list[str] = Field(default_factory=list)
+    warnings: Warnings = Field(default_factory=list)
 
 
 class Batch:
@@ -106,7 +106,10 @@ class Batch:
         if report.bad_rows and report.n_bad_rows == report.n_rows:
             raise TableError(f"No row could be scored. {report.bad_rows[0].error}")
         if report.bad_rows:
-            report.warnings.append(f"{counted(report.n_bad_rows, 'bad row')} got no answer.")
+            sentence = f"{counted(report.n_bad_rows, 'bad row')} got no answer."
+            report.warnings.append(
+                Notice("bad_rows_unanswered", sentence, n_rows=report.n_bad_rows)
+            )
         report.drift = histogram.drift(task.model, task.reference) if histogram else None
 
     def _partitions(self, read: Callable[[], Iterable[pl.DataFrame]]) -> Iterator["_Partition"]:
@@ -150,7 +153,9 @@ class Batch:
             while name in answered or name in kept.values():
                 name += "_input"
             if name != found[wanted]:
-                self.report.warnings.append(f"The column {wanted!r} is kept as {name!r}.")
+                sentence = f"The column {wanted!r} is kept as {name!r}."
+                renamed = Notice("kept_column_renamed", sentence, column=wanted, kept_as=name)
+                self.report.warnings.append(renamed)
             kept[found[wanted]] = name
         return kept
 

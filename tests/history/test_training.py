@@ -269,3 +269,23 @@ def test_a_few_machines_that_report_together_are_entities_and_noise_is_no_gain()
     ).history_trial
 
     assert (trial.request["history"]["entities"], trial.helps) == (["line"], False)
+
+
+def test_a_card_far_from_home_is_found_from_its_latitude_and_longitude():
+    rng, n = np.random.default_rng(0), 2_000
+    card, is_away = rng.integers(50, size=n), rng.random(n) < 0.08
+    home = rng.uniform([-50, -170], [60, 170], (50, 2))
+    north, east = (
+        home[np.where(is_away, rng.integers(50, size=n), card)] + rng.normal(0, 0.1, (n, 2))
+    ).T
+    frame = pl.DataFrame(
+        {"step": range(n), "card": card, "shop_lat": north, "shop_lon": east, "away": is_away}
+    )
+
+    trained = trained_on(frame, "away", BOOSTER, time="step", history={"entities": ["card"]})
+
+    assert any(name.startswith("distance from") for name in [*trained.report.importance][:3])
+    assert trained.report.metrics["average_precision"].value > 0.9
+    definition = trained.model.history.definition
+    paris_to_london = definition.space.points(np.array([[48.857, 2.352], [51.507, -0.128]]))
+    assert np.linalg.norm(np.diff(paris_to_london, axis=0)) == pytest.approx(344, abs=1)

@@ -80,7 +80,7 @@ class _Proposer:
         groups += [list(self._of_pair(a, b)) for a, b in pairs if not (a in cells and b in cells)]
         if owner is None:
             groups += [list(self._of_link(*link)) for link in self.roles.links]
-            groups += [list(self._of_labels((name,), is_brief=True)) for name in others]
+            groups += [list(self._of_category(name)) for name in others]
             groups.insert(len(entities), list(self._of_log() if entities else self._of_entity(())))
         return [list(dict.fromkeys(group)) for group in groups if group]
 
@@ -147,6 +147,10 @@ class _Proposer:
             yield from (make("sum", span) for span in (spans[len(spans) // 2], whole))
             yield from (make(s, whole) for s in ("since_latest", "known_since", "since_other"))
             yield make("since_earliest", spans[-1])
+
+    def _of_category(self, name: str) -> Iterator[Feature]:
+        yield from self._of_labels((name,), is_brief=True)
+        yield _maker((name,))("count", Span(window=self._windows((name,))[-1]))
 
     def _of_log(self) -> Iterator[Feature]:
         """Only recent spells: over long ones these would merely tell the date."""

@@ -197,7 +197,7 @@ class Definition(_Part):
     target: Number | None = None
     classes: list[Label] = []
     label_delay: float | None = Field(default=None, ge=0)
-    features: list[Feature] = Field(default=[], max_length=10_000)
+    features: list[Feature] = Field(default=[], max_length=3_000)
     start: float | None = None
     silence: float | None = None
     label_silence: float | None = None
@@ -380,7 +380,8 @@ class Definition(_Part):
                 "a space": statistic not in ("distance", "speed") or space,
                 "a partner": not is_link
                 or (feature.partner and feature.by and 0 < feature.span.last <= MAX_PARTNERS),
-                "a role": statistic not in ("shared", "partners_mean") or feature.via,
+                "a role for partners only": (statistic in ("shared", "partners_mean"))
+                == (feature.via is not None),
                 "another key": statistic != "shared" or feature.other,
             }
             if lacking := [need for need, is_met in needs.items() if not is_met]:

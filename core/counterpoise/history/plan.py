@@ -18,6 +18,10 @@ STEP_BITS = 20
 # An entry of an index is a time, an event and then its running totals.
 TIME, EVENT, FIRST_TOTAL = range(3)
 NONE = -1
+# The columns of `Plan.views` and of `Plan.features`.
+INDEX, FIRST_KEY, SECOND_KEY, FIRST_SPAN, END_SPAN, FIRST_FEATURE, END_FEATURE = range(7)
+STATISTIC, PLACE, SPAN, BASELINE, KNOWN_TOTAL, SUM_TOTAL, SQUARE_TOTAL = range(7)
+COLUMN, N_AXES, VIA, VIA_SPAN, PARTNER, OTHER, FAR_END = range(7, 14)
 
 # One running total: whether it is of the labels, then its column, kind and class.
 _Total = tuple[bool, int, int, int]
@@ -39,7 +43,8 @@ class Plan(NamedTuple):
     spans : ndarray of shape (n_spans, 5)
         Whether of labels; the least age and the width in ticks; how many last, how many first.
     features : ndarray of shape (n_features, 14)
-        See `_Planner._feature`.
+        The statistic and its place in the result; its spans; where its totals lie in an entry;
+        its column; and for links, the index, span and keys by which partners are looked up.
     """
 
     indexes: Integers

@@ -21,7 +21,8 @@ from counterpoise.wording import figure
 MICROSECONDS_A_DAY = 86_400e6
 # Columns besides the entities that are followed: as numbers, as partners, and value by value.
 MAX_NUMBERS, MAX_PARTNERS, MAX_FLAGS, MAX_FLAGGED_VALUES = 32, 5, 8, 8
-_LATITUDE, _LONGITUDE = re.compile("(?i)lat"), re.compile("(?i)lon|lng")
+_LATITUDE = re.compile("(?i)lat(itude)?")
+_LONGITUDE = re.compile("(?i)lng|lon(gitude|g)?")
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,14 @@ def propose(table: Table, question: Question) -> Proposal:
     entities = spec.columns
     if owner := question.own_clock:
         entities = [owner]
-    apart = {*entities, *question.coordinates, question.time, question.target}
+    coordinates = question.coordinates or _position_in(table, question.columns)
+    apart = {*entities, *coordinates, question.time, question.target}
     others = [table.column(name) for name in question.columns if name not in apart]
     numbers = [
         c for c in others if c.holds in ("number", "integer") and c.name not in question.codes
     ]
     partners, flags = _partners_and_flags(table, [c for c in others if c not in numbers])
-    space = _space(table, question.coordinates) if question.coordinates else None
+    space = _space(table, coordinates) if coordinates else None
     n_numbers = MAX_NUMBERS if owner else max(MAX_NUMBERS // (2 * len(entities) or 1), 4)
     target = None
     if spec.label_delay is not None:
@@ -100,6 +102,16 @@ def propose(table: Table, question: Question) -> Proposal:
         windows=spec.windows,
     )
     return Proposal(definition, events, candidates(definition, events, roles), links)
+
+
+def _position_in(table: Table, names: Collection[str]) -> list[str]:
+    """The first latitude and longitude among the columns, by their names, or else nothing."""
+    numbers = [name for name in names if table.column(name).holds == "number"]
+    for north in filter(_LATITUDE.search, numbers):
+        for east in filter(_LONGITUDE.search, numbers):
+            if _LATITUDE.sub("", north) == _LONGITUDE.sub("", east):
+                return [north, east]
+    return []
 
 
 def _values(table: Table, column: Column) -> Floats:

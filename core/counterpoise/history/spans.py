@@ -9,7 +9,7 @@ import numpy as np
 from counterpoise.compiling import helper
 from counterpoise.history.events import MISSING, Integers
 from counterpoise.history.numbering import ABSENT, number_of
-from counterpoise.history.plan import Plan
+from counterpoise.history.plan import END_SPAN, FIRST_KEY, FIRST_SPAN, INDEX, SECOND_KEY, Plan
 from counterpoise.history.timelines import (
     LENGTH,
     PLACED,
@@ -40,7 +40,7 @@ def group_rows(
     """A counting sort by timeline. Rows with no time or key are left out; the rest are counted."""
     timelines, n_placed = store.timelines, 0
     for row in range(len(times)):
-        key = row_key(view[0], keys, row, view[1], view[2])
+        key = row_key(view[INDEX], keys, row, view[FIRST_KEY], view[SECOND_KEY])
         lines[row] = MISSING if MISSING in (key, times[row]) else number_of(store.slots, key)
     for line in lines:
         if line >= 0:
@@ -85,13 +85,13 @@ def gather(
 @helper
 def find_spans(plan: Plan, store: Store, view: Integers, block: Integers, n: int) -> None:
     spans, entries = plan.spans, store.entries
-    for span in range(view[3], view[4]):
+    for span in range(view[FIRST_SPAN], view[END_SPAN]):
         of_labels, age, width = spans[span, 0], spans[span, 1], spans[span, 2]
-        bounds = N_COMMON + N_BOUNDS * (span - view[3])
-        is_new_end = span == view[3] or of_labels != spans[span - 1, 0]
+        bounds = N_COMMON + N_BOUNDS * (span - view[FIRST_SPAN])
+        is_new_end = span == view[FIRST_SPAN] or of_labels != spans[span - 1, 0]
         if is_new_end:
             _count_older(entries, block, n, age, block[END])
-            _settle_runs(plan, store, view[0], of_labels, block, n)
+            _settle_runs(plan, store, view[INDEX], of_labels, block, n)
         _count_older(entries, block, n, age + width, block[bounds + LOW])
         _narrow(entries, block, n, bounds, spans[span, 3], spans[span, 4])
 

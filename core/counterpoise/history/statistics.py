@@ -5,7 +5,29 @@ import numpy as np
 from counterpoise.compiling import helper, kernel
 from counterpoise.history.events import MISSING, Integers
 from counterpoise.history.numbering import ABSENT, number_of
-from counterpoise.history.plan import EVENT, STATISTICS, STEP_BITS, Plan
+from counterpoise.history.plan import (
+    BASELINE,
+    COLUMN,
+    END_FEATURE,
+    EVENT,
+    FAR_END,
+    FIRST_FEATURE,
+    FIRST_SPAN,
+    KNOWN_TOTAL,
+    N_AXES,
+    OTHER,
+    PARTNER,
+    PLACE,
+    SPAN,
+    SQUARE_TOTAL,
+    STATISTIC,
+    STATISTICS,
+    STEP_BITS,
+    SUM_TOTAL,
+    VIA,
+    VIA_SPAN,
+    Plan,
+)
 from counterpoise.history.spans import (
     BEFORE,
     BLOCK_ROWS,
@@ -59,14 +81,16 @@ def compute(
     for view in plan.views:
         n_rows = group_rows(store, view, times, keys, lines, order)
         for row in range(len(times) if n_rows < len(times) else 0):
-            for feature in range(view[5], view[6] if lines[row] == MISSING else 0):
-                out[row, plan.features[feature, 1]] = np.nan
+            for feature in range(
+                view[FIRST_FEATURE], view[END_FEATURE] if lines[row] == MISSING else 0
+            ):
+                out[row, plan.features[feature, PLACE]] = np.nan
         for first in range(0, n_rows, BLOCK_ROWS):
             n = min(BLOCK_ROWS, n_rows - first)
             gather(store.timelines, times, lines, order[first : first + n], block)
             find_spans(plan, store, view, block, n)
-            for number in range(view[5], view[6]):
-                _fill(plan, store, number, view[3], block, n, keys, values, out)
+            for number in range(view[FIRST_FEATURE], view[END_FEATURE]):
+                _fill(plan, store, number, view[FIRST_SPAN], block, n, keys, values, out)
 
 
 @helper
@@ -83,9 +107,15 @@ def _fill(
 ) -> None:
     """One feature of a block's rows."""
     entries, scales, fields = store.entries, plan.scales, plan.features[feature]
-    statistic, place, known, summed, column = fields[0], fields[1], fields[4], fields[5], fields[7]
-    bounds = N_COMMON + N_BOUNDS * (fields[2] - first_span)
-    baseline = N_COMMON + N_BOUNDS * (fields[3] - first_span)
+    statistic, place, known, summed, column = (
+        fields[STATISTIC],
+        fields[PLACE],
+        fields[KNOWN_TOTAL],
+        fields[SUM_TOTAL],
+        fields[COLUMN],
+    )
+    bounds = N_COMMON + N_BOUNDS * (fields[SPAN] - first_span)
+    baseline = N_COMMON + N_BOUNDS * (fields[BASELINE] - first_span)
     rows, low, high = block[ROW], block[bounds + LOW], block[bounds + HIGH]
     center, steps = scales[column, 0], scales[column, 1]
     if statistic == COUNT:
@@ -121,7 +151,9 @@ def _fill(
                     result = (own / steps + center) / usual if usual > 0 else np.nan
                 else:
                     square = (
-                        _span_total(entries, block, bounds, at, fields[6]) / count * 2.0**STEP_BITS
+                        _span_total(entries, block, bounds, at, fields[SQUARE_TOTAL])
+                        / count
+                        * 2.0**STEP_BITS
                     )
                     spread = np.sqrt(max(square - mean * mean, 0.0)) if count > 1 else np.nan
                     result = (
@@ -177,7 +209,12 @@ def _of_entries(
 ) -> float:
     """The statistics that are no sums, of a span that is not empty."""
     entries, scales, fields = store.entries, plan.scales, plan.features[feature]
-    statistic, span, baseline, column = fields[0], fields[2], fields[3], fields[7]
+    statistic, span, baseline, column = (
+        fields[STATISTIC],
+        fields[SPAN],
+        fields[BASELINE],
+        fields[COLUMN],
+    )
     start, stride, time, row = (
         block[FIRST_ENTRY, at],
         block[STEP, at],
@@ -185,7 +222,7 @@ def _of_entries(
         block[ROW, at],
     )
     low, high = block[bounds + LOW, at], block[bounds + HIGH, at]
-    known, summed = start + fields[4], start + fields[5]
+    known, summed = start + fields[KNOWN_TOTAL], start + fields[SUM_TOTAL]
     if statistic == PACE:
         expected = (block[base + HIGH, at] - block[base + LOW, at]) * (
             plan.spans[span, 2] / plan.spans[baseline, 2]
@@ -198,7 +235,7 @@ def _of_entries(
         return (time - entries[start + low * stride]) / plan.ticks_a_unit
     if statistic in (DISTANCE, SPEED):
         square = 0.0
-        for axis in range(fields[8]):
+        for axis in range(fields[N_AXES]):
             mean = _mean(entries, known + 2 * axis, summed + 2 * axis, stride, low, high)
             square += (
                 steps_of(values[row, column + axis], scales[column + axis, 0], scales[column, 1])
@@ -239,14 +276,14 @@ def _of_partners(
 ) -> float:
     """Statistics of the distinct keys at the far end of an entity's latest rows."""
     entries, fields = store.entries, plan.features[feature]
-    statistic, most, partner = fields[0], plan.spans[fields[2], 3], fields[11]
+    statistic, most, partner = fields[STATISTIC], plan.spans[fields[SPAN], 3], fields[PARTNER]
     low = _at_most(entries, start, stride, low, high, most)
     other_start, other_stride, other_low, other_high = 0, 0, 0, 0
     if statistic == SHARED:
-        if keys[row, fields[12]] == MISSING:
+        if keys[row, fields[OTHER]] == MISSING:
             return np.nan
         other_start, other_stride, other_low, other_high = _rows_of(
-            plan, store, feature, keys[row, fields[12]], time
+            plan, store, feature, keys[row, fields[OTHER]], time
         )
         other_low = _at_most(entries, other_start, other_stride, other_low, other_high, most)
     n_found, total = 0, 0
@@ -258,16 +295,21 @@ def _of_partners(
             n_found += 1
         elif statistic == SHARED:
             n_found += _holds(
-                store, other_start, other_stride, other_low, other_high, fields[13], key
+                store, other_start, other_stride, other_low, other_high, fields[FAR_END], key
             )
         else:
             at, step, first, stop = _rows_of(plan, store, feature, key, time)
-            mean = _mean(entries, at + fields[4], at + fields[5], step, first, stop)
+            mean = _mean(
+                entries, at + fields[KNOWN_TOTAL], at + fields[SUM_TOTAL], step, first, stop
+            )
             if mean == mean:
                 n_found, total = n_found + 1, total + int(mean * 2.0**16)
     if statistic != PARTNERS_MEAN:
         return n_found
-    return total / (n_found * 2.0**16 * plan.scales[fields[7], 1]) + plan.scales[fields[7], 0]
+    return (
+        total / (n_found * 2.0**16 * plan.scales[fields[COLUMN], 1])
+        + plan.scales[fields[COLUMN], 0]
+    )
 
 
 @helper
@@ -294,7 +336,7 @@ def _rows_of(
     plan: Plan, store: Store, feature: int, key: int, time: int
 ) -> tuple[int, int, int, int]:
     """The start, stride and span of the timeline that a key has in the feature's role `via`."""
-    index, span = plan.features[feature, 9], plan.spans[plan.features[feature, 10]]
+    index, span = plan.features[feature, VIA], plan.spans[plan.features[feature, VIA_SPAN]]
     line = number_of(store.slots, timeline_key(index, key, 0))
     if line == ABSENT:
         return 0, 0, 0, 0
