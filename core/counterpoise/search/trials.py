@@ -34,6 +34,7 @@ class Data:
     n_classes: int
     context: dict[str, Any]
     relatives: Relatives = UNRELATED
+    half_life: float | None = None
 
     @classmethod
     def of(
@@ -43,11 +44,12 @@ class Data:
         return cls(
             encoder.transform(frame),
             objective.y,
-            structure.fit_weights,
+            structure.weights,
             objective.task,
             len(objective.classes),
             {"categorical": encoder.categorical, **objective.context},
             structure.relatives,
+            structure.use.half_life,
         )
 
 
@@ -92,6 +94,10 @@ def _fit_and_test(data: Data, job: FitTask) -> Fit:
     start, y, weights = budget_clock(), data.y[job.training], job.sampling_weights
     if data.weights is not None:
         weights = data.weights[job.training] * (1.0 if weights is None else weights)
+    relatives = data.relatives[job.training]
+    if data.half_life is not None:
+        recency = relatives.recency(data.half_life, y if data.n_classes else None)
+        weights = recency * (np.ones(len(y)) if weights is None else weights)
     fitted = fit_pipeline(
         job.pipeline,
         data.X if len(y) == len(data.y) else data.X[job.training],
@@ -101,7 +107,7 @@ def _fit_and_test(data: Data, job: FitTask) -> Fit:
         max_seconds=job.max_seconds,
         random_state=job.seed,
         n_jobs=job.n_threads,
-        relatives=data.relatives[job.training],
+        relatives=relatives,
         **data.context,
     )
     fitted_at, X_test = budget_clock(), data.X[job.test]

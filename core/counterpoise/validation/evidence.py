@@ -166,9 +166,9 @@ class Evidence:
         features: Mapping[str, Feature],
         splits: list[Split],
         relatives: Relatives = UNRELATED,
-        emphasis: Floats | None = None,
+        half_life: float | None = None,
     ) -> Scores:
-        predictions = [self._predict(features, split, relatives, emphasis) for split in splits]
+        predictions = [self._predict(features, split, relatives, half_life) for split in splits]
         return self._scores([split.test for split in splits], predictions)
 
     def _is_testable(self, split: Split) -> bool:
@@ -181,14 +181,13 @@ class Evidence:
         features: Mapping[str, Feature],
         split: Split,
         relatives: Relatives,
-        emphasis: Floats | None,
+        half_life: float | None,
     ) -> Floats:
         X, rows = np.column_stack([each.values for each in features.values()]), split.training
         categorical = [at for at, each in enumerate(features.values()) if each.is_category]
-        weights = self.weights[rows] * (1.0 if emphasis is None else emphasis[rows])
-        return self.model(
-            X[rows], self.y[rows], weights, relatives[rows], categorical, X[split.test]
-        )
+        y, own = self.y[rows], relatives[rows]
+        weights = self.weights[rows] * own.recency(half_life, y if y.dtype == bool else None)
+        return self.model(X[rows], y, weights, own, categorical, X[split.test])
 
     def _scores(self, tests: list[Indices], predictions: list[Floats]) -> Scores:
         precisions, losses = [], []

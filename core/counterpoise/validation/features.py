@@ -1,6 +1,6 @@
 """Keep from a model what would not hold on later rows: the time itself, counters and id numbers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from counterpoise.tables import Encoder, Table
 from counterpoise.tables.features.fields import DateField, DatePart
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats
-from counterpoise.validation.cells import Cells, are_whole, ranks_of
+from counterpoise.validation.cells import Cells, are_whole
 from counterpoise.validation.clocks import SORTED, Clock, moves_with
 from counterpoise.validation.evidence import Evidence, Feature, Scores
 from counterpoise.validation.names import has_id_word, names_identifier
@@ -20,8 +20,9 @@ from counterpoise.validation.survey import Survey
 
 # A cycle that a table has been through less than twice only tells its periods apart.
 CYCLE_DAYS: dict[DatePart, float] = {"hour": 1, "weekday": 7, "day": 30.4, "month": 365}
-# Where recent rows count more, a row's weight halves over this share of the rows.
-HALF_LIFE = 0.2
+# A row's weight in a fit halves over this share of the rows. The longer one costs a table that
+# never changes about an eighth of its rows' worth, and most logs do change.
+LONG_HALF_LIFE, SHORT_HALF_LIFE = 0.5, 0.2
 # Fewer values are as good as a category to any learner.
 MIN_ID_VALUES = 8
 MIN_PROVING_RARE_ROWS = 30
@@ -40,7 +41,7 @@ class FeatureUse:
     categories : columns of numbers that are read as names.
     date_parts : for the dates that move with the table's time, the parts that remain.
     rising : numbers that are features although later rows will pass their range.
-    favours_recent : whether later rows count more in a fit.
+    half_life : the share of the rows over which a row's weight in a fit halves, if it does.
     """
 
     times: tuple[str, ...] = ()
@@ -48,7 +49,7 @@ class FeatureUse:
     categories: tuple[str, ...] = ()
     date_parts: dict[str, list[DatePart]] = field(default_factory=dict)
     rising: tuple[str, ...] = ()
-    favours_recent: bool = False
+    half_life: float | None = None
 
     @property
     def left_out(self) -> list[str]:
@@ -92,14 +93,13 @@ class FeatureUse:
         if names := list(self.categories):
             sentence = f"The numbers in {listed(names)} are names, so they count as categories."
             warnings.append(Notice("ids_as_categories", sentence, columns=names))
-        if self.favours_recent:
-            sentence = "Recent rows foretold later ones better, so they count more in each fit."
-            warnings.append(Notice("recent_rows_favoured", sentence))
+        if self.half_life:
+            sentence = (
+                "Recent rows count more in each fit: a row's weight halves with each "
+                f"{self.half_life:.0%} of the rows that follow it."
+            )
+            warnings.append(Notice("recent_rows_favoured", sentence, half_life=self.half_life))
         return warnings
-
-
-def recency(times: Floats) -> Floats:
-    return 0.5 ** ((1 - ranks_of(times) / len(times)) / HALF_LIFE)
 
 
 def numbered_ids(survey: Survey) -> tuple[str, ...]:
@@ -152,50 +152,26 @@ def proven_on_later_rows(
 
     def score(tried: FeatureUse) -> Scores:
         features = _features(tried, plain, evidence) or {"": Feature(np.zeros(len(times)))}
-        emphasis = recency(times) if tried.favours_recent else None
-        return evidence.score(features, splits, relatives, emphasis)
+        return evidence.score(features, splits, relatives, tried.half_life)
+
+    def changes() -> Iterator[FeatureUse]:
+        """Each builds on those before it that were kept."""
+        subjects, ids, rising = use.ids, use.categories, use.rising
+        yield replace(use, ids=subjects + ids, categories=())
+        yield replace(use, ids=subjects, categories=(), rising=rising + ids)
+        yield replace(use, date_parts={n: _cycles(evidence.cells, n, 1.1) for n in use.date_parts})
+        yield replace(use, date_parts={n: ["time", *parts] for n, parts in use.date_parts.items()})
+        if may_use_numbers:
+            yield replace(use, times=(), rising=use.rising + use.times)
 
     best = score(use)
-    for change in _CHANGES if may_use_numbers else (c for c in _CHANGES if c is not _with_numbers):
-        if (tried := change(use, evidence.cells)) != use and (found := score(tried)).improves_on(
-            best
-        ):
+    for tried in changes():
+        if tried != use and (found := score(tried)).improves_on(best):
             use, best = tried, found
-    return use
-
-
-def _without_ids(use: FeatureUse, cells: Cells) -> FeatureUse:
-    return replace(use, ids=use.ids + use.categories, categories=())
-
-
-def _with_id_numbers(use: FeatureUse, cells: Cells) -> FeatureUse:
-    return replace(use, categories=(), rising=use.rising + use.categories)
-
-
-def _with_recency(use: FeatureUse, cells: Cells) -> FeatureUse:
-    return replace(use, favours_recent=True)
-
-
-def _with_all_cycles(use: FeatureUse, cells: Cells) -> FeatureUse:
-    return replace(use, date_parts={name: _cycles(cells, name, 1.1) for name in use.date_parts})
-
-
-def _with_dates(use: FeatureUse, cells: Cells) -> FeatureUse:
-    return replace(use, date_parts={n: ["time", *parts] for n, parts in use.date_parts.items()})
-
-
-def _with_numbers(use: FeatureUse, cells: Cells) -> FeatureUse:
-    return replace(use, times=(), rising=use.rising + use.times)
-
-
-_CHANGES = (
-    _with_id_numbers,
-    _without_ids,
-    _with_recency,
-    _with_all_cycles,
-    _with_dates,
-    _with_numbers,
-)
+    forgetful = replace(use, half_life=SHORT_HALF_LIFE)
+    if score(forgetful).average_precision > best.average_precision:
+        return forgetful
+    return replace(use, half_life=LONG_HALF_LIFE)
 
 
 def _cycles(cells: Cells, name: str, least_turns: float) -> list[DatePart]:

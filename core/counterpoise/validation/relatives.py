@@ -62,6 +62,22 @@ class Relatives:
         folds[order] = np.cumsum(is_new) % n_folds
         return folds
 
+    def recency(self, half_life: float | None, classes: NDArray[Any] | None) -> Floats | float:
+        """Weights that halve with each share `half_life` of the rows that come later.
+
+        Each of the `classes` keeps its total. A fit then follows what has changed about the rare
+        rows, but not how many the last weeks happened to have.
+        """
+        if half_life is None or self.times is None:
+            return 1.0
+        marks = np.quantile(self.times[:: len(self.times) // 20_000 + 1], np.linspace(0, 1, 101))
+        earlier = np.searchsorted(marks, self.times) + np.searchsorted(marks, self.times, "right")
+        weights = 2 ** (earlier / (2 * len(marks)) / half_life)
+        codes = (
+            np.zeros(len(weights), dtype=np.intp) if classes is None else classes.astype(np.intp)
+        )
+        return weights * np.bincount(codes)[codes] / np.bincount(codes, weights)[codes]
+
     def validation_set(self, X: Matrix, y: NDArray[Any], has_classes: bool, seed: int) -> Mask:
         """The rows to stop early by, which are the latest if there are times. None if too few."""
         folds = self.folds(X, y, STOPPING_FOLDS, seed)

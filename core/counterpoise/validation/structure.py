@@ -17,7 +17,6 @@ from counterpoise.validation.features import (
     FeatureUse,
     numbered_ids,
     proven_on_later_rows,
-    recency,
     without_time,
 )
 from counterpoise.validation.folds import forward_splits, time_folds
@@ -66,13 +65,6 @@ class Structure:
     @property
     def not_features(self) -> list[str]:
         return [*self.spec.not_features, *self.use.left_out]
-
-    @property
-    def fit_weights(self) -> Floats | None:
-        """How much each row counts in a fit, as opposed to a metric."""
-        if not self.use.favours_recent or self.relatives.times is None:
-            return self.weights
-        return recency(self.relatives.times) * (1.0 if self.weights is None else self.weights)
 
     def encoder(self, table: Table) -> Encoder:
         return self.use.encoder(table, [*self.spec.not_features, *table.provenance])
