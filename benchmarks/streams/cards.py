@@ -1,6 +1,7 @@
 """The log, a model with history that has learnt its past, and a stream to start from."""
 
 import io
+from copy import copy
 from datetime import datetime, timedelta
 
 import lightgbm
@@ -11,6 +12,7 @@ from counterpoise import train
 from counterpoise.scoring import Model
 
 LAUNCH, LABEL_DELAY = datetime(2018, 8, 1), timedelta(days=7)
+HISTORY = {"entities": ["customer_id", "terminal_id"], "label_delay": LABEL_DELAY.days}
 N_TREES = 300
 PREDICT = "/v1/models/fraud/predict"
 
@@ -25,6 +27,16 @@ class Cards:
         if not (self.folder / "ours.model").exists():
             self._train()
 
+    def shortened(self):
+        """With only the last ten days of a tenth of the cards, so that a server is soon ready."""
+        is_recent = pl.col("time") >= LAUNCH - timedelta(days=10)
+        short = copy(self)
+        short.past = self.past.filter(is_recent, pl.col("customer_id") % 10 == 0)
+        short.folder = self.folder.with_name("short")
+        if not (short.folder / "ours.model").exists():
+            short._train(windows=[1, 2], label_delay=1)
+        return short
+
     def model(self):
         return Model.from_bytes((self.folder / "ours.model").read_bytes())
 
@@ -32,7 +44,7 @@ class Cards:
         content = (self.folder / "ours.model").read_bytes()
         checked(server.http.post("/v1/models/import?name=fraud", content=content))
 
-    def _train(self):
+    def _train(self, **history):
         """Ours, and for the peer as many trees on the same features, ready-made."""
         self.folder.mkdir(parents=True, exist_ok=True)
         booster = {"n_estimators": N_TREES, "patience": None}
@@ -40,7 +52,7 @@ class Cards:
             self.past.drop("ref"),
             "target",
             time="time",
-            history={"entities": ["customer_id", "terminal_id"], "label_delay": LABEL_DELAY.days},
+            history=HISTORY | history,
             pipeline={"learner": {"name": "gradient_boosting", "params": booster}},
             n_folds=2,
             blend=False,

@@ -15,8 +15,9 @@ import httpx
 import polars as pl
 
 from benchmarks.harness import print_row
-from benchmarks.server import checked, running_server
+from benchmarks.server import checked
 from benchmarks.streams.cards import PREDICT, as_rows, start_stream, stored_events
+from benchmarks.streams.forking import forked_server
 
 N_CLIENTS, DATABASE_SHARE = 6, 0.1
 
@@ -66,10 +67,11 @@ class Clients:
 
 
 def run(cards, store, given):
-    rng, past = random.Random(0), cards.past.tail(30_000)
+    rng, cards = random.Random(0), cards.shortened()
+    past = cards.past
     clients, n_database = Clients(as_rows(cards.later.drop("target"))), 0
     with ThreadPoolExecutor(N_CLIENTS) as pool, ExitStack() as serving:
-        server = serving.enter_context(running_server(**store))
+        server = serving.enter_context(forked_server(**store))
         cards.install(server)
         start_stream(server, "ids", past)
         start_stream(server, "keys", past, id=None)
@@ -81,16 +83,15 @@ def run(cards, store, given):
                 while clients.n_answered < enough and not any(one.done() for one in working):
                     time.sleep(0.01)
                 # Past a second, a kill may also meet the merging of segments.
-                time.sleep(rng.uniform(0, 1.2))
+                time.sleep(rng.uniform(0, 0.1) if rng.random() < 0.8 else rng.uniform(0.5, 1.5))
                 clients.is_sending.clear()
                 if given.postgresql and rng.random() < DATABASE_SHARE:
                     given.postgresql.crash()
                     given.postgresql.start()
                     n_database += 1
                 else:
-                    server.process.kill()
                     serving.close()
-                    server = serving.enter_context(running_server(**store))
+                    server = serving.enter_context(forked_server(**store))
         finally:
             clients.url, clients.is_done = server.url, True
             clients.is_sending.set()
