@@ -27,6 +27,7 @@ def main():
     )
     parser.add_argument("--mlserver", type=Path, help="for speed: the peer's environment")
     parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--minutes", type=float, default=60, help="for kills: stop sooner")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1_000_000, 10_000_000])
     given = parser.parse_args()
     cards = Cards(given.cards, given.folder.absolute())

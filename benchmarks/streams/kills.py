@@ -68,7 +68,7 @@ class Clients:
 
 def run(cards, store, given):
     rng, cards = random.Random(0), cards.shortened()
-    past = cards.past
+    past, n_kills, deadline = cards.past, 0, time.monotonic() + 60 * given.minutes
     clients, n_database = Clients(as_rows(cards.later.drop("target"))), 0
     with ThreadPoolExecutor(N_CLIENTS) as pool, ExitStack() as serving:
         server = serving.enter_context(forked_server(**store))
@@ -77,7 +77,8 @@ def run(cards, store, given):
         start_stream(server, "keys", past, id=None)
         working = [pool.submit(clients.work, seed) for seed in range(N_CLIENTS)]
         try:
-            for _ in range(given.kills):
+            while n_kills < given.kills and time.monotonic() < deadline:
+                n_kills += 1
                 clients.url, enough = server.url, clients.n_answered + 10
                 clients.is_sending.set()
                 while clients.n_answered < enough and not any(one.done() for one in working):
@@ -98,9 +99,7 @@ def run(cards, store, given):
         for client in working:
             client.result()
         stored = {name: stored_events(server, name)[len(past) :] for name in clients.scores}
-    print(
-        f"{given.kills} kills, {n_database} of the database; {clients.n_cut_off} requests cut off"
-    )
+    print(f"{n_kills} kills, {n_database} of the database; {clients.n_cut_off} requests cut off")
     print_row(
         "Stream",
         "Acknowledged",
