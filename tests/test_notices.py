@@ -1,5 +1,7 @@
 import copy
 import pickle
+import re
+from pathlib import Path
 
 import pytest
 
@@ -29,3 +31,14 @@ def test_codes_stay_beside_their_sentences(trip):
             {"code": "other", "message": "Stored long ago.", "fields": {}},
         ],
     }
+
+
+def test_each_code_is_worded_once_and_listed_in_the_manual():
+    root = Path(__file__).parents[1]
+    sources = [path for part in ("core", "service") for path in (root / part).rglob("*.py")]
+    texts = [path.read_text() for path in sources if path.name != "notices.py"]
+    rows = re.findall(r"^\| (`.*?) \|", (root / "docs" / "warnings.md").read_text(), re.MULTILINE)
+
+    codes = [code for text in texts for code in re.findall(r'Notice\(\s*"(\w+)"', text)]
+
+    assert sorted(codes) == sorted(re.findall(r"\w+", " ".join(rows)))
