@@ -275,3 +275,16 @@ def test_weights_that_undo_oversampling_give_the_populations_rare_values_and_tot
     level = fit_relevance(whole["y"].to_numpy()).onsets()["above"]
     assert found.report.decision["level"] == pytest.approx(level, rel=0.05)
     assert found.model.predict(whole).sum() == pytest.approx(whole["y"].sum(), rel=0.03)
+
+
+def test_a_pile_on_the_floor_lends_no_chance_to_rows_far_above_it():
+    rng = np.random.default_rng(0)
+    means = np.where(rng.random(4000) < 0.04, 0, 100 - rng.gamma(3, 5, 4000)).clip(0)
+    y = np.where(means > 0, means + rng.normal(0, 2.5, 4000), 0)
+    scores = np.column_stack([(means + rng.normal(0, 0.7, 4000)).clip(0), 0 * means])
+
+    fitted = fit_distribution(y, scores, np.ones(4000))
+
+    on_floor, above = fitted.summarize(np.array([0.0, 50.0]), 0.9, 0, "below")[2]
+    assert on_floor > 0.95
+    assert above < 0.1

@@ -23,7 +23,7 @@ FINE = 4
 # Prior deviations of a log scale's slope and curvature, along the normal scores of an axis.
 SLOPE, CURVATURE = 0.5, 0.2
 # Log-odds vary this many times as much.
-ODDS_FACTOR = 4.0
+ODDS_FACTOR = 10.0
 # The width, in normal scores, over which the shapes of 1,000 rows are smoothed.
 BANDWIDTH = 0.8
 # At each point of the grid, the shape of all errors counts as this many rows.
@@ -31,6 +31,10 @@ POOLED_ROWS = 30.0
 # An error beyond the largest so far counts as this many rows on either side.
 UNSEEN_ROWS = 0.5
 NEWTON_STEPS = 40
+# From one knot to the next, the chance of lying on a bound changes by about this much at most.
+LARGEST_STEP = 0.1
+# Log-odds whose chance is exactly 0 or 1.
+CERTAIN = 1000.0
 
 
 def fit_distribution(y: Floats, scores: Floats, weights: Floats) -> Distribution:
@@ -48,13 +52,21 @@ def fit_distribution(y: Floats, scores: Floats, weights: Floats) -> Distribution
     errors = y - scores[:, VALUE]
     log_scales = grid.log_means(np.abs(errors) + 1e-12 * (np.abs(y).max() or 1.0), between)
     edges, shapes = _shapes(grid, errors / np.exp(grid.at_rows(log_scales)), between)
-    first = grid.chances(on_floor, weights)
-    inner = (1 - first) * (1 - grid.chances(on_ceiling, weights * ~on_floor))
+    odds = np.stack(
+        [grid.log_odds(on_floor, weights), grid.log_odds(on_ceiling, weights * ~on_floor)], axis=-1
+    )
+    places = _refined(_sigmoid(odds))
+    knots, log_scales, shapes, odds = (
+        _between(table, places) for table in (grid.axes[0].knots, log_scales, shapes, odds)
+    )
+    first, last = np.moveaxis(_sigmoid(odds), -1, 0)
+    inner = (1 - first) * (1 - last)
+    shapes = np.maximum.accumulate(shapes, axis=2)
     cumulative = np.minimum(first[..., None] + inner[..., None] * shapes, 1.0)
     if not on_ceiling.any():
         cumulative[..., -1] = 1.0
     low, high = (bound if math.isfinite(bound) else None for bound in (floor, ceiling))
-    knots, spreads = (axis.knots for axis in grid.axes)
+    knots, spreads = np.maximum.accumulate(knots), grid.axes[1].knots
     return Distribution(knots, spreads, log_scales, edges, cumulative, low, high, is_whole)
 
 
@@ -139,12 +151,12 @@ class _Grid:
         mean = np.average(sizes, weights=weights)
         return math.log(mean) + self._fit(sizes / mean, weights, is_chance=False)
 
-    def chances(self, is_so: Mask, weights: Floats) -> Floats:
+    def log_odds(self, is_so: Mask, weights: Floats) -> Floats:
         """A logistic regression, at the knots."""
         if not weights[is_so].any() or not weights[~is_so].any():
             shape = [len(axis.knots) for axis in self.axes]
-            return np.full(shape, float(weights[is_so].any()))
-        return _sigmoid(self._fit(is_so.astype(float), weights, is_chance=True))
+            return np.full(shape, CERTAIN if weights[is_so].any() else -CERTAIN)
+        return self._fit(is_so.astype(float), weights, is_chance=True)
 
     def _fit(self, response: Floats, weights: Floats, is_chance: bool) -> Floats:
         counts, totals = sums_by(self.cells, weights), sums_by(self.cells, weights * response)
@@ -197,6 +209,22 @@ def _shapes(grid: _Grid, errors: Floats, weights: Floats) -> tuple[Floats, Float
     below = np.cumsum(local, axis=2)
     shapes = np.concatenate([np.zeros_like(below[..., :1]), below / below[..., -1:]], axis=2)
     return np.maximum.accumulate(edges), shapes
+
+
+def _refined(chances: Floats) -> Floats:
+    """Places among the knots, closer where chances turn: scoring joins those by straight lines."""
+    changes = np.abs(np.diff(chances, axis=0)).max(axis=(1, 2))
+    counts = np.maximum(np.ceil(changes / LARGEST_STEP), 1).astype(int)
+    steps = [at + np.arange(count) / count for at, count in enumerate(counts)]
+    return np.append(np.concatenate(steps), len(counts))
+
+
+def _between(table: Floats, places: Floats) -> Floats:
+    """The table's rows, interpolated at these places."""
+    before = places.astype(np.intp)
+    after = np.minimum(before + 1, len(table) - 1)
+    onward = (places - before).reshape(-1, *[1] * (table.ndim - 1))
+    return np.asarray(table[before] + onward * (table[after] - table[before]))
 
 
 def _normal_steps(n_rows: int, n_steps: int) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from counterpoise.errors import CounterpoiseError, InputError
 from counterpoise.learners import GradientBoostingRegressor
 from counterpoise.learners.limits import out_of_time
 from counterpoise.notices import Notice
-from counterpoise.scoring import Average, HeldOut, Predictor
+from counterpoise.scoring import Average, Calibration, HeldOut, Predictor
 from counterpoise.scoring.distribution import EXTREME, SPREAD, VALUE, values_of
 from counterpoise.scoring.spread import Spread
 from counterpoise.types import Floats, Mask, Matrix
@@ -73,20 +73,40 @@ def fit_spread(
     curve = _curve(relevance)
     if has_extremes:
         return FittedSpread(Spread(predictor, None, curve), scores, warnings)
-    # SERA's own weights correct what the distribution gets wrong about its tails. The more precise
-    # the values, the less there is to correct, and the more a few large errors would mislead.
-    emphasis = weights * np.maximum(relevance(y), LEAST_RELEVANCE)
-    trust = _unexplained_share(y, scores[:, VALUE], weights)
+    spread, scores[:, EXTREME] = _with_extremes(
+        Spread(predictor, None, curve), replace(held_out, predictions=scores), parts
+    )
+    return FittedSpread(spread, scores, warnings)
 
-    def fitted_on(is_used: Mask) -> Spread:
-        spread = Spread(predictor, fit_distribution(y, scores, weights * is_used), curve)
-        line = fit_adjustment(spread.extremes(scores), y, emphasis * is_used)
-        line = replace(line, values=(1 - trust) * line.knots + trust * line.values)
-        return replace(spread, calibration=line)
 
+def _with_extremes(bare: Spread, rows: HeldOut, parts: list[Mask]) -> tuple[Spread, Floats]:
+    """The spread with its distribution and calibration, and the rows' held-out extreme values.
+
+    The calibration corrects, by SERA's own weights, what the distribution gets wrong. The more
+    precise the values, the more a few large errors would mislead it, so unless other folds bear
+    it out, it counts only by the share of the target that the values leave unexplained.
+    """
+    y, scores, weights = rows.y, rows.predictions, rows.weights / rows.weights.max()
+    emphasis, unit = weights * np.interp(y, *bare.relevance), float(np.ptp(y)) or 1.0
+
+    def fitted_on(is_used: Mask) -> tuple[Spread, Calibration]:
+        spread = replace(bare, distribution=fit_distribution(y, scores, weights * is_used))
+        return spread, fit_adjustment(spread.extremes(scores), y, emphasis * is_used)
+
+    plain, corrected = np.tile(scores[:, VALUE], (2, 1))
     for is_tested in parts:
-        scores[is_tested, EXTREME] = fitted_on(~is_tested).extremes(scores[is_tested])
-    return FittedSpread(fitted_on(weights > 0), scores, warnings)
+        spread, line = fitted_on(~is_tested)
+        plain[is_tested] = spread.extremes(scores[is_tested])
+        corrected[is_tested] = replace(spread, calibration=line).extremes(scores[is_tested])
+    gains = emphasis * (((plain - y) / unit) ** 2 - ((corrected - y) / unit) ** 2)
+    trust = 1.0 if _beats_chance(gains) else _unexplained_share(y, scores[:, VALUE], weights)
+    spread, line = fitted_on(weights > 0)
+    line = replace(line, values=(1 - trust) * line.knots + trust * line.values)
+    return replace(spread, calibration=line), plain + trust * (corrected - plain)
+
+
+def _beats_chance(gains: Floats) -> bool:
+    return bool(gains.sum() > Z * np.linalg.norm(gains))
 
 
 def _boost(
@@ -128,7 +148,7 @@ def _boost(
         if learner.warnings_ and not warnings:
             warnings.append(out_of_time("before the rows' spread was fully learnt"))
     agreement = weights / weights.max() * spreads * (sizes - np.average(sizes, weights=weights))
-    if agreement.sum() <= Z * np.linalg.norm(agreement):
+    if not _beats_chance(agreement):
         return None, np.zeros(len(y)), warnings
     return Average(tuple(predictors)), spreads, warnings
 
