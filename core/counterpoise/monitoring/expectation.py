@@ -120,11 +120,12 @@ class Expectation:
 
 def silence(n_flagged: int, n_rows: int, usual: Expectation | None, n_missed: int = 0) -> Notice:
     flagged = f"only {n_flagged:,}" if n_flagged else "none"
-    before = f", against {percent(usual.alert_rate.value)} in training" if usual else ""
-    missed = f" It missed {n_missed:,} that turned out rare." if n_missed else ""
+    rate = usual.alert_rate.value if usual else 0
+    before = f", against {percent(rate)} in training" if rate else ""
+    missed = f" It misses {n_missed:,} that turned out rare." if n_missed else ""
     return Notice(
         "model_silent",
-        f"The model has gone silent: it flagged {flagged} of these {n_rows:,} rows{before}."
+        f"The model has gone silent: it flags {flagged} of these {n_rows:,} rows{before}."
         f"{missed} Check its threshold, and the columns that it is sent.",
         n_flagged=n_flagged,
         n_rows=n_rows,

@@ -37,40 +37,45 @@ def counted_once(facts: pl.DataFrame, post_sizes: Sequence[int]) -> tuple[pl.Dat
     )
     rows = _latest(rows, pl.col("id").fill_nan(None))
     n_by_id = rows.height
-    if len(sizes) > 1 and rows["id"].is_nan().any():
+    is_twin = rows["content"].is_duplicated() & rows["content"].is_not_nan()
+    if len(sizes) > 1 and rows["id"].is_nan().any() and is_twin.any():
+        rows = _with_facts_of_post(rows)
         # The second of two equal rows in a post matches the second in another post.
-        rows = rows.with_columns(twin=pl.int_range(pl.len()).over("post", "content"))
-        rows = _latest(rows, _first_of_equal_post(rows))
-        rows = _latest(rows, _first_of_equal_rows(rows))
+        twins = rows.filter(is_twin).with_columns(
+            twin=pl.int_range(pl.len()).over("post", "content")
+        )
+        twins = _latest(twins, _first_of_equal_post())
+        twins = _latest(twins, _first_of_equal_rows(twins))
+        rows = pl.concat([rows.filter(~is_twin), twins.drop("twin")]).sort("row")
     return rows, n_by_id - rows.height
 
 
-def _first_of_equal_post(rows: pl.DataFrame) -> pl.Series:
-    """For the rows of a post that was sent again whole, their position in the first one."""
-    of_post = rows.with_columns(
+def _with_facts_of_post(rows: pl.DataFrame) -> pl.DataFrame:
+    by_chance = (pl.col("chance") * pl.col("n_earlier")).clip(upper_bound=1)
+    # A repeated post also holds common rows, whose matches prove nothing either way.
+    is_telling = by_chance < 0.5
+    is_surprising = -pl.col("chance").log().sum() > LEAST_SURPRISE
+    return rows.with_columns(
+        is_telling=is_telling,
+        n_by_chance=(by_chance * is_telling).sum().over("post"),
         whole=pl.col("content").hash().sum().over("post"),
-        surprise=-pl.col("chance").log().sum().over("post"),
-        is_varied=pl.col("content").n_unique().over("post") > 3,
+        is_unique=(is_surprising & (pl.col("content").n_unique() > 3)).over("post"),
     )
-    is_sure = (pl.col("surprise") > LEAST_SURPRISE) & pl.col("is_varied") & pl.col("id").is_nan()
+
+
+def _first_of_equal_post() -> pl.Expr:
+    """For the rows of a post that was sent again whole, their position in the first one."""
     first = pl.col("row").first().over("whole", "content", "twin")
-    return of_post.select(pl.when(is_sure).then(first).otherwise("row")).to_series()
+    return pl.when(pl.col("is_unique") & pl.col("id").is_nan()).then(first).otherwise("row")
 
 
 def _first_of_equal_rows(rows: pl.DataFrame) -> pl.Series:
     """For a row that repeats one of an earlier post beyond chance, that row's position."""
     first, first_id = (pl.col(name).first().over("content", "twin") for name in ("row", "id"))
     lacks_id = pl.col("id").is_nan() | first_id.is_nan()
-    rows = rows.with_columns(
-        first=first, is_match=(first != pl.col("row")) & lacks_id & pl.col("content").is_not_nan()
-    )
-    by_chance = (pl.col("chance") * pl.col("n_earlier")).clip(upper_bound=1)
-    # A repeated post also holds common rows, whose matches prove nothing either way.
-    is_telling = by_chance < 0.5
-    expected, found = (
-        each.filter(is_telling).sum().over("post") for each in (by_chance, pl.col("is_match"))
-    )
-    is_repeat = pl.col("is_match") & (expected < MOST_BY_CHANCE * found)
+    rows = rows.with_columns(first=first, is_match=(first != pl.col("row")) & lacks_id)
+    n_found = (pl.col("is_match") & pl.col("is_telling")).sum().over("post")
+    is_repeat = pl.col("is_match") & (pl.col("n_by_chance") < MOST_BY_CHANCE * n_found)
     return rows.select(pl.when(is_repeat).then("first").otherwise("row")).to_series()
 
 
@@ -78,8 +83,8 @@ def _latest(rows: pl.DataFrame, key: pl.Expr | pl.Series) -> pl.DataFrame:
     """Of the rows with one key, the last that has a truth, or else the last. Null is no key."""
     rows = rows.with_columns(key=key)
     if rows["key"].drop_nulls().n_unique() == rows["key"].count():
-        return rows
+        return rows.drop("key")
     keyed = rows.filter(pl.col("key").is_not_null())
     keyed = keyed.with_columns(pl.col(*_OF_THE_POST).last().over("key"))
     keyed = keyed.sort(pl.col("truth").is_not_nan(), "row").unique("key", keep="last")
-    return pl.concat([rows.filter(pl.col("key").is_null()), keyed]).sort("row")
+    return pl.concat([rows.filter(pl.col("key").is_null()), keyed]).drop("key").sort("row")

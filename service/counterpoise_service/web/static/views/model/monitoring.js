@@ -57,9 +57,7 @@ export async function monitoringTab(model) {
       card("Add true labels", `Rows whose ${quoted(model.target)} is now known. Only scores and labels are kept.`,
         labelOptions.node, tableDropzone("Drop labelled rows, or choose a file", addLabels))),
     drift,
-    posts.length > 0 && columns(
-      performanceCard(performance),
-      h("div", { class: "stack" }, refitCard(model, decisions), postsCard(path, posts))),
+    posts.length > 0 && [performanceCard(performance), columns(refitCard(model, decisions), postsCard(path, posts))],
   ];
 }
 
@@ -71,7 +69,7 @@ function titled(title, thresholds) {
 
 function performanceCard(performance) {
   const { n_labelled, n_rows, n_flagged, metrics, findings, training, present } = performance;
-  const lead = `${plural(n_labelled, "label")} on ${plural(n_rows, "row")}, with ${count(n_flagged)} flagged.`;
+  const lead = `${plural(n_labelled, "label")} on ${plural(n_rows, "row")}, of which ${count(n_flagged)} were flagged.`;
   const column = (title, thresholds, figures) =>
     numberColumn(titled(title, thresholds), ([name]) => metricFormat(name)(figures[name]?.value));
   // A reason that the warnings give once is not repeated in every row.

@@ -79,7 +79,7 @@ function historyCard(changes) {
 
 function lineageCard(lineage) {
   const given = Object.entries(lineage.settings ?? {})
-    .filter(([name, value]) => name === "seed" || (value !== 0 && value?.length !== 0));
+    .filter(([name, value]) => name === "seed" || !["0", "[]", "{}"].includes(JSON.stringify(value)));
   const facts = [
     ["Dataset", lineage.dataset_name],
     ["Rows", lineage.n_rows && count(lineage.n_rows)],
