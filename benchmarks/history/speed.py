@@ -5,10 +5,10 @@ python -m benchmarks.history.speed [polars | sizes | live | peers]
 `peers` times Counterpoise on the log that `benchmarks.history.peers` times other tools on.
 """
 
-import resource
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -106,11 +106,15 @@ def against_polars():
         print_row(f"{n_rows:,}", f"{n_cards:,}", ours, *theirs, f"{min(theirs) / ours:.1f}")
 
 
+def kilobytes(field):
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])
+
+
 def one_size(n_rows):
     frame = generated(n_rows, n_rows // 10, busiest_share=0.1)
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    seconds, _ = timed(partial(backtest, frame, definition_of()))
-    added = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+    before = kilobytes("VmRSS")
+    seconds, _ = timed(lambda: len(backtest(frame, definition_of())), 2)
+    added = kilobytes("VmHWM") - before
     print_row(f"{n_rows:,}", f"{n_rows // 10:,}", seconds, f"{added / 1024:,.0f}")
 
 
