@@ -118,7 +118,7 @@ def time_getml(frame):
         getml.set_project("history")
         roles = {"join_key": ["card", "terminal"], "time_stamp": ["time"], "numerical": ["amount"]}
         rows = getml.DataFrame.from_pandas(frame, "rows", roles=roles | {"target": ["target"]})
-        schema, week = getml.data.StarSchema(train=rows), getml.data.time.days(7)
+        schema, week = getml.data.StarSchema(alias="payments", train=rows), getml.data.time.days(7)
         for entity in ("card", "terminal"):
             schema.join(
                 rows,

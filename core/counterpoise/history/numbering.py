@@ -4,6 +4,7 @@ import numpy as np
 
 from counterpoise.compiling import helper, kernel
 from counterpoise.history.events import MISSING, Integers
+from counterpoise.history.prefetching import AHEAD, prefetch
 
 ABSENT = -1
 
@@ -46,6 +47,11 @@ def number_of(slots: Integers, key: int) -> int:
 
 
 @helper
+def _expect(slots: Integers, keys: Integers, row: int) -> None:
+    prefetch(slots, 2 * (scramble(keys[min(row + AHEAD, len(keys) - 1)]) & (len(slots) - 1)))
+
+
+@helper
 def _slot(slots: Integers, key: int) -> int:
     mask = len(slots) - 1
     at = scramble(key) & mask
@@ -60,6 +66,7 @@ def _add(
 ) -> tuple[int, int]:
     """Stops early where the table must grow."""
     for row in range(first, len(keys)):
+        _expect(slots, keys, row)
         if keys[row] == MISSING:
             numbers[row] = ABSENT
             continue
@@ -71,6 +78,15 @@ def _add(
             size += 1
         numbers[row] = slots[at, 1]
     return len(keys), size
+
+
+@helper
+def number_all(slots: Integers, keys: Integers) -> None:
+    """Replace each key by its number. `MISSING` stays."""
+    for row in range(len(keys)):
+        _expect(slots, keys, row)
+        if keys[row] != MISSING:
+            keys[row] = slots[_slot(slots, keys[row]), 1]
 
 
 @kernel

@@ -8,8 +8,17 @@ import numpy as np
 
 from counterpoise.compiling import helper
 from counterpoise.history.events import MISSING, Integers
-from counterpoise.history.numbering import ABSENT, number_of
-from counterpoise.history.plan import END_SPAN, FIRST_KEY, FIRST_SPAN, INDEX, SECOND_KEY, Plan
+from counterpoise.history.numbering import ABSENT, number_all
+from counterpoise.history.plan import (
+    END_SPAN,
+    EVENT,
+    FIRST_KEY,
+    FIRST_SPAN,
+    INDEX,
+    SECOND_KEY,
+    Plan,
+)
+from counterpoise.history.prefetching import AHEAD, prefetch
 from counterpoise.history.timelines import (
     LENGTH,
     PLACED,
@@ -18,6 +27,7 @@ from counterpoise.history.timelines import (
     STRIDE,
     SUMMED,
     Store,
+    expect,
     row_key,
     search,
     settle,
@@ -41,11 +51,13 @@ def group_rows(
     timelines, n_placed = store.timelines, 0
     for row in range(len(times)):
         key = row_key(view[INDEX], keys, row, view[FIRST_KEY], view[SECOND_KEY])
-        lines[row] = MISSING if MISSING in (key, times[row]) else number_of(store.slots, key)
+        lines[row] = MISSING if times[row] == MISSING else key
+    number_all(store.slots, lines)
     for line in lines:
         if line >= 0:
             timelines[line, SCRATCH] += 1
     for row in range(len(times)):
+        expect(timelines, lines, row + AHEAD)
         own = lines[row]
         if own == ABSENT:
             order[n_placed] = row
@@ -125,6 +137,14 @@ def _count_older(entries: Integers, block: Integers, n: int, age: int, counts: I
 def _settle_runs(
     plan: Plan, store: Store, index: int, of_labels: int, block: Integers, n: int
 ) -> None:
+    # Each new entry's cells lie anywhere, and a short timeline has too few to wait for together.
+    for place in range(n):
+        if (
+            block[END, place] > 0
+            and store.timelines[block[LINE, place], SUMMED + of_labels] < block[END, place]
+        ):
+            entry = block[FIRST_ENTRY, place] + (block[END, place] - 1) * block[STEP, place]
+            prefetch(store.cells, store.entries[entry + EVENT] * store.cells.shape[1])
     stop = 0
     for at in range(n):
         line, stop = block[LINE, at], max(stop, block[END, at])

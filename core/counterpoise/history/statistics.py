@@ -28,6 +28,7 @@ from counterpoise.history.plan import (
     VIA_SPAN,
     Plan,
 )
+from counterpoise.history.prefetching import prefetch
 from counterpoise.history.spans import (
     BEFORE,
     BLOCK_ROWS,
@@ -88,6 +89,9 @@ def compute(
         for first in range(0, n_rows, BLOCK_ROWS):
             n = min(BLOCK_ROWS, n_rows - first)
             gather(store.timelines, times, lines, order[first : first + n], block)
+            for at in range(n):
+                for edge in (view[FIRST_FEATURE], view[END_FEATURE] - 1):
+                    prefetch(out, block[ROW, at] * out.shape[1] + plan.features[edge, PLACE])
             find_spans(plan, store, view, block, n)
             for number in range(view[FIRST_FEATURE], view[END_FEATURE]):
                 _fill(plan, store, number, view[FIRST_SPAN], block, n, keys, values, out)

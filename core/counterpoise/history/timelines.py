@@ -24,6 +24,7 @@ from counterpoise.history.plan import (
     TIME,
     Plan,
 )
+from counterpoise.history.prefetching import AHEAD, prefetch
 from counterpoise.types import Floats
 
 # What is kept of a timeline. `SUMMED` and the column after it count the entries whose totals of
@@ -57,6 +58,13 @@ def row_key(index: int, keys: Integers, row: int, first: int, second: int) -> in
     return timeline_key(
         index, 0 if first == NONE else keys[row, first], 0 if second == NONE else keys[row, second]
     )
+
+
+@helper
+def expect(timelines: Integers, lines: Integers, row: int) -> None:
+    line = lines[min(max(row, 0), len(lines) - 1)]
+    prefetch(timelines, line * N_FIELDS)
+    prefetch(timelines, line * N_FIELDS + N_FIELDS - 1)
 
 
 @helper
@@ -125,7 +133,8 @@ def count_arrivals(indexes: Integers, timelines: Integers, lines: Integers) -> i
     needed = 0
     for index in range(len(lines)):
         stride = FIRST_TOTAL + indexes[index, 4] - indexes[index, 2]
-        for line in lines[index]:
+        for row, line in enumerate(lines[index]):
+            expect(timelines, lines[index], row + AHEAD)
             if line != ABSENT:
                 timelines[line, STRIDE] = stride
                 needed -= _room_to_move(timelines, line) * stride
@@ -144,10 +153,19 @@ def _room_to_move(timelines: Integers, line: int) -> int:
 def insert(store: Store, lines: Integers, times: Integers, first_event: int, used: int) -> None:
     """Merge counted events, which are in the order of time, into their timelines from the end."""
     for index in range(len(lines)):
-        for arrival in lines[index]:
+        for place, arrival in enumerate(lines[index]):
+            expect(store.timelines, lines[index], place + AHEAD)
             if arrival != ABSENT:
                 used = _make_room(store.timelines, store.entries, arrival, used)
         for row in range(len(times) - 1, -1, -1):
+            expect(store.timelines, lines[index], row - 2 * AHEAD)
+            soon = lines[index, max(row - AHEAD, 0)]
+            if soon != ABSENT:
+                fields = store.timelines[soon]
+                prefetch(
+                    store.entries,
+                    fields[START] + (fields[LENGTH] + fields[SCRATCH] - 1) * fields[STRIDE],
+                )
             line = lines[index, row]
             if line != ABSENT:
                 _merge(store.timelines, store.entries, line, times[row], first_event + row)
