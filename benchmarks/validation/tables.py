@@ -26,7 +26,7 @@ HELD_OUT = {
     "bird_strikes": ("birds", col("effect") != "None", ["remarks"], "date"),
     "use_of_force": (
         "mn_police_use_of_force",
-        col("subject_injury") == "Yes",
+        col("subject_injury") == "No",
         [],
         "response_datetime",
     ),
