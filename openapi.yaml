@@ -116,6 +116,12 @@ paths:
           items:
             type: string
           type: array
+      - name: placeholders
+        in: query
+        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        schema:
+          default: true
+          type: boolean
       - name: threshold
         in: query
         description: Short for the rule `threshold` with this value.
@@ -133,6 +139,19 @@ paths:
         description: A decision as JSON, for a body that is a file.
         schema:
           type: string
+      - name: stream
+        in: query
+        description: Score the rows against this stream's past, and add them to it.
+        schema:
+          type: string
+      - name: reasons
+        in: query
+        description: Add up to this many reasons to each flagged row.
+        schema:
+          default: 0
+          maximum: 100
+          minimum: 0
+          type: integer
       requestBody:
         required: true
         content:
@@ -170,6 +189,13 @@ paths:
                   - type: 'null'
                   description: By default, the model's own.
                   title: Decision
+                reasons:
+                  default: 0
+                  description: Add up to this many reasons to each flagged row.
+                  maximum: 100
+                  minimum: 0
+                  title: Reasons
+                  type: integer
               required:
               - rows
               title: PredictRequest
@@ -270,7 +296,7 @@ paths:
       tags:
       - open inference protocol
       summary: Server Ready
-      description: 'The process can reach its database.
+      description: 'The process reaches its database, or has models loaded.
 
 
         ```sh
@@ -846,6 +872,12 @@ paths:
           items:
             type: string
           type: array
+      - name: placeholders
+        in: query
+        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        schema:
+          default: true
+          type: boolean
       - name: name
         in: query
         description: By default, the file's name.
@@ -1135,6 +1167,82 @@ paths:
       security:
       - key:
         - read
+      - {}
+    patch:
+      tags:
+      - datasets
+      summary: Update Dataset
+      description: 'Give columns other types. They are read again as they were written, the way the file
+        was.
+
+
+        Models and reports that were made from the dataset stay as they are.
+
+
+        ```sh
+
+        curl -X PATCH http://127.0.0.1:8000/v1/datasets/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5 --json ''{"types":
+        {"support_calls": "number"}}''
+
+        ```'
+      operationId: update_dataset
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DatasetChanges'
+            example:
+              types:
+                support_calls: number
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
       - {}
     delete:
       tags:
@@ -2077,7 +2185,7 @@ paths:
       tags:
       - models
       summary: Delete Model
-      description: 'Delete one version; given a name alone, the latest. Its number is not used again.
+      description: 'Delete one version; given a name alone, the live one. Its number is not used again.
 
 
         ```sh
@@ -2166,6 +2274,80 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
           description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/models/{model}/history:
+    get:
+      tags:
+      - models
+      summary: List Changes
+      description: 'Every change to the versions, decisions and aliases of this model''s name, newest
+        first.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/history
+
+        ```'
+      operationId: list_changes
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Change_'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
         '422':
           description: The request cannot be used as given.
           content:
@@ -2408,6 +2590,9 @@ paths:
       description: 'Move the default decision, and with it the model''s metrics. Nothing is retrained.
 
 
+        The stored `prevalence` stays unless the rule gives one, or null for the upload''s own.
+
+
         ```sh
 
         curl -X PUT http://127.0.0.1:8000/v1/models/churn/decision --json ''{"rule": "cost", "false_positive":
@@ -2473,6 +2658,79 @@ paths:
       security:
       - key:
         - write
+      - {}
+  /v1/models/{model}/decision/preview:
+    post:
+      tags:
+      - decisions
+      summary: Preview Decision
+      description: 'What a rule would come to, and its metrics on held-out rows. Nothing changes.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/models/churn/decision/preview --json ''{"rule": "min_recall",
+        "value": 0.5}''
+
+        ```'
+      operationId: preview_decision
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewDecision'
+            example:
+              rule: min_recall
+              value: 0.5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DecisionPreview'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
       - {}
   /v1/models/{model}/decisions:
     get:
@@ -2552,7 +2810,7 @@ paths:
       tags:
       - explanations
       summary: Explain
-      description: 'Each row''s score, split among the table''s own columns.
+      description: 'Each row''s score, split among the table''s own columns by their Shapley values.
 
 
         ```sh
@@ -2570,17 +2828,6 @@ paths:
           type: string
           title: Model
         example: churn
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/ExplainRequest'
-            example:
-              rows:
-              - months: 3
-                support_calls: 4
-                plan: basic
       responses:
         '200':
           description: Successful Response
@@ -2618,6 +2865,38 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              additionalProperties: false
+              properties:
+                rows:
+                  items:
+                    additionalProperties: true
+                    type: object
+                  maxItems: 1000
+                  title: Rows
+                  type: array
+                label:
+                  anyOf:
+                  - type: boolean
+                  - type: integer
+                  - type: number
+                  - type: string
+                  - type: 'null'
+                  description: By default, the positive class.
+                  title: Label
+              required:
+              - rows
+              title: ExplainRequest
+              type: object
+            example:
+              rows:
+              - months: 3
+                support_calls: 4
+                plan: basic
       security:
       - key:
         - predict
@@ -2991,6 +3270,19 @@ paths:
           type: string
           title: Alias
         example: production
+      - name: leaving
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: The version that the alias is to leave. If it means another, nothing changes. A
+            rollback that follows a rollback must give it.
+          title: Leaving
+        description: The version that the alias is to leave. If it means another, nothing changes. A rollback
+          that follows a rollback must give it.
       - name: Idempotency-Key
         in: header
         required: false
@@ -3099,7 +3391,7 @@ paths:
       tags:
       - registry
       summary: Export Model
-      description: 'The model under its current decision: its file, or a scikit-learn estimator for joblib.
+      description: 'The model under its current decision: its file, an estimator for joblib, or for MLflow.
 
 
         ```sh
@@ -3123,6 +3415,7 @@ paths:
           enum:
           - counterpoise
           - joblib
+          - mlflow
           type: string
           default: counterpoise
           title: Format
@@ -3181,9 +3474,9 @@ paths:
           anyOf:
           - type: string
           - type: 'null'
-          description: By default, its dataset's. A name in use gets its next version.
+          description: By default, the one that it was exported under. A name in use gets its next version.
           title: Name
-        description: By default, its dataset's. A name in use gets its next version.
+        description: By default, the one that it was exported under. A name in use gets its next version.
         example: churn
       - name: Idempotency-Key
         in: header
@@ -3353,6 +3646,12 @@ paths:
           items:
             type: string
           type: array
+      - name: placeholders
+        in: query
+        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        schema:
+          default: true
+          type: boolean
       - name: threshold
         in: query
         description: Short for the rule `threshold` with this value.
@@ -3407,6 +3706,13 @@ paths:
                   - type: 'null'
                   description: By default, the model's own.
                   title: Decision
+                reasons:
+                  default: 0
+                  description: Add up to this many reasons to each flagged row.
+                  maximum: 100
+                  minimum: 0
+                  title: Reasons
+                  type: integer
               required:
               - rows
               title: PredictRequest
@@ -3436,6 +3742,106 @@ paths:
       - key:
         - read
       - {}
+    get:
+      tags:
+      - monitoring
+      summary: Read Drift
+      description: 'Compare the events that this version answered in a stream with its training rows.
+
+
+        ```sh
+
+        curl -X GET ''http://127.0.0.1:8000/v1/models/churn/drift?stream=customers''
+
+        ```'
+      operationId: read_drift
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: since
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: Only events from this time on.
+          title: Since
+        description: Only events from this time on.
+      - name: until
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: Only events before this time.
+          title: Until
+        description: Only events before this time.
+      - name: period
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+          - type: 'null'
+          description: The length of a period, in the units of `label_delay`.
+          title: Period
+        description: The length of a period, in the units of `label_delay`.
+      - name: stream
+        in: query
+        required: true
+        schema:
+          type: string
+          description: The stream that holds the model's answers.
+          title: Stream
+        description: The stream that holds the model's answers.
+        example: customers
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StreamDrift'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/models/{model}/labels:
     post:
       tags:
@@ -3446,7 +3852,7 @@ paths:
 
         ```sh
 
-        curl -X POST http://127.0.0.1:8000/v1/models/churn/labels --data-binary @churn.csv
+        curl -X POST ''http://127.0.0.1:8000/v1/models/churn/labels?name=churn'' --data-binary @churn.csv
 
         ```'
       operationId: post_labels
@@ -3520,6 +3926,12 @@ paths:
           items:
             type: string
           type: array
+      - name: placeholders
+        in: query
+        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        schema:
+          default: true
+          type: boolean
       - name: threshold
         in: query
         description: Short for the rule `threshold` with this value.
@@ -3539,22 +3951,42 @@ paths:
           type: string
       - name: id
         in: query
-        description: A column that identifies a row, which then counts only once.
+        description: A column that identifies a row. Without it, a row is known by its values.
         schema:
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
           type: string
       - name: complete
         in: query
-        description: Vouch that no row was left out because of its score.
+        description: Vouch that no row was left out for its score or its label.
         schema:
           default: false
           type: boolean
+      - name: unlabelled
+        in: query
+        description: 'What a row without a label is: `unknown`; `ordinary`, where only rare rows get reported;
+          or `random`, where a random few of each decision''s rows were labelled.'
+        schema:
+          default: unknown
+          enum:
+          - unknown
+          - ordinary
+          - random
+          type: string
+      - name: name
+        in: query
+        description: Such as the file's.
+        schema:
+          maxLength: 255
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          type: string
+        example: churn
       responses:
         '201':
           description: Successful Response
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Labels'
+                $ref: '#/components/schemas/PostedLabels'
         '404':
           content:
             application/problem+json:
@@ -3593,125 +4025,125 @@ paths:
               type: string
             example: 'months,support_calls,plan,churn
 
-              1,2,basic,yes
+              1.5,2,basic,yes
 
-              8,3,plus,no
+              8.5,3,plus,no
 
-              15,2,family,no
+              15.5,2,family,no
 
-              22,1,basic,no
+              22.5,1,basic,no
 
-              29,0,plus,no
+              29.5,0,plus,no
 
-              18,5,family,yes
+              18.5,5,family,yes
 
-              43,2,basic,no
+              43.5,2,basic,no
 
-              50,1,plus,no
+              50.5,1,plus,no
 
-              57,0,family,no
+              57.5,0,family,no
 
-              4,3,basic,no
+              4.5,3,basic,no
 
-              17,4,plus,yes
+              17.5,4,plus,yes
 
-              18,1,family,no
+              18.5,1,family,no
 
-              25,0,basic,no
+              25.5,0,basic,no
 
-              32,3,plus,no
+              32.5,3,plus,no
 
-              39,2,family,no
+              39.5,2,family,no
 
-              16,3,basic,yes
+              16.5,3,basic,yes
 
-              53,0,plus,no
+              53.5,0,plus,no
 
-              60,3,family,no
+              60.5,3,family,no
 
-              7,2,basic,no
+              7.5,2,basic,no
 
-              14,1,plus,no
+              14.5,1,plus,no
 
-              15,2,family,yes
+              15.5,2,family,yes
 
-              28,3,basic,no
+              28.5,3,basic,no
 
-              35,2,plus,no
+              35.5,2,plus,no
 
-              42,1,family,no
+              42.5,1,family,no
 
-              49,0,basic,no
+              49.5,0,basic,no
 
-              14,5,plus,yes
+              14.5,5,plus,yes
 
-              3,2,family,no
+              3.5,2,family,no
 
-              10,1,basic,no
+              10.5,1,basic,no
 
-              17,0,plus,no
+              17.5,0,plus,no
 
-              24,3,family,no
+              24.5,3,family,no
 
-              13,4,basic,yes
+              13.5,4,basic,yes
 
-              38,1,plus,no
+              38.5,1,plus,no
 
-              45,0,family,no
+              45.5,0,family,no
 
-              52,3,basic,no
+              52.5,3,basic,no
 
-              59,2,plus,no
+              59.5,2,plus,no
 
-              12,3,family,yes
+              12.5,3,family,yes
 
-              13,0,basic,no
+              13.5,0,basic,no
 
-              20,3,plus,no
+              20.5,3,plus,no
 
-              27,2,family,no
+              27.5,2,family,no
 
-              34,1,basic,no
+              34.5,1,basic,no
 
-              11,2,plus,yes
+              11.5,2,plus,yes
 
-              48,3,family,no
+              48.5,3,family,no
 
-              55,2,basic,no
+              55.5,2,basic,no
 
-              2,1,plus,no
+              2.5,1,plus,no
 
-              9,0,family,no
+              9.5,0,family,no
 
-              10,5,basic,yes
+              10.5,5,basic,yes
 
-              23,2,plus,no
+              23.5,2,plus,no
 
-              30,1,family,no
+              30.5,1,family,no
 
-              37,0,basic,no
+              37.5,0,basic,no
 
-              44,3,plus,no
+              44.5,3,plus,no
 
-              9,4,family,yes
+              9.5,4,family,yes
 
-              58,1,basic,no
+              58.5,1,basic,no
 
-              5,0,plus,no
+              5.5,0,plus,no
 
-              12,3,family,no
+              12.5,3,family,no
 
-              19,2,basic,no
+              19.5,2,basic,no
 
-              8,3,plus,yes
+              8.5,3,plus,yes
 
-              33,0,family,no
+              33.5,0,family,no
 
-              40,3,basic,no
+              40.5,3,basic,no
 
-              47,2,plus,no
+              47.5,2,plus,no
 
-              54,1,family,no
+              54.5,1,family,no
 
               '
           application/json:
@@ -3748,6 +4180,13 @@ paths:
                   - type: 'null'
                   description: By default, the model's own.
                   title: Decision
+                reasons:
+                  default: 0
+                  description: Add up to this many reasons to each flagged row.
+                  maximum: 100
+                  minimum: 0
+                  title: Reasons
+                  type: integer
               required:
               - rows
               title: PredictRequest
@@ -3912,7 +4351,7 @@ paths:
       tags:
       - monitoring
       summary: Read Performance
-      description: 'Precision, recall and the other metrics on the posted labels.
+      description: 'Precision, recall and the other metrics on the posted labels, or on a stream''s.
 
 
         ```sh
@@ -3934,19 +4373,97 @@ paths:
         required: false
         schema:
           anyOf:
+          - type: number
           - type: string
             format: date-time
           - type: 'null'
-          description: Only labels posted from then on.
+          description: Only labels posted, or a stream's events, from then on.
           title: Since
-        description: Only labels posted from then on.
+        description: Only labels posted, or a stream's events, from then on.
+      - name: until
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: Only events before this time.
+          title: Until
+        description: Only events before this time.
+      - name: period
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+          - type: 'null'
+          description: The length of a period, in the units of `label_delay`.
+          title: Period
+        description: The length of a period, in the units of `label_delay`.
+      - name: label_delay
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            minimum: 0
+          - type: 'null'
+          description: By default, the stream's.
+          title: Label Delay
+        description: By default, the stream's.
+      - name: as_of
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: The time by which labels are due. By default, that of the newest event.
+          title: As Of
+        description: The time by which labels are due. By default, that of the newest event.
+      - name: stream
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Take the answers and labels from this stream, not from posts.
+          title: Stream
+        description: Take the answers and labels from this stream, not from posts.
+      - name: unlabelled
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - enum:
+            - unknown
+            - ordinary
+            - random
+            type: string
+          - type: 'null'
+          description: 'What a row without a label is: `unknown`; `ordinary`, where only rare rows get
+            reported; or `random`, where a random few of each decision''s rows were labelled. By default,
+            as each post said.'
+          title: Unlabelled
+        description: 'What a row without a label is: `unknown`; `ordinary`, where only rare rows get reported;
+          or `random`, where a random few of each decision''s rows were labelled. By default, as each
+          post said.'
       responses:
         '200':
           description: Successful Response
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Performance'
+                anyOf:
+                - $ref: '#/components/schemas/StreamPerformance'
+                - $ref: '#/components/schemas/Performance'
+                title: Response Read Performance
         '404':
           content:
             application/problem+json:
@@ -4027,6 +4544,852 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Refitted'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/streams:
+    post:
+      tags:
+      - streams
+      summary: Create Stream
+      description: 'Start a stream with a dataset''s columns and rows.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/streams --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        "target": "churn", "name": "customers", "time": "months"}''
+
+        ```'
+      operationId: create_stream
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StreamRequest'
+            example:
+              dataset_id: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+              target: churn
+              name: customers
+              time: months
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stream'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+    get:
+      tags:
+      - streams
+      summary: List Streams
+      description: 'Streams, newest first.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/streams
+
+        ```'
+      operationId: list_streams
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Stream_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/streams/{name}/events:
+    post:
+      tags:
+      - streams
+      summary: Append Events
+      description: 'Add events. A row with only the `id` and the target sets or corrects that event''s
+        label.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/streams/customers/events --json ''{"rows": [{"months": 3,
+        "support_calls": 4, "plan": "basic"}]}''
+
+        ```'
+      operationId: append_events
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Appended'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+        example: customers
+      - name: types
+        in: query
+        description: 'Column types that replace the inferred ones, as JSON: `{"zip": "category"}`.'
+        schema:
+          type: string
+      - name: separator
+        in: query
+        description: The character between cells.
+        schema:
+          pattern: ^[\t !#-~]$
+          type: string
+      - name: header
+        in: query
+        description: Whether the first row names the columns.
+        schema:
+          type: boolean
+      - name: skip_rows
+        in: query
+        description: Lines above the table, such as titles.
+        schema:
+          minimum: 0
+          type: integer
+      - name: sheet
+        in: query
+        description: The name of the worksheet to read.
+        schema:
+          type: string
+      - name: encoding
+        in: query
+        description: The text encoding, such as cp1252.
+        schema:
+          type: string
+      - name: decimal
+        in: query
+        description: The decimal mark.
+        schema:
+          enum:
+          - .
+          - ','
+          type: string
+      - name: day_first
+        in: query
+        description: Whether 01/02/2024 is 1 February.
+        schema:
+          type: boolean
+      - name: missing
+        in: query
+        description: Further spellings of a gap, such as -999.
+        schema:
+          items:
+            type: string
+          type: array
+      - name: placeholders
+        in: query
+        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        schema:
+          default: true
+          type: boolean
+      - name: unknown_ids
+        in: query
+        description: What to do about a label whose event the stream lacks.
+        schema:
+          default: refuse
+          enum:
+          - refuse
+          - skip
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              additionalProperties: false
+              properties:
+                rows:
+                  description: Events, or an `id` and a label for each.
+                  items:
+                    additionalProperties: true
+                    type: object
+                  title: Rows
+                  type: array
+              required:
+              - rows
+              title: EventRows
+              type: object
+            example:
+              rows:
+              - months: 3
+                support_calls: 4
+                plan: basic
+          text/csv:
+            schema:
+              type: string
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      security:
+      - key:
+        - write
+      - {}
+    get:
+      tags:
+      - streams
+      summary: Read Events
+      description: 'The events in order of arrival, each with its latest label and its first answer.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/streams/customers/events
+
+        ```'
+      operationId: read_events
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Name
+        example: customers
+      - name: since
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: Only events from this time on.
+          title: Since
+        description: Only events from this time on.
+      - name: until
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: Only events before this time.
+          title: Until
+        description: Only events before this time.
+      - name: format
+        in: query
+        required: false
+        schema:
+          enum:
+          - csv
+          - parquet
+          - json
+          - arrow
+          type: string
+          default: csv
+          title: Format
+      - name: limit
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 0
+            exclusiveMaximum: 9007199254740992
+          - type: 'null'
+          description: By default, all events.
+          title: Limit
+        description: By default, all events.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/csv; charset=utf-8: {}
+            application/json: {}
+            application/vnd.apache.parquet: {}
+            application/vnd.apache.arrow.file: {}
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+    delete:
+      tags:
+      - streams
+      summary: Erase Events
+      description: 'Delete one entity''s events from the database, and from every server''s memory.
+
+
+        ```sh
+
+        curl -X DELETE ''http://127.0.0.1:8000/v1/streams/customers/events?column=plan&value=family''
+
+        ```'
+      operationId: erase_events
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Name
+        example: customers
+      - name: column
+        in: query
+        required: true
+        schema:
+          type: array
+          items:
+            type: string
+          minItems: 1
+          description: The column that names it. Repeat this for each of its roles.
+          title: Column
+        description: The column that names it. Repeat this for each of its roles.
+        example:
+        - plan
+      - name: value
+        in: query
+        required: true
+        schema:
+          type: string
+          minLength: 1
+          description: The card, patient or event to forget.
+          title: Value
+        description: The card, patient or event to forget.
+        example: family
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Erased'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/streams/{name}/snapshots:
+    post:
+      tags:
+      - streams
+      summary: Create Snapshot
+      description: 'Make a dataset of the events whose labels are due, to train on.
+
+
+        ```sh
+
+        curl -X POST http://127.0.0.1:8000/v1/streams/customers/snapshots --json ''{"label_delay": 3}''
+
+        ```'
+      operationId: create_snapshot
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Name
+        example: customers
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SnapshotRequest'
+              default: {}
+            example:
+              label_delay: 3
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/streams/{name}/activity:
+    get:
+      tags:
+      - streams
+      summary: Read Activity
+      description: 'The events, alerts and labels of each period.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/streams/customers/activity
+
+        ```'
+      operationId: read_activity
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Name
+        example: customers
+      - name: since
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: Only events from this time on.
+          title: Since
+        description: Only events from this time on.
+      - name: until
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          description: Only events before this time.
+          title: Until
+        description: Only events before this time.
+      - name: period
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0
+          - type: 'null'
+          description: The length of a period, in the units of `label_delay`.
+          title: Period
+        description: The length of a period, in the units of `label_delay`.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Activity'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/streams/{name}:
+    get:
+      tags:
+      - streams
+      summary: Read Stream
+      description: 'A stream''s columns, and how many events and labels it holds.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/streams/customers
+
+        ```'
+      operationId: read_stream
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Name
+        example: customers
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stream'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+    delete:
+      tags:
+      - streams
+      summary: Delete Stream
+      description: 'Delete the stream with its events, labels and answers. Datasets and models are kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/streams/customers
+
+        ```'
+      operationId: delete_stream
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Name
+        example: customers
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/models/{model}/retrain:
+    post:
+      tags:
+      - models
+      summary: Retrain Model
+      description: 'Repeat the model''s request on newer rows, and compare the result with the live version.
+
+
+        The job''s result is the new version. Its lineage holds the comparison, as `retraining`.
+
+
+        ```sh
+
+        curl -X POST ''http://127.0.0.1:8000/v1/models/churn/retrain?wait=120'' --json ''{"stream": "customers",
+        "alias": "production"}''
+
+        ```'
+      operationId: retrain_model
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RetrainRequest'
+            example:
+              stream: customers
+              alias: production
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
         '404':
           content:
             application/problem+json:
@@ -5106,6 +6469,406 @@ paths:
       - key:
         - write
       - {}
+  /v1/evaluations:
+    get:
+      tags:
+      - evaluations
+      summary: List Evaluations
+      description: 'The stored results, newest first and without their findings.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/evaluations
+
+        ```'
+      operationId: list_evaluations
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: source_id
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Source Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReportSummary_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+    post:
+      tags:
+      - evaluations
+      summary: Create Evaluation
+      description: 'Judge models on a labelled dataset: overall, by segment and against each other.
+
+
+        ```sh
+
+        curl -X POST ''http://127.0.0.1:8000/v1/evaluations?wait=120'' --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        "models": ["churn"], "by": ["plan"]}''
+
+        ```'
+      operationId: create_evaluation
+      parameters:
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EvaluationRequest'
+            example:
+              dataset_id: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+              models:
+              - churn
+              by:
+              - plan
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/evaluations/{id}:
+    get:
+      tags:
+      - evaluations
+      summary: Read Evaluation
+      description: 'One result in full.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/evaluations/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_evaluation
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Evaluation'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+    delete:
+      tags:
+      - evaluations
+      summary: Delete Evaluation
+      description: 'Delete the result. Datasets are kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/evaluations/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_evaluation
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/models/{model}/evaluations:
+    get:
+      tags:
+      - evaluations
+      summary: List Model Evaluations
+      description: 'The evaluations that judged this version, newest first.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/evaluations
+
+        ```'
+      operationId: list_model_evaluations
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReportSummary_'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+  /v1/models/{model}/document:
+    get:
+      tags:
+      - evaluations
+      summary: Read Document
+      description: 'One HTML file for whoever must approve the model: its data, tests, lineage and history.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/models/churn/document
+
+        ```'
+      operationId: read_document
+      parameters:
+      - name: model
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model
+        example: churn
+      - name: evaluation
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          description: The test to show. By default, the latest.
+          title: Evaluation
+        description: The test to show. By default, the latest.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/html:
+              schema:
+                type: string
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '409':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Conflict
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
   /v1/me:
     get:
       tags:
@@ -5628,7 +7391,7 @@ paths:
       tags:
       - service
       summary: Ready
-      description: 'The process can reach its database.
+      description: 'The process can serve: it reaches its database, or has models loaded.
 
 
         ```sh
@@ -5643,7 +7406,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Health'
+                $ref: '#/components/schemas/Readiness'
         '503':
           description: Service Unavailable
           content:
@@ -5661,7 +7424,7 @@ paths:
       tags:
       - service
       summary: Read Metrics
-      description: 'The server''s requests, and the project''s scored rows and jobs, for Prometheus.
+      description: 'The server''s requests, and the project''s scored rows, jobs and streams, for Prometheus.
 
 
         ```sh
@@ -5689,6 +7452,22 @@ paths:
       - {}
 components:
   schemas:
+    Activity:
+      properties:
+        period:
+          type: number
+          title: Period
+        periods:
+          items:
+            $ref: '#/components/schemas/PeriodActivity'
+          type: array
+          title: Periods
+      type: object
+      required:
+      - period
+      - periods
+      title: Activity
+      description: A stream's events, alerts and labels, by the time of the event.
     AlertRate:
       properties:
         prevalence:
@@ -5746,6 +7525,24 @@ components:
       - value
       title: AlertRate
       description: Flag the share `value` of the rows, the likeliest first.
+    AlertShare:
+      properties:
+        training:
+          type: number
+          title: Training
+        value:
+          type: number
+          title: Value
+        has_changed:
+          type: boolean
+          title: Has Changed
+      type: object
+      required:
+      - training
+      - value
+      - has_changed
+      title: AlertShare
+      description: The share of rows that are flagged.
     Alias:
       properties:
         name:
@@ -5767,6 +7564,24 @@ components:
           type: string
           format: date-time
           title: Moved At
+        left:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Left
+          description: 'In the reply to a move: what it meant.'
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - name
@@ -5774,6 +7589,7 @@ components:
       - version
       - earlier
       - moved_at
+      - warning_details
       title: Alias
       description: A movable name for one version, used as `name:alias`.
     Analysis:
@@ -5819,6 +7635,55 @@ components:
       - scores
       title: Analysis
       description: The scores under one metric, and what follows from them.
+    Appended:
+      properties:
+        n_rows:
+          type: integer
+          title: N Rows
+        n_added:
+          type: integer
+          title: N Added
+          description: New events.
+        n_known:
+          type: integer
+          title: N Known
+          description: Rows whose `id` the stream had already.
+        n_labelled:
+          type: integer
+          title: N Labelled
+          description: Events that got their first label.
+        n_corrected:
+          type: integer
+          title: N Corrected
+          description: Events whose label changed.
+        n_skipped:
+          type: integer
+          title: N Skipped
+          description: Labels whose event the stream lacks.
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+      type: object
+      required:
+      - n_rows
+      - n_added
+      - n_known
+      - n_labelled
+      - n_corrected
+      - n_skipped
+      - warnings
+      - warning_details
+      title: Appended
+      description: What became of the rows. All of it is stored by the time this is answered.
     BadRow:
       properties:
         row:
@@ -5860,6 +7725,18 @@ components:
           title: N Flagged
           description: Rows given the positive class, or an alert.
           default: 0
+        n_by_label:
+          additionalProperties:
+            type: integer
+          type: object
+          title: N By Label
+          description: Rows given each class.
+        n_returned:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: N Returned
+          description: The rows of the result.
         n_bad_rows:
           type: integer
           title: N Bad Rows
@@ -5888,11 +7765,18 @@ components:
         dataset_id:
           type: string
           title: Dataset Id
-          description: The scored rows, in their order.
+          description: The scored rows, in their order or by rank.
         model:
           type: string
           title: Model
           description: The id of the version that scored them.
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - id
@@ -5901,6 +7785,7 @@ components:
       - request
       - dataset_id
       - model
+      - warning_details
       title: Batch
       description: What scoring a dataset found, and the dataset that it made.
     BatchRequest:
@@ -5909,6 +7794,24 @@ components:
           type: string
           title: Dataset Id
           description: The `id` that the upload answered with.
+        only_flagged:
+          type: boolean
+          title: Only Flagged
+          description: Return only the flagged rows.
+          default: false
+        top:
+          anyOf:
+          - $ref: '#/components/schemas/Top'
+          - type: integer
+          - type: 'null'
+          description: Return only the rows that rank highest, in the order of rank.
+        reasons:
+          type: integer
+          maximum: 100.0
+          minimum: 0.0
+          title: Reasons
+          description: Add up to this many reasons to each flagged row.
+          default: 0
         model:
           type: string
           title: Model
@@ -5961,6 +7864,124 @@ components:
       - after
       title: BeforeAfter
       description: A table and its resampled form on the same axes.
+    CalibrationBin:
+      properties:
+        n_rows:
+          type: integer
+          title: N Rows
+        predicted:
+          type: number
+          title: Predicted
+        observed:
+          $ref: '#/components/schemas/Estimate'
+      type: object
+      required:
+      - n_rows
+      - predicted
+      - observed
+      title: CalibrationBin
+      description: 'Rows with like predictions: their mean probability or value, and what came true.'
+    Change:
+      properties:
+        number:
+          type: integer
+          title: Number
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: By
+          description: The name of the API key. Null where none was needed, or before changes were recorded.
+        action:
+          type: string
+          enum:
+          - added
+          - trained
+          - imported
+          - recalibrated
+          - held_back
+          - released
+          - decided
+          - refitted
+          - promoted
+          - rolled_back
+          - unaliased
+          - deleted
+          title: Action
+        name:
+          type: string
+          title: Name
+        version:
+          type: integer
+          title: Version
+          description: The version that it happened to.
+        alias:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Alias
+        left:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Left
+          description: The version that the alias, or the name, meant before.
+        decision:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Decision
+      type: object
+      required:
+      - number
+      - created_at
+      - by
+      - action
+      - name
+      - version
+      - alias
+      - left
+      - decision
+      title: Change
+      description: One entry in the history of a name.
+    Choice:
+      properties:
+        target:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Target
+        task:
+          anyOf:
+          - type: string
+            enum:
+            - classification
+            - regression
+          - type: 'null'
+          title: Task
+        positive:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Positive
+        ignore:
+          items:
+            type: string
+          type: array
+          title: Ignore
+          description: The columns that are unticked.
+      additionalProperties: false
+      type: object
+      title: Choice
+      description: What the web page is set to on a dataset. A request for work states its own.
     ClassFigures:
       properties:
         label:
@@ -6047,6 +8068,66 @@ components:
           - type: 'null'
           title: Mostly
           description: What a column kept as text holds, apart from a few stray words.
+        limits:
+          type: boolean
+          title: Limits
+          description: Whether the upload had limits such as <20.
+          default: false
+        clock:
+          anyOf:
+          - type: string
+            enum:
+            - hours
+            - minutes
+          - type: 'null'
+          title: Clock
+          description: 'For times of day and durations, which are held in seconds: what the 12 of 12:30
+            counts.'
+        zone:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Zone
+          description: 'For dates in local time: the zone, or an offset such as +05:30, of a cell that
+            has no local offset of its own.'
+        last_year:
+          anyOf:
+          - type: integer
+            maximum: 9999.0
+            minimum: 100.0
+          - type: 'null'
+          title: Last Year
+          description: The latest year that two digits can stand for.
+        epoch:
+          anyOf:
+          - type: string
+            enum:
+            - s
+            - ms
+            - us
+            - ns
+            - serial
+          - type: 'null'
+          title: Epoch
+          description: 'For dates that came as numbers: what they count since 1970, or `serial` for a
+            spreadsheet''s days since 1900.'
+        path:
+          anyOf:
+          - items:
+              type: string
+            type: array
+            minItems: 2
+          - type: 'null'
+          title: Path
+          description: 'For a field such as address.city: its column and keys.'
+        vector_length:
+          anyOf:
+          - type: integer
+            maximum: 1000000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Vector Length
+          description: 'For an element such as v[0]: the length of the lists in v.'
       type: object
       required:
       - name
@@ -6054,6 +8135,43 @@ components:
       title: Column
       description: A column's type, and how its cells were spelt so that later input is read the same
         way.
+    ColumnCost:
+      properties:
+        column:
+          type: string
+          maxLength: 1000
+          minLength: 1
+          title: Column
+          description: A column of numbers, which need not be a feature. For regression it may be the
+            target, whose expected value is then used.
+        times:
+          type: number
+          maximum: 1.0e+100
+          minimum: -1.0e+100
+          title: Times
+          default: 1.0
+        plus:
+          type: number
+          maximum: 1.0e+100
+          minimum: -1.0e+100
+          title: Plus
+          default: 0.0
+      additionalProperties: false
+      type: object
+      required:
+      - column
+      title: ColumnCost
+      description: 'A cost of each row''s own: `times` its value in `column`, and `plus`. It is never
+        below 0.
+
+
+        Examples
+
+        --------
+
+        >>> Cost(false_positive=8, false_negative=ColumnCost(column="amount", times=0.6)).rule
+
+        ''cost'''
     ColumnDrift:
       properties:
         name:
@@ -6062,11 +8180,18 @@ components:
         psi:
           type: number
           title: Psi
-          description: The population stability index against the training rows.
+          description: The population stability index of what has changed most.
         has_drifted:
           type: boolean
           title: Has Drifted
-          description: Whether `psi` is 0.1 or more, and beyond chance.
+          description: Whether a change is both large and beyond chance.
+        changes:
+          items:
+            type: string
+          type: array
+          title: Changes
+          description: What has drifted, such as `gaps`.
+          default: []
       type: object
       required:
       - name
@@ -6140,6 +8265,13 @@ components:
             type: string
           type: array
           title: Datasets
+        validation:
+          additionalProperties:
+            $ref: '#/components/schemas/Holdout'
+          type: object
+          title: Validation
+          description: How each dataset's rows were held out.
+          default: {}
         pipelines:
           items:
             $ref: '#/components/schemas/Entrant'
@@ -6161,6 +8293,13 @@ components:
             type: string
           type: array
           title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - id
@@ -6183,6 +8322,7 @@ components:
       - seconds
       - other_metrics
       - warnings
+      - warning_details
       title: Comparison
       description: Scores, ranks and tests of the pipelines, and a verdict.
     ComparisonRequest:
@@ -6204,6 +8344,47 @@ components:
           title: Seed
           description: Fixes every random choice.
           default: 0
+        validation:
+          type: string
+          enum:
+          - auto
+          - shuffled
+          title: Validation
+          description: '`auto` finds a time order or subjects that come back, and tests on later rows
+            or new subjects. `shuffled` takes the rows as independent.'
+          default: auto
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+          description: A column, such as a patient, whose rows are tested together. It is no feature.
+        time:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Time
+          description: A column of dates or numbers. Rows are tested by fits on earlier rows only.
+        gap:
+          type: number
+          minimum: 0.0
+          title: Gap
+          description: 'Time left out between a fit''s rows and its test: days for dates, otherwise in
+            the units of `time`.'
+          default: 0
+        coordinates:
+          items:
+            type: string
+          type: array
+          maxItems: 3
+          title: Coordinates
+          description: Columns of a position. Whole blocks of space are tested together.
+        weight:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Weight
+          description: A column that says how much each row counts. It is no feature.
         pipelines:
           items:
             $ref: '#/components/schemas/Entrant'
@@ -6314,12 +8495,6 @@ components:
           - type: 'null'
           title: Decision
           description: How probabilities become labels; by default, the best F1.
-        group:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Group
-          description: A column, such as a patient, whose rows are tested together. It is no feature.
         alpha:
           type: number
           maximum: 0.5
@@ -6412,18 +8587,24 @@ components:
           default: cost
         false_positive:
           anyOf:
-          - type: number
-            maximum: 1.0e+100
-            minimum: 0.0
+          - oneOf:
+            - type: number
+              maximum: 1.0e+100
+              minimum: 0.0
+            - $ref: '#/components/schemas/ColumnCost'
           - type: 'null'
           title: False Positive
+          description: What a false alarm costs.
         false_negative:
           anyOf:
-          - type: number
-            maximum: 1.0e+100
-            minimum: 0.0
+          - oneOf:
+            - type: number
+              maximum: 1.0e+100
+              minimum: 0.0
+            - $ref: '#/components/schemas/ColumnCost'
           - type: 'null'
           title: False Negative
+          description: What a miss costs.
         matrix:
           anyOf:
           - items:
@@ -6527,6 +8708,7 @@ components:
           - upload
           - resampling
           - batch
+          - snapshot
           title: Origin
         n_rows:
           type: integer
@@ -6545,6 +8727,24 @@ components:
             $ref: '#/components/schemas/Column'
           type: array
           title: Columns
+        retyped_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Retyped At
+          description: When a type last changed.
+        choice:
+          anyOf:
+          - $ref: '#/components/schemas/Choice'
+          - type: 'null'
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - id
@@ -6555,8 +8755,61 @@ components:
       - n_bytes
       - warnings
       - columns
+      - warning_details
       title: Dataset
       description: A typed table.
+    DatasetChanges:
+      properties:
+        types:
+          additionalProperties:
+            type: string
+            enum:
+            - number
+            - integer
+            - boolean
+            - category
+            - text
+            - datetime
+            - id
+          type: object
+          title: Types
+          description: The new type of each column to read again.
+        decimal:
+          anyOf:
+          - type: string
+            enum:
+            - .
+            - ','
+          - type: 'null'
+          title: Decimal
+          description: The decimal mark.
+        day_first:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Day First
+          description: Whether 01/02/2024 is 1 February.
+        missing:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Missing
+          description: Spellings of a gap, in place of those that the column has.
+        placeholders:
+          type: boolean
+          title: Placeholders
+          description: Whether a value that plainly stands for none, such as -999, is a gap.
+          default: true
+        choice:
+          anyOf:
+          - $ref: '#/components/schemas/Choice'
+          - type: 'null'
+      additionalProperties: false
+      type: object
+      title: DatasetChanges
+      description: New types for some columns, or a new `choice`. The reading options apply to those columns.
     Decision:
       properties:
         rule:
@@ -6573,13 +8826,71 @@ components:
             type: string
           type: array
           title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       additionalProperties: true
       type: object
       required:
       - rule
       - threshold
+      - warning_details
       title: Decision
       description: A rule with its own fields, and the threshold that it came to.
+    DecisionPreview:
+      properties:
+        decision:
+          additionalProperties: true
+          type: object
+          title: Decision
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+      type: object
+      required:
+      - decision
+      - metrics
+      - warnings
+      - warning_details
+      title: DecisionPreview
+    Difference:
+      properties:
+        model:
+          type: string
+          title: Model
+        baseline:
+          type: string
+          title: Baseline
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+      type: object
+      required:
+      - model
+      - baseline
+      - metrics
+      title: Difference
+      description: Each metric of `model` less that of `baseline`, on the same rows.
     Disjunct:
       properties:
         label:
@@ -6620,8 +8931,58 @@ components:
       - precision
       title: Disjunct
       description: A small group of a rare class that lies apart from the rest of that class.
+    Disparity:
+      properties:
+        column:
+          type: string
+          title: Column
+        metric:
+          type: string
+          title: Metric
+        ratio:
+          type: number
+          title: Ratio
+          description: The lowest rate over the highest, so 1 is parity.
+        lowest:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Lowest
+        highest:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Highest
+      type: object
+      required:
+      - column
+      - metric
+      - ratio
+      - lowest
+      - highest
+      title: Disparity
+      description: How far apart the segments of one column are in one rate.
     Drift:
       properties:
+        findings:
+          items:
+            type: string
+          type: array
+          title: Findings
+          description: What is wrong, the gravest first.
+          default: []
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+          description: What could not be judged, and why.
         n_rows:
           type: integer
           title: N Rows
@@ -6635,25 +8996,32 @@ components:
           anyOf:
           - $ref: '#/components/schemas/RareShare'
           - type: 'null'
-        findings:
+        alert_rate:
+          anyOf:
+          - $ref: '#/components/schemas/AlertShare'
+          - type: 'null'
+        warning_details:
           items:
-            type: string
+            $ref: '#/components/schemas/WarningDetail'
           type: array
-          title: Findings
-          description: One sentence for each kind of change.
-        warnings:
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+        finding_details:
           items:
-            type: string
+            $ref: '#/components/schemas/WarningDetail'
           type: array
-          title: Warnings
-          description: What could not be checked.
+          title: Finding Details
+          description: Each of `findings`, with its code.
+          readOnly: true
       type: object
       required:
+      - warnings
       - n_rows
       - columns
       - rare_share
-      - findings
-      - warnings
+      - warning_details
+      - finding_details
       title: Drift
       description: How some rows differ from those that the model learnt from.
     Entrant:
@@ -6739,6 +9107,30 @@ components:
       - scoring_us
       title: Entry
       description: One pipeline that was tried. The best of many scores is a little too kind to its owner.
+    Erased:
+      properties:
+        n_events:
+          type: integer
+          title: N Events
+          description: The events deleted, with their labels and answers.
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+      type: object
+      required:
+      - n_events
+      - warnings
+      - warning_details
+      title: Erased
     Estimate:
       properties:
         value:
@@ -6764,29 +9156,163 @@ components:
       type: object
       title: Estimate
       description: A value with its 95% interval. What is undefined is null, and `reason` says why.
-    ExplainRequest:
+    Evaluation:
       properties:
-        rows:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        source_id:
+          type: string
+          title: Source Id
+          description: The dataset examined; of several, the first.
+        request:
+          additionalProperties: true
+          type: object
+          title: Request
+          description: The body that asked for it.
+        task:
+          type: string
+          enum:
+          - classification
+          - regression
+          title: Task
+        target:
+          type: string
+          title: Target
+        n_rows:
+          type: integer
+          title: N Rows
+          description: The rows that have a label.
+        models:
           items:
-            additionalProperties: true
-            type: object
+            $ref: '#/components/schemas/ModelEvaluation'
           type: array
-          maxItems: 1000
-          title: Rows
-        label:
+          title: Models
+        differences:
+          items:
+            $ref: '#/components/schemas/Difference'
+          type: array
+          title: Differences
+          description: Each later model against the first.
+        findings:
+          items:
+            type: string
+          type: array
+          title: Findings
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        model_ids:
+          items:
+            type: string
+          type: array
+          title: Model Ids
+          description: The version behind each of `models`.
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+      type: object
+      required:
+      - id
+      - created_at
+      - source_id
+      - request
+      - task
+      - target
+      - n_rows
+      - models
+      - differences
+      - findings
+      - warnings
+      - model_ids
+      - warning_details
+      title: Evaluation
+      description: The models' figures. Each is named as `name:version`.
+    EvaluationRequest:
+      properties:
+        by:
           anyOf:
-          - type: boolean
+          - items:
+              type: string
+            type: array
+          - type: string
+          title: By
+          description: 'Columns to cut into segments: categories, bands of a number or periods of a date.
+            They need not be features.'
+          default: []
+        top:
+          anyOf:
+          - $ref: '#/components/schemas/Top'
           - type: integer
-          - type: number
+          - type: 'null'
+          description: Adds the precision and recall of the rows that rank highest, overall or for each
+            day or entity.
+        decision:
+          anyOf:
+          - oneOf:
+            - $ref: '#/components/schemas/FBeta'
+            - $ref: '#/components/schemas/Threshold'
+            - $ref: '#/components/schemas/GMean'
+            - $ref: '#/components/schemas/MinRecall'
+            - $ref: '#/components/schemas/MinPrecision'
+            - $ref: '#/components/schemas/AlertRate'
+            - $ref: '#/components/schemas/Cost'
+            discriminator:
+              propertyName: rule
+              mapping:
+                alert_rate: '#/components/schemas/AlertRate'
+                cost: '#/components/schemas/Cost'
+                f_beta: '#/components/schemas/FBeta'
+                g_mean: '#/components/schemas/GMean'
+                min_precision: '#/components/schemas/MinPrecision'
+                min_recall: '#/components/schemas/MinRecall'
+                threshold: '#/components/schemas/Threshold'
+          - type: 'null'
+          title: Decision
+          description: Judge every model under this rule. By default, under its own.
+        weight:
+          anyOf:
           - type: string
           - type: 'null'
-          title: Label
-          description: By default, the positive class.
+          title: Weight
+          description: The column of row weights. By default, that of training.
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+          description: A column whose rows err together, which widens the intervals. By default, the subjects
+            that training found.
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The `id` that the upload answered with.
+        models:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: string
+          title: Models
+          description: Each an id, a name, `name:version` or `name:alias`. The others are compared with
+            the first.
       additionalProperties: false
       type: object
       required:
-      - rows
-      title: ExplainRequest
+      - dataset_id
+      - models
+      title: EvaluationRequest
+      description: A request to judge models on a dataset that holds their target.
     Explanation:
       properties:
         label:
@@ -6809,11 +9335,24 @@ components:
             $ref: '#/components/schemas/RowExplanation'
           type: array
           title: Rows
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - label
       - scale
       - rows
+      - warning_details
       title: Explanation
       description: How far each of the table's own columns moved each row's score.
     FBeta:
@@ -6872,6 +9411,25 @@ components:
       type: object
       title: FBeta
       description: The best F-score, in which recall counts `beta` times as much as precision.
+    Figures:
+      properties:
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Threshold
+          description: Null where the decision is not one threshold.
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+      type: object
+      required:
+      - threshold
+      - metrics
+      title: Figures
+      description: Metrics, with the threshold that they were measured at.
     Friedman:
       properties:
         statistic:
@@ -6992,6 +9550,209 @@ components:
       - rare_ranges
       title: Histogram
       description: A numeric target before and after resampling, in the same bins.
+    HistorySpec:
+      properties:
+        entities:
+          anyOf:
+          - items:
+              type: string
+            type: array
+            maxItems: 8
+          - type: 'null'
+          title: Entities
+          description: Columns whose values come back, such as a card. By default, those detected.
+        links:
+          anyOf:
+          - items:
+              prefixItems:
+              - type: string
+              - type: string
+              type: array
+              maxItems: 2
+              minItems: 2
+            type: array
+            maxItems: 4
+          - type: 'null'
+          title: Links
+          description: Pairs of columns that name the same kind of thing, such as a payer and a payee.
+            By default, those detected.
+        label_delay:
+          anyOf:
+          - type: number
+            minimum: 0.0
+          - type: 'null'
+          title: Label Delay
+          description: How long after a row its label is known, in the units of `gap`. Without it no feature
+            uses labels.
+        windows:
+          anyOf:
+          - items:
+              type: number
+              exclusiveMinimum: 0.0
+            type: array
+            maxItems: 8
+            minItems: 1
+          - type: 'null'
+          title: Windows
+          description: How far back features look, in the units of `gap`. By default, chosen from the
+            log's own pace.
+        own_clock:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Own Clock
+          description: Whether `time` starts again for each value of the first entity, as an engine's
+            cycle does. By default, detected.
+      additionalProperties: false
+      type: object
+      title: HistorySpec
+      description: 'Learn from each entity''s earlier rows. `{}` takes the detected time and entities.
+
+
+        Examples
+
+        --------
+
+        >>> HistorySpec(entities=["card"], links=[("payer", "payee")], label_delay=7).columns
+
+        [''card'', ''payer'', ''payee'']'
+    HistorySummary:
+      properties:
+        time:
+          type: string
+          title: Time
+        entities:
+          items:
+            type: string
+          type: array
+          title: Entities
+        links:
+          items:
+            prefixItems:
+            - type: string
+            - type: string
+            type: array
+            maxItems: 2
+            minItems: 2
+          type: array
+          title: Links
+        own_clock:
+          type: boolean
+          title: Own Clock
+          description: Whether `time` starts again for each entity.
+        label_delay:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Label Delay
+        reach:
+          type: number
+          title: Reach
+          description: How far back the features look, the delay included.
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+        n_tried:
+          type: integer
+          title: N Tried
+          description: The features that these were chosen from.
+        n_stored_rows:
+          type: integer
+          title: N Stored Rows
+          description: The training rows that the model keeps as its past.
+        finding:
+          type: string
+          title: Finding
+      type: object
+      required:
+      - time
+      - entities
+      - links
+      - own_clock
+      - label_delay
+      - reach
+      - features
+      - n_tried
+      - n_stored_rows
+      - finding
+      title: HistorySummary
+      description: What a model reads of earlier rows. Lengths of time are in the units of `gap`.
+    HistoryTrial:
+      properties:
+        metric:
+          type: string
+          title: Metric
+        without_history:
+          type: number
+          title: Without History
+        with_history:
+          type: number
+          title: With History
+          description: With features that read no label.
+        with_labels:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: With Labels
+          description: With labels too, if each were known at once.
+        helps:
+          type: boolean
+          title: Helps
+        request:
+          additionalProperties: true
+          type: object
+          title: Request
+          description: The fields to add to a request to train.
+        finding:
+          type: string
+          title: Finding
+      type: object
+      required:
+      - metric
+      - without_history
+      - with_history
+      - with_labels
+      - helps
+      - request
+      - finding
+      title: HistoryTrial
+      description: A quick model on later rows or new entities, without history and with it.
+    Holdout:
+      properties:
+        scheme:
+          type: string
+          enum:
+          - stratified
+          - grouped
+          - time
+          - spatial
+          title: Scheme
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: How and why, in words.
+        time:
+          items:
+            type: string
+          type: array
+          title: Time
+          description: The columns that order the rows.
+          default: []
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+          description: The column whose values are tested whole.
+      type: object
+      required:
+      - scheme
+      title: Holdout
+      description: How a table's rows are held out, and why.
     Identity:
       properties:
         project:
@@ -7084,6 +9845,66 @@ components:
           - type: 'null'
           title: Mostly
           description: What a column kept as text holds, apart from a few stray words.
+        limits:
+          type: boolean
+          title: Limits
+          description: Whether the upload had limits such as <20.
+          default: false
+        clock:
+          anyOf:
+          - type: string
+            enum:
+            - hours
+            - minutes
+          - type: 'null'
+          title: Clock
+          description: 'For times of day and durations, which are held in seconds: what the 12 of 12:30
+            counts.'
+        zone:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Zone
+          description: 'For dates in local time: the zone, or an offset such as +05:30, of a cell that
+            has no local offset of its own.'
+        last_year:
+          anyOf:
+          - type: integer
+            maximum: 9999.0
+            minimum: 100.0
+          - type: 'null'
+          title: Last Year
+          description: The latest year that two digits can stand for.
+        epoch:
+          anyOf:
+          - type: string
+            enum:
+            - s
+            - ms
+            - us
+            - ns
+            - serial
+          - type: 'null'
+          title: Epoch
+          description: 'For dates that came as numbers: what they count since 1970, or `serial` for a
+            spreadsheet''s days since 1900.'
+        path:
+          anyOf:
+          - items:
+              type: string
+            type: array
+            minItems: 2
+          - type: 'null'
+          title: Path
+          description: 'For a field such as address.city: its column and keys.'
+        vector_length:
+          anyOf:
+          - type: integer
+            maximum: 1000000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Vector Length
+          description: 'For an element such as v[0]: the length of the lists in v.'
         categories:
           items:
             anyOf:
@@ -7262,6 +10083,25 @@ components:
         model_id:
           type: string
           title: Model Id
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Name
+        id_column:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id Column
+        unlabelled:
+          anyOf:
+          - type: string
+            enum:
+            - unknown
+            - ordinary
+            - random
+          - type: 'null'
+          title: Unlabelled
         n_rows:
           type: integer
           title: N Rows
@@ -7279,6 +10119,12 @@ components:
       description: One post of scored rows. Their scores and labels are kept, and none of their values.
     Lineage:
       properties:
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Name
+          description: What an import is called by default.
         dataset_id:
           anyOf:
           - type: string
@@ -7314,6 +10160,10 @@ components:
           - type: 'null'
           title: Versions
           description: Of the libraries.
+        parent:
+          anyOf:
+          - $ref: '#/components/schemas/Parent'
+          - type: 'null'
       additionalProperties: true
       type: object
       title: Lineage
@@ -7379,19 +10229,6 @@ components:
             - regression
           type: array
           title: Tasks
-        column_types:
-          items:
-            type: string
-            enum:
-            - number
-            - integer
-            - boolean
-            - category
-            - text
-            - datetime
-            - id
-          type: array
-          title: Column Types
         params:
           additionalProperties: true
           type: object
@@ -7404,7 +10241,6 @@ components:
       - summary
       - family
       - tasks
-      - column_types
       - params
       title: Method
       description: A resampler or learner. A name that serves both tasks may be listed once for each.
@@ -7613,6 +10449,16 @@ components:
             $ref: '#/components/schemas/Estimate'
           type: object
           title: Metrics
+        is_held_back:
+          type: boolean
+          title: Is Held Back
+          description: Whether the bare name passes over it.
+          default: false
+        parent:
+          anyOf:
+          - $ref: '#/components/schemas/Parent'
+          - type: 'null'
+          description: Only for a recalibrated version, whose metrics are of live rows.
         n_rows:
           type: integer
           title: N Rows
@@ -7623,6 +10469,16 @@ components:
           - $ref: '#/components/schemas/Validation'
           - type: 'null'
           description: Null if it was imported bare, or refitted.
+        history:
+          anyOf:
+          - $ref: '#/components/schemas/HistorySummary'
+          - type: 'null'
+          description: Null without `history`.
+        history_trial:
+          anyOf:
+          - $ref: '#/components/schemas/HistoryTrial'
+          - type: 'null'
+          description: 'For a log that was trained without `history`: what it would gain.'
         findings:
           items:
             type: string
@@ -7652,6 +10508,13 @@ components:
             type: string
           type: array
           title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - id
@@ -7676,8 +10539,62 @@ components:
       - scoring_us
       - seconds
       - warnings
+      - warning_details
       title: Model
       description: One version of a named model. `metrics` are those of its current `decision`.
+    ModelEvaluation:
+      properties:
+        model:
+          type: string
+          title: Model
+        decision:
+          additionalProperties: true
+          type: object
+          title: Decision
+        n_training_rows:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: N Training Rows
+          description: Rows of the table that the model was trained on; null if that is not known.
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+        calibration:
+          items:
+            $ref: '#/components/schemas/CalibrationBin'
+          type: array
+          title: Calibration
+        segments:
+          items:
+            $ref: '#/components/schemas/Segment'
+          type: array
+          title: Segments
+        disparities:
+          items:
+            $ref: '#/components/schemas/Disparity'
+          type: array
+          title: Disparities
+        weak_spots:
+          items:
+            $ref: '#/components/schemas/WeakSpot'
+          type: array
+          title: Weak Spots
+          description: The clearest first.
+      type: object
+      required:
+      - model
+      - decision
+      - n_training_rows
+      - metrics
+      - calibration
+      - segments
+      - disparities
+      - weak_spots
+      title: ModelEvaluation
+      description: One model's figures, under the decision that it had when it was evaluated.
     ModelRequest:
       properties:
         target:
@@ -7697,6 +10614,47 @@ components:
           title: Seed
           description: Fixes every random choice.
           default: 0
+        validation:
+          type: string
+          enum:
+          - auto
+          - shuffled
+          title: Validation
+          description: '`auto` finds a time order or subjects that come back, and tests on later rows
+            or new subjects. `shuffled` takes the rows as independent.'
+          default: auto
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+          description: A column, such as a patient, whose rows are tested together. It is no feature.
+        time:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Time
+          description: A column of dates or numbers. Rows are tested by fits on earlier rows only.
+        gap:
+          type: number
+          minimum: 0.0
+          title: Gap
+          description: 'Time left out between a fit''s rows and its test: days for dates, otherwise in
+            the units of `time`.'
+          default: 0
+        coordinates:
+          items:
+            type: string
+          type: array
+          maxItems: 3
+          title: Coordinates
+          description: Columns of a position. Whole blocks of space are tested together.
+        weight:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Weight
+          description: A column that says how much each row counts. It is no feature.
         task:
           anyOf:
           - type: string
@@ -7749,7 +10707,9 @@ components:
             - mae
           - type: 'null'
           title: Metric
-          description: 'What ranks the candidates: by default `average_precision`, or for regression `sera`.'
+          description: 'What ranks the candidates: by default `average_precision`, or for regression `rmse`,
+            which makes `values` expected values; `mae` makes them medians and `sera` aims them at the
+            extremes.'
         decision:
           anyOf:
           - oneOf:
@@ -7778,25 +10738,23 @@ components:
           - $ref: '#/components/schemas/RelevanceSpec'
           - type: 'null'
           description: 'For regression: which values are rare. By default, the boxplot''s outliers.'
-        group:
+        score:
           anyOf:
           - type: string
+          - additionalProperties:
+              type: string
+            type: object
+            minProperties: 1
           - type: 'null'
-          title: Group
-          description: A column, such as a patient, whose rows are tested together. It is no feature.
-        time:
+          title: Score
+          description: A column of another system's scores, to calibrate and decide on in place of training.
+            For more than two classes, a column by label.
+        history:
           anyOf:
-          - type: string
+          - $ref: '#/components/schemas/HistorySpec'
           - type: 'null'
-          title: Time
-          description: A column of dates or numbers. Rows are tested by fits on earlier rows only.
-        gap:
-          type: number
-          minimum: 0.0
-          title: Gap
-          description: 'Time left out between a fit''s rows and its test: days for dates, otherwise in
-            the units of `time`.'
-          default: 0
+          description: Learn from the earlier rows of each card, machine or patient. Such a model must
+            be sent the rows since its training.
         lags:
           type: integer
           maximum: 200.0
@@ -7817,19 +10775,17 @@ components:
           - type: 'null'
           title: Series
           description: A column, such as a shop, whose values each have their own lags.
-        coordinates:
-          items:
-            type: string
-          type: array
-          maxItems: 3
-          title: Coordinates
-          description: Columns of a position. Whole blocks of space are tested together.
-        weight:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Weight
-          description: A column that says how much each row counts. It is no feature.
+        monotone:
+          additionalProperties:
+            type: integer
+            enum:
+            - -1
+            - 0
+            - 1
+          type: object
+          title: Monotone
+          description: 'By column: 1 if a higher value may never lower the probability of the positive
+            class, or the predicted value, and -1 if it may never raise it.'
         n_folds:
           type: integer
           maximum: 20.0
@@ -7876,7 +10832,8 @@ components:
           - type: string
           - type: 'null'
           title: Name
-          description: By default, the dataset's. A name in use gets its next version.
+          description: By default, the dataset's. A name in use gets its next version, which keeps the
+            name's target, and its positive class and rule unless the request gives others.
       additionalProperties: false
       type: object
       required:
@@ -7950,6 +10907,16 @@ components:
             $ref: '#/components/schemas/Estimate'
           type: object
           title: Metrics
+        is_held_back:
+          type: boolean
+          title: Is Held Back
+          description: Whether the bare name passes over it.
+          default: false
+        parent:
+          anyOf:
+          - $ref: '#/components/schemas/Parent'
+          - type: 'null'
+          description: Only for a recalibrated version, whose metrics are of live rows.
       type: object
       required:
       - id
@@ -8062,7 +11029,7 @@ components:
           description: The commonest class among the rows closest to it.
         conditions:
           items:
-            $ref: '#/components/schemas/Reason'
+            $ref: '#/components/schemas/counterpoise__profile__results__Reason'
           type: array
           title: Conditions
         explanation:
@@ -8127,6 +11094,13 @@ components:
             type: string
           type: array
           title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - id
@@ -8140,6 +11114,7 @@ components:
       - n_scored
       - rows
       - warnings
+      - warning_details
       title: Outliers
       description: Rows that are unusual for their own class, the most unusual first.
     OutliersRequest:
@@ -8248,6 +11223,28 @@ components:
       - total
       - next_offset
       title: Page[Alias]
+    Page_Change_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Change'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[Change]
     Page_ClassFigures_:
       properties:
         items:
@@ -8490,6 +11487,28 @@ components:
       - total
       - next_offset
       title: Page[Sample]
+    Page_Stream_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Stream'
+          type: array
+          title: Items
+        total:
+          type: integer
+          title: Total
+        next_offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next Offset
+          description: The `offset` of the next page, if there is one.
+      type: object
+      required:
+      - items
+      - total
+      - next_offset
+      title: Page[Stream]
     PairTest:
       properties:
         first:
@@ -8545,6 +11564,23 @@ components:
       - winner
       title: PairTest
       description: Two pipelines, the better ranked first, over the datasets or a single dataset's folds.
+    Parent:
+      properties:
+        version:
+          type: integer
+          title: Version
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+          description: On the same live rows as its child's.
+      type: object
+      required:
+      - version
+      - metrics
+      title: Parent
+      description: The version that another was recalibrated from.
     PastDecision:
       properties:
         number:
@@ -8554,10 +11590,23 @@ components:
           type: string
           format: date-time
           title: Created At
+        by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: By
+          description: The name of the API key. Null where none was needed, or before changes were recorded.
         decision:
           additionalProperties: true
           type: object
           title: Decision
+        aim:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Aim
+          description: The rule that a refit met.
       type: object
       required:
       - number
@@ -8566,10 +11615,23 @@ components:
       title: PastDecision
     Performance:
       properties:
+        findings:
+          items:
+            type: string
+          type: array
+          title: Findings
+          description: What is wrong, the gravest first.
+          default: []
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+          description: What could not be judged, and why.
         n_rows:
           type: integer
           title: N Rows
-          description: With or without a true label.
+          description: With or without a true label, each counted once.
         n_labelled:
           type: integer
           title: N Labelled
@@ -8581,20 +11643,145 @@ components:
             $ref: '#/components/schemas/Estimate'
           type: object
           title: Metrics
-        warnings:
+          description: Of the decisions as they were made.
+        thresholds:
           items:
-            type: string
+            type: number
           type: array
-          title: Warnings
+          title: Thresholds
+          description: Those that they were made at.
+          default: []
+        training:
+          anyOf:
+          - $ref: '#/components/schemas/Figures'
+          - type: 'null'
+          description: On held-out rows, under the present decision.
+        present:
+          anyOf:
+          - $ref: '#/components/schemas/Figures'
+          - type: 'null'
+          description: On the live rows, under the present decision, if they were decided otherwise.
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+        finding_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Finding Details
+          description: Each of `findings`, with its code.
+          readOnly: true
       type: object
       required:
+      - warnings
       - n_rows
       - n_labelled
       - n_flagged
       - metrics
-      - warnings
+      - warning_details
+      - finding_details
       title: Performance
       description: How the decisions on live rows turned out.
+    PeriodActivity:
+      properties:
+        start:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          title: Start
+        n_events:
+          type: integer
+          title: N Events
+        n_answered:
+          type: integer
+          title: N Answered
+        n_flagged:
+          type: integer
+          title: N Flagged
+          description: By the first model that answered each event.
+        n_labelled:
+          type: integer
+          title: N Labelled
+        n_positive:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: N Positive
+          description: Labels other than the ordinary class.
+      type: object
+      required:
+      - start
+      - n_events
+      - n_answered
+      - n_flagged
+      - n_labelled
+      - n_positive
+      title: PeriodActivity
+    PeriodDrift:
+      properties:
+        start:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          title: Start
+        n_rows:
+          type: integer
+          title: N Rows
+        drifted:
+          items:
+            type: string
+          type: array
+          title: Drifted
+          description: The columns that had drifted in this period.
+        psi:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Psi
+          description: The largest stability index of any column.
+      type: object
+      required:
+      - start
+      - n_rows
+      - drifted
+      - psi
+      title: PeriodDrift
+    PeriodPerformance:
+      properties:
+        start:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          title: Start
+        n_rows:
+          type: integer
+          title: N Rows
+        n_labelled:
+          type: integer
+          title: N Labelled
+        n_flagged:
+          type: integer
+          title: N Flagged
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+      type: object
+      required:
+      - start
+      - n_rows
+      - n_labelled
+      - n_flagged
+      - metrics
+      title: PeriodPerformance
     PipelineSpec:
       properties:
         resampler:
@@ -8659,6 +11846,64 @@ components:
       - label
       title: Point
       description: One row of the picture.
+    PostedLabels:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        model_id:
+          type: string
+          title: Model Id
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Name
+        id_column:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id Column
+        unlabelled:
+          anyOf:
+          - type: string
+            enum:
+            - unknown
+            - ordinary
+            - random
+          - type: 'null'
+          title: Unlabelled
+        n_rows:
+          type: integer
+          title: N Rows
+        n_labelled:
+          type: integer
+          title: N Labelled
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+      type: object
+      required:
+      - id
+      - created_at
+      - model_id
+      - n_rows
+      - n_labelled
+      - warning_details
+      title: PostedLabels
     Prediction:
       properties:
         model:
@@ -8694,7 +11939,14 @@ components:
             type: number
           type: array
           title: Values
-          description: Regression.
+          description: 'Regression: expected values, unless trained for `mae` or `sera`.'
+        extreme_values:
+          items:
+            type: number
+          type: array
+          title: Extreme Values
+          description: 'Regression: the predictions of least SERA, which say how large a rare value would
+            be. They do not add up to a total.'
         low:
           items:
             type: number
@@ -8729,16 +11981,39 @@ components:
           type: array
           title: Alerts
           description: 'Regression: whether the decision flags the row.'
+        expected_costs:
+          items:
+            type: number
+          type: array
+          title: Expected Costs
+          description: 'Under a `cost` rule with two prices: what each row''s decision is expected to
+            cost.'
+        reasons:
+          items:
+            items:
+              $ref: '#/components/schemas/counterpoise__scoring__explaining__explanation__Reason'
+            type: array
+          type: array
+          title: Reasons
+          description: 'If asked for: the strongest first, none if not flagged.'
         warnings:
           items:
             type: string
           type: array
           title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - model
       - threshold
       - warnings
+      - warning_details
       title: Prediction
       description: Lists with one item for each row, in the order sent. Each task has its own fields.
     Problem:
@@ -8835,6 +12110,11 @@ components:
             type: string
           type: array
           title: Findings
+        validation:
+          anyOf:
+          - $ref: '#/components/schemas/Holdout'
+          - type: 'null'
+          description: How training holds rows out.
         example_types:
           additionalProperties:
             type: number
@@ -8891,7 +12171,7 @@ components:
           title: Undefined
           description: Why a figure is null, by its path.
         sample:
-          $ref: '#/components/schemas/counterpoise__profile__results__Sample'
+          $ref: '#/components/schemas/Sample-Output'
         warnings:
           items:
             type: string
@@ -8925,6 +12205,18 @@ components:
             $ref: '#/components/schemas/Recommendation'
           type: array
           title: Recommendations
+        history_trial:
+          anyOf:
+          - $ref: '#/components/schemas/HistoryTrial'
+          - type: 'null'
+          description: 'For a log: what `history` would gain.'
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - id
@@ -8952,6 +12244,7 @@ components:
       - projection
       - row_types
       - recommendations
+      - warning_details
       title: Profile
       description: Why a table is hard, and what to try on it.
     ProfileRequest:
@@ -8973,6 +12266,47 @@ components:
           title: Seed
           description: Fixes every random choice.
           default: 0
+        validation:
+          type: string
+          enum:
+          - auto
+          - shuffled
+          title: Validation
+          description: '`auto` finds a time order or subjects that come back, and tests on later rows
+            or new subjects. `shuffled` takes the rows as independent.'
+          default: auto
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+          description: A column, such as a patient, whose rows are tested together. It is no feature.
+        time:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Time
+          description: A column of dates or numbers. Rows are tested by fits on earlier rows only.
+        gap:
+          type: number
+          minimum: 0.0
+          title: Gap
+          description: 'Time left out between a fit''s rows and its test: days for dates, otherwise in
+            the units of `time`.'
+          default: 0
+        coordinates:
+          items:
+            type: string
+          type: array
+          maxItems: 3
+          title: Coordinates
+          description: Columns of a position. Whole blocks of space are tested together.
+        weight:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Weight
+          description: A column that says how much each row counts. It is no feature.
         task:
           anyOf:
           - type: string
@@ -9071,7 +12405,7 @@ components:
       additionalProperties: false
       type: object
       title: Protocol
-      description: Stratified cross-validation, repeated on fresh folds.
+      description: Cross-validation, repeated on fresh folds. Periods of time cannot be dealt afresh.
     RareRegion:
       properties:
         rare_rmse:
@@ -9101,6 +12435,7 @@ components:
         training:
           type: number
           title: Training
+          description: At the weights and prevalence of training.
         estimate:
           $ref: '#/components/schemas/Estimate'
           description: In these rows, from their scores alone.
@@ -9169,31 +12504,19 @@ components:
       - details
       title: ReadableRule
       description: One rule of a model, in the column names and units of its table.
-    Reason:
+    Readiness:
       properties:
-        column:
+        status:
           type: string
-          title: Column
-        text:
-          type: string
-          title: Text
-          description: The test in words, such as `age >= 61`.
-        weight:
-          type: number
-          title: Weight
-          description: The share of randomized isolating paths that use it.
-        class_share:
-          type: number
-          title: Class Share
-          description: The share of the row's classmates that also meet it.
+          enum:
+          - ok
+          - degraded
+          title: Status
+          description: '`degraded` while the database is unreachable and only loaded models answer.'
       type: object
       required:
-      - column
-      - text
-      - weight
-      - class_share
-      title: Reason
-      description: A condition that sets a row apart from its class.
+      - status
+      title: Readiness
     Recommendation:
       properties:
         resampler:
@@ -9227,11 +12550,53 @@ components:
       properties:
         since:
           anyOf:
+          - type: number
           - type: string
             format: date-time
           - type: 'null'
           title: Since
-          description: Only labels posted from then on.
+          description: Only labels posted, or a stream's events, from then on.
+        until:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Until
+          description: Only events before this time.
+        label_delay:
+          anyOf:
+          - type: number
+            minimum: 0.0
+          - type: 'null'
+          title: Label Delay
+          description: By default, the stream's.
+        as_of:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: As Of
+          description: The time by which labels are due. By default, that of the newest event.
+        stream:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Stream
+          description: Take the answers and labels from this stream, not from posts.
+        unlabelled:
+          anyOf:
+          - type: string
+            enum:
+            - unknown
+            - ordinary
+            - random
+          - type: 'null'
+          title: Unlabelled
+          description: 'What a row without a label is: `unknown`; `ordinary`, where only rare rows get
+            reported; or `random`, where a random few of each decision''s rows were labelled. By default,
+            as each post said.'
         what:
           type: string
           enum:
@@ -9262,6 +12627,11 @@ components:
           - type: 'null'
           title: Decision
           description: By default, the model's last rule.
+        preview:
+          type: boolean
+          title: Preview
+          description: Say what would come of it, and store nothing.
+          default: false
       additionalProperties: false
       type: object
       required:
@@ -9333,11 +12703,39 @@ components:
             $ref: '#/components/schemas/Estimate'
           type: object
           title: Metrics
+        is_held_back:
+          type: boolean
+          title: Is Held Back
+          description: Whether the bare name passes over it.
+          default: false
+        parent:
+          anyOf:
+          - $ref: '#/components/schemas/Parent'
+          - type: 'null'
+          description: Only for a recalibrated version, whose metrics are of live rows.
+        aim:
+          additionalProperties: true
+          type: object
+          title: Aim
+          description: The rule that was met on the live rows.
+        before:
+          $ref: '#/components/schemas/Figures'
+          description: On the live rows, under the decision until now.
+        after:
+          $ref: '#/components/schemas/Figures'
+          description: On the same rows, under the new one.
         warnings:
           items:
             type: string
           type: array
           title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - id
@@ -9353,8 +12751,14 @@ components:
       - metric
       - decision
       - metrics
+      - aim
+      - before
+      - after
       - warnings
+      - warning_details
       title: Refitted
+      description: The version as the refit leaves it. A preview has the id and number of the present
+        one.
     RelevanceCurve:
       properties:
         method:
@@ -9549,6 +12953,13 @@ components:
           anyOf:
           - $ref: '#/components/schemas/BeforeAfter'
           - type: 'null'
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - id
@@ -9561,6 +12972,7 @@ components:
       - warnings
       - dataset_id
       - projection
+      - warning_details
       title: Resampling
       description: What a resampling did, and the dataset that it made.
     ResamplingRequest:
@@ -9631,6 +13043,84 @@ components:
       - dataset_id
       title: ResamplingRequest
       description: A request to resample a dataset into a new one.
+    RetrainRequest:
+      properties:
+        since:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Since
+          description: Only events from this time on.
+        until:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Until
+          description: Only events before this time.
+        label_delay:
+          anyOf:
+          - type: number
+            minimum: 0.0
+          - type: 'null'
+          title: Label Delay
+          description: By default, the stream's.
+        as_of:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: As Of
+          description: The time by which labels are due. By default, that of the newest event.
+        stream:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Stream
+          description: Learn from its events that are due.
+        dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Dataset Id
+          description: Learn from this dataset.
+        alias:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z][A-Za-z0-9_-]{0,49}$
+          - type: 'null'
+          title: Alias
+          description: Compare with the version under this alias, and take it over unless worse.
+        holdout:
+          type: number
+          maximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Holdout
+          description: Of the rows that the live version did not learn from, the share that the new one
+            does not either. The two are compared on those.
+          default: 0.3333333333333333
+        tolerance:
+          type: number
+          minimum: 0.0
+          title: Tolerance
+          description: How much of the metric the new version may lose.
+          default: 0
+        time_budget_s:
+          anyOf:
+          - type: number
+            maximum: 86400.0
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Time Budget S
+          description: By default, that of the first request.
+      additionalProperties: false
+      type: object
+      title: RetrainRequest
+      description: With no `stream` or `dataset_id`, the stream that the model answers.
     RowExplanation:
       properties:
         prediction:
@@ -9644,13 +13134,13 @@ components:
         baseline:
           type: number
           title: Baseline
-          description: The score before any column is looked at.
+          description: The mean score of the background rows.
         contributions:
           additionalProperties:
             type: number
           type: object
           title: Contributions
-          description: By column, the largest effect first.
+          description: Shapley values, the largest first.
       type: object
       required:
       - prediction
@@ -9686,6 +13176,34 @@ components:
       - type
       title: RowType
       description: How well a row's five nearest rows agree with its class.
+    Sample-Output:
+      properties:
+        n_rows:
+          type: integer
+          title: N Rows
+          description: Rows behind the neighbour measures of complexity.
+        classes:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Classes
+        typed:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Typed
+          description: Rows that have an example type.
+        is_whole_table:
+          type: boolean
+          title: Is Whole Table
+      type: object
+      required:
+      - n_rows
+      - classes
+      - typed
+      - is_whole_table
+      title: Sample
+      description: How many rows of each class were examined one by one.
     Score:
       properties:
         dataset:
@@ -9722,6 +13240,43 @@ components:
       - folds
       title: Score
       description: One pipeline on one dataset.
+    Segment:
+      properties:
+        column:
+          type: string
+          title: Column
+        value:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Value
+          description: Null for the rows with a gap in the column.
+        n_rows:
+          type: integer
+          title: N Rows
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+        ratios:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Ratios
+          description: Its rates over those of the column's largest segment, which has none.
+      type: object
+      required:
+      - column
+      - value
+      - n_rows
+      - metrics
+      - ratios
+      title: Segment
+      description: The rows that share a category, a band of a number or a period of a date.
     SmallDisjuncts:
       properties:
         share:
@@ -9771,6 +13326,51 @@ components:
       - suspected_noise
       title: SmallDisjuncts
       description: How much of the rare classes lies in small pockets, and which rows are merely odd.
+    SnapshotRequest:
+      properties:
+        since:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Since
+          description: Only events from this time on.
+        until:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Until
+          description: Only events before this time.
+        label_delay:
+          anyOf:
+          - type: number
+            minimum: 0.0
+          - type: 'null'
+          title: Label Delay
+          description: By default, the stream's.
+        as_of:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: As Of
+          description: The time by which labels are due. By default, that of the newest event.
+        name:
+          anyOf:
+          - type: string
+            maxLength: 255
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Name
+          description: The dataset's name. By default, the stream's.
+      additionalProperties: false
+      type: object
+      title: SnapshotRequest
     Spread:
       properties:
         sampling:
@@ -9798,6 +13398,360 @@ components:
       - reason
       title: Spread
       description: How far one complexity measure can be trusted.
+    Stream:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        name:
+          type: string
+          title: Name
+        dataset_id:
+          type: string
+          title: Dataset Id
+        time:
+          type: string
+          title: Time
+        target:
+          type: string
+          title: Target
+        id_column:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id Column
+          description: The `id` that the stream was started with.
+        unlabelled:
+          type: string
+          enum:
+          - unknown
+          - ordinary
+          title: Unlabelled
+        ordinary:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Ordinary
+        label_delay:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Label Delay
+        keep_for:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Keep For
+        columns:
+          items:
+            $ref: '#/components/schemas/Column'
+          type: array
+          title: Columns
+        classes:
+          items:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          type: array
+          title: Classes
+          description: The labels that are taken. Empty if any is.
+        n_events:
+          type: integer
+          title: N Events
+        n_labelled:
+          type: integer
+          title: N Labelled
+        oldest:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Oldest
+          description: The time of the earliest event.
+        newest:
+          anyOf:
+          - type: number
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Newest
+        last_event_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Last Event At
+          description: When an event last arrived.
+        last_label_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Last Label At
+        models:
+          items:
+            type: string
+          type: array
+          title: Models
+          description: The ids of the versions that have answered.
+      type: object
+      required:
+      - id
+      - created_at
+      - name
+      - dataset_id
+      - time
+      - target
+      - id_column
+      - unlabelled
+      - ordinary
+      - label_delay
+      - keep_for
+      - columns
+      - classes
+      - n_events
+      - n_labelled
+      - oldest
+      - newest
+      - last_event_at
+      - last_label_at
+      - models
+      title: Stream
+      description: A named log of events.
+    StreamDrift:
+      properties:
+        findings:
+          items:
+            type: string
+          type: array
+          title: Findings
+          description: What is wrong, the gravest first.
+          default: []
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+          description: What could not be judged, and why.
+        n_rows:
+          type: integer
+          title: N Rows
+        columns:
+          items:
+            $ref: '#/components/schemas/ColumnDrift'
+          type: array
+          title: Columns
+          description: The most changed first.
+        rare_share:
+          anyOf:
+          - $ref: '#/components/schemas/RareShare'
+          - type: 'null'
+        alert_rate:
+          anyOf:
+          - $ref: '#/components/schemas/AlertShare'
+          - type: 'null'
+        period:
+          type: number
+          title: Period
+        periods:
+          items:
+            $ref: '#/components/schemas/PeriodDrift'
+          type: array
+          title: Periods
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+        finding_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Finding Details
+          description: Each of `findings`, with its code.
+          readOnly: true
+      type: object
+      required:
+      - warnings
+      - n_rows
+      - columns
+      - rare_share
+      - period
+      - periods
+      - warning_details
+      - finding_details
+      title: StreamDrift
+      description: How the events that a version answered differ from its training rows.
+    StreamPerformance:
+      properties:
+        findings:
+          items:
+            type: string
+          type: array
+          title: Findings
+          description: What is wrong, the gravest first.
+          default: []
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+          description: What could not be judged, and why.
+        n_rows:
+          type: integer
+          title: N Rows
+          description: With or without a true label, each counted once.
+        n_labelled:
+          type: integer
+          title: N Labelled
+        n_flagged:
+          type: integer
+          title: N Flagged
+        metrics:
+          additionalProperties:
+            $ref: '#/components/schemas/Estimate'
+          type: object
+          title: Metrics
+          description: Of the decisions as they were made.
+        thresholds:
+          items:
+            type: number
+          type: array
+          title: Thresholds
+          description: Those that they were made at.
+          default: []
+        training:
+          anyOf:
+          - $ref: '#/components/schemas/Figures'
+          - type: 'null'
+          description: On held-out rows, under the present decision.
+        present:
+          anyOf:
+          - $ref: '#/components/schemas/Figures'
+          - type: 'null'
+          description: On the live rows, under the present decision, if they were decided otherwise.
+        label_delay:
+          type: number
+          title: Label Delay
+        n_waiting:
+          type: integer
+          title: N Waiting
+          description: Answered events whose labels are not yet due.
+        period:
+          type: number
+          title: Period
+        periods:
+          items:
+            $ref: '#/components/schemas/PeriodPerformance'
+          type: array
+          title: Periods
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+        finding_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Finding Details
+          description: Each of `findings`, with its code.
+          readOnly: true
+      type: object
+      required:
+      - warnings
+      - n_rows
+      - n_labelled
+      - n_flagged
+      - metrics
+      - label_delay
+      - n_waiting
+      - period
+      - periods
+      - warning_details
+      - finding_details
+      title: StreamPerformance
+      description: How a version's answers in a stream turned out, on the events whose labels are due.
+    StreamRequest:
+      properties:
+        time:
+          type: string
+          title: Time
+          description: The column of dates or numbers that orders the events.
+        target:
+          type: string
+          title: Target
+          description: The column of labels, which may come later than the event.
+        id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id
+          description: A column that identifies an event. Late labels need it, and it makes a repeated
+            event count once.
+        unlabelled:
+          type: string
+          enum:
+          - unknown
+          - ordinary
+          title: Unlabelled
+          description: What an event is once its label is due and none came.
+          default: unknown
+        ordinary:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Ordinary
+          description: The class that `ordinary` means; by default, the commonest.
+        label_delay:
+          anyOf:
+          - type: number
+            minimum: 0.0
+          - type: 'null'
+          title: Label Delay
+          description: 'How long after an event its label is due: days for dates, otherwise in the units
+            of `time`. By default, what the stream''s models were trained with.'
+        keep_for:
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Keep For
+          description: Events this much older than the newest are deleted, in the units of `label_delay`.
+            By default all are kept.
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The `id` that the upload answered with.
+        name:
+          type: string
+          title: Name
+      additionalProperties: false
+      type: object
+      required:
+      - time
+      - target
+      - dataset_id
+      - name
+      title: StreamRequest
+      description: Starts a stream with a dataset's columns and rows.
     Subclusters:
       properties:
         sizes:
@@ -9822,6 +13776,36 @@ components:
       - silhouette
       title: Subclusters
       description: The clumps that one rare class falls into.
+    SubjectScores:
+      properties:
+        column:
+          type: string
+          title: Column
+        share_new:
+          type: number
+          title: Share New
+          description: The share of held-out rows whose subject was new.
+        known:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Known
+          description: Null if these rows do not define the metric.
+        new:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: New
+          description: Null if these rows do not define the metric.
+      type: object
+      required:
+      - column
+      - share_new
+      - known
+      - new
+      title: SubjectScores
+      description: The report's `metric`, apart for the subjects that a fit had seen and those it had
+        not.
     SuspectRow:
       properties:
         row:
@@ -9885,10 +13869,18 @@ components:
             type: string
           type: array
           title: Warnings
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
       type: object
       required:
       - task
       - warnings
+      - warning_details
       title: Target
       description: What predicting a column would mean.
     Threshold:
@@ -9948,6 +13940,64 @@ components:
       - value
       title: Threshold
       description: Flag the rows whose probability is `value` or more.
+    Top:
+      properties:
+        n:
+          type: integer
+          maximum: 1000000000.0
+          minimum: 1.0
+          title: N
+          description: The most rows of each group.
+        by:
+          type: string
+          enum:
+          - risk
+          - expected_loss
+          title: By
+          description: Risk is the probability of the positive class, or of passing the level. Expected
+            loss is the risk times `amount`, and the default if that is given.
+          default: risk
+        amount:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Amount
+          description: The column of what is at stake. By default the decision's cost of a miss or, for
+            regression, the predicted value itself is the expected loss.
+        per:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: string
+          title: Per
+          description: Columns, such as a date or a branch, whose values each get their own rows.
+        period:
+          type: string
+          enum:
+          - hour
+          - day
+          - week
+          - month
+          title: Period
+          description: What a date in `per` is cut into. Weeks start on Monday.
+          default: day
+      additionalProperties: false
+      type: object
+      required:
+      - n
+      title: Top
+      description: 'The `n` rows of highest risk or expected loss, overall or in each group. Ties go to
+        earlier.
+
+
+        Examples
+
+        --------
+
+        >>> Top(n=100, amount="amount", per="time").by
+
+        ''expected_loss'''
     Validation:
       properties:
         scheme:
@@ -9958,6 +14008,25 @@ components:
           - time
           - spatial
           title: Scheme
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: How and why, in words.
+        time:
+          items:
+            type: string
+          type: array
+          title: Time
+          description: The columns that order the rows.
+          default: []
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+          description: The column whose values are tested whole.
         n_folds:
           type: integer
           title: N Folds
@@ -9966,6 +14035,13 @@ components:
           type: integer
           title: N Rows
           description: The held-out rows.
+        subjects:
+          items:
+            $ref: '#/components/schemas/SubjectScores'
+          type: array
+          title: Subjects
+          description: For each column of subjects of which both kinds were held out.
+          default: []
       type: object
       required:
       - scheme
@@ -9973,6 +14049,67 @@ components:
       - n_rows
       title: Validation
       description: Which rows the metrics come from.
+    WarningDetail:
+      properties:
+        code:
+          type: string
+          title: Code
+          description: Stays the same when the wording changes.
+        message:
+          type: string
+          title: Message
+          description: The sentence in `warnings`.
+        fields:
+          additionalProperties: true
+          type: object
+          title: Fields
+          description: What the sentence speaks of.
+          default: {}
+      type: object
+      required:
+      - code
+      - message
+      title: WarningDetail
+    WeakSpot:
+      properties:
+        column:
+          type: string
+          title: Column
+        value:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Value
+        n_rows:
+          type: integer
+          title: N Rows
+        metric:
+          type: string
+          title: Metric
+        estimate:
+          $ref: '#/components/schemas/Estimate'
+        elsewhere:
+          type: number
+          title: Elsewhere
+          description: The metric in the column's other segments.
+        p_value:
+          type: number
+          title: P Value
+          description: Adjusted for the number of tests, by Bonferroni's rule.
+      type: object
+      required:
+      - column
+      - value
+      - n_rows
+      - metric
+      - estimate
+      - elsewhere
+      - p_value
+      title: WeakSpot
+      description: A segment that does worse than the rest of its column by more than chance explains.
     Weighting:
       properties:
         relevance:
@@ -9996,6 +14133,31 @@ components:
       type: object
       title: Weighting
       description: How much each training row counts to a learner of values.
+    counterpoise__profile__results__Reason:
+      properties:
+        column:
+          type: string
+          title: Column
+        text:
+          type: string
+          title: Text
+          description: The test in words, such as `age >= 61`.
+        weight:
+          type: number
+          title: Weight
+          description: The share of randomized isolating paths that use it.
+        class_share:
+          type: number
+          title: Class Share
+          description: The share of the row's classmates that also meet it.
+      type: object
+      required:
+      - column
+      - text
+      - weight
+      - class_share
+      title: Reason
+      description: A condition that sets a row apart from its class.
     counterpoise__profile__results__Sample:
       properties:
         n_rows:
@@ -10024,6 +14186,31 @@ components:
       - is_whole_table
       title: Sample
       description: How many rows of each class were examined one by one.
+    counterpoise__scoring__explaining__explanation__Reason:
+      properties:
+        column:
+          type: string
+          title: Column
+        value:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Value
+          description: The row's own; null for a gap.
+        contribution:
+          type: number
+          title: Contribution
+          description: Its Shapley value, as an explanation gives it.
+      type: object
+      required:
+      - column
+      - value
+      - contribution
+      title: Reason
+      description: A column that pushed a row towards being flagged.
     counterpoise_service__samples__routes__Sample:
       properties:
         name:
