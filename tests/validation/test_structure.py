@@ -99,6 +99,52 @@ def test_a_table_sorted_by_a_measurement_or_by_class_is_in_no_time_order():
     assert structure_of(by_class).use.left_out == ["n"]
 
 
+@pytest.mark.parametrize("name", ["lead_time", "yr_built", "year", "time"])
+def test_a_quantity_named_like_a_time_stays_a_feature_of_independent_rows(name):
+    rng = np.random.default_rng(0)
+    values, x = rng.integers(1950, 2020, size=N), rng.normal(size=N)
+
+    found = structure_of({name: values, "x": x, "y": values / 5 + x + rng.normal(size=N)})
+
+    assert (found.holdout.scheme, found.use.left_out) == ("stratified", [])
+
+
+def test_rows_that_were_numbered_after_sorting_are_in_no_time_order():
+    x, noise = np.random.default_rng(0).normal(size=(2, N))
+    frame = pl.DataFrame({"x": x, "y": x + noise}).sort("y").with_row_index("rownames")
+
+    assert structure_of(frame).holdout.scheme == "stratified"
+
+
+def test_a_sorted_date_with_many_gaps_is_still_the_time():
+    days, cells = bursts()
+    dates = pl.Series(START + days).scatter(np.arange(0, N, 4), None)
+
+    found = structure_of({"c": dates} | cells)
+
+    assert found.holdout.time == ["c"]
+    assert (np.diff(found.relatives.times) >= 0).all()
+
+
+def test_a_share_that_moves_with_the_year_is_tested_on_later_years():
+    rng = np.random.default_rng(0)
+    years, x = rng.integers(2010, 2020, size=N), rng.normal(size=N)
+
+    found = structure_of({"year": years, "x": x, "y": drawn(x - 0.4 * (years - 2008), rng)})
+
+    assert found.holdout.time == ["year"]
+
+
+def test_shops_of_unlike_sizes_are_forecast_in_time():
+    rng = np.random.default_rng(0)
+    shops = np.arange(N) % 40
+    cells = {"date": START + np.arange(N) // 40, "shop_id": shops, "y": shops + rng.normal(size=N)}
+
+    holdout = structure_of(cells).holdout
+
+    assert (holdout.scheme, holdout.group) == ("time", None)
+
+
 def test_a_trend_that_later_rows_prove_is_a_feature():
     rng = np.random.default_rng(0)
     days, x = np.sort(rng.integers(300, size=N)), rng.normal(size=N)
@@ -186,7 +232,8 @@ def test_what_the_caller_says_overrides_what_is_found():
     cells |= {"c": who, "date": START + days, "ward": np.arange(N) % 9}
 
     assert structure_of(cells, group="ward").holdout.group == "ward"
-    assert structure_of(cells, time="date").relatives.units is None
+    assert structure_of(cells, time="date").holdout.time == ["date"]
+    assert structure_of(cells, time="date").holdout.group == "c"
     assert not structure_of(cells, validation="shuffled").relatives
     assert not structure_of(cells, validation="shuffled").use.date_parts
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+import polars as pl
 
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.cells import Cells, are_whole, ranks_of
@@ -12,6 +13,7 @@ from counterpoise.validation.names import (
     names_birth,
     names_identifier,
     names_moment,
+    names_only_time,
     names_time,
     words_of,
 )
@@ -21,7 +23,8 @@ Kind: TypeAlias = Literal["date", "parts", "year", "step", "counter"]
 KINDS: tuple[Kind, ...] = ("date", "parts", "year", "step", "counter")
 
 MIN_MOMENTS, MIN_STEPS = 3, 8
-MAX_GAP_SHARE = 0.1
+# More gaps are allowed in a column that is plainly the time.
+MAX_GAP_SHARE, MAX_PLAIN_GAP_SHARE = 0.1, 0.5
 # Of 1 for a column that only rises down the file.
 SORTED = 0.95
 # Rank correlation with another column, and plain correlation with the row number.
@@ -60,12 +63,14 @@ class Clock:
     is_sorted: bool
 
     def times(self, cells: Cells) -> Floats:
-        """Days for dates and their parts. A row without a time counts as one of the earliest."""
+        """Days for dates and their parts. A gap is its neighbour's time, or else the earliest."""
         times, *rest = (cells.values(name) for name in self.columns)
         if rest:
             times = 365.25 * times + sum(
                 x * d for x, d in zip(rest, (30.44, 0.98, 0.04), strict=False)
             )
+        if self.is_sorted and np.isnan(times).any():
+            times = pl.Series(times, nan_to_null=True).forward_fill().backward_fill().to_numpy()
         return np.where(np.isnan(times), np.nanmin(times), times)
 
 
@@ -75,9 +80,10 @@ def find_clocks(cells: Cells) -> list[Clock]:
     for name in cells.columns:
         if (cells.is_date(name) or cells.is_number(name)) and not names_birth(name):
             values = screened.values(name)
-            if np.isnan(values).mean() <= MAX_GAP_SHARE and (
-                clock := _of_column(cells, name, values)
-            ):
+            gaps = np.isnan(values).mean()
+            clock = _of_column(cells, name, values) if gaps <= MAX_PLAIN_GAP_SHARE else None
+            is_plain = clock and clock.is_sure and (clock.is_sorted or names_only_time(name))
+            if clock and (gaps <= MAX_GAP_SHARE or is_plain):
                 clocks.append(clock)
     return sorted(
         clocks,
@@ -108,7 +114,7 @@ def _some_rows(n_rows: int) -> Indices:
     return np.sort(drawn)
 
 
-def _is_sorted(values: Floats) -> bool:
+def is_sorted_column(values: Floats) -> bool:
     # Most columns are ruled out by a few of their first and last cells.
     count = min(len(values) // 4, 64)
     rises = np.sign(values[len(values) - count :] - values[:count])
@@ -122,7 +128,7 @@ def _of_column(cells: Cells, name: str, values: Floats) -> Clock | None:
     distinct = np.unique(known)
     if len(distinct) < MIN_MOMENTS:
         return None
-    is_sorted, is_attribute = _is_sorted(values), names_attribute(name)
+    is_sorted, is_attribute = is_sorted_column(known), names_attribute(name)
     is_named = names_time(name) and not is_attribute
     first, last = distinct[0], distinct[-1]
     if cells.is_date(name):
@@ -200,7 +206,7 @@ def _of_parts(cells: Cells) -> list[Clock]:
             names.append(parts[part])
         if len(names) > 1:
             times = Clock(tuple(names), "parts", False, False).times(cells)
-            is_sorted = _is_sorted(times)
+            is_sorted = is_sorted_column(times)
             if len(np.unique(times)) >= MIN_MOMENTS:
                 is_sure = is_sorted or not names_attribute(names[0])
                 clocks.append(Clock(tuple(names), "parts", is_sure, is_sorted))

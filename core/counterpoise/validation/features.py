@@ -162,7 +162,9 @@ def proven_on_later_rows(
         yield replace(use, date_parts={n: _cycles(evidence.cells, n, 1.1) for n in use.date_parts})
         yield replace(use, date_parts={n: ["time", *parts] for n, parts in use.date_parts.items()})
         if may_use_numbers:
-            yield replace(use, times=(), rising=use.rising + use.times)
+            numbers = tuple(name for name in use.times if name not in survey.counters)
+            counters = tuple(name for name in use.times if name in survey.counters)
+            yield replace(use, times=counters, rising=use.rising + numbers)
 
     best = score(use)
     for tried in changes():

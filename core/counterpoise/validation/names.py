@@ -91,6 +91,12 @@ def names_time(name: str) -> bool:
     return bool(words) and (words[-1] in _TIMES or words[0] in _words("date time timestamp"))
 
 
+def names_only_time(name: str) -> bool:
+    """As in `day` and `week_no`, but not `lead_time` or `hours_per_week`."""
+    words = set(words_of(name))
+    return names_moment(name) or (bool(words & _TIMES) and words <= _TIMES | _NUMBERS | _IDS)
+
+
 def names_moment(name: str) -> bool:
     """Unlike a `time` or a `day`, a `timestamp` is never a duration."""
     return bool(_words("timestamp datetime epoch").intersection(words_of(name)))

@@ -19,20 +19,23 @@ from counterpoise.validation.features import (
     proven_on_later_rows,
     without_time,
 )
-from counterpoise.validation.folds import forward_splits, time_folds
+from counterpoise.validation.folds import equal_periods, forward_splits, time_folds
 from counterpoise.validation.labels import Labels
-from counterpoise.validation.names import names_identifier
+from counterpoise.validation.names import names_identifier, names_only_time
 from counterpoise.validation.relatives import Relatives
 from counterpoise.validation.results import Holdout
 from counterpoise.validation.roles import read_relatives, read_weights
 from counterpoise.validation.specs import StructureSpec
-from counterpoise.validation.subjects import Repeated
+from counterpoise.validation.subjects import CLUSTERED, Agreement, Repeated, agreement
 from counterpoise.validation.survey import Survey
 from counterpoise.wording import counted, figure
 
 # Doubtful columns of each kind that a quick model is asked about.
 MAX_TRIED = 2
 MAX_FOLLOWED = 2
+SHORT_PERIODS = 100
+# Periods differ if they explain this share of the target's variance, and this many rows' worth.
+LEAST_MOVE, DRIFT_ROWS = 0.005, 20
 # Folds that nobody asked for must leave enough to test on.
 MIN_LATER_RARE_ROWS, MIN_RARE_SUBJECTS = 10, 3
 # The share of rows that must lie in their subject's first period to test on new subjects only.
@@ -138,6 +141,7 @@ class _Finder:
             found = replace(found, use=replace(use, times=tuple(counters)))
             if spec.time is not None:
                 clock = Clock((spec.time,), "step", is_sure=True, is_sorted=False)
+                found = self._with_fixed_subject(found, clock)
             elif not spec.names_folds:
                 found, clock = self._with_folds(found)
             clock = clock or next((each for each in survey.clocks if each.is_sure), None)
@@ -180,6 +184,20 @@ class _Finder:
             return self._by_subject(found, subject, _why_subject(subject, found.spec.target)), None
         return self._by_doubtful_subject(found), None
 
+    def _with_fixed_subject(self, found: Structure, clock: Clock) -> Structure:
+        """Time alone would let a subject's earlier rows tell the class that it always has."""
+        fixed, times = (
+            next((s for s in self.survey.subjects if s.has_fixed_label), None),
+            found.relatives.times,
+        )
+        if fixed is None or times is None or found.relatives.units is not None:
+            return found
+        rare = self.survey.cells.frame[fixed.name].filter(self.labels.is_rare)
+        if not self.labels.has_classes or rare.n_unique() < MIN_RARE_SUBJECTS * self.n_folds:
+            return found
+        found = self._by_subject(found, fixed, _why_subject(fixed, found.spec.target))
+        return self._by_time(found, clock, times, "it was named as `time`")
+
     def _clock(self, found: Structure) -> tuple[Clock | None, Floats, str]:
         """The table's time, with each row's and the reason to believe it."""
         clocks = self.survey.clocks
@@ -189,11 +207,36 @@ class _Finder:
                 continue
             if clock.is_sure:
                 return clock, times, "the model will score rows that come after these"
-            if evidence := self._evidence:
-                features = self._features(found) | {"": Feature(times[evidence.rows])}
-                if scores := evidence.on_later_rows(features, times[evidence.rows]):
-                    return clock, times, _why_stricter(scores, "later rows")
+            if why := self._evidence_of_time(found, clock, times):
+                return clock, times, why
         return None, np.empty(0), ""
+
+    def _evidence_of_time(self, found: Structure, clock: Clock, times: Floats) -> str | None:
+        """A lead time or a year of make bears on the target too, but smoothly."""
+        is_plain, moves = names_only_time(clock.columns[0]), self._moves(times)
+        has_bursts = _has_bursts(moves)
+        if clock.kind == "year" and is_plain and self.labels.has_classes and self._drifts(times):
+            return "the share of rare rows moves from year to year"
+        if not (evidence := self._evidence) or not (clock.is_sorted or is_plain or has_bursts):
+            return None
+        features = {n: f for n, f in self._features(found).items() if n not in clock.columns}
+        if has_bursts:
+            features[""] = Feature(times[evidence.rows])
+        scores = evidence.on_later_rows(features, times[evidence.rows])
+        return scores and _why_stricter(scores, "later rows")
+
+    def _moves(self, times: Floats, n_periods: int = SHORT_PERIODS) -> Agreement:
+        """How the target differs between periods."""
+        rows = self.survey.cells.screened_rows
+        periods = np.unique(equal_periods(times[rows], n_periods), return_inverse=True)[1]
+        n_telling = self.labels.is_rare[rows].sum() if self.labels.has_classes else len(rows)
+        if not periods.any():
+            return Agreement(0.0, 0.0, 0.0)
+        return agreement(periods, self.labels.signal(rows), n_telling)
+
+    def _drifts(self, times: Floats) -> bool:
+        share = self._moves(times, self.n_folds).share
+        return share >= max(LEAST_MOVE, DRIFT_ROWS / len(self.survey.cells.screened_rows))
 
     def _by_doubtful_subject(self, found: Structure) -> Structure:
         doubtful = [r for r in self.survey.repeated if r.may_be_recognized or r.may_be_remembered]
@@ -242,6 +285,11 @@ class _Finder:
         if times is None:
             return without_time(found.use, self.survey, clock, clock.times(self.survey.cells))
         use = without_time(found.use, self.survey, clock, times)
+        name = clock.columns[0]
+        is_doubtful = not clock.is_sure and clock.kind != "counter" and name in use.times
+        if is_doubtful and not _has_bursts(self._moves(times)):
+            # It may be a quantity after all, and the best one to predict from.
+            use = replace(use, times=tuple(n for n in use.times if n != name), rising=(name,))
         if not (evidence := self._evidence):
             return use
         # A number that the caller names as `time` need not be sent with the rows to score.
@@ -289,6 +337,10 @@ class _Finder:
         is_tested = (periods >= 0) & self.labels.is_rare
         is_new = (firsts[subjects] == periods)[is_tested]
         return bool(is_new.sum() >= max(MIN_NEW_SHARE * len(is_new), MIN_LATER_RARE_ROWS))
+
+
+def _has_bursts(moves: Agreement) -> bool:
+    return moves.z >= CLUSTERED and moves.own_share >= max(LEAST_MOVE, moves.share / 10)
 
 
 def _why_subject(subject: Repeated, target: str) -> str:

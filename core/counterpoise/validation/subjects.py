@@ -17,6 +17,8 @@ MIN_REPEATS, MIN_NAMED_REPEATS, MIN_FRACTION_REPEATS = 0.1, 0.02, 0.3
 MAX_COMMONEST_SHARE = 0.3
 # Shares of a column's variance that lie between the values.
 FIXED, ALIKE, STRONG, SMOOTH = 0.9, 0.2, 0.3, 0.5
+# A number must be all but constant: shops of unlike sizes still have sales to forecast.
+FIXED_VALUE = 0.999
 # In standard errors.
 CLUSTERED = 3.0
 MIN_REPEATED_RARE_ROWS = 6
@@ -66,8 +68,12 @@ class Repeated:
 
     @property
     def has_fixed_label(self) -> bool:
-        is_own = self.label.own_share >= 2 * ALIKE or self.is_alike or names_identifier(self.name)
-        return self.label.share >= FIXED and is_own
+        # A common category may decide the target by itself, and will come again.
+        is_single = self.mean_size <= FEW_ROWS or self.is_contiguous
+        is_own = is_single and self.label.own_share >= 2 * ALIKE
+        return self.label.share >= FIXED and (
+            is_own or self.is_alike or names_identifier(self.name)
+        )
 
     @property
     def is_surely_subject(self) -> bool:
@@ -147,7 +153,9 @@ def _screen(
     n_telling = signal[sizes[codes] > 1].sum() if labels.has_classes else n_rows
     label = Agreement(0.0, 0.0, 0.0)
     if n_telling >= MIN_REPEATED_RARE_ROWS:
-        label = _agreement(codes, signal, n_telling)
+        label = agreement(codes, signal, n_telling)
+    if not labels.has_classes and label.share < FIXED_VALUE:
+        label = label._replace(share=min(label.share, FIXED - 0.01))
     n_runs = np.count_nonzero(np.diff(codes)) + 1
     is_contiguous = n_runs - len(distinct) <= 0.05 * (n_rows - len(distinct))
     is_code = not is_fraction and (is_named or not cells.is_number(name))
@@ -156,7 +164,7 @@ def _screen(
     )
 
 
-def _agreement(codes: Indices, quantity: Floats, n_telling: float) -> Agreement:
+def agreement(codes: Indices, quantity: Floats, n_telling: float) -> Agreement:
     """An analysis of variance between each value and the next, in which a trend cancels out."""
     sizes, total = np.bincount(codes), quantity.var()
     if not total or len(codes) == len(sizes):
@@ -176,7 +184,7 @@ def _study(
     is_known = ~np.isnan(values)
     codes = np.unique(values[is_known], return_inverse=True)[1]
     names = [name for name in others if name != each.name]
-    agreements = [_agreement(codes, ranks[name][is_known], len(codes)) for name in names]
+    agreements = [agreement(codes, ranks[name][is_known], len(codes)) for name in names]
     clocks = (
         name
         for name in names

@@ -1,15 +1,17 @@
 """All that a table's cells and names say of its structure, before any model is fitted."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from counterpoise.tables import Table
 from counterpoise.validation.cells import Cells
-from counterpoise.validation.clocks import Clock, find_clocks
+from counterpoise.validation.clocks import Clock, find_clocks, is_sorted_column
 from counterpoise.validation.copies import Copies, find_copies
 from counterpoise.validation.labels import Labels
+from counterpoise.validation.names import names_time
 from counterpoise.validation.specs import StructureSpec
 from counterpoise.validation.subjects import Repeated, find_repeated
 
@@ -58,7 +60,7 @@ class Survey:
         is_listed = any(each.is_contiguous and each.is_code for each in repeated)
         if counters and (
             is_listed
-            or _is_sorted_by_category(cells.screened)
+            or _was_sorted(cells.screened, labels.y[cells.screened_rows], counters)
             or copies.is_copied.mean() > FEW_COPIES
         ):
             # The rows were numbered after sorting, or after copies had been appended.
@@ -81,9 +83,17 @@ def _hides_copies(cells: Cells, name: str, counters: list[str]) -> bool:
     return cells.screened.frame[name].n_unique() == len(cells.screened)
 
 
-def _is_sorted_by_category(cells: Cells) -> bool:
-    columns = (cells.frame[n] for n, column in cells.columns.items() if column.holds == "category")
-    return any(2 < each.n_unique() == len(each.rle()) < len(each) / 2 for each in columns)
+def _was_sorted(cells: Cells, y: NDArray[Any], counters: list[str]) -> bool:
+    """Whether the file is in the order of its target, or of a column that is no time."""
+
+    def is_in_order(name: str) -> bool:
+        if cells.is_number(name):
+            return is_sorted_column(cells.values(name))
+        each = cells.frame[name]
+        return 1 < each.n_unique() == len(each.rle()) < len(each) / 2
+
+    names = (n for n in cells.columns if not (n in counters or cells.is_date(n) or names_time(n)))
+    return is_sorted_column(y.astype(np.float64)) or any(map(is_in_order, names))
 
 
 def _beside(clock: Clock, subject: Repeated, cells: Cells) -> Clock | None:
