@@ -145,6 +145,16 @@ def test_shops_of_unlike_sizes_are_forecast_in_time():
     assert (holdout.scheme, holdout.group) == ("time", None)
 
 
+def test_an_unnamed_number_of_a_log_that_acts_as_an_id_is_a_category():
+    rng = np.random.default_rng(0)
+    who = rng.integers(300, size=N)
+    cells = {"date": START + np.arange(N) // 8, "c": 40_012_701 + 37 * who, "x": rng.normal(size=N)}
+    cells["y"] = drawn(2 * rng.normal(size=300)[who] - 3, rng)
+
+    assert structure_of(cells).use.categories == ("c",)
+    assert find_log(as_table(cells), "y").entities == ["c"]
+
+
 def test_a_trend_that_later_rows_prove_is_a_feature():
     rng = np.random.default_rng(0)
     days, x = np.sort(rng.integers(300, size=N)), rng.normal(size=N)

@@ -62,7 +62,9 @@ def plan_for(
     objective: Objective, structure: Structure, spec: TrainSpec, most_folds: int | None = None
 ) -> SplitPlan:
     most = HELD_OUT_CELLS_A_SECOND * rounded_budget(spec) / max(len(objective.classes), 2)
-    least = min(MIN_HELD_OUT_ROWS, max(LEAST_ROWS_STRETCH * most, 2 * len(objective.classes), 1000))
+    # A rare class needs many common rows beside it, or its calibration rests on a few of them.
+    few = max(2 * MIN_HELD_OUT_ROWS / max(len(objective.classes), 2), 1000)
+    least = min(MIN_HELD_OUT_ROWS, max(LEAST_ROWS_STRETCH * most, 2 * len(objective.classes), few))
     most = int(np.clip(most, least, MAX_HELD_OUT_ROWS))
     rng = np.random.default_rng(spec.seed)
     return SplitPlan.make(structure, objective.labels, spec.n_folds, rng, most, most_folds)

@@ -284,7 +284,16 @@ class _Finder:
         times = found.relatives.times
         if times is None:
             return without_time(found.use, self.survey, clock, clock.times(self.survey.cells))
-        use = without_time(found.use, self.survey, clock, times)
+        numbers = set(filter(self.survey.cells.is_number, self.survey.features))
+        numbers -= {
+            *clock.columns,
+            *found.use.left_out,
+            *found.use.categories,
+            *found.spec.coordinates,
+        }
+        codes = tuple(r.name for r in self.survey.repeated if r.acts_as_code and r.name in numbers)
+        use = replace(found.use, categories=found.use.categories + codes)
+        use = without_time(use, self.survey, clock, times)
         name = clock.columns[0]
         is_doubtful = not clock.is_sure and clock.kind != "counter" and name in use.times
         if is_doubtful and not _has_bursts(self._moves(times)):
@@ -310,7 +319,11 @@ class _Finder:
     def _with_followed(self, found: Structure) -> Structure:
         if found.holdout.group is not None:
             return found
-        named = [r for r in self.survey.repeated if r.is_surely_subject or names_identifier(r.name)]
+        named = [
+            r
+            for r in self.survey.repeated
+            if r.is_surely_subject or r.acts_as_code or names_identifier(r.name)
+        ]
         names = [each.name for each in named if not each.is_quantity][:MAX_FOLLOWED]
         return replace(found, followed={name: self.survey.cells.frame[name] for name in names})
 

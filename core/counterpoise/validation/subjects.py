@@ -17,6 +17,7 @@ MIN_REPEATS, MIN_NAMED_REPEATS, MIN_FRACTION_REPEATS = 0.1, 0.02, 0.3
 MAX_COMMONEST_SHARE = 0.3
 # Shares of a column's variance that lie between the values.
 FIXED, ALIKE, STRONG, SMOOTH = 0.9, 0.2, 0.3, 0.5
+LEAST_OWN_SHARE = 0.05
 # A number must be all but constant: shops of unlike sizes still have sales to forecast.
 FIXED_VALUE = 0.999
 # In standard errors.
@@ -100,8 +101,16 @@ class Repeated:
         return self.is_clustered and is_close and self.mean_size <= FEW_ROWS
 
     @property
+    def acts_as_code(self) -> bool:
+        """Whether each of many values has an effect of its own, which the next does not share."""
+        is_own = self.label.own_share >= max(LEAST_OWN_SHARE, self.label.share / 2)
+        is_many = self.n_values >= 4 * MANY_VALUES
+        return self.is_clustered and is_own and is_many and not self.is_quantity
+
+    @property
     def is_entity(self) -> bool:
-        return not self.is_quantity and (self.is_code or self.is_alike or self.is_surely_subject)
+        is_thing = self.is_code or self.is_alike or self.is_surely_subject or self.acts_as_code
+        return is_thing and not self.is_quantity
 
 
 def find_repeated(cells: Cells, labels: Labels, originals: Indices) -> list[Repeated]:
