@@ -95,10 +95,9 @@ class HeldOut(Record, kind="held_out"):
         return Clusters(self.groups, self.periods)
 
     def take(self, rows: Indices | Mask) -> "HeldOut":
-        arrays = (self.y, self.predictions, self.weights, self.folds)
-        y, predictions, weights, folds = (array[rows] for array in arrays)
+        arrays = (self.y[rows], self.predictions[rows], self.weights[rows], self.folds[rows])
         amounts = self.amounts.take(rows) if self.amounts else None
-        return HeldOut(y, predictions, weights, folds, *self.clusters.take(rows), amounts)
+        return HeldOut(*arrays, *self.clusters.take(rows), amounts)
 
     def check(self) -> None:
         arrays = (self.y, self.predictions, self.weights, self.folds)
