@@ -4,6 +4,7 @@ from counterpoise.tables.cell_stream import CellStream
 from counterpoise.tables.cells.labels import Codebook, label_key
 from counterpoise.tables.features.encoder import Encoded, Encoder
 from counterpoise.tables.frames import as_frame
+from counterpoise.tables.locations import Query
 from counterpoise.tables.names import match_names
 from counterpoise.tables.options import Limits, ReadOptions
 from counterpoise.tables.reading import as_table, open_cells, open_table, read_cells, read_table
@@ -34,6 +35,7 @@ __all__ = [
     "Limits",
     "NumberTarget",
     "OutputFormat",
+    "Query",
     "ReadOptions",
     "RetypeOptions",
     "Retyping",

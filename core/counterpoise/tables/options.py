@@ -70,7 +70,7 @@ class Limits(Spec):
         self.check_bytes(n_bytes)
         if n_bytes > max(self.max_whole_bytes, MAX_EXPANSION * n_packed):
             raise LimitError(
-                f"The gzip file grows past {self.max_whole_bytes:,} bytes and the limit of "
+                f"The compressed file grows past {self.max_whole_bytes:,} bytes and the limit of "
                 f"{MAX_EXPANSION} times its size. Send it uncompressed, or as Parquet."
             )
 

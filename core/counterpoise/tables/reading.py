@@ -3,33 +3,40 @@
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from os import PathLike
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import polars as pl
 
-from counterpoise.errors import TableError
 from counterpoise.tables.cell_stream import CellStream
 from counterpoise.tables.formats import open_source
 from counterpoise.tables.formats.columnar import open_frame
+from counterpoise.tables.formats.parts import open_parts
+from counterpoise.tables.formats.source import Source
 from counterpoise.tables.frames import as_frame
+from counterpoise.tables.locations import Location, Query, local_files, naming_unopened
 from counterpoise.tables.options import DEFAULT_LIMITS, Limits, ReadOptions
 from counterpoise.tables.retyping import RetypeOptions, Retyping
 from counterpoise.tables.table import Column, Table
 from counterpoise.tables.table_stream import TableStream
 from counterpoise.types import ColumnType
 
-File: TypeAlias = str | Path | bytes
+File: TypeAlias = Location | bytes
 
 
 @contextmanager
 def open_table(
     file: File, options: ReadOptions | None = None, limits: Limits = DEFAULT_LIMITS
 ) -> Iterator[TableStream]:
-    """Open a file of any supported format and size, and infer its columns."""
+    """Open a table of any supported format and size, and infer its columns.
+
+    `file` is a file's content or path, a folder, a pattern such as `logs/*.csv`, an address such
+    as `s3://bucket/logs/`, or a `Query`.
+    """
     options = options or ReadOptions()
     with ExitStack() as stack:
-        source = open_source(_opened(file, stack), options, limits, stack)
+        source = _source(file, options, limits, stack)
         yield TableStream(source, options, limits)
 
 
@@ -56,7 +63,7 @@ def open_cells(
     with ExitStack() as stack:
         names = [column.name for column in columns]
         options = options or ReadOptions()
-        source = open_source(_opened(file, stack), options, limits, stack, names)
+        source = _source(file, options, limits, stack, names)
         yield CellStream(source, options, columns, every_row)
 
 
@@ -71,11 +78,11 @@ def read_cells(
 
 
 def as_table(data: Any, types: Mapping[str, ColumnType] | None = None) -> Table:
-    """A table from a file or from anything that `as_frame` takes."""
+    """A table from anything that `open_table` or `as_frame` takes."""
     if isinstance(data, Table) and not types:
         return data
     options = ReadOptions(types=dict(types or {}))
-    if isinstance(data, str | Path | bytes):
+    if isinstance(data, str | PathLike | Query | bytes):
         return read_table(data, options)
     if isinstance(data, Table):
         changes = RetypeOptions(types=options.types)
@@ -84,10 +91,17 @@ def as_table(data: Any, types: Mapping[str, ColumnType] | None = None) -> Table:
     return TableStream(open_frame(as_frame(data)), options).collect()
 
 
-def _opened(file: File, stack: ExitStack) -> IO[bytes]:
+def _source(
+    file: File, options: ReadOptions, limits: Limits, stack: ExitStack, expected: Sequence[str] = ()
+) -> Source:
+    def opened(path: Path, stack: ExitStack) -> Source:
+        with naming_unopened(path):
+            content = stack.enter_context(path.open("rb"))
+        return open_source(content, options, limits, stack, expected)
+
     if isinstance(file, bytes):
-        return io.BytesIO(file)
-    try:
-        return stack.enter_context(Path(file).open("rb"))
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise TableError(f"The file {str(file)!r} cannot be opened: {error.strerror}.") from None
+        return open_source(io.BytesIO(file), options, limits, stack, expected)
+    files = stack.enter_context(local_files(file))
+    if isinstance(files, Path):
+        return opened(files, stack)
+    return open_parts(list(files), lambda name, stack: opened(files[name], stack), limits)

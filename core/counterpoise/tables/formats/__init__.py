@@ -3,8 +3,8 @@
 import re
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from errno import EINVAL
 from lzma import LZMAError
 from typing import IO
@@ -17,7 +17,8 @@ from counterpoise.tables.formats import columnar, unpacking
 from counterpoise.tables.formats.arff import open_arff
 from counterpoise.tables.formats.delimited import open_delimited
 from counterpoise.tables.formats.json_rows import open_json
-from counterpoise.tables.formats.sheet_xml import Workbook, examined
+from counterpoise.tables.formats.parts import open_parts, table_parts
+from counterpoise.tables.formats.sheet_xml import examined
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.options import Limits, ReadOptions
 
@@ -40,16 +41,67 @@ def open_source(
     expected: Collection[str] = (),
 ) -> Source:
     """Temporary files last as long as `stack`. `expected` names help to find a header."""
-    limits.check_bytes(unpacking.size_of(file))
-    if unpacking.head_of(file, 2) == b"\x1f\x8b":
-        file = unpacking.gunzipped(file, limits, stack)
-    if unpacking.head_of(file, 4) == b"PK\x03\x04":
-        unzipped = _unzipped(file, limits, stack)
-        if isinstance(unzipped, Workbook):
+    return _Opener(options, limits, expected, unpacking.size_of(file)).open(file, stack)
+
+
+@dataclass
+class _Opener:
+    options: ReadOptions
+    limits: Limits
+    expected: Collection[str]
+    n_packed: int
+    # What each file of an archive has come to, once unpacked.
+    sizes: dict[str, int] = field(default_factory=dict)
+
+    def open(self, file: IO[bytes], stack: ExitStack, within: tuple[str, ...] = ()) -> Source:
+        """`within` are the names of the file in the archives around it."""
+        limits = self.limits
+        limits.check_bytes(unpacking.size_of(file))
+        if unpacking.head_of(file, 2) == b"\x1f\x8b":
+            file = unpacking.gunzipped(file, limits, stack)
+            self._count(within, unpacking.size_of(file))
+        if unpacking.head_of(file, 4) != b"PK\x03\x04":
+            return _open_plain(file, self.options, limits, stack, self.expected)
+        with _refusing_damage():
+            archive = stack.enter_context(ZipFile(file))
+            sizes = {member.filename: member.file_size for member in archive.infolist()}
+            self._count(within, sum(sizes.values()))
+            workbook = examined(archive, file, limits) if "xl/workbook.xml" in sizes else None
+        if workbook:
             from counterpoise.tables.formats.workbook import open_workbook
 
-            return open_workbook(unzipped, options, limits, expected)
-        file = unzipped
+            return open_workbook(workbook, self.options, limits, self.expected)
+        is_document = "[Content_Types].xml" in sizes or "mimetype" in sizes
+        if is_document or not (names := table_parts(sizes)):
+            raise TableError("The zip archive is not an .xlsx workbook, and holds no table.")
+        if within and (len(names) > 1 or len(within) > 1):
+            raise TableError("The zip archive holds further archives of files. Unpack them.")
+
+        def open_member(name: str, stack: ExitStack) -> Source:
+            limits.check_bytes(sizes[name])
+            with _refusing_damage(), archive.open(name) as member:
+                content = unpacking.spooled(unpacking.chunks_of(member), limits, stack)
+            return self.open(content, stack, (*within, name))
+
+        if len(names) == 1 and "=" not in names[0]:
+            return open_member(names[0], stack)
+        limits.check_bytes(sum(sizes.values()))
+        return open_parts(names, open_member, limits)
+
+    def _count(self, within: tuple[str, ...], n_bytes: int) -> None:
+        """Packed files in an archive share one limit."""
+        if within:
+            self.sizes[within[0]] = max(n_bytes, self.sizes.get(within[0], 0))
+            self.limits.check_expansion(self.n_packed, sum(self.sizes.values()))
+
+
+def _open_plain(
+    file: IO[bytes],
+    options: ReadOptions,
+    limits: Limits,
+    stack: ExitStack,
+    expected: Collection[str],
+) -> Source:
     magic = unpacking.head_of(file, 8)
     # A CSV file may well begin with a column called PAR1; Parquet's next byte is not printable.
     if magic.startswith(b"PAR1") and not re.match(rb"PAR1[\t\r\n -~]", magic):
@@ -95,18 +147,10 @@ def _open_text(
     return replace(source, read=read)
 
 
-def _unzipped(file: IO[bytes], limits: Limits, stack: ExitStack) -> IO[bytes] | Workbook:
-    """The one file in a zip archive, unless the archive is a workbook."""
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
     try:
-        with ZipFile(file) as archive:
-            names = [n for n in archive.namelist() if not re.match(r"__MACOSX/|.*/$", n)]
-            if "xl/workbook.xml" in names:
-                return examined(archive, file, limits)
-            if len(names) != 1:
-                raise TableError("The zip archive is not an .xlsx workbook, nor a single table.")
-            limits.check_bytes(archive.getinfo(names[0]).file_size)
-            with archive.open(names[0]) as member:
-                return unpacking.spooled(unpacking.chunks_of(member), limits, stack)
+        yield
     except _ZIP_DAMAGE as error:
         # A bad offset is an invalid argument to the system. A full disk is no fault of the file.
         if isinstance(error, InputError) or getattr(error, "errno", None) not in (None, EINVAL):
