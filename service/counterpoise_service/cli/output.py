@@ -27,16 +27,23 @@ Output = Annotated[
 ]
 
 
-def format_of(output: Path | None, source: Path) -> "OutputFormat":
+def format_of(output: Path | None, source: object) -> "OutputFormat":
     """Ask before the work, so that a slip in the path costs nothing."""
     if output is None:
         return "csv"
     if output.suffix.lower() not in FORMATS:
         raise InputError(f"The output's name must end in one of {', '.join(FORMATS)}.")
     check_folder(output)
-    if output.exists() and output.samefile(source):
+    if isinstance(source, Path) and output.exists() and output.samefile(source):
         raise InputError("The output would overwrite the input. Choose another name.")
+    if isinstance(source, Path | str) and _is_among(output.resolve(), Path(source).resolve()):
+        raise InputError("The output would be among the input's files. Choose another folder.")
     return FORMATS[output.suffix.lower()]
+
+
+def _is_among(file: Path, table: Path) -> bool:
+    """`table` is a folder or a pattern."""
+    return any(path == table or path.match(str(table)) for path in (file, *file.parents))
 
 
 def check_folder(output: Path) -> None:

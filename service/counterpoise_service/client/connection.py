@@ -3,14 +3,15 @@
 import time
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import httpx
 from pydantic import ValidationError
 
 from counterpoise.errors import InputError
+from counterpoise.tables.locations import Location, as_one_file
 from counterpoise_service.client.content import as_json
 from counterpoise_service.client.errors import ServerError, UnreachableError
 from counterpoise_service.schemas import Problem
@@ -53,7 +54,7 @@ class Connection:
         *,
         params: Mapping[str, Any] | None = None,
         json: Any = None,
-        content: bytes | Path | None = None,
+        content: bytes | Location | None = None,
         creates: bool = False,
     ) -> Iterator[httpx.Response]:
         """A request that `creates` something bears one key in all its attempts, so it acts once."""
@@ -68,8 +69,10 @@ class Connection:
             "params": _query(params or {}),
             "headers": headers,
         }
+        is_ready = content is None or isinstance(content, bytes)
+        file: Any = nullcontext(content) if is_ready else as_one_file(cast(Location, content))
         try:
-            with closing(self._send(request, content)) as response:
+            with file as body, closing(self._send(request, body)) as response:
                 if not response.is_success:
                     raise _refusal(response)
                 yield response

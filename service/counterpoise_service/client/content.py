@@ -4,7 +4,6 @@ import io
 import json
 import os
 from datetime import datetime
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,18 +11,19 @@ import orjson
 from pydantic_core import to_jsonable_python
 
 from counterpoise.tables import as_frame
+from counterpoise.tables.locations import Location, Query
 
-# A path, a pandas or Polars frame, a dict of columns or a list of dicts.
+# A `Location`, a pandas or Polars frame, a dict of columns or a list of dicts.
 Data: TypeAlias = Any
 
 
-def as_file(data: Data) -> bytes | Path:
-    if isinstance(data, bytes):
+def is_location(data: Data) -> bool:
+    return isinstance(data, str | os.PathLike | Query)
+
+
+def as_file(data: Data) -> bytes | Location:
+    if isinstance(data, bytes) or is_location(data):
         return data
-    if isinstance(data, str | os.PathLike):
-        path = Path(data)
-        # A pipe has no length, and cannot be read again for a retry.
-        return path if path.is_file() else path.read_bytes()
     content = io.BytesIO()
     as_frame(data).write_parquet(content, compression="lz4")
     return content.getvalue()
