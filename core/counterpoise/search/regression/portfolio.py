@@ -17,7 +17,7 @@ def pipeline(learner: str, floor: float | None = None, **params: Any) -> Pipelin
 def starting_pipelines(aim: Aim) -> list[PipelineSpec]:
     """For the extremes, unweighted members learn the shape and the adjustment then bends it."""
     floor = 0.05 if aim == "extreme" else None
-    loss = {"loss": "absolute"} if aim == "median" else {}
+    loss: dict[str, Any] = {"loss": "absolute"} if aim == "median" else {}
     boosting = {"min_samples_leaf": 5, "learning_rate": 0.08, "max_features": 0.6}
     random_cuts = {"min_samples_leaf": 2, "learning_rate": 0.1, "extra_trees": True}
     # Where predictions are precise, weights bias little and spend the effort on the largest errors.
