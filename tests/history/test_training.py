@@ -289,3 +289,33 @@ def test_a_card_far_from_home_is_found_from_its_latitude_and_longitude():
     definition = trained.model.history.definition
     paris_to_london = definition.space.points(np.array([[48.857, 2.352], [51.507, -0.128]]))
     assert np.linalg.norm(np.diff(paris_to_london, axis=0)) == pytest.approx(344, abs=1)
+
+
+def test_a_date_in_parts_gives_the_features_of_the_whole_date(log):
+    dated = log[:6_000].with_columns(col("paid_at").dt.truncate("1h"))
+    at = col("paid_at").dt
+    in_parts = dated.with_columns(year=at.year(), month=at.month(), day=at.day(), hour=at.hour())
+    in_parts = in_parts.drop("paid_at")
+
+    trained = trained_on(in_parts[:5_000], "fraud", history={"label_delay": 2})
+
+    assert trained.report.validation.time == ["year", "month", "day", "hour"]
+    assert sorted(trained.report.history.entities) == ["card", "terminal"]
+    model = Model.from_bytes(trained.model.to_bytes())
+    whole = model.history.definition.changed(time=as_table(dated).column("paid_at"), time_parts=[])
+    expected = State(whole, whole.read(dated)).features(whole.read(dated[5_000:]))
+    later = in_parts[5_000:]
+    assert_array_equal(model.encode(later).X, model.encode(later, features=expected).X)
+
+
+def test_without_labels_an_entitys_name_still_tells_its_risk():
+    rng, n = np.random.default_rng(0), 4_000
+    shop, risks = rng.integers(100, size=n), rng.choice([0.02, 0.6], 100, p=[0.85, 0.15])
+    at = np.sort(rng.integers(10**13, size=n)).astype("datetime64[us]")
+    frame = pl.DataFrame({"at": at, "shop": 7 * shop + 100, "bad": rng.random(n) < risks[shop]})
+
+    model = trained_on(frame[:3_000], "bad", BOOSTER, history={"entities": ["shop"]}).model
+
+    later = frame[3_000:]
+    best = average_precision_score(later["bad"], risks[shop[3_000:]])
+    assert average_precision_score(later["bad"], model.predict_proba(later)[:, 1]) > 0.8 * best

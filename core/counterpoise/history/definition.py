@@ -166,6 +166,8 @@ class Definition(_Part):
 
     Attributes
     ----------
+    time_parts : list of Column
+        A year and a month, and perhaps a day and an hour, that are read in place of `time`.
     ticks_a_unit : float
         Times are rounded to whole ticks: microseconds, for dates.
     own_clock : str or None
@@ -189,6 +191,7 @@ class Definition(_Part):
     """
 
     time: Column
+    time_parts: list[Column] = Field(default=[], max_length=4)
     ticks_a_unit: float = Field(default=1e6, gt=0)
     own_clock: str | None = None
     entities: list[Column] = []
@@ -269,6 +272,8 @@ class Definition(_Part):
         """The events, and by position what is wrong with a row. Its bad cells are gaps."""
         encoded = self._reader.encode(rows, first_row=first_row, lenient=True)
         X, bad_rows, n_numbers = np.asarray(encoded.X), encoded.bad_rows, len(self._plain_numbers)
+        if n_parts := len(self.time_parts):
+            X = np.column_stack([days_of(X[:, :n_parts]), X[:, n_parts:]])
         ticks = np.rint(X[:, 0] * self.ticks_a_unit)
         if (has_time := np.abs(ticks) < MAX_TICKS).all():
             times = ticks.astype(np.int64)
@@ -340,7 +345,8 @@ class Definition(_Part):
         if self.time.holds == "datetime":
             clock = DateField(column=self.time, parts=["time"])
         columns = [*self._plain_numbers, *(self.space.columns if self.space else ())]
-        fields = [clock, *(NumberField(column=column) for column in columns)]
+        clocks = [NumberField(column=part) for part in self.time_parts] or [clock]
+        fields = [*clocks, *(NumberField(column=column) for column in columns)]
         return Encoder(plain_fields=fields, text_fields=[], warnings=[])
 
     @cached_property
@@ -387,6 +393,16 @@ class Definition(_Part):
             if lacking := [need for need, is_met in needs.items() if not is_met]:
                 raise ValueError(f"the feature {feature.name!r} needs {lacking[0]}")
         return self
+
+
+def days_of(parts: Floats) -> Floats:
+    """Days since 1970, from columns of a year, a month and perhaps a day and an hour."""
+    year, month, *rest = parts.T
+    months = (year - 1970) * 12 + month - 1
+    is_known = np.abs(months) < 1e6
+    firsts = np.where(is_known, months, 0).astype(np.int64).astype("datetime64[M]")
+    days = np.where(is_known, firsts.astype("datetime64[D]").astype(np.float64), np.nan)
+    return days + (rest[0] - 1 if rest else 0) + (rest[1] / 24 if len(rest) > 1 else 0)
 
 
 def _flagged(rows: LogRows, flag: Number, first_row: int) -> Floats:

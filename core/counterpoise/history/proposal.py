@@ -48,6 +48,7 @@ class Question:
     classes: Sequence[Label]
     rare: Sequence[int]
     columns: Sequence[str]
+    time_parts: Sequence[str] = ()
     codes: Sequence[str] = ()
     coordinates: Sequence[str] = ()
 
@@ -64,11 +65,13 @@ class Proposal:
 
 def propose(table: Table, question: Question) -> Proposal:
     spec, clock = question.spec, table.column(question.time)
+    if question.time_parts:
+        clock = Column(name="-".join(question.time_parts), type="datetime")
     entities = spec.columns
     if owner := question.own_clock:
         entities = [owner]
     coordinates = question.coordinates or _position_in(table, question.columns)
-    apart = {*entities, *coordinates, question.time, question.target}
+    apart = {*entities, *coordinates, question.time, *question.time_parts, question.target}
     others = [table.column(name) for name in question.columns if name not in apart]
     numbers = [
         c for c in others if c.holds in ("number", "integer") and c.name not in question.codes
@@ -82,6 +85,7 @@ def propose(table: Table, question: Question) -> Proposal:
         target = Number(column=column) if question.classes else _number(table, column)
     definition = Definition(
         time=clock,
+        time_parts=[table.column(name) for name in question.time_parts],
         ticks_a_unit=MICROSECONDS_A_DAY if clock.holds == "datetime" else _ticks(table, clock),
         own_clock=owner,
         entities=[*map(table.column, entities), *partners],

@@ -187,4 +187,4 @@ def _in_turns(groups: Sequence[Sequence[Feature]]) -> list[Feature]:
 
 def _rank_correlation(first: NDArray[Any], second: NDArray[Any]) -> float:
     ranks = [np.searchsorted(np.sort(values), values) for values in (first, second)]
-    return float(np.corrcoef(*ranks)[0, 1])
+    return float(np.corrcoef(ranks[0], ranks[1])[0, 1])

@@ -90,7 +90,7 @@ def learn_history(
     )
     past = Past.of(definition, events)
     summary = HistorySummary(
-        time=log.time,
+        time=definition.time.name,
         entities=log.history.columns,
         links=links,
         own_clock=log.own_clock is not None,

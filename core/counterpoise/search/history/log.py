@@ -1,5 +1,6 @@
 """Which columns of a table are its time and its entities, for a request with `history`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
@@ -7,12 +8,16 @@ import numpy as np
 
 from counterpoise.errors import InputError
 from counterpoise.history import HistorySpec
+from counterpoise.history.definition import days_of
 from counterpoise.history.proposal import Question
 from counterpoise.history.selection import Examples
 from counterpoise.search.history.entities import has_own_clock, likely_entities
 from counterpoise.tables import Encoder, Table
+from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Label
 from counterpoise.validation import Labels, Structure, find_log
+from counterpoise.validation.cells import Cells
+from counterpoise.validation.clocks import Clock, find_clocks
 from counterpoise.validation.specs import StructureSpec
 
 _Spec = TypeVar("_Spec", bound=StructureSpec)
@@ -26,22 +31,31 @@ FEW_COLUMNS = 4
 
 @dataclass(frozen=True)
 class LogColumns:
-    """`history` has its entities named, and `own_clock` is the one that `time` is counted from."""
+    """`history` has its entities named, and `own_clock` is the one that `time` is counted from.
+
+    Where a date is spread over `parts`, `time` is its year, and lengths of time are in days.
+    """
 
     time: str
     history: HistorySpec
     own_clock: str | None
     coordinates: list[str]
+    parts: tuple[str, ...] = ()
+    is_guessed: bool = False
 
     @classmethod
     def find(cls, table: Table, spec: StructureSpec, history: HistorySpec) -> Self:
         time, entities, owner = spec.time, history.columns, None
         apart = [*spec.ignore, *filter(None, [spec.weight]), *spec.coordinates]
-        found = None
+        found, parts, is_guessed = None, tuple[str, ...](), False
         if time is None or history.entities is None:
             found = find_log(table, spec.target, apart)
             if time is None:
                 time, owner = found.time, found.own_clock_of
+                clock = _likeliest_clock(table, [*apart, spec.target])
+                if clock and (clock.is_sure or owner is None):
+                    time, owner, is_guessed = clock.columns[0], None, not clock.is_sure
+                    parts = clock.columns if len(clock.columns) > 1 else ()
         if time is None:
             raise InputError(
                 "`history` needs a column of dates or numbers that orders the rows, and none was "
@@ -49,7 +63,13 @@ class LogColumns:
             )
         if found is not None and history.entities is None:
             first = [name for name in (found.own_clock_of, spec.group) if name]
-            detected = likely_entities(table, time, first, found.entities, [*apart, spec.target])
+            detected = likely_entities(
+                table,
+                time,
+                first,
+                [n for n in found.entities if n not in parts],
+                [*apart, *parts, spec.target],
+            )
             entities = list(dict.fromkeys([*detected, *entities]))
         if time in entities:
             raise InputError(f"{time!r} cannot be both the time and an entity.")
@@ -59,9 +79,19 @@ class LogColumns:
                     "`own_clock` needs an entity whose clock it is. Name one in `entities`."
                 )
             owner = entities[0] if history.own_clock else None
-        elif owner not in entities:
+        elif owner not in entities and not parts:
             owner = next((name for name in entities if has_own_clock(table, name, time)), None)
-        return cls(time, history.model_copy(update={"entities": entities}), owner, spec.coordinates)
+        history = history.model_copy(update={"entities": entities})
+        return cls(time, history, owner, spec.coordinates, parts, is_guessed and owner is None)
+
+    @property
+    def time_columns(self) -> list[str]:
+        return list(self.parts) or [self.time]
+
+    @property
+    def replaces_names(self) -> bool:
+        """Whether the entities' names add nothing. Without labels, only they tell who is risky."""
+        return self.own_clock is not None or self.history.label_delay is not None
 
     def folds_spec(self, spec: _Spec) -> _Spec:
         """Entities and places come back, so only time holds rows out, unless it is their own."""
@@ -71,8 +101,8 @@ class LogColumns:
             changes = {"time": self.time, "gap": max(spec.gap, self.history.label_delay or 0.0)}
         return spec.model_copy(update={**changes, "coordinates": []})
 
-    def adjusted(self, table: Table, structure: Structure) -> Structure:
-        """The structure in the words of history, with entities of many values as no features."""
+    def adjusted(self, table: Table, structure: Structure, labels: Labels) -> Structure:
+        """The structure in the words of history, where no entity's number is a quantity."""
         use = structure.use
         many = [
             name
@@ -81,16 +111,29 @@ class LogColumns:
             and table.column(name).type != "id"
             and table.frame[name].n_unique() > MAX_NAMED_VALUES
         ]
-        categories = tuple(name for name in use.categories if name not in many)
-        use = replace(use, ids=(*use.ids, *many), categories=categories)
-        holdout = structure.holdout
-        reason = f"Rows are tested by fits on earlier rows only, ordered by {self.time!r}."
+        if self.replaces_names:
+            categories = tuple(name for name in use.categories if name not in many)
+            use = replace(use, ids=(*use.ids, *many), categories=categories)
+        else:
+            numbered = [
+                n for n in many if table.frame[n].dtype.is_numeric() and n not in use.rising
+            ]
+            use = replace(use, categories=tuple(dict.fromkeys([*use.categories, *numbered])))
+        holdout, relatives = structure.holdout, structure.relatives
+        if self.parts and self.own_clock is None:
+            cells = _cells(table, self.parts).take(labels.rows)
+            # A row with a gap in its date gets no features, and is held out with its year's first.
+            parts = np.column_stack([np.nan_to_num(cells.values(n), nan=1.0) for n in self.parts])
+            relatives = replace(relatives, times=days_of(parts))
+            holdout = holdout.model_copy(update={"time": self.time_columns})
+        reason = f"Rows are tested by fits on earlier rows only, ordered by {listed(holdout.time)}."
         if holdout.group is not None:
             reason = "" if self.own_clock else f"{reason} "
             reason += (
                 f"Each value of {holdout.group!r} is tested by fits that saw none of its rows."
             )
-        return replace(structure, use=use, holdout=holdout.model_copy(update={"reason": reason}))
+        holdout = holdout.model_copy(update={"reason": reason})
+        return replace(structure, use=use, holdout=holdout, relatives=relatives)
 
     def question(
         self,
@@ -117,9 +160,19 @@ class LogColumns:
             classes=classes,
             rare=_rare_codes(labels),
             columns=columns,
+            time_parts=self.parts,
             codes=named,
             coordinates=self.coordinates,
         )
+
+
+def _cells(table: Table, names: Sequence[str]) -> Cells:
+    return Cells(table.frame[list(names)], {name: table.column(name) for name in names})
+
+
+def _likeliest_clock(table: Table, apart: list[str]) -> Clock | None:
+    clocks = find_clocks(_cells(table, [c.name for c in table.columns if c.name not in apart]))
+    return next((clock for clock in clocks if clock.is_sure), clocks[0] if clocks else None)
 
 
 def examples_of(table: Table, structure: Structure, labels: Labels) -> tuple[Examples, list[str]]:

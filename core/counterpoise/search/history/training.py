@@ -1,6 +1,7 @@
 """The steps of training at which earlier rows matter: with `history`, `lags` or neither."""
 
 from counterpoise.learners.quick import quick_model
+from counterpoise.notices import Notice
 from counterpoise.scoring import Past
 from counterpoise.scoring.lags import LagHistory
 from counterpoise.search.history.learning import folds_to_test, learn_history
@@ -47,10 +48,11 @@ class LogTraining:
         return [each.finding for each in found if each is not None]
 
     def structure(self, table: Table, labels: Labels) -> Structure:
-        """With history, what would help a model without it, such as a trend, is not looked for."""
+        """Where entities have records, what helps a model without them is not looked for."""
         spec, log = self.spec, self._log
-        found = find_structure(table, spec, labels, None if log else quick_model, spec.n_folds)
-        return log.adjusted(table, found) if log else found
+        model = None if log and log.replaces_names else quick_model
+        found = find_structure(table, spec, labels, model, spec.n_folds)
+        return log.adjusted(table, found, labels) if log else found
 
     def most_folds(self, labels: Labels) -> int | None:
         return folds_to_test(self._log, labels, self.spec.n_folds) if self._log else None
@@ -66,6 +68,14 @@ class LogTraining:
                 self._whole, self._log, structure, plan, labels, classes, budget_s
             )
             self.stored, self.summary, self.warnings = learnt.past, learnt.summary, learnt.warnings
+            if self._log.is_guessed:
+                sentence = (
+                    f"History takes {self._log.time!r} for the time, by its looks alone. If "
+                    "another column orders the rows, name it as `time`."
+                )
+                self.warnings.append(
+                    Notice("history_time_guessed", sentence, column=self._log.time)
+                )
             table = table.with_frame(table.frame.hstack(learnt.features.get_columns()))
         elif spec.lags:
             table, self.stored = with_lags(table, spec)

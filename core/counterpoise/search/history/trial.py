@@ -46,7 +46,7 @@ def try_history(
         log = LogColumns.find(table, structure.spec, HistorySpec())
     except InputError:
         return None
-    if log.own_clock is None and structure.holdout.time != [log.time]:
+    if log.own_clock is None and structure.holdout.time != log.time_columns:
         return None
     # Where a subject's label is its fate, none is known before the end.
     if log.own_clock is None and structure.holdout.group is None:
@@ -136,7 +136,8 @@ def _trial(
         chance = 2 * (middle * (1 - middle) / n_telling) ** 0.5
         return bool(score - than > max(CLEAR_GAIN * min(abs(than), 1 - than), chance))
 
-    request = {"time": log.time, "history": {"entities": log.history.columns}}
+    request: dict[str, Any] = {} if log.parts else {"time": log.time}
+    request["history"] = {"entities": log.history.columns}
     rows = "new entities" if log.own_clock else "later rows"
     name = "R²" if metric == "r2" else "average precision"
     finding = (
