@@ -53,8 +53,10 @@ class LogColumns:
             if time is None:
                 time, owner = found.time, found.own_clock_of
                 clock = _likeliest_clock(table, [*apart, spec.target])
-                if clock and (clock.is_sure or owner is None):
-                    time, owner, is_guessed = clock.columns[0], None, not clock.is_sure
+                # A calendar's year is everyone's, although it starts again for each entity's rows.
+                is_sure = clock and (clock.is_sure or clock.columns[0].casefold() == clock.kind)
+                if clock and (is_sure or owner is None):
+                    time, owner, is_guessed = clock.columns[0], None, not is_sure
                     parts = clock.columns if len(clock.columns) > 1 else ()
         if time is None:
             raise InputError(
