@@ -50,6 +50,10 @@ CLOCKS = {
     "step": lambda days: {"step": days},
     "seconds": lambda days: {"TransactionDT": 86_400 * days + np.arange(N)},
     "parts": parts,
+    "month names": lambda days: (
+        parts(days) | {"Month": pl.Series(START + 3 * days).dt.strftime("%B")}
+    ),
+    "t": lambda days: {"t": days},
 }
 
 

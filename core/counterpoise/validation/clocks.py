@@ -39,6 +39,8 @@ LEAST_MISSED_PAIRS = 8
 # Seconds since 1970, from 1990 to 2060.
 EPOCH_RANGE = (6.3e8, 2.85e9)
 _CYCLE_ENDS = {"hour": 24, "day": 31, "week": 53, "month": 12, "quarter": 4, "season": 4}
+_MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
 _PARTS = {
     "year": ("year", "yr"),
     "month": ("month", "mon", "mo", "mnth"),
@@ -64,7 +66,7 @@ class Clock:
 
     def times(self, cells: Cells) -> Floats:
         """Days for dates and their parts. A gap is its neighbour's time, or else the earliest."""
-        times, *rest = (cells.values(name) for name in self.columns)
+        times, *rest = (_part_values(cells, name) for name in self.columns)
         if rest:
             times = 365.25 * times + sum(
                 x * d for x, d in zip(rest, (30.44, 0.98, 0.04), strict=False)
@@ -187,10 +189,18 @@ def _are_counted(distinct: Floats, n_rows: int) -> bool:
     return bool(len(distinct) ** 2 / (2 * span) >= LEAST_MISSED_PAIRS or span < 2 * n_rows > 100)
 
 
+def _part_values(cells: Cells, name: str) -> Floats:
+    """A column's numbers. Of words, only the English names of months count."""
+    if cells.is_number(name) or cells.is_date(name):
+        return cells.values(name)
+    starts = cells.frame[name].cast(pl.String).str.strip_chars().str.to_lowercase().str.head(3)
+    return starts.replace_strict(_MONTHS, default=None, return_dtype=pl.Float64).to_numpy()
+
+
 def _of_parts(cells: Cells) -> list[Clock]:
     """A year and a month under like names, with the day and the hour if they are there."""
     found: dict[tuple[str, ...], dict[str, str]] = {}
-    for name in filter(cells.is_number, cells.columns):
+    for name in (name for name in cells.columns if not cells.is_date(name)):
         words = words_of(name)
         words = words[:-2] if words[-3:] == ["day", "of", "month"] else words
         for part, spellings in _PARTS.items():
@@ -200,7 +210,7 @@ def _of_parts(cells: Cells) -> list[Clock]:
     for parts in found.values():
         names: list[str] = []
         for part, most in zip(_PARTS, (2100, 12, 31, 24), strict=True):
-            values = cells.values(parts[part]) if part in parts else np.full(1, np.nan)
+            values = _part_values(cells, parts[part]) if part in parts else np.full(1, np.nan)
             if np.isnan(values).mean() > MAX_GAP_SHARE or np.nanmax(values) > most:
                 break
             names.append(parts[part])

@@ -132,7 +132,7 @@ def without_time(use: FeatureUse, survey: Survey, clock: Clock, times: Floats) -
         is_seasonal = np.ptp(times) >= 2 * CYCLE_DAYS["month"] - 31
         moving += [name for name in clock.columns[1 + is_seasonal : 3] if name in survey.features]
     numbers = dict.fromkeys([*use.times, *(name for name in moving if not cells.is_date(name))])
-    parts = {
+    parts: dict[str, list[DatePart]] = {
         name: [part for part in _cycles(cells, name, 1.9) if part != "day"]
         for name in filter(cells.is_date, moving)
     }

@@ -28,7 +28,7 @@ _NUMBERS = _words("no nr nbr num number code name hash ref")
 _CODES = _words("zip zipcode postcode mcc sku mrn cc_num usubjid subjid ptid pid uid")
 _TIMES = _words(
     "time timestamp datetime date dt ts at when epoch step tick period day week month quarter year "
-    "yr hour cycle wave season"
+    "yr hour cycle wave season trend created updated posted"
 )
 _BIRTHS = _words("birth birthdate birthday dob born dateofbirth birthyear")
 # Dates that describe a row's subject, and need not tell when the row arose.
@@ -88,13 +88,19 @@ def names_subject(name: str) -> bool:
 @_remembered
 def names_time(name: str) -> bool:
     words = words_of(name)
-    return bool(words) and (words[-1] in _TIMES or words[0] in _words("date time timestamp"))
+    if name == "t" or not words:
+        return name == "t"
+    return words[-1] in _TIMES or words[0] in _words("date time timestamp")
 
 
 def names_only_time(name: str) -> bool:
     """As in `day` and `week_no`, but not `lead_time` or `hours_per_week`."""
     words = set(words_of(name))
-    return names_moment(name) or (bool(words & _TIMES) and words <= _TIMES | _NUMBERS | _IDS)
+    return (
+        name == "t"
+        or names_moment(name)
+        or (bool(words & _TIMES) and words <= _TIMES | _NUMBERS | _IDS)
+    )
 
 
 def names_moment(name: str) -> bool:

@@ -154,7 +154,7 @@ class _Finder:
 
     @cached_property
     def _evidence(self) -> Evidence | None:
-        return self.model and Evidence.of(self.model, self.survey.cells, self.labels)
+        return Evidence.of(self.model, self.survey.cells, self.labels) if self.model else None
 
     def _with_folds(self, found: Structure) -> tuple[Structure, Clock | None]:
         """Later rows come first. Subjects are held out whole if there is no time, or no choice."""

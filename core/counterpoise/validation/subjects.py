@@ -49,6 +49,7 @@ class Repeated:
     is_code : whether its values are names rather than quantities.
     is_quantity : whether they surely measure something, and so stay a feature in any case.
     is_contiguous : whether the rows of a value follow each other in the file.
+    is_rounded : whether most values are multiples of five, as estimates are and ids are not.
     is_alike : whether they resemble each other in some other column.
     own_clock : a column that counts up within each value, such as a patient's day.
     """
@@ -60,6 +61,7 @@ class Repeated:
     is_quantity: bool
     is_contiguous: bool
     label: Agreement
+    is_rounded: bool
     is_alike: bool = False
     own_clock: str | None = None
 
@@ -105,7 +107,9 @@ class Repeated:
         """Whether each of many values has an effect of its own, which the next does not share."""
         is_own = self.label.own_share >= max(LEAST_OWN_SHARE, self.label.share / 2)
         is_many = self.n_values >= 4 * MANY_VALUES
-        return self.is_clustered and is_own and is_many and not self.is_quantity
+        return (
+            self.is_clustered and is_own and is_many and not (self.is_quantity or self.is_rounded)
+        )
 
     @property
     def is_entity(self) -> bool:
@@ -167,9 +171,17 @@ def _screen(
         label = label._replace(share=min(label.share, FIXED - 0.01))
     n_runs = np.count_nonzero(np.diff(codes)) + 1
     is_contiguous = n_runs - len(distinct) <= 0.05 * (n_rows - len(distinct))
+    is_rounded = sizes[distinct % 5 == 0].sum() > n_rows / 2
     is_code = not is_fraction and (is_named or not cells.is_number(name))
     return Repeated(
-        name, len(distinct), n_rows / len(distinct), is_code, is_fraction, is_contiguous, label
+        name,
+        len(distinct),
+        n_rows / len(distinct),
+        is_code,
+        is_fraction,
+        is_contiguous,
+        label,
+        is_rounded,
     )
 
 
