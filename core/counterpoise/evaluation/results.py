@@ -44,7 +44,7 @@ class WeakSpot(BaseModel):
     n_rows: int
     metric: str
     estimate: Estimate
-    elsewhere: float = Field(description="The metric in the column's other segments.")
+    elsewhere: float = Field(description="The metric's mean over the column's other segments.")
     p_value: float = Field(description="Adjusted for the number of tests, by Bonferroni's rule.")
 
 

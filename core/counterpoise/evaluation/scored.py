@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from counterpoise.decision.regression.levels import EVENT_CLASSES, events
 from counterpoise.decision.traffic import Traffic
@@ -81,17 +82,23 @@ def true_values(model: Model, table: Table) -> tuple[Indices, Codes | Floats]:
     if not model.classes:
         target = number_target(table, name)
         return target.rows, target.y
-    cells, codebook = table.frame[name], Codebook(model.classes)
-    labels = cells.drop_nulls().unique(maintain_order=True)
-    codes = {label: codebook.code(label) for label in labels if label_key(label) is not None}
-    if not codes:
+    codes = class_codes(model, table.frame[name])
+    if not len(rows := np.flatnonzero(codes >= 0)):
         raise InputError(f"Column {name!r} holds no labels.")
-    for label, code in codes.items():
-        if code is None:
+    return rows, codes[rows]
+
+
+def class_codes(model: Model, cells: pl.Series) -> Codes:
+    """Each cell's class, however it is spelt, and -1 for a gap."""
+    labels, codebook = cells.drop_nulls().unique(maintain_order=True), Codebook(model.classes)
+    codes = [codebook.code(label) for label in labels]
+    for label, code in zip(labels, codes, strict=True):
+        if code is None and label_key(label) is not None:
             raise InputError(
-                f"Row {(cells == label).arg_true()[0] + 1}, column {name!r}: {quoted(label)} is "
-                f"none of the model's classes, {listed(list(map(str, model.classes)), 20)}."
+                f"Row {cells.to_list().index(label) + 1}, column {cells.name!r}: {quoted(label)} "
+                f"is none of the model's classes, {listed(list(map(str, model.classes)), 20)}."
             )
-    coded = cells.replace_strict(codes, default=-1).to_numpy().astype(np.intp)
-    rows = np.flatnonzero(coded >= 0)
-    return rows, coded[rows]
+    if labels.is_empty():
+        return np.full(len(cells), -1)
+    coded = cells.replace_strict(labels, pl.Series(codes, dtype=pl.Int64), default=None)
+    return coded.fill_null(-1).to_numpy().astype(np.intp)

@@ -32,6 +32,9 @@ def _tests(segments: list[Segment], name: str) -> Iterator[WeakSpot]:
     estimates = [s.metrics[name] for s in judged]
     values, lows, highs = np.array([(e.value, e.low, e.high) for e in estimates], dtype=float).T
     sizes = np.array([s.n_rows for s in judged], dtype=float)
+    if name == "calibration_ratio":
+        # Weighted by the positives that they expect, the ratios pool to that of all their rows.
+        sizes *= [s.metrics["mean_probability"].value or 0.0 for s in judged]
     for at, segment in enumerate(judged):
         shares = np.where(np.arange(len(sizes)) == at, 0.0, sizes) / (sizes.sum() - sizes[at])
         elsewhere = float(shares @ values)

@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
+from counterpoise.evaluation.scored import class_codes
 from counterpoise.notices import Notice
-from counterpoise.tables import Codebook, Column, Encoder, label_key, match_names
+from counterpoise.tables import Column, Encoder, label_key, match_names
 from counterpoise.tables.features.fields import NumberField
-from counterpoise.tables.table import listed, no_such_column, quoted
+from counterpoise.tables.table import no_such_column
 from counterpoise.types import Floats
 
 if TYPE_CHECKING:
@@ -22,17 +23,8 @@ def truths_of(model: "Model", frame: pl.DataFrame) -> Floats:
     cells = _column(frame, model.target)
     if not model.classes:
         return _numbers(cells)
-    codebook, labels = Codebook(model.classes), cells.unique(maintain_order=True).drop_nulls()
-    codes = [codebook.code(label) for label in labels]
-    for label, code in zip(labels, codes, strict=True):
-        if code is None and label_key(label) is not None:
-            raise InputError(
-                f"Row {cells.to_list().index(label) + 1}: {quoted(label)} is none of the model's "
-                f"classes, {listed(list(map(str, model.classes)), 20)}."
-            )
-    if labels.is_empty():
-        return np.full(len(cells), np.nan)
-    return cells.replace_strict(labels, pl.Series(codes, dtype=pl.Float64), default=None).to_numpy()
+    codes = class_codes(model, cells)
+    return np.where(codes < 0, np.nan, codes)
 
 
 def role_column(model: "Model", role: Literal["weight", "group", "time"]) -> str | None:
@@ -56,7 +48,7 @@ def weights_of(model: "Model", frame: pl.DataFrame) -> Floats | None:
 def unweighted(name: str) -> Notice:
     return Notice(
         "weights_absent",
-        f"Training weighed rows by {name!r}. Rows without that column count once each.",
+        f"Training weighed rows by {name!r}. Rows without a weight count once each.",
         column=name,
     )
 

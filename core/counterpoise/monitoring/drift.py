@@ -113,7 +113,7 @@ class DriftCounts:
         most_rows: int = SAMPLE_ROWS,
     ) -> Self:
         given, n_rows = weights_of(model, frame), frame.height
-        weights = np.ones(n_rows) if given is None else np.nan_to_num(given)
+        weights = np.ones(n_rows) if given is None else np.nan_to_num(given, nan=1.0)
         columns = {column.name: column for column in model.columns}
         found = match_names([column.name for column in reference.columns], frame.columns)
         order = np.random.default_rng(0).choice(n_rows, min(n_rows, most_rows), replace=False)

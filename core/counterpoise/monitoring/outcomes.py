@@ -99,6 +99,11 @@ class Outcomes:
         """
         rows = rows if isinstance(rows, list) else as_frame(rows)
         policy, frame = policy or policy_of(model), as_frame(rows)
+        if (weights := weights_of(model, frame)) is not None and np.isnan(weights).any():
+            raise InputError(
+                f"Row {np.isnan(weights).argmax() + 1} has a missing or negative weight in "
+                f"{role_column(model, 'weight')!r}. Give every row a weight of 0 or more."
+            )
         scores = model.score_matrix(model.encode(rows).X)
         level = policy.outlook.level if policy.outlook else None
         outcomes = cls.of_answers(
@@ -143,20 +148,18 @@ class Outcomes:
             The class codes that the rows were given; for regression, 1 is an alert.
         rows : DataFrame
             With the target column, and those of the weights and groups if training had any.
+            A row without a weight counts once.
         thresholds, levels : float or ndarray of shape (rows,), optional
             What the rows were decided at.
         """
-        weights, warnings = weights_of(model, rows), []
-        if weights is not None and np.isnan(weights).any():
-            raise InputError(
-                f"Row {np.isnan(weights).argmax() + 1} has a missing or negative weight in "
-                f"{role_column(model, 'weight')!r}. Give every row a weight of 0 or more."
-            )
-        if weights is None and (name := role_column(model, "weight")):
+        weights, truths, warnings = weights_of(model, rows), truths_of(model, rows), []
+        if (name := role_column(model, "weight")) and (weights is None or np.isnan(weights).any()):
             warnings.append(unweighted(name))
+        if unlabelled == "ordinary" and not model.classes and not np.isnan(truths).any():
+            unlabelled = "unknown"
         group = role_column(model, "group")
         given: dict[str, Any] = {
-            "truth": truths_of(model, rows),
+            "truth": truths,
             "decided": decided,
             "is_complete": 1,
             "unlabelled": _code_of(model, unlabelled),

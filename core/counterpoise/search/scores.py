@@ -180,7 +180,7 @@ def _fit_scale(
     X: Floats, y: NDArray[Any], weights: Floats, n_classes: int, names: list[str]
 ) -> GivenScores:
     """Of a few rising transforms, the one on which a straight line fits the truth best."""
-    is_known = ~np.isnan(X).any(axis=1)
+    is_known = np.asarray(~np.isnan(X).any(axis=1))
     if not is_known.any() or not np.ptp(X[is_known], axis=0).any():
         raise InputError(f"The scores in {listed(names)} are empty or all the same.")
     if_missing = _for_gaps(y, weights / weights.mean(), ~is_known, n_classes)

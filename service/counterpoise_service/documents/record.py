@@ -9,8 +9,9 @@ from counterpoise_service.evaluations.schemas import Evaluation
 from counterpoise_service.evaluations.store import evaluations_of
 from counterpoise_service.models.history import changes_of
 from counterpoise_service.models.schemas import Change, Model
-from counterpoise_service.models.store import summary_of
+from counterpoise_service.models.store import report_of
 from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.predictions.cache import Served
 from counterpoise_service.reports.schemas import ReportSummary
 from counterpoise_service.reports.store import find_report
 
@@ -22,11 +23,11 @@ class ModelRecord:
     changes: list[Change]
 
 
-def read_record(session: Session, model_id: str, evaluation_id: str | None) -> ModelRecord:
-    row = ModelRow.find(session, model_id)
+def read_record(session: Session, served: Served, evaluation_id: str | None) -> ModelRecord:
+    row = ModelRow.find(session, served.id)
     return ModelRecord(
-        Model.model_validate(summary_of(row) | row.report),
-        _evaluation(session, model_id, evaluation_id),
+        Model.model_validate({"importance": served.model.importance} | report_of(row)),
+        _evaluation(session, served.id, evaluation_id),
         list(map(Change.model_validate, session.scalars(changes_of(row.name)))),
     )
 

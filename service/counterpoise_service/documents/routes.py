@@ -29,5 +29,5 @@ def read_document(
     """One HTML file for whoever must approve the model: its data, tests, lineage and history."""
     served = caller.model(model)
     with caller.database.read() as session:
-        record = read_record(session, served.id, query.evaluation)
+        record = read_record(session, served, query.evaluation)
     return HTMLResponse(document_html(served.model, record))

@@ -25,7 +25,7 @@ from counterpoise_service.models.schemas import (
     ModelSummary,
     QueuedModelRequest,
 )
-from counterpoise_service.models.store import HAS_SHAPLEY_IMPORTANCE, delete_version, summary_of
+from counterpoise_service.models.store import delete_version, report_of, summary_of
 from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.schemas import NAME_PATTERN, Page, Paging
 
@@ -54,14 +54,13 @@ def list_models(
 def read_model(model: str, caller: CurrentCaller) -> Response:
     """A model's report. `model` is an id, `name:version`, `name:alias`, or a name alone."""
     with caller.database.read() as session:
-        row = find_model(session, model)
-        summary, report = summary_of(row), dict(row.report)
-    if not report.pop(HAS_SHAPLEY_IMPORTANCE, False):
+        report = report_of(find_model(session, model))
+    if "importance" not in report:
         report["importance"] = {}
         with suppress(DamagedModelError):
-            report["importance"] = caller.model(summary["id"]).model.importance
+            report["importance"] = caller.model(report["id"]).model.importance
     # As stored, so that a model stays readable when a later release adds a field.
-    return Response(to_json(summary | report), media_type="application/json")
+    return Response(to_json(report), media_type="application/json")
 
 
 @router.get("/{model}/columns", responses=problems(404, 409))

@@ -136,10 +136,19 @@ def summary_of(row: ModelRow) -> dict[str, Any]:
     }
 
 
+def report_of(row: ModelRow) -> dict[str, Any]:
+    """The whole report. It lacks `importance` if the stored one came from a former method."""
+    report = summary_of(row) | row.report
+    if not report.pop(HAS_SHAPLEY_IMPORTANCE, False):
+        report.pop("importance", None)
+    return report
+
+
 def _set_metrics(row: ModelRow, metrics: Mapping[str, Estimate]) -> None:
+    """These and no others: the money that one rule saved is no figure of the next."""
     known = {metric.name: metric for metric in row.metrics}
-    for name, estimate in metrics.items():
-        if name not in known:
-            row.metrics.append(known.setdefault(name, MetricRow(name=name, position=len(known))))
-        for field, value in estimate:
-            setattr(known[name], field, value)
+    row.metrics = [known.get(name) or MetricRow(name=name) for name in metrics]
+    for position, metric in enumerate(row.metrics):
+        metric.position = position
+        for field, value in metrics[metric.name]:
+            setattr(metric, field, value)
