@@ -19,18 +19,20 @@ function request()
   n = n + 1
   return wrk.format(nil, nil, nil, string.format(
     '{"rows":[{"ref":"%%08x%%08x%%08x%%08x","time":"%%s","customer_id":%%d,"terminal_id":%%d,"amount":%%.2f}]}',
-    part(), part(), part(), part(), os.date("!%%Y-%%m-%%dT%%H:%%M:%%S", %d + n),
+    %s, part(), part(), os.date("!%%Y-%%m-%%dT%%H:%%M:%%S", %d + n),
     math.random(0, 4999), math.random(0, 9999), math.random() * 200))
 end
 """
 PAUSES = "function delay() return math.floor(0.5 - %f * math.log(1 - math.random())) end"
 
 
-def single_events(server, stream, connections, seconds, pause_ms=0):
+def single_events(server, stream, connections, seconds, pause_ms=0, is_ordered=False):
     """Each connection waits for `pause_ms` on average between its requests."""
     before = checked(server.http.get(f"/v1/streams/{stream}"))
     newest = datetime.fromisoformat(before["newest"]).astimezone(UTC).timestamp()
-    script = EVENTS % (uuid.uuid4().int % 2**31, newest) + (PAUSES % pause_ms if pause_ms else "")
+    id_start = f"{newest:.0f}, n" if is_ordered else "part(), part()"
+    script = EVENTS % (uuid.uuid4().int % 2**31, id_start, newest)
+    script += PAUSES % pause_ms if pause_ms else ""
     load = wrk(f"{server.url}{PREDICT}?stream={stream}", b"", connections, seconds, script=script)
     n_added = checked(server.http.get(f"/v1/streams/{stream}"))["n_events"] - before["n_events"]
     assert n_added >= 0.95 * load.rate * seconds, "Events were answered and not recorded."

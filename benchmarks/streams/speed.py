@@ -33,10 +33,11 @@ def run(cards, store, given):
         }
         for name, some in bulk.items():
             print_row(name, f"{events_a_second(server, 'cards', some):,.0f}", "")
-        for seconds in (1, SECONDS):
-            full = single_events(server, "cards", CONNECTIONS, seconds)
-        print_row("Single events", f"{full.rate:,.0f}", f"{full.p99_ms:.1f}")
-        # A connection's round is its pause and its wait for the answer.
-        pause_ms = 2000 * CONNECTIONS / full.rate - full.median_ms / 2
-        half = single_events(server, "cards", CONNECTIONS, SECONDS, pause_ms)
-        print_row("Single events, half that load", f"{half.rate:,.0f}", f"{half.p99_ms:.1f}")
+        single_events(server, "cards", CONNECTIONS, 1)
+        for name, is_ordered in (("ids in order", True), ("random ids", False)):
+            full = single_events(server, "cards", CONNECTIONS, SECONDS, 0, is_ordered)
+            print_row(f"Single events, {name}", f"{full.rate:,.0f}", f"{full.p99_ms:.1f}")
+            # A connection's round is its pause and its wait for the answer.
+            pause_ms = 2000 * CONNECTIONS / full.rate - full.median_ms / 2
+            half = single_events(server, "cards", CONNECTIONS, SECONDS, pause_ms, is_ordered)
+            print_row("At half that load", f"{half.rate:,.0f}", f"{half.p99_ms:.1f}")

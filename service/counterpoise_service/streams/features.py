@@ -73,8 +73,9 @@ def short_until(stream: OpenStream, served: Served) -> float:
     if not (definition := definition_of(served)) or definition.own_clock or oldest is None:
         return -math.inf
     first = past.times[0] / definition.ticks_a_unit  # type: ignore[union-attr]
-    is_whole = oldest <= first + 2 * (definition.silence or 0) + 1e-6 * definition.reach
-    return -math.inf if is_whole else oldest + definition.reach
+    # Before its oldest event, the log may merely have paused.
+    start = oldest - 2 * (definition.silence or 0) - 1e-6 * definition.reach
+    return -math.inf if start <= first else start + definition.reach
 
 
 class Window:

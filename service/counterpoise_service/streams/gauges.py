@@ -23,7 +23,7 @@ from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import Due
 from counterpoise_service.streams.tables import StreamRow
 
-MOST_STREAMS, MOST_VERSIONS, LATEST_EVENTS = 50, 4, 50_000
+MOST_STREAMS, MOST_VERSIONS, LATEST_ENTRIES = 50, 4, 100_000
 # Figures are measured again only after this many times what they last took.
 REST_FACTOR = 20
 
@@ -95,14 +95,11 @@ def _of_version(
     served, stream = caller.model(model_id), StoredStream(caller.database, row.id)
     served = replace(served, model=monitored(caller, served))
     labels = [row.project, row.name, served.name, str(served.version)]
-    if (
-        columns := answers_for_drift(stream, served, (-math.inf, math.inf), LATEST_EVENTS)
-        .drift()
-        .columns
-    ):
+    span = stream.start_of_latest(LATEST_ENTRIES), math.inf
+    if columns := answers_for_drift(stream, served, span).drift().columns:
         yield "drift_psi", labels, max(column.psi for column in columns)
         yield "drifted_columns", labels, sum(column.has_drifted for column in columns)
-    outcomes = due_answers(stream, served, Due(), LATEST_EVENTS)[0].outcomes()
+    outcomes = due_answers(stream, served, Due(), LATEST_ENTRIES)[0].outcomes()
     metrics = monitoring.measure_performance(outcomes).metrics
     for name in ("precision", "recall"):
         if (value := metrics[name if served.model.classes else f"alert_{name}"].value) is not None:

@@ -55,9 +55,8 @@ class Answered:
         served: Served,
         span: tuple[float, float],
         columns: Collection[str],
-        most: int = MOST_EVENTS,
     ) -> Self:
-        most = min(most, MOST_CELLS // (len(columns) + len(served.model.classes) + 1))
+        most = min(MOST_EVENTS, MOST_CELLS // (len(columns) + len(served.model.classes) + 1))
         names = list(match_names(columns, stream.layout.names).values())
         parts, n_held, n_all = deque[pl.DataFrame](), 0, 0
         for part in stream.events(*span, names, [DECISION, SCORES, REPLY], served.id):
@@ -131,8 +130,9 @@ class Answered:
 
 
 def due_answers(
-    stream: StoredStream, served: Served, due: Due, most: int = MOST_EVENTS
+    stream: StoredStream, served: Served, due: Due, latest: int | None = None
 ) -> tuple[Answered, DueSpan]:
+    """With `latest`, only among about that many of the stream's last entries that are due."""
     model, definition = served.model, definition_of(served)
     if match_names([model.target], stream.layout.names).get(model.target) != stream.layout.target:
         raise ConflictError(
@@ -140,7 +140,8 @@ def due_answers(
             f"{stream.layout.target!r}."
         )
     span = DueSpan.of(stream, due, definition.label_delay if definition else None)
-    answered = Answered.read(stream, served, (span.since, span.until), _roles(served), most)
+    since = stream.start_of_latest(latest, span.until) if latest else span.since
+    answered = Answered.read(stream, served, (since, span.until), _roles(served))
     return replace(answered, warnings=span.warnings + answered.warnings), span
 
 
@@ -170,11 +171,9 @@ def performance(
     )
 
 
-def answers_for_drift(
-    stream: StoredStream, served: Served, span: tuple[float, float], most: int = MOST_EVENTS
-) -> Answered:
+def answers_for_drift(stream: StoredStream, served: Served, span: tuple[float, float]) -> Answered:
     columns = [*(column.name for column in served.model.columns), *_roles(served)]
-    return Answered.read(stream, served, span, columns, most)
+    return Answered.read(stream, served, span, columns)
 
 
 def drift(stream: StoredStream, served: Served, query: ActivityQuery) -> StreamDrift:

@@ -40,6 +40,10 @@ class StoredStream:
             yield from some
             after = some[-1][POSITION][-1] if len(some) == SEGMENTS_AT_ONCE else self.row.head
 
+    def start_of_latest(self, n_entries: int, until: float = math.inf) -> float:
+        with self._database.read() as session:
+            return OpenStream(session, self.key).segments.start_of_latest(n_entries, until)
+
     def events(
         self,
         since: float = -math.inf,
@@ -59,6 +63,8 @@ class StoredStream:
         for entries in self.entries(since, until, [*names, *answers]):
             events = entries.filter(pl.col(POSITION) == pl.col(EVENT))
             if not len(events):
+                continue
+            if model_id and MODEL not in events.columns and not len(late_answers):
                 continue
             first, last = events[EVENT][0], events[EVENT][-1]
             events = _amended(events, _between(labels, first, last))

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event, Thread
 
+import polars as pl
 from sqlalchemy import exc as sql
 from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
@@ -89,10 +90,11 @@ class Recorder:
         """A group with a bad request is halved until that fails alone, and by its own rows."""
         try:
             return list(record(self._database, self.key, self.features, group))
-        except Exception as error:
-            is_shared = isinstance(error, StreamGoneError | sql.OperationalError | sql.TimeoutError)
-            if is_shared or len(group) == 1:
-                return [error] * len(group)
+        except (Exception, pl.exceptions.PanicException) as error:
+            # After a failure of the database it is not known whether the commit happened.
+            is_shared = isinstance(error, StreamGoneError | sql.SQLAlchemyError | OSError)
+            if len(group) == 1 or (is_shared and not isinstance(error, sql.IntegrityError)):
+                return [error if isinstance(error, Exception) else RuntimeError(error)] * len(group)
         return self._record(group[: len(group) // 2]) + self._record(group[len(group) // 2 :])
 
 

@@ -7,6 +7,7 @@ present label, and has no other cells.
 import io
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -92,6 +93,16 @@ class Segments:
         asked = {"stream": self._stream_id, "since": since, "until": until}
         return int(self._connection.scalar(query, asked) or 0)
 
+    def start_of_latest(self, n_entries: int, until: float) -> float:
+        """A time from which there are about this many entries up to `until`."""
+        query = select(_TABLE.c.newest, _TABLE.c.n_entries).where(_IS_OF_STREAM, *_IN_SPAN)
+        asked = {"stream": self._stream_id, "since": -math.inf, "until": until}
+        for newest, size in sorted(self._connection.execute(query, asked).all(), reverse=True):
+            if n_entries <= 0:
+                return float(newest)
+            n_entries -= size if newest <= until else 0
+        return -math.inf
+
     def sizes(self, after: int, head: int = 2**63 - 1) -> Sequence[Any]:
         """The `last`, entries and bytes of each segment that ends past `after`, up to `head`."""
         query = select(_TABLE.c.last, _TABLE.c.n_entries, func.length(_TABLE.c.content))
@@ -135,4 +146,6 @@ def joined(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
     frames = list(parts)
     if len(frames) < 2:
         return frames[0] if frames else pl.DataFrame()
+    with suppress(pl.exceptions.ShapeError, pl.exceptions.SchemaError):
+        return pl.concat(frames, rechunk=True)
     return pl.concat(frames, how="diagonal_relaxed", rechunk=True)

@@ -5,7 +5,7 @@ Any process may do it for any stream. Each step is a short transaction under the
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from sqlalchemy import delete, select
@@ -24,7 +24,7 @@ from counterpoise_service.streams.store import OpenStream, StreamGoneError, Stre
 from counterpoise_service.streams.tables import StreamRow
 
 UPKEEP_SECONDS = 1.0
-LEAST_MERGED = 16
+LEAST_MERGED, SMALL_ENTRIES = 16, 1000
 
 
 class Upkeep:
@@ -51,13 +51,20 @@ class Upkeep:
         with self._database.read() as session:
             sizes = OpenStream(session, key).segments.sizes(settled)
         for run, is_full in _runs(sizes):
-            if len(run) >= (2 if is_full else LEAST_MERGED) and not self._merge(key, settled, run):
-                break
             if not is_full:
+                self._merge_small(key, settled, run)
+                break
+            if len(run) > 1 and not self._merge(key, settled, run):
                 break
             settled = run[-1][0]
         self._expire_receipts(key)
         return settled
+
+    def _merge_small(self, key: StreamKey, after: int, run: Sequence[Any]) -> None:
+        """Those at the end. Larger ones wait until there is a full segment's worth."""
+        n_small = len(list(takewhile(lambda size: size[1] < SMALL_ENTRIES, reversed(run))))
+        if n_small >= LEAST_MERGED:
+            self._merge(key, run[-n_small - 1][0] if n_small < len(run) else after, run[-n_small:])
 
     def _merge(self, key: StreamKey, after: int, run: Sequence[Any]) -> bool:
         """The work is done outside the lock, and thrown away if the segments have changed."""
