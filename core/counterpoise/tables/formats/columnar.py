@@ -6,13 +6,15 @@ import json
 import os
 import struct
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from threading import RLock
 from typing import IO
 
 import polars as pl
 
 from counterpoise.errors import InputError, TableError
+from counterpoise.tables.cells.parsing import plain
 from counterpoise.tables.cells.zones import fixed_minutes
 from counterpoise.tables.formats.arrow_headers import (
     Schema,
@@ -23,6 +25,7 @@ from counterpoise.tables.formats.source import BATCH_CELLS, Source
 from counterpoise.tables.names import literal_name, unique_names
 from counterpoise.tables.options import Limits
 
+_ANY_ZONE, _VARIABLE_LOCK = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR", RLock()
 _DAMAGE = (
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
     *(struct.error, OSError, OverflowError, ValueError),
@@ -32,12 +35,12 @@ _DAMAGE = (
 def open_parquet(file: IO[bytes], limits: Limits) -> Source:
     with _refusing_damage("Parquet"):
         metadata = pl.read_parquet_metadata(_rewound(file))
+        schema = None
         if "ARROW:schema" in metadata:
-            _prepare_for(Schema.of_message(base64.b64decode(metadata["ARROW:schema"])))
-            scan = pl.scan_parquet(_rewound(file))
-        else:
-            scan = _in_microseconds(file)
-        return _with_index(_open_scan(scan, "Parquet", limits), metadata)
+            schema = _check_types(Schema.of_message(base64.b64decode(metadata["ARROW:schema"])))
+    with _reading("Parquet", schema):
+        scan = pl.scan_parquet(_rewound(file)) if schema else _in_microseconds(file)
+        return _with_index(_open_scan(scan, "Parquet", schema, limits), metadata)
 
 
 def _in_microseconds(file: IO[bytes]) -> pl.LazyFrame:
@@ -58,19 +61,22 @@ def open_arrow_file(file: IO[bytes], limits: Limits) -> Source:
     with _refusing_damage("Arrow"):
         n_bytes = sum(batch_sizes_of_file(file))
         limits.check_bytes(n_bytes)
-        _prepare_for(schema := Schema.of_file(file))
+        schema = _check_types(Schema.of_file(file))
+    with _reading("Arrow", schema):
         if n_bytes > 8 * BATCH_CELLS:
-            return _with_index(
-                _open_scan(pl.scan_ipc(_rewound(file)), "Arrow", limits), schema.metadata
-            )
-        return _with_index(_open_whole(pl.read_ipc(_rewound(file)), limits), schema.metadata)
+            source = _open_scan(pl.scan_ipc(_rewound(file)), "Arrow", schema, limits)
+        else:
+            source = _open_whole(_with_known_zones(pl.read_ipc(_rewound(file)), schema), limits)
+        return _with_index(source, schema.metadata)
 
 
 def open_arrow_stream(file: IO[bytes], limits: Limits) -> Source:
     with _refusing_damage("Arrow"):
         limits.check_whole_bytes(sum(batch_sizes_of_stream(file)), "An Arrow stream")
-        _prepare_for(schema := Schema.of_stream(file))
-        return _with_index(_open_whole(pl.read_ipc_stream(_rewound(file)), limits), schema.metadata)
+        schema = _check_types(Schema.of_stream(file))
+    with _reading("Arrow", schema):
+        frame = _with_known_zones(pl.read_ipc_stream(_rewound(file)), schema)
+        return _with_index(_open_whole(frame, limits), schema.metadata)
 
 
 def _rewound(file: IO[bytes]) -> IO[bytes]:
@@ -80,14 +86,30 @@ def _rewound(file: IO[bytes]) -> IO[bytes]:
     return file
 
 
-def _prepare_for(schema: Schema) -> None:
+def _check_types(schema: Schema) -> Schema:
     for name, kind in schema.foreign_types.items():
         raise TableError(
             f"Column {name!r} holds {kind}, which cannot be read. Save it as floats or text."
         )
-    if any(fixed_minutes(zone) for zone in schema.zones):
-        # Polars has no other way to open a column in a zone such as +05:30.
-        os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
+    return schema
+
+
+@contextmanager
+def _reading(format: str, schema: Schema | None) -> Iterator[None]:
+    """Only a variable lets Polars open a zone such as +05:30. It is set for that long."""
+    with _refusing_damage(format), ExitStack() as stack:
+        if schema and any(fixed_minutes(zone) for zone in schema.zones):
+            stack.enter_context(_VARIABLE_LOCK)
+            if _ANY_ZONE not in os.environ:
+                os.environ[_ANY_ZONE] = "1"
+                stack.callback(os.environ.pop, _ANY_ZONE, None)
+        yield
+
+
+def _with_known_zones(frame: pl.DataFrame, schema: Schema | None) -> pl.DataFrame:
+    if not (schema and any(fixed_minutes(zone) for zone in schema.zones)):
+        return frame
+    return pl.DataFrame([plain(cells) if cells.dtype == pl.Datetime else cells for cells in frame])
 
 
 def _with_index(source: Source, metadata: dict[str, str]) -> Source:
@@ -115,7 +137,7 @@ def open_frame(frame: pl.DataFrame) -> Source:
     return Source(named.columns, lambda _: iter([named]), is_typed=True)
 
 
-def _open_scan(scan: pl.LazyFrame, format: str, limits: Limits) -> Source:
+def _open_scan(scan: pl.LazyFrame, format: str, schema: Schema | None, limits: Limits) -> Source:
     warnings: list[str] = []
     names = unique_names(scan.collect_schema().names(), warnings)
     limits.check_columns(len(names))
@@ -126,8 +148,8 @@ def _open_scan(scan: pl.LazyFrame, format: str, limits: Limits) -> Source:
     def read(_: Collection[str]) -> Iterator[pl.DataFrame]:
         step, n_bytes = max(1, 2 * BATCH_CELLS // max(1, len(names))), 0.0
         for start in range(0, max(1, n_rows), step):
-            with _refusing_damage(format):
-                frame = scan.slice(start, step).collect()
+            with _reading(format, schema):
+                frame = _with_known_zones(scan.slice(start, step).collect(), schema)
             n_bytes += frame.estimated_size()
             limits.check_bytes(n_bytes)
             frame.columns = names

@@ -110,7 +110,11 @@ def as_utf8(
 def _detected(head: bytes, warnings: list[str]) -> str:
     import chardet
 
-    guesses = chardet.detect_all(head, True, max_bytes=len(head) + 1, compat_names=False)
+    # A table has few words, so rare Mac, DOS and ISO code pages would take Windows files.
+    era = chardet.EncodingEra.MODERN_WEB
+    guesses = chardet.detect_all(
+        head, True, encoding_era=era, max_bytes=len(head) + 1, compat_names=False
+    )
     best, *others = (guess["encoding"] or "" for guess in guesses[:_GUESSES_SHOWN])
     if not best:
         raise TableError(f"{NOT_A_TABLE} If it is text, set `encoding`.")

@@ -216,10 +216,12 @@ def is_recent_epoch(seen: Evidence) -> bool:
     if unit == "serial":
         # Such numbers are common, and only their name can say that they are days.
         first, last = (dates.SERIAL_1970 + seconds / 86_400 for seconds in _RECENT)
-        is_plain = bool(re.search("(?i:date|day|created|modified|at$)", seen.name))
+        is_plain = bool(re.search("(?i:date|^day$|created|modified|at$)", seen.name))
     else:
         first, last = (seconds * dates.EPOCH_UNITS[unit] for seconds in _RECENT)
-        is_plain = True
+        # In run_time_ns, 1,500,000,000 is a second and a half.
+        stated = re.search(r"[\W_](s|ms|us|ns)\W?$", seen.name.lower())
+        is_plain = not stated or stated[1] == unit
     is_plain &= not (extremes.ends or seen.has_comma or seen.has_clock or seen.limits.count)
     return is_plain and first <= extremes.low and extremes.high <= last
 
