@@ -76,7 +76,7 @@ class Workload:
         self.longest = max(self.longest, seconds)
         if seconds < BRIEF_SECONDS:
             return step(*arguments)
-        self._start_watching()
+        self._start_watching(at_once=seconds > LONG_SECONDS)
         if seconds > LONG_SECONDS and not self._has_slot:
             self._has_slot = await self._queues.long_slots.acquire()
         threads = self._queues.long if self._has_slot else self._queues.usual
@@ -87,7 +87,7 @@ class Workload:
         self, step: Callable[[*Arguments], Result], *arguments: *Arguments
     ) -> Result:
         """For a step that waits for the disk or SQL, and so takes no thread of the queues."""
-        self._start_watching()
+        self._start_watching(at_once=False)
         return await run_in_threadpool(self._take, step, *arguments)
 
     def _take(self, step: Callable[..., Result], *arguments: object) -> Result:
@@ -95,11 +95,14 @@ class Workload:
         give_way()
         return step(*arguments)
 
-    def _start_watching(self) -> None:
+    def _start_watching(self, at_once: bool) -> None:
         if self._watcher is None:
             self._abandoned = Event()
             # Most steps end before it would pay to listen for the caller's leaving.
             self._watcher = asyncio.get_running_loop().call_later(PATIENT_SECONDS, self._listen)
+        if at_once and isinstance(self._watcher, asyncio.TimerHandle):
+            self._watcher.cancel()
+            self._listen()
 
     def _listen(self) -> None:
         self._watcher = asyncio.create_task(self._watch())
