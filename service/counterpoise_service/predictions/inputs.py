@@ -5,9 +5,11 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
 
 from counterpoise.errors import InputError, LimitError
@@ -78,7 +80,7 @@ class Body:
     async def of(cls, request: Request, kind: type[PredictOptions] = PredictOptions) -> "Body":
         options = NO_OPTIONS
         if request.scope["query_string"] or kind is not PredictOptions:
-            options = parse_options(kind, request.query_params.multi_items())
+            options = _options(kind, request.scope["query_string"])
         content = await received_bytes(request)
         if is_json := _is_json(header(request, b"content-type"), content):
             refuse_compression(request)
@@ -128,6 +130,12 @@ async def read_rows(
         with suppress(LimitError):
             return await work.run(BRIEF_SECONDS, body.read, model, keeps_others, SMALL_FILE_BYTES)
     return await work.run(math.inf, body.read, model, keeps_others)
+
+
+@lru_cache(maxsize=64)
+def _options(kind: type[PredictOptions], query: bytes) -> PredictOptions:
+    """A caller sends the same query each time, and parsing it takes as long as scoring a row."""
+    return parse_options(kind, QueryParams(query).multi_items())
 
 
 def _is_json(stated: str, content: bytes) -> bool:

@@ -106,6 +106,8 @@ async def infer(request: Request) -> Response:
     refuse_compression(request)
     if request.scope["query_string"] and request.query_params.keys() & Deciding.model_fields:
         raise InputError("Give the decision among the body's `parameters`, and not in the query.")
+    if request.scope["query_string"] and "stream" in request.query_params:
+        raise InputError("Only /v1/models/{model}/predict records into a stream.")
     settings, seconds = request.scope["caller"].services.settings, len(body) * SECONDS_PER_BYTE
     with Workload(request) as work:
         given, asked = await work.run(seconds, _read, served, body, int(n_json), settings)
