@@ -122,12 +122,21 @@ def test_rows_that_were_numbered_after_sorting_are_in_no_time_order():
 
 def test_a_sorted_date_with_many_gaps_is_still_the_time():
     days, cells = bursts()
-    dates = pl.Series(START + days).scatter(np.arange(0, N, 4), None)
+    dates = pl.Series(START + days).scatter(np.arange(1, N, 4), None)
 
     found = structure_of({"c": dates} | cells)
 
     assert found.holdout.time == ["c"]
     assert (np.diff(found.relatives.times) >= 0).all()
+
+
+def test_rows_without_a_date_that_were_sorted_last_are_not_the_latest():
+    days, cells = bursts()
+    dates = pl.Series(START + days).scatter(np.arange(N - 600, N), None)
+
+    times = structure_of({"c": dates} | cells).relatives.times
+
+    assert (times[-600:] == times.min()).all()
 
 
 def test_a_share_that_moves_with_the_year_is_tested_on_later_years():

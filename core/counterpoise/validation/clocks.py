@@ -72,7 +72,8 @@ class Clock:
                 x * d for x, d in zip(rest, (30.44, 0.98, 0.04), strict=False)
             )
         if self.is_sorted and np.isnan(times).any():
-            times = pl.Series(times, nan_to_null=True).forward_fill().backward_fill().to_numpy()
+            # Gaps at either end were put there by the sorting, and tell nothing.
+            times = pl.Series(times, nan_to_null=True).interpolate("nearest").to_numpy()
         return np.where(np.isnan(times), np.nanmin(times), times)
 
 
