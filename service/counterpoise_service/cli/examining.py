@@ -3,11 +3,11 @@
 from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected, uploaded
+from counterpoise_service.cli.locations import table_argument
 from counterpoise_service.cli.options import (
     AsJson,
     Extra,
@@ -23,7 +23,6 @@ from counterpoise_service.cli.options import (
     TaskName,
     Weight,
     fields,
-    file_argument,
     flag,
     given,
     method,
@@ -113,7 +112,7 @@ def outliers(
 
 
 def compare(
-    files: Annotated[list[Path], file_argument("Tables that all have the target column.")],
+    files: Annotated[list[str], table_argument("Tables that all have the target column.")],
     target: Target,
     pipelines: Annotated[
         list[str],

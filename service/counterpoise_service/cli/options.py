@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from counterpoise.errors import InputError
+from counterpoise_service.cli.locations import table_argument
 
 # The parameters that hold another method.
 NESTING = ("oversampler", "learner")
@@ -31,7 +32,9 @@ def file_argument(help: str) -> Any:
     return typer.Argument(help=help, exists=True, dir_okay=False, readable=True)
 
 
-TableFile = Annotated[Path, file_argument("A CSV, Parquet, Arrow, JSON, xlsx, ARFF or KEEL file.")]
+TableFile = Annotated[
+    Any, table_argument("A table's file, a folder, a quoted pattern, or an address such as s3://.")
+]
 Target = Annotated[str, column_flag("--target", "The column to predict.", "-t")]
 Ignore = Annotated[
     list[str] | None, column_flag("--ignore", "Leave a column out; repeat for more.")
