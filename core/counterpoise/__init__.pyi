@@ -3,13 +3,14 @@ from .estimators import CounterpoiseClassifier, CounterpoiseRegressor
 from .evaluation import evaluate_models
 from .scoring import Model
 from .shortcuts import characterize, load_model, train
-from .tables import read_table
+from .tables import Query, read_table
 
 __all__ = [
     "CounterpoiseClassifier",
     "CounterpoiseError",
     "CounterpoiseRegressor",
     "Model",
+    "Query",
     "characterize",
     "evaluate_models",
     "load_model",
