@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 # Oldest first. Knowing them spares an up-to-date database the import of Alembic at each start.
-REVISIONS = ("0001", "0002", "0003", "0004")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005")
 HEAD = REVISIONS[-1]
 
 

@@ -24,6 +24,7 @@ from counterpoise_service.cli import (
     streams,
     training,
 )
+from counterpoise_service.cli.locations import with_query
 from counterpoise_service.cli.options import with_groups
 from counterpoise_service.garbage_collection import collect_less_often
 from counterpoise_service.terminal import printable
@@ -142,5 +143,5 @@ def _typer(commands: Mapping[str, Callable[..., None]], **options: Any) -> typer
         **options,
     )
     for name, command in commands.items():
-        app.command(name)(with_groups(command))
+        app.command(name)(with_groups(with_query(command)))
     return app

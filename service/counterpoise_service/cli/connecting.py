@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from counterpoise.errors import CounterpoiseError, InputError
+from counterpoise.errors import InputError
 from counterpoise_service.cli import printing
 from counterpoise_service.cli.options import Place, Reading, Store, given
 from counterpoise_service.errors import SetupError
 
 if TYPE_CHECKING:
+    from counterpoise.tables.locations import Location
     from counterpoise_service.client import Client
     from counterpoise_service.datasets.schemas import Dataset
     from counterpoise_service.settings import Settings
@@ -56,13 +56,8 @@ def _project_of(place: Place) -> str:
 
 
 @contextmanager
-def uploaded(client: "Client", file: Path, reading: Reading) -> Iterator["Dataset"]:
-    """A command that fails, as over a misspelt target, leaves no copy of the file behind."""
-    dataset = client.upload(file, **reading.options())
-    try:
+def uploaded(client: "Client", file: "Location", reading: Reading) -> Iterator["Dataset"]:
+    """The dataset may be an earlier command's, and so is not this one's to delete."""
+    with client.uploaded(file, **reading.options()) as dataset:
         printing.warn(f"{dataset.name}: {warning}" for warning in dataset.warnings)
         yield dataset
-    except BaseException:
-        with suppress(CounterpoiseError):
-            client.datasets.delete(dataset)
-        raise

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from counterpoise.errors import InputError
 from counterpoise_service.cli import printing, reports, streams
 from counterpoise_service.cli.connecting import connected
+from counterpoise_service.cli.locations import table_argument
 from counterpoise_service.cli.options import (
     AsJson,
     DecisionRule,
@@ -18,7 +18,6 @@ from counterpoise_service.cli.options import (
     Reading,
     TableFile,
     column_flag,
-    file_argument,
     flag,
     given,
     rule,
@@ -44,7 +43,7 @@ def drift(
     model: ModelReference,
     place: Place,
     reading: Reading,
-    file: Annotated[Path | None, file_argument("The new rows, unless --stream is given.")] = None,
+    file: Annotated[Any, table_argument("The new rows, unless --stream is given.")] = None,
     stream: streams.FromStream = None,
     since: streams.Since = None,
     period: streams.PeriodLength = None,

@@ -104,8 +104,7 @@ def predict(
     deciding = validated(Deciding, {"threshold": threshold, "level": level})
     policy = resolved(loaded, deciding.rule(rule(decision)), level)
     limits = Limits(max_bytes=MAX_FILE_BYTES)
-    source = file if file.is_file() else file.read_bytes()
-    with open_cells(source, options, limits, loaded.columns) as cells:
+    with open_cells(file, options, limits, loaded.columns) as cells:
         batch = Batch(loaded, cells.names, keep or (), policy, selection)
         frames = batch.score(lambda: cells.batches(as_written=batch.kept))
         write(write_batches(_counted(frames, batch.report) if output else frames, format), output)

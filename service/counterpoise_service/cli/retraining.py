@@ -2,21 +2,20 @@
 
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from counterpoise.errors import InputError
 from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected, uploaded
+from counterpoise_service.cli.locations import table_argument
 from counterpoise_service.cli.monitoring import FINDINGS_STATUS
 from counterpoise_service.cli.options import (
     AsJson,
     ModelReference,
     Place,
     Reading,
-    file_argument,
     flag,
     given,
 )
@@ -30,7 +29,7 @@ def retrain(
     model: ModelReference,
     place: Place,
     reading: Reading,
-    file: Annotated[Path | None, file_argument("Old and new rows; default: the stream.")] = None,
+    file: Annotated[Any, table_argument("Old and new rows; default: the stream.")] = None,
     stream: Annotated[
         str | None, flag("--stream", "Learn from this stream; default: the one it answers.")
     ] = None,

@@ -1,14 +1,13 @@
 """The commands that start, feed and read streams."""
 
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from counterpoise.wording import counted
 from counterpoise_service.cli import printing
-from counterpoise_service.cli.connecting import connected, uploaded
+from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
     AsJson,
     DecisionRule,
@@ -72,10 +71,14 @@ def create(
     options = given(
         id=id, label_delay=label_delay, unlabelled=unlabelled, ordinary=ordinary, keep_for=keep_for
     )
-    with connected(place) as client, uploaded(client, file, reading) as dataset:
-        found = client.streams.create(name, dataset, time, target, **options)
-        # The stream has its own copy, and this one would outlive `keep_for` and erasures.
-        client.datasets.delete(dataset)
+    with connected(place) as client:
+        dataset = client.upload(file, **reading.options())
+        try:
+            printing.warn(f"{dataset.name}: {warning}" for warning in dataset.warnings)
+            found = client.streams.create(name, dataset, time, target, **options)
+        finally:
+            # The stream has its own copy, and this one would outlive `keep_for` and erasures.
+            client.datasets.delete(dataset)
     printing.show(found, lambda found: _show_list([found]), as_json)
 
 
@@ -132,7 +135,7 @@ def export(
     """Write the events with their labels and answers, as CSV unless -o names another format."""
     with connected(place) as client:
         write(
-            client.streams.download(name, format_of(output, Path()), since=since, until=until),
+            client.streams.download(name, format_of(output, None), since=since, until=until),
             output,
         )
 

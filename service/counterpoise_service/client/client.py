@@ -1,5 +1,8 @@
+import re
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,12 +13,13 @@ from counterpoise.decision import Curve
 from counterpoise.errors import CounterpoiseError
 from counterpoise.scoring import Explanation, ReadableRule
 from counterpoise.tables import OutputFormat, as_frame
+from counterpoise.tables.locations import name_of
 from counterpoise.types import Label
 from counterpoise_service.access.schemas import Key, NewKey
 from counterpoise_service.batches.schemas import Batch
 from counterpoise_service.client.collection import Collection, id_of, paged
 from counterpoise_service.client.connection import Connection
-from counterpoise_service.client.content import Data, as_body, as_file
+from counterpoise_service.client.content import Data, as_body, as_file, is_location
 from counterpoise_service.client.errors import JobCancelledError, ServerError
 from counterpoise_service.client.models import Models
 from counterpoise_service.client.progress import Listener, listening
@@ -40,6 +44,7 @@ WAIT_SECONDS = 0.25
 class Client:
     """Talks to one server. `options` are the fields of the HTTP request, under the same names.
 
+    Work that takes a `dataset` also takes its id, or anything that `upload` takes.
     `progress` is whether to draw a bar while a job runs, or a function to give each state of it.
     """
 
@@ -82,14 +87,26 @@ class Client:
         self._connection.close()
 
     def upload(self, data: Data, name: str | None = None, **options: Any) -> Dataset:
-        """Store a table. A file is streamed."""
-        content = as_file(data)
-        if name is None and isinstance(content, Path):
-            name = "".join(filter(str.isprintable, content.name))
-        reply = self._connection.call(
-            "POST", "/v1/datasets", params={"name": name, **options}, content=content, creates=True
-        )
-        return Dataset.model_validate_json(reply)
+        """Store a frame, a file, a folder, a pattern, an object store's address or a `Query`.
+
+        This process reads them, and streams them to the server.
+        """
+        return self._upload(data, name, **options)[0]
+
+    @contextmanager
+    def uploaded(self, data: Data, **options: Any) -> Iterator[Dataset]:
+        """A dataset for one piece of work. The same table is stored once.
+
+        Work that fails, as over a misspelt target, leaves no new dataset behind.
+        """
+        dataset, is_new = self._upload(data, reuse=True, **options)
+        try:
+            yield dataset
+        except BaseException:
+            if is_new:
+                with suppress(CounterpoiseError):
+                    self.datasets.delete(dataset)
+            raise
 
     def retype(self, dataset: Dataset | str, types: Mapping[str, str], **options: Any) -> Dataset:
         """Give columns other types, as in `retype(dataset, {"zip": "category"})`."""
@@ -111,17 +128,19 @@ class Client:
         with self._connection.stream("GET", path, params={"format": format}) as response:
             yield from response.iter_bytes()
 
-    def profile(self, dataset: Dataset | str, target: str, **options: Any) -> Profile:
-        return self.profiles.get(self._run_on("profiles", dataset, target, options))
+    def profile(self, dataset: Data, target: str, **options: Any) -> Profile:
+        return self.profiles.get(self._run_on("profiles", dataset, {**options, "target": target}))
 
-    def resample(self, dataset: Dataset | str, target: str, **options: Any) -> Resampling:
-        return self.resamplings.get(self._run_on("resamplings", dataset, target, options))
+    def resample(self, dataset: Data, target: str, **options: Any) -> Resampling:
+        return self.resamplings.get(
+            self._run_on("resamplings", dataset, {**options, "target": target})
+        )
 
-    def find_outliers(self, dataset: Dataset | str, target: str, **options: Any) -> Outliers:
-        return self.outliers.get(self._run_on("outliers", dataset, target, options))
+    def find_outliers(self, dataset: Data, target: str, **options: Any) -> Outliers:
+        return self.outliers.get(self._run_on("outliers", dataset, {**options, "target": target}))
 
-    def train(self, dataset: Dataset | str, target: str, **options: Any) -> Model:
-        return self.models.get(self._run_on("models", dataset, target, options))
+    def train(self, dataset: Data, target: str, **options: Any) -> Model:
+        return self.models.get(self._run_on("models", dataset, {**options, "target": target}))
 
     def retrain(self, model: ModelSummary | str, **options: Any) -> Retrained:
         """Repeat a model's request on a `stream` or a `dataset_id`, and compare the two."""
@@ -129,22 +148,22 @@ class Client:
         lineage = self.models.lineage(id).model_dump()
         return Retrained(**dict(self.models.get(id)), retraining=lineage["retraining"])
 
-    def compare(self, datasets: Sequence[Dataset | str], target: str, **options: Any) -> Comparison:
-        ids = [id_of(dataset) for dataset in datasets]
-        return self.comparisons.get(
-            self._run("comparisons", dataset_ids=ids, target=target, **options)
-        )
+    def compare(self, datasets: Sequence[Data], target: str, **options: Any) -> Comparison:
+        with ExitStack() as stack:
+            ids = [stack.enter_context(self._dataset_id(dataset)) for dataset in datasets]
+            made = self._run("comparisons", dataset_ids=ids, target=target, **options)
+        return self.comparisons.get(made)
 
     def evaluate(
         self,
         models: ModelSummary | str | Sequence[ModelSummary | str],
-        dataset: Dataset | str,
+        dataset: Data,
         **options: Any,
     ) -> Evaluation:
         """Judge one model or several on a dataset that holds the true answers."""
         listed = [models] if isinstance(models, ModelSummary | str) else models
-        body = {**options, "models": list(map(id_of, listed)), "dataset_id": id_of(dataset)}
-        return self.evaluations.get(self._run("evaluations", **body))
+        body = {**options, "models": list(map(id_of, listed))}
+        return self.evaluations.get(self._run_on("evaluations", dataset, body))
 
     def document(
         self, model: ModelSummary | str, evaluation: Evaluation | str | None = None
@@ -159,10 +178,10 @@ class Client:
         reply = self.models.call("POST", model, "predict", **request)
         return Prediction.model_validate_json(reply)
 
-    def score(self, model: ModelSummary | str, dataset: Dataset | str, **options: Any) -> Batch:
-        """Score a stored dataset on the server, into the new dataset `dataset_id`."""
-        body = {**options, "model": id_of(model), "dataset_id": id_of(dataset)}
-        return self.batches.get(self._run("batches", **body))
+    def score(self, model: ModelSummary | str, dataset: Data, **options: Any) -> Batch:
+        """Score a dataset on the server, into the new dataset `dataset_id`."""
+        body = {**options, "model": id_of(model)}
+        return self.batches.get(self._run_on("batches", dataset, body))
 
     def explain(
         self, model: ModelSummary | str, rows: Data, label: Label | None = None
@@ -216,10 +235,28 @@ class Client:
             self._connection.call("POST", f"{self.jobs.path(job)}/cancel")
         )
 
-    def _run_on(
-        self, collection: str, dataset: Dataset | str, target: str, options: dict[str, Any]
-    ) -> str:
-        return self._run(collection, **{**options, "dataset_id": id_of(dataset), "target": target})
+    def _upload(self, data: Data, name: str | None = None, **options: Any) -> tuple[Dataset, bool]:
+        """The dataset, and whether it is a new one."""
+        params = {"name": name_of(data) if name is None and is_location(data) else name, **options}
+        request = {"params": params, "content": as_file(data), "creates": not options.get("reuse")}
+        with self._connection.stream("POST", "/v1/datasets", **request) as reply:
+            dataset = Dataset.model_validate_json(reply.read())
+            return dataset, reply.status_code == HTTPStatus.CREATED
+
+    @contextmanager
+    def _dataset_id(self, table: Data) -> Iterator[str]:
+        if isinstance(table, Dataset) or (isinstance(table, str) and _is_id(table)):
+            yield id_of(table)
+            return
+        with self.uploaded(table) as dataset:
+            for warning in dataset.warnings:
+                # The caller never holds the dataset, and would not see them.
+                warnings.warn(f"{dataset.name}: {warning}", stacklevel=1)
+            yield dataset.id
+
+    def _run_on(self, collection: str, table: Data, options: dict[str, Any]) -> str:
+        with self._dataset_id(table) as id:
+            return self._run(collection, **{**options, "dataset_id": id})
 
     def _run(self, collection: str, **body: Any) -> str:
         """The id of what the job made. Ctrl-C cancels the job."""
@@ -233,3 +270,8 @@ class Client:
 
     def _reports(self, name: str, whole: Any) -> Collection[ReportSummary, Any]:
         return Collection(self._connection, name, ReportSummary, whole)
+
+
+def _is_id(text: str) -> bool:
+    """An id has no dot, slash or wildcard, and is no file or folder here."""
+    return not (re.search(r"[./\\*?]", text) or Path(text or "?").exists())

@@ -1,22 +1,20 @@
 """The stored models: their registry, and how they fare after the launch."""
 
-import os
 from collections.abc import Mapping
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from counterpoise.decision import ClassFigures
 from counterpoise.monitoring import Drift, Performance
+from counterpoise.tables.locations import name_of
 from counterpoise_service.client.collection import Collection, id_of, paged
-from counterpoise_service.client.content import Data, as_body, as_file
+from counterpoise_service.client.content import Data, as_body, as_file, is_location
 from counterpoise_service.models.schemas import Change, DecisionPreview, Model, ModelSummary
 from counterpoise_service.monitoring.schemas import Labels, PostedLabels, Refitted
 from counterpoise_service.registry.schemas import Alias, Lineage
 from counterpoise_service.schemas import Resource
 from counterpoise_service.streams.schemas import StreamDrift, StreamPerformance
-from counterpoise_service.terminal import printable
 
 Reference = ModelSummary | str
 
@@ -82,8 +80,8 @@ class Models(Collection[ModelSummary, Model]):
 
     def label(self, model: Reference, data: Data, **options: Any) -> PostedLabels:
         """Post scored rows with the target column, which is empty where the truth is not known."""
-        if isinstance(data, str | os.PathLike):
-            options = {"name": printable(Path(data).name)[:255]} | options
+        if is_location(data):
+            options = {"name": name_of(data)} | options
         reply = self.call("POST", model, "labels", params=options, creates=True, **as_body(data))
         return PostedLabels.model_validate_json(reply)
 

@@ -33,7 +33,7 @@ def change_dataset(
             if dataset.first_chunk != stored.row.first_chunk:
                 raise ConflictError("Another request retyped the dataset meanwhile. Try again.")
             staged.replace(session, dataset, retyping.columns, retyping.warnings)
-            dataset.retyped_at = utc_now()
+            dataset.retyped_at, dataset.digest = utc_now(), None
         if "choice" in changes.model_fields_set:
             dataset.choice = changes.choice.model_dump(mode="json") if changes.choice else None
         return Dataset.model_validate(dataset)

@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -24,7 +23,7 @@ from counterpoise_service.datasets.schemas import (
 )
 from counterpoise_service.datasets.tables import DatasetRow
 from counterpoise_service.datasets.targets import describe_target
-from counterpoise_service.datasets.writing import stage_file
+from counterpoise_service.datasets.uploading import store_upload
 from counterpoise_service.predictions.workload import Workload
 from counterpoise_service.schemas import Page, Paging
 
@@ -34,6 +33,7 @@ router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
 @router.post(
     "",
     status_code=201,
+    responses={200: {"model": Dataset, "description": "With `reuse`, the earlier dataset."}},
     openapi_extra={
         "parameters": query_parameters(UploadOptions),
         "requestBody": {"required": True, "content": FILE_CONTENT},
@@ -44,6 +44,7 @@ async def upload_dataset(
 ) -> Dataset:
     """Store a CSV, TSV, Parquet, Arrow, JSON, JSON Lines, xlsx, ARFF or KEEL file, gzipped or not.
 
+    A zip archive of such files with the same columns is one table.
     Send it as the body, or as the part `file` of a form, whose other fields may hold the options.
     """
     query = request.query_params.multi_items()
@@ -52,9 +53,11 @@ async def upload_dataset(
     async with received_file(request, settings.scratch_dir) as upload:
         options = parse_options(UploadOptions, [*query, *upload.fields])
         name = options.name or upload.filename or "dataset"
-        staged = partial(stage_file, upload.path, name, options, settings)
         with Workload(request) as work:
-            dataset = await work.run_aside(idempotency.write, Dataset, staged, upload.path, options)
+            dataset, is_new = await work.run_aside(
+                store_upload, upload.path, name, options, settings, idempotency
+            )
+    response.status_code = 201 if is_new else 200
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset
 

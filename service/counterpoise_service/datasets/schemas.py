@@ -57,6 +57,11 @@ class UploadOptions(FileOptions):
         pattern=PRINTABLE,
         description="By default, the file's name.",
     )
+    reuse: bool = Field(
+        default=False,
+        description="If this file was uploaded with `reuse` and the same name and options before, "
+        "answer 200 with that dataset and store nothing.",
+    )
 
 
 class RowsQuery(Spec):

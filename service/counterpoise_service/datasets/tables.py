@@ -27,6 +27,8 @@ class DatasetRow(ResourceRow, Base):
     first_chunk: Mapped[int] = mapped_column(default=0, server_default="0")
     retyped_at: Mapped[datetime | None]
     choice: Mapped[dict[str, Any] | None]
+    # Of the file and its options, if it was uploaded for reuse and is still as it was read.
+    digest: Mapped[str | None]
 
     @property
     def notices(self) -> list[str]:

@@ -3,7 +3,7 @@
 import io
 import math
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -11,12 +11,11 @@ from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from counterpoise.notices import details_of
-from counterpoise.tables import Column, ReadOptions, open_table
+from counterpoise.tables import Column
 from counterpoise.tables.spellings import spelling_name
-from counterpoise_service.datasets.schemas import MAX_NAME_LENGTH, Dataset, Origin
+from counterpoise_service.datasets.schemas import MAX_NAME_LENGTH, Origin
 from counterpoise_service.datasets.tables import ChunkRow, DatasetRow
 from counterpoise_service.predictions.gil_yielding import give_way
-from counterpoise_service.settings import Settings
 
 CHUNK_BYTES = 16 << 20
 # Each column of a chunk has a fixed cost, so a very wide table gets larger chunks.
@@ -85,17 +84,6 @@ class StagedRows:
                 session.add(chunk)
                 session.flush()
                 session.expire(chunk)
-
-
-def stage_file(
-    path: Path, name: str, options: ReadOptions, settings: Settings
-) -> Callable[[Session], Dataset]:
-    """Read the file, and return what stores it."""
-    with open_table(path, options, settings.table_limits(settings.max_table_bytes)) as table:
-        staged = StagedRows(table.batches(with_spellings=True), settings.scratch_dir)
-    return lambda session: Dataset.model_validate(
-        staged.save(session, name, "upload", table.columns, table.warnings)
-    )
 
 
 def _chunks(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
