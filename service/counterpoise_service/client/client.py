@@ -238,8 +238,10 @@ class Client:
     def _upload(self, data: Data, name: str | None = None, **options: Any) -> tuple[Dataset, bool]:
         """The dataset, and whether it is a new one."""
         params = {"name": name_of(data) if name is None and is_location(data) else name, **options}
-        request = {"params": params, "content": as_file(data), "creates": not options.get("reuse")}
-        with self._connection.stream("POST", "/v1/datasets", **request) as reply:
+        content, creates = as_file(data), not options.get("reuse")
+        with self._connection.stream(
+            "POST", "/v1/datasets", params=params, content=content, creates=creates
+        ) as reply:
             dataset = Dataset.model_validate_json(reply.read())
             return dataset, reply.status_code == HTTPStatus.CREATED
 
