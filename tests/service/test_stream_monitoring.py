@@ -113,6 +113,16 @@ def test_positives_alone_give_figures_only_if_the_rest_are_ordinary(server, paym
     assert found["unknown"]["metrics"]["precision"]["value"] is None
 
 
+def test_replayed_training_rows_are_not_counted(server, payments_id, plain):
+    log = Log(server, payments_id, label_delay=0)
+    ok(log.score("plain", pl.concat([payments(), payments(100, 600)])))
+
+    found = ok(server.http.get(f"/v1/models/plain/performance?stream={log.name}"))
+
+    assert found["n_rows"] == 100
+    assert "training_rows" in codes(found)
+
+
 def test_version_without_answers_says_so(server, answered, with_history):
     for route in ("performance", "drift"):
         found = ok(server.http.get(f"/v1/models/watchful/{route}?stream={answered[0].name}"))

@@ -45,7 +45,7 @@ def hold_out(
             n_later = np.count_nonzero(times > np.nanmax(times[is_old]))
             n_tested = min(n_tested, math.ceil(share * n_later)) or 1
         start = np.sort(np.nan_to_num(times, nan=-np.inf))[-n_tested]
-        found = Holdout(times < start - gap, (times >= start) & ~is_old)
+        found = Holdout(~(times >= start - gap), (times >= start) & ~is_old)
     else:
         units = np.arange(table.n_rows) if group is None else _codes(table, group)
         is_tested = _random_units(units, is_old, n_tested)
@@ -55,6 +55,11 @@ def hold_out(
         raise InputError(
             f"There are no labelled rows {kind} than those that the live version learnt from, so "
             "the two could not be compared. Retrain when more labels are due."
+        )
+    if not (found.is_learnt & is_labelled).any():
+        raise InputError(
+            "No labelled row is left to learn from once the latest are held out. Give the earlier "
+            "rows too, or a smaller `holdout`."
         )
     return found
 

@@ -80,7 +80,9 @@ class Plan:
             row = self.source.row
             return self.source.table(), {"dataset_id": row.id, "dataset_name": row.name}
         definition = definition_of(self.live)
-        snapshot = Snapshot(self.source, self.request, definition and definition.label_delay)
+        snapshot = Snapshot(
+            self.source, self.request, definition.label_delay if definition else None
+        )
         return snapshot.table(), {"stream": self.source.key.name}
 
     def spec(self, names: list[str]) -> TrainSpec:

@@ -171,7 +171,7 @@ class Features:
         found = window.state.features(read)
         return (
             lambda rows, part: model.encode(rows, features=type(found)(found.values[part], [])),
-            found.warnings,
+            list(found.warnings),
         )
 
     @contextmanager

@@ -133,6 +133,8 @@ def due_answers(
     stream: StoredStream, served: Served, due: Due, latest: int | None = None
 ) -> tuple[Answered, DueSpan]:
     """With `latest`, only among about that many of the stream's last entries that are due."""
+    from counterpoise.evaluation.overlap import TrainingRows, training_overlap
+
     model, definition = served.model, definition_of(served)
     if match_names([model.target], stream.layout.names).get(model.target) != stream.layout.target:
         raise ConflictError(
@@ -141,8 +143,15 @@ def due_answers(
         )
     span = DueSpan.of(stream, due, definition.label_delay if definition else None)
     since = stream.start_of_latest(latest, span.until) if latest else span.since
-    answered = Answered.read(stream, served, (since, span.until), _roles(served))
-    return replace(answered, warnings=span.warnings + answered.warnings), span
+    known = TrainingRows.of(model)
+    columns = [*_roles(served), *(known.columns if known else ())]
+    answered = Answered.read(stream, served, (since, span.until), columns)
+    events, warnings = answered.events, span.warnings + answered.warnings
+    # A replay of the rows that the version learnt from would flatter it.
+    if len(events) and (overlap := training_overlap(model, events)) and overlap.notice:
+        events = events.filter(~overlap.is_training) if overlap.is_separable else events
+        warnings.append(overlap.notice)
+    return replace(answered, events=events, warnings=warnings), span
 
 
 def performance(

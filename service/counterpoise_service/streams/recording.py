@@ -74,7 +74,7 @@ def record(
 def _events(key: StreamKey, submissions: list[Submission]) -> Events:
     first = submissions[0]
     rows = list(chain(*(one.rows for one in submissions))) if submissions[1:] else first.rows
-    needed = first.scorer and columns_needed(key, first.scorer.served, first.scorer.policy)
+    needed = columns_needed(key, scorer.served, scorer.policy) if (scorer := first.scorer) else None
     events = read_events(key.layout, rows, needed)
     if not first.may_label and (labels := events.cells[key.layout.target]).count():
         raise ForbiddenError(
