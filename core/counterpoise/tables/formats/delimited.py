@@ -4,11 +4,12 @@ Polars reads a block at a time. A block that it refuses, or might have misread, 
 record at a time, which either mends it or names the row at fault.
 """
 
+import io
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import IO
+from typing import IO, cast
 
 import polars as pl
 
@@ -121,15 +122,23 @@ class _Reader:
 
         Polars takes the width from the first line, and inflates what starts like zlib data.
         """
+        dummy = (self.dialect.separator.join("0" * len(self.layout.names)) + "\n").encode()
+        if (n_bytes := min(BLOCK_BYTES, self.file.seek(0, io.SEEK_END) - position)) <= 0:
+            return b""
+        self.file.seek(position + n_bytes)
+        n_bytes += len(read_line(self.file))
+        # Read in place, since joining the dummy to the lines would cost a tenth of the whole job.
         self.file.seek(position)
-        pieces = [self.file.read(BLOCK_BYTES), read_line(self.file)]
-        quote = self.dialect.quote.encode()
-        n_quotes = sum(piece.count(quote) for piece in pieces if quote in piece)
+        buffer = io.BytesIO(bytes(len(dummy) + n_bytes))
+        with buffer.getbuffer() as view:
+            view[: len(dummy)] = dummy
+            cast(io.BufferedIOBase, self.file).readinto(view[len(dummy) :])
+        pieces, quote = [buffer.getvalue()], self.dialect.quote.encode()
+        n_quotes = pieces[0].count(quote) if quote in pieces[0] else 0
         while n_quotes % 2 and len(pieces) < 1000 and (line := read_line(self.file)):
             pieces.append(line)
             n_quotes += line.count(quote)
-        dummy = self.dialect.separator.join("0" * len(self.layout.names)) + "\n"
-        return b"".join([dummy.encode(), *pieces]) if pieces[0] else b""
+        return b"".join(pieces)
 
     def _parse(self, block: bytes, numbers: Collection[str]) -> pl.DataFrame | None:
         separator, quote, names = self.dialect.separator, self.dialect.quote, self.layout.names
