@@ -13,7 +13,13 @@ from counterpoise.errors import InputError
 
 QUERY = Annotated[
     str | None,
-    typer.Option("--query", help="Read this query's rows; FILE is the database.", metavar="SQL"),
+    typer.Option(
+        "--query",
+        help="Read this query's rows; FILE is the database.",
+        metavar="SQL",
+        envvar="COUNTERPOISE_QUERY",
+        show_envvar=False,
+    ),
 ]
 
 
