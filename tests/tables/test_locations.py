@@ -166,3 +166,11 @@ def test_a_misspelt_sqlite_path_makes_no_database(tmp_path):
 )
 def test_a_table_is_named_after_its_place(location, name):
     assert name_of(location) == name
+
+
+def test_two_queries_have_two_names():
+    one, same, other = (
+        name_of(Query(sql, "sqlite://")) for sql in ("table a", "table  a", "table b")
+    )
+
+    assert one == same != other

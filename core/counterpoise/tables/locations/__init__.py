@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,7 +66,8 @@ def as_one_file(location: Location) -> Iterator[Path]:
 def name_of(location: Location) -> str:
     """A name for the table, which holds no password or signature that its address may."""
     if isinstance(location, Query):
-        return "query"
+        # Models are named after their table, and those of two queries are not versions of one.
+        return f"query-{zlib.crc32(ascii(location.sql.split()).encode()):08x}"
     text = os.fspath(location)
     if is_address(text):
         parts = urlsplit(text)
