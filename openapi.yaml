@@ -799,6 +799,8 @@ paths:
         or not.
 
 
+        A zip archive of such files with the same columns is one table.
+
         Send it as the body, or as the part `file` of a form, whose other fields may hold the options.
 
 
@@ -887,9 +889,22 @@ paths:
           pattern: ^[^\x00-\x1f\x7f-\x9f]*$
           type: string
         example: churn
+      - name: reuse
+        in: query
+        description: If this file was uploaded with `reuse` and the same name and options before, answer
+          200 with that dataset and store nothing.
+        schema:
+          default: false
+          type: boolean
       responses:
         '201':
           description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '200':
+          description: With `reuse`, the earlier dataset.
           content:
             application/json:
               schema:
@@ -14094,7 +14109,7 @@ components:
         elsewhere:
           type: number
           title: Elsewhere
-          description: The metric in the column's other segments.
+          description: The metric's mean over the column's other segments.
         p_value:
           type: number
           title: P Value
