@@ -68,7 +68,11 @@ def trial(scores, y):
     # Isotonic calibration gives exact zeros, and one of them on a rare row would decide its loss.
     losses = [log_loss(answers, each.clip(1e-4, 1 - 1e-4)) for each in chances]
     recall = recall_score(answers, model.predict(rows, policy_for(model, MinRecall(value=RECALL))))
-    return *losses, trained.report.metrics["log_loss"].value, recall, seconds
+    # The halves then change places, so that one's being easier does not pass for a biased report.
+    back = train({"score": later, "y": answers}, "y", score="score")
+    tested = back.model.predict_proba({"score": past})[:, back.model.positive].clip(1e-4, 1 - 1e-4)
+    reported = trained.report.metrics["log_loss"].value * back.report.metrics["log_loss"].value
+    return *losses, np.sqrt(reported * losses[0] / log_loss(truth, tested)), recall, seconds
 
 
 def main(folder):

@@ -241,7 +241,8 @@ def _value_line(scores: Floats, y: Floats, weights: Floats) -> tuple[float, floa
     middle, mean = np.average(scores[:, 0], weights=weights), np.average(y, weights=weights)
     centred = scores[:, 0] - middle
     slope = float((weights * centred) @ (y - mean) / (weights @ centred**2 or 1.0))
-    return weights @ (y - mean - slope * centred) ** 2, slope, np.array([mean - slope * middle])
+    loss = float(weights @ (y - mean - slope * centred) ** 2)
+    return loss, slope, np.array([mean - slope * middle])
 
 
 def _for_gaps(
