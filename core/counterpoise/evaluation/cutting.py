@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 
 from counterpoise.notices import Notice
-from counterpoise.tables import Table
+from counterpoise.tables import Column, Table
 from counterpoise.tables.cells.labels import as_label, group_spellings
-from counterpoise.tables.cells.parsing import parse
+from counterpoise.tables.cells.parsing import parse, plain
+from counterpoise.tables.cells.zones import local_offsets
 from counterpoise.types import Indices, Label
 from counterpoise.wording import figure
 
@@ -36,7 +37,7 @@ def cut(table: Table, name: str) -> Cut:
     column, cells = table.column(name), table.frame[name]
     warnings: list[str] = []
     if column.holds == "datetime":
-        values, codes = _periods(parse(cells, "datetime", column)[0])
+        values, codes = _periods(_on_local_clock(plain(cells), column))
     elif column.holds in ("number", "integer") and cells.n_unique() > MAX_DISTINCT_NUMBERS:
         values, codes = _bands(parse(cells, "number", column)[0])
     else:
@@ -86,9 +87,14 @@ def _bands(numbers: pl.Series) -> tuple[list[Label], pl.Series]:
     return names, codes.set(numbers.is_null(), None)
 
 
+def _on_local_clock(cells: pl.Series, column: Column) -> pl.Series:
+    moments = parse(cells, "datetime", column)[0]
+    in_utc = moments.cast(pl.Datetime("us"))
+    return in_utc + local_offsets(cells, moments, column.zone) if column.zone else in_utc
+
+
 def _periods(moments: pl.Series) -> tuple[list[Label], pl.Series]:
-    hours = moments.cast(pl.Datetime) if moments.dtype == pl.Date else moments
-    hours = hours.dt.replace_time_zone(None).dt.truncate("1h")
+    hours = moments.dt.truncate("1h")
     distinct = hours.drop_nulls().unique().sort()
     is_daily = (distinct.dt.hour() == 0).all()
     for spelling in PERIOD_FORMATS[int(is_daily) :]:
