@@ -291,10 +291,11 @@ def test_a_card_far_from_home_is_found_from_its_latitude_and_longitude():
     assert np.linalg.norm(np.diff(paris_to_london, axis=0)) == pytest.approx(344, abs=1)
 
 
-def test_a_date_in_parts_gives_the_features_of_the_whole_date(log):
+@pytest.mark.parametrize("month", [col("paid_at").dt.month(), col("paid_at").dt.to_string("%B")])
+def test_a_date_in_parts_gives_the_features_of_the_whole_date(log, month):
     dated = log[:6_000].with_columns(col("paid_at").dt.truncate("1h"))
     at = col("paid_at").dt
-    in_parts = dated.with_columns(year=at.year(), month=at.month(), day=at.day(), hour=at.hour())
+    in_parts = dated.with_columns(year=at.year(), month=month, day=at.day(), hour=at.hour())
     in_parts = in_parts.drop("paid_at")
 
     trained = trained_on(in_parts[:5_000], "fraud", history={"label_delay": 2})
@@ -305,6 +306,8 @@ def test_a_date_in_parts_gives_the_features_of_the_whole_date(log):
     whole = model.history.definition.changed(time=as_table(dated).column("paid_at"), time_parts=[])
     expected = State(whole, whole.read(dated)).features(whole.read(dated[5_000:]))
     later = in_parts[5_000:]
+    assert not {"month", "day"} & set(trained.report.importance)
+    assert_array_equal(model.encode(later[:3].to_dicts()).X, model.encode(later).X[:3])
     assert_array_equal(model.encode(later).X, model.encode(later, features=expected).X)
 
 
@@ -319,3 +322,14 @@ def test_without_labels_an_entitys_name_still_tells_its_risk():
     later = frame[3_000:]
     best = average_precision_score(later["bad"], risks[shop[3_000:]])
     assert average_precision_score(later["bad"], model.predict_proba(later)[:, 1]) > 0.8 * best
+
+
+def test_a_model_whose_features_are_all_history_scores_single_rows(log):
+    steps = log[:3_000].select(col("paid_at").dt.epoch("s") - 1_709_000_000, "terminal", "fraud")
+
+    model = trained_on(steps[:2_500], "fraud", time="paid_at", history={"label_delay": 3_600}).model
+
+    assert model.encoder.feature_names == model.history.definition.names
+    assert_array_equal(
+        model.encode([steps.row(2_500, named=True)]).X, model.encode(steps[2_500:]).X[:1]
+    )

@@ -43,6 +43,10 @@ LogRows: TypeAlias = pl.DataFrame | Sequence[Mapping[str, Any]]
 
 EARTH_RADIUS_KM = 6371.0
 MAX_PARTNERS = 64
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
+    *("october", "november", "december"),
+)
 
 
 class _Part(BaseModel):
@@ -273,7 +277,9 @@ class Definition(_Part):
         encoded = self._reader.encode(rows, first_row=first_row, lenient=True)
         X, bad_rows, n_numbers = np.asarray(encoded.X), encoded.bad_rows, len(self._plain_numbers)
         if n_parts := len(self.time_parts):
-            X = np.column_stack([days_of(X[:, :n_parts]), X[:, n_parts:]])
+            if self.time_parts[1].holds == "category":
+                X[:, 1] = X[:, 1] % 12 + 1
+            X = np.column_stack([_days_of(X[:, :n_parts]), X[:, n_parts:]])
         ticks = np.rint(X[:, 0] * self.ticks_a_unit)
         if (has_time := np.abs(ticks) < MAX_TICKS).all():
             times = ticks.astype(np.int64)
@@ -345,7 +351,7 @@ class Definition(_Part):
         if self.time.holds == "datetime":
             clock = DateField(column=self.time, parts=["time"])
         columns = [*self._plain_numbers, *(self.space.columns if self.space else ())]
-        clocks = [NumberField(column=part) for part in self.time_parts] or [clock]
+        clocks: list[PlainField] = [_part_field(part) for part in self.time_parts] or [clock]
         fields = [*clocks, *(NumberField(column=column) for column in columns)]
         return Encoder(plain_fields=fields, text_fields=[], warnings=[])
 
@@ -368,6 +374,8 @@ class Definition(_Part):
             raise ValueError("the space does not fit its columns")
         if any(n.equals is not None for n in self.numbers[: len(self._plain_numbers)]):
             raise ValueError("plain numbers come first")
+        if len(self.time_parts) == 1:
+            raise ValueError("a date in parts has a year and a month")
         if self.own_clock not in (None, *self.key_names):
             raise ValueError("the owner of the clock is no entity")
         if self.target is not None and self.label_delay is None:
@@ -395,7 +403,14 @@ class Definition(_Part):
         return self
 
 
-def days_of(parts: Floats) -> Floats:
+def _part_field(part: Column) -> PlainField:
+    """A month may be given by its English name, whole or in three letters."""
+    if part.holds != "category":
+        return NumberField(column=part)
+    return CategoryField(column=part, labels=[*_MONTHS, *(name[:3] for name in _MONTHS)])
+
+
+def _days_of(parts: Floats) -> Floats:
     """Days since 1970, from columns of a year, a month and perhaps a day and an hour."""
     year, month, *rest = parts.T
     months = (year - 1970) * 12 + month - 1

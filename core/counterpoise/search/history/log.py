@@ -7,8 +7,8 @@ from typing import Self, TypeVar
 import numpy as np
 
 from counterpoise.errors import InputError
-from counterpoise.history import HistorySpec
-from counterpoise.history.definition import days_of
+from counterpoise.history import Definition, HistorySpec
+from counterpoise.history.events import MISSING
 from counterpoise.history.proposal import Question
 from counterpoise.history.selection import Examples
 from counterpoise.search.history.entities import has_own_clock, likely_entities
@@ -123,10 +123,10 @@ class LogColumns:
             use = replace(use, categories=tuple(dict.fromkeys([*use.categories, *numbered])))
         holdout, relatives = structure.holdout, structure.relatives
         if self.parts and self.own_clock is None:
-            cells = _cells(table, self.parts).take(labels.rows)
-            # A row with a gap in its date gets no features, and is held out with its year's first.
-            parts = np.column_stack([np.nan_to_num(cells.values(n), nan=1.0) for n in self.parts])
-            relatives = replace(relatives, times=days_of(parts))
+            relatives = replace(relatives, times=(days := self._days(table)[labels.rows]))
+            # Within two years, the month and the day only tell periods apart.
+            trends = self.parts[1 + (np.ptp(days) >= 700) : 3]
+            use = replace(use, times=tuple(dict.fromkeys([*use.times, *trends])))
             holdout = holdout.model_copy(update={"time": self.time_columns})
         reason = f"Rows are tested by fits on earlier rows only, ordered by {listed(holdout.time)}."
         if holdout.group is not None:
@@ -136,6 +136,14 @@ class LogColumns:
             )
         holdout = holdout.model_copy(update={"reason": reason})
         return replace(structure, use=use, holdout=holdout, relatives=relatives)
+
+    def _days(self, table: Table) -> Floats:
+        """A row with a gap in its date gets no features, and is never tested."""
+        clock = Definition(
+            time=table.column(self.time), time_parts=[*map(table.column, self.parts)]
+        )
+        ticks = clock.read_leniently(table.frame)[0].times
+        return np.where(ticks == MISSING, ticks[ticks != MISSING].min(), ticks) / clock.ticks_a_unit
 
     def question(
         self,
