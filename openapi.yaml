@@ -3867,7 +3867,7 @@ paths:
 
         ```sh
 
-        curl -X POST ''http://127.0.0.1:8000/v1/models/churn/labels?name=churn'' --data-binary @churn.csv
+        curl -X POST ''http://127.0.0.1:8000/v1/models/churn/labels?name=churn'' --data-binary @later.csv
 
         ```'
       operationId: post_labels

@@ -53,7 +53,7 @@ def test_regression_batch_has_values_intervals_and_alerts(server, regression_mod
     scores = server.http.get(f"/v1/datasets/{batch['dataset_id']}/rows?format=json").json()
 
     online = predict(server, "spend", customers().to_dicts())
-    assert list(scores[0]) == ["value", "low", "high", "probability", "alert"]
+    assert list(scores[0]) == ["value", "low", "high", "probability", "alert", "extreme_value"]
     assert [row["high"] for row in scores] == online["high"]
     assert batch["drift"]["findings"] == []
 

@@ -179,21 +179,21 @@ def test_a_models_memory_is_measured_with_its_vocabulary(of_text):
 def test_an_alias_that_moves_during_a_load_answers_and_the_deleted_model_is_freed(
     server, database, train, monkeypatch
 ):
-    first, second = train(name="moving"), train(name="moving")
-    server.http.put("/v1/models/moving/aliases/live", json={"version": 1})
+    first, second = train(name="reloaded"), train(name="reloaded")
+    server.http.put("/v1/models/reloaded/aliases/live", json={"version": 1})
     cache, unpack = ModelCache(database, Settings()), caching._unpack
 
     def unpack_too_late(database, id):
         if id == first["id"]:
-            server.http.put("/v1/models/moving/aliases/live", json={"version": 2})
+            server.http.put("/v1/models/reloaded/aliases/live", json={"version": 2})
             assert server.http.delete(f"/v1/models/{id}").is_success
         return unpack(database, id)
 
     monkeypatch.setattr(caching, "_unpack", unpack_too_late)
-    assert cache.get("default", "moving:live").id == second["id"]
+    assert cache.get("default", "reloaded:live").id == second["id"]
 
-    encoder = weakref.ref(cache.get("default", "moving:live").model.encoder)
-    server.http.delete("/v1/models/moving/aliases/live")
+    encoder = weakref.ref(cache.get("default", "reloaded:live").model.encoder)
+    server.http.delete("/v1/models/reloaded/aliases/live")
     assert server.http.delete(f"/v1/models/{second['id']}").is_success
     cache.refresh()
     assert encoder() is None

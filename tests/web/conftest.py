@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 
 import pytest
@@ -67,8 +68,11 @@ def dataset_id(server):
 
 @pytest.fixture(scope="session")
 def train(server, dataset_id):
+    """Each model gets a name of its own, since a new version would take over its name's rule."""
+    numbers = itertools.count(1)
+
     def train(**body):
         usual = {"dataset_id": dataset_id, "target": "churn", "ignore": ["spend"], "pipeline": TREE}
-        return server.run("models", **usual | body)
+        return server.run("models", **usual | {"name": f"model-{next(numbers)}"} | body)
 
     return train

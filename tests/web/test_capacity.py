@@ -30,7 +30,7 @@ def test_the_train_form_sends_monotone_constraints(visit, dataset_id):
     page = visit(f"#/datasets/{dataset_id}/train?target=churn")
 
     page.get_by_text("Monotone constraints").click()
-    page.get_by_label("months", exact=True).select_option(label="never raises it")
+    page.get_by_role("combobox", name="months", exact=True).select_option(label="never raises it")
     page.get_by_label("Time budget").fill("1")
     with page.expect_request(lambda sent: sent.method == "POST" and "/models" in sent.url) as sent:
         page.get_by_role("button", name="Train", exact=True).click()

@@ -7,7 +7,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from counterpoise_service.api.examples import TABLE
+from counterpoise_service.api.examples import FILE_NAMES
 from counterpoise_service.api.openapi import EXAMPLE_SERVER
 from counterpoise_service.schemas import EXAMPLE_ID
 
@@ -18,12 +18,13 @@ FIRST = ["upload_dataset", "create_model", "export_model", "import_model", "set_
 def turn(method, name):
     if name in FIRST:
         return FIRST.index(name) - len(FIRST)
-    return ["post", "put", "get", "delete"].index(method) + (name == "delete_model")
+    return ["post", "put", "patch", "get", "delete"].index(method) + (name == "delete_model")
 
 
 def test_curl_line_of_every_route_works(locked, tmp_path):
     server, key = locked
-    (tmp_path / "churn.csv").write_text(TABLE)
+    for table, name in FILE_NAMES.items():
+        (tmp_path / name).write_text(table)
     (tmp_path / ".curlrc").write_text(f'fail-with-body\nsilent\noauth2-bearer = "{key}"\n')
     operations = [
         (turn(method, operation["operationId"]), path, operation)

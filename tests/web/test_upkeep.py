@@ -83,6 +83,7 @@ def test_costs_are_one_pair_that_is_kept_and_a_rule_shows_its_effect_first(serve
     page.get_by_label("A miss costs").fill("-5")
     expect(rules.get_by_role("alert")).to_contain_text("0 or more")
     page.get_by_label("A miss costs").fill("9")
+    expect(rules.get_by_role("alert")).to_have_count(0)
     press(page, "Save rule")
 
     expect(card(page, "Threshold")).to_contain_text("the least expected cost")

@@ -17,6 +17,7 @@ HEADER = "months,support_calls,plan,churn"
 TABLE = "\n".join([HEADER, *map(_customer, range(60)), ""])
 # Labels are of rows that the model was not trained on.
 LATER_TABLE = "\n".join([HEADER, *(_customer(number, 0.5) for number in range(60)), ""])
+FILE_NAMES = {TABLE: "churn.csv", LATER_TABLE: "later.csv"}
 ROWS = [{"months": 3, "support_calls": 4, "plan": "basic"}]
 ON_CHURN = {"dataset_id": EXAMPLE_ID, "target": "churn"}
 TREE = {"learner": {"name": "decision_tree"}}

@@ -9,11 +9,10 @@ from fastapi import FastAPI
 from counterpoise_service.access.scopes import scope_needed
 from counterpoise_service.api.examples import (
     BODIES,
-    LATER_TABLE,
+    FILE_NAMES,
     PATH_VALUES,
     QUERY_VALUES,
     SAVED_AS,
-    TABLE,
 )
 from counterpoise_service.api.problems import MEDIA_TYPE
 from counterpoise_service.protocols.errors import foreign_error
@@ -81,12 +80,14 @@ def _add_examples(operation: dict[str, Any], method: str, path: str) -> None:
     )
     if "requestBody" in operation:
         body, taken = BODIES[operation["operationId"]], operation["requestBody"]["content"]
-        media_type = "text/csv" if body in (TABLE, LATER_TABLE) else next(iter(taken))
+        media_type = (
+            "text/csv" if isinstance(body, str) and body in FILE_NAMES else next(iter(taken))
+        )
         # Swagger UI shows the first.
         shown = {media_type: {**taken[media_type], "example": body}}
         operation["requestBody"]["content"] = shown | taken | shown
         is_json = media_type == "application/json"
-        file = "churn.csv" if media_type == "text/csv" else body
+        file = FILE_NAMES[body] if media_type == "text/csv" else body
         command += f" --json '{json.dumps(body)}'" if is_json else f" --data-binary @{file}"
     if saved_as := SAVED_AS.get(operation["operationId"]):
         command += f" --output {saved_as}"
