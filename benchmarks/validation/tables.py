@@ -44,6 +44,9 @@ NAMES = [*LOGS, *DEVELOPMENT, *HELD_OUT]
 
 def split(logs_folder, r_folder, name):
     """The training rows and the later ones, with the rare class as 1 in `target`."""
+    if name == "cards_quarter":
+        cards = pl.read_parquet(Path(logs_folder) / "cards.parquet")
+        return _split_by(cards, "time", timedelta(days=7))
     if name not in LOGS:
         return _split_by(read_r(r_folder, name), (DEVELOPMENT | HELD_OUT)[name][3])
     frame = pl.read_parquet(Path(logs_folder) / f"{name}.parquet")

@@ -27,16 +27,16 @@ def codes(result):
 
 def test_a_decision_keeps_its_prevalence_through_every_change(server, client, train, new_rows):
     def chances():
-        return predict(server, "rarer", new_rows.to_dicts())["probabilities"]["yes"]
+        return predict(server, "kept-rare", new_rows.to_dicts())["probabilities"]["yes"]
 
-    train(name="rarer", decision={"prevalence": 0.01})
+    train(name="kept-rare", decision={"prevalence": 0.01})
     before = chances()
 
-    client.set_decision("rarer", {"rule": "threshold", "value": 0.2})
-    moved, retrained = chances(), train(name="rarer")
+    client.set_decision("kept-rare", {"rule": "threshold", "value": 0.2})
+    moved, retrained = chances(), train(name="kept-rare")
     kept = chances()
-    other_rule = train(name="rarer", decision={"rule": "g_mean"})
-    client.set_decision("rarer", {"rule": "threshold", "value": 0.2, "prevalence": None})
+    other_rule = train(name="kept-rare", decision={"rule": "g_mean"})
+    client.set_decision("kept-rare", {"rule": "threshold", "value": 0.2, "prevalence": None})
 
     assert moved == before == kept and np.median(chances()) > 5 * np.median(before)
     assert (retrained["decision"]["threshold"], codes(retrained)[-1]) == (0.2, "rule_carried_over")
@@ -96,14 +96,14 @@ def test_an_import_keeps_its_name_and_takes_no_other(server, client, model, trai
 def test_a_rollback_says_what_it_leaves_and_does_not_act_twice(server, client, model):
     models, url = client.models, "/v1/models/twice/aliases/production/rollback"
     for _ in range(3):
-        models.promote(models.import_file(models.export("shared"), "twice"), "production")
+        models.promote(models.import_file(models.export("shared"), "rolled"), "production")
 
-    first = models.roll_back("twice", "production")
+    first = models.roll_back("rolled", "production")
 
     assert (first.left, first.version) == (3, 2)
     assert_problem(server.http.post(url), 409, "rolled back already")
     assert_problem(server.http.post(url, params={"leaving": 3}), 409, "version 2 now")
-    assert models.roll_back("twice", "production", leaving=2).version == 1
+    assert models.roll_back("rolled", "production", leaving=2).version == 1
 
 
 def test_history_says_who_changed_what_and_outlives_the_versions(new_store, tmp_path):

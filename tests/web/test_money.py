@@ -5,7 +5,7 @@ from tests.service.support import LINEAR
 
 
 def test_costs_from_a_column_are_saved_priced_and_shown_for_a_row(server, visit, train):
-    model = train(pipeline=LINEAR, ignore=["spend"], name="priced")
+    model = train(pipeline=LINEAR, ignore=["spend"], name="by-amount")
     page = visit(f"#/models/{model['id']}")
 
     page.get_by_label("Rule", exact=True).select_option(

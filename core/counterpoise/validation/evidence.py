@@ -143,6 +143,27 @@ class Evidence:
             return None
         return _if_worse(self.score(features, shuffled), self.score(features, strict))
 
+    def after_a_gap(
+        self, features: Mapping[str, Feature], times: Floats, gap: float, half_life: float | None
+    ) -> tuple[float, float] | None:
+        """Average precision on the next rows and `gap` further on, if the latter is clearly worse.
+
+        Both fits have as many rows, so only the age of what they learnt differs.
+        """
+        order, near, far = np.argsort(times, kind="stable"), [], []
+        for split in forward_splits(times, N_PERIODS, gap)[1:]:
+            n_earlier = np.count_nonzero(times < times[split.test].min())
+            latest = Split(np.sort(order[n_earlier - len(split.training) : n_earlier]), split.test)
+            if self._is_testable(split) and self._is_testable(latest):
+                near.append(latest)
+                far.append(split)
+        if not far:
+            return None
+        relatives = Relatives(times=times)
+        return _if_worse(
+            *(self.score(features, each, relatives, half_life) for each in (near, far))
+        )
+
     def on_new_subjects(
         self, features: Mapping[str, Feature], subjects: Indices
     ) -> tuple[float, float] | None:

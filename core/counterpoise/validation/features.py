@@ -151,7 +151,7 @@ def proven_on_later_rows(
     plain = evidence.features(survey.features)
 
     def score(tried: FeatureUse) -> Scores:
-        features = _features(tried, plain, evidence) or {"": Feature(np.zeros(len(times)))}
+        features = features_in_use(tried, plain, evidence) or {"": Feature(np.zeros(len(times)))}
         return evidence.score(features, splits, relatives, tried.half_life)
 
     def changes() -> Iterator[FeatureUse]:
@@ -193,7 +193,9 @@ def _split(cells: Cells, name: str, parts: list[DatePart]) -> list[Floats]:
     )
 
 
-def _features(use: FeatureUse, plain: dict[str, Feature], evidence: Evidence) -> dict[str, Feature]:
+def features_in_use(
+    use: FeatureUse, plain: dict[str, Feature], evidence: Evidence
+) -> dict[str, Feature]:
     features = {n: f for n, f in plain.items() if n not in (*use.left_out, *use.date_parts)}
     features |= {name: evidence.feature(name, as_category=True) for name in use.categories}
     for name, parts in use.date_parts.items():

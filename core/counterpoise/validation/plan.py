@@ -60,7 +60,8 @@ class SplitPlan:
         if times is None:
             splits = _shuffled_splits(strata, units, n_folds, most, rng)[:most_folds]
         else:
-            splits = _time_splits(labels, units, times, n_folds, structure.spec.least_gap, rng)
+            gap = max(structure.spec.least_gap, structure.gap)
+            splits = _time_splits(labels, units, times, n_folds, gap, rng)
             splits = splits[-max(_n_tested(strata, n_folds, most), MIN_TIME_FOLDS) :]
             splits = splits[-(most_folds or n_folds) :]
             if labels.has_classes:

@@ -15,6 +15,7 @@ from counterpoise.validation.copies import Copies
 from counterpoise.validation.evidence import Evidence, Feature, QuickModel
 from counterpoise.validation.features import (
     FeatureUse,
+    features_in_use,
     numbered_ids,
     proven_on_later_rows,
     without_time,
@@ -40,6 +41,9 @@ LEAST_MOVE, DRIFT_ROWS = 0.005, 20
 MIN_LATER_RARE_ROWS, MIN_RARE_SUBJECTS = 10, 3
 # The share of rows that must lie in their subject's first period to test on new subjects only.
 MIN_NEW_SHARE = 0.4
+# A model is used for a while, and its labels come late: what it knows is about this old, as a
+# share of the table's span. That matters where it remembers a category of at least so many values.
+USUAL_AGE, MIN_REMEMBERED_VALUES = 0.2, 50
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Structure:
     relatives : each row's unit and time, as far as folds go by them.
     use : where a model's features differ from the columns.
     weights : the caller's row weights.
+    gap : the time that folds leave before a test, beyond what the request asks for.
     copies : the equal rows. None if the table was not searched.
     followed : the cells of the subjects that will come back, by column.
     """
@@ -61,6 +66,7 @@ class Structure:
     relatives: Relatives
     weights: Floats | None
     use: FeatureUse = field(default_factory=FeatureUse)
+    gap: float = 0.0
     copies: Copies | None = None
     followed: dict[str, pl.Series] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -150,7 +156,7 @@ class _Finder:
         if set(survey.features) <= set(found.use.left_out) and spec.time is None:
             # With nothing else to learn from, the folds will show what these are worth.
             found = replace(found, use=use)
-        return self._with_followed(self._with_copies(found))
+        return self._with_followed(self._with_copies(self._with_gap(found)))
 
     @cached_property
     def _evidence(self) -> Evidence | None:
@@ -304,6 +310,30 @@ class _Finder:
         # A number that the caller names as `time` need not be sent with the rows to score.
         return proven_on_later_rows(use, self.survey, evidence, times, found.spec.time is None)
 
+    def _with_gap(self, found: Structure) -> Structure:
+        """What is known of a subject may fade, as a stolen card's risk does."""
+        times = found.relatives.times
+        if times is None or found.spec.time is not None or not (evidence := self._evidence):
+            return found
+        features = features_in_use(found.use, evidence.features(self.survey.features), evidence)
+        if not any(
+            each.is_category and len(np.unique(each.values)) >= MIN_REMEMBERED_VALUES
+            for each in features.values()
+        ):
+            return found
+        # From the middle half of the rows, so that a stray date does not stretch it.
+        gap = USUAL_AGE * 2 * float(np.ptp(np.quantile(times, [0.25, 0.75])))
+        scores = evidence.after_a_gap(features, times[evidence.rows], gap, found.use.half_life)
+        if scores is None or not self._can_test_later(times, gap):
+            return found
+        near, far = (figure(score, 2) for score in scores)
+        reason = (
+            f"{found.holdout.reason} A gap of a fifth of the table's time precedes each test, as "
+            f"what is learnt fades: a quick model's average precision fell from {near} on the next "
+            f"rows to {far} after that gap."
+        )
+        return replace(found, gap=gap, holdout=found.holdout.model_copy(update={"reason": reason}))
+
     def _with_copies(self, found: Structure) -> Structure:
         units = self.survey.copies.units
         if found.relatives or units is None:
@@ -327,9 +357,9 @@ class _Finder:
         names = [each.name for each in named if not each.is_quantity][:MAX_FOLLOWED]
         return replace(found, followed={name: self.survey.cells.frame[name] for name in names})
 
-    def _can_test_later(self, times: Floats) -> bool:
+    def _can_test_later(self, times: Floats, gap: float = 0.0) -> bool:
         is_rare, n_rare = self.labels.is_rare, []
-        for split in forward_splits(times, self.n_folds, 0.0):
+        for split in forward_splits(times, self.n_folds, gap):
             if all(0 < is_rare[rows].mean() < 1 for rows in (split.training, split.test)):
                 n_rare.append(is_rare[split.test].sum())
             elif not self.labels.has_classes and np.ptp(self.labels.y[split.training]):
