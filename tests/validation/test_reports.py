@@ -65,7 +65,7 @@ def test_known_and_new_subjects_each_get_a_figure():
     y = drawn(2.5 * rng.normal(size=300)[who] - 3, rng)
     cells = {"date": START + np.arange(N) // 8, "card_id": who, "x": rng.normal(size=N), "y": y}
 
-    report = trained(cells, pipeline=LINEAR, time="date").report
+    report = trained(cells, pipeline=LINEAR).report
 
     [cards] = Report.model_validate_json(report.model_dump_json()).validation.subjects
     assert cards.column == "card_id"

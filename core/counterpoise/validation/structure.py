@@ -42,8 +42,10 @@ MIN_LATER_RARE_ROWS, MIN_RARE_SUBJECTS = 10, 3
 # The share of rows that must lie in their subject's first period to test on new subjects only.
 MIN_NEW_SHARE = 0.4
 # A model is used for a while, and its labels come late: what it knows is about this old, as a
-# share of the table's span. That matters where it remembers a category of at least so many values.
-USUAL_AGE, MIN_REMEMBERED_VALUES = 0.2, 50
+# share of the table's span.
+USUAL_AGE = 0.2
+# A category that a model remembers has so many values, which outlast that age in so many rows.
+MIN_REMEMBERED_VALUES, MIN_LASTING_SHARE = 50, 0.8
 
 
 @dataclass(frozen=True)
@@ -316,13 +318,11 @@ class _Finder:
         if times is None or found.spec.time is not None or not (evidence := self._evidence):
             return found
         features = features_in_use(found.use, evidence.features(self.survey.features), evidence)
-        if not any(
-            each.is_category and len(np.unique(each.values)) >= MIN_REMEMBERED_VALUES
-            for each in features.values()
-        ):
-            return found
         # From the middle half of the rows, so that a stray date does not stretch it.
         gap = USUAL_AGE * 2 * float(np.ptp(np.quantile(times, [0.25, 0.75])))
+        categories = (name for name, each in features.items() if each.is_category)
+        if not any(_are_lasting(self.survey.cells.codes(n), times, gap) for n in categories):
+            return found
         scores = evidence.after_a_gap(features, times[evidence.rows], gap, found.use.half_life)
         if scores is None or not self._can_test_later(times, gap):
             return found
@@ -384,6 +384,14 @@ class _Finder:
 
 def _has_bursts(moves: Agreement) -> bool:
     return moves.z >= CLUSTERED and moves.own_share >= max(LEAST_MOVE, moves.share / 10)
+
+
+def _are_lasting(subjects: Indices, times: Floats, gap: float) -> bool:
+    """Whether there are many, which stay. Where they come and go, folds already test new ones."""
+    firsts = np.full(subjects.max() + 1, np.inf)
+    np.minimum.at(firsts, subjects, times)
+    is_old = (firsts[subjects] < times - gap)[times >= np.median(times)]
+    return len(firsts) >= MIN_REMEMBERED_VALUES and is_old.mean() >= MIN_LASTING_SHARE
 
 
 def _why_subject(subject: Repeated, target: str) -> str:
