@@ -13,9 +13,9 @@ from counterpoise.types import Floats, Indices
 from counterpoise.validation.clocks import Clock
 from counterpoise.validation.copies import Copies
 from counterpoise.validation.evidence import Evidence, Feature, QuickModel
+from counterpoise.validation.fading import fading_gap
 from counterpoise.validation.features import (
     FeatureUse,
-    features_in_use,
     numbered_ids,
     proven_on_later_rows,
     without_time,
@@ -41,11 +41,6 @@ LEAST_MOVE, DRIFT_ROWS = 0.005, 20
 MIN_LATER_RARE_ROWS, MIN_RARE_SUBJECTS = 10, 3
 # The share of rows that must lie in their subject's first period to test on new subjects only.
 MIN_NEW_SHARE = 0.4
-# A model is used for a while, and its labels come late: what it knows is about this old, as a
-# share of the table's span.
-USUAL_AGE = 0.2
-# A category that a model remembers has so many values, which outlast that age in so many rows.
-MIN_REMEMBERED_VALUES, MIN_LASTING_SHARE = 50, 0.8
 
 
 @dataclass(frozen=True)
@@ -313,26 +308,16 @@ class _Finder:
         return proven_on_later_rows(use, self.survey, evidence, times, found.spec.time is None)
 
     def _with_gap(self, found: Structure) -> Structure:
-        """What is known of a subject may fade, as a stolen card's risk does."""
         times = found.relatives.times
         if times is None or found.spec.time is not None or not (evidence := self._evidence):
             return found
-        features = features_in_use(found.use, evidence.features(self.survey.features), evidence)
-        # From the middle half of the rows, so that a stray date does not stretch it.
-        gap = USUAL_AGE * 2 * float(np.ptp(np.quantile(times, [0.25, 0.75])))
-        categories = (name for name, each in features.items() if each.is_category)
-        if not any(_are_lasting(self.survey.cells.codes(n), times, gap) for n in categories):
+        gap = fading_gap(found.use, self.survey, evidence, times)
+        if gap is None or not self._can_test_later(times, gap.length):
             return found
-        scores = evidence.after_a_gap(features, times[evidence.rows], gap, found.use.half_life)
-        if scores is None or not self._can_test_later(times, gap):
-            return found
-        near, far = (figure(score, 2) for score in scores)
-        reason = (
-            f"{found.holdout.reason} A gap of a fifth of the table's time precedes each test, as "
-            f"what is learnt fades: a quick model's average precision fell from {near} on the next "
-            f"rows to {far} after that gap."
+        holdout = found.holdout.model_copy(
+            update={"reason": f"{found.holdout.reason} {gap.reason}"}
         )
-        return replace(found, gap=gap, holdout=found.holdout.model_copy(update={"reason": reason}))
+        return replace(found, gap=gap.length, holdout=holdout)
 
     def _with_copies(self, found: Structure) -> Structure:
         units = self.survey.copies.units
@@ -384,14 +369,6 @@ class _Finder:
 
 def _has_bursts(moves: Agreement) -> bool:
     return moves.z >= CLUSTERED and moves.own_share >= max(LEAST_MOVE, moves.share / 10)
-
-
-def _are_lasting(subjects: Indices, times: Floats, gap: float) -> bool:
-    """Whether there are many, which stay. Where they come and go, folds already test new ones."""
-    firsts = np.full(subjects.max() + 1, np.inf)
-    np.minimum.at(firsts, subjects, times)
-    is_old = (firsts[subjects] < times - gap)[times >= np.median(times)]
-    return len(firsts) >= MIN_REMEMBERED_VALUES and is_old.mean() >= MIN_LASTING_SHARE
 
 
 def _why_subject(subject: Repeated, target: str) -> str:

@@ -108,6 +108,3 @@ def note(text: str) -> None:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         note(f"Warning: {warning}")
-
-
-figure = cell_text

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from counterpoise.decision.views import interval_text
 from counterpoise.wording import cell_text, counted
 from counterpoise_service.cli.printing import (
     bullets,
-    figure,
     heading,
     line,
     paragraph,
@@ -121,7 +121,7 @@ def model(found: Model, classes: Sequence[ClassFigures]) -> None:
 
 
 def metrics(title: str, found: Mapping[str, Estimate]) -> None:
-    rows = ((name, estimate.value, _interval(estimate)) for name, estimate in found.items())
+    rows = ((name, estimate.value, interval_text(estimate)) for name, estimate in found.items())
     table(title, ["metric", "value", "95% interval"], rows)
 
 
@@ -247,15 +247,9 @@ def _advice(advice: Recommendation) -> str:
     return f"{name} ({advice.expected_gain:+.0%} against SMOTE with a random forest)"
 
 
-def _interval(estimate: Estimate) -> str:
-    if estimate.low is None:
-        return estimate.reason or ""
-    return f"{figure(estimate.low)} to {figure(estimate.high)}"
-
-
 def _gain(gain: Estimate | None) -> str:
     return (
         ""
         if gain is None or gain.value is None
-        else f"{'+' * (gain.value > 0)}{figure(gain.value)} ({_interval(gain)})"
+        else f"{'+' * (gain.value > 0)}{cell_text(gain.value)} ({interval_text(gain)})"
     )
