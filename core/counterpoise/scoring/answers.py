@@ -11,7 +11,7 @@ from counterpoise.scoring.distribution import EXTREME, VALUE
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import as_frame
-from counterpoise.types import Codes, Floats, Matrix, class_key
+from counterpoise.types import Codes, Floats, Matrix
 
 if TYPE_CHECKING:
     from counterpoise.scoring.model import Model
@@ -38,11 +38,14 @@ class Answers(NamedTuple):
                 figures["extreme_value"] = scores[:, EXTREME].copy()
             return cls(model, figures.get("alert", np.zeros(len(values))).astype(np.intp), figures)
         probabilities = policy.adjust(scores) if policy else scores
-        by_class = zip(model.classes, probabilities.T.copy(), strict=True)
-        figures = {f"{PROBABILITY}{class_key(label)}": chances for label, chances in by_class}
+        by_class = probabilities.T.copy()
+        # Indexing an array is several times as fast as iterating over it.
+        figures = {name: by_class[at] for at, name in enumerate(model.probability_columns)}
         if policy is None:
             return cls(model, probabilities.argmax(axis=1), figures)
-        costs = policy.prices.costs(len(scores), amounts) if policy.prices else None
+        if policy.prices is None:
+            return cls(model, policy.decide(probabilities), figures)
+        costs = policy.prices.costs(len(scores), amounts)
         codes = policy.decide(probabilities, costs)
         return cls(model, codes, figures | policy.expected_cost(probabilities, codes, costs))
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from counterpoise.errors import InputError, TableError
 from counterpoise.history import Features
 from counterpoise.notices import code_of
-from counterpoise.scoring.answers import Answers
+from counterpoise.scoring.answers import PROBABILITY, Answers
 from counterpoise.scoring.blocks import as_matrix, in_blocks
 from counterpoise.scoring.calibration import Calibration, HeldOut
 from counterpoise.scoring.explaining.background import Background
@@ -149,6 +149,11 @@ class Model:
         """`classes` as an array, to index by codes."""
         is_uniform = len({type(label) for label in self.classes}) == 1
         return np.array(self.classes, dtype=None if is_uniform else object)
+
+    @cached_property
+    def probability_columns(self) -> list[str]:
+        """The name that each class's probability has in `answer`."""
+        return [f"{PROBABILITY}{class_key(label)}" for label in self.classes]
 
     def with_policy(self, policy: Policy | None) -> Self:
         """The same model with another default decision. The compiled scorer is shared."""

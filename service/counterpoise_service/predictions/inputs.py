@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
@@ -25,6 +25,7 @@ from counterpoise_service.predictions.workload import (
     BRIEF_SECONDS,
     LONG_SECONDS,
     SECONDS_PER_BYTE,
+    Result,
     Workload,
 )
 from counterpoise_service.settings import Settings
@@ -90,10 +91,15 @@ class Body:
 
     def json(self, model: "Model", keeps_others: bool = False) -> Any:
         """Unless it `keeps_others`, the rows may lose the columns that the model does not read."""
+        content, max_rows = self.content, self.settings.max_request_rows
         # A decision that comes with the rows may take its costs from any column.
-        names_column = self.options.decision is not None or b"false_negative" in self.content
-        needed = () if keeps_others or names_column or model.history else model.columns
-        return parse_json(self.content, self.settings.max_request_rows, needed)
+        if keeps_others or self.options.decision is not None or model.history:
+            return parse_json(content, max_rows)
+        given = parse_json(content, max_rows, model.columns)
+        # Searching a long body takes a tenth as long as answering it, so bare rows are spared.
+        if _has_more_than_frame(given) and b"false_negative" in content:
+            return parse_json(content, max_rows)
+        return given
 
     def rows_and_rule(self, given: Any) -> tuple[RequestRows, dict[str, Any] | None]:
         if self.reasons is not None and isinstance(given, dict) and "reasons" in given:
@@ -123,13 +129,25 @@ class Body:
 async def read_rows(
     work: Workload, body: Body, model: "Model", keeps_others: bool = False
 ) -> ScoringRequest:
-    """A file may be compressed, and only reading it tells. If it proves long, it queues anew."""
+    return await run_reading(work, body, partial(body.read, model, keeps_others))
+
+
+async def run_reading(work: Workload, body: Body, read: Callable[[float], Result]) -> Result:
+    """Run a step that reads the body, and takes the most bytes that a file may unpack to.
+
+    A file may be compressed, and only reading it tells. If it proves long, it queues anew.
+    """
     if body.is_json:
-        return await work.run(len(body.content) * SECONDS_PER_BYTE, body.read, model, keeps_others)
+        return await work.run(len(body.content) * SECONDS_PER_BYTE, read, math.inf)
     if len(body.content) <= SMALL_FILE_BYTES:
         with suppress(LimitError):
-            return await work.run(BRIEF_SECONDS, body.read, model, keeps_others, SMALL_FILE_BYTES)
-    return await work.run(math.inf, body.read, model, keeps_others)
+            return await work.run(BRIEF_SECONDS, read, SMALL_FILE_BYTES)
+    return await work.run(math.inf, read, math.inf)
+
+
+def _has_more_than_frame(given: Any) -> bool:
+    is_several = isinstance(given, dict) and len(given) > 1
+    return is_several and any(isinstance(value, pl.DataFrame) for value in given.values())
 
 
 @lru_cache(maxsize=64)

@@ -7,12 +7,17 @@ from counterpoise.notices import details_of
 from counterpoise_service.api.problems import problems
 from counterpoise_service.models.explanations import add_reasons
 from counterpoise_service.predictions.cache import Served
-from counterpoise_service.predictions.inputs import Body, read_rows
+from counterpoise_service.predictions.inputs import Body
 from counterpoise_service.predictions.replies import json_reply
 from counterpoise_service.predictions.routing import PlainRoute, takes_rows
 from counterpoise_service.predictions.schemas import Prediction, PredictOptions, RecordingOptions
-from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
-from counterpoise_service.predictions.workload import Workload
+from counterpoise_service.predictions.scoring import (
+    ScoringResult,
+    read_or_score,
+    score,
+    served_model,
+)
+from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
 from counterpoise_service.streams.submitting import score_and_record
 
 PLURALS = {
@@ -39,18 +44,21 @@ async def predict(request: Request) -> Response:
     with Workload(request) as work:
         if isinstance(body.options, RecordingOptions) and body.options.stream is not None:
             result = await score_and_record(request, work, served, body, body.options.stream)
+        elif isinstance(asked := await read_or_score(work, served, body), ScoringResult):
+            result = asked
         else:
-            asked = await read_rows(work, body, served.model)
             # Scoring empties a long list of rows.
             rows = copy(asked.rows) if body.reasons else []
             result = await score(work, served, asked)
             if body.reasons:
                 await add_reasons(work, served, rows, result, body.reasons)
-        return await work.run(result.writing_seconds, _prediction, served, result)
+        if (seconds := result.writing_seconds) < BRIEF_SECONDS:
+            return _prediction(served, result, False)
+        return await work.run(seconds, _prediction, served, result, result.is_long)
 
 
-def _prediction(served: Served, result: ScoringResult) -> Response:
-    (model, codes, figures), is_long = result.answers, result.is_long
+def _prediction(served: Served, result: ScoringResult, is_long: bool) -> Response:
+    model, codes, figures = result.answers
     reply: dict[str, Any] = {"model": served.id, "threshold": result.threshold}
     if model.classes:
         labels = model.labels[codes]
@@ -64,7 +72,8 @@ def _prediction(served: Served, result: ScoringResult) -> Response:
             reply |= {"level": outlook.level, "side": outlook.side}
     if result.reasons is not None:
         reply["reasons"] = result.reasons
-    reply |= result.recorded or {}
+    if result.recorded:
+        reply |= result.recorded
     reply["warnings"] = result.warnings
     reply["warning_details"] = result.warnings and details_of(result.warnings)
     return json_reply(reply, is_long)

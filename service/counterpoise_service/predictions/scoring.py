@@ -4,6 +4,7 @@ A route reads its body, calls `score` and writes the reply, all under one `Workl
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,9 +17,15 @@ from counterpoise.types import Floats, Matrix
 from counterpoise_service.observability.metrics import count_rows
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.gil_yielding import give_way, note_small_request
-from counterpoise_service.predictions.inputs import RequestRows, ScoringRequest
+from counterpoise_service.predictions.inputs import Body, RequestRows, ScoringRequest, run_reading
 from counterpoise_service.predictions.rules import known_policy, policy_of
-from counterpoise_service.predictions.workload import BRIEF_SECONDS, SECONDS_PER_CELL, Workload
+from counterpoise_service.predictions.workload import (
+    BRIEF_SECONDS,
+    LONG_SECONDS,
+    SECONDS_PER_BYTE,
+    SECONDS_PER_CELL,
+    Workload,
+)
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Answers, Model, Policy
@@ -64,12 +71,34 @@ async def served_model(request: Request, reference: str | None = None) -> Served
     return models.peek(caller.project, reference) or await models.fetch(caller.project, reference)
 
 
+async def read_or_score(
+    work: Workload, served: Served, body: Body
+) -> ScoringRequest | ScoringResult:
+    """`read_rows`. A thread that reads them scores them too, unless that is long or needs reasons.
+
+    A second trip to a thread would add a tenth to the time of 1,000 rows.
+    """
+    if body.is_json and (seconds := len(body.content) * SECONDS_PER_BYTE) < BRIEF_SECONDS:
+        work.longest = max(work.longest, seconds)
+        return body.read(served.model)
+    return await run_reading(work, body, partial(_read_or_score_now, work, served, body))
+
+
+def _read_or_score_now(
+    work: Workload, served: Served, body: Body, max_bytes: float
+) -> ScoringRequest | ScoringResult:
+    asked = body.read(served.model, max_bytes=max_bytes)
+    if body.reasons or _scoring_seconds(work, served, len(asked.rows)) > LONG_SECONDS:
+        return asked
+    give_way()
+    return score_now(served, asked)
+
+
 async def score(work: Workload, served: Served, asked: ScoringRequest) -> ScoringResult:
     """A few rows are scored on the event loop, with those of the other requests of its turn."""
     model, policy = served.model, known_policy(served, asked.rule, asked.level)
     n_rows, has_text = len(asked.rows), model.encoder.is_sparse
-    # What was slow to read is slow to encode, however few its rows.
-    seconds = max(served.seconds_for(n_rows), work.longest * (TEXT_COST if has_text else 1))
+    seconds = _scoring_seconds(work, served, n_rows)
     if policy is None or model.history or seconds >= BRIEF_SECONDS:
         return await work.run(max(seconds, BRIEF_SECONDS), score_now, served, asked)
     note_small_request()
@@ -86,6 +115,12 @@ def score_now(served: Served, asked: ScoringRequest) -> ScoringResult:
     X, warnings = _encoded(served.model, asked.rows)
     warnings = [*asked.warnings, *warnings, *priced.warnings]
     return _result(served, _scores(served, X), policy, warnings, priced.amounts)
+
+
+def _scoring_seconds(work: Workload, served: Served, n_rows: int) -> float:
+    """What was slow to read is slow to encode, however few its rows."""
+    encoding = work.longest * (TEXT_COST if served.model.encoder.is_sparse else 1)
+    return max(served.seconds_for(n_rows), encoding)
 
 
 def _encoded(model: "Model", rows: RequestRows) -> tuple[Matrix, list[str]]:
