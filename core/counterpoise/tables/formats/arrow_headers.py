@@ -6,6 +6,7 @@ The headers are FlatBuffers, and the field numbers are those of Arrow's own .fbs
 import io
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import IO, NamedTuple
 
 _DICTIONARY_BATCH, _RECORD_BATCH = 2, 3
@@ -16,7 +17,7 @@ _FOREIGN_TYPES = {
     22: "run-end encoded values",
     **dict.fromkeys((25, 26), "list views"),
 }
-_MOST_HEADER_BYTES = 64 << 20
+_MOST_HEADER_BYTES, _MOST_KEPT_BYTES = 64 << 20, 256 << 10
 _CONTINUATION = b"\xff\xff\xff\xff"
 
 
@@ -75,7 +76,8 @@ class Schema(NamedTuple):
     def of_stream(cls, file: IO[bytes]) -> "Schema":
         file.seek(0)
         prefix = file.read(8)
-        return cls.of_message(prefix + _header(file, prefix[4:]))
+        message = prefix + _header(file, prefix[4:])
+        return (_known_schema if len(message) <= _MOST_KEPT_BYTES else cls.of_message)(message)
 
     @classmethod
     def of_file(cls, file: IO[bytes]) -> "Schema":
@@ -92,6 +94,10 @@ class Schema(NamedTuple):
             elif kind in _FOREIGN_TYPES:
                 found.foreign_types[column.text(0)] = _FOREIGN_TYPES[kind]
         return found
+
+
+# A caller sends the same schema with each request for predictions.
+_known_schema = lru_cache(maxsize=16)(Schema.of_message)
 
 
 def batch_sizes_of_stream(file: IO[bytes]) -> Iterator[int]:
