@@ -60,10 +60,12 @@ def starts(folder):
     start = time.perf_counter()
     with running_server():
         print_row("A ready server, on a new database", time.perf_counter() - start)
+    pl.read_csv(file).drop("day").write_csv(undated := folder / "undated.csv")
     for name in ("profile", "train"):
-        first = partial(command, folder, name, file, "-t", "target")
-        seconds = timed(partial(first, NUMBA_CACHE_DIR=str(folder / name)))[0]
-        print_row(f"`{name}`, the first command after installing", seconds)
+        for table in (file, undated):
+            first = partial(command, folder, name, table, "-t", "target")
+            seconds = timed(partial(first, NUMBA_CACHE_DIR=str(folder / name / table.stem)))[0]
+            print_row(f"`{name}` of {table.name}, the first command after installing", seconds)
 
 
 def ways(file, client):
