@@ -1,6 +1,13 @@
 """Numbers as they read in a sentence."""
 
 from collections.abc import Iterable
+from typing import Protocol
+
+
+class Interval(Protocol):
+    low: float | None
+    high: float | None
+    reason: str | None
 
 
 def percent(share: float) -> str:
@@ -32,3 +39,9 @@ def cell_text(value: object) -> str:
             return f"{value:.3g}"
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
     return "-" if value is None else f"{value:,}" if type(value) is int else str(value)
+
+
+def interval_text(interval: Interval) -> str:
+    if interval.low is None:
+        return interval.reason or ""
+    return f"{cell_text(interval.low)} to {cell_text(interval.high)}"

@@ -94,7 +94,7 @@ def test_an_import_keeps_its_name_and_takes_no_other(server, client, model, trai
 
 
 def test_a_rollback_says_what_it_leaves_and_does_not_act_twice(server, client, model):
-    models, url = client.models, "/v1/models/twice/aliases/production/rollback"
+    models, url = client.models, "/v1/models/rolled/aliases/production/rollback"
     for _ in range(3):
         models.promote(models.import_file(models.export("shared"), "rolled"), "production")
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from counterpoise.decision.estimates import Estimate
 from counterpoise.display.blocks import Grid, Plot
-from counterpoise.wording import cell_text
+from counterpoise.wording import cell_text, interval_text
 
 if TYPE_CHECKING:
     from counterpoise.decision.curves import Curve
@@ -19,12 +19,6 @@ N_CALIBRATION_BINS = 10
 def metric_title(name: str) -> str:
     words = " ".join(word.upper() if word in ABBREVIATIONS else word for word in name.split("_"))
     return words[0].upper() + words[1:]
-
-
-def interval_text(estimate: Estimate) -> str:
-    if estimate.low is None:
-        return estimate.reason or ""
-    return f"{cell_text(estimate.low)} to {cell_text(estimate.high)}"
 
 
 def metric_line(name: str, estimate: Estimate) -> str:

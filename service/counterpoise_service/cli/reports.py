@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from counterpoise.decision.views import interval_text
-from counterpoise.wording import cell_text, counted
+from counterpoise.wording import cell_text, counted, interval_text
 from counterpoise_service.cli.printing import (
     bullets,
     heading,
