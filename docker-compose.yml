@@ -1,4 +1,4 @@
-# See docs/deployment.md. POSTGRES_PASSWORD has no default: put one in a file named .env.
+# See docs/guides/deployment.md. POSTGRES_PASSWORD has no default: put one in a file named .env.
 x-counterpoise: &counterpoise
   build: .
   init: true

@@ -16,9 +16,9 @@ def build(kind, name, **params):
 
 
 def test_the_page_of_methods_is_current():
-    is_current = (DOCS / "methods.md").read_text() == manual_page()
+    is_current = (DOCS / "reference/methods.md").read_text() == manual_page()
 
-    assert is_current, "Run: uv run counterpoise methods > docs/methods.md"
+    assert is_current, "Run: uv run counterpoise methods > docs/reference/methods.md"
 
 
 def test_a_nested_method_gets_its_parameters_and_the_seed():

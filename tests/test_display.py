@@ -53,7 +53,9 @@ def test_frames_hold_the_results_own_figures(results):
 
 
 def test_the_example_notebook_runs_in_jupyter_and_draws_each_result():
-    notebook = nbformat.read(Path(__file__).parents[1] / "docs" / "example.ipynb", as_version=4)
+    notebook = nbformat.read(
+        Path(__file__).parents[1] / "docs" / "tutorials/example.ipynb", as_version=4
+    )
 
     NotebookClient(notebook).execute()
 

@@ -37,7 +37,9 @@ def test_each_code_is_worded_once_and_listed_in_the_manual():
     root = Path(__file__).parents[1]
     sources = [path for part in ("core", "service") for path in (root / part).rglob("*.py")]
     texts = [path.read_text() for path in sources if path.name != "notices.py"]
-    rows = re.findall(r"^\| (`.*?) \|", (root / "docs" / "warnings.md").read_text(), re.MULTILINE)
+    rows = re.findall(
+        r"^\| (`.*?) \|", (root / "docs" / "reference/warnings.md").read_text(), re.MULTILINE
+    )
 
     codes = [code for text in texts for code in re.findall(r'Notice\(\s*"(\w+)"', text)]
 

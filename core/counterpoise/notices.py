@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, WrapValidator, computed_field, model_vali
 class Notice(str):
     """A warning's sentence, which also carries its `code` and the JSON values that it speaks of.
 
-    Each code is worded in one place, and `docs/warnings.md` lists them all.
+    Each code is worded in one place, and `docs/reference/warnings.md` lists them all.
 
     Examples
     --------

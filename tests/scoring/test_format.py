@@ -76,7 +76,7 @@ def test_a_file_of_the_first_format_version_scores_as_it_did_when_written():
 
 def test_the_formats_page_describes_every_kind_of_part():
     Model.from_bytes(blended().to_bytes())
-    page = (Path(__file__).parents[2] / "docs" / "model-format.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "reference/model-format.md").read_text()
 
     assert [kind for kind in KINDS if f"`{kind}`" not in page] == []
 

@@ -6,7 +6,7 @@ import pytest
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["explain.md", "capacity.md", "monotone.md"])
+@pytest.mark.parametrize("page", ["guides/explain.md", "guides/capacity.md", "guides/monotone.md"])
 def test_the_examples_run(page, capsys):
     names = {}
 

@@ -50,13 +50,21 @@ def test_every_route_has_an_example_and_declares_problems(server):
 
 
 def test_every_setting_is_documented():
-    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    manual = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
 
     assert [name for name in Settings.model_fields if f"{name.upper()}`" not in manual] == []
 
 
 @pytest.mark.parametrize(
-    "page", ["tutorial.md", "api.md", "cli.md", "serving.md", "registry.md", "monitoring.md"]
+    "page",
+    [
+        "tutorials/first-model.md",
+        "reference/api.md",
+        "reference/cli.md",
+        "guides/serving.md",
+        "guides/registry.md",
+        "guides/monitoring.md",
+    ],
 )
 def test_shell_examples_run(server, in_folder_with_table, page):
     done = subprocess.run(
@@ -80,7 +88,9 @@ def test_the_readmes_curl_example_runs(server, in_folder_with_table):
 
 
 def test_examples_of_keys_and_backups_run(new_store, in_folder_with_table):
-    script = "".join(blocks(page, "sh", "") for page in ("access.md", "deployment.md"))
+    script = "".join(
+        blocks(page, "sh", "") for page in ("guides/access.md", "guides/deployment.md")
+    )
     script += "counterpoise keys --database-url sqlite:///restored.db"
 
     listed = subprocess.check_output(
@@ -91,6 +101,6 @@ def test_examples_of_keys_and_backups_run(new_store, in_folder_with_table):
 
 
 def test_python_examples_run(server, in_folder_with_table, capsys):
-    exec(blocks("client.md", "python", server.url), {})
+    exec(blocks("guides/client.md", "python", server.url), {})
 
     assert "Did you mean 'churn'?" in capsys.readouterr().out

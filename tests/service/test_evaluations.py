@@ -102,7 +102,7 @@ def test_a_numeric_model_is_evaluated_and_documented(server, regression_model, e
 
 def test_the_credit_guides_commands_run(server, tmp_path):
     done = subprocess.run(
-        ["sh", "-ec", blocks("credit.md", "sh", server.url)],
+        ["sh", "-ec", blocks("tutorials/credit-model.md", "sh", server.url)],
         cwd=tmp_path,
         env=environment() | {"PATH": PATH},
         capture_output=True,

@@ -9,7 +9,7 @@ from tests.service.test_documents import blocks
 
 def test_the_tutorial_goes_from_a_raw_log_to_alerts(server, tmp_path):
     done = subprocess.run(
-        ["sh", "-ec", blocks("history-tutorial.md", "sh", server.url)],
+        ["sh", "-ec", blocks("tutorials/log-to-alerts.md", "sh", server.url)],
         env=environment(url=server.url) | {"PATH": PATH},
         cwd=tmp_path,
         capture_output=True,

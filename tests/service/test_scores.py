@@ -8,7 +8,7 @@ from tests.service.test_documents import blocks
 
 def test_the_guide_runs_and_its_model_is_explained_and_exported(server, tmp_path):
     done = subprocess.run(
-        ["sh", "-ec", blocks("scores.md", "sh", server.url)],
+        ["sh", "-ec", blocks("guides/scores.md", "sh", server.url)],
         env=environment(url=server.url) | {"PATH": PATH},
         cwd=tmp_path,
         capture_output=True,

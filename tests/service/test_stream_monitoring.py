@@ -207,7 +207,7 @@ def test_the_guide_runs(server, tmp_path):
     later.select("ref", "fraud").write_csv(tmp_path / "labels.csv")
 
     done = subprocess.run(
-        ["sh", "-ec", blocks("streams.md", "sh", server.url)],
+        ["sh", "-ec", blocks("guides/streams.md", "sh", server.url)],
         env=environment(url=server.url) | {"PATH": PATH},
         cwd=tmp_path,
         capture_output=True,

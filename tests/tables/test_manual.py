@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-PAGE = (Path(__file__).parents[2] / "docs" / "tables.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs" / "guides/tables.md").read_text()
 
 
 def test_the_examples_print_what_their_comments_say(capsys):

@@ -1,4 +1,4 @@
-"""What distance means for a table. `docs/resampling.md` defines each metric."""
+"""What distance means for a table. `docs/guides/resampling.md` defines each metric."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

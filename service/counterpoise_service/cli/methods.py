@@ -8,8 +8,8 @@ from typing import Any
 INTRODUCTION = """# Methods and their parameters
 
 `counterpoise methods` prints this page from the catalogue, and `GET /v1/methods` gives the same as
-JSON. [Resampling](resampling.md), [learners](learners.md) and [regression](regression.md) say how
-the methods work."""
+JSON. [Resampling](../guides/resampling.md), [learners](../explanation/learners.md) and
+[regression](../guides/regression.md) say how the methods work."""
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
