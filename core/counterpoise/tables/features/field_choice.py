@@ -20,7 +20,8 @@ from counterpoise.tables.features.fields import (
 from counterpoise.tables.features.words import vocabulary
 from counterpoise.tables.table import Column, Table, listed
 
-_MOST_CATEGORIES = 10_000
+# As many as a model file holds with ease. Rarer ones have a row or two to learn from.
+_MOST_CATEGORIES = 1_000_000
 _CYCLES: list[DatePart] = ["month", "day", "weekday", "hour"]
 
 
