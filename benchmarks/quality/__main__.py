@@ -1,6 +1,8 @@
-"""Train on the held-out tables, and compare with the predictions that `peers` has kept.
+"""Train on a suite of tables, and compare with the predictions that `peers` has kept.
 
-python -m benchmarks.quality DATA_FOLDER [BUDGET ...]
+python -m benchmarks.quality DATA_FOLDER SUITE BUDGET ...
+
+The suites are "textbook", and the "dev" and "aside" halves of the tables that `company` makes.
 """
 
 import sys
@@ -9,7 +11,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score, f1_score, precision_recall_curve
 
 from benchmarks.harness import print_row, timed, warm_up_training
-from benchmarks.quality.tables import HELD_OUT, RESULTS, halves, result_path, save
+from benchmarks.quality.tables import RESULTS, halves, named_tables, result_path, save
 from counterpoise import train
 
 OURS = "Counterpoise"
@@ -67,9 +69,9 @@ def figures(path):
         )
 
 
-def report():
-    methods = sorted(path.stem for path in (RESULTS / HELD_OUT[-1]).iterdir())
-    found = np.array([[figures(result_path(name, m)) for m in methods] for name in HELD_OUT])
+def report(tables):
+    methods = sorted(path.stem for path in (RESULTS / tables[-1]).iterdir())
+    found = np.array([[figures(result_path(name, m)) for m in methods] for name in tables])
     precision = found[..., 0]
     regret = 1 - precision / precision.max(axis=1, keepdims=True)
     order = np.argsort(-precision.mean(axis=0))
@@ -79,18 +81,23 @@ def report():
         shortfall, wins = f"{regret[:, at].mean():.1%}", np.sum(regret[:, at] == 0)
         print_row(methods[at], mean, shortfall, wins, f1, f"{brier:.4f}", f"{seconds:.1f}")
     print()
-    print_row("Table", *(methods[at] for at in order))
-    for name, row in zip(HELD_OUT, precision, strict=True):
-        print_row(name.partition("/")[2], *row[order])
+    is_ours = np.char.startswith(methods, OURS)
+    lead = precision[:, is_ours] / precision[:, ~is_ours].max(axis=1, keepdims=True) - 1
+    leads = [f"Lead of {method}" for method in np.array(methods)[is_ours]]
+    print_row("Table", *(methods[at] for at in order), *leads)
+    for name, row, gains in zip(tables, precision, lead, strict=True):
+        print_row(name.partition("/")[2], *row[order], *(f"{gain:+.1%}" for gain in gains))
+    print_row("Mean", *precision.mean(axis=0)[order], *(f"{gain:+.1%}" for gain in lead.mean(0)))
 
 
-def main(folder, *budgets):
+def main(folder, suite, *budgets):
+    tables = named_tables(suite)
     warm_up_training()
-    for budget in map(float, budgets or (15, 3)):
-        for name in HELD_OUT:
+    for budget in map(float, budgets):
+        for name in tables:
             if not result_path(name, f"{OURS} {budget:g} s").exists():
                 run(folder, name, budget)
-    report()
+    report(tables)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """Fit the other tools and keep their test predictions. It needs an environment of its own:
 
-uv run --no-project --with 'autogluon.tabular[lightgbm,catboost]' --with xgboost-cpu \
-    --with flaml --with imbalanced-learn --with pyarrow \
-    python -m benchmarks.quality.peers DATA_FOLDER [TABLE ...]
+uv run --no-project --with 'autogluon.tabular[fastai,lightgbm,catboost]' --with xgboost-cpu \
+    --with imbalanced-learn --with pyarrow \
+    python -m benchmarks.quality.peers DATA_FOLDER SUITE_OR_TABLE ...
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -15,49 +16,64 @@ from types import SimpleNamespace
 import pandas as pd
 from autogluon.tabular import TabularPredictor
 from catboost import CatBoostClassifier
-from flaml import AutoML
 from imblearn.ensemble import BalancedRandomForestClassifier
 from imblearn.over_sampling import SMOTE
 from lightgbm import LGBMClassifier
 from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.harness import print_row, timed
-from benchmarks.quality.tables import HELD_OUT, halves, result_path, save
+from benchmarks.quality.tables import HELD_OUT, halves, named_tables, result_path, save
 
-# Default CatBoost would take minutes on the largest multiclass table.
-CATBOOST_SECONDS = 60
+SECONDS = 60
+N_CORES = len(os.sched_getaffinity(0))
+
+# What a careful user would tell the peers. Counterpoise has to find it out.
+CODES = {
+    "dev/access": "RESOURCE MGR_ID ROLE_ROLLUP_1 ROLE_ROLLUP_2 ROLE_DEPTNAME ROLE_TITLE"
+    " ROLE_FAMILY_DESC ROLE_FAMILY ROLE_CODE",
+    "dev/listings": "host_id",
+    "aside/readmission": "admission_type_id discharge_disposition_id admission_source_id",
+    "aside/exams": "lea school",
+}
+TEXT = {
+    "dev/praise": "text",
+    "dev/listings": "name",
+    "dev/games": "Name",
+    "aside/hate_speech": "tweet",
+}
 
 
-def autogluon(X, y, X_test, seconds, **options):
+def autogluon(X, y, X_test, **options):
     metric = "average_precision" if y.nunique() == 2 else "log_loss"
     task = "binary" if y.nunique() == 2 else "multiclass"
     with tempfile.TemporaryDirectory() as path:
         predictor = TabularPredictor(
             "target", problem_type=task, eval_metric=metric, path=path, verbosity=0
         )
-        predictor.fit(X.assign(target=y), time_limit=seconds, **options)
+        predictor.fit(X.assign(target=y), time_limit=SECONDS, num_cpus=N_CORES, **options)
+        print("AutoGluon fitted", *predictor.model_names())
         # It drops the classes that have fewer than ten rows.
         found = predictor.predict_proba(X_test)
         return found.reindex(columns=range(y.nunique()), fill_value=0.0).to_numpy()
 
 
-def flaml(X, y, X_test, seconds):
-    metric = "ap" if y.nunique() == 2 else "log_loss"
-    # With all its learners it had not ended after ten times its budget on the largest such table.
-    is_heavy = y.nunique() > 2 and len(y) > 20_000
-    search = AutoML(estimator_list=["lgbm", "rf", "extra_tree", "xgboost"] if is_heavy else "auto")
-    search.fit(X, y, task="classification", metric=metric, time_budget=seconds, verbose=0, seed=0)
-    return search.predict_proba(X_test)
-
-
 def catboost(X, y, X_test):
-    end = time.monotonic() + CATBOOST_SECONDS
+    end = time.monotonic() + SECONDS
     clock = SimpleNamespace(after_iteration=lambda _: time.monotonic() < end)
-    categories = list(X.select_dtypes("category"))
+    categories, texts = (list(X.select_dtypes(kind)) for kind in ("category", "object"))
     X, X_test = (
-        part.assign(**{name: part[name].cat.codes for name in categories}) for part in (X, X_test)
+        part.assign(**{name: part[name].cat.codes for name in categories}).fillna(
+            dict.fromkeys(texts, "")
+        )
+        for part in (X, X_test)
     )
-    model = CatBoostClassifier(cat_features=categories, verbose=0, allow_writing_files=False)
+    model = CatBoostClassifier(
+        cat_features=categories,
+        text_features=texts or None,
+        thread_count=N_CORES,
+        verbose=0,
+        allow_writing_files=False,
+    )
     return model.fit(X, y, callbacks=[clock]).predict_proba(X_test)
 
 
@@ -82,26 +98,27 @@ def one_hot(X, X_test):
     return X.fillna(X.median()).to_numpy(), X_test.fillna(X.median()).to_numpy()
 
 
-PEERS = {
-    "AutoGluon 15 s": partial(autogluon, seconds=15),
-    "AutoGluon bagged 30 s": partial(autogluon, seconds=30, num_bag_folds=5),
+TEXTBOOK_PEERS = {
+    "AutoGluon": partial(autogluon, num_bag_folds=5),
     "CatBoost": catboost,
     "LightGBM": lightgbm,
     "SMOTE and forest": smote_forest,
     "Balanced forest": balanced_forest,
-    "FLAML 15 s": partial(flaml, seconds=15),
 }
+# Five folds of these larger tables would leave time for one or two of AutoGluon's learners.
+COMPANY_PEERS = {"AutoGluon": autogluon, "CatBoost": catboost}
 
 
 def main(folder, *names):
     warnings.simplefilter("ignore")
-    for name in names or HELD_OUT:
+    for name in named_tables(*names):
         training, test = halves(folder, name)
         y, y_test = training.pop("target"), test.pop("target")
-        for column in training.select_dtypes(exclude=["number", "bool"]):
+        words = training.select_dtypes(exclude=["number", "bool"])
+        for column in {*words, *CODES.get(name, "").split()} - {TEXT.get(name)}:
             kind = pd.CategoricalDtype(sorted(training[column].dropna().unique()))
             training[column], test[column] = (p[column].astype(kind) for p in (training, test))
-        for method, fit in PEERS.items():
+        for method, fit in (TEXTBOOK_PEERS if name in HELD_OUT else COMPANY_PEERS).items():
             if not result_path(name, method).exists():
                 seconds, found = timed(partial(fit, training.copy(), y, test.copy()))
                 save(name, method, y=y_test, probabilities=found, seconds=seconds)

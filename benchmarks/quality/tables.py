@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
+from benchmarks.quality import company
+
 RESULTS = Path(__file__).parents[1] / "results" / "quality"
 
 # One table from each family that is kept out of all tuning.
@@ -29,6 +31,17 @@ HELD_OUT = [
 ]
 # These share rows with a held-out table.
 RELATED_FAMILIES = {"ada"}
+
+SUITES = {
+    "textbook": HELD_OUT,
+    "dev": [f"dev/{recipe.__name__}" for recipe in company.DEVELOPMENT],
+    "aside": [f"aside/{recipe.__name__}" for recipe in company.SET_ASIDE],
+}
+
+
+def named_tables(*names):
+    """Each name is a suite's or one table's."""
+    return [table for name in names for table in SUITES.get(name, [name])]
 
 
 def halves(folder, name):
