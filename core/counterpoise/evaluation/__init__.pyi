@@ -2,7 +2,7 @@ from .differences import paired_differences
 from .evaluating import check_evaluation, evaluate_models
 from .metrics import served_metrics
 from .results import Difference, Evaluation, ModelEvaluation, Segment, WeakSpot
-from .scored import ScoredRows, true_values
+from .scored import ScoredRows
 from .specs import EvaluationSpec
 
 __all__ = [
@@ -17,5 +17,4 @@ __all__ = [
     "evaluate_models",
     "paired_differences",
     "served_metrics",
-    "true_values",
 ]

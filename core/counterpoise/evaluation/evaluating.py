@@ -6,13 +6,14 @@ from typing import Any
 from counterpoise.decision import Relevance
 from counterpoise.decision.models import policy_for, relevance_of
 from counterpoise.errors import InputError, LimitError
+from counterpoise.evaluation.columns import target_column
 from counterpoise.evaluation.cutting import Cut, cut
 from counterpoise.evaluation.differences import paired_differences
 from counterpoise.evaluation.findings import findings_of
 from counterpoise.evaluation.labelled import LabelledTable
 from counterpoise.evaluation.metrics import calibration_bins, served_metrics
 from counterpoise.evaluation.results import Difference, Evaluation, ModelEvaluation
-from counterpoise.evaluation.scored import ScoredRows, target_column
+from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.evaluation.segments import disparities_of, segments_of
 from counterpoise.evaluation.specs import MAX_MODELS, EvaluationSpec
 from counterpoise.evaluation.weak_spots import weak_spots

@@ -1,6 +1,6 @@
 """A table's labelled rows, read once for all the models that are judged on them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,13 +9,14 @@ from counterpoise.decision.models import rule_of
 from counterpoise.decision.statistics import sums_by
 from counterpoise.decision.traffic import prevalence_shift
 from counterpoise.errors import InputError
+from counterpoise.evaluation.columns import role_column, true_values, unweighted, weights_of
 from counterpoise.evaluation.overlap import training_overlap
-from counterpoise.evaluation.scored import ScoredRows, true_values
+from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.evaluation.specs import EvaluationSpec
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, HeldOut, Model, Top
 from counterpoise.scoring.prices import read_amounts
-from counterpoise.tables import Table, number_target
+from counterpoise.tables import Table, match_names
 from counterpoise.types import Codes, Floats, Indices
 from counterpoise.validation.roles import group_codes
 from counterpoise.wording import counted, percent
@@ -43,8 +44,9 @@ class LabelledTable:
             message = f"Left out: {counted(n_left_out, 'row')} with no value for {model.target!r}."
             warnings.append(Notice("unlabelled_rows_left_out", message, n_rows=n_left_out))
         weights = _weights(model, table, spec.weight, warnings)
-        group = spec.group or (model.lineage.get("validation") or {}).get("group")
-        groups = group_codes(whole, group, rows) if group and group in whole.frame else None
+        group = spec.group or role_column(model, "group")
+        group = group and match_names([group], whole.frame.columns).get(group)
+        groups = group_codes(whole, group, rows) if group else None
         if model.classes:
             weights = _at_prevalence(model, y.astype(np.intp), weights, warnings)
         return cls(whole, table, rows, y, weights, groups, warnings)
@@ -67,24 +69,19 @@ class LabelledTable:
             *([overlap.notice] if overlap and overlap.notice else []),
         ]
         warnings += [text.about(name) if isinstance(text, Notice) else text for text in said]
-        rows = HeldOut(self.y, scores, self.weights, np.zeros_like(self.rows), self.groups)
-        rows = replace(rows, amounts=priced.amounts)
+        folds = np.zeros_like(self.rows)
+        rows = HeldOut(self.y, scores, self.weights, folds, self.groups, amounts=priced.amounts)
         answers = Answers.of(model, scores, model.policy, priced.amounts)
         is_top = top.mask(answers, self.table.frame) if top else None
         return ScoredRows(model, rows, answers.codes, is_top), overlap.n_rows if overlap else None
 
 
 def _weights(model: Model, table: Table, name: str | None, warnings: list[str]) -> Floats:
-    if name is None:
-        name = (model.lineage.get("settings") or {}).get("weight")
-        if name is not None and name not in table.frame:
-            message = f"Training weighted rows by {name!r}. These lack it, so each counts once."
-            warnings.append(Notice("test_rows_unweighted", message, column=name))
-            name = None
-    if name is None:
+    name = name or role_column(model, "weight")
+    if (weights := weights_of(model, table.frame, name)) is None:
+        warnings += [unweighted(name)] if name else []
         return np.ones(table.n_rows)
-    weights = number_target(table, name).y
-    if len(weights) < table.n_rows or weights.min() < 0 or not weights.any():
+    if np.isnan(weights).any() or not weights.any():
         raise InputError(f"Every labelled row needs a weight of 0 or more in {name!r}.")
     return weights
 

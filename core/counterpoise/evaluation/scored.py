@@ -5,17 +5,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from counterpoise.decision.regression.levels import EVENT_CLASSES, events
 from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
 from counterpoise.scoring import HeldOut, Model, Policy
 from counterpoise.scoring.distribution import values_of
-from counterpoise.tables import Codebook, Table, number_target
-from counterpoise.tables.cells.labels import label_key
-from counterpoise.tables.names import match_names
-from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Codes, Floats, Indices, Mask
 
 
@@ -65,40 +60,3 @@ def policy_of(model: Model) -> Policy:
     if not (n_classes := len(model.classes)):
         raise InputError("The model has no decision whose outcomes could be counted.")
     return Policy(n_classes, model.positive or 0, costs=1 - np.eye(n_classes))
-
-
-def target_column(model: Model, names: list[str]) -> str:
-    if (name := match_names([model.target], names).get(model.target)) is None:
-        raise InputError(
-            f"The table has no column {model.target!r} with the true answers. "
-            f"Its columns are {listed(names, 20)}."
-        )
-    return name
-
-
-def true_values(model: Model, table: Table) -> tuple[Indices, Codes | Floats]:
-    """The rows that have a label, and their class codes or values."""
-    name = target_column(model, table.frame.columns)
-    if not model.classes:
-        target = number_target(table, name)
-        return target.rows, target.y
-    codes = class_codes(model, table.frame[name])
-    if not len(rows := np.flatnonzero(codes >= 0)):
-        raise InputError(f"Column {name!r} holds no labels.")
-    return rows, codes[rows]
-
-
-def class_codes(model: Model, cells: pl.Series) -> Codes:
-    """Each cell's class, however it is spelt, and -1 for a gap."""
-    labels, codebook = cells.drop_nulls().unique(maintain_order=True), Codebook(model.classes)
-    codes = [codebook.code(label) for label in labels]
-    for label, code in zip(labels, codes, strict=True):
-        if code is None and label_key(label) is not None:
-            raise InputError(
-                f"Row {cells.to_list().index(label) + 1}, column {cells.name!r}: {quoted(label)} "
-                f"is none of the model's classes, {listed(list(map(str, model.classes)), 20)}."
-            )
-    if labels.is_empty():
-        return np.full(len(cells), -1)
-    coded = cells.replace_strict(labels, pl.Series(codes, dtype=pl.Int64), default=None)
-    return coded.fill_null(-1).to_numpy().astype(np.intp)

@@ -10,8 +10,8 @@ import polars as pl
 
 from counterpoise.decision.estimates import Estimate
 from counterpoise.decision.statistics import Z
+from counterpoise.evaluation.columns import role_column, unweighted, weights_of
 from counterpoise.monitoring.aspects import aspects_of
-from counterpoise.monitoring.cells import role_column, unweighted, weights_of
 from counterpoise.monitoring.events import chances_of
 from counterpoise.monitoring.expectation import Expectation, Mean, g_statistic, silence
 from counterpoise.monitoring.reference import (

@@ -10,15 +10,15 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.evaluation.overlap import MOST_TWINS, TrainingRows, overlap_of, row_hashes
-from counterpoise.evaluation.scored import policy_of
-from counterpoise.monitoring.cells import (
+from counterpoise.evaluation.columns import (
     ids_of,
     role_column,
     truths_of,
     unweighted,
     weights_of,
 )
+from counterpoise.evaluation.overlap import MOST_TWINS, TrainingRows, overlap_of, row_hashes
+from counterpoise.evaluation.scored import policy_of
 from counterpoise.monitoring.events import classes_of
 from counterpoise.monitoring.repeats import counted_once, twin_chances
 from counterpoise.monitoring.results import Unlabelled

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, model_validator
 
 from counterpoise.errors import DamagedModelError
+from counterpoise.evaluation.columns import ids_of, role_column, truths_of, weights_of
 from counterpoise.evaluation.overlap import TrainingRows, column_values, with_training_rows
 from counterpoise.monitoring.aspects import aspects_of, common_words
-from counterpoise.monitoring.cells import ids_of, role_column, truths_of, weights_of
 from counterpoise.monitoring.expectation import Expectation, design_effect
 from counterpoise.scoring.storage.archive import damage_reported
 from counterpoise.tables import Column, Table

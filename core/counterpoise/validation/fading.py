@@ -7,6 +7,7 @@ import numpy as np
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.evidence import Evidence
 from counterpoise.validation.features import FeatureUse, features_in_use
+from counterpoise.validation.subjects import first_times
 from counterpoise.validation.survey import Survey
 from counterpoise.wording import figure
 
@@ -43,7 +44,6 @@ def fading_gap(use: FeatureUse, survey: Survey, evidence: Evidence, times: Float
 
 def _are_lasting(subjects: Indices, times: Floats, gap: float) -> bool:
     """Whether there are many, which stay. Where they come and go, folds already test new ones."""
-    firsts = np.full(subjects.max() + 1, np.inf)
-    np.minimum.at(firsts, subjects, times)
+    firsts = first_times(subjects, times)
     is_old = (firsts[subjects] < times - gap)[times >= np.median(times)]
     return len(firsts) >= MIN_REMEMBERED_VALUES and is_old.mean() >= MIN_LASTING_SHARE

@@ -27,7 +27,7 @@ from counterpoise.validation.relatives import Relatives
 from counterpoise.validation.results import Holdout
 from counterpoise.validation.roles import read_relatives, read_weights
 from counterpoise.validation.specs import StructureSpec
-from counterpoise.validation.subjects import CLUSTERED, Agreement, Repeated, agreement
+from counterpoise.validation.subjects import CLUSTERED, Agreement, Repeated, agreement, first_times
 from counterpoise.validation.survey import Survey
 from counterpoise.wording import counted, figure
 
@@ -360,10 +360,8 @@ class _Finder:
     def _are_mostly_new(self, subjects: Indices | None, times: Floats) -> bool:
         assert subjects is not None
         periods = time_folds(times, self.n_folds)
-        firsts = np.full(subjects.max() + 1, periods.max())
-        np.minimum.at(firsts, subjects, periods)
         is_tested = (periods >= 0) & self.labels.is_rare
-        is_new = (firsts[subjects] == periods)[is_tested]
+        is_new = (first_times(subjects, periods)[subjects] == periods)[is_tested]
         return bool(is_new.sum() >= max(MIN_NEW_SHARE * len(is_new), MIN_LATER_RARE_ROWS))
 
 

@@ -198,6 +198,13 @@ def agreement(codes: Indices, quantity: Floats, n_telling: float) -> Agreement:
     return Agreement(1 - within / total, excess / (2 * weights.mean() * total), z)
 
 
+def first_times(subjects: Indices, times: Floats | Indices) -> Floats:
+    """The earliest time of each subject, by its code."""
+    firsts = np.full(subjects.max() + 1, np.inf)
+    np.minimum.at(firsts, subjects, times.astype(np.float64, copy=False))
+    return firsts
+
+
 def _study(
     each: Repeated, cells: Cells, others: dict[str, Floats], ranks: dict[str, Floats]
 ) -> Repeated:
@@ -229,8 +236,7 @@ def _counts_up_within(codes: Indices, times: Floats, is_contiguous: bool) -> boo
         steps, is_within = np.diff(times), np.diff(codes) == 0
         if np.mean(steps[is_within] > 0) >= 0.95 and np.mean(steps[~is_within] < 0) >= 0.3:
             return True
-    starts = np.full(codes.max() + 1, np.inf)
-    np.minimum.at(starts, codes, times)
+    starts = first_times(codes, times)
     is_first = times == np.median(starts)
     if np.mean(starts == np.median(starts)) < 0.6 or is_first.sum() > 1.05 * len(starts):
         return False

@@ -9,14 +9,15 @@ from counterpoise.errors import InputError
 from counterpoise.evaluation.overlap import Overlap, column_values
 from counterpoise.scoring import Model
 from counterpoise.tables import Table
-from counterpoise.types import Floats, Mask
+from counterpoise.types import Indices, Mask
+from counterpoise.validation.roles import group_codes
 
 # However many rows are new, the rest are for learning.
 MOST_HELD_OUT = 0.25
 
 
 @dataclass(frozen=True)
-class Holdout:
+class RetrainingSplit:
     is_learnt: Mask
     is_tested: Mask
 
@@ -30,7 +31,7 @@ def hold_out(
     time: str | None,
     group: str | None,
     gap: float,
-) -> Holdout:
+) -> RetrainingSplit:
     """The latest of the new rows, or else whole new groups, or else new rows at random."""
     is_labelled = table.frame[live.target].is_not_null().to_numpy()
     n_new = table.n_rows - overlap.n_rows
@@ -38,18 +39,19 @@ def hold_out(
     # Where chance makes twins of new rows, only their time can tell them from the old.
     is_old = overlap.is_training & (overlap.is_separable or time is None)
     if not n_tested:
-        found = Holdout(is_labelled, is_labelled & False)
+        found = RetrainingSplit(is_labelled, is_labelled & False)
     elif time is not None:
         times = column_values(live, table.column(time), table.frame[time])
         if is_old.any():
             n_later = np.count_nonzero(times > np.nanmax(times[is_old]))
             n_tested = min(n_tested, math.ceil(share * n_later)) or 1
         start = np.sort(np.nan_to_num(times, nan=-np.inf))[-n_tested]
-        found = Holdout(~(times >= start - gap), (times >= start) & ~is_old)
+        found = RetrainingSplit(~(times >= start - gap), (times >= start) & ~is_old)
     else:
-        units = np.arange(table.n_rows) if group is None else _codes(table, group)
+        rows = np.arange(table.n_rows)
+        units = rows if group is None else group_codes(table, group, rows)
         is_tested = _random_units(units, is_old, n_tested)
-        found = Holdout(~is_tested, is_tested)
+        found = RetrainingSplit(~is_tested, is_tested)
     if not (found.is_tested & is_labelled).any():
         kind = "later" if time else f"of another {group!r}" if group else "other"
         raise InputError(
@@ -64,11 +66,7 @@ def hold_out(
     return found
 
 
-def _codes(table: Table, name: str) -> Floats:
-    return table.frame[name].rank("dense").fill_null(0).to_numpy()
-
-
-def _random_units(units: np.ndarray, is_old: Mask, n_rows: int) -> Mask:
+def _random_units(units: Indices, is_old: Mask, n_rows: int) -> Mask:
     """About `n_rows` rows, in whole units that have no old row."""
     sizes = np.bincount(units)
     sizes[units[is_old]] = 0

@@ -8,8 +8,8 @@ from sqlalchemy.orm import Session
 
 from counterpoise import search
 from counterpoise.errors import InputError
+from counterpoise.evaluation.columns import role_column
 from counterpoise.evaluation.overlap import Overlap, training_overlap, with_training_rows
-from counterpoise.monitoring.cells import role_column
 from counterpoise.monitoring.selection import Selection
 from counterpoise.scoring import Model
 from counterpoise.scoring.lags import LagHistory
@@ -28,7 +28,7 @@ from counterpoise_service.models.succession import Predecessor, held_back, in_or
 from counterpoise_service.models.tables import AliasRow, ModelRow
 from counterpoise_service.predictions.cache import Served, read_model
 from counterpoise_service.registry.promotion import point_alias
-from counterpoise_service.retraining.holdout import Holdout, hold_out
+from counterpoise_service.retraining.holdout import RetrainingSplit, hold_out
 from counterpoise_service.retraining.judging import judge
 from counterpoise_service.retraining.schemas import RetrainingJob, RetrainRequest
 from counterpoise_service.streams.features import columns_needed, definition_of
@@ -185,7 +185,7 @@ def _overlap(database: Database, live: Served, table: Table) -> Overlap:
     return overlap
 
 
-def _holdout(plan: Plan, table: Table, spec: TrainSpec, overlap: Overlap) -> Holdout:
+def _holdout(plan: Plan, table: Table, spec: TrainSpec, overlap: Overlap) -> RetrainingSplit:
     """Rows are held out as the live version's training found that they must be."""
     model, definition = plan.live.model, definition_of(plan.live)
     time, group = role_column(model, "time"), role_column(model, "group")

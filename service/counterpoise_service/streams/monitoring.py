@@ -207,7 +207,7 @@ def _drift_by_period(parts: list[tuple[Moment, Answered]]) -> Iterator[PeriodDri
 
 
 def _roles(served: Served) -> list[str]:
-    from counterpoise.monitoring.cells import role_column
+    from counterpoise.evaluation.columns import role_column
 
     policy = served.model.policy
     names = [name for role in ("weight", "group") if (name := role_column(served.model, role))]

@@ -1,4 +1,4 @@
-"""The columns of live rows that are no features: the truth, the weight and the id."""
+"""The columns of labelled rows that are no features: the truth, the weight, the group, the id."""
 
 import hashlib
 from typing import TYPE_CHECKING, Literal
@@ -7,15 +7,52 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.evaluation.scored import class_codes
 from counterpoise.notices import Notice
-from counterpoise.tables import Column, Encoder, label_key, match_names
+from counterpoise.tables import Column, Encoder, Table, label_key, match_names, number_target
+from counterpoise.tables.cells.labels import Codebook
 from counterpoise.tables.features.fields import NumberField
-from counterpoise.tables.table import no_such_column
-from counterpoise.types import Floats
+from counterpoise.tables.table import listed, no_such_column, quoted
+from counterpoise.types import Codes, Floats, Indices
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Model
+
+
+def target_column(model: "Model", names: list[str]) -> str:
+    if (name := match_names([model.target], names).get(model.target)) is None:
+        raise InputError(
+            f"The table has no column {model.target!r} with the true answers. "
+            f"Its columns are {listed(names, 20)}."
+        )
+    return name
+
+
+def true_values(model: "Model", table: Table) -> tuple[Indices, Codes | Floats]:
+    """The rows that have a label, and their class codes or values."""
+    name = target_column(model, table.frame.columns)
+    if not model.classes:
+        target = number_target(table, name)
+        return target.rows, target.y
+    codes = class_codes(model, table.frame[name])
+    if not len(rows := np.flatnonzero(codes >= 0)):
+        raise InputError(f"Column {name!r} holds no labels.")
+    return rows, codes[rows]
+
+
+def class_codes(model: "Model", cells: pl.Series) -> Codes:
+    """Each cell's class, however it is spelt, and -1 for a gap."""
+    labels, codebook = cells.drop_nulls().unique(maintain_order=True), Codebook(model.classes)
+    codes = [codebook.code(label) for label in labels]
+    for label, code in zip(labels, codes, strict=True):
+        if code is None and label_key(label) is not None:
+            raise InputError(
+                f"Row {cells.to_list().index(label) + 1}, column {cells.name!r}: {quoted(label)} "
+                f"is none of the model's classes, {listed(list(map(str, model.classes)), 20)}."
+            )
+    if labels.is_empty():
+        return np.full(len(cells), -1)
+    coded = cells.replace_strict(labels, pl.Series(codes, dtype=pl.Int64), default=None)
+    return coded.fill_null(-1).to_numpy().astype(np.intp)
 
 
 def truths_of(model: "Model", frame: pl.DataFrame) -> Floats:
@@ -36,9 +73,12 @@ def role_column(model: "Model", role: Literal["weight", "group", "time"]) -> str
     return name if isinstance(name, str) else None
 
 
-def weights_of(model: "Model", frame: pl.DataFrame) -> Floats | None:
-    """The rows' weights, if the model was trained with any and they have that column."""
-    name = role_column(model, "weight")
+def weights_of(model: "Model", frame: pl.DataFrame, name: str | None = None) -> Floats | None:
+    """The weights in the column `name`, by default training's, if the rows have that column.
+
+    A missing or negative weight is NaN.
+    """
+    name = name or role_column(model, "weight")
     if name is None or not match_names([name], frame.columns):
         return None
     weights = _numbers(_column(frame, name))
