@@ -42,10 +42,41 @@ WAIT_SECONDS = 0.25
 
 
 class Client:
-    """Talks to one server. `options` are the fields of the HTTP request, under the same names.
+    """Train and score on a Counterpoise server.
 
-    Work that takes a `dataset` also takes its id, or anything that `upload` takes.
-    `progress` is whether to draw a bar while a job runs, or a function to give each state of it.
+    A method's `options` are the fields of its HTTP request, under the same names. A `dataset` is
+    what `upload` returned, its id, or anything that `upload` takes. A `model` is what `train`
+    returned, its id, or a name such as "churn", "churn:3" or "churn:production".
+
+    Parameters
+    ----------
+    url : str
+        The server's address.
+    api_key : str, optional
+        The key, if the server needs one.
+    progress : bool or callable, default=True
+        Whether to draw a bar while a job runs, or a function to give each state of the job.
+    retries : int, default=4
+        How many more times to send a request that got no answer, or 429, 502, 503 or 504.
+    transport : httpx.BaseTransport, optional
+        What carries the requests, in place of the network.
+
+    Attributes
+    ----------
+    models : Models
+        The registry and monitoring.
+    streams : Streams
+        Logs of live events.
+    datasets, jobs, keys, profiles, resamplings, comparisons, evaluations, batches : Collection
+        What else is stored, to list, get and delete. Each kind of report has one.
+
+    Examples
+    --------
+    ::
+
+        client = Client("http://127.0.0.1:8000")
+        model = client.train("churn.csv", target="churn")
+        client.predict(model, [{"months": 3, "plan": "basic"}]).labels
     """
 
     def __init__(
@@ -84,12 +115,26 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        """Close the connections. Leaving a `with` block does so too."""
         self._connection.close()
 
     def upload(self, data: Data, name: str | None = None, **options: Any) -> Dataset:
-        """Store a frame, a file, a folder, a pattern, an object store's address or a `Query`.
+        """Store a table, which this process reads and streams to the server.
 
-        This process reads them, and streams them to the server.
+        Parameters
+        ----------
+        data : table
+            A frame, a dict of columns, a list of dicts, the bytes or path of a file, a folder, a
+            pattern of files, an object store's address or a `Query`.
+        name : str, optional
+            The dataset's name, and its models' default name. By default, the file's.
+        **options
+            How to read it, such as `types` or `separator`, and `reuse`.
+
+        Returns
+        -------
+        Dataset
+            Its `id`, `n_rows`, `columns` and `warnings`.
         """
         return self._upload(data, name, **options)[0]
 
@@ -129,17 +174,36 @@ class Client:
             yield from response.iter_bytes()
 
     def profile(self, dataset: Data, target: str, **options: Any) -> Profile:
+        """Say why `target` is hard to learn, and recommend pipelines."""
         return self.profiles.get(self._run_on("profiles", dataset, {**options, "target": target}))
 
     def resample(self, dataset: Data, target: str, **options: Any) -> Resampling:
+        """Rebalance a table with `resampler`, into the new dataset `dataset_id`."""
         return self.resamplings.get(
             self._run_on("resamplings", dataset, {**options, "target": target})
         )
 
     def find_outliers(self, dataset: Data, target: str, **options: Any) -> Outliers:
+        """Rank the rows that are unusual, and say why."""
         return self.outliers.get(self._run_on("outliers", dataset, {**options, "target": target}))
 
     def train(self, dataset: Data, target: str, **options: Any) -> Model:
+        """Train a model and wait for it. Under a name in use, it is the next version.
+
+        Parameters
+        ----------
+        dataset : Dataset, str or table
+            The rows to learn from.
+        target : str
+            The column to predict.
+        **options
+            `name`, and the fields of `counterpoise.search.TrainSpec`, such as `time_budget_s`.
+
+        Returns
+        -------
+        Model
+            The stored model's report, with its `metrics`, `leaderboard` and `warnings`.
+        """
         return self.models.get(self._run_on("models", dataset, {**options, "target": target}))
 
     def retrain(self, model: ModelSummary | str, **options: Any) -> Retrained:
@@ -149,6 +213,7 @@ class Client:
         return Retrained(**dict(self.models.get(id)), retraining=lineage["retraining"])
 
     def compare(self, datasets: Sequence[Data], target: str, **options: Any) -> Comparison:
+        """Cross-validate `pipelines` on the same folds, and test their differences."""
         with ExitStack() as stack:
             ids = [stack.enter_context(self._dataset_id(dataset)) for dataset in datasets]
             made = self._run("comparisons", dataset_ids=ids, target=target, **options)
@@ -173,7 +238,23 @@ class Client:
         return self.models.call("GET", model, "document", params=params)
 
     def predict(self, model: ModelSummary | str, data: Data, **options: Any) -> Prediction:
-        """Score rows, under the model's own decision unless `threshold` or `decision` is given."""
+        """Score rows in one request.
+
+        Parameters
+        ----------
+        model : Model or str
+            The model, its id or its name.
+        data : table of shape (n_rows, n_columns)
+            The rows, with the columns that the model reads.
+        **options
+            `threshold` or `decision` in place of the model's own, `reasons`, and `stream`.
+
+        Returns
+        -------
+        Prediction
+            `labels` and `probabilities`, or for a numeric target `values`, each of n_rows
+            items. `to_frame()` gives them as a Polars frame.
+        """
         request = {"params": options, "creates": "stream" in options, **as_body(data)}
         reply = self.models.call("POST", model, "predict", **request)
         return Prediction.model_validate_json(reply)
@@ -192,17 +273,21 @@ class Client:
         return Explanation.model_validate_json(reply)
 
     def curve(self, model: ModelSummary | str, **options: Any) -> Curve:
+        """Precision, recall and the alert rate at each threshold, on held-out rows."""
         return Curve.model_validate_json(self.models.call("GET", model, "curve", params=options))
 
     def set_decision(self, model: ModelSummary | str, decision: Mapping[str, Any]) -> Decision:
+        """Save the default rule, such as `{"rule": "min_recall", "value": 0.8}`."""
         return Decision.model_validate_json(
             self.models.call("PUT", model, "decision", json=decision)
         )
 
     def rules(self, model: ModelSummary | str) -> list[ReadableRule]:
+        """The if-then rules of a decision tree, XCS or UCS."""
         return list(paged(self._connection, f"{self.models.path(model)}/rules", ReadableRule, {}))
 
     def methods(self, **filters: str) -> list[Method]:
+        """The resamplers and learners, with their parameters."""
         return list(paged(self._connection, "/v1/methods", Method, filters))
 
     def create_key(self, name: str, scope: str = "write") -> NewKey:
@@ -231,6 +316,7 @@ class Client:
                     return job
 
     def cancel(self, job: Job | str) -> Job:
+        """Stop a job. Nothing that it made is stored."""
         return Job.model_validate_json(
             self._connection.call("POST", f"{self.jobs.path(job)}/cancel")
         )

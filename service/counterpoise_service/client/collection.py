@@ -18,7 +18,7 @@ def id_of(resource: Resource | str) -> str:
 
 
 class Collection(Generic[Listed, Whole]):
-    """Lists show `Listed`, which for large resources is less than the `Whole`."""
+    """One kind of stored resource. `list` gives summaries, and `get` a whole item."""
 
     def __init__(self, connection: Connection, name: str, listed: Any, whole: Any) -> None:
         self._connection = connection
@@ -32,10 +32,12 @@ class Collection(Generic[Listed, Whole]):
         return paged(self._connection, f"/v1/{self._name}", self._listed, filters)
 
     def get(self, resource: Resource | str) -> Whole:
+        """One item, whole, by its id."""
         reply = self._connection.call("GET", self.path(resource))
         return TypeAdapter(self._whole).validate_json(reply)
 
     def delete(self, resource: Resource | str) -> None:
+        """Delete one item, by its id."""
         self._connection.call("DELETE", self.path(resource))
 
 

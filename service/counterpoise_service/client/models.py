@@ -20,8 +20,11 @@ Reference = ModelSummary | str
 
 
 class Models(Collection[ModelSummary, Model]):
+    """`Client.models`: versions and aliases, exports, and a live model's drift and labels."""
+
     def delete(self, resource: Resource | str) -> None:
-        """By its id: under a bare name, a retry would delete the version before it too."""
+        """Delete one version."""
+        # By its id: under a bare name, a retry would delete the version before it too.
         super().delete(self.get(resource))
 
     def promote(self, model: Reference, alias: str) -> Alias:
@@ -47,9 +50,11 @@ class Models(Collection[ModelSummary, Model]):
         return DecisionPreview.model_validate_json(reply)
 
     def delete_alias(self, model: Reference, alias: str) -> None:
+        """Remove an alias. Its version stays."""
         self._connection.call("DELETE", self._alias_path(model, alias))
 
     def aliases(self, model: Reference) -> list[Alias]:
+        """The aliases of the model's name, each with its version."""
         return [*paged(self._connection, f"{self.path(model)}/aliases", Alias, {})]
 
     def classes(self, model: Reference) -> list[ClassFigures]:
@@ -58,6 +63,7 @@ class Models(Collection[ModelSummary, Model]):
         return [*paged(self._connection, path, ClassFigures, {"limit": 1000})]
 
     def lineage(self, model: Reference) -> Lineage:
+        """The dataset, settings and library versions that the model came from."""
         return Lineage.model_validate_json(self.call("GET", model, "lineage"))
 
     def export(self, model: Reference, format: str = "counterpoise") -> bytes:
@@ -72,7 +78,7 @@ class Models(Collection[ModelSummary, Model]):
         return ModelSummary.model_validate_json(reply)
 
     def drift(self, model: Reference, data: Data = None, **options: Any) -> Drift:
-        """Of some rows or, with `stream` in their place, of the events that the model answered."""
+        """Check rows for drift, or with `stream` the events that the model answered."""
         if data is None:
             return StreamDrift.model_validate_json(self.call("GET", model, "drift", params=options))
         reply = self.call("POST", model, "drift", params=options, **as_body(data))
@@ -96,6 +102,7 @@ class Models(Collection[ModelSummary, Model]):
     def performance(
         self, model: Reference, since: datetime | str | None = None, **options: Any
     ) -> Performance:
+        """Live metrics, from the posted labels or from those of a `stream`."""
         reply = self.call("GET", model, "performance", params={"since": since, **options})
         shape = StreamPerformance if options.get("stream") else Performance
         return shape.model_validate_json(reply)
