@@ -34,7 +34,7 @@ class BadRow(BaseModel):
 
 
 class BatchReport(Warned):
-    """What scoring found. A bad row keeps its place, with gaps for its answers."""
+    """What scoring found. A bad row keeps its place, with empty answers."""
 
     n_rows: int = 0
     n_flagged: int = Field(default=0, description="Rows given the positive class, or an alert.")
@@ -48,10 +48,36 @@ class BatchReport(Warned):
 
 
 class Batch:
-    """The answers for the rows of a table, in their order and after its columns `keep`.
+    """Score a table of any length, a frame at a time, in the order of its rows.
 
-    `names` are the table's columns. `selection` may leave rows out, rank them or add reasons.
-    `report` grows as the frames are taken.
+    Parameters
+    ----------
+    model : Model
+        The model that scores.
+    names : sequence of str
+        The table's columns.
+    keep : sequence of str, optional
+        Columns to copy into the result, such as an id.
+    policy : Policy, optional
+        What decides, in place of the model's own policy.
+    selection : Selection, optional
+        Return only the flagged or top rows, or add reasons.
+
+    Attributes
+    ----------
+    report : BatchReport
+        Counts of rows, alerts and bad rows, and drift. It is whole once all frames are taken.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from counterpoise import train
+    >>> from counterpoise.batches import Batch
+    >>> rows = pl.DataFrame({"heat": [x % 50 / 2 for x in range(200)]})
+    >>> labelled = rows.with_columns(fault=pl.col("heat") > 21)
+    >>> model = train(labelled, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> pl.concat(Batch(model, rows.columns).score(lambda: [rows])).shape
+    (200, 3)
     """
 
     def __init__(
@@ -84,7 +110,15 @@ class Batch:
     def score(
         self, read: Callable[[], Iterable[pl.DataFrame]], scheduler: str | None = None
     ) -> Iterator[pl.DataFrame]:
-        """`read` gives the table's frames from the start. A model with history reads twice."""
+        """Yield the answers, as frames.
+
+        Parameters
+        ----------
+        read : callable
+            Gives the table's Polars frames from the start. A model with history calls it twice.
+        scheduler : str, optional
+            The address of a Dask scheduler to score on.
+        """
         shortlist, self.report.n_returned = self._task.shortlist, 0
         for frame in shortlist.joined(self._pieces(read, scheduler)):
             self.report.n_returned += frame.height

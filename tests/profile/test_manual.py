@@ -7,4 +7,4 @@ def test_the_manuals_example_runs(capsys):
 
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
 
-    assert "What sets it apart" in capsys.readouterr().out
+    assert "borderline" in capsys.readouterr().out
