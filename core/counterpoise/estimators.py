@@ -117,27 +117,44 @@ class CounterpoiseClassifier(ClassifierMixin, _Search):
     settings : dict, optional
         Any other setting of `counterpoise.train`.
     random_state : int, RandomState or None, default=0
+        The seed of the folds and the fits.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
     model_ : Model
         What the service stores and serves. `model_.to_bytes()` is its file.
     report_ : Report
         Its metrics on held-out rows, its leaderboard and its warnings.
     feature_importances_ : ndarray of shape (n_features,)
+        Each column's share of the absolute Shapley values.
 
     Examples
     --------
-    >>> from sklearn.model_selection import cross_val_score
-    >>> search = CounterpoiseClassifier(time_budget_s=10)
-    >>> cross_val_score(search, X, y, scoring="average_precision")  # doctest: +SKIP
+    >>> from sklearn.datasets import make_classification
+    >>> from counterpoise import CounterpoiseClassifier
+    >>> X, y = make_classification(300, weights=[0.9], random_state=0)
+    >>> CounterpoiseClassifier(time_budget_s=1).fit(X, y).predict_proba(X).shape
+    (300, 2)
     """
 
     positive: Label | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """`X` is (n_rows, n_features). Rows with equal `groups` are held out together."""
+        """Run the search.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_rows, n_features)
+            A frame may hold text, categories, dates and missing values.
+        y : array of shape (n_rows,)
+            The labels.
+        sample_weight : array of shape (n_rows,), optional
+            How much each row counts, in the fits and in the report.
+        groups : array of shape (n_rows,), optional
+            Rows with equal values are held out together.
+        """
         y = _target(self, y)
         check_classification_targets(y)
         self.classes_, counts = np.unique(y, return_counts=True)
@@ -151,7 +168,7 @@ class CounterpoiseClassifier(ClassifierMixin, _Search):
         if len(set(codes) - {None}) < len(codes):
             raise InputError(
                 f"Of the classes {self.classes_.tolist()}, only {list(model.classes)} can be "
-                "learnt. Others have no weight, spell a gap, or differ only in case or spaces."
+                "learnt. Others have no weight, count as missing, or differ only in case or spaces."
             )
         self._codes = np.array(codes)
         return self
@@ -177,13 +194,17 @@ class CounterpoiseRegressor(RegressorMixin, _Search):
 
     Examples
     --------
-    >>> CounterpoiseRegressor(time_budget_s=10).fit(X, y).predict(X)  # doctest: +SKIP
+    >>> from sklearn.datasets import make_regression
+    >>> from counterpoise import CounterpoiseRegressor
+    >>> X, y = make_regression(300, 5, random_state=0)
+    >>> CounterpoiseRegressor(time_budget_s=1).fit(X, y).predict(X).shape
+    (300,)
     """
 
     relevance: Any = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """`X` is (n_rows, n_features). Rows with equal `groups` are held out together."""
+        """Run the search, as `CounterpoiseClassifier.fit` does, for the numbers `y`."""
         y = _target(self, y).astype(np.float64)
         self.model_ = self._train(X, y, sample_weight, groups, task="regression")
         return self
