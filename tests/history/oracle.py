@@ -84,8 +84,6 @@ def feature_of(definition, feature, log, row):
     known, own = cells(rows), NAN if row[feature.number] is None else row[feature.number]
     deviation = statistics.pstdev(known) if len(known) > 1 else NAN
     match statistic:
-        case "known":
-            return len(known)
         case "sum":
             return sum(known)
         case "mean":

@@ -1,7 +1,5 @@
 """The engine against the oracle, on small logs that are full of ties and gaps."""
 
-from typing import get_args
-
 import numpy as np
 import polars as pl
 import pytest
@@ -11,8 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from counterpoise.errors import TableError
 from counterpoise.history import Definition, Feature, Span, State
-from counterpoise.history.definition import Number, Space, Statistic
+from counterpoise.history.definition import Number, Space
 from counterpoise.history.names import describe
+from counterpoise.history.statistics import STATISTICS
 from counterpoise.tables import Column
 from tests.history.oracle import features_of
 
@@ -27,9 +26,9 @@ def every_feature():
     amount, label = {"number": "amount"}, {"number": "y", "label": 1}
     kinds = [(name, {}) for name in ("count", "age", "distance", "speed")]
     kinds += [("pace", {"baseline": LONG}), ("trend", amount | {"baseline": FIRST})]
-    kinds += [(s, amount) for s in ("known", "sum", "mean", "deviation", "difference", "ratio")]
+    kinds += [(s, amount) for s in ("sum", "mean", "deviation", "difference", "ratio")]
     kinds += [("z_score", amount), ("trend", label | {"baseline": LONG})]
-    kinds += [(s, label) for s in ("known", "sum", "mean", "since_latest", "since_earliest")]
+    kinds += [(s, label) for s in ("sum", "mean", "since_latest", "since_earliest")]
     kinds += [(s, label) for s in ("since_other", "known_since")]
     features = [
         Feature(statistic=statistic, span=span, **view, **more)
@@ -90,7 +89,7 @@ def backtest(definition, log):
 
 
 def test_every_statistic_is_tried_and_has_words():
-    assert {feature.statistic for feature in FEATURES} == set(get_args(Statistic)) - {"lag"}
+    assert {feature.statistic for feature in FEATURES} == set(STATISTICS) - {"lag"}
     assert not any("None" in describe(definition_with(1), feature) for feature in FEATURES)
 
 

@@ -87,7 +87,7 @@ class _Proposer:
     def _of_entity(self, by: tuple[str, ...]) -> Iterator[Feature]:
         """A log without entities is the record of one thing."""
         windows = self._windows(by)
-        make, whole = _maker(by), Span(window=self.whole)
+        make, whole = _feature_factory(by), Span(window=self.whole)
         spans = [Span(window=window) for window in windows]
         yield from (make("count", span) for span in dict.fromkeys([*spans, whole]))
         yield from (make("age", self._last(count)) for count in (1, 3))
@@ -131,7 +131,7 @@ class _Proposer:
             return
         whole = Span(window=self.whole)
         for place, label in enumerate(self.roles.labels):
-            make = _maker(by, of=of, number=self.target, label=label)
+            make = _feature_factory(by, of=of, number=self.target, label=label)
             if is_brief or place:
                 counts = (1, 6) if len(by) > 1 else (1, 8, 64)
                 recent = [*map(self._last, counts), Span(window=self._windows(by)[0])]
@@ -150,51 +150,51 @@ class _Proposer:
 
     def _of_category(self, name: str) -> Iterator[Feature]:
         yield from self._of_labels((name,), is_brief=True)
-        yield _maker((name,))("count", Span(window=self._windows((name,))[-1]))
+        yield _feature_factory((name,))("count", Span(window=self._windows((name,))[-1]))
 
     def _of_log(self) -> Iterator[Feature]:
         """Only recent spells: over long ones these would merely tell the date."""
         spans = [Span(window=window) for window in self._windows(())]
-        yield _maker(())("count", spans[0])
+        yield _feature_factory(())("count", spans[0])
         for label in self.roles.labels[:1] if self.target else ():
-            make = _maker((), number=self.target, label=label)
+            make = _feature_factory((), number=self.target, label=label)
             yield from (make("mean", span) for span in spans)
             yield from (make("mean", self._last(count)) for count in (4, 32))
 
     def _of_pair(self, first: str, second: str) -> Iterator[Feature]:
         whole = Span(window=self.whole)
-        yield _maker((first, second))("count", whole)
-        yield _maker((first, second))("age", self._last(1))
+        yield _feature_factory((first, second))("count", whole)
+        yield _feature_factory((first, second))("age", self._last(1))
         yield from self._of_labels((first, second), is_brief=True)
         for one, partner in ((first, second), (second, first)):
             if one not in self.roles.entities:
                 continue
             recent = Span(window=self._windows((one,))[-1], last=PARTNERS)
-            yield _maker((one,))("distinct", recent, partner=partner)
+            yield _feature_factory((one,))("distinct", recent, partner=partner)
             if partner in self.roles.entities and self.definition.own_clock is None:
                 yield from self._of_partners(one, partner, partner)
 
     def _of_link(self, first: str, second: str) -> Iterator[Feature]:
         whole, recent = Span(window=self.whole), self._last(PARTNERS)
         for one, other in ((first, second), (second, first)):
-            make = _maker((other,), of=(one,))
+            make = _feature_factory((other,), of=(one,))
             yield from (make("count", s) for s in (Span(window=self._windows((one,))[0]), whole))
             yield make("age", self._last(1))
             yield from self._of_labels((other,), of=(one,))
             yield from self._of_partners(one, other, one)
-        reverse = _maker((first, second), of=(second, first))
+        reverse = _feature_factory((first, second), of=(second, first))
         yield reverse("count", whole)
         yield reverse("age", self._last(1))
         if self.target:
             yield reverse("mean", whole, number=self.target, label=self.roles.labels[0])
         for role, far in ((first, second), (second, first)):
             for via in (first, second):
-                shared = _maker((role,), of=(first,), partner=far, via=via, other=second)
+                shared = _feature_factory((role,), of=(first,), partner=far, via=via, other=second)
                 yield shared("shared", recent)
 
     def _of_partners(self, one: str, partner: str, via: str) -> Iterator[Feature]:
         if self.target:
-            make = _maker((one,), number=self.target, label=self.roles.labels[0])
+            make = _feature_factory((one,), number=self.target, label=self.roles.labels[0])
             yield make("partners_mean", self._last(PARTNERS // 2), partner=partner, via=via)
 
     def _last(self, count: int) -> Span:
@@ -259,7 +259,7 @@ def _round_lengths(definition: Definition, near: float) -> Floats:
     return np.array([float(f"{digit}e{p}") for p in (power, power + 1) for digit in (1, 2, 5)])
 
 
-def _maker(by: Sequence[str], **common: Any) -> Any:
+def _feature_factory(by: Sequence[str], **common: Any) -> Any:
     def make(statistic: Any, span: Span, **fields: Any) -> Feature:
         return Feature(statistic=statistic, by=tuple(by), span=span, **common, **fields)
 

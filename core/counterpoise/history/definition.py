@@ -3,42 +3,20 @@ follow this one definition."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import polars as pl
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from counterpoise.errors import TableError
 from counterpoise.history.events import MAX_TICKS, MISSING, Events, Integers, combined, keys_of
+from counterpoise.history.statistics import FROM_PARTNERS, SQUARES, STATISTICS
 from counterpoise.tables import Column, Encoder, label_key, match_names
 from counterpoise.tables.features.fields import CategoryField, DateField, NumberField, PlainField
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Floats, Label
 
-Statistic: TypeAlias = Literal[
-    "count",
-    "pace",
-    "age",
-    "known",
-    "sum",
-    "mean",
-    "deviation",
-    "difference",
-    "ratio",
-    "z_score",
-    "trend",
-    "lag",
-    "distance",
-    "speed",
-    "since_latest",
-    "since_earliest",
-    "since_other",
-    "known_since",
-    "distinct",
-    "shared",
-    "partners_mean",
-]
 LogRows: TypeAlias = pl.DataFrame | Sequence[Mapping[str, Any]]
 
 EARTH_RADIUS_KM = 6371.0
@@ -69,6 +47,10 @@ class Feature(_Part):
 
     Attributes
     ----------
+    statistic : str
+        One of those in `history/statistics.py`, such as "count", "mean" or "z_score".
+    span : Span
+        Which of the earlier rows it reads.
     by, of : tuple of str
         At most two keys. None at all means the whole log. `of` defaults to `by`; naming another
         key reads an entity's record in the other role of a link.
@@ -84,7 +66,7 @@ class Feature(_Part):
     """
 
     name: str = ""
-    statistic: Statistic
+    statistic: str
     by: tuple[str, ...] = Field(default=(), max_length=2)
     of: tuple[str, ...] | None = None
     span: Span
@@ -94,6 +76,13 @@ class Feature(_Part):
     partner: str | None = None
     via: str | None = None
     other: str | None = None
+
+    @field_validator("statistic")
+    @classmethod
+    def _require_known(cls, name: str) -> str:
+        if name not in STATISTICS:
+            raise ValueError(f"there is no statistic {name!r}; choose from {', '.join(STATISTICS)}")
+        return name
 
     @property
     def keys(self) -> list[str]:
@@ -236,8 +225,8 @@ class Definition(_Part):
 
     def rising_with(self, column: str) -> list[str]:
         """The features that read a row's own cell of a numeric column. All rise with it."""
-        own = ("difference", "ratio", "z_score")
-        return [f.name for f in self.features if f.number == column and f.statistic in own]
+        own = (f for f in self.features if STATISTICS[f.statistic].compares_own_cell)
+        return [feature.name for feature in own if feature.number == column]
 
     def ticks(self, time: float) -> int:
         return round(min(max(time * self.ticks_a_unit, -MAX_TICKS), MAX_TICKS))
@@ -249,7 +238,7 @@ class Definition(_Part):
         space = self.space
         if space is not None:
             cells = {name: size for name, size in space.cells.items() if name in keys}
-            is_used = cells or any(f.statistic in ("distance", "speed") for f in features)
+            is_used = cells or any(STATISTICS[f.statistic].reads_position for f in features)
             space = space.model_copy(update={"cells": cells}) if is_used else None
         return self.changed(
             features=features,
@@ -365,7 +354,7 @@ class Definition(_Part):
     @model_validator(mode="after")
     def _require_agreement(self) -> Self:
         """A definition comes from a model file too, and the kernels check nothing."""
-        space, numbers = self.space, {number.name for number in self.numbers}
+        space = self.space
         if space and (
             len(space.center) != space.n_axes
             or (space.is_geographic and len(space.columns) != 2)
@@ -381,26 +370,27 @@ class Definition(_Part):
         if self.target is not None and self.label_delay is None:
             raise ValueError("labels need a delay")
         for feature in self.features:
-            statistic, is_label = feature.statistic, self.reads_labels(feature)
-            is_link = statistic in ("distinct", "shared", "partners_mean")
-            needs = {
-                "its keys": set(feature.keys) <= set(self.key_names)
-                and len(feature.by if feature.of is None else feature.of) == len(feature.by),
-                "a number": feature.number is None
-                if statistic in ("count", "pace", "distance", "speed", "distinct", "shared")
-                else is_label or feature.number in numbers or statistic == "age",
-                "no label": not is_label or statistic not in ("difference", "ratio", "z_score"),
-                "a baseline": statistic not in ("pace", "trend") or feature.baseline,
-                "a space": statistic not in ("distance", "speed") or space,
-                "a partner": not is_link
-                or (feature.partner and feature.by and 0 < feature.span.last <= MAX_PARTNERS),
-                "a role for partners only": (statistic in ("shared", "partners_mean"))
-                == (feature.via is not None),
-                "another key": statistic != "shared" or feature.other,
-            }
-            if lacking := [need for need, is_met in needs.items() if not is_met]:
+            if lacking := self._lacking(feature):
                 raise ValueError(f"the feature {feature.name!r} needs {lacking[0]}")
         return self
+
+    def _lacking(self, feature: Feature) -> list[str]:
+        statistic, is_label = STATISTICS[feature.statistic], self.reads_labels(feature)
+        has_number = is_label or any(feature.number == number.name for number in self.numbers)
+        n_keys = len(feature.by if feature.of is None else feature.of)
+        has_partner = feature.partner and feature.by and 0 < feature.span.last <= MAX_PARTNERS
+        needs = {
+            "its keys": set(feature.keys) <= set(self.key_names) and n_keys == len(feature.by),
+            "a number": has_number or statistic.number != "needed",
+            "no number": feature.number is None or statistic.number != "none",
+            "no label": not (is_label and statistic.compares_own_cell),
+            "no class": feature.label is None or SQUARES not in statistic.totals,
+            "a space": self.space or not statistic.reads_position,
+            "a partner": has_partner or statistic.source != FROM_PARTNERS,
+            "no `via`": feature.via is None or "via" in statistic.needs,
+            **{f"`{field}`": getattr(feature, field) for field in statistic.needs},
+        }
+        return [need for need, is_met in needs.items() if not is_met]
 
 
 def _part_field(part: Column) -> PlainField:

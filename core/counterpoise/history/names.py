@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from counterpoise.history.definition import Definition, Feature, Span
+from counterpoise.history.statistics import STATISTICS
 from counterpoise.tables.features.fields import date_of
 from counterpoise.tables.names import literal_name
 from counterpoise.wording import figure
@@ -56,45 +57,32 @@ def moment(definition: Definition, time: float) -> str:
 
 def describe(definition: Definition, feature: Feature) -> str:
     """Such as "amount over this card's mean in the last 30 days"."""
-    whose, number = _whose(feature), feature.number
-    within = _within(definition, feature.span)
-    baseline = _within(definition, feature.baseline) if feature.baseline else ""
-    is_label, partners = definition.reads_labels(feature), f"{_noun(feature.partner or '')}s"
-    mean = f"mean known {number}" if is_label else f"mean {number}"
-    case = f"known {number}"
+    number, span, is_label = feature.number, feature.span, definition.reads_labels(feature)
+    within = _within(definition, span)
+    case = f"known {number}" if is_label else number
+    mean, total = f"mean {case}", f"total {case}"
     if feature.label is not None:
-        is_flag, case = True, f"{number}={definition.classes[feature.label]}"
-        mean = f"share of {case}"
-    elif is_flag := any(n.name == number and n.equals is not None for n in definition.numbers):
-        mean = f"share of {number}"
-    since = "days since" if definition.time.holds == "datetime" else "time since"
-    earliest = f"row {feature.span.last} rows back" if feature.span.last else f"first row {within}"
-    place = "last position" if feature.span.last == 1 else f"mean position {within}"
-    return {
-        "count": f"{whose} rows {within}",
-        "pace": f"{whose} pace {within} over that {baseline}",
-        "age": f"{since} {whose} {'last row' if feature.span.last == 1 else earliest}",
-        "known": f"{whose} rows with a known {number} {within}",
-        "sum": f"{whose} {'rows with' if is_flag else 'total'} "
-        f"{case if is_label else number} {within}",
-        "mean": f"{whose} {mean} {within}",
-        "deviation": f"{whose} standard deviation of {number} {within}",
-        "difference": f"{number} minus {whose} mean {within}",
-        "ratio": f"{number} over {whose} mean {within}",
-        "z_score": f"{number} in standard deviations from {whose} mean {within}",
-        "trend": f"{whose} {mean} {within} minus that {baseline}",
-        "lag": f"{whose} {number} {feature.span.last} rows back",
-        "distance": f"distance from {whose} {place}",
-        "speed": f"speed from {whose} {place}",
-        "since_latest": f"{since} {whose} last {case}",
-        "since_earliest": f"{since} {whose} first {case} {within}",
-        "since_other": f"{since} {whose} last row without {case}",
-        "known_since": f"{whose} labelled rows since its last {case}",
-        "distinct": f"{whose} distinct {partners} {within}",
-        "shared": f"{whose} {partners} that have rows with this {_noun(feature.other or '')} as "
-        f"{_noun(feature.via or '')}",
-        "partners_mean": f"{mean} among {whose} {partners}, as {_noun(feature.via or '')}s",
-    }[feature.statistic]
+        case = f"{number}={definition.classes[feature.label]}"
+    is_flag = any(n.name == number and n.equals is not None for n in definition.numbers)
+    if is_flag or feature.label is not None:
+        mean, total = f"share of {case}", f"rows with {case}"
+    earliest = f"row {span.last} rows back" if span.last else f"first row {within}"
+    return STATISTICS[feature.statistic].words.format(
+        whose=_whose(feature),
+        number=number,
+        within=within,
+        baseline=_within(definition, feature.baseline) if feature.baseline else "",
+        case=case,
+        mean=mean,
+        total=total,
+        last=span.last,
+        since="days since" if definition.time.holds == "datetime" else "time since",
+        earliest="last row" if span.last == 1 else earliest,
+        place="last position" if span.last == 1 else f"mean position {within}",
+        partners=f"{_noun(feature.partner or '')}s",
+        via=_noun(feature.via or ""),
+        other=_noun(feature.other or ""),
+    )
 
 
 def _noun(column: str) -> str:

@@ -33,7 +33,7 @@ class Numbering:
 
 
 @helper
-def scramble(key: int) -> int:
+def mix_bits(key: int) -> int:
     """The finalizer of SplitMix64, a bijection in which every bit affects every other."""
     bits = np.uint64(key)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -47,14 +47,14 @@ def number_of(slots: Integers, key: int) -> int:
 
 
 @helper
-def _expect(slots: Integers, keys: Integers, row: int) -> None:
-    prefetch(slots, 2 * (scramble(keys[min(row + AHEAD, len(keys) - 1)]) & (len(slots) - 1)))
+def _prefetch_slot(slots: Integers, keys: Integers, row: int) -> None:
+    prefetch(slots, 2 * (mix_bits(keys[min(row + AHEAD, len(keys) - 1)]) & (len(slots) - 1)))
 
 
 @helper
 def _slot(slots: Integers, key: int) -> int:
     mask = len(slots) - 1
-    at = scramble(key) & mask
+    at = mix_bits(key) & mask
     while slots[at, 1] != ABSENT and slots[at, 0] != key:
         at = (at + 1) & mask
     return at
@@ -66,7 +66,7 @@ def _add(
 ) -> tuple[int, int]:
     """Stops early where the table must grow."""
     for row in range(first, len(keys)):
-        _expect(slots, keys, row)
+        _prefetch_slot(slots, keys, row)
         if keys[row] == MISSING:
             numbers[row] = ABSENT
             continue
@@ -84,7 +84,7 @@ def _add(
 def number_all(slots: Integers, keys: Integers) -> None:
     """Replace each key by its number. `MISSING` stays."""
     for row in range(len(keys)):
-        _expect(slots, keys, row)
+        _prefetch_slot(slots, keys, row)
         if keys[row] != MISSING:
             keys[row] = slots[_slot(slots, keys[row]), 1]
 

@@ -2,32 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 
-from counterpoise.history.definition import Definition, Feature, Span, Statistic
+from counterpoise.history.definition import Definition, Feature, Span
 from counterpoise.history.events import Integers
+from counterpoise.history.statistics import (
+    IN_CLASS,
+    IN_OTHER_CLASS,
+    KNOWN_CELLS,
+    SQUARES,
+    STATISTICS,
+    VALUES,
+)
 from counterpoise.types import Floats
 
-STATISTICS = get_args(Statistic)
-# What a running total adds up.
-KNOWN, SUM, SQUARE, IS_CLASS, IS_OTHER = range(5)
 # The steps in one spread of a number.
 STEP_BITS = 20
 # An entry of an index is a time, an event and then its running totals.
 TIME, EVENT, FIRST_TOTAL = range(3)
 NONE = -1
-# The columns of `Plan.views` and of `Plan.features`.
+# The columns of `FeaturePlan.views` and of `FeaturePlan.features`.
 INDEX, FIRST_KEY, SECOND_KEY, FIRST_SPAN, END_SPAN, FIRST_FEATURE, END_FEATURE = range(7)
 STATISTIC, PLACE, SPAN, BASELINE, KNOWN_TOTAL, SUM_TOTAL, SQUARE_TOTAL = range(7)
-COLUMN, N_AXES, VIA, VIA_SPAN, PARTNER, OTHER, FAR_END = range(7, 14)
+COLUMN, N_AXES, VIA, VIA_SPAN, PARTNER, OTHER, FAR_END, SOURCE = range(7, 15)
 
 # One running total: whether it is of the labels, then its column, kind and class.
 _Total = tuple[bool, int, int, int]
 
 
-class Plan(NamedTuple):
+class FeaturePlan(NamedTuple):
     """An index files the events by up to two keys; a view looks a row up in one.
 
     Attributes
@@ -42,9 +47,10 @@ class Plan(NamedTuple):
         The index, two keys of the row, and its ranges of `spans` and of `features`.
     spans : ndarray of shape (n_spans, 5)
         Whether of labels; the least age and the width in ticks; how many last, how many first.
-    features : ndarray of shape (n_features, 14)
+    features : ndarray of shape (n_features, 15)
         The statistic and its place in the result; its spans; where its totals lie in an entry;
-        its column; and for links, the index, span and keys by which partners are looked up.
+        its column; for links, the index, span and keys by which partners are looked up; and
+        what the statistic is computed from.
     """
 
     indexes: Integers
@@ -56,7 +62,7 @@ class Plan(NamedTuple):
     ticks_a_unit: float
 
 
-def plan_of(definition: Definition, features: Sequence[Feature]) -> Plan:
+def plan_of(definition: Definition, features: Sequence[Feature]) -> FeaturePlan:
     return _Planner(definition, features).plan()
 
 
@@ -74,7 +80,7 @@ class _Planner:
                 needed[by].update(self._totals(feature) if by == self._summed_by(feature) else ())
         self.indexes = {by: sorted(totals) for by, totals in needed.items()}
 
-    def plan(self) -> Plan:
+    def plan(self) -> FeaturePlan:
         indexes, totals = [], list[tuple[int, ...]]()
         for by, own in self.indexes.items():
             n_plain, first = sum(not total[0] for total in own), len(totals)
@@ -93,13 +99,13 @@ class _Planner:
                 found = [len(spans) + own_spans.index(span) for span in self._spans(feature)]
                 features.append(self._feature(feature, place, *found))
             spans += own_spans
-        return Plan(
+        return FeaturePlan(
             _table(indexes, 5),
             _table(totals, 3),
             self._scales(),
             _table(views, 7),
             _table(spans, 5),
-            _table(features, 14),
+            _table(features, 15),
             float(self.definition.ticks_a_unit),
         )
 
@@ -114,10 +120,10 @@ class _Planner:
         # The far end of the rows that are looked up in the role `via`.
         far = feature.partner if (feature.via,) == feature.by else (*feature.by, None)[0]
         links = [self.keys.get(name or "", NONE) for name in (feature.partner, feature.other, far)]
-        statistic = STATISTICS.index(feature.statistic)
+        statistic = STATISTICS[feature.statistic]
         return (
-            *(statistic, place, span, baseline, known, summed, third, column, self.n_axes),
-            *(via, via_span, *links),
+            *(statistic.code, place, span, baseline, known, summed, third, column, self.n_axes),
+            *(via, via_span, *links, statistic.source),
         )
 
     def _summed_by(self, feature: Feature) -> tuple[str, ...]:
@@ -125,19 +131,20 @@ class _Planner:
 
     def _totals(self, feature: Feature) -> list[_Total]:
         """The known cells, the sum and, where needed, a third."""
-        if feature.statistic in ("distance", "speed"):
+        statistic = STATISTICS[feature.statistic]
+        if statistic.reads_position:
             axes = range(len(self.definition.numbers), len(self.definition.numbers) + self.n_axes)
-            return [(False, axis, kind, 0) for axis in axes for kind in (KNOWN, SUM)]
-        if feature.number is None or feature.statistic in ("age", "lag"):
+            return [(False, axis, kind, 0) for axis in axes for kind in (KNOWN_CELLS, VALUES)]
+        if feature.number is None or not statistic.totals:
             return []
         of = (self.definition.reads_labels(feature), self.columns[feature.number])
-        known = (*of, KNOWN, 0)
-        is_counted = feature.statistic.startswith(("since", "known"))
-        if feature.label is not None:
-            summed = (*of, IS_OTHER if feature.statistic == "since_other" else IS_CLASS)
-            return [known, (*summed, feature.label), known]
-        third = (*of, SQUARE, 0) if feature.statistic in ("deviation", "z_score") else known
-        return [known, known if is_counted else (*of, SUM, 0), third]
+        if feature.label is None:
+            # Without a class to look for, any known cell counts.
+            kinds = [k if k in (VALUES, SQUARES) else KNOWN_CELLS for k in statistic.totals]
+        else:
+            kinds = [IN_CLASS if k == VALUES else k for k in statistic.totals]
+        labels = {IN_CLASS: feature.label, IN_OTHER_CLASS: feature.label}
+        return [(*of, kind, labels.get(kind) or 0) for kind in kinds]
 
     def _spans(self, feature: Feature) -> list[tuple[int, ...]]:
         """Its own rows, its baseline, and the rows of a partner."""

@@ -12,6 +12,7 @@ from counterpoise.history.events import MISSING, combined
 from counterpoise.history.plan import plan_of
 from counterpoise.history.proposal import Proposal
 from counterpoise.history.state import State
+from counterpoise.history.statistics import STATISTICS
 from counterpoise.types import Floats, Indices, Mask
 
 MAX_FEATURES = 48
@@ -106,7 +107,7 @@ class Candidates:
 
     def __init__(self, proposal: Proposal, examples: Examples, among: Indices, seconds: float):
         self.examples, self.events = examples, proposal.events
-        self.features = _in_turns(proposal.groups)
+        self.features = _interleaved(proposal.groups)
         self.n_rows = int(np.clip(CELLS_A_SECOND * seconds / len(self.features), 2_000, 80_000))
         self.order = self.events.fingerprints()
         definition = proposal.definition.changed(features=self.features)
@@ -137,7 +138,7 @@ class Candidates:
         for at, (feature, column) in enumerate(zip(self.features, X.T, strict=True)):
             cells = np.where(np.isnan(column), -np.inf, column)
             is_usable[at] = cells.min() < cells.max() and cells.tobytes() not in seen
-            is_growing = feature.statistic in ("count", "sum", "age") and not feature.span.last
+            is_growing = STATISTICS[feature.statistic].grows and not feature.span.last
             if is_usable[at] and is_growing and self._is_shared and np.ptp(times):
                 is_usable[at] = _rank_correlation(cells, times) < MAX_TREND
             if is_usable[at]:
@@ -179,7 +180,7 @@ def _has_past(proposal: Proposal, rows: Indices) -> bool:
     return len(np.unique(times[rows][times[rows] > ready])) >= 3
 
 
-def _in_turns(groups: Sequence[Sequence[Feature]]) -> list[Feature]:
+def _interleaved(groups: Sequence[Sequence[Feature]]) -> list[Feature]:
     """Any first part of the result has the same share of every group."""
     placed = [(at / len(group), f) for group in groups for at, f in enumerate(group)]
     return list(dict.fromkeys(feature for _, feature in sorted(placed, key=lambda pair: pair[0])))

@@ -16,7 +16,7 @@ from counterpoise.history.plan import (
     FIRST_SPAN,
     INDEX,
     SECOND_KEY,
-    Plan,
+    FeaturePlan,
 )
 from counterpoise.history.prefetching import AHEAD, prefetch
 from counterpoise.history.timelines import (
@@ -26,11 +26,11 @@ from counterpoise.history.timelines import (
     START,
     STRIDE,
     SUMMED,
-    Store,
-    expect,
+    Timelines,
+    prefetch_timeline,
     row_key,
     search,
-    settle,
+    update_totals,
 )
 
 BLOCK_ROWS = 256
@@ -45,7 +45,12 @@ LOW, HIGH, BEFORE, LAST = range(N_BOUNDS)
 
 @helper
 def group_rows(
-    store: Store, view: Integers, times: Integers, keys: Integers, lines: Integers, order: Integers
+    store: Timelines,
+    view: Integers,
+    times: Integers,
+    keys: Integers,
+    lines: Integers,
+    order: Integers,
 ) -> int:
     """A counting sort by timeline. Rows with no time or key are left out; the rest are counted."""
     timelines, n_placed = store.timelines, 0
@@ -57,7 +62,7 @@ def group_rows(
         if line >= 0:
             timelines[line, SCRATCH] += 1
     for row in range(len(times)):
-        expect(timelines, lines, row + AHEAD)
+        prefetch_timeline(timelines, lines, row + AHEAD)
         own = lines[row]
         if own == ABSENT:
             order[n_placed] = row
@@ -95,7 +100,9 @@ def gather(
 
 
 @helper
-def find_spans(plan: Plan, store: Store, view: Integers, block: Integers, n: int) -> None:
+def find_spans(
+    plan: FeaturePlan, store: Timelines, view: Integers, block: Integers, n: int
+) -> None:
     spans, entries = plan.spans, store.entries
     for span in range(view[FIRST_SPAN], view[END_SPAN]):
         of_labels, age, width = spans[span, 0], spans[span, 1], spans[span, 2]
@@ -103,7 +110,7 @@ def find_spans(plan: Plan, store: Store, view: Integers, block: Integers, n: int
         is_new_end = span == view[FIRST_SPAN] or of_labels != spans[span - 1, 0]
         if is_new_end:
             _count_older(entries, block, n, age, block[END])
-            _settle_runs(plan, store, view[INDEX], of_labels, block, n)
+            _update_run_totals(plan, store, view[INDEX], of_labels, block, n)
         _count_older(entries, block, n, age + width, block[bounds + LOW])
         _narrow(entries, block, n, bounds, spans[span, 3], spans[span, 4])
 
@@ -134,8 +141,8 @@ def _count_older(entries: Integers, block: Integers, n: int, age: int, counts: I
 
 
 @helper
-def _settle_runs(
-    plan: Plan, store: Store, index: int, of_labels: int, block: Integers, n: int
+def _update_run_totals(
+    plan: FeaturePlan, store: Timelines, index: int, of_labels: int, block: Integers, n: int
 ) -> None:
     # Each new entry's cells lie anywhere, and a short timeline has too few to wait for together.
     for place in range(n):
@@ -150,7 +157,7 @@ def _settle_runs(
         line, stop = block[LINE, at], max(stop, block[END, at])
         if at + 1 == n or line != block[LINE, at + 1]:
             if stop > 0 and stop > store.timelines[line, SUMMED + of_labels]:
-                settle(plan, store, index, line, of_labels, stop)
+                update_totals(plan, store, index, line, of_labels, stop)
             stop = 0
 
 

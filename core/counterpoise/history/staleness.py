@@ -12,7 +12,7 @@ from counterpoise.types import Floats
 TOLERANCE = 2.0
 
 
-def gauges(definition: Definition) -> list[Feature]:
+def age_features(definition: Definition) -> list[Feature]:
     """The age of the newest earlier row and, where features read them, of the newest due label."""
     if definition.start is None:
         return []
@@ -49,7 +49,7 @@ def with_limits(
 
 
 def warnings(definition: Definition, times: Integers, ages: Floats) -> list[str]:
-    """`ages` are the `gauges` of the rows at `times`."""
+    """`ages` are the `age_features` of the rows at `times`."""
     found: list[str] = []
     if definition.start is None:
         return found

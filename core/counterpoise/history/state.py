@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from counterpoise.history import staleness, timelines
 from counterpoise.history.definition import Definition
 from counterpoise.history.events import MISSING, Events, Integers, keys_of
+from counterpoise.history.kernel import compute
 from counterpoise.history.numbering import ABSENT, Numbering
 from counterpoise.history.plan import FIRST_TOTAL, plan_of
 from counterpoise.history.spans import BLOCK_ROWS, N_BOUNDS, N_COMMON
-from counterpoise.history.statistics import compute
-from counterpoise.history.timelines import Store
+from counterpoise.history.timelines import Timelines
 from counterpoise.types import Floats, Mask
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
@@ -45,7 +45,9 @@ class State:
 
     def __init__(self, definition: Definition, events: Events | None = None) -> None:
         self.definition, self._lock = definition, threading.RLock()
-        self._plan = plan_of(definition, [*definition.features, *staleness.gauges(definition)])
+        self._plan = plan_of(
+            definition, [*definition.features, *staleness.age_features(definition)]
+        )
         self._block = np.empty(
             (N_COMMON + N_BOUNDS * len(self._plan.spans), BLOCK_ROWS + 8), np.int64
         )
@@ -60,7 +62,7 @@ class State:
         self._middle = MISSING
         self._line_numbers, self._id_numbers = Numbering(), Numbering()
         self._times, self._ids, self._event_of_id = (np.zeros(0, np.int64) for _ in range(3))
-        self._store = Store(
+        self._store = Timelines(
             self._line_numbers.slots,
             np.zeros((0, timelines.N_FIELDS), np.int64),
             np.zeros(self._n_entries, np.int64),
@@ -104,7 +106,7 @@ class State:
                     self._keep(np.ones(first, bool))
 
     def measure(self, events: Events) -> Floats:
-        """The features, followed by the gauges of `staleness`."""
+        """The features, followed by the age features of `staleness`."""
         plan = self._plan
         out = np.empty((len(events), len(plan.features)))
         places = np.empty((2, len(events)), np.int64)
@@ -166,7 +168,7 @@ class State:
         used = self._n_entries
         self._n_entries += timelines.count_arrivals(indexes, lines_held, lines)
         entries = _grown(entries, self._n_entries)
-        self._store = Store(self._line_numbers.slots, lines_held, entries, keys, cells)
+        self._store = Timelines(self._line_numbers.slots, lines_held, entries, keys, cells)
         timelines.insert(self._store, lines, self._times[first:stop], first, used)
         self._n_events = stop
         return lines

@@ -11,20 +11,17 @@ import numpy as np
 
 from counterpoise.compiling import helper, kernel
 from counterpoise.history.events import MISSING, Integers
-from counterpoise.history.numbering import ABSENT, number_of, scramble
+from counterpoise.history.numbering import ABSENT, mix_bits, number_of
 from counterpoise.history.plan import (
     EVENT,
     FIRST_TOTAL,
-    IS_CLASS,
-    IS_OTHER,
-    KNOWN,
     NONE,
     STEP_BITS,
-    SUM,
     TIME,
-    Plan,
+    FeaturePlan,
 )
 from counterpoise.history.prefetching import AHEAD, prefetch
+from counterpoise.history.statistics import IN_CLASS, IN_OTHER_CLASS, KNOWN_CELLS, VALUES
 from counterpoise.types import Floats
 
 # What is kept of a timeline. `SUMMED` and the column after it count the entries whose totals of
@@ -35,7 +32,7 @@ START, STRIDE, ROOM, LENGTH, SUMMED, LABELS_SUMMED, SCRATCH, PLACED = range(N_FI
 MAX_STEPS, MAX_SQUARED_STEPS = 2.0**40, 2**30
 
 
-class Store(NamedTuple):
+class Timelines(NamedTuple):
     """`slots` numbers the timelines by key. `keys` and `cells` have a row for each event, and the
     label is its last cell."""
 
@@ -50,7 +47,7 @@ class Store(NamedTuple):
 def timeline_key(index: int, first: int, second: int) -> int:
     if first == MISSING or second == MISSING:
         return MISSING
-    return scramble(scramble(first) + index + 1) ^ second
+    return mix_bits(mix_bits(first) + index + 1) ^ second
 
 
 @helper
@@ -61,7 +58,7 @@ def row_key(index: int, keys: Integers, row: int, first: int, second: int) -> in
 
 
 @helper
-def expect(timelines: Integers, lines: Integers, row: int) -> None:
+def prefetch_timeline(timelines: Integers, lines: Integers, row: int) -> None:
     line = lines[min(max(row, 0), len(lines) - 1)]
     prefetch(timelines, line * N_FIELDS)
     prefetch(timelines, line * N_FIELDS + N_FIELDS - 1)
@@ -91,7 +88,9 @@ def steps_of(value: float, center: float, steps: float) -> float:
 
 
 @helper
-def settle(plan: Plan, store: Store, index: int, line: int, of_labels: int, stop: int) -> None:
+def update_totals(
+    plan: FeaturePlan, store: Timelines, index: int, line: int, of_labels: int, stop: int
+) -> None:
     """Make the totals of a timeline's first `stop` entries hold."""
     timelines, entries, cells = store.timelines, store.entries, store.cells
     start, stride = timelines[line, START], timelines[line, STRIDE]
@@ -110,14 +109,14 @@ def settle(plan: Plan, store: Store, index: int, line: int, of_labels: int, stop
 
 @helper
 def _term(value: float, kind: int, code: int, center: float, steps: float) -> int:
-    if kind == KNOWN:
+    if kind == KNOWN_CELLS:
         return int(value == value)
-    if kind == IS_CLASS:
+    if kind == IN_CLASS:
         return int(value == code)
-    if kind == IS_OTHER:
+    if kind == IN_OTHER_CLASS:
         return int(value == value and value != code)
     whole = int(steps_of(value, center, steps)) if value == value else 0
-    return whole if kind == SUM else min(abs(whole), MAX_SQUARED_STEPS) ** 2 >> STEP_BITS
+    return whole if kind == VALUES else min(abs(whole), MAX_SQUARED_STEPS) ** 2 >> STEP_BITS
 
 
 @kernel
@@ -134,7 +133,7 @@ def count_arrivals(indexes: Integers, timelines: Integers, lines: Integers) -> i
     for index in range(len(lines)):
         stride = FIRST_TOTAL + indexes[index, 4] - indexes[index, 2]
         for row, line in enumerate(lines[index]):
-            expect(timelines, lines[index], row + AHEAD)
+            prefetch_timeline(timelines, lines[index], row + AHEAD)
             if line != ABSENT:
                 timelines[line, STRIDE] = stride
                 needed -= _room_to_move(timelines, line) * stride
@@ -150,15 +149,15 @@ def _room_to_move(timelines: Integers, line: int) -> int:
 
 
 @kernel
-def insert(store: Store, lines: Integers, times: Integers, first_event: int, used: int) -> None:
+def insert(store: Timelines, lines: Integers, times: Integers, first_event: int, used: int) -> None:
     """Merge counted events, which are in the order of time, into their timelines from the end."""
     for index in range(len(lines)):
         for place, arrival in enumerate(lines[index]):
-            expect(store.timelines, lines[index], place + AHEAD)
+            prefetch_timeline(store.timelines, lines[index], place + AHEAD)
             if arrival != ABSENT:
                 used = _make_room(store.timelines, store.entries, arrival, used)
         for row in range(len(times) - 1, -1, -1):
-            expect(store.timelines, lines[index], row - 2 * AHEAD)
+            prefetch_timeline(store.timelines, lines[index], row - 2 * AHEAD)
             soon = lines[index, max(row - AHEAD, 0)]
             if soon != ABSENT:
                 fields = store.timelines[soon]
@@ -197,19 +196,19 @@ def _merge(timelines: Integers, entries: Integers, line: int, time: int, event: 
     timelines[line, SCRATCH] -= 1
     timelines[line, PLACED] += 1
     if n_new == 1:
-        _unsettle(timelines, line, timelines[line, LENGTH])
+        _invalidate_totals(timelines, line, timelines[line, LENGTH])
         timelines[line, LENGTH] += timelines[line, PLACED]
         timelines[line, PLACED] = 0
 
 
 @helper
-def _unsettle(timelines: Integers, line: int, entry: int) -> None:
+def _invalidate_totals(timelines: Integers, line: int, entry: int) -> None:
     timelines[line, SUMMED] = min(timelines[line, SUMMED], entry)
     timelines[line, LABELS_SUMMED] = min(timelines[line, LABELS_SUMMED], entry)
 
 
 @kernel
-def withdraw(store: Store, lines: Integers, times: Integers, first_event: int) -> None:
+def withdraw(store: Timelines, lines: Integers, times: Integers, first_event: int) -> None:
     """Undo the latest `insert`."""
     timelines, entries = store.timelines, store.entries
     for index in range(len(lines)):
@@ -223,7 +222,7 @@ def withdraw(store: Store, lines: Integers, times: Integers, first_event: int) -
                 timelines[line, LENGTH],
             )
             kept = search(entries, start, stride, length, times[row] - 1, length)
-            _unsettle(timelines, line, kept)
+            _invalidate_totals(timelines, line, kept)
             for old in range(start + kept * stride, start + length * stride, stride):
                 if entries[old + EVENT] < first_event:
                     new = start + kept * stride
@@ -240,7 +239,7 @@ def withdraw(store: Store, lines: Integers, times: Integers, first_event: int) -
 
 @kernel
 def relabel(
-    indexes: Integers, store: Store, times: Integers, events: Integers, labels: Floats
+    indexes: Integers, store: Timelines, times: Integers, events: Integers, labels: Floats
 ) -> None:
     timelines = store.timelines
     for row in range(len(events)):

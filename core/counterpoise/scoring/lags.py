@@ -9,7 +9,7 @@ import polars as pl
 
 from counterpoise.errors import InputError
 from counterpoise.history import Definition, Events, Feature, Span, State
-from counterpoise.history.definition import Number, Statistic
+from counterpoise.history.definition import Number
 from counterpoise.history.events import MAX_TICKS, MISSING
 from counterpoise.history.specs import MAX_LAGS
 from counterpoise.scoring.storage.checks import require, require_array, require_count, require_range
@@ -153,7 +153,7 @@ class LagHistory(Record, kind="history"):
         of its labels. After them come the ages of the first lag and of the last."""
         tick = float(np.spacing(np.abs(self.times).max(initial=1.0)))
         slack, target = _ROUNDING_STEPS * tick, self.columns[1]
-        asked: list[tuple[Statistic, int]] = [("lag", lag + 1) for lag in range(self.n_lags)]
+        asked = [("lag", lag + 1) for lag in range(self.n_lags)]
         asked += [("age", 1), ("age", self.n_lags)]
         definition = Definition(
             time=self.columns[0],
