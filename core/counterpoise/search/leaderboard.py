@@ -7,9 +7,10 @@ from scipy.special import stdtrit
 
 from counterpoise.decision import LOWER_IS_BETTER, Estimate
 from counterpoise.search.blending import Blender, Choice
-from counterpoise.search.pipeline import describe, is_resampled, without_resampling
+from counterpoise.search.pipeline import is_resampled, without_resampling
 from counterpoise.search.results import Entry
 from counterpoise.search.trials import Trial
+from counterpoise.search.views import pipeline_names
 from counterpoise.validation.folds import stratified_folds
 from counterpoise.wording import figure
 
@@ -44,9 +45,11 @@ class Leaderboard:
     def entries(self, choice: Choice | None = None) -> list[Entry]:
         """The best first."""
         sign = -1 if self.blender.objective.metric in LOWER_IS_BETTER else 1
+        names = pipeline_names([trial.pipeline for trial in self._merits])
+        ranked = sorted(zip(names, self._merits.items(), strict=True), key=lambda item: -item[1][1])
         return [
             Entry(
-                name=describe(trial.pipeline),
+                name=name,
                 **dict(trial.pipeline),
                 score=sign * merit if math.isfinite(merit) else None,
                 weight=choice.share(trial) if choice else 0.0,
@@ -55,14 +58,23 @@ class Leaderboard:
                 scoring_us=self.blender.scoring_us(trial),
                 resampling_gain=self._gains.get(trial.pipeline.model_dump_json()),
             )
-            for trial, merit in sorted(self._merits.items(), key=lambda item: -item[1])
+            for name, (trial, merit) in ranked
         ]
 
     def findings(self) -> list[str]:
         """What the best of the resampled pipelines says about resampling."""
-        gains = [(entry, entry.resampling_gain) for entry in self.entries()]
-        for entry, gain in gains:
+        unchanged: list[str] = []
+        for entry in self.entries():
+            gain = entry.resampling_gain
             if gain is None or gain.value is None or gain.low is None or gain.high is None:
+                continue
+            if gain.value == 0:
+                # As when a cleaner finds no row to drop. Another resampler has more to tell.
+                unchanged.append(
+                    "Resampling made no difference, so a tuned threshold is enough: "
+                    f"{entry.learner.name} had the same {self.blender.objective.metric} with "
+                    f"{entry.resampler.name} as without."
+                )
                 continue
             verdict = "made no clear difference, so a tuned threshold is enough"
             if gain.low > 0:
@@ -75,7 +87,7 @@ class Leaderboard:
                 f"{self.blender.objective.metric} (95% interval of the gain: "
                 f"{figure(gain.low, 2)} to {figure(gain.high, 2)})."
             ]
-        return []
+        return unchanged[:1]
 
     def _gain(self, trial: Trial, twin: Trial) -> Estimate:
         """The paired difference, with an interval from leaving out each tenth of the rows."""

@@ -18,6 +18,7 @@ from counterpoise_service.cli.printing import (
 
 if TYPE_CHECKING:
     from counterpoise.decision import ClassFigures, Estimate
+    from counterpoise.profile.results import ShownRow
     from counterpoise.search import Recommendation
     from counterpoise_service.comparisons.schemas import Comparison
     from counterpoise_service.datasets.schemas import Dataset
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 MOST_SHOWN = 10
 MOST_CLASSES_SHOWN = 20
-WIDEST_TARGET = 24
+WIDEST_TARGET, WIDEST_CELL = 24, 40
 COMPLEXITY = {
     "overlap of columns": ("F1", "F1v", "F2", "F3", "F4"),
     "straight boundary": ("L1", "L2", "L3"),
@@ -87,6 +88,8 @@ def training(
 
 
 def model(found: Model, classes: Sequence[ClassFigures]) -> None:
+    from counterpoise.search.views import pipeline_names
+
     aim = found.target if found.positive is None else f"{found.target} = {found.positive}"
     source = f", from {found.n_rows:,} rows in {found.seconds:.1f} s" if found.n_rows else ""
     heading(f"Model {found.name}:{found.version} for {aim}{source}")
@@ -104,11 +107,12 @@ def model(found: Model, classes: Sequence[ClassFigures]) -> None:
             for c in sorted(classes, key=lambda c: c.n_rows)[:MOST_CLASSES_SHOWN]
         ),
     )
-    shown = [e for rank, e in enumerate(found.leaderboard) if rank < MOST_SHOWN or e.weight]
+    named = zip(pipeline_names(found.leaderboard), found.leaderboard, strict=True)
+    shown = [(name, e) for rank, (name, e) in enumerate(named) if rank < MOST_SHOWN or e.weight]
     table(
         f"Pipelines ({len(found.leaderboard)} tried)",
         ["pipeline", found.metric, "blend share", "gain from resampling"],
-        ([e.name, e.score, f"{e.weight:.0%}", _gain(e.resampling_gain)] for e in shown),
+        ([name, e.score, f"{e.weight:.0%}", _gain(e.resampling_gain)] for name, e in shown),
     )
     shares = [(name, f"{share:.0%}") for name, share in found.importance.items()]
     table("Columns that matter most", ["column", "share"], shares[:MOST_SHOWN])
@@ -203,11 +207,29 @@ def resampling(found: Resampling, output: Path | None) -> None:
 
 
 def outliers(found: Outliers) -> None:
+    peers = "the table" if found.target is None else "their class"
     ranking(
-        f"Rows that are unusual for their class ({found.method}, {found.n_scored:,} scored)",
+        f"Rows that are unusual for {peers} ({found.method}, {found.n_scored:,} scored)",
         [(r.rank, f"Row {r.row}, score {r.score:.3f}", r.explanation) for r in found.rows],
     )
+    telling = [c.column for r in found.rows for c in r.conditions]
+    _cells("Their cells", found.rows, [found.id_column, found.target, *telling])
     bullets("Warnings", found.warnings)
+
+
+def _cells(title: str, rows: Sequence[ShownRow], first: Sequence[str | None]) -> None:
+    """As many columns as a terminal has room for, with those that are named `first`."""
+    known = rows[0].cells if rows else {}
+    names = [name for name in dict.fromkeys([*first, *known]) if name in known][:MOST_SHOWN]
+    if len(names) < len(known):
+        title += f" ({len(names)} of {len(known)} columns; --json has the rest)"
+    cells = ([str(r.row), *(_brief(r.cells[name]) for name in names)] for r in rows)
+    table(title, ["row", *names], cells)
+
+
+def _brief(cell: object) -> str:
+    text = f"{cell:.7g}" if isinstance(cell, float) else "" if cell is None else str(cell)
+    return text if len(text) <= WIDEST_CELL else f"{text[: WIDEST_CELL - 3]}..."
 
 
 def comparison(found: Comparison) -> None:
