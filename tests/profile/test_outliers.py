@@ -2,7 +2,10 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn.datasets import load_iris
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import scale
 
+from counterpoise.errors import InputError
 from counterpoise.profile import OutlierSpec, find_outliers
 from counterpoise.profile.outliers import ranking
 from counterpoise.tables import Table, as_table
@@ -105,3 +108,58 @@ def test_a_word_can_set_a_row_apart():
 
     assert rows[0].row == 61
     assert rows[0].conditions[0].text.startswith("note contains")
+
+
+def payments(n_rows):
+    """Row 8 has an amount 400 times the usual, and is ordinary otherwise."""
+    rng = np.random.default_rng(0)
+    y = rng.random(n_rows) < 0.05
+    amount = rng.lognormal(4, 1, n_rows).round(2)
+    amount[7], y[7] = 400 * np.median(amount), False
+    ids = [f"P{n:06}" for n in range(n_rows)]
+    return {"payment_id": ids, "amount": amount, "risk": rng.normal(size=n_rows) + 2 * y, "y": y}
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("limit", [1000, 200], ids=["whole", "sampled"])
+def test_a_glaring_amount_comes_first_with_its_cells(method, limit, monkeypatch):
+    monkeypatch.setitem(ranking.MAX_SCORED_ROWS, method, limit)
+    columns = payments(1000)
+    columns["y"] = [None, *columns["y"][1:].tolist()]
+
+    result = outliers(columns, method=method)
+
+    first, second = result.rows[:2]
+    assert (first.row, first.id, result.id_column) == (8, "P000007", "payment_id")
+    assert first.cells == {name: values[7] for name, values in columns.items()}
+    assert (first.extreme_column, second.extreme_column) == ("amount", None)
+    assert "400 times the usual" in first.explanation
+
+
+def test_with_no_target_scores_are_mean_distances_to_the_nearest_rows():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    to_nearest = NearestNeighbors(n_neighbors=7).fit(scale(X)).kneighbors()[0].mean(axis=1)
+
+    result = find_outliers(as_table(dict(zip("abc", X.T, strict=True))), OutlierSpec())
+
+    assert [found.row - 1 for found in result.rows] == np.argsort(-to_nearest)[:20].tolist()
+    assert result.rows[0].score == pytest.approx(to_nearest.max(), rel=1e-4)
+    assert (result.method, result.rows[0].label) == ("knn", None)
+    assert result.to_frame().columns == ["_row", "_score", "_explanation", "a", "b", "c"]
+
+
+def test_with_no_target_a_clump_that_is_odd_only_in_combination_is_found():
+    rng = np.random.default_rng(0)
+    height = rng.normal(size=5000)
+    weight = height + rng.normal(scale=0.1, size=5000)
+    height[:10], weight[:10], height[50] = 1.5, -1.5, np.nan
+    columns = {"height": height, "weight": weight, "team": rng.choice(["a", "b"], 5000)}
+
+    rows = find_outliers(as_table(columns), OutlierSpec(top=20)).rows
+
+    assert {found.row for found in rows} >= set(range(1, 11))
+
+
+def test_with_no_target_a_table_that_cannot_have_outliers_is_refused():
+    with pytest.raises(InputError, match="No column varies"):
+        find_outliers(as_table({"x": [1.5]}), OutlierSpec())

@@ -30,7 +30,10 @@ def check_profile(table: Table, spec: ProfileSpec) -> None:
 
 def check_outliers(table: Table, spec: OutlierSpec) -> None:
     """Raise an `InputError` if the outliers cannot be ranked."""
-    checked_classes(table, spec)
+    for name in spec.ignore:
+        table.column(name)
+    if spec.by_class:
+        checked_classes(table, spec.by_class)
 
 
 def checked_classes(table: Table, spec: TargetSpec, positive: Label | None = None) -> ClassTarget:

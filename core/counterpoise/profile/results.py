@@ -1,16 +1,17 @@
 """What a profile of a table with classes holds. Rows are numbered from 1."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import polars as pl
 from pydantic import BaseModel, Field
 
-from counterpoise.display.blocks import Section
-from counterpoise.display.displayed import Displayed
+from counterpoise.display.blocks import Grid, Section, Sentences
+from counterpoise.display.displayed import Displayed, brief
 from counterpoise.notices import Warned, Warnings
 from counterpoise.profile.views import profile_frame, profile_sections, profile_summary
 from counterpoise.types import Label, Task
 from counterpoise.validation.results import Holdout
+from counterpoise.wording import counted
 
 ExampleType: TypeAlias = Literal["safe", "borderline", "rare", "outlier"]
 
@@ -182,32 +183,67 @@ class Profile(Displayed, Warned):
 
 
 class Reason(Condition):
-    """A condition that sets a row apart from its class."""
+    """A condition that sets a row apart from its class, or with no target from the table."""
 
     weight: float = Field(description="The share of randomized isolating paths that use it.")
     class_share: float = Field(description="The share of the row's classmates that also meet it.")
 
 
-class OutlierRow(BaseModel):
-    """A row that is unusual for its own class."""
+class ShownRow(BaseModel):
+    """A row of the table, with what a person needs to find and judge it."""
 
-    row: int
-    label: Label
+    row: int = Field(description="Its number, from 1.")
+    id: str | None = Field(default=None, description="Its cell in `id_column`.")
+    cells: dict[str, Any] = Field(
+        default_factory=dict, description="By column; of a very wide table, the first 200."
+    )
+
+
+class OutlierRow(ShownRow):
+    """An unusual row. With no target, the fields about classes are null."""
+
+    label: Label | None
     score: float
     rank: int
-    rank_in_class: int
-    resembles: Label = Field(description="The commonest class among the rows closest to it.")
+    rank_in_class: int | None
+    resembles: Label | None = Field(description="The commonest class among the closest rows.")
+    extreme_column: str | None = Field(
+        default=None,
+        description="A column where its value is far beyond the rest. Such rows come first, "
+        "whatever their `score`.",
+    )
     conditions: list[Reason]
     explanation: str
 
 
-class Outliers(Warned):
-    """Rows that are unusual for their own class, the most unusual first."""
+class Outliers(Displayed, Warned):
+    """Rows that are unusual for their own class or for the table, the most unusual first."""
 
-    target: str
-    method: str
+    target: str | None
+    method: str = Field(description="As requested, or `knn` with no target.")
     most_outlying: Literal["lowest", "highest"] = Field(description="Which end of `score`.")
     n_rows: int
     n_scored: int
+    id_column: str | None = Field(default=None, description="The table's first identifier.")
     rows: list[OutlierRow]
     warnings: Warnings
+
+    def summary(self) -> list[str]:
+        title = f"{counted(len(self.rows), 'unusual row')} of {self.n_rows:,}, by {self.method}"
+        first = [f"- Row {found.row}: {found.explanation}" for found in self.rows[:3]]
+        return [title, *first, *brief([], self.warnings)]
+
+    def sections(self) -> list[Section]:
+        frame = self.to_frame()
+        return [
+            Section("Warnings", [Sentences(self.warnings)]),
+            Section("Most unusual rows", [Grid(frame.columns, frame.rows())]),
+        ]
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row for each outlier: `_row`, `_score`, `_explanation` and its cells."""
+        rows = [
+            {"_row": r.row, "_score": r.score, "_explanation": r.explanation} | r.cells
+            for r in self.rows
+        ]
+        return pl.DataFrame(rows, infer_schema_length=None)

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from counterpoise.decision import RelevanceSpec
-from counterpoise.types import Label, Task
+from counterpoise.types import Label, Spec, Task
 from counterpoise.validation.specs import StructureSpec, TargetSpec
 
 
@@ -29,9 +29,16 @@ class ProfileSpec(StructureSpec):
     )
 
 
-class OutlierSpec(TargetSpec):
-    """A request for the rows that are unusual for their own class."""
+class OutlierSpec(Spec):
+    """A request for the rows that are unusual for their own class, or for the whole table."""
 
+    target: str | None = Field(
+        default=None,
+        description="The column of classes. Without it, rows are ranked by their distance to the "
+        "`k` nearest, and `method` and `metric` play no part.",
+    )
+    ignore: list[str] = Field(default_factory=list, description="Columns to leave out.")
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Fixes every random choice.")
     method: Literal["ecodb", "codb", "forest"] = Field(
         default="ecodb",
         description="`ecodb` and `codb` compare a row with its nearest rows; `forest` with the "
@@ -43,7 +50,7 @@ class OutlierSpec(TargetSpec):
         le=1_000,
         description="Rows to return. The top three of each class are added to them.",
     )
-    k: int = Field(default=7, ge=1, le=100, description="Nearest rows, for `ecodb` and `codb`.")
+    k: int = Field(default=7, ge=1, le=100, description="Nearest rows, except for `forest`.")
     metric: Literal["hvdm", "gower", "euclidean"] = Field(
         default="hvdm", description="The distance, for `ecodb` and `codb`."
     )
@@ -54,3 +61,9 @@ class OutlierSpec(TargetSpec):
         default=0.1, ge=0, le=1e9, description="`codb`'s weight on distance to the nearest rows."
     )
     trees: int = Field(default=300, ge=10, le=1_000, description="Trees, for `forest`.")
+
+    @property
+    def by_class(self) -> TargetSpec | None:
+        if self.target is None:
+            return None
+        return TargetSpec(target=self.target, ignore=self.ignore, seed=self.seed)

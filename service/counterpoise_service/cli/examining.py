@@ -22,6 +22,7 @@ from counterpoise_service.cli.options import (
     Target,
     TaskName,
     Weight,
+    column_flag,
     fields,
     flag,
     given,
@@ -92,9 +93,11 @@ def resample(
 
 def outliers(
     file: TableFile,
-    target: Target,
     place: Place,
     reading: Reading,
+    target: Annotated[
+        str | None, column_flag("--target", "Compare each row with its own class.", "-t")
+    ] = None,
     method: Annotated[str | None, flag("--method", "ecodb (the default), codb or forest.")] = None,
     top: Annotated[
         int | None, flag("--top", "Rows to list, besides three of each class; default: 20.")
@@ -104,7 +107,7 @@ def outliers(
     extra: Extra = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the rows that are unusual for their own class, and why."""
+    """List the rows that are unusual for the table or for their own class, and why."""
     options = given(method=method, top=top, ignore=ignore, seed=seed) | fields(extra)
     with connected(place, "outliers") as client, uploaded(client, file, reading) as dataset:
         found = client.find_outliers(dataset, target, **options)

@@ -1,1 +1,1 @@
-"""Rows that are unusual for their own class."""
+"""Rows that are unusual for their own class, or for the table."""

@@ -8,5 +8,5 @@ router = report_router("outliers", "outliers", Outliers)
 
 @router.post("", responses=JOB_RESPONSES)
 async def create_outliers(request: OutliersRequest, jobs: Jobs) -> Job:
-    """Rank the rows that are unusual for their own class, and say why."""
+    """Rank the rows that are unusual for their own class or, with no `target`, for the table."""
     return await jobs.submit("outliers", request)

@@ -5,8 +5,8 @@ from counterpoise_service.schemas import OnDataset
 
 
 class OutliersRequest(OnDataset, OutlierSpec):
-    """A request for the rows of a dataset that are unusual for their own class."""
+    """A request for the unusual rows of a dataset."""
 
 
 class Outliers(profile.Outliers, ReportSummary):
-    """Rows that are unusual for their own class, the most unusual first."""
+    """Rows that are unusual for their own class or for the table, the most unusual first."""

@@ -15,7 +15,8 @@ def check(database: Database, request: OutliersRequest) -> None:
 
 def run(work: Work) -> Save:
     request = OutliersRequest.model_validate(work.request)
-    table = StoredDataset(work.database, request.dataset_id).table()
+    stored = StoredDataset(work.database, request.dataset_id)
+    table = stored.table(as_written=[c.name for c in stored.columns if c.type == "id"])
     found = profile.find_outliers(table, request, work.progress)
     return lambda session: save_report(session, "outliers", request.dataset_id, work.request, found)
 

@@ -1,4 +1,4 @@
-"""Rows that are unusual for their own class, even if they are ordinary in the table."""
+"""Rows that are unusual for their own class or, with no target, for the table."""
 
 from counterpoise.profile.outliers.ranking import find_outliers
 

@@ -6,12 +6,14 @@ from counterpoise.learners.limits import fewer_neighbors
 from counterpoise.neighbors import Index, Space, contested
 from counterpoise.notices import Notice
 from counterpoise.profile.measures.example_types import N_NEIGHBORS, hvdm_space
+from counterpoise.profile.outliers.extremes import find_extremes
 from counterpoise.profile.outliers.reasons import find_reasons
-from counterpoise.profile.outliers.scores import distance_scores, forest_scores
+from counterpoise.profile.outliers.scores import Scores, distance_scores, forest_scores, knn_scores
 from counterpoise.profile.results import OutlierRow, Outliers, Reason
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.numeric_view import NumericView
 from counterpoise.profile.rows.sample import ClassSample, equal_quotas
+from counterpoise.profile.rows.shown import id_column, shown_rows
 from counterpoise.profile.specs import OutlierSpec
 from counterpoise.profile.threads import without_library_threads
 from counterpoise.tables import Table
@@ -27,57 +29,109 @@ TOP_OF_CLASS = 3
 
 @without_library_threads
 def find_outliers(table: Table, spec: OutlierSpec, progress: Progress = no_progress) -> Outliers:
-    """Rank rows by how unusual they are for their own class, and say what sets each apart."""
+    """Rank rows by how unusual they are, and say what sets each apart.
+
+    Parameters
+    ----------
+    table : Table
+    spec : OutlierSpec
+        With a `target`, a row is compared with its own class, and otherwise with the whole table.
+    progress : callable, optional
+        Hears how far the work has come.
+
+    Examples
+    --------
+    >>> from counterpoise.tables import as_table
+    >>> table = as_table({"amount": [20.5, 31.0, 9500.0, 18.0, 25.5, 22.0]})
+    >>> find_outliers(table, OutlierSpec()).rows[0].cells
+    {'amount': 9500.0}
+    """
     progress(0.0, "Reading the columns")
-    data = LabelledRows.read(table, spec)
-    rng, y, warnings = np.random.default_rng(spec.seed), data.y, [*data.warnings]
-    if spec.metric == "hvdm":
-        space = hvdm_space(data.X, y, data.categorical)
+    if spec.by_class:
+        data = LabelledRows.read(table, spec.by_class)
     else:
-        space = Space.fit(data.X, data.categorical, metric=spec.metric)
+        data = LabelledRows.as_one_class(table, spec.ignore, spec.seed)
+    rng, y, warnings = np.random.default_rng(spec.seed), data.y, [*data.warnings]
+    method = spec.method if spec.by_class else "knn"
+    is_rising = method in ("forest", "knn")
 
     progress(0.1, "Scoring the rows")
-    rows = _rows_to_score(space, y, spec, rng, warnings)
-    if spec.method == "forest":
-        view = NumericView.fit(data.X, y, data.categorical).transform(data.X[rows])
-        scores = forest_scores(view, y, rows, spec)
+    extremes = find_extremes(data)
+    leaders = np.array([*extremes], dtype=np.intp)
+    if spec.by_class:
+        rows, scores = _score_by_class(data, spec, leaders, rng, warnings)
     else:
-        scores = distance_scores(space, y, rows, spec, rng)
-        if spec.k >= len(y):
-            warnings.append(fewer_neighbors(len(y) - 1, spec.k))
-    order = np.argsort(-scores.values if spec.method == "forest" else scores.values, kind="stable")
+        rows = np.arange(len(y))
+        scores = knn_scores(Space.fit(data.X, data.categorical), spec.k, rng)
+    if method != "forest" and spec.k >= len(y):
+        warnings.append(fewer_neighbors(len(y) - 1, spec.k))
+    keys = -scores.values if is_rising else scores.values.copy()
+    keys[np.searchsorted(rows, leaders)] = keys.min() - np.arange(len(leaders), 0, -1)
+    order = np.argsort(keys, kind="stable")
 
     progress(0.8, "Explaining the most unusual rows")
     in_class, outliers = _count_up(y[rows[order]]), []
-    for rank in np.flatnonzero((np.arange(len(rows)) < spec.top) | (in_class <= TOP_OF_CLASS)):
+    is_listed = np.arange(len(rows)) < spec.top
+    ranks = np.flatnonzero(is_listed | (in_class <= TOP_OF_CLASS) if spec.by_class else is_listed)
+    shown = shown_rows(table, data.target.rows[rows[order[ranks]]])
+    for rank, as_shown in zip(ranks, shown, strict=True):
         at = order[rank]
-        label, resembles = data.label_of(rows[at]), data.commonest_label(scores.closest[at])
-        reasons = find_reasons(data, rows[at], rng)
+        label = data.label_of(rows[at]) if spec.by_class else None
+        resembles = data.commonest_label(scores.closest[at]) if spec.by_class else None
+        reasons, extreme = find_reasons(data, rows[at], rng), extremes.get(rows[at])
+        sentence = _sentence(label, resembles, reasons)
         outliers.append(
             OutlierRow(
-                row=data.row_numbers[rows[at]],
+                **dict(as_shown),
                 label=label,
                 score=scores.values[at],
                 rank=rank + 1,
-                rank_in_class=in_class[rank],
+                rank_in_class=in_class[rank] if spec.by_class else None,
                 resembles=resembles,
+                extreme_column=extreme.column if extreme else None,
                 conditions=reasons,
-                explanation=_sentence(label, resembles, reasons),
+                explanation=f"{extreme.sentence} {sentence}" if extreme else sentence,
             )
         )
     return Outliers(
         target=spec.target,
-        method=spec.method,
-        most_outlying="highest" if spec.method == "forest" else "lowest",
+        method=method,
+        most_outlying="highest" if is_rising else "lowest",
         n_rows=len(y),
         n_scored=len(rows),
+        id_column=id_column(table),
         rows=outliers,
         warnings=warnings,
     )
 
 
+def _score_by_class(
+    data: LabelledRows,
+    spec: OutlierSpec,
+    required: Indices,
+    rng: np.random.Generator,
+    warnings: list[str],
+) -> tuple[Indices, Scores]:
+    """The rows that were scored, in order and with the `required` among them, and their scores."""
+    y = data.y
+    if spec.metric == "hvdm":
+        space = hvdm_space(data.X, y, data.categorical)
+    else:
+        space = Space.fit(data.X, data.categorical, metric=spec.metric)
+    rows = _rows_to_score(space, y, spec, required, rng, warnings)
+    if spec.method == "forest":
+        view = NumericView.fit(data.X, y, data.categorical).transform(data.X[rows])
+        return rows, forest_scores(view, y, rows, spec)
+    return rows, distance_scores(space, y, rows, spec, rng)
+
+
 def _rows_to_score(
-    space: Space, y: Codes, spec: OutlierSpec, rng: np.random.Generator, warnings: list[str]
+    space: Space,
+    y: Codes,
+    spec: OutlierSpec,
+    required: Indices,
+    rng: np.random.Generator,
+    warnings: list[str],
 ) -> Indices:
     """Every row; or of a large table, those among other classes and a sample to compare with."""
     limit = MAX_SCORED_ROWS[spec.method]
@@ -87,7 +141,7 @@ def _rows_to_score(
     strays = contested(space, y, screened, spec.k, n_other_class=spec.k // 2 + 1)
     if len(strays) > limit:
         strays = _most_surrounded(space, y, rng.permutation(strays), limit)
-    rows = np.union1d(strays, ClassSample.draw(y, limit // 2, rng).rows)
+    rows = np.unique(np.r_[required, strays, ClassSample.draw(y, limit // 2, rng).rows])
     sentence = (
         f"{len(rows):,} of {len(y):,} rows were scored: a sample by class that keeps the rare "
         f"rows, and those that lie among another class in a screening of {len(screened):,}."
@@ -111,16 +165,15 @@ def _count_up(y: Codes) -> Indices:
     return places
 
 
-def _sentence(label: Label, resembles: Label, reasons: list[Reason]) -> str:
-    opening = f"Labelled {quoted(label)}"
-    if resembles != label:
-        opening += f", but the rows most like it are {quoted(resembles)}"
+def _sentence(label: Label | None, resembles: Label | None, reasons: list[Reason]) -> str:
+    opening, peers = "", "the table"
+    if label is not None:
+        but = f", but the rows most like it are {quoted(resembles)}" if resembles != label else ""
+        opening, peers = f"Labelled {quoted(label)}{but}. ", "its class"
     if not reasons:
-        return f"{opening}. No column sets it apart from its class."
-    facts = [
+        return f"{opening}No column sets it apart from {peers}."
+    facts = "; ".join(
         f"{reason.text} ({percent(reason.class_share) if reason.class_share else 'none'})"
         for reason in reasons
-    ]
-    return (
-        f"{opening}. What sets it apart, and how much of its class shares that: {'; '.join(facts)}."
     )
+    return f"{opening}What sets it apart, and how much of {peers} shares that: {facts}."

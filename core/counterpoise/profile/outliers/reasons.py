@@ -45,7 +45,8 @@ def find_reasons(data: LabelledRows, row: int, rng: np.random.Generator) -> list
         # Every row has some seldom word or postcode. That says something only if it is seldom
         # even for its column, or at home in another class.
         if is_word or (feature in categorical and shares[at] >= _usual_share(theirs[at]) / 4):
-            passing[at] |= clause.passes(elsewhere[at]).mean() < 2 * shares[at] + MIN_LEAD
+            at_home = clause.passes(elsewhere[at]).sum() / max(len(strangers), 1)
+            passing[at] |= at_home < 2 * shares[at] + MIN_LEAD
     weights = _path_shares(passing, rng)
     heaviest = np.lexsort((shares, -weights))[:MAX_REASONS]
     return [

@@ -1,10 +1,11 @@
-"""How unusual each of some rows is for its class.
+"""How unusual each of some rows is for its class, or for the table.
 
 References
 ----------
 Hewahi and Saad (2007), "Class outliers mining: distance-based approach"; Nezvalová, Popelínský,
 Torgo and Vaculík (2015), "Class-based outlier detection: staying zombies or awaiting for
-resurrection?".
+resurrection?"; Sugiyama and Borgwardt (2013), "Rapid distance-based outlier detection via
+sampling".
 """
 
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from counterpoise.types import Codes, Floats, Indices
 
 MAX_CLASSMATES = 2_000
 N_CLOSEST = 10
+# Against a sample, a small clump of odd rows cannot vouch for itself.
+REFERENCE_ROWS = 500
 TINY = 1e-12
 
 
@@ -28,6 +31,13 @@ class Scores:
 
     values: Floats
     closest: Indices
+
+
+def knn_scores(space: Space, k: int, rng: np.random.Generator) -> Scores:
+    """Every row's mean distance to the `k` nearest of a sample. The highest is the most unusual."""
+    reference = at_most(np.arange(len(space)), max(REFERENCE_ROWS, 5 * k), rng)
+    closest, to_closest = nearest(space, min(k, len(space) - 1), among=reference)
+    return Scores(to_closest.mean(axis=1), closest)
 
 
 def distance_scores(

@@ -72,6 +72,24 @@ class LabelledRows:
             encoder = Encoder.fit(table, exclude=[spec.target, *spec.ignore, *table.provenance])
         else:
             encoder = structure.encoder(table)
+        data = cls._encode(table, target, encoder, spec.seed)
+        if not _any_varies(data.X):
+            raise InputError(f"No column but {spec.target!r} varies, so nothing tells rows apart.")
+        return replace(data, structure=structure)
+
+    @classmethod
+    def as_one_class(cls, table: Table, ignore: Iterable[str], seed: int) -> Self:
+        """Every row, for work that needs no target."""
+        rows = np.arange(table.n_rows)
+        target = ClassTarget(rows, np.zeros_like(rows), ["all"], 0, np.array([len(rows)]), [])
+        encoder = Encoder.fit(table, exclude=[*ignore, *table.provenance])
+        data = cls._encode(table, target, encoder, seed)
+        if not _any_varies(data.X):
+            raise InputError("No column varies, so nothing tells rows apart.")
+        return data
+
+    @classmethod
+    def _encode(cls, table: Table, target: ClassTarget, encoder: Encoder, seed: int) -> Self:
         frame = table.frame if len(target.rows) == table.n_rows else table.frame[target.rows]
         encoded = encoder.transform(frame)
         warnings = [*target.warnings, *encoder.warnings]
@@ -81,7 +99,7 @@ class LabelledRows:
                 "grew looks easier than it is. The columns of provenance are left out."
             )
             warnings.append(Notice("table_resampled", sentence))
-        kept = at_most(np.arange(encoder.n_plain), MAX_FEATURES, np.random.default_rng(spec.seed))
+        kept = at_most(np.arange(encoder.n_plain), MAX_FEATURES, np.random.default_rng(seed))
         if len(kept) < encoder.n_plain:
             sentence = f"Measures use a random {len(kept):,} of the {encoder.n_plain:,} features."
             warnings.append(Notice("features_sampled", sentence, n_features=len(kept)))
@@ -90,9 +108,7 @@ class LabelledRows:
             sentence = "Free text is compared by its main topics, not word by word."
             warnings.append(Notice("text_as_topics", sentence))
         X = _measured(encoded, kept, topics)
-        if not _any_varies(X):
-            raise InputError(f"No column but {spec.target!r} varies, so nothing tells rows apart.")
-        return cls(target, encoder, encoded, X, kept, topics, warnings, structure)
+        return cls(target, encoder, encoded, X, kept, topics, warnings)
 
     def folds(self, n_folds: int) -> Indices | None:
         """Folds that keep each subject or period whole. None where rows are independent."""
