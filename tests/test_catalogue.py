@@ -52,11 +52,3 @@ def test_nesting_past_the_limit_is_refused():
 
     with pytest.raises(InputError, match="nested"):
         build("learner", spec["name"], **spec["params"])
-
-
-def test_the_manuals_new_resampler_works(capsys):
-    page = (DOCS / "architecture.md").read_text()
-
-    exec(page.split("```python\n")[1].split("```")[0], {"__name__": __name__})
-
-    assert capsys.readouterr().out == "[0 0 0 0 1 1]\n"

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from counterpoise.errors import ClassTooSmallError, InputError, LimitError
-from counterpoise.method import Method
+from counterpoise.method import Cost, Method
 from counterpoise.notices import Notice
 from counterpoise.sampling.inputs.arrays import ArrayInput
 from counterpoise.sampling.inputs.frames import FrameInput, read_frame
@@ -22,8 +22,20 @@ from counterpoise.tables import MAX_CLASSES
 from counterpoise.types import Indices, Label
 
 T = TypeVar("T")
+SECONDS_A_CELL = 1e-8
+SECONDS_A_TERM = 4e-11
 
 NO_FEATURES = "{!r} needs a column that is not the target, an identifier or left out."
+
+
+def cost(passes: float, pairs: float = 0.0) -> Cost:
+    """Rough seconds of one core, for a table whose rare class is a twentieth.
+
+    The method makes `passes` over the cells, and measures that share of all `pairs` of rows.
+    """
+    return lambda rows, width: (
+        rows * width * (passes * SECONDS_A_CELL + pairs * rows * SECONDS_A_TERM)
+    )
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -34,7 +46,7 @@ def parameters(sampler: type[T]) -> type[T]:
 
 @parameters
 class BaseSampler(BaseEstimator):
-    """A sampler implements `resample`, from checked `SamplerInput` to an `SamplerOutput`.
+    """A sampler implements `resample`, from checked `SamplerInput` to a `SamplerOutput`.
 
     Parameters
     ----------

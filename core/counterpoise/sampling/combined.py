@@ -7,8 +7,7 @@ from pydantic import Field
 from counterpoise.errors import InputError
 from counterpoise.method import declare
 from counterpoise.neighbors import Space
-from counterpoise.sampling.base import BaseSampler, parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import BaseSampler, cost, parameters
 from counterpoise.sampling.over.smote import SMOTE
 from counterpoise.sampling.params import AN_OVERSAMPLER, Partners, Shares, Voters
 from counterpoise.sampling.rows import SamplerInput

@@ -3,8 +3,7 @@
 import numpy as np
 
 from counterpoise.method import declare
-from counterpoise.sampling.base import BaseSampler, parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import BaseSampler, cost, parameters
 from counterpoise.sampling.over.base import Oversampler
 from counterpoise.sampling.rows import SamplerInput, SamplerOutput
 from counterpoise.sampling.synthesis import copies

@@ -9,8 +9,7 @@ from scipy import sparse
 from counterpoise.method import declare
 from counterpoise.neighbors import Space, as_dense, distances, moments
 from counterpoise.notices import Notice
-from counterpoise.sampling.base import parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.over.base import Oversampler, refuse_excess
 from counterpoise.sampling.params import Distance
 from counterpoise.sampling.ratios import share_out

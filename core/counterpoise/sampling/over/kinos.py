@@ -9,8 +9,7 @@ from pydantic import Field
 from counterpoise.method import declare
 from counterpoise.neighbors import Space
 from counterpoise.notices import Notice
-from counterpoise.sampling.base import BaseSampler, parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import BaseSampler, cost, parameters
 from counterpoise.sampling.over.smote import SMOTE
 from counterpoise.sampling.params import AN_OVERSAMPLER, Distance, Shares, Voters
 from counterpoise.sampling.ratios import grown_sizes

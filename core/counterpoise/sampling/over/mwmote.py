@@ -10,8 +10,7 @@ from scipy.spatial.distance import squareform
 from counterpoise.method import declare
 from counterpoise.neighbors import Space, distance_blocks, distances, nearest
 from counterpoise.notices import Notice
-from counterpoise.sampling.base import parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.over.smote import SMOTE
 from counterpoise.sampling.params import MAX_NEIGHBOURS, Voters
 from counterpoise.sampling.ratios import share_out

@@ -6,8 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from counterpoise.method import declare
-from counterpoise.sampling.base import parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.over.base import Oversampler
 from counterpoise.sampling.ratios import share_out
 from counterpoise.sampling.rows import SamplerInput, SamplerOutput

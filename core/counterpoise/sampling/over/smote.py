@@ -8,8 +8,7 @@ from pydantic import Field
 from counterpoise.method import declare
 from counterpoise.neighbors import Space, nearest
 from counterpoise.notices import Notice
-from counterpoise.sampling.base import parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.over.base import Oversampler
 from counterpoise.sampling.params import MAX_NEIGHBOURS, Distance, Partners, Voters
 from counterpoise.sampling.ratios import quotas, share_out

@@ -9,8 +9,7 @@ from counterpoise.decision.statistics import spread
 from counterpoise.method import declare
 from counterpoise.neighbors import Space, distance_blocks, nearest
 from counterpoise.notices import Notice
-from counterpoise.sampling.base import parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.params import Distance, Partners
 from counterpoise.sampling.ratios import quotas
 from counterpoise.sampling.regression.base import Bin, BinSampler, Rated

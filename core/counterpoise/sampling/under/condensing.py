@@ -4,8 +4,7 @@ import numpy as np
 
 from counterpoise.method import declare
 from counterpoise.neighbors import Index, Space, pair_sums
-from counterpoise.sampling.base import parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.rows import SamplerInput
 from counterpoise.sampling.under.cleaner import Cleaner, Extremes
 from counterpoise.sampling.under.editing import linked

@@ -7,8 +7,7 @@ from pydantic import Field
 
 from counterpoise.method import declare
 from counterpoise.neighbors import Index, Space, contested
-from counterpoise.sampling.base import parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.params import Voters
 from counterpoise.sampling.rows import SamplerInput
 from counterpoise.sampling.under.cleaner import Cleaner, Extremes

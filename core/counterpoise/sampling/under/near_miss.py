@@ -8,8 +8,7 @@ from pydantic import Field
 from counterpoise.method import declare
 from counterpoise.neighbors import Index, Space, distance_blocks, nearest
 from counterpoise.notices import Notice
-from counterpoise.sampling.base import parameters
-from counterpoise.sampling.costs import cost
+from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.params import MAX_NEIGHBOURS, Distance
 from counterpoise.sampling.rows import SamplerInput, SamplerOutput
 from counterpoise.sampling.under.base import Undersampler
