@@ -20,6 +20,7 @@ from .predictors.network import Network
 from .predictors.population import CompactRules, Population
 from .predictors.preparation import Preparation, Prepared
 from .predictors.radial import Radial
+from .predictors.text import TextFeatures, WithText
 from .predictors.trees import Trees, from_lightgbm, from_sklearn
 from .wrapping import wrap_lightgbm
 
@@ -51,8 +52,10 @@ __all__ = [
     "ReadableRule",
     "Reason",
     "Selection",
+    "TextFeatures",
     "Top",
     "Trees",
+    "WithText",
     "draw_background",
     "from_lightgbm",
     "from_sklearn",

@@ -14,7 +14,7 @@ from counterpoise.errors import DamagedModelError, InputError, TableError
 from counterpoise.notices import Notice, Warned, Warnings
 from counterpoise.tables.cells import objects, vectors
 from counterpoise.tables.cells.labels import doubtful_pair
-from counterpoise.tables.cells.parsing import complaints, plain
+from counterpoise.tables.cells.parsing import as_text, complaints, plain
 from counterpoise.tables.features.field_choice import choose_fields
 from counterpoise.tables.features.fields import (
     BooleanField,
@@ -284,15 +284,22 @@ class Encoder(Warned):
             return self._packer.pack(renamed)
 
     def _with_terms(self, X: Floats, columns: dict[int, Any]) -> Matrix:
-        from scipy.sparse import csr_array, hstack
+        """Built in one piece, since SciPy's stacking would take most of a single row's time."""
+        from scipy.sparse import csr_array
 
-        blocks = [csr_array(X)] if self.n_plain else []
+        rows, features = X.nonzero()
+        values, all_rows, all_features = X[rows, features], [rows], [features]
         for position, field in enumerate(self.text_fields, len(self.plain_fields)):
             cells = columns[position]
-            values = plain(cells).to_list() if isinstance(cells, pl.Series) else cells
-            present = [field.present(value) for value in values]
-            starts = np.cumsum([0, *map(len, present)], dtype=np.int32)
-            terms = np.fromiter(chain.from_iterable(present), np.int32, starts[-1])
-            shape = (len(X), len(field.terms))
-            blocks.append(csr_array((np.ones(len(terms)), terms, starts), shape=shape))
-        return blocks[0] if len(blocks) == 1 else hstack(blocks, format="csr")
+            given = plain(cells).to_list() if isinstance(cells, pl.Series) else cells
+            texts = list(map(as_text, given))
+            known = {text: field.present(text) for text in set(texts)}
+            present = list(map(known.__getitem__, texts))
+            all_rows.append(np.arange(len(X)).repeat(np.fromiter(map(len, present), np.intp)))
+            terms = np.fromiter(chain.from_iterable(present), np.int32, len(all_rows[-1]))
+            all_features.append(self._starts[position] + terms)
+        rows, features = np.concatenate(all_rows), np.concatenate(all_features, dtype=np.int32)
+        values = np.append(values, np.ones(len(rows) - len(values)))
+        order = rows.argsort(kind="stable")
+        starts = rows[order].searchsorted(np.arange(len(X) + 1)).astype(np.int32)
+        return csr_array((values[order], features[order], starts), (len(X), self.n_features))

@@ -21,7 +21,7 @@ from counterpoise.tables.cells.parsing import (
     parse,
     plain,
 )
-from counterpoise.tables.features.words import terms_of
+from counterpoise.tables.features.words import WHOLE, pairs_of, terms_of, whole_term
 from counterpoise.tables.table import Column
 from counterpoise.types import Floats
 
@@ -258,13 +258,19 @@ class TextField(_Field):
     def positions(self) -> dict[str, int]:
         return {term: position for position, term in enumerate(self.terms)}
 
-    def present(self, value: object) -> list[int]:
+    @cached_property
+    def sizes(self) -> tuple[int, int]:
+        """How many of the terms are words or pairs, and how many whole cells follow them."""
+        n_wholes = sum(term.startswith(WHOLE) for term in self.terms)
+        return len(self.terms) - n_wholes, n_wholes
+
+    def present(self, text: str | None) -> list[int]:
         """The positions of the known terms that a cell holds, ascending."""
-        text = as_text(value)
         if text is None or text.strip().lower() in GAPS:
-            return []
-        positions = self.positions
-        return sorted([positions[term] for term in terms_of(text) if term in positions])
+            terms = [WHOLE]
+        else:
+            terms = [*terms_of(text), *pairs_of(text), whole_term(text)]
+        return sorted([at for at in map(self.positions.get, terms) if at is not None])
 
 
 PlainField: TypeAlias = Annotated[
