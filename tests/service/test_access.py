@@ -86,6 +86,7 @@ def red(locked, admins):
         "profiles": on,
         "resamplings": on,
         "outliers": on,
+        "labellings": on,
         "batches": {"dataset_id": ids["datasets"], "model": NAME},
         "evaluations": {"dataset_id": ids["datasets"], "models": [NAME]},
         "comparisons": {

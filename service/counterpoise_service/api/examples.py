@@ -50,6 +50,7 @@ BODIES: dict[str, Any] = {
     "create_profile": ON_CHURN,
     "create_resampling": {**ON_CHURN, "resampler": SMOTE, "seed": 0},
     "create_outliers": {**ON_CHURN, "method": "ecodb"},
+    "create_labelling": {**ON_CHURN, "top": 5},
     "create_comparison": {
         "dataset_ids": [EXAMPLE_ID],
         "target": "churn",

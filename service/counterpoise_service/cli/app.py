@@ -13,6 +13,7 @@ from counterpoise_service.cli import (
     evaluating,
     examining,
     keys,
+    labelling,
     methods,
     monitoring,
     predicting,
@@ -39,6 +40,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "resample": examining.resample,
     "compare": examining.compare,
     "outliers": examining.outliers,
+    "label": labelling.label,
     "methods": methods.methods,
     "openapi": service.openapi,
 }

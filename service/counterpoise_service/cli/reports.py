@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from counterpoise.search import Recommendation
     from counterpoise_service.comparisons.schemas import Comparison
     from counterpoise_service.datasets.schemas import Dataset
+    from counterpoise_service.labellings.schemas import Labelling
     from counterpoise_service.models.schemas import Decision, Model, ModelSummary
     from counterpoise_service.outliers.schemas import Outliers
     from counterpoise_service.profiles.schemas import Profile
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
 
 MOST_SHOWN = 10
 MOST_CLASSES_SHOWN = 20
-WIDEST_TARGET, WIDEST_CELL = 24, 40
+MOST_CELLS_SHOWN = 12
+WIDEST_TARGET, WIDEST_CELL = 24, 200
 COMPLEXITY = {
     "overlap of columns": ("F1", "F1v", "F2", "F3", "F4"),
     "straight boundary": ("L1", "L2", "L3"),
@@ -133,7 +135,7 @@ def models(found: Sequence[ModelSummary]) -> None:
         (
             f"{m.name}:{m.version}",
             ", ".join([*m.aliases, *["(held back)"] * m.is_held_back]),
-            m.target if len(m.target) <= WIDEST_TARGET else f"{m.target[: WIDEST_TARGET - 3]}...",
+            _shortened(m.target, WIDEST_TARGET),
             m.metric,
             m.metrics[m.metric].value if m.metric in m.metrics else None,
             _parent_in_words(m),
@@ -210,26 +212,41 @@ def outliers(found: Outliers) -> None:
     peers = "the table" if found.target is None else "their class"
     ranking(
         f"Rows that are unusual for {peers} ({found.method}, {found.n_scored:,} scored)",
-        [(r.rank, f"Row {r.row}, score {r.score:.3f}", r.explanation) for r in found.rows],
+        [
+            (r.rank, f"{_row_name(r)}, score {r.score:.3f}. {r.explanation}", _cells(r, found))
+            for r in found.rows
+        ],
     )
-    telling = [c.column for r in found.rows for c in r.conditions]
-    _cells("Their cells", found.rows, [found.id_column, found.target, *telling])
     bullets("Warnings", found.warnings)
 
 
-def _cells(title: str, rows: Sequence[ShownRow], first: Sequence[str | None]) -> None:
-    """As many columns as a terminal has room for, with those that are named `first`."""
-    known = rows[0].cells if rows else {}
-    names = [name for name in dict.fromkeys([*first, *known]) if name in known][:MOST_SHOWN]
-    if len(names) < len(known):
-        title += f" ({len(names)} of {len(known)} columns; --json has the rest)"
-    cells = ([str(r.row), *(_brief(r.cells[name]) for name in names)] for r in rows)
-    table(title, ["row", *names], cells)
+def labelling(found: Labelling) -> None:
+    paragraph(found.tally)
+    ranking(
+        "Rows to label next",
+        [(n, f"{_row_name(r)}: {r.why}", _cells(r, found)) for n, r in enumerate(found.rows, 1)],
+    )
+    if not found.rows:
+        line("No row is left to label.")
+    bullets("Warnings", found.warnings)
 
 
-def _brief(cell: object) -> str:
-    text = f"{cell:.7g}" if isinstance(cell, float) else "" if cell is None else str(cell)
-    return text if len(text) <= WIDEST_CELL else f"{text[: WIDEST_CELL - 3]}..."
+def _row_name(row: ShownRow) -> str:
+    return f"Row {row.row}" if row.id is None else f"Row {row.row} ({row.id})"
+
+
+def _cells(row: ShownRow, found: Outliers | Labelling) -> str:
+    cells = [
+        f"{name}={'' if cell is None else _shortened(str(cell), WIDEST_CELL)}"
+        for name, cell in row.cells.items()
+        if name not in (found.id_column, found.target)
+    ]
+    more = [f"and {len(cells) - MOST_CELLS_SHOWN} more"] if len(cells) > MOST_CELLS_SHOWN else []
+    return ", ".join([*cells[:MOST_CELLS_SHOWN], *more])
+
+
+def _shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 3]}..."
 
 
 def comparison(found: Comparison) -> None:

@@ -11,6 +11,7 @@ import polars as pl
 
 from counterpoise.decision import Curve
 from counterpoise.errors import CounterpoiseError
+from counterpoise.labelling import NEW_TARGET, labels_in
 from counterpoise.scoring import Explanation, ReadableRule
 from counterpoise.tables import OutputFormat, as_frame
 from counterpoise.tables.locations import name_of
@@ -28,6 +29,7 @@ from counterpoise_service.comparisons.schemas import Comparison
 from counterpoise_service.datasets.schemas import Dataset
 from counterpoise_service.evaluations.schemas import Evaluation
 from counterpoise_service.jobs.schemas import Job
+from counterpoise_service.labellings.schemas import Labelling
 from counterpoise_service.methods.schemas import Method
 from counterpoise_service.models.schemas import Decision, Model, ModelSummary
 from counterpoise_service.outliers.schemas import Outliers
@@ -98,6 +100,9 @@ class Client:
         self.profiles: Collection[ReportSummary, Profile] = self._reports("profiles", Profile)
         self.batches: Collection[ReportSummary, Batch] = self._reports("batches", Batch)
         self.outliers: Collection[ReportSummary, Outliers] = self._reports("outliers", Outliers)
+        self.labellings: Collection[ReportSummary, Labelling] = self._reports(
+            "labellings", Labelling
+        )
         self.resamplings: Collection[ReportSummary, Resampling] = self._reports(
             "resamplings", Resampling
         )
@@ -183,9 +188,24 @@ class Client:
             self._run_on("resamplings", dataset, {**options, "target": target})
         )
 
-    def find_outliers(self, dataset: Data, target: str, **options: Any) -> Outliers:
-        """Rank the rows that are unusual, and say why."""
+    def find_outliers(self, dataset: Data, target: str | None = None, **options: Any) -> Outliers:
+        """Rank the rows that are unusual for their class or, with no `target`, for the table."""
         return self.outliers.get(self._run_on("outliers", dataset, {**options, "target": target}))
+
+    def rows_to_label(
+        self, dataset: Data, target: str = NEW_TARGET, *, labels: Any = (), **options: Any
+    ) -> Labelling:
+        """The unlabelled rows that are most worth labelling next.
+
+        `labels` holds the answers from earlier rounds, as for `counterpoise.rows_to_label`. With
+        `save=True`, the result's `dataset_id` is a copy of the table that has them, to train on.
+        """
+        with self._dataset_id(dataset) as id:
+            columns = self.datasets.get(id).columns
+            identifier = next((column.name for column in columns if column.type == "id"), None)
+            given = [one.model_dump() for one in labels_in(labels, target, identifier)]
+            made = self._run("labellings", dataset_id=id, target=target, labels=given, **options)
+        return self.labellings.get(made)
 
     def train(self, dataset: Data, target: str, **options: Any) -> Model:
         """Train a model and wait for it. Under a name in use, it is the next version.

@@ -8,7 +8,7 @@ from counterpoise.tables import Column, OutputFormat, ReadOptions, RetypeOptions
 from counterpoise.types import ColumnType, Label, Spec, Task
 from counterpoise_service.schemas import PRINTABLE, Resource
 
-Origin: TypeAlias = Literal["upload", "resampling", "batch", "snapshot"]
+Origin: TypeAlias = Literal["upload", "resampling", "batch", "snapshot", "labelling"]
 MAX_NAME_LENGTH = 255
 
 

@@ -25,6 +25,7 @@ KINDS = {
     "profile": "counterpoise_service.profiles.work",
     "resampling": "counterpoise_service.resamplings.work",
     "outliers": "counterpoise_service.outliers.work",
+    "labelling": "counterpoise_service.labellings.work",
     "comparison": "counterpoise_service.comparisons.work",
     "evaluation": "counterpoise_service.evaluations.work",
     "batch": "counterpoise_service.batches.work",

@@ -1,0 +1,164 @@
+"""Labels needed to reach an average precision, from 5 rare rows, by three ways to choose rows.
+
+uv run python -m benchmarks.few_labels FOLDER [--curves FILE] [--seeds N] [--tables NAME ...]
+
+FOLDER holds NAME.parquet, with 1 for the rare class in `target`. With `--curves`, finished runs
+are kept in that file, and a later call goes on from them.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+from sklearn.metrics import average_precision_score
+
+from benchmarks.harness import print_row
+from counterpoise.labelling import rows_to_label
+from counterpoise.learners import RandomForestClassifier
+from counterpoise.tables import Encoder, Table, as_table
+
+# Set aside before the method was written.
+TABLES = [
+    "annthyroid",
+    "campaign",
+    "card_default",
+    "celeba",
+    "churn",
+    "cover",
+    "mammography",
+    "optdigits",
+    "satimage",
+    "wilt",
+]
+MAX_POOL_ROWS, MAX_TEST_ROWS = 10_000, 10_000
+N_START, BATCH, N_ROUNDS = 5, 20, 20
+# The goal is what random choice reaches with the last of these.
+RANDOM_SIZES = [20, 40, 80, 120, 160, 200, 300, 400, 500, 600]
+BOOSTER = {
+    "objective": "binary",
+    "num_leaves": 8,
+    "min_data_in_leaf": 5,
+    "min_data_in_bin": 1,
+    "feature_fraction": 0.6,
+    "learning_rate": 0.12,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+class Trial:
+    """A table split into a pool to label and rows to test on."""
+
+    def __init__(self, table, seed):
+        self.seed, self.rng = seed, np.random.default_rng(seed)
+        order = self.rng.permutation(table.n_rows)
+        half = table.n_rows * 6 // 10
+        pool, self.test = order[:half][:MAX_POOL_ROWS], order[half:][:MAX_TEST_ROWS]
+        features = [column for column in table.columns if column.name != "target"]
+        self.pool = Table(table.frame[pool].drop("target"), features)
+        self.test = table.frame[self.test]
+        self.encoder = Encoder.fit(self.pool)
+        self.X, self.X_test = map(self.encoder.transform, (self.pool.frame, self.test))
+        self.y, self.y_test = table.frame["target"].to_numpy()[pool], self.test["target"].to_numpy()
+        self.start = np.flatnonzero(self.y == 1)[:N_START]
+
+    def fit(self, judge, rows):
+        """A function from features to the chance of the rare class."""
+        X, y = self.X[rows], self.y[rows]
+        if y.all():
+            return lambda X: np.zeros(len(X))
+        if judge == "LightGBM":
+            return lightgbm.train(BOOSTER, lightgbm.Dataset(X, y), 50).predict
+        forest = RandomForestClassifier(categorical=self.encoder.categorical, random_state=0)
+        forest.fit(X, y)
+        return lambda X: forest.predict_proba(X)[:, 1]
+
+    def precision(self, model):
+        return average_precision_score(self.y_test, model(self.X_test))
+
+    def shuffled_rest(self, rows):
+        return self.rng.permutation(np.setdiff1d(np.arange(len(self.y)), rows))
+
+    def ours(self, n_rounds, **settings):
+        """The labelled rows, in the order in which they were offered."""
+        rows = self.start
+        for _ in range(n_rounds):
+            labels = dict(zip(rows + 1, self.y[rows], strict=True))
+            found = rows_to_label(self.pool, labels=labels, top=BATCH, seed=self.seed, **settings)
+            rows = np.r_[rows, [row.row - 1 for row in found.rows]]
+        return rows
+
+    def curve(self, judge, rows, sizes):
+        return [self.precision(self.fit(judge, rows[: N_START + size])) for size in sizes]
+
+    def uncertainty_curve(self, judge):
+        """The judge itself asks for the rows nearest to 0.5; at random while it knows one class."""
+        rows, curve, model = self.start, [], self.fit(judge, self.start)
+        for _ in range(N_ROUNDS):
+            rest = self.shuffled_rest(rows)
+            nearest = np.argsort(np.abs(model(self.X[rest]) - 0.5), kind="stable")[:BATCH]
+            model = self.fit(judge, rows := np.r_[rows, rest[nearest]])
+            curve.append(self.precision(model))
+        return curve
+
+
+JUDGES = ("Random forest", "LightGBM")
+SIZES = [BATCH * (n + 1) for n in range(N_ROUNDS)]
+
+
+def run(table, seed):
+    trial = Trial(table, seed)
+    ours, random = trial.ours(N_ROUNDS), np.r_[trial.start, trial.shuffled_rest(trial.start)]
+    return {
+        judge: {
+            "ours": trial.curve(judge, ours, SIZES),
+            "uncertainty": trial.uncertainty_curve(judge),
+            "random": trial.curve(judge, random, RANDOM_SIZES),
+        }
+        for judge in JUDGES
+    }
+
+
+def needed(curve, sizes, goal):
+    """The labels at which a curve first reaches the goal, between two points by a straight line."""
+    curve = np.asarray(curve)
+    if not (curve >= goal).any():
+        return np.inf
+    if (at := int((curve >= goal).argmax())) == 0:
+        return sizes[0]
+    return np.interp(goal, curve[at - 1 : at + 1], sizes[at - 1 : at + 1])
+
+
+def report(runs, names):
+    for judge in JUDGES:
+        print_row(judge, "Goal", "Random", "Uncertainty", "Counterpoise")
+        counts = []
+        for name in names:
+            own = [found[judge] for key, found in runs.items() if key.split()[0] == name]
+            mean = {way: np.mean([one[way] for one in own], axis=0) for way in own[0]}
+            goal = mean["random"][-1]
+            counts.append([needed(mean["random"], RANDOM_SIZES, goal)])
+            counts[-1] += [needed(mean[way], SIZES, goal) for way in ("uncertainty", "ours")]
+            shown = (f"{n:.0f}" if n < np.inf else f"over {SIZES[-1]}" for n in counts[-1])
+            print_row(name, goal, *shown)
+        print_row("Median", "", *(f"{n:.0f}" for n in np.median(counts, axis=0)))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--curves", type=Path)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--tables", nargs="+", default=TABLES)
+    given = parser.parse_args()
+    runs = json.loads(given.curves.read_text()) if given.curves and given.curves.exists() else {}
+    tables = {name: as_table(given.folder / f"{name}.parquet") for name in given.tables}
+    for seed in range(given.seeds):
+        for name, table in tables.items():
+            if (key := f"{name} {seed}") not in runs:
+                runs[key] = run(table, seed)
+                if given.curves:
+                    given.curves.write_text(json.dumps(runs))
+    report(runs, given.tables)

@@ -1,0 +1,1 @@
+"""Rounds of labelling: the rows of a mostly unlabelled dataset to label next."""
