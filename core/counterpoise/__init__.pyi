@@ -1,6 +1,7 @@
 from .errors import CounterpoiseError
 from .estimators import CounterpoiseClassifier, CounterpoiseRegressor
 from .evaluation import evaluate_models
+from .labelling import rows_to_label, with_labels
 from .scoring import Model
 from .shortcuts import characterize, load_model, train
 from .tables import Query, read_table
@@ -15,5 +16,7 @@ __all__ = [
     "evaluate_models",
     "load_model",
     "read_table",
+    "rows_to_label",
     "train",
+    "with_labels",
 ]
