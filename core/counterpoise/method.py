@@ -45,6 +45,15 @@ OptionalWeighting: TypeAlias = Annotated[
     Field(description="For regression: row weights.", exclude_if=lambda given: given is None),
 ]
 
+TextReading: TypeAlias = Annotated[
+    Literal["words", "scores"],
+    Field(
+        description="How it reads free text: word by word, or as the scores of linear models of "
+        "those words, with their topics and length.",
+        exclude_if=lambda given: given == "words",
+    ),
+]
+
 
 class PipelineSpec(Spec):
     """A resampler, which sees training rows only, followed by a learner."""
@@ -52,6 +61,7 @@ class PipelineSpec(Spec):
     resampler: MethodSpec = MethodSpec(name="none")
     learner: MethodSpec = MethodSpec(name="gradient_boosting")
     weighting: OptionalWeighting = None
+    text: TextReading = "words"
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,10 @@ def allowed_candidates(
         suggested += [PipelineSpec(learner=MethodSpec(name=name)) for name in absent]
     if spec.resamplers is not None:
         # The quick first pipeline is seldom the strongest.
-        learner = suggested[min(1, len(suggested) - 1)].learner
+        second = suggested[min(1, len(suggested) - 1)]
         asked = [
-            PipelineSpec(resampler=MethodSpec(name=n), learner=learner) for n in spec.resamplers
+            PipelineSpec(resampler=MethodSpec(name=n), learner=second.learner, text=second.text)
+            for n in spec.resamplers
         ]
         kept = [
             p if p.resampler.name in spec.resamplers else without_resampling(p) for p in suggested

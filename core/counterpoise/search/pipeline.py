@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from counterpoise import catalogue
 from counterpoise.compiling import budget_clock
 from counterpoise.errors import InputError
-from counterpoise.method import PipelineSpec, Traits
+from counterpoise.method import MethodSpec, PipelineSpec, Traits
 from counterpoise.notices import code_of
 from counterpoise.scoring import Predictor
 from counterpoise.search.regression.weighting import row_weights
@@ -138,7 +138,7 @@ def is_resampled(pipeline: PipelineSpec) -> bool:
 
 
 def without_resampling(pipeline: PipelineSpec) -> PipelineSpec:
-    return PipelineSpec(learner=pipeline.learner, weighting=pipeline.weighting)
+    return pipeline.model_copy(update={"resampler": MethodSpec(name="none")})
 
 
 def describe(pipeline: PipelineSpec) -> str:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from counterpoise.decision import Estimate
 from counterpoise.display.blocks import Section
 from counterpoise.display.displayed import Displayed
-from counterpoise.method import MethodSpec, OptionalWeighting
+from counterpoise.method import MethodSpec, OptionalWeighting, TextReading
 from counterpoise.notices import Warned, Warnings
 from counterpoise.profile.results import Profile
 from counterpoise.search.history.results import HistorySummary, HistoryTrial
@@ -23,6 +23,7 @@ class Pairing(BaseModel):
     resampler: MethodSpec
     learner: MethodSpec
     weighting: OptionalWeighting = None
+    text: TextReading = "words"
 
 
 class Member(Pairing):

@@ -151,6 +151,7 @@ class TrialRunner:
             (self.seed + number) % 2**32,
             seconds,
             n_threads if len(rows) >= THREADED_ROWS else 1,
+            number,
         )
 
     def _sample(self, n_rows: int, number: int) -> tuple[Indices, Floats]:
@@ -204,8 +205,7 @@ class TrialRunner:
         return max(alike, key=likeness, default=None)
 
     def _declared(self, pipeline: PipelineSpec, n_rows: int) -> float:
-        X, objective = self.workers.shared.X, self.objective
-        width = X.shape[1] if isinstance(X, np.ndarray) else 10 * X.nnz // X.shape[0] + 1
+        width, objective = self.workers.shared.width(pipeline), self.objective
         n_scores = len(objective.classes) if len(objective.classes) > 2 else 1
         return declared_seconds(pipeline, objective.task, n_rows, width) * n_scores**0.7
 

@@ -30,6 +30,7 @@ from counterpoise.search.results import Member, Members, Report
 from counterpoise.search.runner import TrialRequest, TrialRunner
 from counterpoise.search.scores import adopt_scores
 from counterpoise.search.specs import TrainSpec
+from counterpoise.search.text import TextStacking
 from counterpoise.search.trials import Data
 from counterpoise.tables import Table
 from counterpoise.types import Mask, Progress, no_progress
@@ -97,6 +98,8 @@ class _Training:
             self.data.context["monotone"] = directions
         self.warnings = [*objective.warnings, *self.encoder.warnings, *leaks]
         self.warnings += [*structure.warnings, *self.plan.warnings, *past.warnings]
+        self.text = TextStacking(self.data, self.plan, spec)
+        self.warnings += self.text.warnings
         is_single = spec.pipeline is not None or not spec.blend
         # Fits on the past miss the latest rows. A lone fold's fit has seen nearly all of them.
         refits_all = structure.holdout.scheme == "time" or (is_single and len(self.plan.splits) > 1)
@@ -140,7 +143,7 @@ class _Training:
             allowed = rounded_budget(spec) / (len(self.plan.splits) / 2 + self.assembly.refits_all)
             runner.run([TrialRequest(given, runner.rows_within(given, allowed))], end)
             return
-        suggested = objective.candidates(self.data.X, self.encoder.categorical)
+        suggested = self.text.candidates(objective.candidates(self.text.X, self.text.categorical))
         if self._has_identifiers():
             suggested = [for_identifiers(pipeline, objective.task) for pipeline in suggested]
         candidates = allowed_candidates(suggested, spec, objective.task)
@@ -169,10 +172,8 @@ class _Training:
         self.warnings += caveats.of_samples(
             members, self.plan, len(self.data.y), assembly.refits_all
         )
-        return tuple(
-            final[member].predictor if member in final else assembly.mean_of_folds(member)
-            for member in members
-        )
+        parts = (final[m].predictor if m in final else assembly.mean_of_folds(m) for m in members)
+        return tuple(map(self.text.served, [member.pipeline for member in members], parts))
 
     def _finish(self, choice: Choice, parts: tuple[Predictor, ...], held_out: HeldOut) -> Trained:
         spec, objective, stack = self.spec, self.objective, choice.stack

@@ -1,7 +1,7 @@
 """One pipeline's fits on the splits of a plan: the work that is sent out, and what comes back."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from counterpoise.compiling import budget_clock
 from counterpoise.errors import InputError
+from counterpoise.learners.text import TextColumns, TextScores
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import Predictor
 from counterpoise.search.objective import Objective
@@ -25,7 +26,10 @@ TIMED_ROWS = 128
 
 @dataclass(frozen=True)
 class Data:
-    """What all fits share. `context` goes to the constructors of resamplers and learners."""
+    """What all fits share. `context` goes to the constructors of resamplers and learners.
+
+    `text_scores` may hold what was learnt of the `text` on each split, and last on all rows.
+    """
 
     X: Matrix
     y: NDArray[Any]
@@ -35,22 +39,51 @@ class Data:
     context: dict[str, Any]
     relatives: Relatives = UNRELATED
     half_life: float | None = None
+    text: TextColumns | None = None
+    text_scores: list[TextScores] = field(default_factory=list)
 
     @classmethod
     def of(
         cls, encoder: Encoder, frame: pl.DataFrame, objective: Objective, structure: Structure
     ) -> Self:
         """`frame` holds the rows that have a target."""
+        X, text, n_classes = encoder.transform(frame), None, len(objective.classes)
+        if not isinstance(X, np.ndarray):
+            sizes = [column.sizes for column in encoder.text_fields]
+            text = TextColumns(
+                X, sizes, objective.y, n_classes, structure.weights, structure.relatives
+            )
         return cls(
-            encoder.transform(frame),
+            X,
             objective.y,
             structure.weights,
             objective.task,
-            len(objective.classes),
+            n_classes,
             {"categorical": encoder.categorical, **objective.context},
             structure.relatives,
             structure.use.half_life,
+            text,
         )
+
+    def width(self, pipeline: PipelineSpec) -> int:
+        """How many dense features would cost the pipeline as much as those that it reads."""
+        if self.text and self.text_scores and pipeline.text == "scores":
+            return self.text.dense(self.text_scores[0], slice(1)).shape[1]
+        X = self.X
+        return X.shape[1] if isinstance(X, np.ndarray) else int(10 * X.nnz // X.shape[0] + 1)
+
+    def inputs(self, job: "FitTask") -> tuple[Matrix, Matrix, dict[str, Any]]:
+        """The job's training rows, test rows and context, as its pipeline reads them."""
+        if self.text is None or job.pipeline.text == "words":
+            is_whole = len(job.training) == len(self.y)
+            return self.X if is_whole else self.X[job.training], self.X[job.test], self.context
+        if job.split is None:
+            scores = self.text.learn(job.training, job.max_seconds / 2)
+        else:
+            scores = self.text_scores[job.split]
+        categorical = [*self.context["categorical"], *self.text.categorical]
+        X, X_test = (self.text.dense(scores, rows) for rows in (job.training, job.test))
+        return X, X_test, self.context | {"categorical": categorical}
 
 
 @dataclass(frozen=True)
@@ -62,6 +95,7 @@ class FitTask:
     seed: int
     max_seconds: float
     n_threads: int = 1
+    split: int | None = None
 
 
 @dataclass(frozen=True)
@@ -98,9 +132,10 @@ def _fit_and_test(data: Data, job: FitTask) -> Fit:
     if data.half_life is not None:
         recency = relatives.recency(data.half_life, y if data.n_classes else None)
         weights = recency * (np.ones(len(y)) if weights is None else weights)
+    X, X_test, context = data.inputs(job)
     fitted = fit_pipeline(
         job.pipeline,
-        data.X if len(y) == len(data.y) else data.X[job.training],
+        X,
         y,
         task=data.task,
         weights=weights,
@@ -108,9 +143,9 @@ def _fit_and_test(data: Data, job: FitTask) -> Fit:
         random_state=job.seed,
         n_jobs=job.n_threads,
         relatives=relatives,
-        **data.context,
+        **context,
     )
-    fitted_at, X_test = budget_clock(), data.X[job.test]
+    fitted_at = budget_clock()
     # A copy does the scoring, so that the tables it builds are not kept.
     scorer = replace(fitted.predictor)
     predictions = scorer.predict(X_test)

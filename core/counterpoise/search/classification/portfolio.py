@@ -6,8 +6,6 @@ The portfolio's members err in unlike ways, which matters more to a blend than h
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.recommender import recommend
@@ -54,21 +52,10 @@ COMPLEMENTS = [
     plain("svm", landmarks=200, C=30.0, class_weight="sqrt"),
     plain("knn", by_distance=True),
 ]
-# Thousands of sparse features suit linear models, and would make a network crawl.
-FOR_TEXT = [
-    plain("linear", C=20.0),
-    booster(16, 3, 0.1, 0.5, 1.0),
-    plain("svm", kernel="linear", C=0.1),
-    plain("extra_trees"),
-    plain("linear", C=0.5),
-    PipelineSpec(resampler=MethodSpec(name="random_over"), learner=plain("linear", C=0.5).learner),
-]
 
 
 def starting_pipelines(X: Matrix, y: Codes, categorical: Sequence[int]) -> list[PipelineSpec]:
     """The core, the first three recommendations, one that resamples, and then the complements."""
-    if not isinstance(X, np.ndarray):
-        return FOR_TEXT
     advised = [
         PipelineSpec(resampler=advice.resampler, learner=advice.learner)
         for advice in recommend(X, y, categorical)
