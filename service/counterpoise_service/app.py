@@ -29,6 +29,7 @@ from counterpoise_service.documents import routes as documents
 from counterpoise_service.evaluations import routes as evaluations
 from counterpoise_service.jobs import routes as jobs
 from counterpoise_service.jobs.kinds import import_kinds
+from counterpoise_service.labellings import routes as labellings
 from counterpoise_service.methods import routes as methods
 from counterpoise_service.models import decisions, explanations
 from counterpoise_service.models import routes as models
@@ -69,6 +70,7 @@ ROUTERS = (
     batches.router,
     resamplings.router,
     outliers.router,
+    labellings.router,
     comparisons.router,
     evaluations.router,
     documents.router,
