@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_approximation import Nystroem
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC, SVR
+from sklearn.utils import gen_batches
 
 from counterpoise.errors import InputError
 from counterpoise.learners.base import (
@@ -23,7 +25,6 @@ from counterpoise.learners.base import (
 )
 from counterpoise.learners.limits import fewer_rows, not_converged
 from counterpoise.learners.linear import Freedom, NumberScaling
-from counterpoise.learners.svm.kernels import natural_gamma, nystroem
 from counterpoise.learners.svm.primal import solve_primal
 from counterpoise.method import Traits, declare
 from counterpoise.notices import Notice
@@ -36,7 +37,7 @@ MAX_EXACT_ROWS = 2000
 MAX_EXACT_STEPS = 500_000
 DEFAULT_LANDMARKS = 400
 # Rows times landmarks: 200 MB of features.
-MAX_CELLS = 50_000_000
+MAX_CELLS, BLOCK_ROWS = 50_000_000, 2048
 # A row on the margin then has a probability of 0.88, which is near what calibration finds.
 LOG_ODDS_PER_MARGIN = 2.0
 
@@ -68,6 +69,13 @@ _TRAITS = Traits(
 
 def _cost(n_rows: int, n_features: int) -> float:
     return 0.02 + n_rows * (6e-5 + 5e-8 * n_features)
+
+
+def natural_gamma(rows: Matrix, weights: Floats) -> float:
+    """One over the total variance, so that a typical pair of rows has a kernel of exp(-2)."""
+    shares = weights / weights.sum()
+    variance = (shares @ rows**2 - (shares @ rows) ** 2).sum()
+    return float(1 / variance) if variance > 1e-12 else 1.0
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -141,9 +149,13 @@ class _SVM(BaseLearner):
             kept, sampling_weights = subsample(y, most, rng)
             rows, goals, costs = rows[kept], goals[kept], costs[kept] * sampling_weights
             self.warnings_.append(fewer_rows("The SVM", int(most)))
-        features, whitening = nystroem(rows, landmarks, self.gamma_)
+        mapping = Nystroem(gamma=self.gamma_, n_components=landmarks.shape[0], random_state=0)
+        mapping.fit(landmarks)
+        features = np.empty((len(costs), landmarks.shape[0]), dtype=np.float32)
+        for block in gen_batches(len(costs), BLOCK_ROWS):
+            features[block] = mapping.transform(rows[block])
         coefficients, intercepts = self._solve_primal(features, goals, costs, deadline)
-        return landmarks, whitening @ coefficients, intercepts
+        return mapping.components_, mapping.normalization_.T @ coefficients, intercepts
 
     def _solve_primal(
         self, rows: Any, goals: Floats, costs: Floats, deadline: Deadline
