@@ -89,12 +89,12 @@ class TextColumns:
         folds[rows] = relatives.folds(self.X[rows], y, N_FOLDS, seed=0)
         weights, warnings = np.ones(len(y)) if self.weights is None else self.weights[rows], []
         a_row = sum(SECONDS_A_ROW + SECONDS_A_TERM * X.nnz / X.shape[0] for _, X in self._inputs)
-        if len(rows) > (most := int(max(seconds / a_row / max(len(self._classes), 1), LEAST_ROWS))):
-            kept, sampling_weights = subsample(y, most, rng)
+        if len(rows) > (most := max(seconds / a_row / max(len(self._classes), 1), LEAST_ROWS)):
+            kept, sampling_weights = subsample(y, int(most), rng)
             # Classes that are left unweighted only shift the scores, and lose less to the sample.
             weights = weights[kept] * (1.0 if self.n_classes else sampling_weights)
             rows, y = rows[kept], y[kept]
-            warnings.append(fewer_rows("The model of the text", most))
+            warnings.append(fewer_rows("The model of the text", len(rows)))
         own, fits = folds[rows, None], np.arange(N_FITS)
         may_learn = own != fits if relatives.times is None else own < fits
         costs, values, coefficients = may_learn * (weights / weights.mean())[:, None], [], []
