@@ -131,7 +131,7 @@ def test_labels_for_flagged_rows_alone_do_not_mislead_a_refit(binary, send):
         rows["rare"].mean(), rel=0.1
     )
     assert metrics.recall_score(rows["rare"], refitted.predict(rows)) > 0.88
-    assert "stand in" in warnings[0]
+    assert warnings[0].code == "refit_stand_ins"
 
 
 def test_several_classes_are_calibrated_to_their_new_shares(multiclass):

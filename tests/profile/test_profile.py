@@ -52,7 +52,7 @@ def test_rows_keep_their_numbers_when_some_have_no_label():
     result = run({"x": [50.0, *TOY["x"]], "y": [None, *TOY["y"]]})
 
     assert [row.row for row in result.row_types if row.type == "outlier"] == [12]
-    assert any("no value for 'y'" in warning for warning in result.warnings)
+    assert "rows_without_target" in [warning.code for warning in result.warning_details]
 
 
 @pytest.mark.parametrize(("shift", "word"), [(3, "easy"), (1.4, "overlap"), (0, "scattered")])
@@ -103,7 +103,9 @@ def test_tiny_classes_are_all_kept_and_undefined_figures_say_why():
     assert None not in result.complexity.values()
     assert set(result.complexity_by_class["f"].values()) == {None}
     assert "one row" in result.undefined["complexity_by_class.f"]
-    assert any("no safe row: 'e', 'f'" in warning for warning in result.warnings)
+    assert {w.code: w.fields for w in result.warning_details}["no_safe_rows"] == {
+        "classes": ["e", "f"]
+    }
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,7 @@ def test_a_large_table_with_text_is_sampled_by_class_and_keeps_its_rare_rows():
     assert not result.sample.is_whole_table
     assert result.complexity_spread["density"].sampling > 0
     assert result.example_types["safe"] > 0.9
-    assert any("drawn by class" in warning for warning in result.warnings)
+    assert "profile_sampled" in [warning.code for warning in result.warning_details]
 
 
 def test_the_picture_parts_classes_that_differ_in_a_column_of_small_variance():

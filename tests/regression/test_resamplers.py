@@ -135,7 +135,7 @@ def test_smoter_with_recency_steps_towards_the_latest_neighbour(rows):
     sampler = SmoteR(k=9, recency="time_and_relevance", **STEP).fit(*rows)
 
     assert set(sampler.partner_) == {-1, 98, 99}
-    assert "later rows count as the more recent" in sampler.warnings_[0]
+    assert sampler.warnings_[0].code == "row_order_as_time"
 
 
 def test_a_table_is_resampled_by_its_time_column():

@@ -200,4 +200,4 @@ def test_kinos_without_a_bar_is_the_bare_oversampler(oversampler):
 def test_kinos_says_so_when_too_few_rows_would_remain():
     sampler = s.KINOS(k=3, tau=4, random_state=0).fit(X, Y)
     assert len(sampler.withheld_) == 0
-    assert "none was withheld" in sampler.warnings_[0]
+    assert sampler.warnings_[0].code == "none_withheld"

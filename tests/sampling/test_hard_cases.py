@@ -32,7 +32,7 @@ def test_k_is_lowered_where_only_the_folds_are_too_small():
     X, y = uniform(40, 6)
     assert s.SMOTE().fit(X, y).warnings_ == []
     for train, _ in StratifiedKFold(5).split(X, y):
-        assert "Class 'b'" in s.SMOTE().fit(X[train], y[train]).warnings_[0]
+        assert s.SMOTE().fit(X[train], y[train]).warnings_[0].code == "class_too_small_for_k"
 
 
 def test_a_single_row_is_copied_with_a_warning():
@@ -52,7 +52,7 @@ def test_adasyn_falls_back_when_the_classes_are_apart():
     X, y = uniform(40, 10)
     sampler = s.ADASYN()
     assert counts(sampler, X + 9 * (y == "b")[:, None], y) == [40, 40]
-    assert "plain SMOTE" in sampler.warnings_[0]
+    assert sampler.warnings_[0].code == "plain_smote_used"
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_ratios_give_exact_counts(sampler, before, after):
 def test_a_class_that_cleaning_would_empty_is_spared():
     sampler = s.ENN(clean="all")
     assert counts(sampler, *uniform(60, 2))[1] == 2
-    assert "Class 'b' (2 rows) would have lost every row" in sampler.warnings_[0]
+    assert sampler.warnings_[0].code == "class_spared"
 
 
 def test_one_column_of_categories_gets_no_new_category():
@@ -100,7 +100,7 @@ def test_mwmote_says_when_a_sample_stands_in(monkeypatch):
     X[230:] -= 50
     sampler = s.MWMOTE(random_state=0, cluster_reach=30)
     assert np.abs(sampler.fit_resample(X, y)[0][200:]).min() > 48
-    assert "a random 20 stood in" in sampler.warnings_[0]
+    assert sampler.warnings_[0].code == "mwmote_sampled"
 
 
 def test_growth_past_the_limit_is_refused_before_it_starts():

@@ -202,7 +202,7 @@ def test_provenance_is_no_feature_of_a_profile():
     found = profile(made, ProfileSpec(target="churn"))
     assert found.n_features == 2
     assert "_origin" not in "".join(found.findings)
-    assert "was resampled" in "".join(found.warnings)
+    assert "table_resampled" in [warning.code for warning in found.warning_details]
 
 
 def test_progress_rises_while_the_searches_run(monkeypatch):

@@ -8,9 +8,9 @@ import polars as pl
 
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
-from counterpoise.tables import Column, Encoder, Table, label_key, match_names, number_target
+from counterpoise.scoring.amounts import number_reader
+from counterpoise.tables import Column, Table, label_key, match_names, number_target
 from counterpoise.tables.cells.labels import Codebook
-from counterpoise.tables.features.fields import NumberField
 from counterpoise.tables.table import listed, no_such_column, quoted
 from counterpoise.types import Codes, Floats, Indices
 
@@ -105,8 +105,7 @@ def _column(frame: pl.DataFrame, name: str) -> pl.Series:
 
 
 def _numbers(cells: pl.Series) -> Floats:
-    field = NumberField(column=Column(name=cells.name, type="number"))
-    reader = Encoder(plain_fields=[field], text_fields=[], warnings=[])
+    reader = number_reader([Column(name=cells.name, type="number")])
     return np.asarray(reader.transform(cells.to_frame()))[:, 0]
 
 

@@ -11,7 +11,7 @@ from counterpoise.decision.traffic import Traffic
 from counterpoise.errors import InputError
 from counterpoise.scoring import HeldOut, Model, Policy
 from counterpoise.scoring.distribution import values_of
-from counterpoise.types import Codes, Floats, Indices, Mask
+from counterpoise.types import Codes, Floats, Indices, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,9 @@ class ScoredRows:
     @cached_property
     def traffic(self) -> Traffic:
         """The served probabilities. For a numeric target, the classes are passing its level."""
-        policy = self.policy
-        rows = events(self.rows, policy.outlook) if policy.outlook else self.rows
+        policy, rows = self.policy, as_classes(self.model, self.rows)
         served = replace(rows, predictions=policy.adjust(rows.predictions))
-        return Traffic.of(served, policy.positive, self.model.classes or EVENT_CLASSES)
+        return Traffic.of(served, policy.positive, classes_of(self.model))
 
     def take(self, kept: Indices | Mask) -> Self:
         is_top = None if self.is_top is None else self.is_top[kept]
@@ -60,3 +59,19 @@ def policy_of(model: Model) -> Policy:
     if not (n_classes := len(model.classes)):
         raise InputError("The model has no decision whose outcomes could be counted.")
     return Policy(n_classes, model.positive or 0, costs=1 - np.eye(n_classes))
+
+
+def classes_of(model: Model) -> tuple[Label, ...]:
+    """For a numeric target, the classes are not passing the decision's level and passing it."""
+    return model.classes or EVENT_CLASSES
+
+
+def chances_of(model: Model, scores: Floats) -> Floats:
+    """The probabilities of the classes, from the result of `score_matrix`."""
+    outlook = policy_of(model).outlook
+    return outlook.probabilities(scores) if outlook else scores
+
+
+def as_classes(model: Model, rows: HeldOut) -> HeldOut:
+    outlook = policy_of(model).outlook
+    return events(rows, outlook) if outlook else rows

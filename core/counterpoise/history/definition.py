@@ -13,6 +13,7 @@ from counterpoise.errors import TableError
 from counterpoise.history.events import MAX_TICKS, MISSING, Events, Integers, combined, keys_of
 from counterpoise.history.statistics import FROM_PARTNERS, SQUARES, STATISTICS
 from counterpoise.tables import Column, Encoder, label_key, match_names
+from counterpoise.tables.cells.dates import MONTH_NAMES
 from counterpoise.tables.features.fields import CategoryField, DateField, NumberField, PlainField
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Floats, Label
@@ -21,10 +22,6 @@ LogRows: TypeAlias = pl.DataFrame | Sequence[Mapping[str, Any]]
 
 EARTH_RADIUS_KM = 6371.0
 MAX_PARTNERS = 64
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
-    *("october", "november", "december"),
-)
 
 
 class _Part(BaseModel):
@@ -397,7 +394,7 @@ def _part_field(part: Column) -> PlainField:
     """A month may be given by its English name, whole or in three letters."""
     if part.holds != "category":
         return NumberField(column=part)
-    return CategoryField(column=part, labels=[*_MONTHS, *(name[:3] for name in _MONTHS)])
+    return CategoryField(column=part, labels=[*MONTH_NAMES, *(name[:3] for name in MONTH_NAMES)])
 
 
 def _days_of(parts: Floats) -> Floats:

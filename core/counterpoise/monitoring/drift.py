@@ -11,8 +11,8 @@ import polars as pl
 from counterpoise.decision.estimates import Estimate
 from counterpoise.decision.statistics import Z
 from counterpoise.evaluation.columns import role_column, unweighted, weights_of
+from counterpoise.evaluation.scored import chances_of
 from counterpoise.monitoring.aspects import aspects_of
-from counterpoise.monitoring.events import chances_of
 from counterpoise.monitoring.expectation import Expectation, Mean, g_statistic, silence
 from counterpoise.monitoring.reference import (
     LEAST_DAYS,

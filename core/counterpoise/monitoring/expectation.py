@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from counterpoise.monitoring.events import as_classes
+from counterpoise.evaluation.scored import as_classes
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, HeldOut, Model
 from counterpoise.types import Codes, Floats, Indices, Mask

@@ -18,8 +18,7 @@ from counterpoise.evaluation.columns import (
     weights_of,
 )
 from counterpoise.evaluation.overlap import MOST_TWINS, TrainingRows, overlap_of, row_hashes
-from counterpoise.evaluation.scored import policy_of
-from counterpoise.monitoring.events import classes_of
+from counterpoise.evaluation.scored import classes_of, policy_of
 from counterpoise.monitoring.repeats import counted_once, twin_chances
 from counterpoise.monitoring.results import Unlabelled
 from counterpoise.notices import Notice

@@ -8,8 +8,7 @@ import numpy as np
 from counterpoise.decision import CLASS_METRICS, Estimate, metrics_for, rule_of
 from counterpoise.decision.estimates import mean_measure
 from counterpoise.evaluation import ScoredRows, served_metrics
-from counterpoise.evaluation.scored import policy_of
-from counterpoise.monitoring.events import classes_of
+from counterpoise.evaluation.scored import classes_of, policy_of
 from counterpoise.monitoring.expectation import Mean, silence
 from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.monitoring.results import Figures, Performance

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, model_validator
 
+from counterpoise.decision.regression.residuals import passes
 from counterpoise.errors import DamagedModelError
 from counterpoise.evaluation.columns import ids_of, role_column, truths_of, weights_of
 from counterpoise.evaluation.overlap import TrainingRows, column_values, with_training_rows
@@ -285,7 +286,7 @@ def _passing(model: "Model", y: Floats) -> Codes:
     outlook = model.policy.outlook if model.policy else None
     if outlook is None:
         return np.zeros(len(y), dtype=np.intp)
-    return (y >= outlook.level if outlook.side == "above" else y <= outlook.level) * 1
+    return passes(y, outlook.level, outlook.side) * 1
 
 
 def _upgraded(model: "Model", stored: dict[str, Any]) -> dict[str, Any]:

@@ -16,8 +16,7 @@ from counterpoise.decision.models import completed
 from counterpoise.decision.money import cost_columns
 from counterpoise.errors import InputError
 from counterpoise.evaluation import ScoredRows, served_metrics
-from counterpoise.evaluation.scored import policy_of
-from counterpoise.monitoring.events import as_classes, classes_of
+from counterpoise.evaluation.scored import as_classes, classes_of, policy_of
 from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.monitoring.results import Figures
 from counterpoise.monitoring.selection import Selection

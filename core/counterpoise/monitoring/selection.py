@@ -11,8 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from counterpoise.evaluation.scored import policy_of
-from counterpoise.monitoring.events import as_classes, chances_of, classes_of
+from counterpoise.evaluation.scored import as_classes, chances_of, classes_of, policy_of
 from counterpoise.monitoring.expectation import Expectation, Mean
 from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.notices import Notice

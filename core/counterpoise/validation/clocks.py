@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import polars as pl
 
+from counterpoise.tables.cells.dates import MONTH_NAMES
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.cells import Cells, are_whole, ranks_of
 from counterpoise.validation.names import (
@@ -39,8 +40,7 @@ LEAST_MISSED_PAIRS = 8
 # Seconds since 1970, from 1990 to 2060.
 EPOCH_RANGE = (6.3e8, 2.85e9)
 _CYCLE_ENDS = {"hour": 24, "day": 31, "week": 53, "month": 12, "quarter": 4, "season": 4}
-_MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec"
-_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
+_MONTHS = {name[:3]: number for number, name in enumerate(MONTH_NAMES, 1)}
 _PARTS = {
     "year": ("year", "yr"),
     "month": ("month", "mon", "mo", "mnth"),

@@ -1,12 +1,13 @@
 """The middleware that names the caller of each request, or refuses it."""
 
+from time import monotonic
+
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from counterpoise_service.access.local import check_local, is_forwarded, is_loopback
-from counterpoise_service.access.rates import RateLimit
 from counterpoise_service.access.schemas import Key
 from counterpoise_service.access.scopes import RANKS, SAFE_METHODS, scope_needed
 from counterpoise_service.api.caller import Caller
@@ -23,6 +24,22 @@ NO_KEY_YET = (
     "`counterpoise keys create NAME`; under Docker Compose, "
     "`docker compose exec service counterpoise keys create NAME`. The key works at once."
 )
+
+
+class RateLimit:
+    """A token bucket for each caller, which holds one second's worth of requests."""
+
+    def __init__(self, per_second: int) -> None:
+        self.per_second = per_second
+        self._full_at: dict[str, float] = {}
+
+    def allows(self, caller: str) -> bool:
+        now = monotonic()
+        debt = max(self._full_at.get(caller, now) - now, 0) + 1 / self.per_second
+        if debt > 1:
+            return False
+        self._full_at[caller] = now + debt
+        return True
 
 
 class Gate:

@@ -12,6 +12,7 @@ from counterpoise_service.cli.options import (
     DecisionRule,
     Extra,
     ModelReference,
+    Per,
     Place,
     Reading,
     TableFile,
@@ -38,9 +39,7 @@ def evaluate(
         list[str] | None, column_flag("--by", "Show the segments of a column; repeat for more.")
     ] = None,
     top: Annotated[int | None, flag("--top", "Add precision and recall at so many rows.")] = None,
-    per: Annotated[
-        list[str] | None, column_flag("--per", "Take the top of each day or value of this column.")
-    ] = None,
+    per: Per = None,
     decision: DecisionRule = None,
     weight: Weight = None,
     extra: Extra = None,

@@ -16,6 +16,7 @@ from counterpoise_service.cli.options import (
     DecisionRule,
     ModelReference,
     Place,
+    Preview,
     Reading,
     TableFile,
     column_flag,
@@ -130,7 +131,7 @@ def refit(
     stream: streams.FromStream = None,
     since: Since = None,
     unlabelled: Unlabelled = None,
-    preview: Annotated[bool, flag("--preview", "Show the outcome, and change nothing.")] = False,
+    preview: Preview = False,
     as_json: AsJson = False,
 ) -> None:
     """Refit the threshold or calibration to the posted labels. Nothing is retrained."""

@@ -51,6 +51,10 @@ DecisionRule = Annotated[
 Relevance = Annotated[
     str | None, flag("--relevance", "Regression: which values are rare, as in tails=high.")
 ]
+Preview = Annotated[bool, flag("--preview", "Show the outcome, and change nothing.")]
+Per = Annotated[
+    list[str] | None, column_flag("--per", "Take the top of each day or value of this column.")
+]
 AsJson = Annotated[bool, flag("--json", "Print JSON instead of a report.")]
 Extra = Annotated[
     list[str] | None,
@@ -131,6 +135,38 @@ class Structure:
         str | None, column_flag("--time", "Test only on later rows, by this column.")
     ] = None
     gap: Annotated[float | None, flag("--gap", "Time left out before each test.")] = None
+
+
+@dataclass
+class History:
+    """What a model reads of earlier rows. Any of these flags turns history on."""
+
+    history: Annotated[
+        bool, flag("--history", "Learn from each card's, machine's or patient's earlier rows.")
+    ] = False
+    entities: Annotated[
+        list[str] | None, column_flag("--entity", "History: a column whose values come back.")
+    ] = None
+    links: Annotated[
+        list[str] | None,
+        flag("--link", "History: two columns of one kind of thing.", metavar="COLUMN,COLUMN"),
+    ] = None
+    label_delay: Annotated[
+        float | None, flag("--label-delay", "History: when a label is known; days for dates.")
+    ] = None
+    windows: Annotated[
+        list[float] | None, flag("--window", "History: how far to look back; days for dates.")
+    ] = None
+
+    def request(self) -> dict[str, Any] | None:
+        links = [link.split(",") for link in self.links] if self.links else None
+        fields = given(
+            entities=self.entities or None,
+            links=links,
+            label_delay=self.label_delay,
+            windows=self.windows or None,
+        )
+        return fields if fields or self.history else None
 
 
 @dataclass

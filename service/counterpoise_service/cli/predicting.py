@@ -13,6 +13,7 @@ from counterpoise_service.cli.options import (
     AsJson,
     DecisionRule,
     ModelReference,
+    Per,
     Place,
     Reading,
     TableFile,
@@ -55,9 +56,7 @@ def predict(
     ] = None,
     only_flagged: Annotated[bool, flag("--only-flagged", "Write only the flagged rows.")] = False,
     top: Annotated[int | None, flag("--top", "Write only so many of the riskiest rows.")] = None,
-    per: Annotated[
-        list[str] | None, column_flag("--per", "Take the top of each day or value of this column.")
-    ] = None,
+    per: Per = None,
     period: Annotated[
         str | None, flag("--period", "For a date in --per: hour, day, week or month.")
     ] = None,

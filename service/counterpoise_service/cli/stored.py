@@ -13,6 +13,7 @@ from counterpoise_service.cli.options import (
     DecisionRule,
     ModelReference,
     Place,
+    Preview,
     Threshold,
     flag,
     rule,
@@ -53,7 +54,7 @@ def decide(
     place: Place,
     threshold: Threshold = None,
     decision: DecisionRule = None,
-    preview: Annotated[bool, flag("--preview", "Show the outcome, and change nothing.")] = False,
+    preview: Preview = False,
     as_json: AsJson = False,
 ) -> None:
     """Move a model's default decision, without retraining."""

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from counterpoise.errors import CounterpoiseError
 from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected, uploaded
-from counterpoise_service.cli.history import History
 from counterpoise_service.cli.options import (
     AsJson,
     DecisionRule,
     Extra,
     Forecast,
+    History,
     Ignore,
     Place,
     Positive,

@@ -15,9 +15,7 @@ from counterpoise_service.jobs.schemas import Job
 from counterpoise_service.models.history import author_of, changes_of
 from counterpoise_service.models.lookup import find_model
 from counterpoise_service.models.schemas import (
-    MAX_CATEGORIES_LISTED,
     Change,
-    InputColumn,
     Inputs,
     Model,
     ModelFilter,
@@ -66,15 +64,7 @@ def read_model(model: str, caller: CurrentCaller) -> Response:
 @router.get("/{model}/columns", responses=problems(404, 409))
 def read_columns(model: str, caller: CurrentCaller) -> Inputs:
     """The columns that the model reads from a row."""
-    stored = caller.model(model).model
-    names = [column.name for column in stored.encoder.columns]
-    known = {
-        names[source]: stored.encoder.categories(feature)[:MAX_CATEGORIES_LISTED]
-        for feature, source in enumerate(stored.encoder.sources[: stored.encoder.n_plain])
-    }
-    return Inputs(
-        columns=[InputColumn(**dict(c), categories=known.get(c.name, [])) for c in stored.columns]
-    )
+    return Inputs.of(caller.model(model).model)
 
 
 @router.delete("/{model}", status_code=204, responses=problems(404, 409))

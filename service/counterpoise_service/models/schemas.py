@@ -1,9 +1,10 @@
 import re
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from counterpoise import scoring
 from counterpoise.decision import Estimate
 from counterpoise.notices import Warned, Warnings
 from counterpoise.search import Report, TrainSpec
@@ -103,6 +104,18 @@ class InputColumn(Column):
 
 class Inputs(BaseModel):
     columns: list[InputColumn]
+
+    @classmethod
+    def of(cls, model: "scoring.Model") -> Self:
+        encoder = model.encoder
+        known = {
+            encoder.columns[source].name: encoder.categories(feature)[:MAX_CATEGORIES_LISTED]
+            for feature, source in enumerate(encoder.sources[: encoder.n_plain])
+        }
+        described = (
+            InputColumn(**dict(c), categories=known.get(c.name, [])) for c in model.columns
+        )
+        return cls(columns=list(described))
 
 
 class ModelFilter(Paging):

@@ -11,6 +11,7 @@ import polars as pl
 from counterpoise.errors import TableError
 from counterpoise.notices import Notice
 from counterpoise.tables import Column, label_key, match_names
+from counterpoise.tables.cells.labels import WHOLE_FLOAT
 from counterpoise.tables.cells.parsing import (
     ValueType,
     as_text,
@@ -33,7 +34,6 @@ _MICROSECONDS_A_DAY = 86_400_000_000
 _EXACT_DAYS = 2**15
 _FEW_ROWS = 256
 _CONTROL = re.compile(r"[\x00-\x1f]")
-_WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def id_texts(cells: pl.Series) -> list[str]:
     texts = [text.strip() if text else "" for text in cells.cast(pl.String).to_list()]
     if ".0" not in "".join(texts):
         return texts
-    return [w[1] if "." in text and (w := _WHOLE.fullmatch(text)) else text for text in texts]
+    return [w[1] if "." in text and (w := WHOLE_FLOAT.fullmatch(text)) else text for text in texts]
 
 
 _VALUE_TYPES: dict[Storage, ValueType] = {

@@ -5,12 +5,14 @@ import polars as pl
 from counterpoise.tables.cells import zones
 from counterpoise.tables.table import Column
 
-_MONTHS = (
+MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 )
 _MONTH_NUMBERS = {"sept": "9"} | {
-    spelling: str(number) for number, name in enumerate(_MONTHS, 1) for spelling in (name, name[:3])
+    spelling: str(number)
+    for number, name in enumerate(MONTH_NAMES, 1)
+    for spelling in (name, name[:3])
 }
 _MONTH = "|".join(sorted(_MONTH_NUMBERS, key=len, reverse=True))
 _DATE = (

@@ -27,7 +27,7 @@ TRUTHS = {
 }
 _DECIMAL = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:e-[0-9]+)?")
 _STOP = re.compile(r"(?<=[^\W\d_])\.$")
-_WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
+WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
 
 def label_key(value: object) -> str | None:
@@ -43,7 +43,7 @@ def label_key(value: object) -> str | None:
         return None
     if not key.isascii():
         return unicodedata.normalize("NFKC", key)
-    whole = _WHOLE.fullmatch(key) if key[-1] == "0" else None
+    whole = WHOLE_FLOAT.fullmatch(key) if key[-1] == "0" else None
     return whole[1] if whole else key
 
 

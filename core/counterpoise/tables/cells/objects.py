@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from counterpoise.tables.cells.parsing import from_values, plain, without_gaps
+from counterpoise.tables.cells.parsing import from_values, plain, starts_with, without_gaps
 from counterpoise.tables.table import Column
 
 # The keys that lead to a value, from the column's own name down.
@@ -28,8 +28,7 @@ def paths_among(columns: Sequence[Column]) -> list[Path]:
 def may_hold_objects(cells: pl.Series) -> bool:
     if type(cells.dtype) is not pl.String:
         return type(cells.dtype) is pl.Struct
-    first = cells.first(ignore_nulls=True) if cells.has_nulls() or cells.is_empty() else cells[0]
-    return str(first).startswith("{")
+    return starts_with(cells, "{")
 
 
 def parsed(cells: pl.Series) -> list[Any]:

@@ -70,6 +70,12 @@ def is_finite(floats: pl.Series) -> bool:
     return math.isfinite(floats.sum())
 
 
+def starts_with(text: pl.Series, opening: str) -> bool:
+    """Whether the first cell that is not null does."""
+    first = text.first(ignore_nulls=True) if text.has_nulls() or text.is_empty() else text[0]
+    return str(first).startswith(opening)
+
+
 def as_text(value: object) -> str | None:
     """A Python value as a cell of a text file would hold it."""
     if value is None or isinstance(value, str):

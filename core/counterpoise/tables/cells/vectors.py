@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from counterpoise.tables.cells.parsing import as_text, plain, without_gaps
+from counterpoise.tables.cells.parsing import as_text, plain, starts_with, without_gaps
 from counterpoise.tables.table import Column
 
 # As JSON, Python and NumPy write them.
@@ -27,10 +27,7 @@ def vectors_among(columns: Sequence[Column]) -> dict[str, int]:
 def first_length(cells: pl.Series) -> int:
     """How many numbers the column's first list holds; 0 if it starts with anything else."""
     if type(cells.dtype) is pl.String:
-        first = (
-            cells.first(ignore_nulls=True) if cells.has_nulls() or cells.is_empty() else cells[0]
-        )
-        if not str(first).startswith("["):
+        if not starts_with(cells, "["):
             return 0
     elif not isinstance(cells.dtype, pl.List | pl.Array | pl.BaseExtension):
         return 0
