@@ -1,4 +1,5 @@
 import itertools
+import os
 import subprocess
 
 import pytest
@@ -9,7 +10,7 @@ from benchmarks.server import COMMAND, environment, running_server
 from tests.service.support import TREE, customers, upload
 
 # Only keeps a broken run from hanging: a first job may have to compile.
-PATIENCE_MS = 300_000
+PATIENCE_MS = 1000 * int(os.environ.get("BROWSER_PATIENCE_S", 300))
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -30,6 +30,18 @@ def true_counts(model):
     return confusion_matrix(held_out.y == positive, is_flagged).ravel().tolist()
 
 
+def marked(page, title):
+    """Where a plot's marker is, as shares of its two axes."""
+    return (
+        card(page, title)
+        .locator("svg")
+        .evaluate("""(plot) => {
+      const box = plot.querySelector(".axis").getBBox(), { cx, cy } = plot.querySelector(".marker");
+      return [(cx.baseVal.value - box.x) / box.width, 1 - (cy.baseVal.value - box.y) / box.height];
+    }""")
+    )
+
+
 def save_threshold(page):
     press(page, "Save threshold")
     expect(card(page, "Threshold")).to_contain_text("a fixed threshold")
@@ -41,14 +53,18 @@ def test_slider_counts_are_those_of_the_threshold_that_it_saves(server, visit, t
     at_first = shown_counts(page)
     assert at_first == true_counts(stored(server, model))
 
+    with page.expect_response("**/v1/charts/cost"):
+        page.get_by_label("A miss costs").fill("7")
     requests = []
     page.on("request", lambda request: "/v1/" in request.url and requests.append(request))
-    page.get_by_label("A miss costs").fill("7")
     page.get_by_role("slider").press("PageDown")
     _, alarms, misses, _ = moved = shown_counts(page)
     assert moved != at_first
     assert page.get_by_label("Total cost").inner_text() == f"{alarms + 7 * misses:,}"
     assert requests == []
+    assert marked(page, "Precision and recall") == pytest.approx(
+        [moved[3] / (misses + moved[3]), moved[3] / (alarms + moved[3])], abs=0.001
+    )
 
     save_threshold(page)
     assert moved == shown_counts(page) == true_counts(stored(server, model))
@@ -79,7 +95,7 @@ def test_calibration_bands_add_up_to_the_held_out_rows(server, visit, train):
 
     hints = card(page, "Calibration").locator(".dot title").all_text_contents()
 
-    order, start = np.argsort(-held_out.predictions[:, 1]), 0
+    order, start = np.argsort(held_out.predictions[:, 1]), 0
     for hint in hints:
         n_rows, predicted, observed = map(float, re.findall(r"[\d.]+", hint.replace(",", "")))
         band, start = order[start : start + int(n_rows)], start + int(n_rows)

@@ -8,7 +8,7 @@ import polars as pl
 from pydantic import Field
 
 from counterpoise.decision.traffic import Traffic
-from counterpoise.decision.views import curve_calibration, ranking_plots
+from counterpoise.decision.views import curve_plots
 from counterpoise.display.blocks import Section
 from counterpoise.display.displayed import Displayed
 from counterpoise.errors import InputError
@@ -42,7 +42,7 @@ class Curve(Displayed):
         ]
 
     def sections(self) -> list[Section]:
-        return [Section("Thresholds", [*ranking_plots(self), curve_calibration(self)])]
+        return [Section("Thresholds", curve_plots(self))]
 
     def to_frame(self) -> pl.DataFrame:
         """A row for each threshold."""

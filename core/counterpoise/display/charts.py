@@ -1,89 +1,173 @@
-"""Charts as SVG, which needs no script and no plotting library."""
+"""Draws every chart, for the web page, notebooks and documents. charts.css has the colours."""
 
 import math
-from collections.abc import Sequence
-from html import escape
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
 
-from counterpoise.display.blocks import Bars, Plot, Point
-from counterpoise.wording import figure
+from counterpoise.display.blocks import (
+    Axis,
+    Bar,
+    Bars,
+    Chart,
+    Columns,
+    Dots,
+    Legend,
+    Line,
+    Mark,
+    Marker,
+    Plot,
+    Point,
+)
+from counterpoise.wording import figure, percent
 
-WIDTH, HEIGHT = 380, 280
-LEFT, RIGHT, TOP, BOTTOM = 56, 14, 10, 42
-BARS_WIDTH, NAMES_WIDTH, BAR_HEIGHT, LONGEST_NAME = 680, 280, 22, 42
-COLOUR = "#2f6fdb"
+STYLESHEET = Path(__file__).with_name("charts.css")
+LEFT, RIGHT, TOP, BOTTOM, BARE_MARGIN = 60, 18, 10, 42, 26
+SECONDS_A_DAY = 86_400
 
 
-def plot_svg(plot: Plot) -> str:
-    everything = [*plot.points, *plot.guide, *plot.marks, *plot.others]
-    x_ticks, y_ticks = (_ticks([point[axis] for point in everything]) for axis in (0, 1))
+class Element(NamedTuple):
+    """HTML or SVG as a tree, from which the web page builds nodes without parsing any markup."""
 
-    def place(point: Point) -> Point:
-        x = (point[0] - x_ticks[0]) / (x_ticks[-1] - x_ticks[0])
-        y = (point[1] - y_ticks[0]) / (y_ticks[-1] - y_ticks[0])
-        return LEFT + x * (WIDTH - LEFT - RIGHT), HEIGHT - BOTTOM - y * (HEIGHT - TOP - BOTTOM)
+    tag: str
+    attributes: dict[str, str | float]
+    children: "Sequence[Element | str]" = ()
 
-    def line(points: Sequence[Point], style: str) -> str:
-        path = " ".join("{:.1f},{:.1f}".format(*place(point)) for point in points)
-        return f'<polyline points="{path}" fill="none" {style}/>'
 
-    def dots(points: Sequence[Point], style: str) -> str:
-        circles = ('<circle cx="{:.1f}" cy="{:.1f}" r="3.5"/>'.format(*place(at)) for at in points)
-        return f"<g {style}>{''.join(circles)}</g>"
+def draw(chart: Chart) -> Element:
+    parts = [_plot(chart)] if isinstance(chart, Plot) else _bars(chart)
+    return Element("figure", {"class": "chart"}, [*parts, *_legend(chart.legend)])
 
-    parts, faint = [], 'stroke="currentColor" opacity=".12"'
-    for tick in x_ticks:
-        parts.append(line([(tick, y_ticks[0]), (tick, y_ticks[-1])], faint))
-        parts.append(_text(place((tick, 0))[0], HEIGHT - BOTTOM + 16, figure(tick), "middle"))
-    for tick in y_ticks:
-        parts.append(line([(x_ticks[0], tick), (x_ticks[-1], tick)], faint))
-        parts.append(_text(LEFT - 6, place((0, tick))[1] + 4, figure(tick), "end"))
-    y_title = _text((BOTTOM - HEIGHT) / 2, 12, plot.y_title, "middle")
-    parts += [
-        line(plot.guide, 'stroke="currentColor" opacity=".5" stroke-dasharray="4 4"'),
-        line(plot.points, f'stroke="{COLOUR}" stroke-width="2"'),
-        dots(plot.others, 'opacity=".2"'),
-        dots(plot.marks, f'fill="{COLOUR}"'),
-        _text((LEFT + WIDTH) / 2, HEIGHT - 6, plot.x_title, "middle"),
-        f'<g transform="rotate(-90)">{y_title}</g>',
+
+def _legend(legend: Legend) -> list[Element]:
+    keys = [Element("li", {"class": colour}, [name]) for colour, name in legend]
+    return [Element("ul", {"class": "legend"}, keys)] if keys else []
+
+
+def _plot(plot: Plot) -> Element:
+    (width, height), x, y = plot.size, plot.x, plot.y
+    left, right = BARE_MARGIN if y.ticks == "none" else LEFT, width - RIGHT
+    bottom = height - (BARE_MARGIN if x.ticks == "none" else BOTTOM)
+    to_x, to_y = _scale(x, left, right), _scale(y, bottom, TOP)
+    x_ticks = [(to_x(at), text) for at, text in _ticks(x)]
+    y_ticks = [(to_y(at), text) for at, text in _ticks(y)]
+    grid = [f"M{at} {TOP}V{bottom}" for at, _ in x_ticks]
+    grid += [f"M{left} {at}H{right}" for at, _ in y_ticks]
+    upright = f"translate(13 {(TOP + bottom) / 2}) rotate(-90)"
+    parts = [
+        Element("path", {"class": "grid", "d": "".join(grid)}),
+        Element("path", {"class": "axis", "fill": "none", "d": f"M{left} {TOP}V{bottom}H{right}"}),
+        *(Element("text", {"x": at, "y": bottom + 17}, [text]) for at, text in x_ticks),
+        *(
+            Element("text", {"x": left - 6, "y": at + 4, "text-anchor": "end"}, [text])
+            for at, text in y_ticks
+        ),
+        Element("text", {"class": "title", "x": (left + right) / 2, "y": height - 5}, [x.title]),
+        Element("text", {"class": "title", "transform": upright}, [y.title]),
     ]
-    return _svg("plot", f"{plot.y_title} against {plot.x_title}", WIDTH, HEIGHT, parts)
+    for mark in plot.marks:
+        parts += _shapes(mark, lambda point: (to_x(point[0]), to_y(point[1])))
+    frame: dict[str, str | float] = {
+        "class": "plot wide" if width > 400 else "plot",
+        "role": "img",
+        "aria-label": plot.title,
+        "width": width,
+        "viewBox": f"0 0 {width} {height}",
+        "text-anchor": "middle",
+    }
+    return Element("svg", frame, parts)
 
 
-def bars_svg(bars: Bars) -> str:
-    values = [0.0, *(value for _, value in bars.items)]
-    scale = (BARS_WIDTH - NAMES_WIDTH - 70) / (max(values) - min(values) or 1.0)
-    zero, parts = NAMES_WIDTH - min(values) * scale, []
-    for at, (name, value) in enumerate(bars.items):
-        y, length = at * BAR_HEIGHT, abs(value) * scale
-        left = zero if value > 0 else zero - length
-        short = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
-        parts += [
-            f"<g><title>{escape(name)}</title>{_text(NAMES_WIDTH - 8, y + 15, short, 'end')}</g>",
-            f'<rect x="{left:.1f}" y="{y + 4}" width="{length:.1f}" height="14" fill="{COLOUR}"/>',
-            _text(left + length + 6, y + 15, figure(value), "start"),
-        ]
-    return _svg("bars", "Bars", BARS_WIDTH, BAR_HEIGHT * len(bars.items), parts)
+def _shapes(mark: Mark, place: Callable[[Point], Point]) -> Iterator[Element]:
+    def listed(points: Sequence[Point]) -> str:
+        return " ".join("{},{}".format(*place(point)) for point in points)
+
+    def circle(point: Point, radius: float, colour: str) -> dict[str, str | float]:
+        x, y = place(point)
+        return {"class": f"dot {colour}", "cx": x, "cy": y, "r": radius}
+
+    match mark:
+        case Line(points, colour):
+            # A notebook's viewer may drop the stylesheet, and would then fill the line.
+            plain = {"fill": "none", "stroke": "gray"}
+            yield Element(
+                "polyline", {"class": f"line {colour}", "points": listed(points), **plain}
+            )
+        case Dots(points, hints, colour, radius):
+            for point, hint in zip(points, hints, strict=True):
+                yield Element("circle", circle(point, radius, colour), [_hint(hint)])
+        case Columns(items, colour):
+            for start, end, value in items:
+                (x, y), (right, bottom) = place((start, value)), place((end, 0))
+                size = {"width": round(right - x, 1), "height": round(bottom - y, 1)}
+                box: dict[str, str | float] = {"class": f"bar {colour}", "x": x, "y": y, **size}
+                yield Element("rect", box, [_hint(figure(value, 9))])
+        case Marker(stops, at):
+            yield Element(
+                "circle", circle(stops[at], 6.5, "marker") | {"data-stops": listed(stops)}
+            )
 
 
-def _ticks(values: Sequence[float]) -> list[float]:
-    """About five round numbers that enclose the values."""
-    low, high = min(values), max(values)
-    rough = (high - low or abs(high) or 1.0) / 5
-    power = 10 ** math.floor(math.log10(rough))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * (1 - 1e-9))
-    first = math.floor(low / step + 1e-9)
-    last = max(math.ceil(high / step - 1e-9), first + 1)
-    return [step * at for at in range(first, last + 1)]
+def _hint(text: str) -> Element:
+    return Element("title", {}, [text])
 
 
-def _text(x: float, y: float, text: str, anchor: str) -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escape(text)}</text>'
+def _scale(axis: Axis, start: float, end: float) -> Callable[[float], float]:
+    span = axis.high - axis.low or 1.0
+    return lambda at: round(start + (end - start) * min(max((at - axis.low) / span, 0), 1), 1)
 
 
-def _svg(kind: str, label: str, width: int, height: int, parts: list[str]) -> str:
-    return (
-        f'<svg class="{kind}" role="img" aria-label="{escape(label)}" width="{width}" '
-        f'viewBox="0 0 {width} {height}" style="max-width:100%;font-size:12px" '
-        'fill="currentColor">'
-        f"{''.join(parts)}</svg>"
-    )
+def _ticks(axis: Axis) -> list[tuple[float, str]]:
+    """About five round values, each with its text."""
+    span = axis.high - axis.low
+    if axis.ticks == "none" or span <= 0:
+        return []
+    power = 10.0 ** math.floor(math.log10(span / 5))
+    most = 4 if axis.ticks == "days" else 6
+    step = next(power * n for n in (1, 2, 5, 10, 20) if span / (power * n) <= most)
+    steps = range(math.ceil(axis.low / step), math.floor(axis.high / step + 1e-9) + 1)
+    if axis.ticks == "days":
+        form = "%Y-%m-%d" if step >= 1 else "%m-%d %H:%M"
+        moments = (datetime.fromtimestamp(round(n * step * SECONDS_A_DAY), UTC) for n in steps)
+        return [(n * step, f"{moment:{form}}") for n, moment in zip(steps, moments, strict=True)]
+    return [(n * step, _compact(n * step)) for n in steps]
+
+
+def _compact(value: float) -> str:
+    for least, unit, suffix in ((1e12, 1, ""), (1e9, 1e9, "B"), (1e6, 1e6, "M"), (1e4, 1e3, "K")):
+        if abs(value) >= least:
+            return f"{value / unit:.6g}{suffix}"
+    return figure(value, 6)
+
+
+def _bars(bars: Bars) -> list[Element]:
+    """They are HTML around the bars themselves, so that long names fit any width."""
+    items = [item if isinstance(item, Bar) else Bar(*item) for item in bars.items]
+    most = bars.most or max((abs(bar.value or 0) for bar in items), default=0) or 1
+    rows = [_bar_row(bar, most, bars.is_signed) for bar in items]
+    shown = bars.shown if bars.shown and len(rows) > bars.shown + 2 else len(rows)
+    parts = [Element("figcaption", {}, [bars.title])] if bars.title else []
+    parts.append(Element("ul", {"class": "bars"}, rows[:shown]))
+    if rest := rows[shown:]:
+        summary = Element("summary", {}, [f"{len(rest):,} more"])
+        parts.append(Element("details", {}, [summary, Element("ul", {"class": "bars"}, rest)]))
+    return parts
+
+
+def _bar_row(bar: Bar, most: float, is_signed: bool) -> Element:
+    share = (bar.value or 0) / most
+    start, parts = 0.0, bar.parts or [(bar.colour, abs(share))]
+    if is_signed:
+        start = 0.5 + min(share, 0) / 2
+        parts = [("rare-class" if share > 0 else "common", abs(share) / 2)]
+    pieces = []
+    for colour, width in parts:
+        hint = [_hint(f"{colour}: {percent(width)}")] if bar.parts else []
+        box = {"x": f"{start:.2%}", "width": f"{width:.2%}", "height": "100%"}
+        pieces.append(Element("rect", {"class": colour, **box}, hint))
+        start += width
+    text = bar.text or ("-" if bar.value is None else figure(bar.value))
+    track = Element("svg", {"class": "track", "height": 14, "aria-hidden": "true"}, pieces)
+    cells = [Element("span", {}, [bar.name]), track, Element("span", {}, [text])]
+    return Element("li", {"title": bar.hint or bar.name}, cells)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from counterpoise.display.blocks import Bars, Block, Grid, Plot, Section, has_content
-from counterpoise.display.charts import bars_svg, plot_svg
+from counterpoise.display.charts import STYLESHEET, Element, draw
 from counterpoise.wording import cell_text
 
 _PAGE = """<!doctype html>
@@ -32,7 +32,8 @@ def page_html(title: str, lead: str, sections: Sequence[Section]) -> str:
 
 
 def sections_html(sections: Sequence[Section]) -> str:
-    return "\n".join(
+    style = f"<style>{STYLESHEET.read_text(encoding='utf-8')}</style>"
+    return style + "\n".join(
         f'<section aria-label="{escape(each.title)}"><h2>{escape(each.title)}</h2>'
         + (f"<p>{escape(each.lead)}</p>" if each.lead else "")
         + "".join(_block(block) for block in each.blocks if has_content(block))
@@ -47,10 +48,17 @@ def _block(block: Block) -> str:
         case Grid():
             return _table(block)
         case Plot():
-            return plot_svg(block)
+            return f'<div style="display:inline-block;max-width:100%">{_html(draw(block))}</div>'
         case Bars():
-            return bars_svg(block)
+            return f'<div style="max-width:44rem;margin:1em 0">{_html(draw(block))}</div>'
     return f"<ul>{''.join(f'<li>{escape(text)}</li>' for text in block.texts)}</ul>"
+
+
+def _html(node: Element | str) -> str:
+    if isinstance(node, str):
+        return escape(node)
+    attributes = "".join(f' {name}="{escape(str(at))}"' for name, at in node.attributes.items())
+    return f"<{node.tag}{attributes}>{''.join(map(_html, node.children))}</{node.tag}>"
 
 
 def _table(grid: Grid) -> str:

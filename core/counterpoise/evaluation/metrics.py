@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from counterpoise.decision.binning import bin_rows
 from counterpoise.decision.estimates import Estimate, Measure, mean_measure
 from counterpoise.decision.evaluation import evaluate_traffic
 from counterpoise.decision.models import relevance_of
@@ -22,7 +23,6 @@ from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.scoring.clusters import Clusters
 from counterpoise.types import Floats, Mask
 
-N_CALIBRATION_BINS = 10
 TOP_METRICS = ("precision_at_n", "recall_at_n")
 
 
@@ -48,21 +48,14 @@ def served_metrics(scored: ScoredRows, relevance: Relevance | None = None) -> di
 
 
 def calibration_bins(scored: ScoredRows) -> list[CalibrationBin]:
-    """Bins that hold about equal parts of the rows and of the expected positives together."""
     traffic, weights = scored.traffic, scored.rows.weights
     if scored.model.classes:
         predicted = traffic.probabilities[:, traffic.positive]
-        observed, mass = (traffic.y == traffic.positive) * 1.0, weights * predicted
-        mass = mass / (mass.sum() or 1.0) + weights / weights.sum()
+        observed = (traffic.y == traffic.positive) * 1.0
     else:
-        predicted, observed, mass = scored.values, scored.rows.y, weights
-    order = np.argsort(predicted)
-    running = np.cumsum(mass[order])
-    ends = np.searchsorted(running, np.linspace(0, running[-1], N_CALIBRATION_BINS + 1)[1:-1])
-    bins = np.searchsorted(np.unique(predicted[order[ends]]), predicted)
+        predicted, observed = scored.values, scored.rows.y
     found = []
-    for code in np.unique(bins[weights > 0]):
-        rows = np.flatnonzero(bins == code)
+    for rows in bin_rows(predicted, weights, are_probabilities=bool(scored.model.classes)):
         clusters = scored.rows.clusters.take(rows)
         mean = _share if scored.model.classes else _mean
         found.append(

@@ -3,7 +3,7 @@
 from typing import Any
 
 import polars as pl
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 
 from counterpoise.decision import Estimate
 from counterpoise.decision.views import metric_line
@@ -12,6 +12,14 @@ from counterpoise.display.displayed import Displayed, brief
 from counterpoise.evaluation.views import evaluation_sections
 from counterpoise.notices import Warned, Warnings
 from counterpoise.types import Label, Task
+
+SEGMENT_METRICS = {
+    "classification": (
+        *("positive_rate", "calibration_ratio", "alert_rate", "false_positive_rate"),
+        *("false_negative_rate", "precision", "roc_auc"),
+    ),
+    "regression": ("mean_value", "mean_prediction", "rmse", "mae", "coverage", "alert_rate"),
+}
 
 
 class Segment(BaseModel):
@@ -89,6 +97,12 @@ class Evaluation(Displayed, Warned):
     differences: list[Difference] = Field(description="Each later model against the first.")
     findings: list[str]
     warnings: Warnings
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def segment_metrics(self) -> list[str]:
+        """The few metrics that a table of segments shows."""
+        return list(SEGMENT_METRICS[self.task])
 
     def summary(self) -> list[str]:
         name = "rmse" if self.task == "regression" else "average_precision"

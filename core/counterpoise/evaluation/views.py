@@ -3,20 +3,17 @@
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from counterpoise.decision.views import calibration_plot, metric_title, metrics_grid
-from counterpoise.display.blocks import Block, Grid, Section, Sentences
+from counterpoise.decision.views import (
+    CalibrationPoint,
+    calibration_plot,
+    metric_title,
+    metrics_grid,
+)
+from counterpoise.display.blocks import Block, Grid, Plot, Section, Sentences
 from counterpoise.types import Label, Task
 
 if TYPE_CHECKING:
-    from counterpoise.evaluation.results import Evaluation, ModelEvaluation
-
-SEGMENT_METRICS = {
-    "classification": (
-        *("positive_rate", "calibration_ratio", "alert_rate", "false_positive_rate"),
-        *("false_negative_rate", "precision", "roc_auc"),
-    ),
-    "regression": ("mean_value", "mean_prediction", "rmse", "mae", "coverage", "alert_rate"),
-}
+    from counterpoise.evaluation.results import CalibrationBin, Evaluation, ModelEvaluation
 
 
 def evaluation_sections(found: "Evaluation", shown: "list[ModelEvaluation]") -> list[Section]:
@@ -29,21 +26,21 @@ def evaluation_sections(found: "Evaluation", shown: "list[ModelEvaluation]") -> 
     return [
         Section("Test findings", [Sentences(found.findings)]),
         Section("Test warnings", [Sentences(found.warnings)]),
-        *(section for each in shown for section in _of_model(each, found.task, found.n_rows)),
+        *(section for each in shown for section in _of_model(each, found)),
         *differences,
     ]
 
 
-def _of_model(found: "ModelEvaluation", task: Task, n_rows: int) -> list[Section]:
-    points = [(at.predicted, at.observed.value or 0.0) for at in found.calibration]
-    axes = (
-        ("Predicted", "True")
-        if task == "regression"
-        else ("Predicted probability", "Observed share")
-    )
-    results: list[Block] = [metrics_grid(found.metrics), calibration_plot(points, *axes)]
-    sections = [Section(f"Test results of {found.model}", results, f"On {n_rows:,} rows.")]
-    names = SEGMENT_METRICS[task]
+def evaluation_calibration(bins: "list[CalibrationBin]", task: Task) -> Plot:
+    points = [CalibrationPoint(at.n_rows, at.predicted, at.observed.value or 0.0) for at in bins]
+    return calibration_plot(points, are_probabilities=task != "regression")
+
+
+def _of_model(found: "ModelEvaluation", whole: "Evaluation") -> list[Section]:
+    calibration = evaluation_calibration(found.calibration, whole.task)
+    results: list[Block] = [metrics_grid(found.metrics), calibration]
+    sections = [Section(f"Test results of {found.model}", results, f"On {whole.n_rows:,} rows.")]
+    names = whole.segment_metrics
     for column, segments in groupby(found.segments, key=lambda segment: segment.column):
         rows = [(_name(s.value), s.n_rows, *(s.metrics[n].value for n in names)) for s in segments]
         ratios = [

@@ -15,7 +15,7 @@ PUBLIC = re.compile(
 SCORING = re.compile(
     r"/v1/models/[^/]+/(?:predict|invocations|explain|ping|health|version)|/v2(?:/.*)?|/v1/me"
 )
-READING_POST = re.compile(r"/v1/models/[^/]+/(?:drift|decision/preview)")
+READING_POST = re.compile(r"/v1/models/[^/]+/(?:drift|decision/preview)|/v1/charts/[^/]+")
 
 
 def scope_needed(method: str, path: str) -> KeyScope | None:

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from counterpoise import decision
-from counterpoise.decision.views import curve_calibration, cut_at, metric_title, ranking_plots
+from counterpoise.decision.views import curve_plots, cut_at, metric_title
 from counterpoise.display.blocks import Block, Grid, Section, Sentences
 from counterpoise.display.markup import page_html
 from counterpoise.errors import InputError
@@ -58,11 +58,16 @@ def _on_held_out_rows(model: "Model") -> list[Section]:
     # A model that was fitted elsewhere may have no held-out rows.
     with suppress(InputError):
         curve, threshold = decision.curve_for(model), model.policy.threshold
-        if threshold is not None:
-            blocks.append(_confusion(curve, cut_at(curve, threshold)))
-        blocks += ranking_plots(curve, threshold)
+        at = None if threshold is None else cut_at(curve, threshold)
+        *ranking, calibration = curve_plots(curve, at)
+        blocks += ranking if at is None else [_confusion(curve, at), *ranking]
         lead = "On held-out rows. True probabilities lie on the diagonal."
-        sections.append(Section("Calibration", [curve_calibration(curve)], lead))
+        sections.append(Section("Calibration", [calibration], lead))
+        if model.task == "regression":
+            from counterpoise.decision.regression.views import predicted_against_actual
+
+            values = predicted_against_actual(model)
+            sections.append(Section(values.title, [values], "On held-out rows."))
         if len(model.classes) > 2:
             rows = [
                 (str(each.label), each.n_rows, *(getattr(each, n).value for n in CLASS_FIGURES))
@@ -73,10 +78,8 @@ def _on_held_out_rows(model: "Model") -> list[Section]:
     return sections
 
 
-def _confusion(curve: decision.Curve, at: int | None) -> Grid:
-    hits, alarms = (
-        (0.0, 0.0) if at is None else (curve.true_positives[at], curve.false_positives[at])
-    )
+def _confusion(curve: decision.Curve, at: int) -> Grid:
+    hits, alarms = [*curve.true_positives, 0.0][at], [*curve.false_positives, 0.0][at]
     rows = [
         ("Positive", round(hits), round(curve.true_positives[0] - hits)),
         ("Other", round(alarms), round(curve.false_positives[0] - alarms)),

@@ -10,6 +10,9 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from counterpoise.display.charts import STYLESHEET
+from counterpoise_service.web import charts
+
 FOLDER = Path(__file__).parent / "static"
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 OWN_FILES_ONLY = (
@@ -40,6 +43,7 @@ class Release(NamedTuple):
 def _release() -> Release:
     paths = sorted(path for path in FOLDER.rglob("*") if path.suffix in MEDIA_TYPES)
     files = {path.relative_to(FOLDER).as_posix(): path.read_bytes() for path in paths}
+    files["styles/charts.css"] = STYLESHEET.read_bytes()
     return Release(sha256(b"".join(files.values())).hexdigest()[:16], files)
 
 
@@ -76,5 +80,6 @@ class SwaggerFiles(StaticFiles):
 def serve_pages(app: FastAPI) -> None:
     for path in PAGES:
         app.add_route(path, _page, include_in_schema=False)
+    app.include_router(charts.router)
     app.mount("/static/swagger", SwaggerFiles(packages=[("fastapi_offline", "static")]))
     app.add_route("/static/{digest}/{file:path}", _file, include_in_schema=False)

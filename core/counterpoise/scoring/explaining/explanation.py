@@ -49,7 +49,7 @@ class Explanation(Displayed, Warned):
         return [Section("Warnings", [Sentences(self.warnings)])] + [
             Section(
                 f"Row {number} of {len(self.rows):,}",
-                [Bars(list(row.contributions.items())[:COLUMNS_DRAWN])],
+                [Bars(list(row.contributions.items())[:COLUMNS_DRAWN], is_signed=True)],
                 f"Predicted: {row.prediction:.3g}. The baseline is {row.baseline:.3g}.",
             )
             for number, row in enumerate(self.rows[:ROWS_SHOWN], 1)

@@ -4,6 +4,7 @@ import { get } from "./lib/api.js";
 import { h } from "./lib/dom.js";
 import { currentPlace } from "./lib/navigation.js";
 import { heading, link, problem } from "./ui/blocks.js";
+import { chartsDrawn } from "./ui/chart.js";
 import { batchView } from "./views/batch.js";
 import { datasetView, resultView, RESULT_COLLECTIONS } from "./views/dataset/page.js";
 import { evaluationView } from "./views/evaluation.js";
@@ -50,6 +51,7 @@ async function show() {
   const place = { ...currentPlace(), signal: visit.signal };
   main.ariaBusy = "true";
   const nodes = await nodesOf(place);
+  await chartsDrawn();
   if (place.signal.aborted) return;
 
   const focusedId = document.activeElement.id;

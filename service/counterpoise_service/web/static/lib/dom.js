@@ -23,7 +23,6 @@ function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (!isPresent(value)) continue;
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
-    else if (name === "style") Object.assign(element.style, value);
     else element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, children);

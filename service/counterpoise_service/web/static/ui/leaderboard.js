@@ -1,4 +1,4 @@
-import { meter } from "../charts/bars.js";
+import { h } from "../lib/dom.js";
 import { count, number, percent, pipelineName, settings, signed } from "../lib/format.js";
 import { metricFormat, metricName } from "../lib/metrics.js";
 import { numberColumn, table, textColumn, twoLines } from "./table.js";
@@ -12,7 +12,7 @@ export function leaderboard(entries, metric, pageSize) {
   const gain = ({ resampling_gain: gain }) =>
     gain?.value != null &&
       twoLines(signed(gain.value, format), `${format(gain.low)} to ${format(gain.high)}`);
-  const share = ({ weight }) => weight > 0 && [meter(weight), percent(weight)];
+  const share = ({ weight }) => weight > 0 && [h("meter", { value: weight, "aria-hidden": "true" }), percent(weight)];
   return table([
     numberColumn("#", (entry) => entries.indexOf(entry) + 1),
     textColumn("Pipeline", pipelineCell),

@@ -1,19 +1,12 @@
 // Models judged on a test file: overall, against each other and by segment.
 
-import { plot } from "../charts/plot.js";
 import { get } from "../lib/api.js";
 import { count, fixed, plural, signed, when } from "../lib/format.js";
 import { interval, metricFormat, metricMeaning, metricName } from "../lib/metrics.js";
 import { deleteButton } from "../ui/actions.js";
 import { card, columns, heading, link, sentences, warnings } from "../ui/blocks.js";
+import { chart } from "../ui/chart.js";
 import { numberColumn, table, textColumn, twoLines } from "../ui/table.js";
-
-const SEGMENT_METRICS = {
-  classification: [
-    "positive_rate", "calibration_ratio", "alert_rate", "false_positive_rate", "false_negative_rate", "precision", "roc_auc",
-  ],
-  regression: ["mean_value", "mean_prediction", "rmse", "mae", "coverage", "alert_rate"],
-};
 
 const segmentName = (value) => (value == null ? "(empty)" : String(value));
 
@@ -30,7 +23,7 @@ export async function evaluationView({ id }) {
     found.findings.length > 0 && card("Findings", null, sentences(found.findings)),
     metricsCard(found),
     columns(found.models.map((each) => calibrationCard(each, found.task))),
-    found.models.map((each) => segmentCards(each, found.task)),
+    found.models.map((each) => segmentCards(each, found.segment_metrics)),
   ];
 }
 
@@ -45,27 +38,17 @@ function metricsCard({ models, differences, task }) {
   ], Object.keys(models[0].metrics), { pageSize: Infinity }));
 }
 
-function calibrationCard({ model, calibration }, task) {
-  const points = calibration.map(({ predicted, observed }) => [predicted, observed.value]);
-  const domain = [Math.min(0, ...points.flat()), 1.1 * Math.max(...points.flat(), 1e-9)];
-  const [x, y] = task === "regression" ? ["Predicted", "True"] : ["Predicted probability", "Observed share"];
-  const axes = { label: "Calibration", x: { title: x, domain }, y: { title: y, domain }, width: 520, height: 300 };
-  const { node } = plot(axes, (pen) => [
-    pen.line(domain.map((end) => [end, end]), "guide"),
-    pen.line(points, "common"),
-    points.map((point, at) => pen.dot(...point, 4, "common solid", plural(calibration[at].n_rows, "row"))),
-  ]);
-  return card(`Calibration of ${model}`, "True predictions lie on the diagonal.", node);
-}
+const calibrationCard = ({ model, calibration: bins }, task) =>
+  card(`Calibration of ${model}`, "True predictions lie on the diagonal.", chart("calibration", { bins, task }));
 
-function segmentCards({ model, segments, disparities }, task) {
+function segmentCards({ model, segments, disparities }, metricNames) {
   return [...Map.groupBy(segments, ({ column }) => column)].map(([column, rows]) => {
     const ratios = disparities.filter((each) => each.column === column).map(({ metric, ratio, lowest, highest }) =>
       `${metricName(metric)}: ${segmentName(lowest)} has ${fixed(ratio)} of that of ${segmentName(highest)}.`);
     return card(`${model} by ${column}`, null, table([
       textColumn(column, ({ value }) => segmentName(value)),
       numberColumn("Rows", ({ n_rows }) => count(n_rows)),
-      ...SEGMENT_METRICS[task].map((name) =>
+      ...metricNames.map((name) =>
         numberColumn(metricName(name), ({ metrics }) => estimateCell(name, metrics[name]))),
     ], rows, { textOf: ({ value }) => segmentName(value) }), sentences(ratios));
   });

@@ -1,10 +1,10 @@
-import { bars } from "../../charts/bars.js";
 import { list } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { number, pipelineName, plural, signed } from "../../lib/format.js";
 import { metricFormat, metricName, metricSchema } from "../../lib/metrics.js";
 import { button, form as actionForm } from "../../ui/actions.js";
 import { card, columns, folded, row } from "../../ui/blocks.js";
+import { bars } from "../../ui/chart.js";
 import { checkbox, fields } from "../../ui/fields.js";
 import { catalogue, pipelinePicker } from "../../ui/methods.js";
 import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
@@ -84,7 +84,7 @@ export function result({ verdict, metric, ranks, means, tests, scores, datasets,
       card(metricName(metric), "The mean, with the best ranked first.",
         bars(names.map((name) => ({ name, value: means[name], text: format(means[name]) })))),
       card("Seconds", "To fit and predict.",
-        bars(names.map((name) => ({ name, value: seconds[name], text: number(seconds[name]), kind: "rest" }))))),
+        bars(names.map((name) => ({ name, value: seconds[name], text: number(seconds[name]), colour: "rest" }))))),
     tests.length > 0 && card("Pairs", "The p-values are corrected for the number of pairs.", table([
       textColumn("Better ranked", (test) => test.first),
       textColumn("Against", (test) => test.second),

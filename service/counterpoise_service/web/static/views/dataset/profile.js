@@ -1,25 +1,15 @@
-import { classBars, classOrder, stackedBars } from "../../charts/bars.js";
-import { histogram } from "../../charts/histogram.js";
-import { legend } from "../../charts/plot.js";
-import { projection } from "../../charts/projection.js";
 import { fill, h } from "../../lib/dom.js";
 import { classKey, count, number, percent, quoted, signed, sum } from "../../lib/format.js";
 import { button, form as actionForm } from "../../ui/actions.js";
 import { card, columns, empty, figures, folded, row, sentences } from "../../ui/blocks.js";
+import { chart, charts, chartsDrawn } from "../../ui/chart.js";
 import { labelled, select } from "../../ui/fields.js";
 import { pipelineCell } from "../../ui/leaderboard.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
-import { complexityCard } from "./complexity.js";
 import { trialCard } from "./history.js";
 import { choiceOf } from "./study.js";
 
-const EXAMPLE_TYPES = {
-  safe: "four or five",
-  borderline: "two or three, or one from a larger group",
-  rare: "one, as a lone pair",
-  outlier: "none",
-};
-const TYPE_NAMES = Object.keys(EXAMPLE_TYPES);
+const N_COMPLEXITY_FAMILIES = 4;
 
 export const label = "Profile";
 export const collection = "profiles";
@@ -41,8 +31,13 @@ export const form = (study) =>
 export function result(profile, study) {
   const { classes, positive } = profile;
   const positiveKey = classKey(positive, classes);
-  const [nPositive, names] = [classes[positiveKey], classOrder(classes, positiveKey)];
-  const rare = profile.rare_classes.map((each) => classKey(each, classes));
+  const nPositive = classes[positiveKey];
+  const [balance, types] = charts("classes", {
+    counts: classes,
+    rare: profile.rare_classes.map((each) => classKey(each, classes)),
+    positive: positiveKey,
+    types: profile.example_types_by_class,
+  }, 2);
   return [
     figures([
       [`Rows that are ${quoted(positive)}`, count(nPositive),
@@ -57,49 +52,38 @@ export function result(profile, study) {
     columns(
       pictureCard(profile),
       h("div", { class: "stack" },
-        card("Class balance", null, classBars(names, classes, (key) => rare.includes(key))),
-        typesCard(names, profile.example_types_by_class))),
+        card("Class balance", null, balance),
+        card("Example types", "By how many of a row's five nearest rows share its class.", types))),
     trialCard(profile.history_trial, study),
     profile.recommendations.length > 0 && recommendationsCard(profile.recommendations, study),
-    complexityCard(profile),
+    complexityCard(profile, positiveKey),
     disjunctsCard(profile.small_disjuncts),
   ];
 }
 
-function pictureCard({ projection: rows, positive, rare_classes }) {
-  const picture = h("div");
-  const draw = (chosen) => fill(picture, projection(rows, [
-    { kind: "rest", name: "other classes", holds: () => true },
-    ...TYPE_NAMES.map((type) => ({
-      kind: type, name: type, holds: (point) => point.label === chosen && point.type === type,
-    })),
-  ]));
+function pictureCard({ projection, positive, rare_classes }) {
+  const draw = (label) => chart("picture", { projection, label });
+  const picture = h("div", {}, draw(positive));
   const labels = [...new Set([positive, ...rare_classes])];
-  const choice = select(labels.map((each) => [each, String(each)]), positive,
-    { onchange: () => draw(choice.read()) });
+  const choice = select(labels.map((each) => [each, String(each)]), positive, {
+    async onchange() {
+      const next = draw(choice.read());
+      await chartsDrawn();
+      fill(picture, next);
+    },
+  });
   return card("Where the rare rows lie", `Left to right is the direction that best sets ${quoted(positive)} apart.`,
-    draw(positive), labels.length > 1 && labelled("Class to colour", choice.node));
+    picture, labels.length > 1 && labelled("Class to colour", choice.node));
 }
 
-function typesCard(names, byClass) {
-  const items = names.filter((name) => byClass[name]).map((name) => ({
-    name,
-    text: `${percent(byClass[name].safe)} safe`,
-    shares: Object.fromEntries(TYPE_NAMES.map((type) => [type, byClass[name][type]])),
-  }));
-  return card("Example types",
-    "By how many of a row's five nearest rows share its class.",
-    stackedBars(items),
-    legend(TYPE_NAMES.map((type) => [type, [h("b", {}, type), `: ${EXAMPLE_TYPES[type]}`]]), "listed"));
-}
+const relevanceCard = ({ target, relevance: curve }) =>
+  card("Which values are rare", "The dashed line is how much a value matters, from 0 to 1.",
+    chart("relevance", { target, curve }));
 
-function relevanceCard({ target, relevance: curve }) {
-  const [edges, most] = [curve.bin_edges, Math.max(...curve.bin_counts)];
-  const line = curve.values.map((value, at) => [value, most * curve.relevance[at]])
-    .filter(([value]) => value >= edges[0] && value <= edges.at(-1));
-  return card("Which values are rare", "The dashed line is how much a value matters, from 0 to 1.",
-    histogram(target, curve, curve.bin_counts, most, (pen) => pen.line(line, "guide")));
-}
+const complexityCard = ({ complexity, complexity_by_class: byClass, positive }, positiveKey) =>
+  card("Complexity", `Higher is harder. Orange bars are of ${quoted(positive)} against the rest, and blue ones of the whole table.`,
+    h("div", { class: "columns measures" },
+      charts("complexity", { whole: complexity, of_class: byClass[positiveKey] ?? {} }, N_COMPLEXITY_FAMILIES)));
 
 function recommendationsCard(recommendations, study) {
   function trainLink({ resampler, learner, weighting }) {

@@ -1,9 +1,7 @@
-import { classBars, classOrder } from "../../charts/bars.js";
-import { histogram } from "../../charts/histogram.js";
-import { projection } from "../../charts/projection.js";
-import { classKey, plural, settings, sum } from "../../lib/format.js";
+import { classKey, largestFirst, plural, settings, sum } from "../../lib/format.js";
 import { downloadButton, form as actionForm } from "../../ui/actions.js";
 import { card, columns, link, row } from "../../ui/blocks.js";
+import { charts } from "../../ui/chart.js";
 import { catalogue, methodPicker } from "../../ui/methods.js";
 
 export const label = "Resample";
@@ -30,35 +28,20 @@ export async function form(study, given) {
 
 export function result(resampling) {
   const { before, after, dataset_id, request } = resampling;
-  const names = resampling.histogram ? ["ordinary", "rare"] : classOrder(before);
-  const most = Math.max(...Object.values(before), ...Object.values(after));
-  const picture = resampling.histogram ? valuesPicture : rowsPicture;
-  const side = (title, name) =>
-    card(title, plural(sum(Object.values(resampling[name])), "row"),
-      classBars(names, resampling[name], (key) => key !== names[0], most),
-      picture(resampling, name, names));
+  const [classes, pictures] = [charts("resampled_classes", { before, after }, 2), picturesOf(resampling)];
+  const side = (title, counts, at) => card(title, plural(sum(Object.values(counts)), "row"), classes[at], pictures[at]);
   return [
-    columns(side("Before", "before"), side(`After ${describe(request)}`, "after")),
+    columns(side("Before", before, 0), side(`After ${describe(request)}`, after, 1)),
     row(
       downloadButton("Download the new rows", `v1/datasets/${dataset_id}/rows`, "resampled.csv"),
       link(`datasets/${dataset_id}`, "Open them as a dataset")),
   ];
 }
 
-const valuesPicture = ({ histogram: bins, request }, side) =>
-  histogram(request.target, bins, bins[side], Math.max(...bins.before, ...bins.after));
-
-function rowsPicture({ projection: pictures, before }, side, [commonest, ...others]) {
-  if (!pictures) return null;
-  const isNew = (point) => ["copy", "synthetic"].includes(point.origin);
-  const groups = [
-    { kind: "rest", name: commonest, holds: () => true },
-    { kind: "new", name: "new rows", holds: isNew },
-    {
-      kind: "rare-class",
-      name: others.length === 1 ? others[0] : "rarer classes",
-      holds: (point) => classKey(point.label, before) !== commonest && !isNew(point),
-    },
-  ];
-  return projection(pictures[side], groups, [...pictures.before.points, ...pictures.after.points]);
+function picturesOf({ histogram: bins, projection: pictures, before, request }) {
+  if (bins) return charts("resampled_values", { target: request.target, bins }, 2);
+  if (!pictures) return [];
+  const [[key]] = largestFirst(before);
+  const { label: commonest } = pictures.before.points.find((point) => classKey(point.label, before) === key);
+  return charts("resampled_rows", { pictures, commonest }, 2);
 }

@@ -1,8 +1,8 @@
 // What a model says of one row, and why.
 
-import { bars, signedBars } from "../../charts/bars.js";
 import { brief, classKey, largestFirst, number, percent, quoted, signed } from "../../lib/format.js";
 import { figures, muted } from "../../ui/blocks.js";
+import { bars } from "../../ui/chart.js";
 import { sides } from "./points.js";
 
 export const answerOf = (model, answer) => (model.task === "regression" ? value : label)(model, answer);
@@ -28,7 +28,7 @@ function label(model, { labels, probabilities, threshold, expected_costs }) {
       expectedCost(expected_costs),
     ].filter(Boolean), "plain large"),
     model.classes.length > 2 && bars(largestFirst(chances).map(([name, chance]) => ({
-      name, value: chance, text: percent(chance), kind: name === positive ? "rare-class" : "common",
+      name, value: chance, text: percent(chance), colour: name === positive ? "rare-class" : "common",
     })), { most: 1, shown: 5 }),
   ];
 }
@@ -37,6 +37,6 @@ export function reasons({ label: explained, rows: [{ contributions }] }) {
   const effects = largestFirst(contributions).filter(([, effect]) => effect);
   return effects.length > 0 && [
     muted(`What each column adds to the ${explained === null ? "value" : `log-odds of ${quoted(explained)}`}:`),
-    signedBars(effects.map(([name, effect]) => ({ name, value: effect, text: signed(effect) }))),
+    bars(effects.map(([name, effect]) => ({ name, value: effect, text: signed(effect) })), { shown: 10, is_signed: true }),
   ];
 }

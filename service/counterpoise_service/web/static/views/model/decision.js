@@ -4,8 +4,9 @@ import { fill, h } from "../../lib/dom.js";
 import { brief, number, probability } from "../../lib/format.js";
 import { button } from "../../ui/actions.js";
 import { card, columns, empty, muted } from "../../ui/blocks.js";
+import { chart, chartOfModel, charts, chartsDrawn, mark } from "../../ui/chart.js";
 import { labelled } from "../../ui/fields.js";
-import { calibration, costCurve, outcomes, precisionRecall, roc } from "./plots.js";
+import { outcomes } from "./confusion.js";
 import { costAt, operatingPoints, sides } from "./points.js";
 import { priceInputs } from "./prices.js";
 import { decisionsOf, describeDecision, ruleCard, saveRule } from "./rules.js";
@@ -15,7 +16,7 @@ export async function decisionTab(model) {
   const inputs = priceInputs(model, decisions);
   const rules = ruleCard(model, decisions, inputs, !found);
   if (!found) return [empty("This model has no held-out rows to draw a curve from."), rules];
-  const { points, own } = found;
+  const { curve, points, own } = found;
   const bestF1 = Math.max(...points.map(({ f1 }) => f1));
   const slider = h("input", {
     id: "threshold",
@@ -28,10 +29,12 @@ export async function decisionTab(model) {
   const current = () => points[slider.value];
   const save = button("Save threshold", saveThreshold, { class: "primary" });
   const [threshold, counts] = [h("output", { for: slider.id }), h("div", { class: "stack" })];
-  const [ranking, alarms] = [precisionRecall(points), roc(points)];
+  const [ranking, alarms, calibration] = charts("curves", { curve, at: slider.valueAsNumber }, 3);
   const prices = inputs.read;
   const total = h("output");
-  let cost = costCurve(points, prices(), current());
+  const drawCost = () => chart("cost", { curve, ...prices(), at: slider.valueAsNumber });
+  let newestCost = drawCost();
+  const cost = h("div", {}, newestCost);
 
   async function saveThreshold() {
     // The button is disabled once it has saved, and could not keep the focus.
@@ -46,7 +49,14 @@ export async function decisionTab(model) {
     fill(threshold, probability(point.threshold));
     fill(counts, outcomes(point, sides(model)));
     fill(total, number(costAt(point, prices())));
-    for (const each of [ranking, alarms, cost]) each.mark(point);
+    for (const each of [ranking, alarms, cost]) mark(each, slider.value);
+  }
+
+  async function reprice() {
+    update();
+    const drawn = (newestCost = drawCost());
+    await chartsDrawn();
+    if (drawn === newestCost) mark(fill(cost, drawn), slider.value);
   }
 
   function moveToCheapest() {
@@ -59,10 +69,7 @@ export async function decisionTab(model) {
   inputs.node.append(
     labelled("Total cost", total),
     button("Lowest", moveToCheapest, { title: "Move to the lowest cost" }));
-  inputs.node.addEventListener("input", () => {
-    cost.node.replaceWith((cost = costCurve(points, prices(), current())).node);
-    update();
-  });
+  inputs.node.addEventListener("input", reprice);
   update();
   return [
     columns(
@@ -71,8 +78,14 @@ export async function decisionTab(model) {
           muted(`A row is flagged from this chance of ${brief(model.target)} ${sides(model)[0]}.`),
         own < 0 && muted("The slider sets one threshold on this class, which would replace that rule."),
         h("div", { class: "slider" }, threshold, slider, save), counts, inputs.node),
-      ranking.node),
-    columns(alarms.node, calibration(points), cost.node),
+      card("Precision and recall", "The dashed line is chance.", ranking)),
+    columns(
+      card("ROC", "Rare rows found, against false alarms.", alarms),
+      card("Calibration", "True probabilities lie on the diagonal.", calibration),
+      card("Cost", "The errors' cost at each threshold.", cost)),
+    model.task === "regression" &&
+      card("Predicted against actual", "A sample of the held-out rows. Where predictions are true, the means lie on the dashed line.",
+        chartOfModel("predicted_against_actual", model)),
     rules,
   ];
 }

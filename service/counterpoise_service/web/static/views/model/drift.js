@@ -1,7 +1,7 @@
-import { bars } from "../../charts/bars.js";
 import { h } from "../../lib/dom.js";
 import { count, fixed, percent } from "../../lib/format.js";
 import { card, muted, problem, sentences, warnings } from "../../ui/blocks.js";
+import { bars } from "../../ui/chart.js";
 
 // A stability index from which a change is commonly called large.
 const LARGE_PSI = 0.25;
@@ -24,6 +24,6 @@ export function driftCard({ n_rows, columns, rare_share: share, finding_details:
       name: has_drifted ? `${name}: ${changes.join(", ")}` : name,
       value: psi,
       text: fixed(psi),
-      kind: has_drifted ? "rare-class" : "common",
+      colour: has_drifted ? "rare-class" : "common",
     })), { most: Math.max(LARGE_PSI, ...columns.map(({ psi }) => psi)) }));
 }

@@ -1,8 +1,8 @@
-import { bars } from "../../charts/bars.js";
 import { get, nullOn } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { classKey, count, largestFirst, number, percent, quoted } from "../../lib/format.js";
 import { card, empty, link, sentences } from "../../ui/blocks.js";
+import { bars } from "../../ui/chart.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 
 const [MOST_RULES, READABLE_LEAVES] = [1000, 12];

@@ -55,13 +55,13 @@ function summary({ target, time, newest, keep_for }) {
 
 const activityCards = (stream, activity) => columns(
   card("Volume", null, timeline("Events", activity, [
-    { name: "Events", kind: "rest", value: (each) => each.n_events },
-    { name: "Labelled", kind: "common", value: (each) => each.n_labelled },
+    { name: "Events", colour: "rest", value: (each) => each.n_events },
+    { name: "Labelled", colour: "common", value: (each) => each.n_labelled },
   ])),
   card("Alerts", null, timeline("Events", activity, [
-    { name: "Flagged", kind: "rare-class", value: (each) => (each.n_answered ? each.n_flagged : null) },
+    { name: "Flagged", colour: "rare-class", value: (each) => (each.n_answered ? each.n_flagged : null) },
     ...(stream.ordinary == null ? [] : [
-      { name: `Labelled other than ${quoted(stream.ordinary)}`, kind: "common", value: (each) => each.n_positive },
+      { name: `Labelled other than ${quoted(stream.ordinary)}`, colour: "common", value: (each) => each.n_positive },
     ]),
   ], { asLines: true })));
 
@@ -81,8 +81,8 @@ function performanceCards(stream, model, performance) {
   const lead = `${plural(n_rows, "event")} due, ${count(n_labelled)} labelled and ${count(n_flagged)} flagged. ` +
     `${count(n_waiting)} more are not yet due.`;
   const prefix = model.classes.length ? "" : "alert_";
-  const line = (name, kind) =>
-    ({ name: metricName(prefix + name), kind, value: (each) => each.metrics[prefix + name]?.value });
+  const line = (name, colour) =>
+    ({ name: metricName(prefix + name), colour, value: (each) => each.metrics[prefix + name]?.value });
   return columns(
     card("Live results", lead,
       sentences(performance.findings), warnings(performance.warnings),
