@@ -43,6 +43,15 @@ class Page(BaseModel, Generic[Item]):
     next_offset: int | None = Field(description="The `offset` of the next page, if there is one.")
 
 
+class FieldError(BaseModel):
+    """What is wrong with one field of a request."""
+
+    path: list[str] = Field(description="The names that lead to it.")
+    code: str = Field(description="Pydantic's type of error, such as `greater_than`.")
+    limit: float | None = Field(description="The bound that a number has passed.")
+    detail: str
+
+
 class Problem(BaseModel):
     """An error, as RFC 9457 describes it."""
 
@@ -51,3 +60,6 @@ class Problem(BaseModel):
     status: int
     detail: str = Field(description="The cause, and what to do.")
     instance: str | None = None
+    errors: list[FieldError] = Field(
+        default=[], exclude_if=lambda found: not found, description="If fields are at fault."
+    )

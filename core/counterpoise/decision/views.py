@@ -90,7 +90,7 @@ def calibration_plot(bins: Sequence[CalibrationPoint], *, are_probabilities: boo
 
 def binned_marks(bins: Sequence[CalibrationPoint], are_probabilities: bool) -> list[Mark]:
     def text(value: float) -> str:
-        return f"{figure(100 * value)}%" if are_probabilities else figure(value, 4)
+        return f"{figure(round(100 * value, 4))}%" if are_probabilities else figure(value, 4)
 
     points = [(each.predicted, each.observed) for each in bins]
     hints = [

@@ -2,7 +2,8 @@
 
 import errno
 import logging
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -25,7 +26,7 @@ from counterpoise_service.errors import (
     TooManyError,
     UnauthorizedError,
 )
-from counterpoise_service.schemas import Problem
+from counterpoise_service.schemas import FieldError, Problem
 
 log = logging.getLogger(__name__)
 
@@ -47,19 +48,32 @@ PROBLEMS: dict[type[Exception], tuple[int, str, str]] = {
 }
 MAX_FAULTS_SHOWN = 5
 POSTGRESQL_DISK_FULL = "53100"
+# Pydantic puts the name of each member of a union into the place of its error.
+UNION_MEMBER = re.compile(r"(constrained-)?(bool|int|float|str)|.*\[.*\]")
+
+
+class InvalidFieldsError(InputError):
+    def __init__(self, message: str, errors: Sequence[FieldError] = ()) -> None:
+        super().__init__(message)
+        self.errors = list(errors)
 
 
 def problem(status: int, slug: str, title: str, detail: str) -> Problem:
-    # A message may quote a lone surrogate from the request, which UTF-8 cannot hold.
-    detail = detail.encode(errors="backslashreplace").decode()
-    return Problem(type=f"/problems/{slug}", title=title, status=status, detail=detail)
+    return Problem(type=f"/problems/{slug}", title=title, status=status, detail=_encodable(detail))
+
+
+def _encodable(text: str) -> str:
+    """A message may quote a lone surrogate from the request, which UTF-8 cannot hold."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def problem_of(error: Exception) -> Problem:
     """Only messages written for users reach them; the rest go to the log."""
     if isinstance(error, CounterpoiseError):
         kind = next(kind for kind in type(error).__mro__ if kind in PROBLEMS)
-        return problem(*PROBLEMS[kind], str(error))
+        found = problem(*PROBLEMS[kind], str(error))
+        found.errors = error.errors if isinstance(error, InvalidFieldsError) else []
+        return found
     log.error("Unexpected failure", exc_info=error)
     if _is_disk_full(error):
         detail = "The disk of the server or its database is full. Free some space, then try again."
@@ -92,13 +106,39 @@ def validated(kind: type[Shape], given: Mapping[str, Any]) -> Shape:
 
 def input_error(faults: Iterable[Mapping[str, Any]] | ValidationError) -> InputError:
     """Pydantic's faults as one message that names each field."""
-    listed = list(faults.errors() if isinstance(faults, ValidationError) else faults)
-    return InputError(" ".join(_describe(fault) for fault in listed[:MAX_FAULTS_SHOWN]))
+    by_field: dict[tuple[str, ...], Mapping[str, Any]] = {}
+    for fault in faults.errors() if isinstance(faults, ValidationError) else faults:
+        # Of a union's complaints, one about the value says more than one about its type.
+        earlier = by_field.setdefault(path := _path(fault), fault)
+        if earlier["type"].endswith("_type") and not fault["type"].endswith("_type"):
+            by_field[path] = fault
+        if len(by_field) == MAX_FAULTS_SHOWN:
+            break
+    message = " ".join(_describe(".".join(path), fault) for path, fault in by_field.items())
+    return InvalidFieldsError(message, [_field_error(*each) for each in by_field.items()])
 
 
-def _describe(fault: Mapping[str, Any]) -> str:
-    place = [str(part) for part in fault["loc"]]
-    field = ".".join(place[1:] if place[:1] in (["body"], ["query"], ["path"]) else place)
+def _path(fault: Mapping[str, Any]) -> tuple[str, ...]:
+    place = [_encodable(str(part)) for part in fault["loc"]]
+    place = place[1:] if place[:1] in (["body"], ["query"], ["path"]) else place
+    if fault["type"] == "extra_forbidden":
+        return tuple(place)
+    return (*place[:1], *(part for part in place[1:] if not UNION_MEMBER.fullmatch(part)))
+
+
+def _field_error(path: tuple[str, ...], fault: Mapping[str, Any]) -> FieldError:
+    bounds = fault.get("ctx", {})
+    limit = next((bounds[name] for name in ("gt", "ge", "lt", "le") if name in bounds), None)
+    message = _encodable(_message(fault))
+    detail = f"{message[:1].upper()}{message[1:]}."
+    return FieldError(path=list(path), code=fault["type"], limit=limit, detail=detail)
+
+
+def _message(fault: Mapping[str, Any]) -> str:
+    return fault["msg"].removeprefix("Value error, ").rstrip(".")
+
+
+def _describe(field: str, fault: Mapping[str, Any]) -> str:
     if fault["type"] == "json_invalid":
         return f"{field if field and not field.isdigit() else 'The body'} is not valid JSON: " + (
             f"{fault['ctx']['error']}."
@@ -111,5 +151,5 @@ def _describe(fault: Mapping[str, Any]) -> str:
         found = fault["ctx"]
         noun = found["discriminator"].strip("'")
         return f"There is no {noun} {found['tag']!r}. Choose among {found['expected_tags']}."
-    message = fault["msg"].removeprefix("Value error, ").rstrip(".")
+    message = _message(fault)
     return f"Field {field!r}: {message}." if field else f"The body: {message}."

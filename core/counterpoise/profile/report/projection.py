@@ -68,7 +68,8 @@ def project_resampling(
 ) -> BeforeAfter:
     """Draw a table with classes and its resampled form on the axes of the first.
 
-    A class is thinned at the same rate in both pictures, so that its growth or loss shows.
+    Both pictures hold the same original rows, but for those that the resampler dropped. New rows
+    are thinned at the rate of their class, so that its growth shows.
     """
     rng = np.random.default_rng(seed)
     data = LabelledRows.read(before, TargetSpec(target=target, seed=seed, ignore=list(ignore)))
@@ -79,11 +80,15 @@ def project_resampling(
     most = np.maximum(data.target.counts, counts)
     rates = equal_quotas(most, MAX_POINTS) / most
     first = ClassSample.with_quotas(data.y, np.ceil(rates * data.target.counts).astype(int), rng)
-    second = ClassSample.with_quotas(y, np.ceil(rates * counts).astype(int), rng)
-    rows = later.rows[second.rows]
+    is_new = (after.frame["_origin"] != "original").to_numpy()[later.rows]
+    parents = after.frame["_parent"].to_numpy()[later.rows]
+    is_drawn = ~is_new & np.isin(parents, data.row_numbers[first.rows])
+    quotas = np.ceil(rates * np.bincount(y[is_new], minlength=len(classes))).astype(int)
+    is_drawn[np.flatnonzero(is_new)[ClassSample.with_quotas(y[is_new], quotas, rng).rows]] = True
+    rows = later.rows[is_drawn]
     frame = after.frame[rows]
     X = data.measured(data.encoder.transform(frame))
-    resampled = axes.draw(X, rows + 1, [classes[code] for code in second.y])
+    resampled = axes.draw(X, rows + 1, [classes[code] for code in y[is_drawn]])
     for point, origin in zip(resampled.points, frame["_origin"], strict=True):
         point.origin = origin
     return BeforeAfter(before=axes.draw_own(first.rows), after=resampled)

@@ -1,7 +1,9 @@
 // The API reference. Its examples share a made-up id, which stands for whatever an earlier
 // example made on this page, and never for anything else that the server holds.
 
-const reference = await (await fetch("openapi.json")).json();
+const EXAMPLE_SERVER = "http://127.0.0.1:8000/";
+const text = await (await fetch("openapi.json")).text();
+const reference = JSON.parse(text.replaceAll(EXAMPLE_SERVER, new URL(".", location.href).href));
 const EXAMPLE_ID = reference.paths["/v1/datasets/{id}"].get.parameters[0].example;
 const made = new Map();
 
@@ -9,6 +11,10 @@ function remember(path) {
   const [, collection, id] = /(\w+)\/([0-9a-f]{32})$/.exec(path ?? "") ?? [];
   if (id) made.set(collection, id);
 }
+
+const dark = matchMedia("(prefers-color-scheme: dark)");
+dark.onchange = () => document.documentElement.classList.toggle("dark-mode", dark.matches);
+dark.onchange();
 
 SwaggerUIBundle({
   spec: reference,

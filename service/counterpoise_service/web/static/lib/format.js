@@ -51,6 +51,9 @@ export function brief(label, most = MOST_LABEL_LENGTH) {
   return [...letters.slice(0, most - tail - 1), "…", ...letters.slice(-tail)].join("");
 }
 
+/** The name under which to save a dataset's rows. */
+export const csvName = (name) => `${name.replace(/\.(csv|tsv|txt|xlsx|parquet|arrow|jsonl?|arff|dat)(\.gz)?\b/i, "")}.csv`;
+
 export const quoted = (label) => `“${brief(label)}”`;
 
 /** An object's entries, the largest first. JavaScript reorders keys that look like numbers. */

@@ -3,16 +3,17 @@
 import { blobOf, request, saveFile } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { go, refresh } from "../lib/navigation.js";
-import { problem, row } from "./blocks.js";
+import { row, worded } from "./blocks.js";
+import { clearProblems, showProblem, unfold } from "./problems.js";
 
-const TOAST_MS = 6000;
+const [TOAST_MS, MS_A_LETTER] = [4000, 60];
 let toastTimer;
 
 export function toast(text, kind = "") {
   const element = document.getElementById("toast");
-  fill(element, text).className = kind;
+  fill(element, worded(text)).className = kind;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(element), kind ? 2 * TOAST_MS : TOAST_MS);
+  toastTimer = setTimeout(() => fill(element), TOAST_MS + MS_A_LETTER * text.length);
 }
 
 /** Run `work`, unless `control` is still busy with the last. */
@@ -39,13 +40,12 @@ export function form(label, work, ...content) {
   const outcome = h("div", { class: "outcome" });
   const onsubmit = (event) => {
     event.preventDefault();
-    fill(outcome);
-    attempt(submit, work, (error) => fill(outcome, problem(error)));
+    clearProblems(element);
+    attempt(submit, work, (error) => showProblem(error, element, outcome)?.focus());
   };
-  // The browser cannot point at a wrong field that is folded away.
-  const unfold = (event) => event.target.closest("details")?.setAttribute("open", "");
   const element = h("form", { class: "stack", onsubmit }, content, outcome, row(submit));
-  element.addEventListener("invalid", unfold, { capture: true });
+  // The browser cannot point at a wrong field that is folded away.
+  element.addEventListener("invalid", ({ target }) => unfold(target), { capture: true });
   return element;
 }
 

@@ -1,6 +1,7 @@
 // The pieces that every view is laid out with.
 
 import { h } from "../lib/dom.js";
+import { isOnPage, titleOf } from "../lib/names.js";
 import { address } from "../lib/navigation.js";
 
 export const heading = (title, subtitle, ...actions) =>
@@ -22,25 +23,34 @@ export const empty = (text) => h("p", { class: "empty" }, text);
 export const badge = (text) => h("span", { class: "badge" }, text);
 export const link = (path, text, query) => h("a", { href: address(path, query) }, text);
 
-/** The service's sentences set the names of options in backticks. */
-export const withCode = (text) =>
-  text.split(/(?<![\w'])`(\w+|counterpoise [\w -]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
+// What stands in quotes is the user's own, and may hold anything.
+const QUOTED_OR_CODE = /((?<!\w)'[^']*'(?!\w)|`[^`]+`)/;
 
-export const problem = ({ message }) => h("p", { class: "problem", role: "alert" }, withCode(message));
+/** The server's sentences set the API's names in backticks. Those of fields become their titles. */
+export const worded = (text) => text.split(QUOTED_OR_CODE).map((part, at) => {
+  if (at % 2 === 0 || part[0] !== "`") return part;
+  const name = part.slice(1, -1);
+  return isOnPage(name) ? `“${titleOf(name)}”` : h("code", {}, name);
+});
+
+export const problem = ({ message }) => h("p", { class: "problem", role: "alert" }, worded(message));
 
 export const folded = (summary, ...content) =>
   h("details", {}, h("summary", {}, summary), h("div", { class: "stack" }, content));
 
 export const sentences = (texts, kind = "sentences") =>
-  texts.length > 0 && h("ul", { class: kind }, texts.map((text) => h("li", {}, withCode(text))));
+  texts.length > 0 && h("ul", { class: kind }, texts.map((text) => h("li", {}, worded(text))));
 
 const MOST_WARNINGS = 4;
 
-export const warnings = (texts) => [
-  sentences(texts.slice(0, MOST_WARNINGS), "warnings"),
-  texts.length > MOST_WARNINGS &&
-    folded(`${texts.length - MOST_WARNINGS} more`, sentences(texts.slice(MOST_WARNINGS), "warnings")),
-];
+export function warnings(given) {
+  const texts = [...new Set(given)];
+  return [
+    sentences(texts.slice(0, MOST_WARNINGS), "warnings"),
+    texts.length > MOST_WARNINGS &&
+      folded(`${texts.length - MOST_WARNINGS} more`, sentences(texts.slice(MOST_WARNINGS), "warnings")),
+  ];
+}
 
 /** Each figure is `[name, value, note]`. */
 export const figures = (items, kind = "tiles") =>

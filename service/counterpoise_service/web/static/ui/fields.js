@@ -1,14 +1,14 @@
 // Inputs made from JSON Schema. Each is `{node, read}`, and reads as undefined while left alone.
 
 import { h, newId } from "../lib/dom.js";
-import { words } from "../lib/format.js";
-import { withCode } from "./blocks.js";
+import { titleOf } from "../lib/names.js";
+import { worded } from "./blocks.js";
 
 /** Inputs for these properties, which read as one object. `special` may make any one itself. */
 export function fields(properties, values = {}, special = () => null) {
   const inputs = Object.entries(properties).map(([name, given]) => {
-    const schema = { title: words(name), ...given };
-    return [name, special(schema, values[name]) ?? field(schema, values[name])];
+    const schema = { title: titleOf(name), ...given };
+    return [name, special(schema, values[name]) ?? field(name, schema, values[name])];
   });
   return {
     node: h("div", { class: "fields" }, inputs.map(([, input]) => input.node)),
@@ -17,14 +17,17 @@ export function fields(properties, values = {}, special = () => null) {
   };
 }
 
-function field(schema, value) {
-  const { node, read } = control(schema, value);
-  return { node: labelled(schema.title, node, schema.description), read };
+function field(name, schema, value) {
+  const { node: input, read } = control(schema, value);
+  const node = labelled(schema.title, input, schema.description);
+  // By which the server's complaints find it.
+  node.dataset.name = name;
+  return { node, read };
 }
 
 export function labelled(title, input, description) {
   input.id ||= newId();
-  const hint = description && h("small", { id: newId() }, withCode(description));
+  const hint = description && h("small", { id: newId() }, worded(description));
   if (hint) input.setAttribute("aria-describedby", hint.id);
   return h("div", { class: "field" }, h("label", { for: input.id }, title), input, hint);
 }
@@ -39,13 +42,15 @@ export function select(choices, chosen, attributes = {}) {
 export const checkbox = (label, attributes) =>
   h("label", { class: "check" }, h("input", { type: "checkbox", ...attributes }), label);
 
+const yesOrNo = (choice) => (choice ? "yes" : "no");
+
 function control(schema, value) {
   const forms = (schema.anyOf ?? [schema]).filter((form) => form.type !== "null");
   const only = forms.length === 1 ? forms[0] : {};
   // Where null differs from the default, it must be possible to give it.
   const takesNull = schema.anyOf && schema.default !== null;
   if (only.enum || only.type === "boolean") {
-    const { nameOf = String, unset = "none" } = schema;
+    const { nameOf = only.enum ? String : yesOrNo, unset = "none" } = schema;
     const named = (choice) => (choice == null ? unset : nameOf(choice));
     const all = [...(only.enum ?? [true, false]), ...(takesNull ? [null] : [])];
     const others = all.filter((choice) => choice !== schema.default).map((choice) => [choice, named(choice)]);

@@ -15,7 +15,7 @@ export function leaderboard(entries, metric, pageSize) {
   const share = ({ weight }) => weight > 0 && [h("meter", { value: weight, "aria-hidden": "true" }), percent(weight)];
   return table([
     numberColumn("#", (entry) => entries.indexOf(entry) + 1),
-    textColumn("Pipeline", pipelineCell),
+    textColumn("Pipeline", (entry) => entry.name),
     numberColumn(metricName(metric), (entry) => format(entry.score)),
     entries.some(gain) && numberColumn("Gain from resampling", gain),
     entries.some(share) && numberColumn("Share of the blend", share),

@@ -1,11 +1,16 @@
 import { fill, h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 
+const MOST_COLUMNS_ON_A_PHONE = 3;
+
 export const textColumn = (title, cell) => ({ title, cell });
 export const numberColumn = (title, cell) => ({ title, cell, kind: "numeric" });
 
-/** A table in pages. With `textOf`, a long one can be searched by that text of each row. */
-export function table(columns, rows, { pageSize = 15, textOf } = {}) {
+/**
+ * A table in pages. With `textOf`, a long one can be searched by that text of each row. On a narrow
+ * screen each row of a wide table is a block, unless it `scrolls`.
+ */
+export function table(columns, rows, { pageSize = 15, textOf, scrolls = false } = {}) {
   const body = h("tbody");
   const position = h("span", { class: "muted", "aria-live": "polite" });
   const turn = (label, pages) =>
@@ -18,7 +23,7 @@ export function table(columns, rows, { pageSize = 15, textOf } = {}) {
     const shown = found.slice(start, start + pageSize);
     const end = start + shown.length;
     fill(body, shown.map((row) =>
-      h("tr", {}, columns.map(({ cell, kind }) => h("td", { class: kind }, cell(row))))));
+      h("tr", {}, columns.map(({ title, cell, kind }) => h("td", { class: kind, "data-title": title }, cell(row))))));
     fill(position, end ? `${count(start + 1)}–${count(end)} of ${count(found.length)}` : "No match");
     [previous.disabled, next.disabled] = [start === 0, end === found.length];
   }
@@ -30,8 +35,9 @@ export function table(columns, rows, { pageSize = 15, textOf } = {}) {
 
   show(0);
   const titles = columns.map(({ title, kind }) => h("th", { class: kind, scope: "col" }, title));
+  const stacks = !scrolls && columns.length > MOST_COLUMNS_ON_A_PHONE;
   return [
-    h("div", { class: "scroller" }, h("table", {}, h("thead", {}, h("tr", {}, titles)), body)),
+    h("div", { class: stacks ? "scroller stacks" : "scroller" }, h("table", {}, h("thead", {}, h("tr", {}, titles)), body)),
     rows.length > pageSize && h("div", { class: "row pager" },
       textOf &&
         h("input", { type: "search", placeholder: "Search", "aria-label": "Search", oninput: search }),

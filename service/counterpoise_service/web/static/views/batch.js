@@ -1,7 +1,7 @@
 import { get, nullOn, rowsOf } from "../lib/api.js";
-import { count, largestFirst, number, percent, probability, quoted } from "../lib/format.js";
+import { count, csvName, largestFirst, number, percent, probability, quoted } from "../lib/format.js";
 import { downloadButton } from "../ui/actions.js";
-import { card, figures, heading, link, warnings } from "../ui/blocks.js";
+import { card, figures, heading, link, warnings, worded } from "../ui/blocks.js";
 import { numberColumn, table, textColumn } from "../ui/table.js";
 import { driftCard } from "./model/drift.js";
 
@@ -15,28 +15,28 @@ export async function batchView({ id }) {
   return [
     heading(scored?.name ?? "Scored file",
       link(`models/${batch.model}/use`, "Back to the model"),
-      scored && downloadButton("Download scores", `${path}/rows`, "scores.csv", { class: "primary" })),
+      scored && downloadButton("Download scores", `${path}/rows`, csvName(scored.name), { class: "primary" })),
     figures([
       ["Rows", count(batch.n_rows), isPartial && `${count(batch.n_returned)} returned`],
-      ["Flagged", count(batch.n_flagged), `${percent(batch.n_flagged / batch.n_rows)} of the rows`],
-      ...byLabel(batch),
-      ["Threshold", probability(batch.decision?.threshold)],
+      ...answerCounts(batch),
+      batch.decision?.threshold != null && ["Threshold", probability(batch.decision.threshold)],
       ["Bad rows", count(batch.n_bad_rows)],
-    ]),
+    ].filter(Boolean)),
     warnings(batch.warnings),
     scored && await previewCard(scored, isPartial + Boolean(batch.request.top)),
     batch.n_bad_rows > 0 && card("Bad rows", isPartial ? "They are left out." : "They keep their places, without an answer.", table([
       numberColumn("Row", ({ row }) => count(row)),
-      textColumn("Cause", ({ error }) => error),
+      textColumn("Cause", ({ error }) => worded(error)),
     ], batch.bad_rows)),
     batch.drift?.columns.length > 0 && driftCard(batch.drift),
   ];
 }
 
-/** With more than two classes, the flagged ones are not the whole story. */
-function byLabel({ n_by_label: counts = {} }) {
-  const given = largestFirst(counts);
-  return given.length > 2 ? given.slice(0, MOST_LABELS).map(([label, n]) => [`Given ${quoted(label)}`, count(n)]) : [];
+/** With more than two classes, the rows given one of them are not the whole story. */
+function answerCounts({ n_by_label: counts = {}, n_flagged, n_rows }) {
+  const given = largestFirst(counts).map(([label, n]) => [`Given ${quoted(label)}`, n]);
+  return (given.length > 2 ? given.slice(0, MOST_LABELS) : [["Flagged", n_flagged]])
+    .map(([name, n]) => [name, count(n), `${percent(n / n_rows)} of the rows`]);
 }
 
 /** The result has `nLeading` columns such as `row`, then the kept ones, then the answers. */
@@ -50,5 +50,5 @@ async function previewCard(scored, nLeading) {
     ...scored.columns.slice(nLeading, Math.min(firstAnswer, nLeading + PREVIEW_INPUTS)).map(asGiven),
   ];
   const rows = await rowsOf(scored.id, 0, PREVIEW_ROWS);
-  return card("First rows", null, table(columns, rows, { pageSize: 10 }));
+  return card("First rows", null, table(columns, rows, { pageSize: 10, scrolls: true }));
 }

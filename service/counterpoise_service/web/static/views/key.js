@@ -1,4 +1,4 @@
-import { get, hasKey, setKey } from "../lib/api.js";
+import { hasKey, request, setKey } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { go, refresh } from "../lib/navigation.js";
 import { button, form } from "../ui/actions.js";
@@ -13,11 +13,9 @@ export function keyView({ refusal }) {
   const leave = () => (refusal ? refresh() : go(""));
 
   async function use() {
-    setKey(input.value.trim());
-    await get("v1/me").catch((error) => {
-      setKey(null);
-      throw error;
-    });
+    const key = input.value.trim();
+    await request("GET", "v1/me", { key });
+    setKey(key);
     leave();
   }
 

@@ -85,7 +85,7 @@ export async function form(study) {
         textColumn("Use", useCell),
         textColumn("Name", ({ name }) => name),
         textColumn("Type", typeCell),
-        numberColumn("Gaps", ({ n_missing }) => (n_missing ? percent(n_missing / dataset.n_rows) : "–")),
+        numberColumn("Missing", ({ n_missing }) => (n_missing ? percent(n_missing / dataset.n_rows) : "–")),
         textColumn("First values", valuesCell),
       ], dataset.columns, { textOf: ({ name }) => name }),
       next),

@@ -20,7 +20,7 @@ export function historyInputs({ dataset, choice }, given) {
       unset: "labels are not used",
       description: "How long after a row its label is known; days for dates.",
     },
-    windows: { unset: "chosen from the log", description: "How far to look back, as in `[1, 7, 30]`." },
+    windows: { unset: "chosen from the log", description: "How far to look back, as in [1, 7, 30]." },
   }, given);
   const details = h("div", { class: "stack", hidden: !given },
     muted("Tick the columns whose values come back, or none to have them found. " +

@@ -1,9 +1,10 @@
 // The frame around a dataset: its target, its steps, and the results of earlier work on it.
 // A step has a `label` and a `form`; one that stores results also a `collection` and `result`.
+// It needs a target, unless it says `needsTarget = false`.
 
 import { get, list, nullOn } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { count, plural, when } from "../../lib/format.js";
+import { count, csvName, plural, when } from "../../lib/format.js";
 import { address, currentPlace, refresh } from "../../lib/navigation.js";
 import { deleteButton, downloadButton, toast } from "../../ui/actions.js";
 import { card, empty, heading, link, problem, tabs, warnings } from "../../ui/blocks.js";
@@ -14,10 +15,11 @@ import * as compare from "./compare.js";
 import * as outliers from "./outliers.js";
 import * as profile from "./profile.js";
 import * as resample from "./resample.js";
+import * as stream from "./stream.js";
 import { choiceIn, choiceOf, openStudy } from "./study.js";
 import * as train from "./train.js";
 
-const STEPS = new Map(Object.entries({ columns, profile, resample, train, compare, outliers }));
+const STEPS = new Map(Object.entries({ columns, profile, resample, train, compare, outliers, stream }));
 const TASKS = [["classification", "Classes"], ["regression", "A number"]];
 
 export const RESULT_COLLECTIONS = [...STEPS.values()].flatMap((step) => step.collection ?? []);
@@ -26,7 +28,7 @@ export async function datasetView({ id, tab, query }) {
   const name = STEPS.has(tab) ? tab : "columns";
   const step = STEPS.get(name);
   const [study, earlier] = await Promise.all([openStudy(id, choiceIn(query)), resultsOf(step, id)]);
-  if (!study.target && step !== columns) {
+  if (!study.target && step !== columns && needsTarget(step)) {
     return framed(study, name, !study.refusal && empty("Choose a target first."), earlierCard(step, earlier));
   }
   const isCurrent = ({ created_at }) => !(new Date(created_at) < new Date(study.dataset.retyped_at));
@@ -46,9 +48,11 @@ export async function resultView({ collection, id, query }) {
   ]);
   const shown = [warnings(result.warnings), await step.result(result, study)];
   if (!study) return [heading(step.label, "Its dataset has been deleted."), shown];
-  const again = study.target && !step.isSettledBy && await step.form(study, result.request);
+  const again = (study.target || !needsTarget(step)) && !step.isSettledBy && await step.form(study, result.request);
   return framed(study, name, shown, again, earlierCard(step, earlier.filter((other) => other.id !== id)));
 }
+
+const needsTarget = (step) => step.needsTarget ?? true;
 
 const resultsOf = (step, id) => (step.collection ? list(step.collection, { source_id: id }) : []);
 
@@ -64,10 +68,10 @@ function framed(study, name, ...content) {
   };
   return [
     heading(title, `${plural(n_rows, "row")} · ${plural(columns.length, "column")}`,
-      downloadButton("Download CSV", `${path}/rows`, `${title.replace(/\.csv$/, "")}.csv`),
+      downloadButton("Download CSV", `${path}/rows`, csvName(title)),
       deleteButton(path, `Delete the dataset “${title}”? Its models are kept.`)),
     targetBar(study, name),
-    study.refusal && problem(study.refusal),
+    study.refusal && needsTarget(STEPS.get(name)) && problem(study.refusal),
     nav,
     content,
   ];

@@ -1,4 +1,4 @@
-import { classKey, largestFirst, plural, settings, sum } from "../../lib/format.js";
+import { classKey, csvName, largestFirst, plural, settings, sum } from "../../lib/format.js";
 import { downloadButton, form as actionForm } from "../../ui/actions.js";
 import { card, columns, link, row } from "../../ui/blocks.js";
 import { charts } from "../../ui/chart.js";
@@ -26,14 +26,14 @@ export async function form(study, given) {
     actionForm("Resample", start, resampler.node));
 }
 
-export function result(resampling) {
+export function result(resampling, study) {
   const { before, after, dataset_id, request } = resampling;
   const [classes, pictures] = [charts("resampled_classes", { before, after }, 2), picturesOf(resampling)];
   const side = (title, counts, at) => card(title, plural(sum(Object.values(counts)), "row"), classes[at], pictures[at]);
   return [
     columns(side("Before", before, 0), side(`After ${describe(request)}`, after, 1)),
     row(
-      downloadButton("Download the new rows", `v1/datasets/${dataset_id}/rows`, "resampled.csv"),
+      downloadButton("Download the new rows", `v1/datasets/${dataset_id}/rows`, csvName(`${study?.dataset.name ?? "rows"} (${request.resampler?.name ?? "resampled"})`)),
       link(`datasets/${dataset_id}`, "Open them as a dataset")),
   ];
 }

@@ -3,7 +3,7 @@
 
 import { get, nullOn } from "../../lib/api.js";
 import { startJob } from "../../lib/jobs.js";
-import { address } from "../../lib/navigation.js";
+import { address, currentPlace } from "../../lib/navigation.js";
 import { change, changesSaved, markUsed } from "./uploads.js";
 
 export const choiceIn = (query) => ({
@@ -52,6 +52,12 @@ export async function openStudy(datasetId, asked) {
     },
     start(collection, body) {
       markUsed(dataset);
+      // Back from the job or its result then finds the form as it was filled in.
+      const { collection: here, tab } = currentPlace();
+      const given = JSON.stringify({ ...body, dataset_id: undefined, ignore: undefined });
+      if (here === "datasets" && tab && tab !== "columns") {
+        history.replaceState(null, "", address(`datasets/${dataset.id}/${tab}`, whole({ given })));
+      }
       return startJob(collection, body, choice);
     },
   };

@@ -18,14 +18,15 @@ export async function form(study, given) {
   const basics = fields({
     name: { type: "string", unset: "as the dataset", description: "A name in use gets its next version." },
     time_budget_s: {
-      title: "Time budget in seconds",
       type: "number",
       default: 60,
       description: "The search stops sooner once nothing improves.",
     },
     metric: { ...metricSchema(task), description: "What ranks the pipelines." },
-  }, { name: given.name });
+  }, given);
   const more = fields(validationSchema(study), given);
+  const validation = folded("Groups, time and validation", more.node);
+  validation.open = Object.keys(more.read()).length > 0;
   const history = historyInputs(study, given.history);
   const monotone = monotoneInputs(study, given.monotone);
   const score = scoreInputs(study, given.score);
@@ -48,7 +49,7 @@ export async function form(study, given) {
   return [
     card("Train a model", "Resamplers and learners are tried in pairs, and the best are blended.",
       actionForm("Train", start, basics.node, history.node, h("div", {}, byHand), pipeline.node,
-        folded("Groups, time and validation", more.node), monotone.node, score.node)),
+        validation, monotone.node, score.node)),
     models.length > 0 && card("Models of this dataset", null, modelsTable(models)),
   ];
 }
@@ -72,8 +73,8 @@ function validationSchema({ dataset, choice, target }) {
     gap: { type: "number", default: 0, description: "Time left out before a test; days for dates." },
     weight: column("How much each row counts."),
     ...(target.task === "regression" && forecasting),
-    n_folds: { title: "Folds", type: "integer", default: 5 },
-    blend: { type: "boolean", default: true, description: "False keeps the one best pipeline." },
+    n_folds: { type: "integer", default: 5 },
+    blend: { type: "boolean", default: true, description: "No keeps the one best pipeline." },
     seed: { type: "integer", default: 0 },
   };
 }

@@ -2,6 +2,7 @@ import { list } from "../../lib/api.js";
 import { brief, count, fixed, pipelineName, plural, quoted } from "../../lib/format.js";
 import { interval, metricFormat, metricMeaning, metricName } from "../../lib/metrics.js";
 import { card, empty, figures, sentences, warnings } from "../../ui/blocks.js";
+import { whyUndefined } from "../../ui/estimates.js";
 import { leaderboard } from "../../ui/leaderboard.js";
 import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
 
@@ -62,6 +63,6 @@ function metricsCard({ task, metrics, validation, classes, decision }) {
     textColumn("Metric", ([name]) => metricName(name)),
     numberColumn("Value", ([name, { value }]) => metricFormat(name)(value)),
     numberColumn("95% interval", ([name, estimate]) => interval(name, estimate)),
-    textColumn("Meaning", ([name, { reason }]) => reason ?? metricMeaning(name, task)),
-  ], rows, { pageSize: Infinity }));
+    textColumn("Meaning", ([name]) => metricMeaning(name, task)),
+  ], rows, { pageSize: Infinity }), whyUndefined(metrics));
 }

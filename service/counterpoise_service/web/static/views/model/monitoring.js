@@ -8,6 +8,7 @@ import { go, refresh } from "../../lib/navigation.js";
 import { button, removeButton, toast } from "../../ui/actions.js";
 import { card, columns, row, warnings } from "../../ui/blocks.js";
 import { tableDropzone } from "../../ui/dropzone.js";
+import { whyUndefined } from "../../ui/estimates.js";
 import { fields } from "../../ui/fields.js";
 import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
 import { driftCard, findingsList } from "./drift.js";
@@ -18,14 +19,13 @@ import { decisionsOf, rulePicker } from "./rules.js";
 
 const UNLABELLED = { ordinary: "are ordinary", random: "were passed over at random" };
 const LABEL_OPTIONS = {
-  id: { title: "Id column", type: "string", description: "Rows with one id count once, by their latest label." },
+  id: { type: "string", description: "Rows with one id count once, by their latest label." },
   unlabelled: {
-    title: "Rows without a label",
     enum: Object.keys(UNLABELLED),
     nameOf: (choice) => UNLABELLED[choice],
     unset: "are not known",
   },
-  complete: { type: "boolean", default: false, description: "True if no row was left out for its score or its label." },
+  complete: { type: "boolean", default: false, description: "Yes if no row is absent for its score or its label." },
 };
 
 export async function monitoringTab(model) {
@@ -72,8 +72,6 @@ function performanceCard(performance) {
   const lead = `${plural(n_labelled, "label")} on ${plural(n_rows, "row")}, of which ${count(n_flagged)} were flagged.`;
   const column = (title, thresholds, figures) =>
     numberColumn(titled(title, thresholds), ([name]) => metricFormat(name)(figures[name]?.value));
-  // A reason that the warnings give once is not repeated in every row.
-  const reason = (estimate) => (performance.warnings.includes(estimate.reason) ? "withheld" : estimate.reason);
   return card("Live results", lead,
     findingsList(performance.finding_details),
     warnings(performance.warnings.filter((text) => !findings.includes(text))),
@@ -81,9 +79,10 @@ function performanceCard(performance) {
       textColumn("Metric", ([name]) => metricName(name)),
       column("In training", [training?.threshold], training?.metrics ?? {}),
       column("Live", performance.thresholds, metrics),
-      textColumn("95% interval", ([name, estimate]) => interval(name, estimate) ?? reason(estimate)),
+      textColumn("95% interval", ([name, estimate]) => interval(name, estimate)),
       ...(present ? [column("Live", [present.threshold], present.metrics)] : []),
-    ], Object.entries(metrics), { pageSize: Infinity }));
+    ], Object.entries(metrics), { pageSize: Infinity }),
+    whyUndefined(metrics, [...performance.warnings, ...findings]));
 }
 
 function refitCard(model, decisions) {

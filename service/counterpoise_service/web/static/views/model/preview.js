@@ -3,7 +3,8 @@
 import { fill, h } from "../../lib/dom.js";
 import { probability } from "../../lib/format.js";
 import { metricFormat, metricName } from "../../lib/metrics.js";
-import { problem, warnings } from "../../ui/blocks.js";
+import { warnings } from "../../ui/blocks.js";
+import { clearProblems, showProblem } from "../../ui/problems.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 
 const PAUSE_MS = 250;
@@ -19,8 +20,11 @@ export function preview(model, ask) {
 
   async function show() {
     const turn = ++latest;
-    const nodes = await ask().then((found) => found && effect(model, found), problem);
-    if (turn === latest) fill(node, nodes);
+    const { found, error } = await ask().then((found) => ({ found }), (error) => ({ error }));
+    if (turn !== latest) return;
+    clearProblems(node.closest(".card"));
+    fill(node, found && effect(model, found));
+    if (error) showProblem(error, node.closest(".card"), node);
   }
 
   function update() {

@@ -3,8 +3,8 @@
 import { fields } from "../../ui/fields.js";
 
 const PRICES = {
-  false_positive: { title: "A false alarm costs", type: "number", minimum: 0, default: 1 },
-  false_negative: { title: "A miss costs", type: "number", minimum: 0, default: 1 },
+  false_positive: { type: "number", minimum: 0, default: 1 },
+  false_negative: { type: "number", minimum: 0, default: 1 },
 };
 
 /** Inputs that start from what was typed last, or from a cost rule that was saved since. */

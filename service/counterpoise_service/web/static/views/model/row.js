@@ -6,9 +6,12 @@ import { labelled } from "../../ui/fields.js";
 const SHOWN_COLUMNS = 12;
 
 /** An input for each column that a model reads. Of many, the least important are folded away. */
-export function rowInputs(columns, importance) {
+export function rowInputs(columns, { importance, target, lineage }) {
   const shares = new Map(Object.entries(importance));
-  const inputs = columns.map(inputFor);
+  // A model with history reads the target too, but only from rows before the one that it answers.
+  const inputs = columns.filter(({ name }) => name !== target).map(inputFor);
+  const lags = Array.from({ length: lineage.settings?.lags ?? 0 }, (_, at) => `${target}_lag_${at + 1}`);
+  for (const { name, input } of inputs) if (lags.includes(name)) input.placeholder = "looked up";
   const ordered = inputs.length > SHOWN_COLUMNS
     ? inputs.toSorted((a, b) => (shares.get(b.name) ?? 0) - (shares.get(a.name) ?? 0))
     : inputs;
@@ -16,7 +19,9 @@ export function rowInputs(columns, importance) {
   const rest = ordered.slice(SHOWN_COLUMNS);
   return {
     node: [grid(ordered.slice(0, SHOWN_COLUMNS)), rest.length > 0 && folded(`${count(rest.length)} more`, grid(rest))],
-    read: () => Object.fromEntries(inputs.map(({ name, read }) => [name, read()])),
+    // An empty lag is left out, for the model to look up. Null would say that there is none.
+    read: () => Object.fromEntries(inputs.map(({ name, read }) => [name, read()])
+      .filter(([name, value]) => value !== null || !lags.includes(name))),
     write(row) {
       for (const { name, input } of inputs) input.value = Object.hasOwn(row, name) ? row[name] ?? "" : "";
     },

@@ -6,7 +6,7 @@ import { number, percent, precise, probability, when } from "../../lib/format.js
 import { interval, metricName } from "../../lib/metrics.js";
 import { refresh } from "../../lib/navigation.js";
 import { button, form, toast } from "../../ui/actions.js";
-import { card, figures, folded, muted } from "../../ui/blocks.js";
+import { card, figures, folded, muted, worded } from "../../ui/blocks.js";
 import { fields, labelled, select } from "../../ui/fields.js";
 import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
 import { preview } from "./preview.js";
@@ -72,7 +72,7 @@ const PREVALENCE = {
   prevalence: {
     anyOf: [{ type: "number" }, { type: "object" }],
     unset: "as in training",
-    description: "The rare share of live traffic.",
+    description: "From 0 to 1, if live traffic has another.",
   },
 };
 const EVENT = {
@@ -146,7 +146,7 @@ export function rulePicker(own, prices, { title = "Rule", without, showsPrices }
 /** What the saved decision cost and saved on the held-out rows, if it has prices. */
 function money({ metrics }) {
   if (!metrics.money_saved) return null;
-  if (metrics.money_saved.value == null) return muted(metrics.money_saved.reason);
+  if (metrics.money_saved.value == null) return muted(worded(metrics.money_saved.reason));
   return [
     muted("On the held-out rows, with 95% intervals:"),
     figures(["cost", "money_saved", "money_saved_over_threshold"].map((name) =>

@@ -8,7 +8,7 @@ export function selectionInputs() {
     only_flagged: { title: "Only the flagged rows", type: "boolean", default: false },
     n: { title: "Only the top", type: "integer", minimum: 1, unset: "all rows", description: "So many, by risk." },
     per: { title: "Top of each", type: "string", unset: "the whole file", description: "A column, such as a date or a branch." },
-    amount: { title: "Amount at stake", type: "string", description: "A column. The top goes by risk times amount." },
+    amount: { type: "string", description: "A column. The top goes by risk times amount." },
   });
 
   function read() {

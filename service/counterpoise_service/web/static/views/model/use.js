@@ -1,11 +1,12 @@
 // A row to try, the same row as a curl line, and a file to score.
 
-import { get, hasKey, nullOn, request, rowsOf, send, upload } from "../../lib/api.js";
+import { get, hasKey, nullOn, rowsOf, send, upload } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { number, quoted } from "../../lib/format.js";
-import { startJob } from "../../lib/jobs.js";
+import { startJobOnUpload } from "../../lib/jobs.js";
 import { button, form, toast } from "../../ui/actions.js";
-import { card, columns, empty, folded, row, warnings } from "../../ui/blocks.js";
+import { card, columns, empty, folded, problem, row, warnings } from "../../ui/blocks.js";
+import { chartsDrawn } from "../../ui/chart.js";
 import { tableDropzone } from "../../ui/dropzone.js";
 import { answerOf, reasons } from "./answer.js";
 import { reference } from "./list.js";
@@ -15,26 +16,33 @@ import { asTrained } from "./test.js";
 
 // Enough of the dataset to hold some rare rows, and little enough to load at once.
 const EXAMPLE_CELLS = 30_000;
+const PAUSE_MS = 300;
 
 export async function useTab(model) {
   const path = `v1/models/${model.id}`;
   const [inputs, examples] = await Promise.all([get(`${path}/columns`), exampleRows(model)]);
-  const tried = rowInputs(inputs.columns, model.importance);
+  const tried = rowInputs(inputs.columns, model);
   const answer = h("div", { class: "stack", "aria-live": "polite" }, empty("Fill in a row, and predict."));
   const [command, truth] = [h("code"), h("span", { class: "muted" })];
   const showCommand = () => fill(command, curlLine(model, tried.read()));
 
+  let [timer, latest] = [undefined, 0];
+
+  async function answerFor(rows) {
+    const prediction = await send("POST", `${path}/predict`, { rows });
+    const label = model.classes.length > 2 ? prediction.labels[0] : undefined;
+    const explanation = await send("POST", `${path}/explain`, { rows, label });
+    const nodes = [answerOf(model, prediction), warnings(prediction.warnings), reasons(explanation)];
+    await chartsDrawn();
+    return nodes;
+  }
+
+  /** Of several answers under way, only that for the newest row is shown. */
   async function predict() {
-    const rows = [tried.read()];
-    try {
-      const prediction = await send("POST", `${path}/predict`, { rows });
-      const label = model.classes.length > 2 ? prediction.labels[0] : undefined;
-      const explanation = await send("POST", `${path}/explain`, { rows, label });
-      fill(answer, answerOf(model, prediction), warnings(prediction.warnings), reasons(explanation));
-    } catch (error) {
-      fill(answer, empty("This row has no answer."));
-      throw error;
-    }
+    clearTimeout(timer);
+    const turn = ++latest;
+    const nodes = await answerFor([tried.read()]).catch(problem);
+    if (turn === latest) fill(answer, nodes).ariaBusy = "false";
   }
 
   function load(example) {
@@ -47,23 +55,26 @@ export async function useTab(model) {
 
   const picker = (label, rows) => rows.length > 0 && button(label, () => {
     load(rows[Math.floor(Math.random() * rows.length)]);
-    trial.requestSubmit();
+    return predict();
   });
   const trial = form("Predict", predict, tried.node);
   trial.addEventListener("input", () => {
     fill(truth);
     showCommand();
+    latest++;
+    answer.ariaBusy = "true";
+    clearTimeout(timer);
+    timer = setTimeout(predict, PAUSE_MS);
   });
   const rare = examples.filter((example) => isRare(model, example[model.target]));
   fill(trial.lastChild, [...trial.lastChild.children], picker("A rare row", rare), picker("Any row", examples), truth);
   showCommand();
   if (examples.length) {
     load(rare[0] ?? examples[0]);
-    // A row that the model refuses is reported when the user asks, not on arrival.
-    predict().catch(() => {});
+    predict();
   }
   return [
-    columns(card("Try a row", "An empty field is a gap.", trial), card("Answer", null, answer)),
+    columns(card("Try a row", "An empty field is a missing value.", trial), card("Answer", null, answer)),
     columns(fileCard(model, inputs.columns), commandCard(command)),
   ];
 }
@@ -106,10 +117,7 @@ function fileCard(model, inputs) {
     const chosen = selection.read();
     const dataset = await upload(file, { ...asTrained(inputs), ...options });
     const keep = dataset.columns.map(({ name }) => name);
-    await startJob("batches", { dataset_id: dataset.id, model: model.id, keep, ...chosen }).catch(async (refusal) => {
-      if (refusal.status) await request("DELETE", `v1/datasets/${dataset.id}`);
-      throw refusal;
-    });
+    await startJobOnUpload("batches", { dataset_id: dataset.id, model: model.id, keep, ...chosen });
   }
   return card("Score a file", "You get its rows back, with the answers added.",
     tableDropzone("Drop a file to score, or choose one", score),

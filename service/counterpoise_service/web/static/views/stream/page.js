@@ -9,6 +9,7 @@ import { address, go, refresh } from "../../lib/navigation.js";
 import { button, deleteButton, downloadButton, form, toast } from "../../ui/actions.js";
 import { card, columns, empty, figures, heading, link, problem, row, sentences, tabs, warnings } from "../../ui/blocks.js";
 import { tableDropzone } from "../../ui/dropzone.js";
+import { whyUndefined } from "../../ui/estimates.js";
 import { fields } from "../../ui/fields.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 import { driftCard } from "../model/drift.js";
@@ -17,6 +18,7 @@ import { moment } from "./list.js";
 import { timeline } from "./timeline.js";
 
 const MOST_MODELS = 8;
+const UNKNOWN_IDS = { unknown_ids: { enum: ["refuse", "skip"], default: "refuse" } };
 
 export async function streamView({ id, tab }) {
   const stream = await get(`v1/streams/${id}`);
@@ -90,8 +92,9 @@ function performanceCards(stream, model, performance) {
         textColumn("Metric", ([name]) => metricName(name)),
         numberColumn("In training", ([name]) => metricFormat(name)(model.metrics[name]?.value)),
         numberColumn("Live", ([name, { value }]) => metricFormat(name)(value)),
-        textColumn("95% interval", ([name, estimate]) => interval(name, estimate) ?? estimate.reason),
+        textColumn("95% interval", ([name, estimate]) => interval(name, estimate)),
       ], Object.entries(metrics), { pageSize: 6 }),
+      n_labelled > 0 && whyUndefined(metrics, [...performance.warnings, ...performance.findings]),
       row(button("Retrain on this stream", () => startJob(`models/${model.id}/retrain`, { stream: stream.id })),
         link(`models/${model.id}`, `Open ${reference(model)}`))),
     n_labelled > 0 && card("Live results over time", null, timeline("Score", performance,
@@ -107,7 +110,7 @@ function appendCard({ id_column, target }, path) {
     refresh();
   }
   const lead = id_column && `A file with only ${quoted(id_column)} and ${quoted(target)} sets or corrects labels.`;
-  return card("Add events or labels", lead, tableDropzone("Drop rows, or choose a file", append));
+  return card("Add events or labels", lead, tableDropzone("Drop rows, or choose a file", append, UNKNOWN_IDS));
 }
 
 function eraseCard(stream, path) {
