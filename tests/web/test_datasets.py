@@ -63,7 +63,7 @@ def test_file_is_read_again_with_other_options(server, visit):
     drop(page, "years.csv", "2023,2024\n5,7\n6,8\n")
     page.get_by_text("Read the file another way").click()
     first_id = shown_resource(server, page)["id"]
-    page.get_by_label("First row is a header").select_option("true")
+    page.get_by_label("First row is a header").select_option("yes")
     press(page, "Read it again")
     expect(page).not_to_have_url(re.compile(first_id))
 
@@ -103,7 +103,7 @@ def test_profile_of_a_sample_is_drawn_in_full(server, visit):
     for label in profile["rare_classes"]:
         page.get_by_label("Class to colour").select_option(label)
         safe = [p for p in points if (p["label"], p["type"]) == (label, "safe")]
-        assert picture.locator(".dot.safe").count() == len(safe)
+        expect(picture.locator(".dot.safe")).to_have_count(len(safe))
         expect(card(page, "Class balance")).to_contain_text(f"{label}{profile['classes'][label]} ")
     assert card(page, "Complexity").locator(".bars li").count() == len(profile["complexity"])
 
@@ -207,7 +207,9 @@ def test_refusals_show_the_servers_message(server, visit, dataset_id):
     page.goto(f"{server.url}/#/datasets/{dataset_id}/train?target=churn")
     page.get_by_label("Name", exact=True).fill("two words")
     press(page, "Train")
-    expect(page.get_by_role("alert")).to_contain_text("a name has up to 100 letters")
+    expect(page.get_by_label("Name", exact=True)).to_have_accessible_error_message(
+        re.compile("^A name has up to 100 letters")
+    )
 
     page.goto(f"{server.url}/#/models/absent")
     refusal = server.http.get("/v1/models/absent").json()

@@ -12,6 +12,7 @@ const TITLES = {
   profile: "Profiling",
   resampling: "Resampling",
   outliers: "Looking for outliers",
+  labelling: "Choosing rows to label",
   comparison: "Comparing",
   batch: "Scoring",
   evaluation: "Testing",

@@ -12,6 +12,7 @@ import { labelled, select } from "../../ui/fields.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 import * as columns from "./columns.js";
 import * as compare from "./compare.js";
+import * as label from "./label.js";
 import * as outliers from "./outliers.js";
 import * as profile from "./profile.js";
 import * as resample from "./resample.js";
@@ -19,7 +20,7 @@ import * as stream from "./stream.js";
 import { choiceIn, choiceOf, openStudy } from "./study.js";
 import * as train from "./train.js";
 
-const STEPS = new Map(Object.entries({ columns, profile, resample, train, compare, outliers, stream }));
+const STEPS = new Map(Object.entries({ columns, profile, resample, train, compare, outliers, label, stream }));
 const TASKS = [["classification", "Classes"], ["regression", "A number"]];
 
 export const RESULT_COLLECTIONS = [...STEPS.values()].flatMap((step) => step.collection ?? []);
