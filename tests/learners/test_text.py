@@ -17,6 +17,7 @@ from counterpoise.learners.text.solver import N_FITS, solve_many
 from counterpoise.notices import code_of
 from counterpoise.scoring import Average, Linear, WithText
 from counterpoise.scoring.predictors.text import tf_idf
+from counterpoise.scoring.storage.archive import read_archive, write_archive
 from counterpoise.tables import Encoder, as_table
 from counterpoise.validation.relatives import UNRELATED, Relatives
 
@@ -157,6 +158,17 @@ def test_members_with_unlike_features_each_use_their_own(text):
     expected = np.mean([part.features.transform(text.X).sum(axis=1) + 1 for part in parts], axis=0)
 
     assert_allclose(Average(tuple(parts)).predict(text.X)[:, 0], expected)
+
+
+def test_features_that_members_share_are_stored_once(text):
+    features = text.export(text.learn(np.arange(100), np.inf))
+    width = features.n_plain + features.n_derived
+    member = WithText(features, Linear(width, np.ones((width, 1)), np.ones(1), "identity"))
+
+    read = read_archive(write_archive({}, {"mean": Average((member, member))}))[1]["mean"]
+
+    assert read.parts[0].features is read.parts[1].features
+    assert_array_equal(read.predict(text.X), member.predict(text.X))
 
 
 @pytest.mark.parametrize("name", ["n_derived", "bounds", "idf", "starts", "outputs"])

@@ -31,7 +31,7 @@ def test_a_search_reads_text_both_ways_and_its_model_is_stored_and_explained():
     assert {entry.text for entry in result.report.leaderboard} == {"scores", "words"}
     assert roc_auc_score(new_y, model.predict_proba(new)[:, 1]) > 0.97
     assert_array_equal(model.predict_proba(new), result.model.predict_proba(new))
-    row = {"note": "urgent bak dil", "amount": 0.95, "noise": 0.5}
+    row = {"note": f"{notes(1, seed=2)[0]} urgent", "amount": 0.95, "noise": 0.5}
     assert {reason.column for reason in model.reasons([row])[0][:2]} == {"note", "amount"}
 
 

@@ -1,7 +1,7 @@
 """Free text as a few dense features, so that any learner can read it beside the other columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -49,6 +49,8 @@ class TextFeatures(Record, kind="text_features"):
     Term t adds to the sums `outputs[starts[t]:starts[t + 1]]`, by as many `coefficients`.
     """
 
+    is_shared = True
+
     n_plain: int
     n_derived: int
     bounds: Indices
@@ -76,10 +78,6 @@ class TextFeatures(Record, kind="text_features"):
         X = csr_array(X) if isinstance(X, np.ndarray) else X
         derived = (tf_idf(X, self.bounds, self.idf) @ self._matrix).toarray()
         return np.hstack([dense_columns(X, np.arange(self.n_plain)), derived])
-
-    def equals(self, other: Self) -> bool:
-        names = (field.name for field in fields(self))
-        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
 
     @cached_property
     def _matrix(self) -> "csr_array":
@@ -119,7 +117,7 @@ class WithText(Predictor, kind="with_text"):
         """The members of a blend have the same features, which are then computed once."""
         features, everything = parts[0].features, np.arange(parts[0].n_features)
         if not all(
-            part.features.equals(features) and np.array_equal(own, everything)
+            part.features is features and np.array_equal(own, everything)
             for part, own in zip(parts, columns, strict=True)
         ):
             return super().fuse(parts, columns)

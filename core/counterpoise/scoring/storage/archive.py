@@ -98,9 +98,14 @@ def _zipped(entries: dict[str, bytes], method: int) -> bytes:
 class _Writer:
     def __init__(self) -> None:
         self.entries: dict[str, bytes] = {}
+        self.shared: list[Record] = []
         self.array_bytes = 0
 
     def describe(self, item: Any) -> Any:
+        if isinstance(item, Record) and item.is_shared:
+            if item in self.shared:
+                return {"shared": self.shared.index(item)}
+            self.shared.append(item)
         if isinstance(item, Record):
             parts = {field.name: self.describe(getattr(item, field.name)) for field in fields(item)}
             return {"kind": item.kind, "fields": parts}
@@ -124,6 +129,7 @@ class _Writer:
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile, room: int) -> None:
         self.archive, self.room, self.array_bytes = archive, room, 0
+        self.shared: list[Record] = []
         entries = archive.infolist()
         self.unread = {entry.filename for entry in entries}
         require(len(entries) <= MAX_ENTRIES, f"it has more than {MAX_ENTRIES:,} entries")
@@ -157,6 +163,8 @@ class _Reader:
             return item
         if "json" in item:
             return item["json"]
+        if "shared" in item:
+            return self.shared[item["shared"]]
         if "array" in item:
             return self._array(item["array"], item["type"], item.get("table"))
         require(
@@ -166,7 +174,10 @@ class _Reader:
         kind = KINDS[item["kind"]]
         for name in item["fields"].keys() - kind.__dataclass_fields__:
             require(False, f"it has the unknown field {name[:80]!r}, perhaps from a newer release")
-        return kind(**{name: self.build(part, depth + 1) for name, part in item["fields"].items()})
+        built = kind(**{name: self.build(part, depth + 1) for name, part in item["fields"].items()})
+        if kind.is_shared:
+            self.shared.append(built)
+        return built
 
     def _array(self, name: str, dtype: str, table: str | None) -> NDArray[Any]:
         require(dtype in _TYPES, f"{name} has no plain type")

@@ -12,9 +12,13 @@ class Record:
     A subclass names its `kind`, which identifies it in a model file for good. Its `check` runs
     whenever one is made, so a record that exists is safe to hand to a kernel. A field that
     is added later needs a default, under which older files answer as they did.
+
+    A kind that `is_shared` is stored once, however many others hold it. It must hold no records
+    itself, or a small file could unfold without end.
     """
 
     kind: ClassVar[str]
+    is_shared: ClassVar[bool] = False
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls, kind: str | None = None) -> None:
