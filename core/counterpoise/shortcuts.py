@@ -6,7 +6,8 @@ from typing import Any
 from counterpoise import search
 from counterpoise.profile import ProfileSpec
 from counterpoise.scoring import Model
-from counterpoise.tables import as_table
+from counterpoise.search.reading import read_for
+from counterpoise.tables.reading import open_lazily
 from counterpoise.types import Progress, no_progress
 
 
@@ -18,20 +19,61 @@ def train(
     scheduler: str | None = None,
     **settings: Any,
 ) -> "search.Trained":
-    """A model of `target`, and its report.
+    """Train a model of `target`, and report how it does on rows that it has not seen.
 
-    `data` is a path, a Polars or pandas frame, a dict of columns, a list of dicts or a `Table`.
-    `settings` are the fields of `counterpoise.search.TrainSpec`.
+    Parameters
+    ----------
+    data : path, folder, Polars or pandas frame, dict of columns, list of dicts or Table
+        Of a table that would pass `memory_budget_mb`, the rare rows and a weighted sample of the
+        rest are read.
+    target : str
+        The column that holds the class or number to predict.
+    progress : callable, optional
+        Hears how far the work has come.
+    scheduler : str, optional
+        The address of a Dask cluster, which then reads a large table and runs the fits.
+    **settings
+        The fields of `counterpoise.search.TrainSpec`, such as `time_budget_s`.
+
+    Returns
+    -------
+    Trained
+        The `model` and its `report`.
+
+    Examples
+    --------
+    >>> rows = {"amount": [n % 50 + 0.5 for n in range(300)]}
+    >>> rows["fraud"] = [amount > 45 for amount in rows["amount"]]
+    >>> train(rows, "fraud", pipeline={"learner": {"name": "linear"}}).report.positive
+    True
     """
     spec = search.TrainSpec(target=target, **settings)
-    return search.train(as_table(data), spec, progress, scheduler)
+    with open_lazily(data) as rows:
+        table = read_for(rows, spec, progress, scheduler)
+    return search.train(table, spec, progress, scheduler)
 
 
 def characterize(
     data: Any, target: str, *, progress: Progress = no_progress, **settings: Any
 ) -> "search.Characterization":
-    """Why `target` is hard to learn, and what suits it. `settings` are those of `ProfileSpec`."""
-    return search.characterize(as_table(data), ProfileSpec(target=target, **settings), progress)
+    """Say why `target` is hard to learn, and which pipelines suit it.
+
+    Parameters
+    ----------
+    data, target, progress
+        As in `train`.
+    **settings
+        The fields of `counterpoise.profile.ProfileSpec`.
+
+    Returns
+    -------
+    Characterization
+        Its `findings` are sentences, and its `recommendations` can be given as a `pipeline`.
+    """
+    spec = ProfileSpec(target=target, **settings)
+    with open_lazily(data) as rows:
+        table = read_for(rows, spec, progress)
+    return search.characterize(table, spec, progress)
 
 
 def load_model(path: str | Path) -> Model:

@@ -28,11 +28,11 @@ class Settings(BaseSettings):
     warm_up: bool = True
     log_requests: bool = True
 
-    max_upload_bytes: int = Field(default=8 << 30, gt=0)
+    max_upload_bytes: int = Field(default=32 << 30, gt=0)
     max_body_bytes: int = Field(default=256 << 20, gt=0)
     max_options_bytes: int = Field(default=16 << 20, gt=0)
     max_options_values: int = Field(default=250_000, gt=0)
-    max_table_bytes: int = Field(default=16 << 30, gt=0)
+    max_table_bytes: int = Field(default=32 << 30, gt=0)
     max_columns: int = Field(default=10_000, gt=0)
     max_classes: int | None = Field(default=None, ge=2, le=1000)
     max_json_depth: int = Field(default=32, gt=1)

@@ -1,7 +1,9 @@
 """Score a labelled table with some models, and judge them side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
+
+import polars as pl
 
 from counterpoise.decision import Relevance
 from counterpoise.decision.models import policy_for, relevance_of
@@ -12,14 +14,16 @@ from counterpoise.evaluation.differences import paired_differences
 from counterpoise.evaluation.findings import findings_of
 from counterpoise.evaluation.labelled import LabelledTable
 from counterpoise.evaluation.metrics import calibration_bins, served_metrics
+from counterpoise.evaluation.reading import read_labelled
 from counterpoise.evaluation.results import Difference, Evaluation, ModelEvaluation
 from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.evaluation.segments import disparities_of, segments_of
 from counterpoise.evaluation.specs import MAX_MODELS, EvaluationSpec
 from counterpoise.evaluation.weak_spots import weak_spots
 from counterpoise.scoring import Model
-from counterpoise.tables import Table, as_table
-from counterpoise.types import Progress, no_progress
+from counterpoise.tables import Table
+from counterpoise.tables.reading import open_lazily
+from counterpoise.types import Indices, Progress, no_progress
 
 # With no `by`, weak spots are sought in this many of the columns that matter most to the model.
 N_SEARCHED_COLUMNS = 5
@@ -31,6 +35,7 @@ def evaluate_models(
     data: Any,
     *,
     progress: Progress = no_progress,
+    memory_bytes: int | None = None,
     **settings: Any,
 ) -> Evaluation:
     """Judge models on rows whose true answers are known.
@@ -39,6 +44,7 @@ def evaluate_models(
     ----------
     models : a model, or several by name. They share one target, and the first is the baseline.
     data : a path, a frame, a dict of columns, a list of dicts or a `Table`, with the target column.
+    memory_bytes : a limit that `memory_budget_mb` cannot lift. By default, the machine's.
     settings : the fields of `EvaluationSpec`, such as `by`.
 
     Examples
@@ -47,8 +53,11 @@ def evaluate_models(
     >>> found.differences[0].metrics["average_precision"]
     """
     named = {"model": models} if isinstance(models, Model) else dict(models)
-    spec, table = EvaluationSpec(**settings), as_table(data)
-    check_evaluation(named, table, spec)
+    spec = EvaluationSpec(**settings)
+    with open_lazily(data) as rows:
+        check_evaluation(named, Table(pl.DataFrame(), rows.columns), spec)
+        table = read_labelled(rows, named.values(), spec, progress, memory_bytes)
+    _check_size(table, next(iter(named.values())))
     if (rule := spec.decision) is not None:
         named = {name: at.with_policy(policy_for(at, rule)) for name, at in named.items()}
     first = next(iter(named.values()))
@@ -61,11 +70,12 @@ def evaluate_models(
     warnings = [*labelled.warnings, *(text for each in cuts if spec.by for text in each.warnings)]
     relevance = None if first.classes else relevance_of(first)
     found: list[ModelEvaluation] = []
+    count = labelled.table.count
     differences, baseline = [], None
     for done, (name, model) in enumerate(named.items()):
         progress(done / len(named), f"Judging {name}")
         scored, n_training_rows = labelled.scored_by(model, name, spec.top, warnings)
-        found.append(_judged(name, scored, n_training_rows, cuts, bool(spec.by), relevance))
+        found.append(_judged(name, scored, n_training_rows, cuts, bool(spec.by), relevance, count))
         if baseline is None:
             baseline = scored
         else:
@@ -74,7 +84,7 @@ def evaluate_models(
     return Evaluation(
         task=first.task,
         target=first.target,
-        n_rows=len(labelled.rows),
+        n_rows=table.count(labelled.rows),
         models=found,
         differences=differences,
         findings=findings_of(found, differences),
@@ -96,10 +106,15 @@ def check_evaluation(models: Mapping[str, Model], table: Table, spec: Evaluation
     target_column(first, [column.name for column in table.columns])
     for name in filter(None, (*spec.by, spec.weight, spec.group)):
         table.column(name)
-    if table.n_rows * len(first.classes) > MAX_SCORES:
+    _check_size(table, first)
+
+
+def _check_size(table: Table, model: Model) -> None:
+    if table.n_rows * len(model.classes) > MAX_SCORES:
         raise LimitError(
-            f"{table.n_rows:,} rows of {len(first.classes):,} classes are more than the "
-            f"{MAX_SCORES:,} probabilities that an evaluation may hold. Use a sample of the rows."
+            f"{table.n_rows:,} rows of {len(model.classes):,} classes are more than the "
+            f"{MAX_SCORES:,} probabilities that an evaluation may hold. Lower `memory_budget_mb`, "
+            "which takes a sample of the rows."
         )
 
 
@@ -117,9 +132,10 @@ def _judged(
     cuts: list[Cut],
     lists_segments: bool,
     relevance: Relevance | None,
+    count: Callable[[Indices], int],
 ) -> ModelEvaluation:
     metrics = served_metrics(scored, relevance)
-    columns = [segments_of(scored, each, list(metrics), relevance) for each in cuts]
+    columns = [segments_of(scored, each, list(metrics), relevance, count) for each in cuts]
     listed = columns if lists_segments else []
     return ModelEvaluation(
         model=name,

@@ -37,13 +37,14 @@ class LabelledTable:
     @classmethod
     def of(cls, model: Model, whole: Table, spec: EvaluationSpec) -> Self:
         rows, y = true_values(model, whole)
-        table = whole
-        warnings: list[str] = []
-        if n_left_out := whole.n_rows - len(rows):
-            table = whole.with_frame(whole.frame[rows])
+        table = whole if len(rows) == whole.n_rows else whole.take(rows)
+        warnings = [] if whole.sample is None else [*whole.sample.warnings]
+        if whole.sample is None and (n_left_out := whole.n_rows - len(rows)):
             message = f"Left out: {counted(n_left_out, 'row')} with no value for {model.target!r}."
             warnings.append(Notice("unlabelled_rows_left_out", message, n_rows=n_left_out))
         weights = _weights(model, table, spec.weight, warnings)
+        if table.sample is not None:
+            weights = weights * table.sample.weights
         group = spec.group or role_column(model, "group")
         group = group and match_names([group], whole.frame.columns).get(group)
         groups = group_codes(whole, group, rows) if group else None

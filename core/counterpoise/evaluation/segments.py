@@ -1,6 +1,7 @@
 """A model's figures in each segment of a column, and the ratios between segments."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from counterpoise.evaluation.cutting import Cut
 from counterpoise.evaluation.metrics import served_metrics
 from counterpoise.evaluation.results import Disparity, Segment
 from counterpoise.evaluation.scored import ScoredRows
+from counterpoise.types import Indices
 from counterpoise.wording import counted
 
 MIN_ROWS = 20
@@ -21,16 +23,20 @@ COMPARED_RATES = ("alert_rate", "false_positive_rate", "false_negative_rate", "c
 
 
 def segments_of(
-    scored: ScoredRows, cut: Cut, names: list[str], relevance: Relevance | None
+    scored: ScoredRows,
+    cut: Cut,
+    names: list[str],
+    relevance: Relevance | None,
+    count: Callable[[Indices], int],
 ) -> list[Segment]:
-    """`names` are the metrics that every segment lists, defined or not."""
+    """`names` are the metrics that every segment lists, and `count` says how many rows it has."""
     found = [_metrics(scored.take(rows), names, relevance) for rows in cut.rows]
-    largest = found[int(np.argmax([len(rows) for rows in cut.rows]))]
+    largest = found[int(np.argmax([count(rows) for rows in cut.rows]))]
     return [
         Segment(
             column=cut.column,
             value=value,
-            n_rows=len(rows),
+            n_rows=count(rows),
             metrics=metrics,
             ratios={
                 name: _ratio(metrics[name], largest[name])

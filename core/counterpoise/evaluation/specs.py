@@ -5,6 +5,7 @@ from pydantic import Field
 from counterpoise.decision import Rule
 from counterpoise.scoring.capacity import Names, TopOrCount
 from counterpoise.types import Spec
+from counterpoise.validation.specs import DEFAULT_MEMORY_MB, MemoryBudget
 
 MAX_MODELS = 10
 MAX_BY_COLUMNS = 20
@@ -35,3 +36,4 @@ class EvaluationSpec(Spec):
         description="A column whose rows err together, which widens the intervals. By default, "
         "the subjects that training found.",
     )
+    memory_budget_mb: MemoryBudget = DEFAULT_MEMORY_MB

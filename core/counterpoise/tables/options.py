@@ -49,7 +49,7 @@ class ReadOptions(Spec):
 class Limits(Spec):
     """Past one of these, reading stops with a `LimitError`."""
 
-    max_bytes: int = Field(16 << 30, gt=0, description="The size of a table once decompressed.")
+    max_bytes: int = Field(32 << 30, gt=0, description="The size of a table once decompressed.")
     max_whole_bytes: int = Field(
         512 << 20,
         gt=0,

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,7 +16,9 @@ from counterpoise.tables.formats.columnar import open_frame
 from counterpoise.tables.formats.parts import open_parts
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.frames import as_frame
+from counterpoise.tables.lazy import LazyTable
 from counterpoise.tables.locations import Location, Query, local_files, naming_unopened
+from counterpoise.tables.locations.object_stores import is_address
 from counterpoise.tables.options import DEFAULT_LIMITS, Limits, ReadOptions
 from counterpoise.tables.retyping import RetypeOptions, Retyping
 from counterpoise.tables.table import Column, Table
@@ -89,6 +92,19 @@ def as_table(data: Any, types: Mapping[str, ColumnType] | None = None) -> Table:
         new = Retyping(data.columns, data.warnings, lambda _: [data.frame], changes)
         return Table(next(new.batches()), new.columns, new.warnings)
     return TableStream(open_frame(as_frame(data)), options).collect()
+
+
+@contextmanager
+def open_lazily(data: Any) -> Iterator[LazyTable]:
+    """Like `as_table`, but the rows of a file stay there until they are read."""
+    if not isinstance(data, str | PathLike | Query | bytes):
+        yield data if isinstance(data, LazyTable) else LazyTable.of(as_table(data))
+        return
+    reopen = None
+    if isinstance(data, PathLike) or (isinstance(data, str) and not is_address(data)):
+        reopen = partial(_source, Path(data).expanduser().absolute(), ReadOptions(), DEFAULT_LIMITS)
+    with open_table(data) as stream:
+        yield stream.lazy(reopen)
 
 
 def _source(

@@ -1,15 +1,16 @@
 """A typed table and the description of its columns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Annotated, Literal, TypeAlias
 
+import numpy as np
 import polars as pl
 from pydantic import AfterValidator, BaseModel, Field
 
 from counterpoise.errors import InputError
 from counterpoise.tables.cells.zones import known_zone
-from counterpoise.types import ColumnType
+from counterpoise.types import ColumnType, Floats, Indices, Mask
 
 # The columns that resampling adds, to say where each row came from.
 PROVENANCE = ("_origin", "_parent", "_partner")
@@ -77,12 +78,33 @@ class Column(BaseModel):
 
 
 @dataclass(frozen=True)
+class TableSample:
+    """How the rows in memory stand for those of a larger table.
+
+    Attributes
+    ----------
+    rows : ndarray of shape (n_rows,)
+        Their positions in that table, ascending.
+    weights : ndarray of shape (n_rows,)
+        How many of its rows each stands for.
+    warnings : list of str
+        What was kept, and what was left out.
+    """
+
+    rows: Indices
+    weights: Floats
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
 class Table:
     """Rows in memory, with one `Column` for each column of `frame`. Gaps are null."""
 
     frame: pl.DataFrame
     columns: list[Column]
     warnings: list[str] = field(default_factory=list)
+    # Set if these are only some rows of a table that was too large for memory.
+    sample: TableSample | None = None
 
     @property
     def n_rows(self) -> int:
@@ -99,6 +121,26 @@ class Table:
             if column.name == name:
                 return column
         raise InputError(no_such_column(name, [column.name for column in self.columns]))
+
+    def count(self, rows: Indices) -> int:
+        """How many rows of the whole table these stand for."""
+        return len(rows) if self.sample is None else round(self.sample.weights[rows].sum())
+
+    def row_numbers(self, rows: Indices) -> Indices:
+        """What these rows are called in the whole table, from 1."""
+        return (rows if self.sample is None else self.sample.rows[rows]) + 1
+
+    def sampling_weights(self, rows: Indices) -> Floats | None:
+        return None if self.sample is None else self.sample.weights[rows]
+
+    def take(self, rows: Indices | Mask) -> "Table":
+        """Some of the rows. Those of a sample keep their weights."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        table = self.with_frame(self.frame[rows])
+        if (sample := self.sample) is None:
+            return table
+        kept = replace(sample, rows=sample.rows[rows], weights=sample.weights[rows])
+        return replace(table, sample=kept)
 
     def with_frame(self, frame: pl.DataFrame) -> "Table":
         """Other rows under the same column types. A new column is typed by its dtype."""

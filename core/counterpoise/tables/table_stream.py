@@ -1,6 +1,8 @@
 """A table in two passes: one that finds its types, and one that gives its typed rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
 
 import polars as pl
 
@@ -8,10 +10,11 @@ from counterpoise.errors import InputError, TableError
 from counterpoise.notices import Notice
 from counterpoise.tables.formats.non_data_rows import without_empty_rows
 from counterpoise.tables.formats.source import Source
-from counterpoise.tables.inference.conversion import converted
+from counterpoise.tables.inference.conversion import ColumnPlan, converted
 from counterpoise.tables.inference.evidence import Evidence
 from counterpoise.tables.inference.plans import Planner
 from counterpoise.tables.inference.survey import survey
+from counterpoise.tables.lazy import LazyTable, UnreachableError, partitions_of
 from counterpoise.tables.names import match_names
 from counterpoise.tables.nesting import MisfitError, Nesting
 from counterpoise.tables.options import DEFAULT_LIMITS, Limits, ReadOptions
@@ -51,15 +54,35 @@ class TableStream:
 
         `with_spellings` adds the companions that `spellings.as_written` reads.
         """
-        floats = {p.column.name for p in self._plans if p.dtype == pl.Float64} & self._floats
-        frames = self._cells(set() if with_spellings else floats)
-        first_row = 1
-        for frame in frames if self._only_batch is None else [self._only_batch]:
-            yield converted(self._plans, frame, first_row, with_spellings)
-            first_row += frame.height
+        return self._batches(self._plans, with_spellings)
+
+    def lazy(self, reopen: Callable[[ExitStack], Source] | None = None) -> LazyTable:
+        """The table, for as long as its source is open. `reopen` opens that on another machine."""
+        partitions = []
+        if reopen is not None and self._source.read_parts is not None:
+            read = partial(_read_parts, reopen, self._nesting, self._plans, self._plain_floats)
+            partitions = partitions_of(self._source.part_rows, read)
+        return LazyTable(
+            self.columns,
+            self.n_rows,
+            lambda names: self._batches(_named(self._plans, names), False),
+            self.warnings,
+            partitions,
+        )
 
     def collect(self) -> Table:
         return Table(pl.concat(self.batches(), rechunk=True), self.columns, self.warnings)
+
+    @property
+    def _plain_floats(self) -> set[str]:
+        return {p.column.name for p in self._plans if p.dtype == pl.Float64} & self._floats
+
+    def _batches(self, plans: list[ColumnPlan], with_spellings: bool) -> Iterator[pl.DataFrame]:
+        frames = self._cells(set() if with_spellings else self._plain_floats)
+        first_row = 1
+        for frame in frames if self._only_batch is None else [self._only_batch]:
+            yield converted(plans, frame, first_row, with_spellings)
+            first_row += frame.height
 
     def _given_types(self, names: list[str]) -> dict[str, ColumnType]:
         matched = match_names(self._options.types, names)
@@ -95,3 +118,28 @@ class TableStream:
             kept = without_empty_rows(frame) if self._source.has_blank_rows else frame
             self._n_empty_rows += frame.height - kept.height
             yield self._nesting.spread(kept)
+
+
+def _named(plans: list[ColumnPlan], names: list[str]) -> list[ColumnPlan]:
+    by_name = {plan.column.name: plan for plan in plans}
+    return [by_name[name] for name in names]
+
+
+def _read_parts(
+    reopen: Callable[[ExitStack], Source],
+    nesting: Nesting,
+    plans: list[ColumnPlan],
+    floats: set[str],
+    parts: range,
+    names: list[str],
+) -> Iterator[pl.DataFrame]:
+    """All of these rows have been read before, so a failure here is this machine's."""
+    try:
+        with ExitStack() as stack:
+            source = reopen(stack)
+            if source.read_parts is None or len(source.part_rows) < parts.stop:
+                raise UnreachableError("it finds another table there")
+            for frame in source.read_parts(parts, floats):
+                yield converted(_named(plans, names), nesting.spread(frame), 1, False)
+    except (InputError, OSError, KeyError) as error:
+        raise UnreachableError(str(error).rstrip(".")) from None

@@ -114,22 +114,31 @@ def class_target(table: Table, target: str, positive: Label | None = None) -> Cl
 
 
 def number_target(table: Table, target: str) -> NumberTarget:
+    values = target_values(table, target)
+    if not (known := np.isfinite(values)).any():
+        raise InputError(f"Target {target!r} has no values.")
+    return NumberTarget(np.flatnonzero(known), values[known], _left_out(target, ~known))
+
+
+def target_values(table: Table, target: str, first_row: int | None = 1) -> Floats:
+    """Each row's number. A bad cell is an error, or missing if there is no `first_row` to name."""
     column = table.column(target)
     cells = table.frame[target]
     numbers, bad = parse(cells, "number", column)
-    if bad:
-        reason = complaints(cells, bad[:1], "number")[bad[0]]
-        raise InputError(f"{reason} Regression needs a numeric target.")
     values = numbers.to_numpy()
-    known = np.isfinite(values)
-    if (is_huge := known & (np.abs(values) > _LARGEST_TARGET)).any():
+    is_huge = np.isfinite(values) & (np.abs(values) > _LARGEST_TARGET)
+    if first_row is None:
+        return np.where(is_huge, np.nan, values)
+    if bad:
+        reason = complaints(cells, bad[:1], "number", first_row)[bad[0]]
+        raise InputError(f"{reason} Regression needs a numeric target.")
+    if is_huge.any():
+        at = is_huge.argmax()
         raise InputError(
-            f"Row {is_huge.argmax() + 1} of {target!r} holds {values[is_huge.argmax()]:g}, and a "
-            f"target must be within ±{_LARGEST_TARGET:g}. Empty that cell, or use a larger unit."
+            f"Row {at + first_row} of {target!r} holds {values[at]:g}, and a target must be within "
+            f"±{_LARGEST_TARGET:g}. Empty that cell, or use a larger unit."
         )
-    if not known.any():
-        raise InputError(f"Target {target!r} has no values.")
-    return NumberTarget(np.flatnonzero(known), values[known], _left_out(target, ~known))
+    return values
 
 
 def _code_of(label: Label, classes: list[Label]) -> int:
@@ -141,8 +150,11 @@ def _code_of(label: Label, classes: list[Label]) -> int:
 
 
 def _left_out(target: str, is_gap: np.ndarray) -> list[str]:
-    if not (count := int(is_gap.sum())):
-        return []
-    rows = "1 row has" if count == 1 else f"{count:,} rows have"
-    message = f"Left out: {rows} no value for {target!r}, first at row {is_gap.argmax() + 1}."
-    return [Notice("rows_without_target", message, column=target, n_rows=count)]
+    count = int(is_gap.sum())
+    return [rows_without_target(target, count, int(is_gap.argmax()) + 1)] if count else []
+
+
+def rows_without_target(target: str, n_rows: int, first_row: int) -> Notice:
+    rows = "1 row has" if n_rows == 1 else f"{n_rows:,} rows have"
+    message = f"Left out: {rows} no value for {target!r}, first at row {first_row}."
+    return Notice("rows_without_target", message, column=target, n_rows=n_rows)

@@ -93,10 +93,14 @@ class Evidence:
     weights: Floats
 
     @classmethod
-    def of(cls, model: QuickModel, cells: Cells, labels: Labels) -> Self:
+    def of(
+        cls, model: QuickModel, cells: Cells, labels: Labels, sampling_weights: Floats | None
+    ) -> Self:
         most = int(np.clip(MAX_CELLS // max(len(cells.columns), 1), MIN_ROWS, MAX_ROWS))
         strata = labels.is_rare.astype(np.intp)
         rows, weights = subsample(strata, most, np.random.default_rng(0))
+        if sampling_weights is not None:
+            weights *= sampling_weights[rows]
         y = labels.is_rare[rows]
         if not labels.has_classes:
             y = labels.y[rows].clip(*np.quantile(labels.y[rows], [0.001, 0.999]))

@@ -22,9 +22,11 @@ LARGEST_WEIGHT = 1e12
 def read_relatives(table: Table, spec: StructureSpec, rows: Indices, n_folds: int) -> Relatives:
     units = None if spec.group is None else group_codes(table, spec.group, rows)
     if spec.coordinates:
-        points = [_numbers(table, name, "coordinates")[rows] for name in spec.coordinates]
+        points = [role_numbers(table, name, "coordinates")[rows] for name in spec.coordinates]
         units = spatial_blocks(np.column_stack(points), n_folds)
-    return Relatives(units, None if spec.time is None else _numbers(table, spec.time, "time")[rows])
+    return Relatives(
+        units, None if spec.time is None else role_numbers(table, spec.time, "time")[rows]
+    )
 
 
 def group_codes(table: Table, name: str, rows: Indices) -> Indices:
@@ -32,9 +34,12 @@ def group_codes(table: Table, name: str, rows: Indices) -> Indices:
 
 
 def read_weights(table: Table, spec: StructureSpec, rows: Indices) -> Floats | None:
+    """How much each row counts: by the caller's weight, and by the rows that it stands for."""
+    sampling = table.sampling_weights(rows)
     if spec.weight is None:
-        return None
-    return within_range(_numbers(table, spec.weight, "weight")[rows])
+        return sampling
+    weights = within_range(role_numbers(table, spec.weight, "weight")[rows])
+    return weights if sampling is None else weights * sampling
 
 
 def within_range(weights: Floats) -> Floats:
@@ -60,30 +65,38 @@ def usable_rows(table: Table, spec: StructureSpec) -> tuple[Table, list[str]]:
     """The table with no target in rows that have no time or no weight, and what that cost."""
     for column in spec.named_columns:
         table.column(column)
-    warnings: list[str] = []
-    is_usable = np.ones(table.n_rows, dtype=bool)
+    if table.sample is not None:
+        return table, [*table.sample.warnings]
+    if not (lacking := lacking_roles(table, spec.target, spec.weight, spec.time)):
+        return table, []
     has_target = table.frame[spec.target].is_not_null().to_numpy()
-    for role, name in (("weight", spec.weight), ("time", spec.time)):
+    lost = [(role, getattr(spec, role), is_lost) for role, is_lost in lacking.items()]
+    warnings: list[str] = [
+        rows_unusable(role, name, int(is_lost.sum()), int(is_lost.argmax()) + 1)
+        for role, name, is_lost in (*lost, ("value", spec.target, ~has_target))
+        if is_lost.any()
+    ]
+    target = pl.when(~pl.Series(np.any([*lacking.values()], axis=0))).then(pl.col(spec.target))
+    return replace(table, frame=table.frame.with_columns(target)), warnings
+
+
+def lacking_roles(
+    table: Table, target: str, weight: str | None, time: str | None, first_row: int = 1
+) -> dict[str, Mask]:
+    """For `weight` and `time`, the rows with a target that lack it, if there are any."""
+    has_target, lacking = table.frame[target].is_not_null().to_numpy(), {}
+    for role, name in (("weight", weight), ("time", time)):
         if name is None:
             continue
-        values = _numbers(table, name, role)
-        is_known = ~np.isnan(values)
-        if role == "weight":
-            if (is_bad := ~(values >= 0) & has_target).any():
-                raise InputError(
-                    f"Row {is_bad.argmax() + 1} has a missing or negative weight in {name!r}. "
-                    "Give every row a weight of 0 or more."
-                )
-            is_known = values > 0
-        if (is_lost := ~is_known & has_target).any():
-            warnings.append(_left_out(is_lost, role, name))
-        is_usable &= is_known
-    if not warnings:
-        return table, warnings
-    if not has_target.all():
-        warnings.append(_left_out(~has_target, "value", spec.target))
-    target = pl.when(pl.Series(is_usable)).then(pl.col(spec.target))
-    return Table(table.frame.with_columns(target), table.columns, table.warnings), warnings
+        values = role_numbers(table, name, role)
+        if role == "weight" and (is_bad := ~(values >= 0) & has_target).any():
+            raise InputError(
+                f"Row {is_bad.argmax() + first_row} has a missing or negative weight in {name!r}. "
+                "Give every row a weight of 0 or more."
+            )
+        if (is_lost := has_target & (values == 0 if role == "weight" else np.isnan(values))).any():
+            lacking[role] = is_lost
+    return lacking
 
 
 def with_left_out(warnings: list[str], left_out: list[str]) -> list[str]:
@@ -93,8 +106,7 @@ def with_left_out(warnings: list[str], left_out: list[str]) -> list[str]:
     return [*left_out, *(text for text in warnings if code_of(text) != "rows_without_target")]
 
 
-def _left_out(is_lost: Mask, lacking: str, name: str) -> Notice:
-    n_rows, first = int(is_lost.sum()), int(is_lost.argmax()) + 1
+def rows_unusable(lacking: str, name: str, n_rows: int, first: int) -> Notice:
     sentence = (
         f"Left out: {n_rows:,} of the rows, with no {lacking} in {name!r}, first at row {first}."
     )
@@ -105,7 +117,7 @@ def _column(table: Table, name: str) -> Cells:
     return Cells(table.frame[name].to_frame(), {name: table.column(name)})
 
 
-def _numbers(table: Table, name: str, role: str) -> Floats:
+def role_numbers(table: Table, name: str, role: str) -> Floats:
     """NaN for a gap, and days for a date."""
     cells = _column(table, name)
     if not (cells.is_number(name) or (role == "time" and cells.is_date(name))):

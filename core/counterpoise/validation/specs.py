@@ -1,10 +1,21 @@
 """What a caller can say about how a table's rows are related."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
 from counterpoise.types import Spec
+
+DEFAULT_MEMORY_MB = 4000
+MemoryBudget: TypeAlias = Annotated[
+    float,
+    Field(
+        gt=0,
+        le=1e9,
+        description="The memory to stay within. Of a table that would need more, a weighted sample "
+        "is read.",
+    ),
+]
 
 
 class TargetSpec(Spec):
@@ -13,6 +24,7 @@ class TargetSpec(Spec):
     target: str = Field(description="The column that holds the class or number to predict.")
     ignore: list[str] = Field(default_factory=list, description="Columns to leave out.")
     seed: int = Field(default=0, ge=0, lt=2**32, description="Fixes every random choice.")
+    memory_budget_mb: MemoryBudget = DEFAULT_MEMORY_MB
 
 
 class StructureSpec(TargetSpec):

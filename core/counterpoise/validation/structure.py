@@ -52,7 +52,9 @@ class Structure:
     holdout : the scheme of folds, with its columns and its reason in words.
     relatives : each row's unit and time, as far as folds go by them.
     use : where a model's features differ from the columns.
-    weights : the caller's row weights.
+    weights : how much each row counts, by the caller's weights and a sample's.
+    fit_weights : the same for a fit, in which a sample's classes keep the shares that they have.
+    n_rows : the rows of the whole table that these stand for.
     gap : the time that folds leave before a test, beyond what the request asks for.
     copies : the equal rows. None if the table was not searched.
     followed : the cells of the subjects that will come back, by column.
@@ -62,6 +64,8 @@ class Structure:
     holdout: Holdout
     relatives: Relatives
     weights: Floats | None
+    fit_weights: Floats | None
+    n_rows: int
     use: FeatureUse = field(default_factory=FeatureUse)
     gap: float = 0.0
     copies: Copies | None = None
@@ -78,12 +82,14 @@ class Structure:
 
 def given_structure(table: Table, spec: StructureSpec, labels: Labels, n_folds: int) -> Structure:
     """What the request itself says. This reads the cells of its `named_columns` only."""
-    return Structure(
-        spec,
-        _as_asked(spec),
-        read_relatives(table, spec, labels.rows, n_folds),
-        read_weights(table, spec, labels.rows),
-    )
+    weights = fit_weights = read_weights(table, spec, labels.rows)
+    if labels.has_classes and (sampling := table.sampling_weights(labels.rows)) is not None:
+        # Heavy common rows would only add noise to a fit, whose calibration restores the shares.
+        means = np.bincount(labels.y, sampling) / np.bincount(labels.y)
+        fit_weights = None if spec.weight is None else weights / means[labels.y]
+    relatives = read_relatives(table, spec, labels.rows, n_folds)
+    n_rows = table.count(labels.rows)
+    return Structure(spec, _as_asked(spec), relatives, weights, fit_weights, n_rows)
 
 
 def find_structure(
@@ -103,7 +109,8 @@ def find_structure(
         The quick model that settles doubts. Without one, only what is sure is found.
     n_folds : int
     """
-    finder = _Finder(Survey.of(table, spec, labels), labels, model, n_folds)
+    sampling = table.sampling_weights(labels.rows)
+    finder = _Finder(Survey.of(table, spec, labels), labels, model, n_folds, sampling)
     return finder.complete(given_structure(table, spec, labels, n_folds))
 
 
@@ -130,6 +137,7 @@ class _Finder:
     labels: Labels
     model: QuickModel | None
     n_folds: int
+    sampling_weights: Floats | None
 
     def complete(self, given: Structure) -> Structure:
         survey, spec = self.survey, given.spec
@@ -157,7 +165,9 @@ class _Finder:
 
     @cached_property
     def _evidence(self) -> Evidence | None:
-        return Evidence.of(self.model, self.survey.cells, self.labels) if self.model else None
+        if self.model is None:
+            return None
+        return Evidence.of(self.model, self.survey.cells, self.labels, self.sampling_weights)
 
     def _with_folds(self, found: Structure) -> tuple[Structure, Clock | None]:
         """Later rows come first. Subjects are held out whole if there is no time, or no choice."""

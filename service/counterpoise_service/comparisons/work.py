@@ -10,12 +10,14 @@ from counterpoise_service.reports.store import save_report
 
 def check(database: Database, request: ComparisonRequest) -> None:
     datasets = _by_name(database, request)
-    check_comparison({n: d.outline(request.named_columns) for n, d in datasets.items()}, request)
+    outlines = {n: d.outline_for(request, request.named_columns) for n, d in datasets.items()}
+    check_comparison(outlines, request)
 
 
 def run(work: Work) -> Save:
     request = ComparisonRequest.model_validate(work.request)
-    tables = {name: dataset.table() for name, dataset in _by_name(work.database, request).items()}
+    datasets = _by_name(work.database, request)
+    tables = {name: dataset.table_for(request, work) for name, dataset in datasets.items()}
     found = compare(tables, request, work.progress, work.settings.scheduler)
     first = request.dataset_ids[0]
     return lambda session: save_report(session, "comparisons", first, work.request, found)

@@ -1,16 +1,20 @@
+import polars as pl
+
 from counterpoise import evaluation
 from counterpoise.errors import InputError
 from counterpoise.evaluation import EvaluationSpec
+from counterpoise.tables import Table
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.evaluations.schemas import EvaluationOutcome, EvaluationRequest
 from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.memory import memory_cap
 from counterpoise_service.predictions.cache import Served, read_model
 from counterpoise_service.reports.store import save_report
 
 
 def check(database: Database, request: EvaluationRequest) -> None:
-    outline = StoredDataset(database, request.dataset_id).outline([])
+    outline = Table(pl.DataFrame(), StoredDataset(database, request.dataset_id).columns)
     models = {name: served.model for name, served in _versions(database, request).items()}
     evaluation.check_evaluation(models, outline, request)
 
@@ -20,8 +24,9 @@ def run(work: Work) -> Save:
     versions = _versions(work.database, request)
     found = evaluation.evaluate_models(
         {name: served.model for name, served in versions.items()},
-        StoredDataset(work.database, request.dataset_id).table(),
+        StoredDataset(work.database, request.dataset_id).lazy(),
         progress=work.progress,
+        memory_bytes=memory_cap(work.settings),
         **{name: getattr(request, name) for name in EvaluationSpec.model_fields},
     )
     outcome = EvaluationOutcome(**dict(found), model_ids=[each.id for each in versions.values()])

@@ -26,7 +26,7 @@ def check_classes(database: Database, spec: Spec, limit: int | None) -> None:
     if limit is None or (target := fields.get("target")) is None:
         return
     for id in fields.get("dataset_ids") or [fields["dataset_id"]]:
-        table = StoredDataset(database, id).outline([target])
+        table = StoredDataset(database, id).outline_for(spec, [target])
         if (fields.get("task") or infer_task(table, target)[0]) != "classification":
             continue
         if (n_classes := len(class_target(table, target).classes)) > limit:

@@ -24,7 +24,7 @@ from counterpoise_service.models.succession import (
 
 
 def check(database: Database, request: ModelRequest) -> None:
-    table = StoredDataset(database, request.dataset_id).outline(request.named_columns)
+    table = StoredDataset(database, request.dataset_id).outline_for(request, request.named_columns)
     search.check(table, request)
     if request.name is not None:
         with database.read() as session:
@@ -37,13 +37,12 @@ def run(work: Work) -> Save:
     start = time.monotonic()
     request = QueuedModelRequest.model_validate(work.request)
     dataset = StoredDataset(work.database, request.dataset_id)
-    table, wanted = dataset.table(), request.name or default_name(dataset.row.name)
+    table, wanted = dataset.table_for(request, work), request.name or default_name(dataset.row.name)
     task = _task(table, request)
     with work.database.read() as session:
         name = fitting_name(session, wanted, request.target, task)
         before = Predecessor.of(session, name)
-    # The budget is the whole job's, so loading a large table counts against it.
-    loading = min(round(time.monotonic() - start, 1), request.time_budget_s / 2)
+    loading = loading_seconds(table, start, request)
     fields = {name: value for name, value in work.request.items() if name in TrainSpec.model_fields}
     asked = TrainSpec.model_validate(fields)
     spec = before.inherited(table, asked) if before else asked
@@ -74,6 +73,12 @@ def run(work: Work) -> Save:
         return f"/v1/models/{row.id}"
 
     return save
+
+
+def loading_seconds(table: Table, start: float, spec: TrainSpec) -> float:
+    """What counts against the budget. Reading a table past memory could take all of it."""
+    seconds = 0.0 if table.sample else round(time.monotonic() - start, 1)
+    return min(seconds, spec.time_budget_s / 2)
 
 
 def warm_up(table: Table, progress: Progress) -> None:

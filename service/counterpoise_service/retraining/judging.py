@@ -21,7 +21,7 @@ def judge(
 ) -> Retraining:
     old, baseline = live.model, f"{live.name}:{live.version}"
     if not (new.history or old.history):
-        table, is_tested = table.with_frame(table.frame.filter(is_tested)), is_tested[is_tested]
+        table, is_tested = table.take(is_tested), is_tested[is_tested]
     if new.classes != old.classes:
         reason = f"Its classes differ from those of {baseline}, so the two cannot be compared."
         unknown = Estimate(reason=reason)

@@ -15,7 +15,9 @@ from counterpoise.scoring import Model
 from counterpoise.scoring.lags import LagHistory
 from counterpoise.scoring.past import Past
 from counterpoise.search import TrainSpec
+from counterpoise.search.reading import read_for
 from counterpoise.tables import Table
+from counterpoise.tables.lazy import LazyTable
 from counterpoise.tables.table import listed
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
@@ -26,6 +28,7 @@ from counterpoise_service.models.lookup import begin_change, find_model
 from counterpoise_service.models.store import NewVersion, add_version
 from counterpoise_service.models.succession import Predecessor, held_back, in_order_of
 from counterpoise_service.models.tables import AliasRow, ModelRow
+from counterpoise_service.models.work import loading_seconds
 from counterpoise_service.predictions.cache import Served, read_model
 from counterpoise_service.registry.promotion import point_alias
 from counterpoise_service.retraining.holdout import RetrainingSplit, hold_out
@@ -74,16 +77,24 @@ class Plan:
         source.layout.bounds(request)
         return cls(request, settings, live, before, source)
 
-    def table(self) -> tuple[Table, dict[str, Any]]:
+    def table(self, work: Work) -> tuple[Table, dict[str, Any]]:
         """The rows, and what the lineage is to say of them."""
         if isinstance(self.source, StoredDataset):
-            row = self.source.row
-            return self.source.table(), {"dataset_id": row.id, "dataset_name": row.name}
+            row, spec = self.source.row, self.spec([c.name for c in self.source.columns])
+            if self.live.model.history and not (spec.history or spec.lags):
+                # The live version is judged on these rows too, and needs their histories.
+                table = self.source.table()
+            else:
+                table = self.source.table_for(spec, work)
+            return table, {"dataset_id": row.id, "dataset_name": row.name}
         definition = definition_of(self.live)
         snapshot = Snapshot(
             self.source, self.request, definition.label_delay if definition else None
         )
-        return snapshot.table(), {"stream": self.source.key.name}
+        table = snapshot.table()
+        if not self.live.model.history:
+            table = read_for(LazyTable.of(table), self.spec(table.frame.columns))
+        return table, {"stream": self.source.key.name}
 
     def spec(self, names: list[str]) -> TrainSpec:
         """The first request, without its rule: the name's present one takes its place."""
@@ -104,7 +115,7 @@ def check(database: Database, job: RetrainingJob) -> None:
     plan = Plan.of(database, job)
     if isinstance(plan.source, StoredDataset):
         spec = plan.spec([column.name for column in plan.source.columns])
-        search.check(plan.source.outline(spec.named_columns), spec)
+        search.check(plan.source.outline_for(spec, spec.named_columns), spec)
 
 
 def run(work: Work) -> Save:
@@ -112,14 +123,14 @@ def run(work: Work) -> Save:
 
     start, job = time.monotonic(), RetrainingJob.model_validate(work.request)
     plan, alias = Plan.of(work.database, job), job.request.alias
-    (table, source), live = plan.table(), plan.live
+    (table, source), live = plan.table(work), plan.live
     columns = plan.before.columns(work.database)
     table = in_order_of(table, columns) if columns else table
     asked = plan.spec(table.frame.columns)
     holdout = _holdout(plan, table, asked, _overlap(work.database, live, table))
-    learnt = table.with_frame(table.frame.filter(holdout.is_learnt))
+    learnt = table.take(holdout.is_learnt)
     spec = plan.before.inherited(learnt, asked)
-    spent_s = min(round(time.monotonic() - start, 1), spec.time_budget_s / 2)
+    spent_s = loading_seconds(table, start, spec)
     trained = search.train(learnt, spec, work.progress, work.settings.scheduler, spent_s=spent_s)
     work.progress(1.0, f"Comparing with {plan.before.reference}")
     report = trained.report

@@ -115,13 +115,14 @@ class Relevance(BaseModel):
         bounds = [None] * int(is_rare[0]) + crossings + [None] * int(is_rare[-1])
         return list(zip(bounds[::2], bounds[1::2], strict=True))
 
-    def describe(self, target: str, y: Floats) -> str:
-        """A sentence on which values are rare, and how many of `y` they are."""
+    def describe(self, target: str, y: Floats, counts: Floats | None = None) -> str:
+        """Which values are rare, and how many rows have them if each of `y` stands for `counts`."""
         ranges = " or ".join(_in_words(low, high) for low, high in self.rare_ranges())
-        n_rare = np.count_nonzero(self.is_rare(y))
+        counts = np.ones(len(y)) if counts is None else counts
+        n_rare, n_rows = round(counts[self.is_rare(y)].sum()), round(counts.sum())
         return (
-            f"Values of {target!r} are rare at {ranges}: {n_rare:,} of {len(y):,} rows, "
-            f"or {n_rare / len(y):.1%}."
+            f"Values of {target!r} are rare at {ranges}: {n_rare:,} of {n_rows:,} rows, "
+            f"or {n_rare / n_rows:.1%}."
         )
 
     def require_both_kinds(self, target: str, y: Floats) -> None:

@@ -65,7 +65,7 @@ def screen(
     return [
         *class_target_leaks(_rows_of(features, labels.rows[distinct]), target, labels.y[distinct]),
         *identifiers,
-        *_duplicates(structure.copies, labels, classes),
+        *_duplicates(table, structure.copies, labels, classes),
         *_few_rows(labels, classes),
     ]
 
@@ -103,14 +103,16 @@ def _identifiers(left_out: list[str], lookalikes: list[str]) -> list[str]:
     return found
 
 
-def _duplicates(copies: Copies, labels: Labels, classes: Sequence[Label]) -> list[str]:
+def _duplicates(
+    table: Table, copies: Copies, labels: Labels, classes: Sequence[Label]
+) -> list[str]:
     rows = np.flatnonzero(np.bincount(copies.firsts)[copies.firsts] > 1)
     if not len(rows):
         return []
     assert labels.positive is not None
     twins = pl.DataFrame(
         {
-            "row": labels.rows[rows],
+            "row": table.row_numbers(labels.rows[rows]),
             "key": copies.firsts[rows],
             "y": labels.y[rows],
             "is_copy": copies.is_copied[rows],
@@ -134,7 +136,7 @@ def _duplicates(copies: Copies, labels: Labels, classes: Sequence[Label]) -> lis
         commonest = conflicts.group_by("key", "y").len().group_by("key").max()["len"]
         sentence = (
             f"{conflicts.height:,} rows are duplicates with conflicting labels: they are equal in "
-            f"every feature, as are {some_rows(first['row'].sort() + 1)}. Any model gets at least "
+            f"every feature, as are {some_rows(first['row'].sort())}. Any model gets at least "
             f"{conflicts.height - commonest.sum():,} of them wrong. Correct the labels, or add the "
             "column that tells them apart."
         )

@@ -41,7 +41,10 @@ def open_source(
     expected: Collection[str] = (),
 ) -> Source:
     """Temporary files last as long as `stack`. `expected` names help to find a header."""
-    return _Opener(options, limits, expected, unpacking.size_of(file)).open(file, stack)
+    is_packed = unpacking.head_of(file, 2) in (b"\x1f\x8b", b"PK")
+    source = _Opener(options, limits, expected, unpacking.size_of(file)).open(file, stack)
+    # Whoever read a part of it would have to unpack it all again.
+    return replace(source, read_parts=None) if is_packed else source
 
 
 @dataclass

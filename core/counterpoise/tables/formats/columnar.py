@@ -8,6 +8,7 @@ import struct
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from threading import RLock
 from typing import IO
 
@@ -145,17 +146,21 @@ def _open_scan(scan: pl.LazyFrame, format: str, schema: Schema | None, limits: L
     # From the footer alone: a few kilobytes can stand for billions of equal cells.
     limits.check_bytes(8 * n_rows * len(names))
 
-    def read(_: Collection[str]) -> Iterator[pl.DataFrame]:
-        step, n_bytes = max(1, 2 * BATCH_CELLS // max(1, len(names))), 0.0
-        for start in range(0, max(1, n_rows), step):
+    step = max(1, 2 * BATCH_CELLS // max(1, len(names)))
+    part_rows = [min(step, n_rows - start) for start in range(0, max(1, n_rows), step)]
+
+    def read_parts(parts: range, _: Collection[str]) -> Iterator[pl.DataFrame]:
+        n_bytes = 0.0
+        for part in parts:
             with _reading(format, schema):
-                frame = _with_known_zones(scan.slice(start, step).collect(), schema)
+                frame = _with_known_zones(scan.slice(part * step, step).collect(), schema)
             n_bytes += frame.estimated_size()
             limits.check_bytes(n_bytes)
             frame.columns = names
             yield frame
 
-    return Source(names, read, warnings, is_typed=True)
+    read = partial(read_parts, range(len(part_rows)))
+    return Source(names, read, warnings, is_typed=True, read_parts=read_parts, part_rows=part_rows)
 
 
 @contextmanager

@@ -58,9 +58,12 @@ def open_parts(files: list[str], open_part: OpenPart, limits: Limits) -> Source:
         message = f"Read {len(files):,} files as one table: {listed(files, 3)}."
         warnings.append(Notice("files_joined", message, n_files=len(files)))
 
-    def frames(numbers: Collection[str]) -> Iterator[pl.DataFrame]:
+    part_rows = [0] * len(files)
+
+    def frames(parts: range, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
         n_bytes = 0.0
-        for at, file in enumerate(files):
+        for at in parts:
+            file, part_rows[at] = files[at], 0
             labels = [pl.lit(cells[at], cells.dtype).alias(cells.name) for cells in partitions]
             with _naming(file), ExitStack() as stack:
                 _check_alike(part := open_part(file, stack), first, files[0])
@@ -68,6 +71,7 @@ def open_parts(files: list[str], open_part: OpenPart, limits: Limits) -> Source:
                     limits.check_bytes(n_bytes := n_bytes + frame.estimated_size())
                     frame = without_empty_rows(frame) if part.has_blank_rows else frame
                     frame = frame if part.names == first.names else frame[first.names]
+                    part_rows[at] += frame.height
                     yield frame.with_columns(labels) if labels else frame
             for warning in part.warnings[: max(0, _MOST_WARNINGS - len(warnings))]:
                 warn_once(warnings, warning)
@@ -75,7 +79,9 @@ def open_parts(files: list[str], open_part: OpenPart, limits: Limits) -> Source:
     return replace(
         first,
         names=[*first.names, *partitions.columns],
-        read=lambda numbers: _in_batches(frames(numbers)),
+        read=lambda numbers: _in_batches(frames(range(len(files)), numbers)),
+        read_parts=lambda parts, numbers: _in_batches(frames(parts, numbers)),
+        part_rows=part_rows,
         warnings=warnings,
         has_blank_rows=False,
     )

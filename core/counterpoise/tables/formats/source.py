@@ -37,6 +37,10 @@ class Source:
     unnamed: Collection[str] = ()
     # The columns that were a data frame's index.
     index: Collection[str] = ()
+    # Where rows can be read from the middle: some of the parts, such as files, by their positions.
+    read_parts: Callable[[range, Collection[str]], Iterator[pl.DataFrame]] | None = None
+    # The rows in each of those parts, which are known once all have been read.
+    part_rows: list[int] = field(default_factory=list)
 
 
 def text_frame(
