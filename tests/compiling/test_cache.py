@@ -57,3 +57,11 @@ def test_kernels_run_where_nothing_can_be_written(run, tmp_path):
     assert run(PARTS.format(2), cache="sums/kernels.py/under-a-file") == (21, False)
     assert run(PARTS.format(2), before=no_room) == (21, False)
     assert list((tmp_path / "cache").iterdir()) == []
+
+
+def test_prebuilt_kernels_serve_whatever_the_cache_folder(run, tmp_path):
+    prebuilt = "from counterpoise.compiling import cache; cache.PREBUILT = cache.Path('built'); "
+
+    assert run(PARTS.format(2), cache="built") == (21, False)
+    assert run(PARTS.format(2), before=prebuilt) == (21, True)
+    assert not (tmp_path / "cache").exists()

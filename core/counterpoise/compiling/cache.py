@@ -13,12 +13,13 @@ from typing import Any
 
 import llvmlite
 import numba
-import numpy as np
 
 from counterpoise.compiling.fingerprint import fingerprint
 from counterpoise.compiling.internals import from_bytes, processor_of, to_bytes
 
 DIGEST_BYTES = 32
+# Filled by hatch_build.py, for machines like the one that built the package.
+PREBUILT = Path(__file__).with_name("prebuilt")
 
 
 class KernelCache:
@@ -33,7 +34,7 @@ class KernelCache:
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         name = self._file_name(signature)
-        for folder in cache_folders():
+        for folder in [PREBUILT, *cache_folders()]:
             with suppress(Exception):
                 stored = (folder / name).read_bytes()
                 digest, content = stored[:DIGEST_BYTES], stored[DIGEST_BYTES:]
@@ -55,7 +56,8 @@ class KernelCache:
                 return
 
     def _file_name(self, signature: Any) -> str:
-        versions = sys.version_info[:3], numba.__version__, llvmlite.__version__, np.__version__
+        # No kernel holds code of NumPy's, and a build may get a later one than its installation.
+        versions = sys.version_info[:3], numba.__version__, llvmlite.__version__
         options = numba.config.BOUNDSCHECK, str(numba.config.OPT)
         processor = processor_of(self._kernel.targetctx)
         text = fingerprint(self._kernel, signature, versions, options, processor)

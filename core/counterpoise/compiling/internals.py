@@ -6,6 +6,7 @@ from typing import Any
 from numba.core import cgutils
 from numba.core.compiler import CompileResult
 from numba.core.event import Listener, register
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
@@ -27,5 +28,6 @@ def to_bytes(compiled: Any) -> bytes | None:
 
 
 def from_bytes(content: bytes, context: Any) -> Any:
-    context.refresh()
+    # Not Numba's own `context.refresh()`, which imports all that compiling needs.
+    rtsys.initialize(context)
     return CompileResult._rebuild(context, *pickle.loads(content))

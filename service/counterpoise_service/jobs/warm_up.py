@@ -1,23 +1,87 @@
-"""Small made-up jobs, which an idle child runs to have everything imported and compiled."""
+"""Work on a small made-up table, which imports and compiles what real work needs.
+
+An idle child does a job of each kind. The package's build runs this module, which does more.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from typing import Any
 
 import numpy as np
+import orjson
+import polars as pl
 
-from counterpoise.tables import Table, as_table
-from counterpoise.types import Progress
-from counterpoise_service.jobs.kinds import module_of
+import counterpoise
+from counterpoise.tables import Column, as_table
+from counterpoise.types import Progress, no_progress
+from counterpoise_service.jobs.kinds import KINDS, module_of
 
 N_ROWS = 240
+BOOSTER = {"learner": {"name": "gradient_boosting"}}
+# Each process does its own imports, and some compile the same kernel.
+MAX_PROCESSES = 4
 
 
-def warm_up(kind: str, progress: Progress) -> None:
+def warm_up(kind: str, progress: Progress = no_progress) -> None:
     if hasattr(module := module_of(kind), "warm_up"):
-        module.warm_up(_made_up_table(), progress)
+        module.warm_up(as_table(_made_up_rows()), progress)
 
 
-def _made_up_table() -> Table:
+def warm_up_neighbors() -> None:
+    from counterpoise.neighbors import compile_search
+
+    compile_search()
+
+
+def compile_kernels() -> None:
+    """Compile what default settings use, for any kind of target and of request."""
+    steps: list[Callable[[], None]] = [
+        _warm_up_history,
+        partial(_train_and_score, _made_up_rows(), "target"),
+        *(partial(warm_up, kind) for kind in KINDS if kind != "model"),
+        warm_up_neighbors,
+        partial(_train_and_score, _made_up_rows(), "x0", pipeline=BOOSTER),
+        _warm_up_parsing,
+    ]
+    n_processes = min(MAX_PROCESSES, os.cpu_count() or 1)
+    with ProcessPoolExecutor(n_processes, get_context("spawn")) as pool:
+        for step in [pool.submit(step) for step in steps]:
+            step.result()
+
+
+def _train_and_score(rows: pl.DataFrame, target: str, **settings: Any) -> None:
+    trained = counterpoise.train(rows, target, **settings).model
+    model = trained.from_bytes(trained.to_bytes())
+    model.answer(rows)
+    model.reasons(rows.head(1))
+
+
+def _warm_up_history() -> None:
+    number = pl.int_range(N_ROWS)
+    log = _made_up_rows().with_columns(day=number.cast(pl.Date), card=number % 7)
+    history = {"entities": ["card"], "label_delay": 1}
+    _train_and_score(log, "target", time="day", history=history, pipeline=BOOSTER)
+
+
+def _warm_up_parsing() -> None:
+    from counterpoise_service.predictions.parsing import LONG_BYTES, parse_json
+
+    body = orjson.dumps([{"x": 0}] * LONG_BYTES)
+    for columns in ([], [Column(name="x", type="number")]):
+        parse_json(body, columns=columns)
+
+
+def _made_up_rows() -> pl.DataFrame:
     """Numbers and a category, with the rare class in the column `target`."""
     rng = np.random.default_rng(0)
     is_rare = np.arange(N_ROWS) % 6 == 0
-    numbers = {f"x{i}": (rng.normal(size=N_ROWS) + is_rare).tolist() for i in range(3)}
-    colours = rng.choice(["red", "green", "blue"], N_ROWS).tolist()
-    return as_table({**numbers, "colour": colours, "target": is_rare.tolist()})
+    numbers = {f"x{i}": rng.normal(size=N_ROWS) + is_rare for i in range(3)}
+    colours = rng.choice(["red", "green", "blue"], N_ROWS)
+    return pl.DataFrame({**numbers, "colour": colours, "target": is_rare})
+
+
+if __name__ == "__main__":
+    compile_kernels()
