@@ -88,9 +88,9 @@ def create_app(
     on_queued: Callable[[str], None] = lambda job_id: None,
     owner_of: str | None = None,
 ) -> FastAPI:
-    """With `owner_of`, every caller is that project's admin: only for a private socket."""
+    """`owner_of` is for a command's private socket, where every caller is that project's admin."""
     caches = ModelCache(database, settings), Keyring(database)
-    services = Services(settings, database, *caches, on_queued, Recorders(database))
+    services = Services(settings, database, *caches, on_queued, Recorders(database), not owner_of)
     owner = Caller(owner_of, services, "admin") if owner_of else None
 
     @asynccontextmanager

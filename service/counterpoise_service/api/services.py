@@ -25,6 +25,8 @@ class Services:
     # Hears the id of each new job, so that a runner in this process need not wait for its poll.
     on_queued: Callable[[str], None]
     streams: "Recorders"
+    # False in a command, whose child checks a job before it runs it.
+    checks_jobs: bool = True
     queues: Queues = field(default_factory=Queues)
     watcher: Watcher = field(default_factory=Watcher)
 

@@ -9,11 +9,10 @@ from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, get_type_hints
 
 from pydantic_core import to_json
 
-from counterpoise.neighbors import compile_search
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors.problems import problem_of
 from counterpoise_service.garbage_collection import collect_less_often
@@ -22,7 +21,7 @@ from counterpoise_service.jobs.kinds import KINDS, Work, import_kinds, module_of
 from counterpoise_service.jobs.memory import be_first_to_go
 from counterpoise_service.jobs.process import WorkerConfig
 from counterpoise_service.jobs.queue import Claim
-from counterpoise_service.jobs.warm_up import warm_up
+from counterpoise_service.jobs.warm_up import warm_up, warm_up_neighbors
 from counterpoise_service.observability.logs import start_logging
 
 log = logging.getLogger(__name__)
@@ -63,7 +62,12 @@ class Child:
     def _run(self, claim: Claim) -> None:
         database = self.database.of(claim.project)
         work = Work(claim.request, database, self.settings, self._progress)
-        save = module_of(claim.kind).run(work)
+        module = module_of(claim.kind)
+        if self.only_kind:
+            # A command leaves this to its child, which alone then imports the learners.
+            request_type, *_ = list(get_type_hints(module.check).values())[1:]
+            module.check(database, request_type.model_validate(claim.request, extra="ignore"))
+        save = module.run(work)
         with database.write() as session:
             if not queue.succeed(session, claim, save(session)):
                 session.rollback()
@@ -84,7 +88,7 @@ class Child:
         if not self.settings.warm_up:
             return []
         warm_ups = [partial(warm_up, kind, self._give_way) for kind in KINDS]
-        return [import_kinds, *warm_ups, compile_search]
+        return [import_kinds, *warm_ups, warm_up_neighbors]
 
     def _warm_up(self, steps: list[Callable[[], object]]) -> None:
         """Take steps until a job comes. One that it cuts short is taken again later."""

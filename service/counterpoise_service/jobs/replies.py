@@ -69,7 +69,8 @@ class Submission:
 
     def _checked(self, kind: str, spec: Spec) -> Callable[[Session], Job]:
         database, settings = self.reply.caller.database, self.reply.caller.services.settings
-        module_of(kind).check(database, spec)
+        if self.reply.caller.services.checks_jobs:
+            module_of(kind).check(database, spec)
         check_classes(database, spec, settings.max_classes)
 
         def queue(session: Session) -> Job:
