@@ -82,7 +82,7 @@ def adopt_scores(table: Table, spec: TrainSpec) -> tuple[Model, Report]:
             held_out, predictions=stack.apply([given.predict(X[rows])]), amounts=amounts
         ),
         lineage={
-            "n_rows": len(y),
+            "n_rows": structure.n_rows,
             "seed": spec.seed,
             "settings": spec.model_dump(mode="json", exclude_none=True),
             "validation": holdout.model_dump(mode="json"),
@@ -103,7 +103,7 @@ def adopt_scores(table: Table, spec: TrainSpec) -> tuple[Model, Report]:
         target=spec.target,
         classes=list(objective.classes),
         positive=None if model.positive is None else model.classes[model.positive],
-        n_rows=len(y),
+        n_rows=structure.n_rows,
         pipeline=Members(members=[]),
         decision=model.policy.describe(),
         metric=objective.metric,

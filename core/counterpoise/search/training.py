@@ -170,7 +170,7 @@ class _Training:
         folds = [(member, fit) for member in members for fit in member.fits]
         self.warnings += caveats.of_fits([*final.items(), *folds])
         self.warnings += caveats.of_samples(
-            members, self.plan, len(self.data.y), assembly.refits_all
+            members, self.plan, self.structure.n_rows, assembly.refits_all
         )
         parts = (final[m].predictor if m in final else assembly.mean_of_folds(m) for m in members)
         return tuple(map(self.text.served, [member.pipeline for member in members], parts))
@@ -192,7 +192,7 @@ class _Training:
             held_out=held_out,
             history=self.past.stored,
             lineage={
-                "n_rows": len(objective.y),
+                "n_rows": self.structure.n_rows,
                 "seed": spec.seed,
                 "settings": spec.model_dump(mode="json", exclude_none=True),
                 "members": [member.model_dump(mode="json") for member in members],
@@ -224,7 +224,7 @@ class _Training:
             target=spec.target,
             classes=list(objective.classes),
             positive=None if model.positive is None else model.classes[model.positive],
-            n_rows=len(objective.y),
+            n_rows=self.structure.n_rows,
             pipeline=Members(members=members),
             decision=model.policy.describe(),
             metric=objective.metric,

@@ -56,7 +56,7 @@ class Data:
         return cls(
             X,
             objective.y,
-            structure.weights,
+            structure.fit_weights,
             objective.task,
             n_classes,
             {"categorical": encoder.categorical, **objective.context},

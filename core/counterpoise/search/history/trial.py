@@ -33,8 +33,8 @@ CLEAR_GAIN = 0.2
 def try_history(
     table: Table, structure: Structure, labels: Labels, classes: list[Label], seconds: float
 ) -> HistoryTrial | None:
-    """None if the table is no log, or has too few rare rows to tell."""
-    if structure.holdout.scheme not in ("time", "grouped"):
+    """None if the table is no log, or has too few rare rows, or is a sample with holes in it."""
+    if structure.holdout.scheme not in ("time", "grouped") or table.sample is not None:
         return None
     if len(labels.rows) > MAX_ROWS and (moments := structure.relatives.times) is not None:
         latest = np.sort(np.argpartition(moments, -MAX_ROWS)[-MAX_ROWS:])

@@ -68,6 +68,7 @@ class RegressionObjective(Objective):
             )
         target = number_target(table, spec.target)
         self.rows, self.y = target.rows, target.y
+        self.sampling_weights = table.sampling_weights(self.rows)
         if len(self.y) < MIN_ROWS:
             raise InputError(
                 f"Only {len(self.y)} rows have a value in {spec.target!r}. Regression needs "
@@ -85,7 +86,11 @@ class RegressionObjective(Objective):
     @property
     def context(self) -> dict[str, Any]:
         spec = self.spec.relevance or RelevanceSpec()
-        if spec.points is None:
+        if self.sampling_weights is not None:
+            # A fit would take its sample's many rare values for ordinary ones.
+            points = [list(point) for point in self.relevance.points]
+            spec = RelevanceSpec(points=points, threshold=spec.threshold)
+        elif spec.points is None:
             # A fold may lack the few outliers of the whole, and then needs the default's fallback.
             method = (
                 None if self.relevance.method in ("boxplot", "points") else self.relevance.method
@@ -149,7 +154,7 @@ class RegressionObjective(Objective):
             warnings.append(rule_not_met(error))
         metrics = evaluate_values(held_out, rule, self.relevance)
         model = replace(model, policy=policy, extras={"relevance": self.relevance.model_dump()})
-        findings = [self.relevance.describe(self.spec.target, self.y)]
+        findings = [self.relevance.describe(self.spec.target, self.y, self.sampling_weights)]
         findings += self._totals(held_out)
         return Verdict(model, metrics, findings, [*warnings, *policy.warnings])
 
