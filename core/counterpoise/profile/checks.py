@@ -55,7 +55,7 @@ def checked_classes(table: Table, spec: TargetSpec, positive: Label | None = Non
 def checked_values(table: Table, spec: ProfileSpec) -> tuple[NumberTarget, Relevance]:
     _check_names(table, spec)
     target = number_target(table, spec.target)
-    relevance = fit_relevance(target.y, spec.relevance)
+    relevance = fit_relevance(target.y, spec.relevance, table.sampling_weights(target.rows))
     relevance.require_both_kinds(spec.target, target.y)
     return target, relevance
 

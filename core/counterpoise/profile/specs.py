@@ -6,7 +6,7 @@ from pydantic import Field
 
 from counterpoise.decision import RelevanceSpec
 from counterpoise.types import Label, Spec, Task
-from counterpoise.validation.specs import StructureSpec, TargetSpec
+from counterpoise.validation.specs import DEFAULT_MEMORY_MB, MemoryBudget, StructureSpec, TargetSpec
 
 
 class ProfileSpec(StructureSpec):
@@ -39,6 +39,7 @@ class OutlierSpec(Spec):
     )
     ignore: list[str] = Field(default_factory=list, description="Columns to leave out.")
     seed: int = Field(default=0, ge=0, lt=2**32, description="Fixes every random choice.")
+    memory_budget_mb: MemoryBudget = DEFAULT_MEMORY_MB
     method: Literal["ecodb", "codb", "forest"] = Field(
         default="ecodb",
         description="`ecodb` and `codb` compare a row with its nearest rows; `forest` with the "

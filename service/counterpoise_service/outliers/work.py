@@ -10,13 +10,15 @@ from counterpoise_service.reports.store import save_report
 
 
 def check(database: Database, request: OutliersRequest) -> None:
-    check_outliers(StoredDataset(database, request.dataset_id).outline([request.target]), request)
+    check_outliers(StoredDataset(database, request.dataset_id).outline_for(request, []), request)
 
 
 def run(work: Work) -> Save:
     request = OutliersRequest.model_validate(work.request)
     stored = StoredDataset(work.database, request.dataset_id)
-    table = stored.table(as_written=[c.name for c in stored.columns if c.type == "id"])
+    table = stored.table_for(
+        request, work, as_written=[c.name for c in stored.columns if c.type == "id"]
+    )
     found = profile.find_outliers(table, request, work.progress)
     return lambda session: save_report(session, "outliers", request.dataset_id, work.request, found)
 

@@ -19,6 +19,7 @@ from counterpoise.profile.threads import without_library_threads
 from counterpoise.tables import Table
 from counterpoise.tables.table import quoted
 from counterpoise.types import Codes, Indices, Label, Progress, no_progress
+from counterpoise.validation.roles import with_left_out
 from counterpoise.wording import percent
 
 MAX_SCORED_ROWS = {"ecodb": 20_000, "codb": 20_000, "forest": 5_000}
@@ -51,7 +52,8 @@ def find_outliers(table: Table, spec: OutlierSpec, progress: Progress = no_progr
         data = LabelledRows.read(table, spec.by_class)
     else:
         data = LabelledRows.as_one_class(table, spec.ignore, spec.seed)
-    rng, y, warnings = np.random.default_rng(spec.seed), data.y, [*data.warnings]
+    rng, y = np.random.default_rng(spec.seed), data.y
+    warnings = [*with_left_out(data.warnings, table.sample.warnings if table.sample else [])]
     method = spec.method if spec.by_class else "knn"
     is_rising = method in ("forest", "knn")
 
@@ -97,7 +99,7 @@ def find_outliers(table: Table, spec: OutlierSpec, progress: Progress = no_progr
         target=spec.target,
         method=method,
         most_outlying="highest" if is_rising else "lowest",
-        n_rows=len(y),
+        n_rows=table.count(data.target.rows),
         n_scored=len(rows),
         id_column=id_column(table),
         rows=outliers,

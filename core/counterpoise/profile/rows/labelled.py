@@ -38,6 +38,7 @@ class LabelledRows:
         What distances are measured on: the plain features, then topics in place of words.
     """
 
+    table: Table
     target: ClassTarget
     encoder: Encoder
     encoded: Matrix
@@ -108,7 +109,7 @@ class LabelledRows:
             sentence = "Free text is compared by its main topics, not word by word."
             warnings.append(Notice("text_as_topics", sentence))
         X = _measured(encoded, kept, topics)
-        return cls(target, encoder, encoded, X, kept, topics, warnings)
+        return cls(table, target, encoder, encoded, X, kept, topics, warnings)
 
     def folds(self, n_folds: int) -> Indices | None:
         """Folds that keep each subject or period whole. None where rows are independent."""
@@ -142,7 +143,7 @@ class LabelledRows:
 
     @cached_property
     def row_numbers(self) -> Indices:
-        return self.target.rows + 1
+        return self.table.row_numbers(self.target.rows)
 
     def by_class(self, values: Iterable[Value]) -> dict[str, Value]:
         return dict(zip(self.keys, values, strict=True))

@@ -19,6 +19,6 @@ def shown_rows(table: Table, rows: Indices) -> list[ShownRow]:
     ids = [None] * len(rows) if identifier is None else frame[identifier].cast(str).to_list()
     cells = json.loads(frame[:, :MAX_SHOWN_COLUMNS].write_json())
     return [
-        ShownRow(row=row + 1, id=id, cells=own)
-        for row, id, own in zip(rows.tolist(), ids, cells, strict=True)
+        ShownRow(row=row, id=id, cells=own)
+        for row, id, own in zip(table.row_numbers(rows).tolist(), ids, cells, strict=True)
     ]
