@@ -46,6 +46,8 @@ def profile_of(data: LabelledRows, spec: ProfileSpec, progress: Progress) -> Pro
     assert data.structure is not None
     leaks, holdout, folds = data.leaks, data.structure.holdout, data.folds(N_FOLDS)
     rng, warnings, counts = np.random.default_rng(spec.seed), [*data.warnings], data.target.counts
+    if (weights := data.table.sampling_weights(data.target.rows)) is not None:
+        counts = np.bincount(data.y, weights).round().astype(np.intp)
 
     progress(0.1, "Comparing rows with their neighbours")
     typed = _rows_to_type(data, rng)
@@ -78,12 +80,12 @@ def profile_of(data: LabelledRows, spec: ProfileSpec, progress: Progress) -> Pro
         n_rows=sum(measured.counts),
         classes=data.by_class(measured.counts),
         typed=data.by_class(typed.counts.tolist()),
-        is_whole_table=typed.is_whole and measured.is_whole,
+        is_whole_table=typed.is_whole and measured.is_whole and weights is None,
     )
     result = Profile(
         target=spec.target,
         positive=data.target.classes[data.target.positive],
-        n_rows=len(data.y),
+        n_rows=int(counts.sum()),
         n_features=data.X.shape[1],
         classes=data.by_class(counts.tolist()),
         rare_classes=[data.target.classes[code] for code in data.rare],

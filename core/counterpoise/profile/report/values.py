@@ -44,7 +44,8 @@ def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_prog
     labels = labels.scatter(target.rows, pl.Series(["ordinary", "low", "high"]).gather(kinds))
     column = Column(name=spec.target, type="category", n_missing=labels.null_count())
     columns = [column if known.name == spec.target else known for known in table.columns]
-    labelled = Table(table.frame.with_columns(labels), columns)
+    labelled = Table(table.frame.with_columns(labels), columns, sample=table.sample)
+    counts = table.sampling_weights(target.rows)
     positive = "high" if np.sum(kinds == 2) >= np.sum(kinds == 1) else "low"
     numbers = Labels(target.rows, y, kinds.astype(np.intp), None)
     structure = find_structure(table, spec, numbers, quick_model)
@@ -53,17 +54,17 @@ def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_prog
     found = profile_of(data, spec, progress)
 
     region = _rare_region(data, y, kinds > 0, spec.seed)
-    opening = [relevance.describe(spec.target, y), _hardness(region)]
+    opening = [relevance.describe(spec.target, y, counts), _hardness(region)]
     found.findings = [*leaks, *opening, *explain_groups(found), *explain_folds(found)]
     warnings = with_left_out([*target.warnings, *relevance.warnings, *found.warnings], left_out)
     found.warnings = list(dict.fromkeys(warnings))
-    found.task, found.rare_share = "regression", float(np.mean(kinds > 0))
-    found.relevance, found.rare_region = _curve(relevance, y), region
+    found.task, found.rare_share = "regression", float(np.average(kinds > 0, weights=counts))
+    found.relevance, found.rare_region = _curve(relevance, y, counts), region
     return found
 
 
-def _curve(relevance: Relevance, y: Floats) -> RelevanceCurve:
-    counts, edges = np.histogram(y, np.linspace(y.min(), y.max(), N_BINS + 1))
+def _curve(relevance: Relevance, y: Floats, weights: Floats | None) -> RelevanceCurve:
+    counts, edges = np.histogram(y, np.linspace(y.min(), y.max(), N_BINS + 1), weights=weights)
     knots = np.array(relevance.points)[:, 0].clip(y.min(), y.max())
     values = np.union1d(np.linspace(knots[0], knots[-1], N_BINS), [*knots, *edges])
     return RelevanceCurve(
@@ -72,7 +73,7 @@ def _curve(relevance: Relevance, y: Floats) -> RelevanceCurve:
         values=values.tolist(),
         relevance=relevance(values).tolist(),
         bin_edges=edges.tolist(),
-        bin_counts=counts.tolist(),
+        bin_counts=counts.round().astype(int).tolist(),
     )
 
 
