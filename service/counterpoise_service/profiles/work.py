@@ -11,13 +11,14 @@ from counterpoise_service.reports.store import save_report
 
 def check(database: Database, request: ProfileRequest) -> None:
     check_profile(
-        StoredDataset(database, request.dataset_id).outline(request.named_columns), request
+        StoredDataset(database, request.dataset_id).outline_for(request, request.named_columns),
+        request,
     )
 
 
 def run(work: Work) -> Save:
     request = ProfileRequest.model_validate(work.request)
-    table = StoredDataset(work.database, request.dataset_id).table()
+    table = StoredDataset(work.database, request.dataset_id).table_for(request, work)
     found = search.characterize(table, request, work.progress)
     return lambda session: save_report(session, "profiles", request.dataset_id, work.request, found)
 
