@@ -53,8 +53,9 @@ services:
       interval: 10s
       start_period: 30s
 
+  # With the database, it reads its own partitions of a large table.
   dask-worker:
-    <<: *counterpoise
+    <<: *with-database
     profiles: [dask]
     command: [dask, worker, "tcp://scheduler:8786", --no-dashboard]
     depends_on:

@@ -120,7 +120,7 @@ def watched(server, name, work):
 
 def upload(path, store):
     with running_server(data_dir=store, job_slots=0) as server:
-        id = watched(server, "Upload", lambda: server.upload(path))
+        id = watched(server, "Upload", lambda: server.upload(path, reuse=True))
         print(f"Stored: {server.http.get(f'/v1/datasets/{id}').json()['n_bytes'] / 1e9:.2f} GB")
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 # Under versions 2 and 1 of control groups.
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 SHARE_OF_MACHINE = 0.8
+# What a process holds before it has read a row.
+LIBRARY_BYTES = 500_000_000
 
 
 def usable_memory() -> int:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -9,7 +10,16 @@ from distributed import Client
 
 from benchmarks.server import free_port, running_server
 from counterpoise.errors import CounterpoiseError
+from counterpoise.search import TrainSpec
 from counterpoise.search.parallel import Workers
+from counterpoise.search.reading import read_for
+from counterpoise.tables import as_table
+from counterpoise.tables.lazy import LazyTable
+from counterpoise.tables.reading import open_lazily
+from counterpoise_service.database.startup import open_database
+from counterpoise_service.datasets.reading import StoredDataset
+from counterpoise_service.datasets.writing import StagedRows
+from counterpoise_service.settings import Settings
 from tests.deployment.compose import SERVICES, is_healthy, running
 from tests.service.support import LINEAR, TREE, customers, eventually, predict, upload
 
@@ -80,6 +90,37 @@ def test_search_runs_on_the_workers(dask, spread):
 
     assert tasks_done(dask) - before > len(model["leaderboard"]) > 1
     assert len(predict(spread, model["id"], customers(3).to_dicts())["labels"]) == 3
+
+
+def test_workers_read_their_own_partitions_of_a_dataset(dask, new_store):
+    settings, spec = Settings(**new_store("sqlite")), TrainSpec(target="churn", memory_budget_mb=1)
+    database, table = open_database(settings).of("p"), as_table(customers(6_000))
+    staged = StagedRows(table.frame.iter_slices(1_000), settings.data_dir)
+    with database.write() as session:
+        id = staged.save(session, "large", "upload", table.columns, []).id
+    stored = StoredDataset(database, id).lazy()
+
+    found = read_for(replace(stored, read=None), spec, scheduler=dask.scheduler.address)
+
+    assert found.frame.equals(read_for(stored, spec).frame)
+    assert [notice.code for notice in found.sample.warnings] == ["table_sampled"]
+    database.engine.dispose()
+
+
+def test_files_are_read_by_the_workers_or_else_here(dask, tmp_path):
+    spec, address = TrainSpec(target="churn", memory_budget_mb=1), dask.scheduler.address
+    (folder := tmp_path / "table").mkdir()
+    for seed in range(3):
+        customers(2_000, seed).write_parquet(folder / f"{seed}.parquet")
+
+    with open_lazily(folder) as rows:
+        found = read_for(replace(rows, read=None), spec, scheduler=address)
+        only_here = replace(LazyTable.of(rows.collect()), partitions=rows.partitions)
+    folder.rename(tmp_path / "gone")
+    local = read_for(only_here, spec, scheduler=address)
+
+    assert found.frame.equals(local.frame)
+    assert [notice.code for notice in local.sample.warnings][1:] == ["workers_cannot_read"]
 
 
 def test_comparison_that_loses_a_worker_gives_the_local_results(dask, spread, server):

@@ -7,15 +7,20 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, Generic, Self, TypeVar
 
 import joblib
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from counterpoise.errors import CounterpoiseError
+from counterpoise.memory import LIBRARY_BYTES, usable_memory
+from counterpoise.types import Matrix
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
+# In multiples of the features' bytes: what a training holds throughout, and what each fit adds.
+SHARED_COPIES, COPIES_A_FIT = 3, 3.5
 
 
 class Workers(Generic[Shared]):
@@ -23,22 +28,31 @@ class Workers(Generic[Shared]):
 
     `shared` is the large part, which reaches each machine once. Without a `scheduler` the jobs
     run in threads: learners release the GIL, and threads need neither a start nor a copy. Work that
-    `fits` nothing is spared the import of scikit-learn.
+    `fits` nothing is spared the import of scikit-learn. At `most` so many threads run jobs.
 
     Attributes
     ----------
     size : int
         How many jobs run at once.
+    n_cores : int
+        The cores of this machine, which those jobs may share out.
     """
 
-    def __init__(self, shared: Shared, scheduler: str | None = None, fits: bool = True) -> None:
-        self.shared, self.scheduler, self.fits = shared, scheduler, fits
+    def __init__(
+        self,
+        shared: Shared,
+        scheduler: str | None = None,
+        fits: bool = True,
+        most: int | None = None,
+    ) -> None:
+        self.shared, self.scheduler, self.fits, self.most = shared, scheduler, fits, most
+        self.n_cores: int = joblib.cpu_count()
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             stack.enter_context(_fit_for_threads(_fitting_warnings() if self.fits else ()))
             if self.scheduler is None:
-                self.size: int = joblib.cpu_count()
+                self.size = min(self.n_cores, self.most or self.n_cores)
                 self._executor: Any = ThreadPoolExecutor(self.size)
                 self._handle: Any = self.shared
                 stack.callback(self._executor.shutdown, cancel_futures=True)
@@ -68,6 +82,13 @@ class Workers(Generic[Shared]):
                 yield running.pop(0).result()
         while running:
             yield running.pop(0).result()
+
+
+def fits_at_once(X: Matrix, memory_budget_mb: float) -> int:
+    """How many fits on all rows of `X` have room side by side. Two are always allowed."""
+    n_bytes = X.nbytes if isinstance(X, np.ndarray) else X.data.nbytes + X.indices.nbytes
+    left = min(memory_budget_mb * 1e6, usable_memory()) - LIBRARY_BYTES - SHARED_COPIES * n_bytes
+    return max(int(left / (COPIES_A_FIT * n_bytes + 1)), 2)
 
 
 class _Parcel(Generic[Task]):

@@ -10,7 +10,7 @@ import polars as pl
 
 from counterpoise.decision.regression.relevance import Relevance, RelevanceSpec, fit_relevance
 from counterpoise.errors import InputError, LimitError
-from counterpoise.memory import usable_memory
+from counterpoise.memory import LIBRARY_BYTES, usable_memory
 from counterpoise.tables import MAX_CLASSES, Column, Table, class_target, infer_task
 from counterpoise.tables.targets import target_values
 from counterpoise.types import Codes, Floats, Indices, Spec, Task
@@ -18,8 +18,6 @@ from counterpoise.validation.specs import DEFAULT_MEMORY_MB
 
 # Training holds about this many copies of its rows: the table, its features, and those of fits.
 COPIES = 8
-# What a process holds before it has read a row.
-LIBRARIES_MB = 500
 # What a row costs besides its cells, in positions, folds and weights.
 ROW_BYTES = 64
 # A date becomes several features, and a string has a pointer besides its characters.
@@ -59,8 +57,8 @@ class SampleSpec(Spec):
     def of(cls, spec: Spec, memory_bytes: int | None = None, **changes: Any) -> Self:
         """With no larger a budget than `memory_bytes` allows, or by default the machine."""
         found = cls(**{name: value for name, value in spec if name in cls.model_fields} | changes)
-        limit_mb = (memory_bytes or usable_memory()) / 1e6
-        most = max(limit_mb - LIBRARIES_MB, limit_mb / 4)
+        limit = memory_bytes or usable_memory()
+        most = max(limit - LIBRARY_BYTES, limit / 4) // 1e6 or 1
         return found.model_copy(update={"memory_budget_mb": min(found.memory_budget_mb, most)})
 
     @property
