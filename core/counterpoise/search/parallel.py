@@ -87,8 +87,11 @@ class Workers(Generic[Shared]):
 def fits_at_once(X: Matrix, memory_budget_mb: float) -> int:
     """How many fits on all rows of `X` have room side by side. Two are always allowed."""
     n_bytes = X.nbytes if isinstance(X, np.ndarray) else X.data.nbytes + X.indices.nbytes
-    left = min(memory_budget_mb * 1e6, usable_memory()) - LIBRARY_BYTES - SHARED_COPIES * n_bytes
-    return max(int(left / (COPIES_A_FIT * n_bytes + 1)), 2)
+    shared, limit = LIBRARY_BYTES + SHARED_COPIES * n_bytes, usable_memory()
+    # A table that had to be read whole may be past the budget already.
+    if shared < memory_budget_mb * 1e6 < limit:
+        limit = int(memory_budget_mb * 1e6)
+    return max(int((limit - shared) / (COPIES_A_FIT * n_bytes + 1)), 2)
 
 
 class _Parcel(Generic[Task]):
