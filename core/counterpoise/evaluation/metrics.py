@@ -1,6 +1,7 @@
 """The training report's metrics for answers that were really given, and the rates beside them."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from counterpoise.decision.statistics import unit_weight
 from counterpoise.evaluation.results import CalibrationBin
 from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.scoring.clusters import Clusters
-from counterpoise.types import Floats, Mask
+from counterpoise.types import Floats, Indices, Mask
 
 TOP_METRICS = ("precision_at_n", "recall_at_n")
 
@@ -47,7 +48,9 @@ def served_metrics(scored: ScoredRows, relevance: Relevance | None = None) -> di
     return error_metrics(scored.rows, relevance) | _of_values(scored, relevance) | alerts | rates
 
 
-def calibration_bins(scored: ScoredRows) -> list[CalibrationBin]:
+def calibration_bins(
+    scored: ScoredRows, count: Callable[[Indices], int] = len
+) -> list[CalibrationBin]:
     traffic, weights = scored.traffic, scored.rows.weights
     if scored.model.classes:
         predicted = traffic.probabilities[:, traffic.positive]
@@ -60,7 +63,7 @@ def calibration_bins(scored: ScoredRows) -> list[CalibrationBin]:
         mean = _share if scored.model.classes else _mean
         found.append(
             CalibrationBin(
-                n_rows=len(rows),
+                n_rows=count(rows),
                 predicted=float(np.average(predicted[rows], weights=weights[rows])),
                 observed=mean(observed[rows], weights[rows], clusters),
             )
