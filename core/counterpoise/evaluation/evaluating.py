@@ -142,7 +142,7 @@ def _judged(
         decision=scored.policy.describe(),
         n_training_rows=n_training_rows,
         metrics=metrics,
-        calibration=calibration_bins(scored),
+        calibration=calibration_bins(scored, count),
         segments=[segment for segments in listed for segment in segments],
         disparities=[each for segments in listed for each in disparities_of(segments)],
         weak_spots=weak_spots(columns),

@@ -1,0 +1,55 @@
+"""Jobs on a dataset that is past their budget of memory."""
+
+import pytest
+
+from counterpoise_service.datasets import reading
+from counterpoise_service.datasets.reading import StoredDataset
+from counterpoise_service.datasets.schemas import TargetQuery
+from counterpoise_service.datasets.targets import describe_target
+from tests.service.support import LINEAR, TREE, customers, upload
+
+N_ROWS = 6_000
+SMALL = {"target": "churn", "ignore": ["spend"], "memory_budget_mb": 1}
+
+
+@pytest.fixture(scope="module")
+def large_id(server):
+    return upload(server, customers(N_ROWS), name="large")
+
+
+def kept_rows(result):
+    (found,) = (w["fields"] for w in result["warning_details"] if w["code"] == "table_sampled")
+    assert found["n_rows"] < found["of"] / 4
+    return found["n_rows"]
+
+
+def test_model_is_trained_judged_and_retrained_on_samples(server, large_id):
+    model = server.run("models", dataset_id=large_id, pipeline=LINEAR, name="large", **SMALL)
+    longer = upload(server, customers(N_ROWS).vstack(customers(N_ROWS, seed=1)))
+
+    judged = server.run("evaluations", dataset_id=longer, models=["large"], memory_budget_mb=1)
+    again = server.run("models/large/retrain", dataset_id=longer)
+
+    assert kept_rows(model) and kept_rows(judged) and kept_rows(again)
+    assert (model["n_rows"], judged["n_rows"]) == (N_ROWS, 2 * N_ROWS)
+    assert judged["models"][0]["metrics"]["calibration_ratio"]["value"] == pytest.approx(1, abs=0.1)
+    assert N_ROWS < again["n_rows"] < 2 * N_ROWS
+
+
+def test_profile_outliers_and_comparison_read_samples(server, large_id):
+    profile = server.run("profiles", dataset_id=large_id, **SMALL)
+    outliers = server.run("outliers", dataset_id=large_id, **SMALL)
+    compared = server.run("comparisons", dataset_ids=[large_id], pipelines=[LINEAR, TREE], **SMALL)
+
+    assert kept_rows(profile) and kept_rows(outliers) and kept_rows(compared)
+    assert profile["classes"] == dict(customers(N_ROWS)["churn"].value_counts().rows())
+
+
+def test_classes_of_a_long_dataset_are_counted_exactly(database, large_id, monkeypatch):
+    monkeypatch.setattr(reading, "CHECK_MEMORY_MB", 1)
+
+    found = describe_target(StoredDataset(database, large_id), TargetQuery(name="churn"))
+
+    counts = dict(customers(N_ROWS)["churn"].value_counts().rows())
+    assert dict(zip(found.classes, found.counts, strict=True)) == counts
+    assert (found.positive, found.warnings) == ("yes", [])
