@@ -9,7 +9,8 @@ import pytest
 
 from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import Column
-from counterpoise_service.predictions import json_to_csv, long_json, parsing
+from counterpoise_service.predictions import json_rows, long_json, parsing
+from counterpoise_service.predictions.json_numbers import list_as_array
 from counterpoise_service.predictions.parsing import LONG_BYTES, parse_json
 from counterpoise_service.protocols import tensors
 
@@ -22,8 +23,8 @@ SHOPS = ["a, b", "null", "é", " ", -7, True, None]
 def all_bodies_are_long(monkeypatch):
     monkeypatch.setattr(parsing, "LONG_BYTES", 16)
     monkeypatch.setattr(long_json, "PIECE_BYTES", 24)
-    monkeypatch.setattr(json_to_csv, "LEAST_ROWS", 2)
-    monkeypatch.setattr(json_to_csv, "BLOCK_BYTES", 200)
+    monkeypatch.setattr(json_rows, "LEAST_ROWS", 2)
+    monkeypatch.setattr(json_rows, "BLOCK_BYTES", 200)
     monkeypatch.setattr(tensors, "LONG_DATA_BYTES", 8)
 
 
@@ -61,7 +62,7 @@ def test_rows_of_one_layout_come_as_a_frame(all_bodies_are_long, layout):
 
     found = parse_json(body, 56, COLUMNS)
 
-    assert (found["decision"], found["rows"].columns) == ({}, ["shop", "amount"])
+    assert (found["decision"], found["rows"].columns) == ({}, ["amount", "shop"])
     assert_same_cells(found["rows"], rows)
     with pytest.raises(LimitError):
         parse_json(body, 55, COLUMNS)
@@ -168,3 +169,30 @@ def test_long_tensor_of_too_many_values_is_refused_unread(all_bodies_are_long):
         tensor_cells(unreadable, 10)
     with pytest.raises(LimitError, match="10 rows"):
         tensor_cells(unreadable, 11)
+
+
+def test_numbers_are_the_floats_that_python_reads():
+    rng = np.random.default_rng(0)
+    floats = rng.integers(1 << 63, size=20_000).view(float)
+    texts = [
+        repr(x) for x in [*floats[np.isfinite(floats)].tolist(), *rng.normal(size=9999).tolist()]
+    ]
+    for n_digits in range(1, 24):
+        for digits in rng.integers(10, size=(1000, n_digits)).tolist():
+            texts.append(f"-0.{''.join(map(str, digits))}E{rng.integers(-30, 30):+}")
+    # Halfway between two floats, and next to that.
+    texts += [f"{2**53 + n}" for n in range(9)] + [f"{2**51}.{n}" for n in (24, 25, 26, 75)]
+    texts += ["-0", "0e999", "1e23", "5e-324", "1e-" + "9" * 30, "0." + "0" * 400 + "1e401"]
+
+    found = list_as_array(f"[{','.join(texts)}]".encode(), len(texts))
+
+    assert found.tobytes() == np.array([float(text) for text in texts]).tobytes()
+
+
+@pytest.mark.parametrize("names", [["amount"], ["shop"]])
+def test_rows_of_only_numbers_or_only_text_come_as_a_frame(all_bodies_are_long, names):
+    body = json.dumps([{"amount": at / 3, "shop": f"s{at}"} for at in range(50)]).encode()
+
+    found = parse_json(body, columns=[column for column in COLUMNS if column.name in names])
+
+    assert found.equals(pl.DataFrame(json.loads(body)).select(names))

@@ -67,8 +67,10 @@ def _warm_up_history() -> None:
 
 
 def _warm_up_parsing() -> None:
+    from counterpoise_service.predictions.json_numbers import list_as_array
     from counterpoise_service.predictions.parsing import LONG_BYTES, parse_json
 
+    list_as_array(b"[0]", 1)
     body = orjson.dumps([{"x": 0}] * LONG_BYTES)
     for columns in ([], [Column(name="x", type="number")]):
         parse_json(body, columns=columns)

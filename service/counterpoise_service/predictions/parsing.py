@@ -59,7 +59,7 @@ def _parsed(text: bytes) -> Any:
 
 
 def _with_frame(body: bytes, start: int, max_rows: float, columns: Sequence[Column]) -> Any:
-    from counterpoise_service.predictions.json_to_csv import objects_as_frame
+    from counterpoise_service.predictions.json_rows import objects_as_frame
 
     if not (read := objects_as_frame(body, start, columns, max_rows)):
         return None

@@ -9,7 +9,6 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
@@ -80,7 +79,7 @@ def _read_tensor(
         # Parsed, it may take many times its size.
         _check_size(name, (text := long_data.pop(data)).count(b",") + 1, shape)
         check_rows(math.prod(shape[:1]), max_rows)
-        cells = _long_list(text, datatype)
+        cells = _long_list(text, datatype, math.prod(shape))
     else:
         raise InputError(f"Input {name!r} has no `data`.")
     _check_size(name, len(cells), shape)
@@ -126,23 +125,12 @@ def _flattened(cells: list[Any], datatype: str) -> Any:
     return cells
 
 
-def _long_list(text: bytes, datatype: str) -> Any:
-    """As one column of CSV, numbers become no objects and keep no other thread waiting."""
-    if datatype.startswith("FP"):
-        with suppress(pl.exceptions.PolarsError):
-            cells = pl.read_csv(
-                text[1:-1],
-                has_header=False,
-                schema={"cell": pl.Float64},
-                eol_char=",",
-                separator='"',
-                quote_char=None,
-                null_values=["null", " null"],
-            )["cell"]
-            # To CSV, nothing between two commas is a gap too.
-            if not cells.has_nulls() or cells.null_count() == text.count(b"null"):
-                return cells.to_numpy()
-    return parse_json(text)
+def _long_list(text: bytes, datatype: str, size: int) -> Any:
+    """Read by a kernel, numbers become no objects and keep no other thread waiting."""
+    from counterpoise_service.predictions.json_numbers import list_as_array
+
+    cells = list_as_array(text, size) if datatype.startswith("FP") else None
+    return parse_json(text) if cells is None else cells
 
 
 def _unpacked(name: str, datatype: str, n_bytes: Any, binary: io.BytesIO) -> Any:
