@@ -32,16 +32,20 @@ class CompileKernels(BuildHookInterface):
             for name in SOURCES:
                 shutil.copytree(Path(self.root, name), root / name, ignore=ignored)
             build_data["force_include"][str(root / "core" / PREBUILT)] = PREBUILT
-        self.compile(root)
+        try:
+            compile_kernels(root)
+        except (OSError, subprocess.SubprocessError) as error:
+            self.app.display_warning(f"Some kernels will be compiled on first use. {error}")
 
-    def compile(self, root):
-        (folder := root / "core" / PREBUILT).mkdir(exist_ok=True)
-        paths = [*(str(root / name) for name in SOURCES), *filter(None, [os.getenv("PYTHONPATH")])]
-        variables = {
-            "NUMBA_CACHE_DIR": str(folder),
-            "PYTHONPATH": os.pathsep.join(paths),
-            "PYTHONDONTWRITEBYTECODE": "",
-        }
-        command = [sys.executable, "-Pm", "counterpoise_service.jobs.warm_up"]
-        if subprocess.run(command, env=os.environ | variables).returncode:
-            self.app.display_warning("Not all kernels were compiled. First use will do the rest.")
+
+def compile_kernels(root):
+    (folder := root / "core" / PREBUILT).mkdir(exist_ok=True)
+    paths = [*(str(root / name) for name in SOURCES), *filter(None, [os.getenv("PYTHONPATH")])]
+    variables = {
+        "NUMBA_CACHE_DIR": str(folder),
+        "PYTHONPATH": os.pathsep.join(paths),
+        # Its processes share their imports' bytecode.
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
+    command = [sys.executable, "-Pm", "counterpoise_service.jobs.warm_up"]
+    subprocess.run(command, env=os.environ | variables, check=True)

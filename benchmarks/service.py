@@ -1,6 +1,6 @@
 """Every feature through the library, HTTP and the command line, and the time to start.
 
-uv run python -m benchmarks.service [starts|features]
+uv run python -m benchmarks.service [pip|uv|starts|features]
 """
 
 import subprocess
@@ -55,17 +55,36 @@ def wait_until_warm(server):
 
 
 def starts(folder):
+    """Commands with next to no work, so that their time is that of starting."""
     file = write_claims(folder / "claims.csv", SIZES[0])
-    print_row("`--help`", timed(partial(command, folder, "--help"), 3)[0])
+    on = [file, "-t", "target"]
+    for arguments in (
+        ["--help"],
+        ["train", *on, "--learner", "linear", "--no-profile"],
+        ["predict", file.stem, file],
+        ["models"],
+        ["profile", *on],
+    ):
+        print_row(f"`{arguments[0]}`", timed(partial(command, folder, *arguments), 3)[0])
     start = time.perf_counter()
     with running_server():
         print_row("A ready server, on a new database", time.perf_counter() - start)
-    pl.read_csv(file).drop("day").write_csv(undated := folder / "undated.csv")
-    for name in ("profile", "train"):
-        for table in (file, undated):
-            first = partial(command, folder, name, table, "-t", "target")
-            seconds = timed(partial(first, NUMBA_CACHE_DIR=str(folder / name / table.stem)))[0]
-            print_row(f"`{name}` of {table.name}, the first command after installing", seconds)
+
+
+def installed(installer, folder):
+    """Install the last commit, and train twice, with no kernels in the user's cache."""
+    file = write_claims(folder / "claims.csv", SIZES[0])
+    variables = environment(data_dir=folder / "store") | {"XDG_CACHE_HOME": str(folder / "cache")}
+    for name in ("NUMBA_CACHE_DIR", "PYTHONDONTWRITEBYTECODE", "VIRTUAL_ENV"):
+        variables.pop(name, None)
+    run = partial(subprocess.run, cwd=folder / "clone", check=True, stdout=subprocess.DEVNULL)
+    run(["git", "clone", "--quiet", Path(__file__).parents[1], "clone"], cwd=folder)
+    if installer[0].endswith("pip"):
+        run([sys.executable, "-m", "venv", ".venv"])
+    print_row(" ".join(installer), timed(partial(run, installer))[0])
+    train = [".venv/bin/counterpoise", "train", file, "-t", "target"]
+    for name in ("The first `train`", "The second"):
+        print_row(name, timed(partial(run, train, env=variables))[0])
 
 
 def ways(file, client):
@@ -130,7 +149,14 @@ def features(folder):
                 print_row(name, f"{n_rows:,}", timed(call)[0], timed(request)[0], typed)
 
 
+PARTS = {
+    "pip": partial(installed, [".venv/bin/pip", "install", "."]),
+    "uv": partial(installed, ["uv", "sync", "--quiet"]),
+    "starts": starts,
+    "features": features,
+}
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("starts", "features"):
+    for part in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory() as name:
-            {"starts": starts, "features": features}[part](Path(name))
+            PARTS[part](Path(name))

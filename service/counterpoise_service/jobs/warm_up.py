@@ -3,7 +3,6 @@
 An idle child does a job of each kind. The package's build runs this module, which does more.
 """
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -38,6 +37,9 @@ def warm_up_neighbors() -> None:
 
 def compile_kernels() -> None:
     """Compile what default settings use, for any kind of target and of request."""
+    from joblib import cpu_count
+
+    # The longest come first.
     steps: list[Callable[[], None]] = [
         _warm_up_history,
         partial(_train_and_score, _made_up_rows(), "target"),
@@ -46,7 +48,7 @@ def compile_kernels() -> None:
         partial(_train_and_score, _made_up_rows(), "x0", pipeline=BOOSTER),
         _warm_up_parsing,
     ]
-    n_processes = min(MAX_PROCESSES, os.cpu_count() or 1)
+    n_processes = min(MAX_PROCESSES, cpu_count())
     with ProcessPoolExecutor(n_processes, get_context("spawn")) as pool:
         for step in [pool.submit(step) for step in steps]:
             step.result()

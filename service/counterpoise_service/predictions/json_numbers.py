@@ -21,7 +21,7 @@ Bytes = NDArray[np.uint8]
 _PLUS, _MINUS, _POINT, _ZERO, _NINE, _SMALL_E, _LARGE_E, _COMMA = b"+-.09eE,"
 _IS_SPACE = np.isin(np.arange(256), list(b" \t\n\r"))
 _NULL, _NAN = (np.frombuffer(word, np.uint8) for word in (b"null", b"NaN"))
-_NUMBER = re.compile(rb"[-+.\deE]+")
+_NUMBER = re.compile(rb"-?\d+(\.\d+)?([eE][-+]?\d+)?")
 # Below this, one more digit fits a 64-bit integer.
 _MOST_DIGITS = 9 * 10**17
 _MOST_EXPONENT = 270
