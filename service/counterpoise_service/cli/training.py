@@ -37,7 +37,10 @@ if TYPE_CHECKING:
     from counterpoise_service.datasets.schemas import Dataset
 
 # The fields of a request to train that a profile of the same table shares.
-PROFILED = ("task", "positive", "relevance", "seed", "ignore", *asdict(Structure()))
+PROFILED = (
+    *("task", "positive", "relevance", "seed", "ignore", "memory_budget_mb"),
+    *asdict(Structure()),
+)
 
 
 def train(
@@ -51,6 +54,9 @@ def train(
     name: Annotated[str | None, flag("--name", "The model's name; default: the file's.")] = None,
     time_budget: Annotated[
         float | None, flag("--time-budget", "The most seconds to train for; default: 60.")
+    ] = None,
+    memory_budget: Annotated[
+        float | None, flag("--memory-budget", "The MB of memory to stay within; default: 4000.")
     ] = None,
     learner: Annotated[
         str | None, flag("--learner", "Skip the search, as in linear:C=0.1.")
@@ -92,6 +98,7 @@ def train(
     options = given(
         name=name,
         time_budget_s=time_budget,
+        memory_budget_mb=memory_budget,
         pipeline=given(
             resampler=method(resampler), learner=method(learner), weighting=parameters(weighting)
         )
