@@ -16,7 +16,8 @@ Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 # Classes as 0 .. K-1.
 Codes: TypeAlias = NDArray[np.intp]
-# One row per example. NaN is a gap and a category is its code. Sparse when there is free text.
+# One row per example. NaN is a missing value and a category is its code. Sparse when there is free
+# text.
 Matrix: TypeAlias = "Floats | csr_array"
 
 Label: TypeAlias = bool | int | float | str

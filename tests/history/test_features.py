@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from counterpoise.errors import TableError
 from counterpoise.history import Definition, Feature, Span, State
-from counterpoise.history.definition import Number, Space
-from counterpoise.history.names import describe
+from counterpoise.history.definition import Number, SpatialGrid
+from counterpoise.history.names import describe_feature
 from counterpoise.history.statistics import STATISTICS
 from counterpoise.tables import Column
 from tests.history.oracle import features_of
@@ -52,7 +52,7 @@ def definition_with(delay):
         time=Column(name="time", type="integer"),
         entities=[Column(name=name, type="category") for name in "ab"],
         numbers=[Number(column=Column(name="amount", type="number"), center=4, spread=4)],
-        space=Space(
+        space=SpatialGrid(
             columns=[Column(name=name, type="number") for name in ("x", "z")], center=[0, 0]
         ),
         target=Number(column=Column(name="y", type="category")),
@@ -90,7 +90,7 @@ def backtest(definition, log):
 
 def test_every_statistic_is_tried_and_has_words():
     assert {feature.statistic for feature in FEATURES} == set(STATISTICS) - {"lag"}
-    assert not any("None" in describe(definition_with(1), feature) for feature in FEATURES)
+    assert not any("None" in describe_feature(definition_with(1), feature) for feature in FEATURES)
 
 
 @given(logs(), DELAYS)

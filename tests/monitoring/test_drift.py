@@ -97,16 +97,16 @@ def test_later_dates_are_no_drift(of_orders, n_days):
     ("change", "expected"),
     [
         (pl.col("postcode") + "x", "unseen values"),
-        (pl.when(False).then("postcode"), "gaps"),
+        (pl.when(False).then("postcode"), "missing values"),
         (pl.col("postcode").first(), "distribution"),
-        (pl.when(False).then("placed"), "gaps"),
+        (pl.when(False).then("placed"), "missing values"),
         (pl.col("placed") + timedelta(hours=6), "hours"),
         (pl.col("placed") - timedelta(days=19_000), "values far out of range"),
         (pl.col("refund") * 100, "distribution"),
         (pl.col("is_gift") & False, "distribution"),
         (pl.col("note").str.replace_all("[aeiou]", "y"), "words"),
         (pl.col("note").str.slice(0, 12), "length"),
-        (pl.when(False).then("note"), "gaps"),
+        (pl.when(False).then("note"), "missing values"),
     ],
 )
 def test_a_change_in_any_type_of_column_is_named(of_orders, change, expected):

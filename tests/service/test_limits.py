@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from benchmarks.server import running_server
-from counterpoise_service.access import rates
+from counterpoise_service.access import gate
 from counterpoise_service.client import Client, ServerError
 from tests.service.support import assert_problem, count, customers, eventually, upload
 
@@ -105,8 +105,8 @@ def test_too_many_classes_or_queued_jobs_get_no_job(strict):
 
 def test_rate_allows_a_seconds_burst_to_each_caller_and_then_its_pace(monkeypatch):
     now = 100.0
-    monkeypatch.setattr(rates, "monotonic", lambda: now)
-    limit = rates.RateLimit(8)
+    monkeypatch.setattr(gate, "monotonic", lambda: now)
+    limit = gate.RateLimit(8)
 
     assert sum(limit.allows("a") for _ in range(20)) == 8
     assert limit.allows("b")

@@ -84,8 +84,8 @@ class Measure:
         variance, skew = float(squares.sum()), float(squares @ moves)
         # Where the rows of a cluster err together, a surprise is a whole cluster.
         scale = max(1.0, variance / (float(by_row @ by_row) or 1.0)) / unit
-        down = _reach(variance, -skew, scale * self.fall, z, (self.value - least) / unit)
-        up = _reach(variance, skew, scale * self.rise, z, (most - self.value) / unit)
+        down = _half_width(variance, -skew, scale * self.fall, z, (self.value - least) / unit)
+        up = _half_width(variance, skew, scale * self.rise, z, (most - self.value) / unit)
         low, high = self.value - unit * down, self.value + unit * up
         return max(low, least), min(high, most)
 
@@ -99,7 +99,7 @@ def mean_measure(values: Floats, weights: Floats, least: float, most: float) -> 
     )
 
 
-def _reach(variance: float, skew: float, surprise: float, z: float, room: float) -> float:
+def _half_width(variance: float, skew: float, surprise: float, z: float, room: float) -> float:
     """The distance d at which d² = z² (variance + growth · d - bend · d²).
 
     The whole bend would take the variance to 0 at the end of the range, which is `room` away.

@@ -66,7 +66,7 @@ def evaluate_traffic(
     }
     reason = if_no_labels if len(present) > 1 else "The held-out rows are all of one class."
     if labels is not None and len(present) > 1:
-        _settle_edge_cases(found, traffic, labels, sizes, note)
+        _handle_edge_cases(found, traffic, labels, sizes, note)
     return {metric: found.get(metric, Estimate(reason=reason)) for metric in CLASS_METRICS}
 
 
@@ -153,7 +153,7 @@ def _of_labels(traffic: Traffic, labels: Codes) -> dict[str, Measure]:
     }
 
 
-def _settle_edge_cases(
+def _handle_edge_cases(
     found: dict[str, Estimate], traffic: Traffic, labels: Codes, sizes: Floats, note: str | None
 ) -> None:
     """What becomes of the metrics of labels when a class is never predicted, or never found."""

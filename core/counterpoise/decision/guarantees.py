@@ -6,7 +6,12 @@ import numpy as np
 
 from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.rules import MinPrecision, MinRecall
-from counterpoise.decision.statistics import design_effect, period_effect, spread, unit_weight
+from counterpoise.decision.statistics import (
+    design_effect,
+    evenly_spaced,
+    period_effect,
+    unit_weight,
+)
 from counterpoise.errors import InputError
 from counterpoise.types import Floats, Indices, Mask
 
@@ -36,7 +41,7 @@ def recall_threshold(ranking: Ranking, rule: MinRecall) -> float:
         raise InputError(_too_few_for_recall(rule, total))
     rows = np.arange(len(caught))
     while len(rows) > 1:
-        tried = spread(len(rows), 32)
+        tried = evenly_spaced(len(rows), 32)
         first = int(is_enough(rows[tried]).argmax())
         rows = rows[tried[first - 1] + 1 if first else 0 : tried[first] + 1]
     return float(positives.scores[rows[0]]) * (1 - TIE_MARGIN)
@@ -65,7 +70,7 @@ def precision_threshold(ranking: Ranking, rule: MinPrecision) -> float:
         )
 
     n_possible = int(np.searchsorted(ranking.flagged, ranking.hits[-1] / rule.value, "right"))
-    cuts = spread(max(n_possible, 1), MAX_TESTS)
+    cuts = evenly_spaced(max(n_possible, 1), MAX_TESTS)
     hoped = ranking.expected_hits[cuts]
     cuts = cuts[doubt(hoped, ranking.flagged[cuts] - hoped).argmin() :]
     passes = doubt(ranking.hits[cuts], ranking.false_alarms[cuts]) <= 1 - rule.confidence

@@ -59,6 +59,6 @@ def period_effect(values: Floats, weights: Floats, clusters: Clusters) -> float:
     return 1 + LATER_VARIANCE * doubt * max(of_periods / of_groups - 1, 0.0)
 
 
-def spread(n: int, most: int) -> Indices:
+def evenly_spaced(n: int, most: int) -> Indices:
     """Up to `most` of 0 .. n-1, evenly spaced, both ends among them."""
     return np.linspace(0, n - 1, min(n, most)).round().astype(np.intp)

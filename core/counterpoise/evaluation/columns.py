@@ -40,7 +40,7 @@ def true_values(model: "Model", table: Table) -> tuple[Indices, Codes | Floats]:
 
 
 def class_codes(model: "Model", cells: pl.Series) -> Codes:
-    """Each cell's class, however it is spelt, and -1 for a gap."""
+    """Each cell's class, however it is spelt, and -1 for a missing value."""
     labels, codebook = cells.drop_nulls().unique(maintain_order=True), Codebook(model.classes)
     codes = [codebook.code(label) for label in labels]
     for label, code in zip(labels, codes, strict=True):

@@ -25,7 +25,7 @@ OTHERS = "(all others)"
 
 
 class Cut(NamedTuple):
-    """The rows of each of `values`. The value None holds the gaps."""
+    """The rows of each of `values`. None stands for a missing value."""
 
     column: str
     values: list[Label | None]

@@ -20,16 +20,16 @@ def findings_of(models: list[ModelEvaluation], differences: list[Difference]) ->
 def _verdicts(difference: Difference) -> list[str]:
     found = []
     for name, words in HEADLINES.items():
-        gap = difference.metrics.get(name)
-        if gap is None or gap.value is None or gap.low is None or gap.high is None:
+        change = difference.metrics.get(name)
+        if change is None or change.value is None or change.low is None or change.high is None:
             continue
-        is_better = (gap.value < 0) == (name in LOWER_IS_BETTER)
+        is_better = (change.value < 0) == (name in LOWER_IS_BETTER)
         verdict = "is better than" if is_better else "is worse than"
-        if gap.low <= 0 <= gap.high:
+        if change.low <= 0 <= change.high:
             verdict = "does not clearly differ from"
         found.append(
             f"{difference.model} {verdict} {difference.baseline} in {words}: the difference is "
-            f"{figure(gap.value)} ({figure(gap.low)} to {figure(gap.high)})."
+            f"{figure(change.value)} ({figure(change.low)} to {figure(change.high)})."
         )
     return found
 

@@ -26,7 +26,7 @@ Hashes: TypeAlias = NDArray[np.uint64]
 # A longer table keeps its smallest hashes, which are a random sample that any row can be tried on.
 MAX_HASHES = 4_000_000
 # Where more of the training rows have a twin, so will many new rows.
-MOST_TWINS = 0.1
+MOST_DUPLICATES = 0.1
 # An overlap has this many times the odds of a chance match, and this log-likelihood ratio.
 LEAST_ODDS_RATIO, LEAST_EVIDENCE = 2, 7
 
@@ -125,26 +125,26 @@ def overlap_of(known: TrainingRows, hashes: Hashes) -> Overlap:
         return Overlap(np.ones(n_rows, dtype=bool), n_rows)
     distinct, positions = np.unique(hashes, return_inverse=True)
     is_tried = distinct <= stored[-1] if known.is_sample else np.ones(len(distinct), dtype=bool)
-    n_twins = np.searchsorted(stored, distinct, "right") - np.searchsorted(stored, distinct)
+    n_matches = np.searchsorted(stored, distinct, "right") - np.searchsorted(stored, distinct)
     sizes = np.unique(stored, return_counts=True)[1]
     # Many columns that never repeat a row do not do so by chance either. One or two may.
     is_varied = len(sizes) == len(stored) and len(known.columns) > 2
-    if not (n_twins.any() if is_varied else _is_beyond_chance(n_twins[is_tried], sizes)):
+    if not (n_matches.any() if is_varied else _is_beyond_chance(n_matches[is_tried], sizes)):
         return Overlap(np.zeros(n_rows, dtype=bool), 0)
-    is_training, chance = n_twins[positions] > 0, 1 - (sizes == 1).sum() / len(stored)
-    if chance <= MOST_TWINS and not known.is_sample:
+    is_training, chance = n_matches[positions] > 0, 1 - (sizes == 1).sum() / len(stored)
+    if chance <= MOST_DUPLICATES and not known.is_sample:
         return Overlap(is_training, int(is_training.sum()))
     share = (is_training[is_tried[positions]].mean() - chance) / (1 - chance)
     return Overlap(is_training, max(round(share * n_rows), 1), is_separable=False)
 
 
-def _is_beyond_chance(n_twins: NDArray[np.intp], sizes: NDArray[np.intp]) -> bool:
+def _is_beyond_chance(n_matches: NDArray[np.intp], sizes: NDArray[np.intp]) -> bool:
     """Whether too many rows equal a row that training saw once, beside those that it never saw.
 
     By Good and Turing, a new row does the first or the second as often as training holds rows
     in pairs or alone. Common rows are left out, since drift changes how often they come.
     """
-    n_matched, n_new = int((n_twins == 1).sum()), int((n_twins == 0).sum())
+    n_matched, n_new = int((n_matches == 1).sum()), int((n_matches == 0).sum())
     n_alone, n_pairs = int((sizes == 1).sum()), int((sizes == 2).sum())
     if not n_matched:
         return False
@@ -172,7 +172,7 @@ def row_hashes(model: "Model", frame: pl.DataFrame, columns: list[str]) -> Hashe
             # A file may hold the same fraction in single precision, or with fewer digits.
             with np.errstate(over="ignore"):
                 values = np.where(values == np.round(values), values, values.astype(np.float32))
-        # Zeros and gaps each have more than one pattern of bits.
+        # Zeros and missing values each have more than one pattern of bits.
         bits = np.where(np.isfinite(values), values + 0.0, np.inf).view(np.uint64)
         hashes = _mixed(hashes + bits + np.uint64(1))
     return hashes

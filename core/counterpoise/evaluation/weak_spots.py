@@ -38,12 +38,12 @@ def _tests(segments: list[Segment], name: str) -> Iterator[WeakSpot]:
     for at, segment in enumerate(judged):
         shares = np.where(np.arange(len(sizes)) == at, 0.0, sizes) / (sizes.sum() - sizes[at])
         elsewhere = float(shares @ values)
-        gap = values[at] - elsewhere
+        difference = values[at] - elsewhere
         # Each interval counts by the side that faces the other.
         down, up = (values - lows) / Z, (highs - values) / Z
-        own, others = (down[at], up) if gap > 0 else (up[at], down)
+        own, others = (down[at], up) if difference > 0 else (up[at], down)
         error = math.hypot(own, float(np.linalg.norm(shares * others)))
-        is_worse = gap * (WORSE[name] or values[at] - IDEAL[name]) > 0
+        is_worse = difference * (WORSE[name] or values[at] - IDEAL[name]) > 0
         if not WORSE[name]:
             is_worse &= abs(values[at] - IDEAL[name]) > abs(elsewhere - IDEAL[name])
         yield WeakSpot(
@@ -53,5 +53,7 @@ def _tests(segments: list[Segment], name: str) -> Iterator[WeakSpot]:
             metric=name,
             estimate=estimates[at],
             elsewhere=elsewhere,
-            p_value=math.erfc(abs(gap) / error / math.sqrt(2)) if is_worse and error else 1.0,
+            p_value=math.erfc(abs(difference) / error / math.sqrt(2))
+            if is_worse and error
+            else 1.0,
         )

@@ -27,7 +27,7 @@ SAMPLED_ROWS = 60_000
 
 
 @dataclass(frozen=True)
-class Roles:
+class ColumnRoles:
     """What the definition's columns are for.
 
     Attributes
@@ -47,13 +47,13 @@ class Roles:
     windows: list[float] | None = None
 
 
-def candidates(definition: Definition, events: Events, roles: Roles) -> list[list[Feature]]:
+def candidates(definition: Definition, events: Events, roles: ColumnRoles) -> list[list[Feature]]:
     """Groups of features, each from one way of looking a row up."""
     return _Proposer(definition, events, roles).groups()
 
 
 class _Proposer:
-    def __init__(self, definition: Definition, events: Events, roles: Roles) -> None:
+    def __init__(self, definition: Definition, events: Events, roles: ColumnRoles) -> None:
         self.definition, self.roles = definition, roles
         self.events = events = events[events.times != MISSING]
         self.length = max(float(np.ptp(events.times)) / definition.ticks_a_unit, 1e-6)

@@ -118,7 +118,7 @@ class Number(_Part):
         return cls(column=column, center=float(np.round(middle / spread) * spread), spread=spread)
 
 
-class Space(_Part):
+class SpatialGrid(_Part):
     """The columns of a position, and the sizes of the cells that serve as entities, by name.
 
     A latitude and a longitude, in that order, become a point in kilometres.
@@ -186,7 +186,7 @@ class Definition(_Part):
     own_clock: str | None = None
     entities: list[Column] = []
     numbers: list[Number] = []
-    space: Space | None = None
+    space: SpatialGrid | None = None
     target: Number | None = None
     classes: list[Label] = []
     label_delay: float | None = Field(default=None, ge=0)
@@ -259,7 +259,7 @@ class Definition(_Part):
         return events
 
     def read_leniently(self, rows: LogRows, first_row: int = 1) -> tuple[Events, dict[int, str]]:
-        """The events, and by position what is wrong with a row. Its bad cells are gaps."""
+        """The events, and by position what is wrong with a row. Bad cells count as missing."""
         encoded = self._reader.encode(rows, first_row=first_row, lenient=True)
         X, bad_rows, n_numbers = np.asarray(encoded.X), encoded.bad_rows, len(self._plain_numbers)
         if n_parts := len(self.time_parts):
@@ -313,9 +313,9 @@ class Definition(_Part):
         read = field.from_values(cells) if isinstance(cells, list) else field.from_series(cells)
         labels, bad = np.array(read.values[0], np.float64), () if column.mostly else read.bad
         if read.has_unseen:
-            gaps, listed_cells = {None, *map(label_key, column.missing)}, list(cells)
+            missing_words, listed_cells = {None, *map(label_key, column.missing)}, list(cells)
             unread = np.flatnonzero(np.isnan(labels)).tolist()
-            bad = [at for at in unread if label_key(listed_cells[at]) not in gaps]
+            bad = [at for at in unread if label_key(listed_cells[at]) not in missing_words]
         if not self.classes:
             labels[np.isinf(labels)] = np.nan
         if not bad:

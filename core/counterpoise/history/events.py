@@ -77,25 +77,25 @@ def keys_of(cells: pl.Series | list[Any], column: Column) -> Integers | list[int
 
     A key depends on its cell alone, so no vocabulary is stored and new entities need no entry.
     """
-    kind, gaps = column.type, tuple(column.missing)
+    kind, missing_words = column.type, tuple(column.missing)
     if isinstance(cells, pl.Series):
         cells = plain(cells)
-        if cells.dtype == pl.String and not gaps and len(cells) > _FEW_CELLS:
+        if cells.dtype == pl.String and not missing_words and len(cells) > _FEW_CELLS:
             whole = cells.cast(pl.Int64, strict=False)
             cells = whole if whole.cast(pl.String).eq_missing(cells).all() else cells
-        if cells.dtype == pl.Int64 and not gaps:
+        if cells.dtype == pl.Int64 and not missing_words:
             return cells.fill_null(MISSING).to_numpy()
         if len(cells) > _FEW_CELLS and cells.null_count() < len(cells):
             distinct = cells.drop_nulls().unique()
-            keys = pl.Series([_key(cell, kind, gaps) for cell in distinct], dtype=pl.Int64)
+            keys = pl.Series([_key(cell, kind, missing_words) for cell in distinct], dtype=pl.Int64)
             return cells.replace_strict(distinct, keys, default=MISSING).to_numpy()
         cells = cells.to_list()
-    return [_key(cell, kind, gaps) for cell in cells]
+    return [_key(cell, kind, missing_words) for cell in cells]
 
 
-def _key(cell: object, kind: ColumnType, gaps: tuple[str, ...]) -> int:
+def _key(cell: object, kind: ColumnType, missing_words: tuple[str, ...]) -> int:
     text = label_key(cell)
-    if text is None or (gaps and text in map(label_key, gaps)):
+    if text is None or (missing_words and text in map(label_key, missing_words)):
         return MISSING
     if kind == "boolean":
         return int(TRUTHS[text]) if text in TRUTHS else MISSING

@@ -26,7 +26,7 @@ def named(
     """The features with names that differ from each other and from those `taken`."""
     used, result = {name.casefold() for name in taken}, []
     for feature in features:
-        name = stem = literal_name(describe(definition, feature))
+        name = stem = literal_name(describe_feature(definition, feature))
         copies = 1
         while name.casefold() in used:
             copies += 1
@@ -55,7 +55,7 @@ def moment(definition: Definition, time: float) -> str:
     return f"{definition.time.name} {time:.15g}"
 
 
-def describe(definition: Definition, feature: Feature) -> str:
+def describe_feature(definition: Definition, feature: Feature) -> str:
     """Such as "amount over this card's mean in the last 30 days"."""
     number, span, is_label = feature.number, feature.span, definition.reads_labels(feature)
     within = _within(definition, span)

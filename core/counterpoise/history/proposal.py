@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from counterpoise.history.candidates import Roles, candidates
-from counterpoise.history.definition import Definition, Feature, Number, Space
+from counterpoise.history.candidates import ColumnRoles, candidates
+from counterpoise.history.definition import Definition, Feature, Number, SpatialGrid
 from counterpoise.history.events import MISSING, Events, combined, keys_of
 from counterpoise.history.specs import HistorySpec
 from counterpoise.tables import Column, Table
@@ -99,7 +99,7 @@ def propose(table: Table, question: Question) -> Proposal:
     links = [] if owner else spec.links
     if links is None:
         links = [pair for pair in combinations(entities, 2) if _are_linked(table, *pair)]
-    roles = Roles(
+    roles = ColumnRoles(
         entities=[*entities, *(space.cells if space and not owner else ())],
         links=links,
         labels=[*question.rare] or [None],
@@ -151,7 +151,7 @@ def _partners_and_flags(
     return partners[:MAX_PARTNERS], flags[:MAX_FLAGS]
 
 
-def _space(table: Table, names: Collection[str]) -> Space | None:
+def _space(table: Table, names: Collection[str]) -> SpatialGrid | None:
     """With cells of two sizes, which hold about a 50th and a 1,000th of the rows."""
     columns = sorted(map(table.column, names), key=lambda c: not _LATITUDE.search(c.name))
     coordinates = np.column_stack([_values(table, column) for column in columns])
@@ -164,7 +164,7 @@ def _space(table: Table, names: Collection[str]) -> Space | None:
         and _LONGITUDE.search(columns[1].name) is not None
         and bool((np.abs(coordinates) <= (90, 360)).all())
     )
-    space = Space(columns=columns, is_geographic=is_geographic, center=[])
+    space = SpatialGrid(columns=columns, is_geographic=is_geographic, center=[])
     points = space.points(coordinates)
     center = np.quantile(points, 0.5, axis=0, method="lower")
     extent = float(np.quantile(np.abs(points - center).max(axis=1), 0.99)) or 1.0

@@ -154,8 +154,10 @@ def select(
     Only the targets of the examples `untested` are read, so that the choice flatters no metric.
     """
     is_rare = examples.is_rare[untested]
-    n_telling = min(is_rare.sum(), (~is_rare).sum()) if is_rare.any() else len(untested) // 10
-    can_judge = n_telling >= LEAST_RARE_ROWS and _has_past(proposal, examples.rows[untested])
+    n_informative = min(is_rare.sum(), (~is_rare).sum()) if is_rare.any() else len(untested) // 10
+    can_judge = n_informative >= LEAST_RARE_ROWS and _has_due_labels(
+        proposal, examples.rows[untested]
+    )
     among = untested if can_judge else np.arange(len(examples.rows))
     candidates = Candidates(proposal, examples, among, seconds)
     if not can_judge:
@@ -172,7 +174,7 @@ def select(
     return [candidates.features[at] for at in usable[best[: min(n_kept, MAX_FEATURES)]]]
 
 
-def _has_past(proposal: Proposal, rows: Indices) -> bool:
+def _has_due_labels(proposal: Proposal, rows: Indices) -> bool:
     """Whether the rows reach a few moments past the first at which a label was due."""
     definition, times = proposal.definition, proposal.events.times
     known = times[times != MISSING]

@@ -24,7 +24,7 @@ MOST_CHARACTERS = 1_000
 def aspects_of(
     model: "Model", column: Column, cells: pl.Series, words: Sequence[str] = ()
 ) -> dict[str, Floats]:
-    """`gaps` and `values` for every column, and whatever else its type can change in."""
+    """`missing_words` and `values` for every column, and whatever else its type can change in."""
     if column.holds == "text":
         return _of_text(cells, words)
     values = column_values(model, column, cells)
@@ -34,12 +34,14 @@ def aspects_of(
         cycles = DateField(column=column, parts=["hour", "weekday"]).from_series(cells).values
         return aspects | {"hour": np.floor(cycles[0]), "weekday": cycles[1]}
     if column.holds == "category":
-        gaps = {None, *map(label_key, column.missing)}
+        missing_words = {None, *map(label_key, column.missing)}
         is_unseen = np.zeros(len(values), dtype=bool)
-        is_unseen[is_unknown] = [label_key(cell) not in gaps for cell in cells.filter(is_unknown)]
-        is_gap = is_unknown & ~is_unseen
-        unseen = np.where(is_gap, np.nan, is_unseen)
-        return {"gaps": is_gap * 1.0, "unseen": unseen, "values": aspects["values"]}
+        is_unseen[is_unknown] = [
+            label_key(cell) not in missing_words for cell in cells.filter(is_unknown)
+        ]
+        is_missing = is_unknown & ~is_unseen
+        unseen = np.where(is_missing, np.nan, is_unseen)
+        return {"gaps": is_missing * 1.0, "unseen": unseen, "values": aspects["values"]}
     return aspects
 
 

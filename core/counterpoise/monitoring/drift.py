@@ -13,12 +13,12 @@ from counterpoise.decision.statistics import Z
 from counterpoise.evaluation.columns import role_column, unweighted, weights_of
 from counterpoise.evaluation.scored import chances_of
 from counterpoise.monitoring.aspects import aspects_of
-from counterpoise.monitoring.expectation import Expectation, Mean, g_statistic, silence
+from counterpoise.monitoring.baseline import Baseline, Mean, g_statistic, silence
 from counterpoise.monitoring.reference import (
     LEAST_DAYS,
     MAX_COLUMNS,
     SAMPLE_ROWS,
-    Histogram,
+    DriftHistogram,
     Reference,
     WatchedColumn,
     sample_size,
@@ -38,13 +38,13 @@ LEAST_ROWS = 50
 LEAST_PSI, FALSE_ALARMS = 0.1, 0.002
 # Cohen's small effect, in standard deviations.
 LEAST_SHIFT = 0.2
-# A share, as of gaps, has also drifted if it moves this far and its odds double or halve.
+# A share, as of missing values, has also drifted if it moves this far and its odds double or halve.
 LEAST_SHARE_CHANGE = 0.01
 LEAST_SHARE_FACTOR, LEAST_ALERT_FACTOR = 1.25, 2
 SURE = -NormalDist().inv_cdf(FALSE_ALARMS / 2)
 
 CHANGES = {
-    "gaps": "gaps",
+    "gaps": "missing values",
     "unseen": "unseen values",
     "range": "values far out of range",
     "values": "distribution",
@@ -161,11 +161,11 @@ class DriftCounts:
         drift.warnings += _unwatched(model, reference)
         if (name := role_column(model, "weight")) and not self.is_weighted:
             drift.warnings.append(unweighted(name))
-        if (usual := Expectation.of(model)) is None:
+        if (baseline := Baseline.of(model)) is None:
             lack = "The model holds no held-out rows to compare the rare share to."
             drift.warnings.append(Notice("drift_no_held_out", lack))
         elif self.sums[0]:
-            self._judge_answers(drift, usual, has_drifted=bool(drifted))
+            self._judge_answers(drift, baseline, has_drifted=bool(drifted))
         return drift
 
     def _column(self, column: WatchedColumn, strata: Floats, level: float) -> ColumnDrift:
@@ -177,7 +177,7 @@ class DriftCounts:
                 continue
             index, has_drifted = _compare(histogram, before, now, level / len(column.histograms))
             psi = max(psi, index)
-            # The last bin of a category's values holds its gaps and unseen values too.
+            # The last bin of a category's values holds its missing values and unseen values too.
             if has_drifted and not (histogram.levels is not None and changes):
                 changes[CHANGES.get(kind, kind)] = None
         return ColumnDrift(name=column.name, psi=psi, has_drifted=bool(changes), changes=[*changes])
@@ -189,21 +189,21 @@ class DriftCounts:
         is_later = aspect == "values" and now[-1] > now.sum() / 2
         return bool(is_later) or len(days) < LEAST_DAYS.get(aspect, 0)
 
-    def _judge_answers(self, drift: Drift, usual: Expectation, has_drifted: bool) -> None:
+    def _judge_answers(self, drift: Drift, baseline: Baseline, has_drifted: bool) -> None:
         total, squares = self.sums[:2].tolist()
         mean, square, flagged = (self.sums[2:] / total).tolist()
-        size, before = total**2 / squares / usual.design_effect, usual.alert_rate
+        size, before = total**2 / squares / baseline.design_effect, baseline.alert_rate
         rate = Mean(flagged, flagged * (1 - flagged), size)
-        is_silent = usual.is_silent(rate, SURE)
+        is_silent = baseline.is_silent(rate, SURE)
         is_far = max(flagged, before.value) > LEAST_ALERT_FACTOR * min(flagged, before.value)
         has_changed = is_silent or (is_far and abs(rate.z_above(before)) > SURE)
         drift.alert_rate = AlertShare(training=before.value, value=flagged, has_changed=has_changed)
         if is_silent:
-            drift.findings.insert(0, silence(self.n_flagged, self.n_rows, usual))
+            drift.findings.insert(0, silence(self.n_flagged, self.n_rows, baseline))
         elif has_changed:
             moved = f"{percent(flagged)} of these rows, against {percent(before.value)} in training"
             drift.findings.append(Notice("alert_rate_changed", f"The model flags {moved}."))
-        drift.rare_share = share = _rare_share(usual, Mean(mean, square - mean**2, size))
+        drift.rare_share = share = _rare_share(baseline, Mean(mean, square - mean**2, size))
         if share.has_changed:
             advice = "If the labels bear that out, set the rule's `prevalence`."
             drift.findings.append(
@@ -216,7 +216,7 @@ class DriftCounts:
             )
 
 
-def _sums(histogram: Histogram, aspects: dict[str, Floats], weights: Floats) -> Floats:
+def _sums(histogram: DriftHistogram, aspects: dict[str, Floats], weights: Floats) -> Floats:
     bins = histogram.bins(aspects)
     sums = np.bincount(bins, weights, histogram.n_bins + 1).astype(float)
     sums[-1] = weights**2 @ (bins < histogram.n_bins)
@@ -228,7 +228,9 @@ def _effective(weights: Floats, squares: float) -> Floats:
     return weights * (weights.sum() / squares if squares else 0.0)
 
 
-def _compare(histogram: Histogram, before: Floats, now: Floats, level: float) -> tuple[float, bool]:
+def _compare(
+    histogram: DriftHistogram, before: Floats, now: Floats, level: float
+) -> tuple[float, bool]:
     """The stability index, and whether the change is both large and beyond chance at `level`."""
     table = np.array([before, now])[:, before + now > 0] / histogram.design_effect
     # The added row, spread as both samples are together, keeps an empty bin's logarithm finite.
@@ -270,18 +272,20 @@ def _trend(table: Floats) -> tuple[float, float]:
     return shift, shift / math.sqrt((1 / sizes).sum())
 
 
-def _rare_share(usual: Expectation, chances: Mean) -> RareShare:
+def _rare_share(baseline: Baseline, chances: Mean) -> RareShare:
     """The share at which the classes' mean held-out scores mix to the mean of these rows."""
-    training, (ordinary, rare) = usual.rare_share.value, usual.chances_by_class
-    gap = rare.value - ordinary.value
-    if gap <= Z * math.sqrt(ordinary.variance + rare.variance) + 1e-9:
+    training, (ordinary, rare) = baseline.rare_share.value, baseline.chances_by_class
+    difference = rare.value - ordinary.value
+    if difference <= Z * math.sqrt(ordinary.variance + rare.variance) + 1e-9:
         reason = "The model's scores tell too little to count the rare rows by."
         return RareShare(training=training, estimate=Estimate(reason=reason), has_changed=False)
-    value = min(max((chances.value - ordinary.value) / gap, 0.0), 1.0)
+    value = min(max((chances.value - ordinary.value) / difference, 0.0), 1.0)
     # A few rows may by luck hold no rare one, so their spread is taken as no less than training's.
-    spread = max(chances.spread, Mean.of(usual.chances, usual.weights).spread)
-    doubt = ((1 - value) ** 2 * ordinary.variance + value**2 * rare.variance) * usual.design_effect
-    error = math.sqrt(spread / chances.size + doubt) / gap
+    spread = max(chances.spread, Mean.of(baseline.chances, baseline.weights).spread)
+    doubt = (
+        (1 - value) ** 2 * ordinary.variance + value**2 * rare.variance
+    ) * baseline.design_effect
+    error = math.sqrt(spread / chances.size + doubt) / difference
     is_large = not 1 / LEAST_SHARE_FACTOR < value / training < LEAST_SHARE_FACTOR
     return RareShare(
         training=training,

@@ -17,9 +17,9 @@ from counterpoise.evaluation.columns import (
     unweighted,
     weights_of,
 )
-from counterpoise.evaluation.overlap import MOST_TWINS, TrainingRows, overlap_of, row_hashes
+from counterpoise.evaluation.overlap import MOST_DUPLICATES, TrainingRows, overlap_of, row_hashes
 from counterpoise.evaluation.scored import classes_of, policy_of
-from counterpoise.monitoring.repeats import counted_once, twin_chances
+from counterpoise.monitoring.repeats import counted_once, duplicate_probabilities
 from counterpoise.monitoring.results import Unlabelled
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, HeldOut, Model, Policy
@@ -289,13 +289,15 @@ def _contents(
             raise InputError(f"{overlap.notice} Post only rows that came after its training.")
         text = f"Left out: {overlap.n_rows:,} rows that the model was trained on."
         warnings.append(Notice("training_rows_left_out", text, n_rows=overlap.n_rows))
-    chances = twin_chances(hashes, known.hashes if known else hashes[:0])
+    chances = duplicate_probabilities(hashes, known.hashes if known else hashes[:0])
     return (hashes >> np.uint64(11)).astype(float), chances, is_new, warnings
 
 
 def _is_varied(model: Model) -> bool:
     known = TrainingRows.of(model)
-    return known is not None and (known.hashes[1:] == known.hashes[:-1]).mean() < MOST_TWINS / 10
+    return (
+        known is not None and (known.hashes[1:] == known.hashes[:-1]).mean() < MOST_DUPLICATES / 10
+    )
 
 
 def _cells(part: bytes, n_scores: int) -> Floats:

@@ -9,7 +9,7 @@ from counterpoise.decision import CLASS_METRICS, Estimate, metrics_for, rule_of
 from counterpoise.decision.estimates import mean_measure
 from counterpoise.evaluation import ScoredRows, served_metrics
 from counterpoise.evaluation.scored import classes_of, policy_of
-from counterpoise.monitoring.expectation import Mean, silence
+from counterpoise.monitoring.baseline import Mean, silence
 from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.monitoring.results import Figures, Performance
 from counterpoise.monitoring.selection import SIGNIFICANT, Selection
@@ -102,13 +102,13 @@ def _metrics(selection: Selection) -> dict[str, Estimate]:
 
 def _silence(selection: Selection) -> list[str]:
     """By the decision of today, since that is what goes on answering."""
-    outcomes, usual = selection.outcomes, selection.usual
+    outcomes, baseline = selection.outcomes, selection.baseline
     is_flagged = outcomes.present_decisions == policy_of(outcomes.model).positive
     n_flagged, n_missed = int(is_flagged.sum()), int((selection.is_rare & ~is_flagged).sum())
     is_silent = not n_flagged and n_missed >= SURELY_MISSED
-    if usual and len(outcomes):
-        is_silent |= usual.is_silent(Mean.of(is_flagged, outcomes.weights), SIGNIFICANT)
-    return [silence(n_flagged, len(outcomes), usual, n_missed)] if is_silent else []
+    if baseline and len(outcomes):
+        is_silent |= baseline.is_silent(Mean.of(is_flagged, outcomes.weights), SIGNIFICANT)
+    return [silence(n_flagged, len(outcomes), baseline, n_missed)] if is_silent else []
 
 
 def _other_decision(thresholds: list[float], present: float | None) -> Notice:

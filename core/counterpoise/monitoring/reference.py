@@ -14,7 +14,7 @@ from counterpoise.errors import DamagedModelError
 from counterpoise.evaluation.columns import ids_of, role_column, truths_of, weights_of
 from counterpoise.evaluation.overlap import TrainingRows, column_values, with_training_rows
 from counterpoise.monitoring.aspects import aspects_of, common_words
-from counterpoise.monitoring.expectation import Expectation, design_effect
+from counterpoise.monitoring.baseline import Baseline, uncorrected_design_effect
 from counterpoise.scoring.storage.archive import damage_reported
 from counterpoise.tables import Column, Table
 from counterpoise.types import Codes, Floats, Indices
@@ -36,7 +36,7 @@ DAYS_AHEAD = 3653
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
-class Histogram(BaseModel):
+class DriftHistogram(BaseModel):
     """One aspect of a column in training.
 
     A bin ends at each of `cuts`, or holds one of `levels` with a last bin for all else. Rows with
@@ -75,7 +75,7 @@ class Histogram(BaseModel):
 class WatchedColumn(BaseModel):
     name: str
     words: list[str] = []
-    histograms: list[Histogram] = Field(min_length=1)
+    histograms: list[DriftHistogram] = Field(min_length=1)
 
 
 class Reference(BaseModel):
@@ -112,11 +112,13 @@ class Reference(BaseModel):
         """
         is_moved = "n_labels" in model.lineage or (model.policy and model.policy.shift is not None)
         is_split = self.n_strata > 1 and self.columns
-        if not (is_split and is_moved) or (usual := Expectation.of(model)) is None:
+        if not (is_split and is_moved) or (baseline := Baseline.of(model)) is None:
             return np.ones(self.n_strata)
-        strata = _strata(model, usual.rows.y) if model.classes else usual.is_rare * 1
+        strata = _strata(model, baseline.rows.y) if model.classes else baseline.is_rare * 1
         before = np.sum(self.columns[0].histograms[0].counts, axis=1)
-        return np.bincount(strata, usual.weights, self.n_strata) / np.where(before, before, np.inf)
+        return np.bincount(strata, baseline.weights, self.n_strata) / np.where(
+            before, before, np.inf
+        )
 
 
 def with_training_summary(
@@ -197,7 +199,7 @@ class _Sample:
         self.weights = weights[rows] * sizes[self.strata] / taken[self.strata]
         self.groups = None if groups is None else np.unique(groups[rows], return_inverse=True)[1]
 
-    def counted(self, histogram: Histogram, aspects: dict[str, Floats]) -> Histogram:
+    def counted(self, histogram: DriftHistogram, aspects: dict[str, Floats]) -> DriftHistogram:
         bins, width = histogram.bins(aspects), histogram.n_bins + 1
         counts = np.bincount(self.strata * width + bins, self.weights, self.n_strata * width)
         weights = self.weights * (bins < histogram.n_bins)
@@ -212,7 +214,7 @@ class _Sample:
         if self.groups is None:
             return 1.0
         views = [bins, *(bins == bin for bin in range(0, n_bins, 3))]
-        return max(design_effect(values, weights, self.groups) for values in views)
+        return max(uncorrected_design_effect(values, weights, self.groups) for values in views)
 
 
 def _watched(
@@ -231,42 +233,48 @@ def _watched(
     return WatchedColumn(name=column.name, words=words, histograms=histograms)
 
 
-def _binned(column: Column, aspects: dict[str, Floats], is_clock: bool) -> Iterator[Histogram]:
+def _binned(column: Column, aspects: dict[str, Floats], is_clock: bool) -> Iterator[DriftHistogram]:
     known = {aspect: np.sort(values[~np.isnan(values)]) for aspect, values in aspects.items()}
     for aspect, values in known.items():
         if aspect in ("gaps", "unseen") or aspect.startswith("word "):
-            yield Histogram(aspect=aspect, cuts=[0.5])
+            yield DriftHistogram(aspect=aspect, cuts=[0.5])
         elif aspect in LEAST_DAYS:
             if len(np.unique(np.floor(known["values"]))) >= LEAST_DAYS[aspect]:
-                yield Histogram(aspect=aspect, cuts=_cuts(values, 24 if aspect == "hour" else 14))
+                yield DriftHistogram(
+                    aspect=aspect, cuts=_cuts(values, 24 if aspect == "hour" else 14)
+                )
         elif aspect != "values":
-            yield Histogram(aspect=aspect, cuts=_cuts(values))
+            yield DriftHistogram(aspect=aspect, cuts=_cuts(values))
         elif len(values):
             yield from _of_values(column, values, is_clock)
 
 
-def _of_values(column: Column, values: Floats, is_clock: bool) -> Iterator[Histogram]:
+def _of_values(column: Column, values: Floats, is_clock: bool) -> Iterator[DriftHistogram]:
     distinct, sizes = np.unique(values, return_counts=True)
     least, most, span = values[0], values[-1], values[-1] - values[0]
     if column.holds == "boolean":
-        yield Histogram(aspect="values", cuts=[0.5])
+        yield DriftHistogram(aspect="values", cuts=[0.5])
     elif column.holds in ("category", "id"):
         common = distinct[sizes >= LEAST_CATEGORY_SHARE * len(values)].tolist()
-        yield Histogram(aspect="values", levels=common)
+        yield DriftHistogram(aspect="values", levels=common)
         if len(others := values[~np.isin(values, common)]):
-            yield Histogram(aspect="others", cuts=_cuts(others), without=common)
+            yield DriftHistogram(aspect="others", cuts=_cuts(others), without=common)
     elif column.holds == "datetime":
         span = max(span, DAYS_AHEAD)
-        yield Histogram(aspect="range", cuts=[least - span, most + span])
+        yield DriftHistogram(aspect="range", cuts=[least - span, most + span])
         if not is_clock:
-            yield Histogram(aspect="values", cuts=sorted({*_cuts(values), most}))
+            yield DriftHistogram(aspect="values", cuts=sorted({*_cuts(values), most}))
     elif not is_clock:
-        yield Histogram(aspect="values", cuts=_cuts(values))
-        yield Histogram(aspect="range", cuts=[np.nextafter(least - span, -np.inf), most + span])
+        yield DriftHistogram(aspect="values", cuts=_cuts(values))
+        yield DriftHistogram(
+            aspect="range", cuts=[np.nextafter(least - span, -np.inf), most + span]
+        )
         # The few amounts among many zeros would share one bin.
         if len(values) > sizes.max() >= len(values) / 2:
             mode = distinct[sizes.argmax()]
-            yield Histogram(aspect="others", cuts=_cuts(values[values != mode]), without=[mode])
+            yield DriftHistogram(
+                aspect="others", cuts=_cuts(values[values != mode]), without=[mode]
+            )
 
 
 def _cuts(ordered: Floats, n_bins: int = N_BINS) -> list[float]:
@@ -290,7 +298,8 @@ def _passing(model: "Model", y: Floats) -> Codes:
 
 
 def _upgraded(model: "Model", stored: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 has a histogram for each number or category, whose last bin holds the gaps."""
+    """Version 1 has a histogram for each number or category, whose last bin holds the missing
+    values."""
     columns = []
     for bins in stored["bins"]:
         name = model.encoder.plain_fields[model.encoder.sources[bins["feature"]]].column.name

@@ -120,7 +120,7 @@ def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
             f"Some labels were posted before costs came from {priced[0].name!r}, so their amounts "
             "were not kept. Post them again, or leave them out with `since`."
         )
-    (live, _), is_unknown, usual = selection.known(), selection.is_unknown, selection.usual
+    (live, _), is_unknown, baseline = selection.known(), selection.is_unknown, selection.baseline
     if outcomes.is_labelled.any() and is_unknown[policy_of(model).positive]:
         raise InputError(f"These labels would mislead a refit. {selection.doubt}")
     if outcomes.is_labelled.any() and selection.are_alerts_open:
@@ -141,14 +141,14 @@ def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
         return live, warnings
     # Labels that were chosen for their truth show that the traffic may not be as it was either.
     is_misleading = (outcomes.is_labelled & ~selection.is_used).any()
-    shares = usual.decision_shares(len(is_unknown)) if usual else np.zeros(len(is_unknown))
-    if usual is None or is_misleading or not shares[~is_unknown].any():
+    shares = baseline.decision_shares(len(is_unknown)) if baseline else np.zeros(len(is_unknown))
+    if baseline is None or is_misleading or not shares[~is_unknown].any():
         raise InputError(f"These labels would mislead a refit. {selection.doubt}")
     supposed = shares * live.weights.sum() / shares[~is_unknown].sum()
     totals = np.where(selection.is_left_out, supposed, selection.totals)
-    is_used = is_unknown[usual.decided] & (usual.weights > 0)
-    codes, old = usual.decided[is_used], usual.rows.take(is_used)
-    weights = usual.weights[is_used] / usual.weights.sum() * totals[codes] / shares[codes]
+    is_used = is_unknown[baseline.decided] & (baseline.weights > 0)
+    codes, old = baseline.decided[is_used], baseline.rows.take(is_used)
+    weights = baseline.weights[is_used] / baseline.weights.sum() * totals[codes] / shares[codes]
     joined = HeldOut(
         np.concatenate([live.y, old.y]),
         np.concatenate(

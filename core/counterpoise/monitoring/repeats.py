@@ -17,7 +17,7 @@ LEAST_SURPRISE = 20
 _OF_THE_POST = ("is_complete", "unlabelled")
 
 
-def twin_chances(hashes: Hashes, others: Hashes) -> Floats:
+def duplicate_probabilities(hashes: Hashes, others: Hashes) -> Floats:
     """For each row, Good and Turing's estimate of the chance that a new row equals it."""
     pooled = np.concatenate([hashes, others])
     _, positions, sizes = np.unique(pooled, return_inverse=True, return_counts=True)
@@ -53,11 +53,11 @@ def counted_once(facts: pl.DataFrame, post_sizes: Sequence[int]) -> tuple[pl.Dat
 def _with_facts_of_post(rows: pl.DataFrame) -> pl.DataFrame:
     by_chance = (pl.col("chance") * pl.col("n_earlier")).clip(upper_bound=1)
     # A repeated post also holds common rows, whose matches prove nothing either way.
-    is_telling = by_chance < 0.5
+    is_informative = by_chance < 0.5
     is_surprising = -pl.col("chance").log().sum() > LEAST_SURPRISE
     return rows.with_columns(
-        is_telling=is_telling,
-        n_by_chance=(by_chance * is_telling).sum().over("post"),
+        is_informative=is_informative,
+        n_by_chance=(by_chance * is_informative).sum().over("post"),
         whole=pl.col("content").hash().sum().over("post"),
         is_unique=(is_surprising & (pl.col("content").n_unique() > 3)).over("post"),
     )

@@ -10,7 +10,7 @@ from counterpoise.notices import Warned, WarningDetail, Warnings, details_of, fr
 Unlabelled: TypeAlias = Literal["unknown", "ordinary", "random"]
 
 
-class Checked(Warned):
+class WithFindings(Warned):
     """`findings` say what is wrong, the gravest first, and `warnings` what could not be judged."""
 
     findings: Warnings = Field(default=[], description="What is wrong, the gravest first.")
@@ -33,7 +33,7 @@ class ColumnDrift(BaseModel):
     name: str
     psi: float = Field(description="The population stability index of what has changed most.")
     has_drifted: bool = Field(description="Whether a change is both large and beyond chance.")
-    changes: list[str] = Field(default=[], description="What has drifted, such as `gaps`.")
+    changes: list[str] = Field(default=[], description="What has drifted, such as `hours`.")
 
 
 class RareShare(BaseModel):
@@ -52,7 +52,7 @@ class AlertShare(BaseModel):
     has_changed: bool
 
 
-class Drift(Checked):
+class Drift(WithFindings):
     """How some rows differ from those that the model learnt from."""
 
     n_rows: int
@@ -68,7 +68,7 @@ class Figures(BaseModel):
     metrics: dict[str, Estimate]
 
 
-class Performance(Checked):
+class Performance(WithFindings):
     """How the decisions on live rows turned out."""
 
     n_rows: int = Field(description="With or without a true label, each counted once.")

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from counterpoise.evaluation.scored import as_classes, chances_of, classes_of, policy_of
-from counterpoise.monitoring.expectation import Expectation, Mean
+from counterpoise.monitoring.baseline import Baseline, Mean
 from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.notices import Notice
 from counterpoise.scoring import HeldOut
@@ -37,8 +37,8 @@ class Selection:
     outcomes: Outcomes
 
     @cached_property
-    def usual(self) -> Expectation | None:
-        return Expectation.of(self.outcomes.model)
+    def baseline(self) -> Baseline | None:
+        return Baseline.of(self.outcomes.model)
 
     @cached_property
     def is_unknown(self) -> Mask:
@@ -103,9 +103,9 @@ class Selection:
                 "for them. If such rows are ordinary ones, set `unlabelled` to ordinary."
             )
             cautions.append(Notice("labels_partial", text, n_rows=n_rows))
-        if self.usual and (outcomes.column("is_complete") != 1).any():
+        if self.baseline and (outcomes.column("is_complete") != 1).any():
             share = Mean.of(self.is_rare, self._weights)
-            before = self.usual.rare_share
+            before = self.baseline.rare_share
             if _odds_ratio(share, before) >= SUSPECT_ODDS and share.z_above(before) > SURE:
                 text = "If ordinary rows were left out, the figures flatter the model."
                 cautions.append(Notice("rows_suspect", f"{self._shares_in_words()} {text}"))
@@ -193,7 +193,9 @@ class Selection:
         if is_unlike and abs(labelled.value - others.value) > SURE * error:
             return True
         everyone = Mean.of(self.chances, weights * ~is_labelled)
-        return self._is_enriched(weights * is_labelled, self._foreseen(weights, code), everyone)
+        return self._is_enriched(
+            weights * is_labelled, self._expected_share(weights, code), everyone
+        )
 
     def _follows_truth(self) -> bool:
         """Whether flagged rows have labels more often only because more of them are rare."""
@@ -210,7 +212,7 @@ class Selection:
         return not _exceeds(*rates)
 
     def _left_out_of(self, is_in: Mask) -> Mask:
-        outcomes, usual, n_classes = self.outcomes, self.usual, len(self.totals)
+        outcomes, baseline, n_classes = self.outcomes, self.baseline, len(self.totals)
         weights, labelled = outcomes.weights * is_in, self._weights * is_in
         every = np.ones(n_classes, dtype=bool)
         if not labelled.any():
@@ -220,8 +222,8 @@ class Selection:
         is_scarce = self._scarce(weights)
         if self._is_partly_picked.any() or (self._labelled_weights == 0)[self.totals > 0].any():
             return is_scarce
-        expected = usual.rare_share if usual else self._foreseen(weights)
-        before = Mean.of(usual.chances, usual.weights) if usual else None
+        expected = baseline.rare_share if baseline else self._expected_share(weights)
+        before = Mean.of(baseline.chances, baseline.weights) if baseline else None
         if self._is_enriched(labelled, expected, before):
             # Unless nearly all are flagged rows and complaints, it may be rare rows that were kept.
             unflagged = Mean.of(self.is_rare, labelled * ~self.is_flagged)
@@ -229,28 +231,34 @@ class Selection:
                 return every
             is_scarce = np.arange(n_classes) != self._positive
         flagged = labelled * self.is_flagged
-        if is_scarce.any() and self._is_enriched(flagged, self._foreseen(flagged, self._positive)):
+        if is_scarce.any() and self._is_enriched(
+            flagged, self._expected_share(flagged, self._positive)
+        ):
             return every
         return is_scarce
 
     def _scarce(self, weights: Floats) -> Mask:
         """The decisions with far fewer rows than in training, both at the threshold of today."""
-        decided, usual, n_classes = self.outcomes.present_decisions, self.usual, len(self.totals)
+        decided, baseline, n_classes = (
+            self.outcomes.present_decisions,
+            self.baseline,
+            len(self.totals),
+        )
         is_other = np.arange(n_classes) != self._positive
-        if usual is not None:
-            rate, before = Mean.of(decided == self._positive, weights), usual.alert_rate
+        if baseline is not None:
+            rate, before = Mean.of(decided == self._positive, weights), baseline.alert_rate
             if _odds_ratio(rate, before) >= FLOOD_ODDS and rate.z_above(before) > SURE:
                 return is_other
-        shares = usual.decision_shares(n_classes) if usual else is_other / is_other.sum()
+        shares = baseline.decision_shares(n_classes) if baseline else is_other / is_other.sum()
         totals = np.bincount(decided, weights, n_classes)
         return (shares == shares.max()) & (totals < shares * weights.sum() / 2)
 
-    def _foreseen(self, weights: Floats, code: int | None = None) -> Mean:
+    def _expected_share(self, weights: Floats, code: int | None = None) -> Mean:
         """The rare share that the probabilities promise, as surely as the held-out rows say it."""
         value, size = Mean.of(self.chances, weights).value, 1e9
-        if (usual := self.usual) is not None:
-            is_in = True if code is None else usual.decided == code
-            size = Mean.of(usual.is_rare, usual.weights * is_in).size or size
+        if (baseline := self.baseline) is not None:
+            is_in = True if code is None else baseline.decided == code
+            size = Mean.of(baseline.is_rare, baseline.weights * is_in).size or size
         return Mean(value, value * (1 - value), size)
 
     def _is_enriched(self, weights: Floats, expected: Mean, before: Mean | None = None) -> bool:
@@ -276,9 +284,9 @@ class Selection:
         rare = Mean.of(self.is_rare, self._weights).value
         flagged = Mean.of(self.is_flagged, self.outcomes.weights).value
         text = f"{percent(flagged)} of the posted rows were flagged and {percent(rare)} are rare"
-        if (usual := self.usual) is None:
+        if (baseline := self.baseline) is None:
             return f"{text}."
-        before = percent(usual.alert_rate.value), percent(usual.rare_share.value)
+        before = percent(baseline.alert_rate.value), percent(baseline.rare_share.value)
         return f"{text}, against {before[0]} and {before[1]} in training."
 
 

@@ -21,7 +21,9 @@ def in_threads(work: Callable[[int], Result], n: int) -> list[Result]:
     return [results[at] for at in range(n)]
 
 
-def side_by_side(first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:
+def run_concurrently(
+    first: Callable[[], Result], second: Callable[[], Other]
+) -> tuple[Result, Other]:
     """Both results. A piece of work that keeps to one core leaves the rest to the other."""
     results: list[Any] = in_threads(lambda at: second() if at else first(), 2)
     return results[0], results[1]

@@ -11,7 +11,7 @@ from counterpoise.sampling.base import BaseSampler, cost, parameters
 from counterpoise.sampling.over.smote import SMOTE
 from counterpoise.sampling.params import AN_OVERSAMPLER, Partners, Shares, Voters
 from counterpoise.sampling.rows import SamplerInput
-from counterpoise.sampling.under.cleaner import Extremes
+from counterpoise.sampling.under.cleaner import ExtremeClasses
 from counterpoise.sampling.under.editing import ENN, Editor, TomekLinks, Vote
 from counterpoise.types import Indices
 
@@ -62,6 +62,6 @@ class SMOTEENN(AfterSMOTE):
     m: Voters = 3
     vote: Vote = "all"
 
-    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:
         clean: Literal["common", "all"] = "common" if self.clean == "common" else "all"
         return ENN(k=self.m, vote=self.vote, clean=clean).unwanted(rows, space, extremes)

@@ -24,8 +24,8 @@ def copies(rows: SamplerInput, parents: Indices) -> NewRows:
 def interpolate(rows: SamplerInput, parents: Indices, partners: Indices, steps: Floats) -> NewRows:
     """Rows at `steps` of the way from `parents` to `partners`, with the parents' targets.
 
-    What cannot be split, a category or a gap, comes from the partner with probability `step`,
-    as does a whole one-hot group, and whole numbers round up or down at random. So every
+    What cannot be split, a category or a missing value, comes from the partner with probability
+    `step`, as does a whole one-hot group, and whole numbers round up or down at random. So every
     column's mean is unbiased.
     """
     if sparse.issparse(rows.X):
@@ -45,10 +45,10 @@ def interpolate(rows: SamplerInput, parents: Indices, partners: Indices, steps: 
 
     def fill(part: slice, out: Floats, rng: np.random.Generator) -> None:
         starts, ends, step = parents[part], partners[part], steps[part]
-        has_gaps = _step_between(rows.X, starts, ends, step, out)
+        has_missing = _step_between(rows.X, starts, ends, step, out)
         if len(rows.integers):
             out[:, rows.integers] = round_at_random(out[:, rows.integers], rng)
-        if has_gaps or len(rows.categorical):
+        if has_missing or len(rows.categorical):
             out[:, rows.categorical] = np.nan
             at, column = np.nonzero(np.isnan(out))
             donors = np.where(rng.random(len(at)) < step[at], ends[at], starts[at])
@@ -64,15 +64,15 @@ def interpolate(rows: SamplerInput, parents: Indices, partners: Indices, steps: 
 
 @kernel
 def _step_between(X: Floats, starts: Indices, ends: Indices, steps: Floats, out: Floats) -> bool:
-    """Fill `out` in one pass over memory, and say whether it has a gap."""
-    has_gaps = False
+    """Fill `out` in one pass over memory, and say whether it has a missing value."""
+    has_missing = False
     for at in range(len(out)):
         start, end, step = starts[at], ends[at], steps[at]
         for column in range(X.shape[1]):
             value = X[start, column] + step * (X[end, column] - X[start, column])
             out[at, column] = value
-            has_gaps |= value != value
-    return has_gaps
+            has_missing |= value != value
+    return has_missing
 
 
 def jitter(
@@ -81,8 +81,8 @@ def jitter(
     """`parents` plus Gaussian noise of `factor` times each column's deviation among `peers`.
 
     `factor` is one number, or one for each new row. With `redraw`, categories and one-hot
-    groups are drawn from the peers. Gaps and words stay the parent's, and whole numbers stay
-    within their column's range.
+    groups are drawn from the peers. Missing values and words stay the parent's, and whole numbers
+    stay within their column's range.
     """
     if sparse.issparse(rows.X):
         plain, words, widen = _split(rows)

@@ -13,7 +13,7 @@ from counterpoise.errors import InputError
 from counterpoise.neighbors import as_dense
 from counterpoise.notices import Notice
 from counterpoise.sampling.base import BaseSampler
-from counterpoise.sampling.inputs.columns import Feature, read_feature
+from counterpoise.sampling.inputs.columns import EncodedColumn, read_feature
 from counterpoise.sampling.inputs.frames import FrameInput, identifier_warning, with_new_values
 from counterpoise.sampling.rows import ORIGINS, SamplerOutput
 from counterpoise.sampling.specs import Histogram, ResampleReport
@@ -152,7 +152,7 @@ def _read(table: Table, used: list[Column]) -> FrameInput:
             X, is_extra = encoder.transform(part.frame), np.ones(encoder.n_features, dtype=bool)
             for at in encoder.categorical:
                 position = place[encoder.columns[encoder.sources[at]].name]
-                features[position] = Feature("category", as_dense(X[:, [at]])[:, 0])
+                features[position] = EncodedColumn("category", as_dense(X[:, [at]])[:, 0])
                 is_extra[at] = False
             extra, warnings = X[:, is_extra] if is_extra.any() else None, list(encoder.warnings)
     if identifiers:
@@ -161,7 +161,7 @@ def _read(table: Table, used: list[Column]) -> FrameInput:
         warnings.append(
             Notice(
                 "strays_as_gaps",
-                f"Stray words among numbers or dates count as gaps: {listed(strays)}.",
+                f"Stray words among numbers or dates count as missing: {listed(strays)}.",
                 columns=strays,
             )
         )
@@ -200,7 +200,7 @@ def _new_targets(
     values = after[len(outcome.kept) :]
     if cells.dtype.is_integer():
         values = round_at_random(values, np.random.default_rng(len(values)))
-    return with_new_values(cells, Feature("number", before), values, outcome)
+    return with_new_values(cells, EncodedColumn("number", before), values, outcome)
 
 
 def _provenance(outcome: SamplerOutput, numbers: Indices) -> list[pl.Series]:

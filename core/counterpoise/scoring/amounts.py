@@ -26,7 +26,8 @@ USUAL_REFUNDS = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Amounts(Record, kind="amounts"):
-    """`values`, of shape (kept, rows), are those of the first of the `columns`. NaN is a gap.
+    """`values`, of shape (kept, rows), are those of the first of the `columns`. NaN is a missing
+    value.
 
     `columns` are the JSON of all the `Column`s that hold numbers. `target` names a numeric target.
     """

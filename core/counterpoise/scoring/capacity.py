@@ -75,7 +75,7 @@ class Top(Spec):
 
     def mask(self, answers: "Answers", frame: pl.DataFrame, policy: "Policy | None" = None) -> Mask:
         """Which rows of `frame` are among the top, given the model's `answers` for them."""
-        ranking = Ranking(self, answers.model, policy or answers.model.policy, frame.columns)
+        ranking = TopRanker(self, answers.model, policy or answers.model.policy, frame.columns)
         chosen = ranking.best(ranking.keys(frame, ranking.base(answers)))["position"]
         return np.bincount(chosen.to_numpy(), minlength=len(answers.codes)) > 0
 
@@ -100,7 +100,7 @@ class Selection(Spec):
     reasons: ReasonCount = 0
 
 
-class Ranking:
+class TopRanker:
     """A `Top` for one model and a table with the columns `names`, which may come in pieces.
 
     Attributes
@@ -143,7 +143,7 @@ class Ranking:
         return answers.figures["value" if self._is_value else "probability"]
 
     def keys(self, cells: pl.DataFrame, base: Floats, first_row: int = 1) -> pl.DataFrame:
-        """Each row's groups, and then its `priority`, which is null if the amount is a gap."""
+        """Each row's groups, and then its `priority`, which is null if the amount is missing."""
         priority = pl.Series("priority", base, nan_to_null=True)
         if self.amount is not None:
             amounts = self._parsed(cells[self.amount], "number", first_row).cast(pl.Float64)

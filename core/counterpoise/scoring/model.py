@@ -163,8 +163,8 @@ class Model:
         """Do now what the first prediction would have to: lay out the trees, load the kernels."""
         if self.history is not None:
             self.history.warm()
-        gaps = self.encoder.transform_rows([dict.fromkeys(c.name for c in self.encoder.columns)])
-        require(np.isfinite(self.score_matrix(gaps)).all(), "its predictions are no numbers")
+        nulls = self.encoder.transform_rows([dict.fromkeys(c.name for c in self.encoder.columns)])
+        require(np.isfinite(self.score_matrix(nulls)).all(), "its predictions are no numbers")
         return self
 
     def explain(self, rows: Any, label: Label | None = None) -> Explanation:

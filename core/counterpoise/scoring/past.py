@@ -113,19 +113,19 @@ class Past(Record, kind="past"):
             warnings.append(
                 Notice(
                     "history_before_end",
-                    f"Some rows lie within the training log, which ended at {self._said(end)}. The "
+                    f"Some rows lie within the training log, which ended at {self._date(end)}. The "
                     f"model keeps only its last {duration(definition, definition.reach)}, so they "
                     "may lack earlier rows that are not among those sent.",
-                    end=self._said(end),
+                    end=self._date(end),
                 )
             )
-        twins, is_sure = self._twins(events)
+        matches, is_sure = self._matches(events)
         is_kept = np.ones(len(self.times), bool)
         if definition.own_clock is not None:
             owner = definition.key_names.index(definition.own_clock)
-            anew = self._starting_anew(events[twins < 0], owner)
+            anew = self._restarted_entities(events[matches < 0], owner)
             is_kept = ~np.isin(self.keys[:, owner], anew)
-            twins[np.isin(events.keys[:, owner], anew)] = -1
+            matches[np.isin(events.keys[:, owner], anew)] = -1
             if len(anew):
                 warnings.append(
                     Notice(
@@ -135,14 +135,14 @@ class Past(Record, kind="past"):
                         column=definition.own_clock,
                     )
                 )
-        is_relabelled = (twins >= 0) & is_sure & ~np.isnan(events.labels)
-        is_relabelled &= events.labels != self.labels[twins]
+        is_relabelled = (matches >= 0) & is_sure & ~np.isnan(events.labels)
+        is_relabelled &= events.labels != self.labels[matches]
         if is_kept.all() and not is_relabelled.any():
-            return None, events[twins < 0], warnings
+            return None, events[matches < 0], warnings
         labels = self.labels.copy()
-        labels[twins[is_relabelled]] = events.labels[is_relabelled]
+        labels[matches[is_relabelled]] = events.labels[is_relabelled]
         held = Events(self.times, self.keys, self.values, labels)[is_kept]
-        return held, events[twins < 0], warnings
+        return held, events[matches < 0], warnings
 
     def _require_reach(self, first: int, last: int) -> None:
         definition, end = self.definition, int(self.times[-1])
@@ -154,37 +154,37 @@ class Past(Record, kind="past"):
             and last - first < reach
         ):
             raise InputError(
-                f"The model's past is too stale for these rows: it ends at {self._said(end)}, they "
-                f"start at {self._said(first)}, and its features look back "
+                f"The model's past is too stale for these rows: it ends at {self._date(end)}, they "
+                f"start at {self._date(first)}, and its features look back "
                 f"{duration(definition, definition.reach)}. Send the rows of that time too, score "
                 "through a stream, or train on newer rows."
             )
 
-    def _twins(self, events: Events) -> tuple[Indices, Mask]:
+    def _matches(self, events: Events) -> tuple[Indices, Mask]:
         """Where the past holds each row already, or -1; and whether it can be no other event.
 
         Of rows that are alike in all but their labels, as many are known as the past holds.
         """
-        twins, is_sure = np.full(len(events), -1), np.zeros(len(events), bool)
+        matches, is_sure = np.full(len(events), -1), np.zeros(len(events), bool)
         rows = np.flatnonzero(events.times <= self.times[-1])
-        prints = events[rows].fingerprints()
-        order = np.lexsort((events.labels[rows], prints))
-        rows, prints = rows[order], prints[order]
+        hashes = events[rows].fingerprints()
+        order = np.lexsort((events.labels[rows], hashes))
+        rows, hashes = rows[order], hashes[order]
         places, known = self._fingerprints
-        low, high = np.searchsorted(known, prints), np.searchsorted(known, prints, "right")
-        first, stop = np.searchsorted(prints, prints), np.searchsorted(prints, prints, "right")
+        low, high = np.searchsorted(known, hashes), np.searchsorted(known, hashes, "right")
+        first, stop = np.searchsorted(hashes, hashes), np.searchsorted(hashes, hashes, "right")
         at = low + np.arange(len(rows)) - first
-        twins[rows[at < high]] = places[at[at < high]]
+        matches[rows[at < high]] = places[at[at < high]]
         is_sure[rows] = stop - first >= high - low
-        return twins, is_sure
+        return matches, is_sure
 
     @cached_property
     def _fingerprints(self) -> tuple[Indices, Integers]:
-        prints = self.events.fingerprints()
-        order = np.argsort(prints, kind="stable")
-        return order, prints[order]
+        hashes = self.events.fingerprints()
+        order = np.argsort(hashes, kind="stable")
+        return order, hashes[order]
 
-    def _starting_anew(self, new: Events, owner: int) -> Integers:
+    def _restarted_entities(self, new: Events, owner: int) -> Integers:
         """Known entities with a new row no later than their first: an id that is used again."""
         known, firsts = self._firsts
         at = np.searchsorted(known, new.keys[:, owner]).clip(max=len(known) - 1)
@@ -197,5 +197,5 @@ class Past(Record, kind="past"):
         known, places = np.unique(self.keys[:, owner], return_index=True)
         return known, self.times[places]
 
-    def _said(self, ticks: int) -> str:
+    def _date(self, ticks: int) -> str:
         return moment(self.definition, ticks / self.definition.ticks_a_unit)

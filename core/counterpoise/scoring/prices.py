@@ -26,7 +26,7 @@ FALSE_POSITIVE, FALSE_NEGATIVE = range(2)
 class Price(Record, kind="price"):
     """`plus`, and `times` the row's amount in `column`, the JSON of a `Column`. Never below 0.
 
-    A gap counts as the `typical` amount. With `is_target`, the amount is the unknown true value.
+    NaN counts as the `typical` amount. With `is_target`, the amount is the unknown true value.
     """
 
     plus: float
@@ -94,13 +94,15 @@ class Prices(Record, kind="prices"):
         encoded = self._reader.encode(rows, first_row=first_row, lenient=lenient)
         values, bad_rows, warnings = np.asarray(encoded.X).T, {}, list[str]()
         typical = {price.source.name: price.typical for price in self.both if price.source}
-        for column, is_gap in zip(self.columns, np.isnan(values), strict=True):
-            if not (gaps := set(np.flatnonzero(is_gap).tolist()) - set(encoded.bad_rows)):
+        for column, is_missing in zip(self.columns, np.isnan(values), strict=True):
+            if not (
+                missing_rows := set(np.flatnonzero(is_missing).tolist()) - set(encoded.bad_rows)
+            ):
                 continue
             if (usual := typical[column.name]) is not None:
-                warnings.append(_gaps_filled(column.name, usual))
+                warnings.append(_missing_filled(column.name, usual))
                 continue
-            for at in gaps:
+            for at in missing_rows:
                 bad_rows[at] = (
                     f"Row {first_row + at}, column {column.name!r}: the decision's cost comes "
                     "from this cell, which is empty."
@@ -157,7 +159,7 @@ def read_amounts(
     return policy.prices.read(rows, first_row, lenient)
 
 
-def _gaps_filled(name: str, typical: float) -> Notice:
+def _missing_filled(name: str, typical: float) -> Notice:
     return Notice(
         "cost_gaps_filled",
         f"Rows with no {name!r} are priced at its mean in training, {figure(typical, 4)}.",

@@ -8,7 +8,7 @@ import polars as pl
 
 from counterpoise.notices import Notice
 from counterpoise.scoring.answers import Answers
-from counterpoise.scoring.capacity import Ranking, Selection
+from counterpoise.scoring.capacity import Selection, TopRanker
 from counterpoise.scoring.explaining.explainer import background_warnings
 from counterpoise.scoring.explaining.explanation import reason_columns
 from counterpoise.scoring.explaining.reasons import flagged, main_reasons, require_flags
@@ -66,7 +66,7 @@ class Shortlist:
         self._selection, self._model, self._policy, top = selection, model, policy, selection.top
         if selection.only_flagged or selection.reasons:
             require_flags(model, policy)
-        self._ranking = Ranking(top, model, policy, names) if top else None
+        self._ranking = TopRanker(top, model, policy, names) if top else None
         self._is_partial = selection.only_flagged or top is not None
         self._shows_loss = top is not None and top.by == "expected_loss"
         self.per = self._ranking.per if self._ranking else []
@@ -132,7 +132,7 @@ class Shortlist:
             if n_waiting > max(RANKED_AT_ONCE, 2 * len(waiting[0].keys)):
                 waiting, n_waiting = [_best(ranking, waiting)[0]], 0
         if n_unpriced:
-            message = f"{counted(n_unpriced, 'row')} ranked last, for a gap in {ranking.amount!r}."
+            message = f"{counted(n_unpriced, 'row')} ranked last, with no {ranking.amount!r}."
             self.warnings.append(
                 Notice(
                     "amount_missing_in_ranking", message, column=ranking.amount, n_rows=n_unpriced
@@ -157,7 +157,7 @@ class Shortlist:
         return reason_columns(main_reasons(self._model, self._policy, X, cells, is_wanted, n), n)
 
 
-def _best(ranking: Ranking, parts: list[_Leaders]) -> tuple[_Leaders, pl.Series]:
+def _best(ranking: TopRanker, parts: list[_Leaders]) -> tuple[_Leaders, pl.Series]:
     """Earlier parts hold earlier rows, so ties fall as they would in the whole table."""
     keys = pl.concat(part.keys for part in parts)
     best = ranking.best(keys)

@@ -76,7 +76,7 @@ class CellStream:
             yield frame
 
     def _without_last_empty_rows(self, frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        """Inside the table, a row of gaps keeps its place, so that answers match by position."""
+        """Inside the table, an empty row keeps its place, so that answers match by position."""
         n_held = 0
         for frame in frames:
             filled = (~empty_rows(frame)).arg_true()

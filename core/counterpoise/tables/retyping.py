@@ -29,10 +29,11 @@ class RetypeOptions(Spec):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is 1 February.")
     missing: list[str] | None = Field(
-        None, description="Spellings of a gap, in place of those that the column has."
+        None, description="Spellings of a missing value, in place of those that the column has."
     )
     placeholders: bool = Field(
-        True, description="Whether a value that plainly stands for none, such as -999, is a gap."
+        True,
+        description="Whether an evident placeholder, such as -999, counts as missing.",
     )
 
 

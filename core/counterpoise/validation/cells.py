@@ -59,7 +59,8 @@ class Cells:
         return is_numbered or column.holds in ("number", "integer")
 
     def values(self, name: str) -> Floats:
-        """Numbers as they are, dates as days since 1970, and a hash of the rest. NaN is a gap."""
+        """Numbers as they are, dates as days since 1970, and a hash of the rest. NaN is a missing
+        value."""
         cells, column = self.frame[name], self.columns[name]
         if self.is_date(name):
             return DateField(column=column, parts=["time"]).from_series(cells).values[0]
@@ -85,7 +86,7 @@ def are_whole(values: Floats) -> bool:
 
 
 def ranks_of(values: Floats) -> Floats:
-    """Ties share their middle rank, and gaps have the middle one of all."""
+    """Ties share their middle rank, and NaN has the middle one of all."""
     ranks = pl.Series(values, nan_to_null=True).rank().to_numpy()
-    is_gap = np.isnan(ranks)
-    return np.where(is_gap, (len(ranks) - is_gap.sum() + 1) / 2, ranks)
+    is_missing = np.isnan(ranks)
+    return np.where(is_missing, (len(ranks) - is_missing.sum() + 1) / 2, ranks)

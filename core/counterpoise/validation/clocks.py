@@ -24,8 +24,8 @@ Kind: TypeAlias = Literal["date", "parts", "year", "step", "counter"]
 KINDS: tuple[Kind, ...] = ("date", "parts", "year", "step", "counter")
 
 MIN_MOMENTS, MIN_STEPS = 3, 8
-# More gaps are allowed in a column that is plainly the time.
-MAX_GAP_SHARE, MAX_PLAIN_GAP_SHARE = 0.1, 0.5
+# More missing values are allowed in a column that is plainly the time.
+MAX_MISSING_SHARE, MAX_PLAIN_MISSING_SHARE = 0.1, 0.5
 # Of 1 for a column that only rises down the file.
 SORTED = 0.95
 # Rank correlation with another column, and plain correlation with the row number.
@@ -65,14 +65,15 @@ class Clock:
     is_sorted: bool
 
     def times(self, cells: Cells) -> Floats:
-        """Days for dates and their parts. A gap is its neighbour's time, or else the earliest."""
+        """Days for dates and their parts. A missing value is its neighbour's time, or else the
+        earliest."""
         times, *rest = (_part_values(cells, name) for name in self.columns)
         if rest:
             times = 365.25 * times + sum(
                 x * d for x, d in zip(rest, (30.44, 0.98, 0.04), strict=False)
             )
         if self.is_sorted and np.isnan(times).any():
-            # Gaps at either end were put there by the sorting, and tell nothing.
+            # Missing values at either end were put there by the sorting, and tell nothing.
             times = pl.Series(times, nan_to_null=True).interpolate("nearest").to_numpy()
         return np.where(np.isnan(times), np.nanmin(times), times)
 
@@ -83,10 +84,14 @@ def find_clocks(cells: Cells) -> list[Clock]:
     for name in cells.columns:
         if (cells.is_date(name) or cells.is_number(name)) and not names_birth(name):
             values = screened.values(name)
-            gaps = np.isnan(values).mean()
-            clock = _of_column(cells, name, values) if gaps <= MAX_PLAIN_GAP_SHARE else None
+            missing_share = np.isnan(values).mean()
+            clock = (
+                _of_column(cells, name, values)
+                if missing_share <= MAX_PLAIN_MISSING_SHARE
+                else None
+            )
             is_plain = clock and clock.is_sure and (clock.is_sorted or names_only_time(name))
-            if clock and (gaps <= MAX_GAP_SHARE or is_plain):
+            if clock and (missing_share <= MAX_MISSING_SHARE or is_plain):
                 clocks.append(clock)
     return sorted(
         clocks,
@@ -103,7 +108,7 @@ def moves_with(values: Floats, times: Floats, least: float = SORTED) -> bool:
     """Whether a column only rises, or only falls, with the time."""
     rows = _some_rows(len(values))
     is_known = ~np.isnan(values[rows])
-    if is_known.mean() < 1 - MAX_GAP_SHARE:
+    if is_known.mean() < 1 - MAX_MISSING_SHARE:
         return False
     own, order = ranks_of(values[rows[is_known]]), ranks_of(times[rows[is_known]])
     own, order = own - own.mean(), order - order.mean()
@@ -212,7 +217,7 @@ def _of_parts(cells: Cells) -> list[Clock]:
         names: list[str] = []
         for part, most in zip(_PARTS, (2100, 12, 31, 24), strict=True):
             values = _part_values(cells, parts[part]) if part in parts else np.full(1, np.nan)
-            if np.isnan(values).mean() > MAX_GAP_SHARE or np.nanmax(values) > most:
+            if np.isnan(values).mean() > MAX_MISSING_SHARE or np.nanmax(values) > most:
                 break
             names.append(parts[part])
         if len(names) > 1:

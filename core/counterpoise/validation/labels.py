@@ -12,7 +12,7 @@ from counterpoise.tables import Table, class_target, infer_task, number_target
 from counterpoise.types import Codes, Floats, Indices, Label, Mask, Task
 
 # A smaller class is too little to judge a table by, if there are others.
-LEAST_TELLING_ROWS = 30
+LEAST_INFORMATIVE_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,10 @@ class Labels:
     @cached_property
     def is_rare(self) -> Mask:
         sizes = np.bincount(self.strata)
-        if self.positive is not None and LEAST_TELLING_ROWS <= sizes[self.positive] < sizes.max():
+        if (
+            self.positive is not None
+            and LEAST_INFORMATIVE_ROWS <= sizes[self.positive] < sizes.max()
+        ):
             return self.y == self.positive
         return self.strata != sizes.argmax()
 

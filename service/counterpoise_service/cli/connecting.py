@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from counterpoise.errors import InputError
 from counterpoise_service.cli import printing
-from counterpoise_service.cli.options import Place, Reading, Store, given
+from counterpoise_service.cli.options import Place, Reading, StoreFlags, given
 from counterpoise_service.errors import SetupError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from counterpoise_service.settings import Settings
 
 
-def settings_of(store: Store, **flags: Any) -> "Settings":
+def settings_of(store: StoreFlags, **flags: Any) -> "Settings":
     from pydantic import ValidationError
 
     from counterpoise_service.settings import Settings

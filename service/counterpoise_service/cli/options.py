@@ -63,7 +63,7 @@ Extra = Annotated[
 
 
 @dataclass
-class Store:
+class StoreFlags:
     """Where the data lives."""
 
     data_dir: Annotated[
@@ -75,7 +75,7 @@ class Store:
 
 
 @dataclass
-class Place(Store):
+class Place(StoreFlags):
     """A local store, or a server."""
 
     url: Annotated[str | None, flag("--url", "Use this server instead of the local store.")] = None
@@ -106,11 +106,11 @@ class Reading:
         bool | None, flag("--day-first/--month-first", "How to read 01/02/2024.")
     ] = None
     missing: Annotated[
-        list[str] | None, flag("--missing", "Another spelling of a gap.", metavar="TEXT")
+        list[str] | None, flag("--missing", "Another spelling of a missing value.", metavar="TEXT")
     ] = None
     placeholders: Annotated[
         bool | None,
-        flag("--placeholders/--no-placeholders", "Whether a plain placeholder is a gap."),
+        flag("--placeholders/--no-placeholders", "Whether a plain placeholder counts as missing."),
     ] = None
 
     def options(self) -> dict[str, Any]:
@@ -138,7 +138,7 @@ class Structure:
 
 
 @dataclass
-class History:
+class HistoryFlags:
     """What a model reads of earlier rows. Any of these flags turns history on."""
 
     history: Annotated[
@@ -170,7 +170,7 @@ class History:
 
 
 @dataclass
-class Forecast:
+class ForecastFlags:
     """What a forecaster reads of its own past."""
 
     lags: Annotated[int | None, flag("--lags", "Earlier values of the target to learn from.")] = (

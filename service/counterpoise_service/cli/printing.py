@@ -18,7 +18,7 @@ from counterpoise_service.terminal import printable
 Result = TypeVar("Result")
 
 WIDEST_TEXT = 100
-COLUMN_GAP = "   "
+COLUMN_SPACE = "   "
 
 
 def show(result: Result, report: Callable[[Result], None], as_json: bool) -> None:
@@ -78,7 +78,7 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -
     if columns:
         heading(title) if title else print()
         for row in zip(*columns, strict=True):
-            print(COLUMN_GAP.join(row).rstrip())
+            print(COLUMN_SPACE.join(row).rstrip())
 
 
 def _aligned(name: str, *cells: str) -> list[str]:

@@ -34,5 +34,5 @@ def retype_dataset(
 
 def _columns(dataset: "Dataset") -> None:
     rows = [(column.name, column.type, column.n_missing) for column in dataset.columns]
-    printing.table(dataset.name, ["column", "type", "gaps"], rows)
+    printing.table(dataset.name, ["column", "type", "missing"], rows)
     printing.warn(dataset.warnings)

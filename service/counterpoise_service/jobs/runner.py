@@ -67,7 +67,7 @@ class Runner:
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
-        self._ring()
+        self._wake()
         self._thread.join()
         self._bell.close()
         self._ear.close()
@@ -76,9 +76,9 @@ class Runner:
         """Say that a job was queued, so that it starts without waiting for the next poll."""
         if self._announced is not None:
             self._announced.append(job_id)
-        self._ring()
+        self._wake()
 
-    def _ring(self) -> None:
+    def _wake(self) -> None:
         with suppress(OSError):
             self._bell.send(b"!")
 
@@ -89,11 +89,11 @@ class Runner:
             except Exception:
                 log.exception("The job runner will try again.")
                 self._stopping.wait(RECOVERY_SECONDS)
-        self._hand_back()
+        self._requeue()
 
     def _step(self) -> None:
         for attempt in list(self._attempts):
-            self._attend(attempt)
+            self._poll_attempt(attempt)
         self._keep_within_memory()
         self._start_jobs()
         self._keep_one_warm()
@@ -101,7 +101,7 @@ class Runner:
         if self._ear in wait([self._ear, *channels], POLL_SECONDS):
             self._ear.recv(4096)
 
-    def _attend(self, attempt: Attempt) -> None:
+    def _poll_attempt(self, attempt: Attempt) -> None:
         is_alive = attempt.child.is_alive
         for message in attempt.child.messages():
             attempt.news |= message
@@ -200,7 +200,7 @@ class Runner:
     def _children(self) -> list[ChildProcess]:
         return [*self._idle, *(attempt.child for attempt in self._attempts)]
 
-    def _hand_back(self) -> None:
+    def _requeue(self) -> None:
         """On an orderly stop, unfinished jobs go back to the queue at no cost to them."""
         for child in self._children():
             child.kill()

@@ -17,7 +17,7 @@ from counterpoise_service.models.schemas import Parent
 from counterpoise_service.models.store import NewVersion, add_version, move_decision, summary_of
 from counterpoise_service.models.succession import held_back, rules_of
 from counterpoise_service.models.tables import ModelRow
-from counterpoise_service.monitoring.evidence import monitored, read_outcomes
+from counterpoise_service.monitoring.labels import monitored, read_outcomes
 from counterpoise_service.monitoring.schemas import RefitRequest, Refitted
 from counterpoise_service.predictions.cache import Served
 

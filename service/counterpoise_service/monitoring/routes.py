@@ -13,7 +13,7 @@ from counterpoise_service.errors import NotFoundError
 from counterpoise_service.models.lookup import find_model
 from counterpoise_service.models.store import summary_of
 from counterpoise_service.models.tables import ModelRow
-from counterpoise_service.monitoring.evidence import monitored, read_outcomes, scored_labels
+from counterpoise_service.monitoring.labels import monitored, read_outcomes, scored_labels
 from counterpoise_service.monitoring.refits import refitted
 from counterpoise_service.monitoring.schemas import (
     LabelOptions,

@@ -9,7 +9,7 @@ from counterpoise.notices import Warned, Warnings
 from counterpoise_service.models.schemas import ModelSummary
 from counterpoise_service.predictions.schemas import PredictOptions
 from counterpoise_service.schemas import PRINTABLE, Resource
-from counterpoise_service.streams.schemas import ActivityQuery, Due, Moment
+from counterpoise_service.streams.schemas import ActivityQuery, DueLabelsQuery, Moment
 
 UNLABELLED = (
     "What a row without a label is: `unknown`; `ordinary`, where only rare rows get reported; or "
@@ -47,7 +47,7 @@ class PostedLabels(Warned, Labels):
     warnings: Warnings = Field(default_factory=list)
 
 
-class Period(Due):
+class LabelsQuery(DueLabelsQuery):
     stream: str | None = Field(
         default=None, description="Take the answers and labels from this stream, not from posts."
     )
@@ -78,11 +78,11 @@ class Period(Due):
         return self
 
 
-class PerformanceQuery(Period, ActivityQuery):
+class PerformanceQuery(LabelsQuery, ActivityQuery):
     pass
 
 
-class RefitRequest(Period):
+class RefitRequest(LabelsQuery):
     what: Literal["threshold", "calibration"] = Field(
         description="A threshold moves this version's decision; a calibration makes a new version."
     )

@@ -1,4 +1,4 @@
-"""Promotion and rollback. Each request sees the old version or the new one, never a gap."""
+"""Promotion and rollback. Each request sees the old version or the new one, never neither."""
 
 from collections.abc import Callable
 from functools import partial

@@ -5,12 +5,12 @@ from pydantic import BaseModel, Field, model_validator
 from counterpoise.decision import Estimate
 from counterpoise.types import Spec
 from counterpoise_service.models.schemas import Model
-from counterpoise_service.streams.schemas import Due
+from counterpoise_service.streams.schemas import DueLabelsQuery
 
 ALIAS = "^[A-Za-z][A-Za-z0-9_-]{0,49}$"
 
 
-class RetrainRequest(Due):
+class RetrainRequest(DueLabelsQuery):
     """With no `stream` or `dataset_id`, the stream that the model answers."""
 
     stream: str | None = Field(default=None, description="Learn from its events that are due.")
@@ -39,7 +39,7 @@ class RetrainRequest(Due):
         if self.stream is not None and self.dataset_id is not None:
             raise ValueError("give `stream` or `dataset_id`, not both")
         if self.dataset_id is not None and any(
-            getattr(self, n) is not None for n in Due.model_fields
+            getattr(self, n) is not None for n in DueLabelsQuery.model_fields
         ):
             raise ValueError("`since`, `until`, `as_of` and `label_delay` need a `stream`")
         return self

@@ -29,7 +29,7 @@ SCORE = OWN_PREFIX + "score"
 
 
 @dataclass(frozen=True)
-class Scorer:
+class RequestedModel:
     """A model as a request asked for it."""
 
     served: Served

@@ -10,8 +10,8 @@ import polars as pl
 
 from counterpoise.errors import InputError, TableError
 from counterpoise.tables.table import quoted
-from counterpoise_service.streams.answers import MODEL, REFERENCE, Scorer
-from counterpoise_service.streams.events import Events, typed
+from counterpoise_service.streams.answers import MODEL, REFERENCE, RequestedModel
+from counterpoise_service.streams.events import EventBatch, typed
 from counterpoise_service.streams.ids import Summary
 from counterpoise_service.streams.layout import DAY
 from counterpoise_service.streams.segments import EVENT, POSITION, TIME, joined
@@ -30,8 +30,8 @@ class Changes:
     """
 
     stream: OpenStream
-    events: Events
-    scorer: Scorer | None = None
+    events: EventBatch
+    scorer: RequestedModel | None = None
     skips_unknown: bool = False
     positions: list[int] = field(default_factory=list)
     # The row behind each entry, and the position of its event.
@@ -53,7 +53,7 @@ class Changes:
     def __post_init__(self) -> None:
         self._refuse_far_ahead()
         if self.events.ids is None:
-            head, n_rows = self.stream.tally.head, len(self.events.times)
+            head, n_rows = self.stream.counters.head, len(self.events.times)
             self.rows = list(range(n_rows))
             self.positions = self.event_positions = list(range(head + 1, head + 1 + n_rows))
         else:
@@ -61,7 +61,7 @@ class Changes:
 
     def entries(self) -> pl.DataFrame:
         """Without their answers. An amendment has no cells but its label."""
-        layout, head = self.stream.layout, self.stream.tally.head
+        layout, head = self.stream.layout, self.stream.counters.head
         cells, times = self.events.cells, self.events.times
         if len(self.rows) < len(cells):
             cells, times = cells[self.rows], times[self.rows]
@@ -85,7 +85,7 @@ class Changes:
         """The event of each entry, as it was first stored."""
         if not self.amended:
             return entries
-        head = self.stream.tally.head
+        head = self.stream.counters.head
         earlier = self.stream.segments.at(at for at in self.event_positions if at <= head)
         events = joined([earlier, entries.filter(pl.col(POSITION) == pl.col(EVENT))])
         return events[events[POSITION].search_sorted(entries[EVENT])].select(entries.columns)
@@ -95,7 +95,7 @@ class Changes:
         self.stream.ids.change(self._changed)
 
     def _resolve(self, ids: list[str]) -> None:
-        events, position = self.events, self.stream.tally.head
+        events, position = self.events, self.stream.counters.head
         labels, is_scoring = events.cells[self.stream.layout.target].to_list(), bool(self.scorer)
         stored = self.stream.ids.find(ids)
         answer_of = self._earlier_answers(stored)
@@ -160,18 +160,18 @@ class Changes:
         self.positions.append(0)
 
     def _refuse_far_ahead(self) -> None:
-        layout, tally = self.stream.layout, self.stream.tally
-        if tally.oldest is None or tally.newest is None:
+        layout, counters = self.stream.layout, self.stream.counters
+        if counters.oldest is None or counters.newest is None:
             return
         if layout.is_dated:
-            latest = max(tally.newest + MOST_DAYS_AHEAD, time.time() / DAY.total_seconds() + 1)
+            latest = max(counters.newest + MOST_DAYS_AHEAD, time.time() / DAY.total_seconds() + 1)
         else:
-            past = max(abs(tally.newest), tally.newest - tally.oldest) or math.inf
-            latest = tally.newest + MOST_TIMES_THE_PAST * past
+            past = max(abs(counters.newest), counters.newest - counters.oldest) or math.inf
+            latest = counters.newest + MOST_TIMES_THE_PAST * past
         if (is_ahead := self.events.times > latest).any():
             row = int(is_ahead.argmax())
             raise TableError(
                 f"Row {row + 1}, column {layout.time!r}: {layout.moment(self.events.times[row])} "
-                f"is too far past the stream's newest event, at {layout.moment(tally.newest)}. "
+                f"is too far past the stream's newest event, at {layout.moment(counters.newest)}. "
                 "Check its year or its unit."
             )

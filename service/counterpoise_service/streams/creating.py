@@ -18,7 +18,7 @@ from counterpoise_service.database.rows import utc_now
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.errors import ConflictError
 from counterpoise_service.streams.events import id_texts, read_events, typed
-from counterpoise_service.streams.layout import Layout
+from counterpoise_service.streams.layout import StreamLayout
 from counterpoise_service.streams.schemas import Stream, StreamRequest
 from counterpoise_service.streams.segments import EVENT, POSITION, TIME, encoded
 from counterpoise_service.streams.store import OpenStream, StreamKey, described
@@ -33,7 +33,7 @@ def stage_stream(
         _refuse_taken(session, request.name)
     dataset = StoredDataset(database, request.dataset_id)
     first_rows = Table(next(dataset.frames()), dataset.columns)
-    layout = Layout.of(request, first_rows, dataset.outline([request.target]))
+    layout = StreamLayout.of(request, first_rows, dataset.outline([request.target]))
     if layout.id is not None:
         _refuse_repeats(layout, dataset.outline([layout.id]))
     staged, n_parts, n_rows, n_labelled = tempfile.TemporaryFile(dir=scratch_dir), 0, 0, 0  # noqa: SIM115
@@ -82,7 +82,7 @@ def _refuse_taken(session: Session, name: str) -> None:
         raise ConflictError(f"There is a stream {name!r} already. Append to it, or delete it.")
 
 
-def _refuse_repeats(layout: Layout, table: Table) -> None:
+def _refuse_repeats(layout: StreamLayout, table: Table) -> None:
     (cells,) = table.frame
     ids = typed(cells, table.column(cells.name), layout.storage[cells.name])
     ids = ids if ids.dtype.is_integer() else pl.Series(id_texts(ids)).replace("", None)

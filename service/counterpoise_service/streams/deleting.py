@@ -13,7 +13,7 @@ from counterpoise.notices import Notice
 from counterpoise.tables import label_key
 from counterpoise_service.database.engine import Database
 from counterpoise_service.streams.events import id_texts, typed
-from counterpoise_service.streams.schemas import Entity, Erased
+from counterpoise_service.streams.schemas import Erased, EraseQuery
 from counterpoise_service.streams.segments import EVENT, POSITION, TIME
 from counterpoise_service.streams.store import OpenStream, StreamKey
 from counterpoise_service.streams.tables import StreamRow
@@ -30,7 +30,7 @@ def delete_stream(database: Database, name: str) -> None:
     _scrub(database)
 
 
-def erase(database: Database, name: str, entity: Entity) -> Erased:
+def erase(database: Database, name: str, entity: EraseQuery) -> Erased:
     """Delete the events in which any of the entity's columns has its value, however spelt."""
     with database.write() as session:
         stream = OpenStream.named(session, name, locked=True)
@@ -43,7 +43,7 @@ def erase(database: Database, name: str, entity: Entity) -> Erased:
                 erased.append(entries[EVENT].filter(_equals(entries[value.name], value, layout.id)))
             return entries[EVENT].is_in(erased.implode())
 
-        stream.tally.generation += 1
+        stream.counters.generation += 1
         n_events = _remove_entries(stream, stream.segments.whole(), is_erased)
     warnings: list[str] = []
     if not _scrub(database):
@@ -60,7 +60,7 @@ def expire(database: Database, key: StreamKey) -> None:
     while key.layout.keep_for is not None:
         with database.read() as session:
             stream = OpenStream(session, key)
-        if stream.tally.oldest is None or stream.tally.oldest >= stream.kept_from:
+        if stream.counters.oldest is None or stream.counters.oldest >= stream.kept_from:
             return
         with database.write() as session:
             stream = OpenStream(session, key, locked=True)
@@ -81,7 +81,7 @@ def _remove_entries(
     is_removed: Callable[[pl.DataFrame], pl.Series],
 ) -> int:
     """Rewrite these segments of a locked stream, and return how many events went."""
-    layout, tally, n_events = stream.layout, stream.tally, 0
+    layout, counters, n_events = stream.layout, stream.counters, 0
     for last, entries in segments:
         if not (mask := is_removed(entries)).any():
             continue
@@ -94,9 +94,9 @@ def _remove_entries(
             labels = [summary[2] for summary in stream.ids.find(ids).values()]
             stream.ids.delete(ids)
         n_events += len(events)
-        tally.n_labelled -= len(labels) - labels.count(None)
-    tally.n_events -= n_events
-    tally.oldest, tally.newest = stream.segments.extent()
+        counters.n_labelled -= len(labels) - labels.count(None)
+    counters.n_events -= n_events
+    counters.oldest, counters.newest = stream.segments.extent()
     stream.save()
     return n_events
 

@@ -26,7 +26,7 @@ from counterpoise.tables.cells.vectors import spread_frame, spread_row
 from counterpoise.tables.features.fields import DateField
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Floats, Mask
-from counterpoise_service.streams.layout import DTYPES, Layout, Storage
+from counterpoise_service.streams.layout import DTYPES, Storage, StreamLayout
 
 MAX_ID_LENGTH = 200
 _MICROSECONDS_A_DAY = 86_400_000_000
@@ -37,7 +37,7 @@ _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 @dataclass(frozen=True)
-class Events:
+class EventBatch:
     """Rows in the stream's columns. One that `is_label` has only an id and a label, and no time."""
 
     cells: pl.DataFrame
@@ -48,11 +48,11 @@ class Events:
 
 
 def read_events(
-    layout: Layout,
+    layout: StreamLayout,
     rows: list[Any] | pl.DataFrame,
     needed: Collection[str] | None = None,
     first_row: int = 1,
-) -> Events:
+) -> EventBatch:
     """Given the columns that a model `needed`, others may be absent, and no row is a label."""
     if layout.vectors:
         rows = _with_elements(rows, layout.vectors)
@@ -82,7 +82,7 @@ def read_events(
             f"Row {is_timeless.argmax() + first_row} has no {layout.time!r}. An event needs a time."
         )
     ids = None if layout.id is None else _checked_ids(cells[layout.id], first_row)
-    return Events(frame, times, ids, is_label, warnings)
+    return EventBatch(frame, times, ids, is_label, warnings)
 
 
 def shapes_of(rows: list[Any]) -> frozenset[tuple[str, ...]]:
@@ -117,7 +117,7 @@ def typed(
 
 
 def id_texts(cells: pl.Series) -> list[str]:
-    """Ids may differ in case alone. 7, 7.0 and " 7" are one id, and a gap is the empty one."""
+    """Ids may differ in case alone. 7, 7.0 and " 7" are one id, and null is the empty one."""
     if cells.dtype.is_integer():
         return cells.cast(pl.String).fill_null("").to_list()
     texts = [text.strip() if text else "" for text in cells.cast(pl.String).to_list()]
@@ -146,7 +146,7 @@ def _with_elements(
 
 
 def _columns(
-    layout: Layout, rows: list[Any] | pl.DataFrame
+    layout: StreamLayout, rows: list[Any] | pl.DataFrame
 ) -> tuple[dict[str, Any], dict[tuple[str, ...], dict[str, str]]]:
     """The values sent for each column, and for each shape of row its names for the columns."""
     if isinstance(rows, pl.DataFrame):
@@ -165,7 +165,7 @@ def _columns(
 
 
 def _check_shapes(
-    layout: Layout,
+    layout: StreamLayout,
     shapes: Mapping[tuple[str, ...], Mapping[str, str]],
     rows: list[Any] | pl.DataFrame,
     needed: Collection[str] | None,
@@ -251,17 +251,19 @@ def _integers(cells: pl.Series) -> pl.Series | None:
     return whole if whole.cast(cells.dtype).equals(cells) else None
 
 
-def _classes(layout: Layout, values: pl.Series | Sequence[Any], first_row: int) -> Sequence[Any]:
+def _classes(
+    layout: StreamLayout, values: pl.Series | Sequence[Any], first_row: int
+) -> Sequence[Any]:
     if isinstance(values, pl.Series):
         values = plain(values).to_list()
     # Otherwise True and 1 would be one key of a dict, and a list none.
     is_uniform = set(map(type, values)) - {type(None)} in ({int}, {str}, {bool}, set())
     texts = values if is_uniform else list(map(as_text, values))
-    gaps = {None, *map(label_key, layout.column(layout.target).missing)}
+    missing_words = {None, *map(label_key, layout.column(layout.target).missing)}
     labels = {}
     for text in dict.fromkeys(texts):
         code = layout.codebook.code(text)
-        if code is None and label_key(text) not in gaps:
+        if code is None and label_key(text) not in missing_words:
             raise TableError(
                 f"Row {texts.index(text) + first_row}, column {layout.target!r}: {quoted(text)} is "
                 f"none of the stream's classes, {listed(list(map(str, layout.classes)), 20)}."

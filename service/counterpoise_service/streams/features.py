@@ -69,7 +69,7 @@ def columns_needed(key: StreamKey, served: Served, policy: "Policy | None") -> l
 
 def short_until(stream: OpenStream, served: Served) -> float:
     """Until this time, events look back on less of the log than the model's own past holds."""
-    past, oldest = served.model.history, stream.tally.oldest
+    past, oldest = served.model.history, stream.counters.oldest
     if not (definition := definition_of(served)) or definition.own_clock or oldest is None:
         return -math.inf
     first = past.times[0] / definition.ticks_a_unit  # type: ignore[union-attr]
@@ -78,7 +78,7 @@ def short_until(stream: OpenStream, served: Served) -> float:
     return -math.inf if start <= first else start + definition.reach
 
 
-class Window:
+class HistoryWindow:
     """A history's state for all of a stream's events with times from `since` to `until`."""
 
     def __init__(
@@ -91,11 +91,13 @@ class Window:
         self.head, self.slack, self.used_at = 0, LEAST_SLACK, time.monotonic()
 
     def covers(self, stream: OpenStream, since: float, until: float) -> bool:
-        is_current = self.generation == stream.tally.generation and self.head <= stream.tally.head
+        is_current = (
+            self.generation == stream.counters.generation and self.head <= stream.counters.head
+        )
         return is_current and self.since <= since and until <= self.until
 
     def catch_up(self, stream: OpenStream) -> None:
-        head, pending = stream.tally.head, list[pl.DataFrame]()
+        head, pending = stream.counters.head, list[pl.DataFrame]()
         if head > self.head:
             wanted = [column.name for column in self.definition.columns]
             names = [*match_names(wanted, stream.layout.names).values(), stream.layout.target]
@@ -133,13 +135,13 @@ class Window:
         pending.clear()
 
 
-class Features:
+class HistoryCache:
     """The windows that one process holds of one stream. Versions with one history share theirs."""
 
     def __init__(self) -> None:
-        self._windows: dict[str, Window] = {}
+        self._windows: dict[str, HistoryWindow] = {}
         # For an event so late that the usual window would have to grow too long for it.
-        self._passing: Window | None = None
+        self._passing: HistoryWindow | None = None
         self._is_ahead = False
 
     def prepare(self, database: Database, key: StreamKey, served: Served, times: Floats) -> None:
@@ -194,7 +196,7 @@ class Features:
 
     def _window(
         self, stream: OpenStream, served: Served, definition: "Definition", times: Floats
-    ) -> Window:
+    ) -> HistoryWindow:
         since, until = _needed(definition, times)
         usual = self._windows.get(served.id) or next(
             (w for w in list(self._windows.values()) if w.definition == definition), None
@@ -206,12 +208,12 @@ class Features:
         else:
             is_late = usual is not None and since < usual.since
             slack = min((usual.slack if usual else LEAST_SLACK) * (1 + is_late), MOST_SLACK)
-            count, generation = stream.segments.count, stream.tally.generation
+            count, generation = stream.segments.count, stream.counters.generation
             if count(since) > (1 + MOST_SLACK) * count(since, until) + ENTRIES_AT_ONCE:
-                window = self._passing = Window(definition, since, until, generation)
+                window = self._passing = HistoryWindow(definition, since, until, generation)
             else:
                 self._windows = {id: w for id, w in list(self._windows.items()) if w is not usual}
-                window = Window(
+                window = HistoryWindow(
                     definition, _needed(definition, times, slack)[0], math.inf, generation
                 )
                 window.slack = slack

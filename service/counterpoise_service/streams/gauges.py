@@ -17,10 +17,10 @@ from counterpoise import monitoring
 from counterpoise.errors import CounterpoiseError
 from counterpoise_service.api.caller import Caller
 from counterpoise_service.database.rows import utc_now
-from counterpoise_service.monitoring.evidence import monitored
+from counterpoise_service.monitoring.labels import monitored
 from counterpoise_service.streams.monitoring import answers_for_drift, due_answers
 from counterpoise_service.streams.reading import StoredStream
-from counterpoise_service.streams.schemas import Due
+from counterpoise_service.streams.schemas import DueLabelsQuery
 from counterpoise_service.streams.tables import StreamRow
 
 MOST_STREAMS, MOST_VERSIONS, LATEST_ENTRIES = 50, 4, 100_000
@@ -99,7 +99,7 @@ def _of_version(
     if columns := answers_for_drift(stream, served, span).drift().columns:
         yield "drift_psi", labels, max(column.psi for column in columns)
         yield "drifted_columns", labels, sum(column.has_drifted for column in columns)
-    outcomes = due_answers(stream, served, Due(), LATEST_ENTRIES)[0].outcomes()
+    outcomes = due_answers(stream, served, DueLabelsQuery(), LATEST_ENTRIES)[0].outcomes()
     metrics = monitoring.measure_performance(outcomes).metrics
     for name in ("precision", "recall"):
         if (value := metrics[name if served.model.classes else f"alert_{name}"].value) is not None:

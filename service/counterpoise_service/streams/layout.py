@@ -14,7 +14,7 @@ from counterpoise.tables.cells.labels import as_label, group_spellings
 from counterpoise.tables.cells.vectors import vectors_among
 from counterpoise.tables.table import listed, no_such_column, quoted
 from counterpoise.types import Label
-from counterpoise_service.streams.schemas import Moment, Span, StreamOptions
+from counterpoise_service.streams.schemas import Moment, StreamOptions, TimeRange
 
 # How a column's cells are stored. A `count` may later have a fraction, and a `code` be a word.
 # `zoned` dates stay text, so that their local hours survive.
@@ -35,7 +35,7 @@ _EXACT_IN_A_FLOAT = 2**53
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_896
 
 
-class Layout(StreamOptions):
+class StreamLayout(StreamOptions):
     """Without `classes`, any label of the target's type is taken."""
 
     columns: list[Column]
@@ -119,7 +119,7 @@ class Layout(StreamOptions):
             return moment
         return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) / DAY
 
-    def bounds(self, span: Span) -> tuple[float, float]:
+    def bounds(self, span: TimeRange) -> tuple[float, float]:
         """The first and the last time within the span."""
         first = -math.inf if span.since is None else self.value(span.since)
         end = math.inf if span.until is None else self.value(span.until)

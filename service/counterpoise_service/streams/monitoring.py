@@ -25,7 +25,7 @@ from counterpoise_service.streams.periods import PERIOD, Periods
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import (
     ActivityQuery,
-    Due,
+    DueLabelsQuery,
     Moment,
     PeriodDrift,
     PeriodPerformance,
@@ -40,7 +40,7 @@ USUAL_PERIODS = 20
 
 
 @dataclass(frozen=True)
-class Answered:
+class StoredAnswers:
     """The latest events that one version answered, each with its answer."""
 
     stream: StoredStream
@@ -130,8 +130,8 @@ class Answered:
 
 
 def due_answers(
-    stream: StoredStream, served: Served, due: Due, latest: int | None = None
-) -> tuple[Answered, DueSpan]:
+    stream: StoredStream, served: Served, due: DueLabelsQuery, latest: int | None = None
+) -> tuple[StoredAnswers, DueSpan]:
     """With `latest`, only among about that many of the stream's last entries that are due."""
     from counterpoise.evaluation.overlap import TrainingRows, training_overlap
 
@@ -145,7 +145,7 @@ def due_answers(
     since = stream.start_of_latest(latest, span.until) if latest else span.since
     known = TrainingRows.of(model)
     columns = [*_roles(served), *(known.columns if known else ())]
-    answered = Answered.read(stream, served, (since, span.until), columns)
+    answered = StoredAnswers.read(stream, served, (since, span.until), columns)
     events, warnings = answered.events, span.warnings + answered.warnings
     # A replay of the rows that the version learnt from would flatter it.
     if len(events) and (overlap := training_overlap(model, events)) and overlap.notice:
@@ -157,7 +157,7 @@ def due_answers(
 def performance(
     stream: StoredStream,
     served: Served,
-    due: Due,
+    due: DueLabelsQuery,
     training: Mapping[str, Estimate],
     period: float | None = None,
     unlabelled: Unlabelled | None = None,
@@ -168,7 +168,7 @@ def performance(
     after, until = math.nextafter(span.until, math.inf), stream.layout.bounds(due)[1]
     waiting = stream.events(max(after, span.since), until, (), [DECISION], served.id)
 
-    def figures(some: Answered) -> dict[str, Any]:
+    def figures(some: StoredAnswers) -> dict[str, Any]:
         return dict(monitoring.measure_performance(some.outcomes(unlabelled), training))
 
     return StreamPerformance(
@@ -180,9 +180,11 @@ def performance(
     )
 
 
-def answers_for_drift(stream: StoredStream, served: Served, span: tuple[float, float]) -> Answered:
+def answers_for_drift(
+    stream: StoredStream, served: Served, span: tuple[float, float]
+) -> StoredAnswers:
     columns = [*(column.name for column in served.model.columns), *_roles(served)]
-    return Answered.read(stream, served, span, columns)
+    return StoredAnswers.read(stream, served, span, columns)
 
 
 def drift(stream: StoredStream, served: Served, query: ActivityQuery) -> StreamDrift:
@@ -195,7 +197,7 @@ def drift(stream: StoredStream, served: Served, query: ActivityQuery) -> StreamD
     )
 
 
-def _drift_by_period(parts: list[tuple[Moment, Answered]]) -> Iterator[PeriodDrift]:
+def _drift_by_period(parts: list[tuple[Moment, StoredAnswers]]) -> Iterator[PeriodDrift]:
     for start, part in parts:
         columns = part.drift().columns
         yield PeriodDrift(

@@ -16,11 +16,11 @@ from starlette.concurrency import run_in_threadpool
 
 from counterpoise.errors import CounterpoiseError
 from counterpoise_service.database.engine import POOL_SIZE, Database
-from counterpoise_service.streams.features import Features
-from counterpoise_service.streams.recording import Outcome, Submission, record
+from counterpoise_service.streams.features import HistoryCache
+from counterpoise_service.streams.maintenance import UPKEEP_SECONDS, Maintenance
+from counterpoise_service.streams.recording import Outcome, PendingWrite, record
 from counterpoise_service.streams.store import StreamGoneError, StreamKey
 from counterpoise_service.streams.tables import StreamRow
-from counterpoise_service.streams.upkeep import UPKEEP_SECONDS, Upkeep
 
 log = logging.getLogger(__name__)
 
@@ -34,12 +34,12 @@ class Recorder:
     """Writes one stream for one server process, a commit at a time."""
 
     def __init__(self, database: Database, key: StreamKey, threads: ThreadPoolExecutor) -> None:
-        self.key, self.features = key, Features()
+        self.key, self.features = key, HistoryCache()
         self._database, self._threads = database, threads
-        self._waiting: deque[tuple[Submission, asyncio.Future[Outcome]]] = deque()
+        self._waiting: deque[tuple[PendingWrite, asyncio.Future[Outcome]]] = deque()
         self._writer: asyncio.Task[None] | None = None
 
-    def submit(self, submission: Submission) -> asyncio.Future[Outcome]:
+    def submit(self, submission: PendingWrite) -> asyncio.Future[Outcome]:
         """The outcome, once it is durable."""
         outcome: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
         self._waiting.append((submission, outcome))
@@ -71,7 +71,7 @@ class Recorder:
             for _ in range(TURNS_TO_ARRIVE):
                 await asyncio.sleep(0)
 
-    def _next_group(self) -> dict[Submission, asyncio.Future[Outcome]]:
+    def _next_group(self) -> dict[PendingWrite, asyncio.Future[Outcome]]:
         """The longest waiting, and those of its kind."""
         kind, group, n_rows = self._waiting[0][0].kind, {}, 0
         keys = set[str | None]()
@@ -86,7 +86,7 @@ class Recorder:
                 self._waiting.append((submission, outcome))
         return group
 
-    def _record(self, group: list[Submission]) -> list[Outcome | Exception]:
+    def _record(self, group: list[PendingWrite]) -> list[Outcome | Exception]:
         """A group with a bad request is halved until that fails alone, and by its own rows."""
         try:
             return list(record(self._database, self.key, self.features, group))
@@ -105,7 +105,7 @@ class Recorders:
         self._database = database
         self._by_name: dict[tuple[str, str], Recorder] = {}
         self._threads = ThreadPoolExecutor(POOL_SIZE, "recording")
-        self._upkeep = Upkeep(database)
+        self._upkeep = Maintenance(database)
 
     async def get(self, project: str, name: str) -> Recorder:
         return self._by_name.get((project, name)) or await self.look_up(project, name)
@@ -119,7 +119,7 @@ class Recorders:
         self._by_name[project, name] = recorder
         return recorder
 
-    async def submit(self, project: str, name: str, submission: Submission) -> Outcome:
+    async def submit(self, project: str, name: str, submission: PendingWrite) -> Outcome:
         recorder = await self.get(project, name)
         try:
             return await recorder.submit(submission)

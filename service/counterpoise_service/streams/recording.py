@@ -22,10 +22,10 @@ from counterpoise_service.database.rows import utc_now
 from counterpoise_service.errors import ConflictError, ForbiddenError
 from counterpoise_service.observability.metrics import count_rows
 from counterpoise_service.predictions.scoring import ScoringResult
-from counterpoise_service.streams.answers import IS_FLAGGED, MODEL, Scorer
+from counterpoise_service.streams.answers import IS_FLAGGED, MODEL, RequestedModel
 from counterpoise_service.streams.changes import Changes
-from counterpoise_service.streams.events import Events, read_events
-from counterpoise_service.streams.features import Features, columns_needed, short_until
+from counterpoise_service.streams.events import EventBatch, read_events
+from counterpoise_service.streams.features import HistoryCache, columns_needed, short_until
 from counterpoise_service.streams.schemas import Appended
 from counterpoise_service.streams.segments import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.store import OpenStream, StreamKey
@@ -40,12 +40,12 @@ _FIND_RECEIPTS = select(_RECEIPTS.c["key"], _RECEIPTS.c.fingerprint, _RECEIPTS.c
 
 
 @dataclass(slots=True, eq=False)
-class Submission:
+class PendingWrite:
     """One request's rows. Those with the same `kind` can be read as one table."""
 
     rows: list[Any] | pl.DataFrame
     kind: object
-    scorer: Scorer | None = None
+    scorer: RequestedModel | None = None
     skips_unknown: bool = False
     may_label: bool = True
     idempotency_key: str | None = None
@@ -54,7 +54,7 @@ class Submission:
 
 
 def record(
-    database: Database, key: StreamKey, features: Features, submissions: list[Submission]
+    database: Database, key: StreamKey, features: HistoryCache, submissions: list[PendingWrite]
 ) -> list[Outcome]:
     """All of the submissions, which are of one kind, or none. Errors number the rows of all."""
     scorer, events = submissions[0].scorer, _events(key, submissions)
@@ -71,7 +71,7 @@ def record(
     return [outcomes[submission] for submission in submissions]
 
 
-def _events(key: StreamKey, submissions: list[Submission]) -> Events:
+def _events(key: StreamKey, submissions: list[PendingWrite]) -> EventBatch:
     first = submissions[0]
     rows = list(chain(*(one.rows for one in submissions))) if submissions[1:] else first.rows
     needed = columns_needed(key, scorer.served, scorer.policy) if (scorer := first.scorer) else None
@@ -84,11 +84,11 @@ def _events(key: StreamKey, submissions: list[Submission]) -> Events:
     return events
 
 
-def _repeated(stream: OpenStream, submissions: list[Submission]) -> dict[Submission, Outcome]:
+def _repeated(stream: OpenStream, submissions: list[PendingWrite]) -> dict[PendingWrite, Outcome]:
     """The outcomes of the requests whose `Idempotency-Key` has been seen."""
     by_key = {one.idempotency_key: one for one in submissions if one.idempotency_key}
     asked = {"owner": stream.key.project, "keys": list(by_key)}
-    outcomes: dict[Submission, Outcome] = {}
+    outcomes: dict[PendingWrite, Outcome] = {}
     for key, fingerprint, reply in (
         stream.connection.execute(_FIND_RECEIPTS, asked) if by_key else ()
     ):
@@ -110,7 +110,11 @@ def _in_order(entries: pl.DataFrame, positions: list[int]) -> pl.DataFrame:
 
 class _Commit:
     def __init__(
-        self, stream: OpenStream, features: Features, submissions: list[Submission], events: Events
+        self,
+        stream: OpenStream,
+        features: HistoryCache,
+        submissions: list[PendingWrite],
+        events: EventBatch,
     ) -> None:
         first = submissions[0]
         self._stream, self._features, self._submissions = stream, features, submissions
@@ -133,7 +137,7 @@ class _Commit:
         if len(entries):
             self._changes.save_ids()
             self._stream.segments.write(entries)
-            self._save_tally(entries, scorer)
+            self._save_counters(entries, scorer)
         self._save_receipts(outcomes)
         return outcomes
 
@@ -151,7 +155,7 @@ class _Commit:
         )
 
     def _answered(
-        self, scorer: Scorer, entries: pl.DataFrame, warnings: list[list[str]]
+        self, scorer: RequestedModel, entries: pl.DataFrame, warnings: list[list[str]]
     ) -> tuple[pl.DataFrame, list[ScoringResult]]:
         """The entries with their answers, and each request's reply."""
         changes, results = self._changes, dict[int, ScoringResult]()
@@ -167,7 +171,7 @@ class _Commit:
         return entries, [results[number] for number in range(len(self._rows))]
 
     def _scored(
-        self, scorer: Scorer, entries: pl.DataFrame, warnings: list[list[str]]
+        self, scorer: RequestedModel, entries: pl.DataFrame, warnings: list[list[str]]
     ) -> tuple[pl.DataFrame, dict[int, ScoringResult]]:
         changes, model, policy = self._changes, scorer.served.model, scorer.policy
         bounds = np.searchsorted(changes.rows, [0, *(rows.stop for rows in self._rows)]).tolist()
@@ -202,7 +206,7 @@ class _Commit:
         self.n_scored_and_flagged = n_scored, int(entries[IS_FLAGGED].sum())
         return entries, results
 
-    def _warnings(self, submission: Submission, rows: range) -> list[str]:
+    def _warnings(self, submission: PendingWrite, rows: range) -> list[str]:
         events, stream = self._changes.events, self._stream
         warnings = [*submission.warnings, *events.warnings]
         if (
@@ -231,22 +235,22 @@ class _Commit:
         )
         return [Notice("stream_id_reused", message, rows=numbers[:100])]
 
-    def _save_tally(self, entries: pl.DataFrame, scorer: Scorer | None) -> None:
-        changes, tally, now = self._changes, self._stream.tally, utc_now()
+    def _save_counters(self, entries: pl.DataFrame, scorer: RequestedModel | None) -> None:
+        changes, counters, now = self._changes, self._stream.counters, utc_now()
         new = entries.filter(pl.col(POSITION) == pl.col(EVENT)) if changes.amended else entries
         n_labelled = len(new) - new[self._stream.layout.target].null_count() + len(changes.labelled)
-        tally.head += len(entries)
-        tally.n_events += len(new)
-        tally.n_labelled += n_labelled
+        counters.head += len(entries)
+        counters.n_events += len(new)
+        counters.n_labelled += n_labelled
         if len(new):
             times = new[TIME].to_numpy()
-            known = [time for time in (tally.oldest, tally.newest) if time is not None]
+            known = [time for time in (counters.oldest, counters.newest) if time is not None]
             extent = [*known, float(times.min()), float(times.max())]
-            tally.oldest, tally.newest, tally.last_event_at = min(extent), max(extent), now
+            counters.oldest, counters.newest, counters.last_event_at = min(extent), max(extent), now
         if n_labelled or changes.corrected:
-            tally.last_label_at = now
-        if scorer and scorer.served.id not in tally.models:
-            tally.models.append(scorer.served.id)
+            counters.last_label_at = now
+        if scorer and scorer.served.id not in counters.models:
+            counters.models.append(scorer.served.id)
         self._stream.save()
 
     def _save_receipts(self, outcomes: Sequence[Outcome]) -> None:

@@ -15,7 +15,7 @@ from counterpoise_service.api.options import query_parameters
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.datasets.schemas import Dataset
-from counterpoise_service.monitoring.evidence import monitored
+from counterpoise_service.monitoring.labels import monitored
 from counterpoise_service.predictions.inputs import Body
 from counterpoise_service.predictions.routing import path_parameters
 from counterpoise_service.predictions.schemas import Deciding
@@ -30,8 +30,8 @@ from counterpoise_service.streams.schemas import (
     Appended,
     AppendOptions,
     DriftQuery,
-    Entity,
     Erased,
+    EraseQuery,
     EventRows,
     EventsQuery,
     SnapshotRequest,
@@ -108,7 +108,9 @@ def read_events(
 
 
 @router.delete("/{name}/events", responses=problems(404))
-def erase_events(name: str, caller: CurrentCaller, entity: Annotated[Entity, Query()]) -> Erased:
+def erase_events(
+    name: str, caller: CurrentCaller, entity: Annotated[EraseQuery, Query()]
+) -> Erased:
     """Delete one entity's events from the database, and from every server's memory."""
     erased = deleting.erase(caller.database, name, entity)
     caller.services.streams.forget_erased()

@@ -97,12 +97,12 @@ class Appended(Warned):
     warnings: Warnings
 
 
-class Span(Spec):
+class TimeRange(Spec):
     since: Moment | None = Field(default=None, description="Only events from this time on.")
     until: Moment | None = Field(default=None, description="Only events before this time.")
 
 
-class Due(Span):
+class DueLabelsQuery(TimeRange):
     label_delay: float | None = Field(default=None, ge=0, description="By default, the stream's.")
     as_of: Moment | None = Field(
         default=None,
@@ -110,12 +110,12 @@ class Due(Span):
     )
 
 
-class EventsQuery(Span):
+class EventsQuery(TimeRange):
     format: OutputFormat = "csv"
     limit: int | None = Field(default=None, ge=0, lt=2**53, description="By default, all events.")
 
 
-class SnapshotRequest(Due):
+class SnapshotRequest(DueLabelsQuery):
     name: str | None = Field(
         default=None,
         min_length=1,
@@ -125,7 +125,7 @@ class SnapshotRequest(Due):
     )
 
 
-class Entity(Spec):
+class EraseQuery(Spec):
     column: list[str] = Field(
         min_length=1, description="The column that names it. Repeat this for each of its roles."
     )
@@ -137,7 +137,7 @@ class Erased(Warned):
     warnings: Warnings
 
 
-class ActivityQuery(Span):
+class ActivityQuery(TimeRange):
     period: float | None = Field(
         default=None, gt=0, description="The length of a period, in the units of `label_delay`."
     )

@@ -24,7 +24,7 @@ from counterpoise_service.predictions.cache import read_model
 from counterpoise_service.streams.answers import IS_FLAGGED, MODEL, SCORE
 from counterpoise_service.streams.features import definition_of
 from counterpoise_service.streams.reading import StoredStream
-from counterpoise_service.streams.schemas import Due, EventsQuery, SnapshotRequest
+from counterpoise_service.streams.schemas import DueLabelsQuery, EventsQuery, SnapshotRequest
 from counterpoise_service.streams.segments import joined
 from counterpoise_service.streams.store import OpenStream
 
@@ -41,7 +41,7 @@ class DueSpan:
     warnings: list[str]
 
     @classmethod
-    def of(cls, stream: StoredStream, due: Due, model_delay: float | None) -> Self:
+    def of(cls, stream: StoredStream, due: DueLabelsQuery, model_delay: float | None) -> Self:
         """The delay is the request's, or else the stream's, or else `model_delay`."""
         layout, warnings = stream.layout, list[str]()
         known = [d for d in (due.label_delay, layout.label_delay, model_delay) if d is not None]
@@ -61,7 +61,7 @@ class DueSpan:
 def exported(stream: StoredStream, query: EventsQuery) -> Iterator[pl.DataFrame]:
     """The bounds are checked now, before a reply has begun."""
     answers = {MODEL: pl.String(), SCORE: pl.Float64(), IS_FLAGGED: pl.Boolean()}
-    frames = as_table(stream, *stream.layout.bounds(query), answers)
+    frames = stream_table(stream, *stream.layout.bounds(query), answers)
 
     def first(n_left: int) -> Iterator[pl.DataFrame]:
         for frame in frames:
@@ -72,7 +72,7 @@ def exported(stream: StoredStream, query: EventsQuery) -> Iterator[pl.DataFrame]
     return frames if query.limit is None else first(query.limit)
 
 
-def as_table(
+def stream_table(
     stream: StoredStream, since: float, until: float, answers: Mapping[str, pl.DataType] = {}
 ) -> Iterator[pl.DataFrame]:
     """The events in parts with one schema. Even when there are none, one part names the columns."""
@@ -96,14 +96,16 @@ class Snapshot:
     Those that stay unlabelled are kept with an empty target, since a history reads them too.
     """
 
-    def __init__(self, stream: StoredStream, due: Due, model_delay: float | None) -> None:
+    def __init__(
+        self, stream: StoredStream, due: DueLabelsQuery, model_delay: float | None
+    ) -> None:
         self.stream, self.span = stream, DueSpan.of(stream, due, model_delay)
         self.columns: list[Column] = []
         self.warnings = list(self.span.warnings)
 
     def frames(self) -> Iterator[pl.DataFrame]:
         layout, span, n_rows, n_missing = self.stream.layout, self.span, 0, Counter[str]()
-        for frame in map(layout.with_unlabelled, as_table(self.stream, span.since, span.until)):
+        for frame in map(layout.with_unlabelled, stream_table(self.stream, span.since, span.until)):
             n_missing.update({cells.name: cells.null_count() for cells in frame})
             n_rows, schema = n_rows + len(frame), frame.schema
             yield frame
@@ -135,7 +137,10 @@ def stage_snapshot(
     staged = StagedRows(snapshot.frames(), scratch_dir)
 
     def save(session: Session) -> Dataset:
-        if OpenStream(session, stream.key, locked=True).tally.generation != stream.row.generation:
+        if (
+            OpenStream(session, stream.key, locked=True).counters.generation
+            != stream.row.generation
+        ):
             raise ConflictError("Events were erased while the snapshot was taken. Try again.")
         name = request.name or stream.key.name
         row = staged.save(session, name, "snapshot", snapshot.columns, snapshot.warnings)

@@ -10,14 +10,14 @@ from sqlalchemy.orm import Session
 
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.streams.ids import EventIds
-from counterpoise_service.streams.layout import Layout
+from counterpoise_service.streams.layout import StreamLayout
 from counterpoise_service.streams.schemas import Stream
 from counterpoise_service.streams.segments import Segments
 from counterpoise_service.streams.tables import StreamRow
 
 
 @dataclass(slots=True)
-class Tally:
+class StreamCounters:
     """The columns of a stream's row that change."""
 
     head: int
@@ -36,7 +36,7 @@ class StreamGoneError(NotFoundError):
 
 
 _TABLE: Any = StreamRow.__table__
-_FIELDS = tuple(Tally.__dataclass_fields__)
+_FIELDS = tuple(StreamCounters.__dataclass_fields__)
 _READ = select(*(_TABLE.c[name] for name in _FIELDS)).where(_TABLE.c.id == bindparam("stream"))
 # A key share, which each new segment takes, need not wait for this lock.
 _LOCK = _READ.with_for_update(key_share=True)
@@ -50,15 +50,15 @@ class StreamKey:
     project: str
     id: str
     name: str
-    layout: Layout
+    layout: StreamLayout
 
     @classmethod
     def of(cls, row: StreamRow) -> Self:
-        return cls(row.project, row.id, row.name, Layout.model_validate(row.layout))
+        return cls(row.project, row.id, row.name, StreamLayout.model_validate(row.layout))
 
 
 class OpenStream:
-    """If `locked`, other writers wait until the transaction ends, and `tally` may be saved."""
+    """If `locked`, other writers wait until the transaction ends, and `counters` may be saved."""
 
     def __init__(self, session: Session, key: StreamKey, *, locked: bool = False) -> None:
         self.key, self.layout = key, key.layout
@@ -66,7 +66,7 @@ class OpenStream:
         found = self.connection.execute(_LOCK if locked else _READ, {"stream": key.id}).first()
         if found is None:
             raise StreamGoneError(f"There is no stream {key.name!r}. It has been deleted.")
-        self.tally = Tally(*found)
+        self.counters = StreamCounters(*found)
         self.segments = Segments(self.connection, key.id, key.project)
 
     @classmethod
@@ -79,19 +79,19 @@ class OpenStream:
 
     @property
     def clock(self) -> float:
-        return self.layout.clock(self.tally.oldest, self.tally.newest)
+        return self.layout.clock(self.counters.oldest, self.counters.newest)
 
     @property
     def kept_from(self) -> float:
-        return self.layout.kept_from(self.tally.oldest, self.tally.newest)
+        return self.layout.kept_from(self.counters.oldest, self.counters.newest)
 
     def save(self) -> None:
-        changed = {name: getattr(self.tally, name) for name in _FIELDS}
+        changed = {name: getattr(self.counters, name) for name in _FIELDS}
         self.connection.execute(_SAVE, changed | {"stream": self.key.id})
 
 
 def described(row: StreamRow) -> Stream:
-    layout = Layout.model_validate(row.layout)
+    layout = StreamLayout.model_validate(row.layout)
     times = {"oldest": row.oldest, "newest": row.newest}
     return Stream(
         **{name: getattr(row, name) for name in Stream.model_fields if hasattr(row, name)}

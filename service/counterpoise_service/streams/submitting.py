@@ -22,10 +22,10 @@ from counterpoise_service.predictions.workload import (
     SECONDS_PER_BYTE,
     Workload,
 )
-from counterpoise_service.streams.answers import Scorer
+from counterpoise_service.streams.answers import RequestedModel
 from counterpoise_service.streams.events import shapes_of
-from counterpoise_service.streams.layout import Layout
-from counterpoise_service.streams.recording import Submission
+from counterpoise_service.streams.layout import StreamLayout
+from counterpoise_service.streams.recording import PendingWrite
 from counterpoise_service.streams.schemas import Appended, AppendOptions
 
 # Longer requests gain nothing from sharing a commit.
@@ -43,7 +43,7 @@ async def score_and_record(
     check_size(len(asked.rows), served.model, body.settings)
     if (policy := known_policy(served, asked.rule, asked.level)) is None:
         policy = await work.run(BRIEF_SECONDS, policy_of, served, asked.rule, asked.level)
-    scorer = Scorer(served, request.path_params["model"], policy)
+    scorer = RequestedModel(served, request.path_params["model"], policy)
     may_label = RANKS[request.scope["caller"].scope] >= RANKS["write"]
     kind = served.id, scorer.reference, id(policy), may_label
     submission = _submission(request, body, asked, kind)
@@ -76,7 +76,7 @@ async def _read(request: Request, work: Workload, body: Body, name: str) -> Scor
     return await work.run(seconds, _rows, body, recorder.key.layout)
 
 
-def _rows(body: Body, layout: Layout) -> ScoringRequest:
+def _rows(body: Body, layout: StreamLayout) -> ScoringRequest:
     settings = body.settings
     most = min(settings.max_request_rows, settings.max_request_cells // len(layout.columns))
     if body.is_json:
@@ -98,9 +98,9 @@ def _rows(body: Body, layout: Layout) -> ScoringRequest:
     return asked
 
 
-def _submission(request: Request, body: Body, asked: ScoringRequest, kind: object) -> Submission:
+def _submission(request: Request, body: Body, asked: ScoringRequest, kind: object) -> PendingWrite:
     rows = asked.rows
-    submission = Submission(rows, kind=object(), warnings=asked.warnings)
+    submission = PendingWrite(rows, kind=object(), warnings=asked.warnings)
     if isinstance(rows, list) and 0 < len(rows) <= MOST_ROWS_SHARED:
         submission.kind = kind, shapes_of(rows)
     for name, value in request.scope["headers"]:
@@ -114,7 +114,7 @@ def _submission(request: Request, body: Body, asked: ScoringRequest, kind: objec
     return submission
 
 
-async def _submit(request: Request, name: str, submission: Submission) -> Any:
+async def _submit(request: Request, name: str, submission: PendingWrite) -> Any:
     caller = request.scope["caller"]
     caller.check_access()
     return await caller.services.streams.submit(caller.project, name, submission)

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from counterpoise.decision.statistics import spread
+from counterpoise.decision.statistics import evenly_spaced
 from counterpoise.errors import InputError
 from counterpoise.types import Floats
 
@@ -120,4 +120,4 @@ def _around_median(ordered: Floats, low: float | None, high: float | None) -> Po
 
 
 def _quantiles(ordered: Floats, most: int) -> Floats:
-    return ordered[spread(len(ordered), most)]
+    return ordered[evenly_spaced(len(ordered), most)]

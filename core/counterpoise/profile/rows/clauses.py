@@ -12,29 +12,29 @@ from counterpoise.types import Floats, Mask
 
 @dataclass(frozen=True)
 class Clause:
-    """Passes a value among `levels`, or without those from `low` to `high`; a gap if `or_gap`."""
+    """Passes a value among `levels`, or without those from `low` to `high`; NaN if `or_missing`."""
 
     feature: int
     low: float = -np.inf
     high: float = np.inf
     levels: tuple[float, ...] | None = None
-    or_gap: bool = False
+    or_missing: bool = False
 
     @classmethod
     def around(cls, feature: int, values: Floats, is_category: bool) -> Self:
         """The tightest clause that passes all of `values`."""
         known = values[~np.isnan(values)]
-        or_gap = len(known) < len(values)
+        or_missing = len(known) < len(values)
         if is_category or not len(known):
-            return cls(feature, levels=tuple(np.unique(known)), or_gap=or_gap)
-        return cls(feature, known.min(), known.max(), or_gap=or_gap)
+            return cls(feature, levels=tuple(np.unique(known)), or_missing=or_missing)
+        return cls(feature, known.min(), known.max(), or_missing=or_missing)
 
     def passes(self, values: Floats) -> Mask:
         if self.levels is None:
             inside = (values >= self.low) & (values <= self.high)
         else:
             inside = np.isin(values, self.levels)
-        return inside | np.isnan(values) if self.or_gap else inside
+        return inside | np.isnan(values) if self.or_missing else inside
 
     def rounded(self, values: Floats) -> Self:
         """The same clause in the fewest digits that let no more of `values` pass."""
@@ -54,7 +54,7 @@ class Clause:
         text = self._words(data, name)
         if text is None:
             text = f"{name} is missing"
-        elif self.or_gap:
+        elif self.or_missing:
             text = f"({text} or missing)"
         return Condition(column=column, text=text)
 

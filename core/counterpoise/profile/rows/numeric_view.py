@@ -26,14 +26,14 @@ REACH = 5
 
 @dataclass(frozen=True)
 class NumericView:
-    """Numbers are standardized, with the mean in a gap; categories and gaps become indicators.
+    """Numbers are standardized, with the mean for NaN; categories and NaN become indicators.
 
     Attributes
     ----------
     sources : ndarray of shape (n_outputs,)
         The feature behind each output. The numbers come first, then the indicators.
     levels : ndarray of shape (n_indicators,)
-        The code that each indicator marks, or NaN for a gap.
+        The code that each indicator marks, or NaN for a missing value.
     """
 
     sources: Indices
@@ -44,10 +44,10 @@ class NumericView:
     @classmethod
     def fit(cls, X: Floats, y: Codes, categorical: Sequence[int]) -> "NumericView":
         is_category = np.isin(np.arange(X.shape[1]), categorical)
-        means, deviations, has_gaps = moments(X)
+        means, deviations, has_missing = moments(X)
         varies = deviations > 0
         numbers = np.flatnonzero(varies & ~is_category)
-        marks = [(feature, np.nan) for feature in np.flatnonzero(has_gaps)]
+        marks = [(feature, np.nan) for feature in np.flatnonzero(has_missing)]
         room = min(MAX_INDICATORS, MAX_INDICATOR_CELLS // len(X)) // max(len(categorical), 1)
         for feature in np.flatnonzero(varies & is_category):
             common = _common_levels(X[:, feature], y, int(np.clip(room, 2, MAX_LEVELS)))
@@ -66,9 +66,9 @@ class NumericView:
             numbers = (X[block].take(self.sources[:n_numbers], axis=1) - self.centers) / self.scales
             view[block, :n_numbers] = np.where(np.isnan(numbers), 0, numbers)
             cells = X[block].take(self.sources[n_numbers:], axis=1)
-            is_gap = np.isnan(cells) & np.isnan(self.levels)
+            is_missing = np.isnan(cells) & np.isnan(self.levels)
             # A step of 2 gives an evenly split indicator the spread of a standardized number.
-            view[block, n_numbers:] = 2 * ((cells == self.levels) | is_gap)
+            view[block, n_numbers:] = 2 * ((cells == self.levels) | is_missing)
         return view
 
 
@@ -77,8 +77,8 @@ def discriminant(first: Numbers, second: Numbers) -> Floats:
     residuals = np.vstack([first - first.mean(axis=0), second - second.mean(axis=0)]).astype(float)
     width = residuals.shape[1]
     ridge = (0.01 + 0.1 * width / min(len(first), len(second))) * np.eye(width)
-    gap = first.mean(axis=0) - second.mean(axis=0)
-    return np.linalg.solve(residuals.T @ residuals / len(residuals) + ridge, gap)
+    difference = first.mean(axis=0) - second.mean(axis=0)
+    return np.linalg.solve(residuals.T @ residuals / len(residuals) + ridge, difference)
 
 
 def telling_features(first: Numbers, second: Numbers) -> Indices:

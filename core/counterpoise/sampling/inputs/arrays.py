@@ -60,7 +60,9 @@ class ArrayInput:
         size = max(np.fmax.reduce(cells, None, initial=0), -np.fmin.reduce(cells, None, initial=0))
         if size > LARGEST:
             row, column = np.transpose((abs(matrix) > LARGEST).nonzero())[0]
-            raise InputError(f"X[{row}, {column}] is infinite or beyond {LARGEST}. A gap is NaN.")
+            raise InputError(
+                f"X[{row}, {column}] is infinite or beyond {LARGEST}. A missing value is NaN."
+            )
         if self.values.dtype.kind in "iu" and size > EXACT_INTEGERS:
             raise InputError("X holds whole numbers beyond 2**53. Pass it as a data frame.")
         return matrix

@@ -19,8 +19,8 @@ ROUND_STEPS = sorted({seconds * 1000**e for seconds in (86_400, 1) for e in rang
 
 
 @dataclass(frozen=True)
-class Feature:
-    """`values` has NaN for gaps and codes for categories.
+class EncodedColumn:
+    """`values` has NaN for missing values and codes for categories.
 
     Times, and integers too large for float64, count `step`s from `base`.
     """
@@ -31,10 +31,10 @@ class Feature:
     step: int = 1
 
 
-def read_feature(series: Any, as_category: bool = False) -> Feature:
+def read_feature(series: Any, as_category: bool = False) -> EncodedColumn:
     kind = "category" if as_category else _kind(series)
     if kind == "category":
-        return Feature(kind, _codes(series))
+        return EncodedColumn(kind, _codes(series))
     if kind == "time":
         return _read_times(*_ticks(series))
     if isinstance(series, pl.Series):
@@ -46,13 +46,16 @@ def read_feature(series: Any, as_category: bool = False) -> Feature:
         base, known = int(series.min()), np.flatnonzero(~np.isnan(values))
         offsets = np.full(len(values), np.nan)
         offsets[known] = [cell - base for cell in take(series, known).to_list()]
-        return Feature("huge integer", offsets, base)
+        return EncodedColumn("huge integer", offsets, base)
     is_infinite = sizes > LARGEST
-    return Feature(kind, np.where(is_infinite, np.nan, values) if is_infinite.any() else values)
+    return EncodedColumn(
+        kind, np.where(is_infinite, np.nan, values) if is_infinite.any() else values
+    )
 
 
-def extended(series: Any, feature: Feature, values: Floats) -> Any:
-    """`series` followed by `values`, which are on the scale of `feature` and have no gaps."""
+def extended(series: Any, feature: EncodedColumn, values: Floats) -> Any:
+    """`series` followed by `values`, which are on the scale of `feature` and have no missing
+    values."""
     cells: Any = values
     if feature.kind == "time":
         cells = feature.base + values.astype(np.int64) * feature.step
@@ -116,10 +119,10 @@ def _ticks(series: Any) -> tuple[NDArray[np.int64], Mask]:
     return ticks, is_known
 
 
-def _read_times(ticks: NDArray[np.int64], is_known: Mask) -> Feature:
+def _read_times(ticks: NDArray[np.int64], is_known: Mask) -> EncodedColumn:
     """Times that are all whole days, or whole seconds, apart give new times that are too."""
     base = int(ticks[is_known.argmax()])
     offsets = np.where(is_known, ticks - base, 0)
     common = int(np.gcd.reduce(offsets))
     step = next(step for step in ROUND_STEPS if common % step == 0)
-    return Feature("time", np.where(is_known, offsets // step, np.nan), base, step)
+    return EncodedColumn("time", np.where(is_known, offsets // step, np.nan), base, step)

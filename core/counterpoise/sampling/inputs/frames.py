@@ -10,7 +10,7 @@ from scipy import sparse
 from counterpoise.neighbors import as_dense
 from counterpoise.notices import Notice
 from counterpoise.sampling.inputs.arrays import positions
-from counterpoise.sampling.inputs.columns import Feature, extended, read_feature, take
+from counterpoise.sampling.inputs.columns import EncodedColumn, extended, read_feature, take
 from counterpoise.sampling.rows import SamplerOutput, cells_a_row
 from counterpoise.tables.inference.identifiers import is_id_name, is_identifier, is_index_name
 from counterpoise.types import Floats, Indices, Matrix
@@ -29,7 +29,7 @@ class FrameInput:
     def __init__(
         self,
         frame: Any,
-        features: Mapping[int, Feature],
+        features: Mapping[int, EncodedColumn],
         extra: Any = None,
         warnings: Sequence[str] = (),
     ) -> None:
@@ -77,7 +77,7 @@ def read_frame(
     for position, series in enumerate(columns_of(frame)):
         feature = read_feature(series, as_category=position in categories)
         if feature.kind == "number" and position in whole:
-            feature = Feature("integer", feature.values)
+            feature = EncodedColumn("integer", feature.values)
         if position not in categories and _is_identifier(str(names[position]), feature):
             identifiers.append(names[position])
         else:
@@ -94,7 +94,7 @@ def identifier_warning(names: Sequence[Any]) -> Notice:
     )
 
 
-def _is_identifier(name: str, feature: Feature) -> bool:
+def _is_identifier(name: str, feature: EncodedColumn) -> bool:
     """By the rules of an upload."""
     is_number = feature.kind != "category"
     if feature.kind == "time" or (is_number and not is_id_name(name)):
@@ -112,7 +112,9 @@ def columns_of(frame: Any) -> list[Any]:
     return [series for _, series in frame.items()]
 
 
-def with_new_values(series: Any, feature: Feature, values: Floats, outcome: SamplerOutput) -> Any:
+def with_new_values(
+    series: Any, feature: EncodedColumn, values: Floats, outcome: SamplerOutput
+) -> Any:
     """The resampled column, given the added rows' `values` on the scale of `feature`."""
     parents, partners = outcome.parent[len(outcome.kept) :], outcome.partner[len(outcome.kept) :]
     sources = np.full(len(values), -1)

@@ -29,16 +29,16 @@ class TargetInput:
     def classes(self, labels: Sequence[Label] | None) -> tuple[Codes, list[Label]]:
         """Codes and their labels. Given `labels`, the values are positions in it already."""
         if self.has_name:
-            _refuse_gaps(np.isnan(read_feature(self.column, as_category=True).values))
+            _refuse_missing(np.isnan(read_feature(self.column, as_category=True).values))
         values = np.asarray(self.column).ravel()
         if labels is None and values.dtype.kind == "i" and _are_codes(values):
             return values.astype(np.intp, copy=False), list(range(values.max() + 1))
         try:
             distinct = np.unique(values)
         except TypeError:
-            raise InputError("y has a gap, or labels of different types.") from None
+            raise InputError("y has a missing value, or labels of different types.") from None
         if distinct.dtype.kind == "f":
-            _refuse_gaps(~np.isfinite(values))
+            _refuse_missing(~np.isfinite(values))
             if (distinct % 1).any():
                 raise InputError("y holds fractions, not classes. Use a sampler for regression.")
         if labels is None:
@@ -52,7 +52,7 @@ class TargetInput:
             values = np.asarray(self.column, dtype=np.float64).ravel()
         except (TypeError, ValueError):
             raise InputError("y must hold a number in every row.") from None
-        _refuse_gaps(~np.isfinite(values))
+        _refuse_missing(~np.isfinite(values))
         return values
 
     def pick(self, outcome: SamplerOutput) -> Any:
@@ -76,6 +76,8 @@ def _are_codes(values: NDArray[Any]) -> bool:
     return bool(is_small and np.bincount(values).all())
 
 
-def _refuse_gaps(is_gap: NDArray[np.bool_]) -> None:
-    if is_gap.any():
-        raise InputError(f"y[{is_gap.argmax()}] is missing. Remove the rows that have no target.")
+def _refuse_missing(is_missing: NDArray[np.bool_]) -> None:
+    if is_missing.any():
+        raise InputError(
+            f"y[{is_missing.argmax()}] is missing. Remove the rows that have no target."
+        )

@@ -109,9 +109,11 @@ def _centre(rows: SamplerInput, group: Indices) -> Floats:
     """The mean of each number and the commonest of each category."""
     X: Any = rows.X[group]
     centre, codes = X.mean(axis=0), as_dense(X[:, rows.categorical])
-    gaps = np.flatnonzero(np.isnan(centre))
-    with_gaps = as_dense(X[:, gaps])
-    centre[gaps] = np.where(np.isnan(with_gaps).all(axis=0), np.nan, moments(with_gaps)[0])
+    incomplete = np.flatnonzero(np.isnan(centre))
+    with_missing = as_dense(X[:, incomplete])
+    centre[incomplete] = np.where(
+        np.isnan(with_missing).all(axis=0), np.nan, moments(with_missing)[0]
+    )
     for column, values in zip(rows.categorical, codes.T, strict=True):
         distinct, counts = np.unique(values, return_counts=True)
         centre[column] = distinct[counts.argmax()]

@@ -32,7 +32,7 @@ class Bin:
 
     members: Indices
     is_rare: bool
-    appeal: Floats | None
+    draw_weights: Floats | None
 
     def __len__(self) -> int:
         return len(self.members)
@@ -40,17 +40,17 @@ class Bin:
     def keep(self, size: int, rng: np.random.RandomState) -> Indices:
         """`size` members, drawn without replacement."""
         waits = rng.standard_exponential(len(self))
-        if self.appeal is not None:
-            waits /= np.maximum(self.appeal, 1e-12)
+        if self.draw_weights is not None:
+            waits /= np.maximum(self.draw_weights, 1e-12)
         return self.members[np.argpartition(waits, size - 1)[:size]]
 
     def parents(self, n_new: int, rng: np.random.RandomState) -> Indices:
         """Positions in `members`, each as often as its appeal says."""
-        return share_out(np.arange(len(self)), n_new, rng, self.appeal)
+        return share_out(np.arange(len(self)), n_new, rng, self.draw_weights)
 
 
 @dataclass(frozen=True)
-class Rated:
+class RelevanceRows:
     """Rows with their relevance, and with their times if recent ones are favoured."""
 
     rows: SamplerInput
@@ -59,7 +59,7 @@ class Rated:
     times: Floats | None
     by_relevance: bool
 
-    def appeal(self, members: Indices) -> Floats | None:
+    def draw_weights(self, members: Indices) -> Floats | None:
         if self.times is None:
             return None
         times = self.times[members]
@@ -72,7 +72,7 @@ class Rated:
         order = np.argsort(self.rows.y)
         parts = np.split(order, np.flatnonzero(np.diff(self.is_rare[order])) + 1)
         return [
-            Bin(members, bool(self.is_rare[members[0]]), self.appeal(members))
+            Bin(members, bool(self.is_rare[members[0]]), self.draw_weights(members))
             for members in map(np.sort, parts)
         ]
 
@@ -100,10 +100,12 @@ class RelevanceSampler(BaseSampler):
         curve = fit_relevance(rows.y, self.relevance)
         rows.warnings.extend(curve.warnings)
         by_relevance = self.recency == "time_and_relevance"
-        rated = Rated(rows, curve(rows.y), curve.is_rare(rows.y), self._times(rows), by_relevance)
+        rated = RelevanceRows(
+            rows, curve(rows.y), curve.is_rare(rows.y), self._times(rows), by_relevance
+        )
         return self.resample_rated(rated)
 
-    def resample_rated(self, rated: Rated) -> SamplerOutput:
+    def resample_rated(self, rated: RelevanceRows) -> SamplerOutput:
         raise NotImplementedError
 
     def _times(self, rows: SamplerInput) -> Floats | None:
@@ -127,7 +129,7 @@ class RelevanceSampler(BaseSampler):
 class BinSampler(RelevanceSampler):
     """Shrinks the ordinary bins at random, and grows the rare ones by `grow`."""
 
-    def resample_rated(self, rated: Rated) -> SamplerOutput:
+    def resample_rated(self, rated: RelevanceRows) -> SamplerOutput:
         rows, bins = rated.rows, rated.bins
         if len(bins) == 1:
             rows.warnings.append(
@@ -147,5 +149,5 @@ class BinSampler(RelevanceSampler):
     def sizes(self, counts: Indices, is_rare: Mask, rng: np.random.RandomState) -> Indices:
         raise NotImplementedError
 
-    def grow(self, rated: Rated, part: Bin, n_new: int) -> list[NewRows]:
+    def grow(self, rated: RelevanceRows, part: Bin, n_new: int) -> list[NewRows]:
         return [copies(rated.rows, part.members[part.parents(n_new, rated.rows.rng)])]

@@ -8,7 +8,7 @@ from pydantic import Field
 from counterpoise.method import declare
 from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.ratios import quotas
-from counterpoise.sampling.regression.base import BinSampler, Rated, RelevanceSampler
+from counterpoise.sampling.regression.base import BinSampler, RelevanceRows, RelevanceSampler
 from counterpoise.sampling.rows import SamplerOutput
 from counterpoise.sampling.synthesis import copies
 from counterpoise.types import Floats, Indices, Mask
@@ -60,7 +60,7 @@ class WERCS(RelevanceSampler):
         float, Field(ge=0, le=10, description="Draws for each row; a row that is hit is dropped.")
     ] = 0.5
 
-    def resample_rated(self, rated: Rated) -> SamplerOutput:
+    def resample_rated(self, rated: RelevanceRows) -> SamplerOutput:
         rows, everyone = rated.rows, np.arange(len(rated.rows))
 
         def draw(share: float, weights: Floats) -> Indices:
@@ -69,10 +69,10 @@ class WERCS(RelevanceSampler):
                 everyone, rows.rng.multinomial(n_draws, weights / (weights.sum() or 1))
             )
 
-        appeal = rated.appeal(everyone)
+        draw_weights = rated.draw_weights(everyone)
         wanted, unwanted = rated.relevance, 1 - rated.relevance
-        if appeal is not None:
-            wanted, unwanted = wanted * appeal, unwanted * (1 - appeal + 1 / len(rows))
+        if draw_weights is not None:
+            wanted, unwanted = wanted * draw_weights, unwanted * (1 - draw_weights + 1 / len(rows))
         kept = np.setdiff1d(everyone, draw(self.under, unwanted))
         added = draw(self.over, wanted)
         return SamplerOutput(

@@ -5,14 +5,14 @@ from typing import Annotated, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from counterpoise.decision.statistics import spread
+from counterpoise.decision.statistics import evenly_spaced
 from counterpoise.method import declare
 from counterpoise.neighbors import Space, distance_blocks, nearest
 from counterpoise.notices import Notice
 from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.params import Distance, Partners
 from counterpoise.sampling.ratios import quotas
-from counterpoise.sampling.regression.base import Bin, BinSampler, Rated
+from counterpoise.sampling.regression.base import Bin, BinSampler, RelevanceRows
 from counterpoise.sampling.rows import NewRows, SamplerInput
 from counterpoise.sampling.synthesis import interpolate, jitter
 from counterpoise.types import Floats, Indices, Mask
@@ -40,7 +40,7 @@ class Synthesizer(BinSampler):
         shares = np.ones(len(counts)) if self.strategy == "balance" else 1 / counts
         return quotas(shares, counts.sum(), rng)
 
-    def grow(self, rated: Rated, part: Bin, n_new: int) -> list[NewRows]:
+    def grow(self, rated: RelevanceRows, part: Bin, n_new: int) -> list[NewRows]:
         if len(part) > 1:
             return self.synthesize(rated, part, part.parents(n_new, rated.rows.rng))
         rated.rows.warnings.append(
@@ -52,7 +52,7 @@ class Synthesizer(BinSampler):
         )
         return super().grow(rated, part, n_new)
 
-    def synthesize(self, rated: Rated, part: Bin, bases: Indices) -> list[NewRows]:
+    def synthesize(self, rated: RelevanceRows, part: Bin, bases: Indices) -> list[NewRows]:
         """One new row for each of `bases`, which are positions in a bin of two rows or more."""
         raise NotImplementedError
 
@@ -69,7 +69,7 @@ class GaussianNoise(Synthesizer):
 
     perturbation: Perturbation = 0.1
 
-    def synthesize(self, rated: Rated, part: Bin, bases: Indices) -> list[NewRows]:
+    def synthesize(self, rated: RelevanceRows, part: Bin, bases: Indices) -> list[NewRows]:
         return [_noisy(rated.rows, part, part.members[bases], self.perturbation)]
 
 
@@ -86,13 +86,13 @@ class SmoteR(Synthesizer):
     k: Partners = 5
     metric: Distance = "scaled"
 
-    def synthesize(self, rated: Rated, part: Bin, bases: Indices) -> list[NewRows]:
+    def synthesize(self, rated: RelevanceRows, part: Bin, bases: Indices) -> list[NewRows]:
         space = rated.rows.space(self.metric)
         partners, _ = self.partners(rated, space, part, bases)
         return [_between(rated.rows, space, part.members[bases], partners)]
 
     def partners(
-        self, rated: Rated, space: Space, part: Bin, bases: Indices
+        self, rated: RelevanceRows, space: Space, part: Bin, bases: Indices
     ) -> tuple[Indices, Floats]:
         """For each base a neighbour and its distance: any, or with `recency` the latest."""
         k = min(self.k, len(part) - 1)
@@ -107,10 +107,10 @@ class SmoteR(Synthesizer):
             )
         distinct, at = np.unique(bases, return_inverse=True)
         near, distances = nearest(space, k, part.members[distinct], part.members)
-        if part.appeal is None:
+        if part.draw_weights is None:
             ranks = rated.rows.rng.randint(k, size=len(bases))
         else:
-            ranks = part.appeal[np.searchsorted(part.members, near)].argmax(axis=1)[at]
+            ranks = part.draw_weights[np.searchsorted(part.members, near)].argmax(axis=1)[at]
         return near[at, ranks], distances[at, ranks]
 
 
@@ -126,7 +126,7 @@ class SMOGN(SmoteR):
 
     perturbation: Perturbation = 0.02
 
-    def synthesize(self, rated: Rated, part: Bin, bases: Indices) -> list[NewRows]:
+    def synthesize(self, rated: RelevanceRows, part: Bin, bases: Indices) -> list[NewRows]:
         rows, space = rated.rows, rated.rows.space(self.metric)
         partners, distances = self.partners(rated, space, part, bases)
         parents, safe = part.members[bases], _safe_distances(space, part)[bases]
@@ -141,7 +141,7 @@ class SMOGN(SmoteR):
 
 def _safe_distances(space: Space, part: Bin) -> Floats:
     """Half of each member's median distance to the others."""
-    others, medians = part.members[spread(len(part), MEDIAN_ROWS)], np.empty(len(part))
+    others, medians = part.members[evenly_spaced(len(part), MEDIAN_ROWS)], np.empty(len(part))
     middle = [len(others) // 2, (len(others) + 1) // 2]
     for rows, block in distance_blocks(space, part.members, others):
         # The nearest is the row itself, which the middle ranks allow for.

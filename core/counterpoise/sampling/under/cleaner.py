@@ -14,7 +14,7 @@ from counterpoise.sampling.rows import SamplerInput, SamplerOutput
 from counterpoise.types import Indices, Label, Mask
 
 
-class Extremes(NamedTuple):
+class ExtremeClasses(NamedTuple):
     """The rarest and the largest class, as they were before any oversampling."""
 
     rarest: int
@@ -32,7 +32,7 @@ class Cleaner(BaseSampler):
     ] = None
     metric: Distance = "scaled"
 
-    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:
         raise NotImplementedError
 
     def first_stage(self) -> BaseSampler | None:
@@ -43,7 +43,7 @@ class Cleaner(BaseSampler):
             first.check_counts(counts, labels, n_columns)
 
     def resample(self, rows: SamplerInput) -> SamplerOutput:
-        extremes = Extremes(rows.rarest, int(rows.counts.argmax()))
+        extremes = ExtremeClasses(rows.rarest, int(rows.counts.argmax()))
         if not (first := self.first_stage()):
             return SamplerOutput(np.flatnonzero(self._is_kept(rows, extremes)))
         grown = first.resample(rows)
@@ -60,7 +60,7 @@ class Cleaner(BaseSampler):
         ]
         return SamplerOutput(grown.kept[is_kept[:start]], added, grown.withheld)
 
-    def _is_kept(self, rows: SamplerInput, extremes: Extremes) -> Mask:
+    def _is_kept(self, rows: SamplerInput, extremes: ExtremeClasses) -> Mask:
         is_kept = np.ones(len(rows), dtype=bool)
         is_kept[self.unwanted(rows, rows.space(self.metric), extremes)] = False
         left = np.bincount(rows.y[is_kept], minlength=len(rows.labels))

@@ -6,7 +6,7 @@ from counterpoise.method import declare
 from counterpoise.neighbors import Index, Space, pair_sums
 from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.rows import SamplerInput
-from counterpoise.sampling.under.cleaner import Cleaner, Extremes
+from counterpoise.sampling.under.cleaner import Cleaner, ExtremeClasses
 from counterpoise.sampling.under.editing import linked
 from counterpoise.types import Floats, Indices
 
@@ -23,7 +23,7 @@ class CNN(Cleaner):
     Hart (1968).
     """
 
-    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:
         seeds = _seeds(rows, extremes.rarest)
         is_kept = rows.y == extremes.rarest
         is_kept[list(seeds.values())] = True
@@ -58,7 +58,7 @@ class OSS(Cleaner):
     Kubat and Matwin (1997).
     """
 
-    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:
         is_kept = rows.y == extremes.rarest
         rare = Index(space, 1, np.flatnonzero(is_kept))
         for code, seed in _seeds(rows, extremes.rarest).items():

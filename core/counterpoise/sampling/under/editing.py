@@ -10,7 +10,7 @@ from counterpoise.neighbors import Index, Space, contested
 from counterpoise.sampling.base import cost, parameters
 from counterpoise.sampling.params import Voters
 from counterpoise.sampling.rows import SamplerInput
-from counterpoise.sampling.under.cleaner import Cleaner, Extremes
+from counterpoise.sampling.under.cleaner import Cleaner, ExtremeClasses
 from counterpoise.sampling.votes import is_outvoted, neighbours
 from counterpoise.types import Codes, Indices
 
@@ -33,7 +33,9 @@ class Editor(Cleaner):
         ),
     ] = "auto"
 
-    def among_cleaned(self, rows: SamplerInput, chosen: Indices, extremes: Extremes) -> Indices:
+    def among_cleaned(
+        self, rows: SamplerInput, chosen: Indices, extremes: ExtremeClasses
+    ) -> Indices:
         if self.clean == "all" or (self.clean == "auto" and self.first_stage()):
             return chosen
         return chosen[rows.y[chosen] != extremes.rarest]
@@ -49,7 +51,7 @@ class TomekLinks(Editor):
     Tomek (1976).
     """
 
-    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:
         # Every link has an end outside the largest class, so only those rows are searched from.
         starts = contested(space, rows.y, np.flatnonzero(rows.y != extremes.largest), 1)
         return self.among_cleaned(rows, linked(Index(space, 1), rows.y, starts), extremes)
@@ -68,7 +70,7 @@ class ENN(Editor):
     k: Voters = 3
     vote: Vote = "all"
 
-    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:
         judged = self.among_cleaned(rows, np.arange(len(rows)), extremes)
         k = min(self.k, len(rows) - 1)
         judged = contested(space, rows.y, judged, k, 1 if self.vote == "all" else (k + 1) // 2)
@@ -90,7 +92,7 @@ class NCR(Cleaner):
 
     k: Voters = 3
 
-    def unwanted(self, rows: SamplerInput, space: Space, extremes: Extremes) -> Indices:
+    def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:
         k = min(self.k, len(rows) - 1)
         judged = contested(space, rows.y, np.arange(len(rows)), k, (k + 1) // 2)
         near = neighbours(rows, space, self.k, judged)

@@ -84,7 +84,7 @@ def cumulative_bins(values: Floats, like: Floats | None = None) -> Floats:
     """Of shape (rows, bins): whether each value is at most each of some quantiles of `like`."""
     like = np.sort(values if like is None else like)
     cuts = like[(2 * np.arange(N_CUTS) + 1) * len(like) // (2 * N_CUTS)]
-    # Gaps sort last, and are at most nothing.
+    # Missing values sort last, and are at most nothing.
     return (values[:, None] <= cuts).astype(np.float32)
 
 

@@ -19,7 +19,7 @@ MAX_VALUES_SHOWN = 12
 class Condition:
     """Holds for `low < x <= high` and, when `codes` is given, only for those categories.
 
-    `negated` turns it into all other categories. `gaps` says whether a gap meets it too.
+    `negated` turns it into all other categories. `gaps` says whether NaN meets it too.
     """
 
     feature: int
@@ -117,8 +117,8 @@ def describe_condition(condition: Condition, encoder: "Encoder") -> str:
         text = _describe_categories(condition, name, categories)
     if text is None:
         return f"{name} is missing"
-    has_gaps = encoder.columns[encoder.sources[condition.feature]].n_missing > 0
-    return f"({text} or missing)" if condition.gaps and has_gaps else text
+    has_missing = encoder.columns[encoder.sources[condition.feature]].n_missing > 0
+    return f"({text} or missing)" if condition.gaps and has_missing else text
 
 
 def _describe_term(condition: Condition, name: str, encoder: "Encoder") -> str:

@@ -75,18 +75,20 @@ def _own_value(model: "Model", given: Mapping[str, Any], feature: int, x: float)
     """As the model read it, so that every format gives the same. Dates and text stay as sent."""
     encoder, source = model.encoder, model.encoder.sources[feature]
     field = encoder.plain_fields[source] if feature < encoder.n_plain else None
-    name, is_gap = encoder.columns[source].name, bool(np.isnan(x))
+    name, is_missing = encoder.columns[source].name, bool(np.isnan(x))
     sent_as = name if name in given else match_names([name], given).get(name)
     if isinstance(field, NumberField):
-        if is_gap or (x.is_integer() and abs(x) < 1e15):
-            return None if is_gap else int(x)
+        if is_missing or (x.is_integer() and abs(x) < 1e15):
+            return None if is_missing else int(x)
         # What was computed from a history would otherwise show all its digits.
         return float(f"{x:.6g}") if sent_as is None else float(x)
-    if not is_gap and (labels := encoder.categories(feature)):
+    if not is_missing and (labels := encoder.categories(feature)):
         return labels[int(x)]
     if sent_as is None:
-        return None if is_gap else encoder.describe(feature, x)
+        return None if is_missing else encoder.describe(feature, x)
     cell = given[sent_as]
     return (
-        None if cell != cell or (is_gap and isinstance(field, DateField)) else as_text(cell) or None
+        None
+        if cell != cell or (is_missing and isinstance(field, DateField))
+        else as_text(cell) or None
     )

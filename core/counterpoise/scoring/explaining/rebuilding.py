@@ -32,8 +32,8 @@ def rebuild_background(model: "Model") -> Background:
 
     encoder, rng = model.encoder, np.random.default_rng(0)
     n_rows = min(CANDIDATES, max(MOST_CELLS // max(encoder.n_plain, 1), 1))
-    splits, levels = _telling_splits(model.blend), (np.arange(n_rows) + 0.5) / n_rows
-    # Linear models, networks and kernels read a gap as a typical value.
+    splits, levels = _informative_splits(model.blend), (np.arange(n_rows) + 0.5) / n_rows
+    # Linear models, networks and kernels read a missing value as a typical value.
     X: Any = np.full((n_rows, encoder.n_plain), np.nan)
     with damage_reported():
         reference = model.extras.get("reference", {})
@@ -64,7 +64,7 @@ def rebuild_background(model: "Model") -> Background:
 def _from_histogram(
     model: "Model", bins: dict[str, Any], splits: dict[int, tuple[Floats, Floats]], levels: Floats
 ) -> Floats:
-    """The quantiles at `levels`. The last count is of gaps and of categories too rare to list."""
+    """The quantiles at `levels`. The last count is of NaN and of categories too rare to list."""
     feature, points = bins["feature"], np.array(bins["points"], dtype=np.float64)
     shares = np.array(bins["counts"]) / sum(bins["counts"])
     at = np.minimum(shares.cumsum().searchsorted(levels), len(shares) - 1)
@@ -73,9 +73,9 @@ def _from_histogram(
         encoder = model.encoder
         rare = np.setdiff1d(np.arange(len(encoder.categories(feature))), points)
         n_missing = encoder.columns[encoder.sources[feature]].n_missing
-        gaps = n_missing / max(model.lineage.get("n_rows", 0), 1) / max(shares[-1], 1e-9)
+        missing_share = n_missing / max(model.lineage.get("n_rows", 0), 1) / max(shares[-1], 1e-9)
         others = np.append(rare, np.nan)[
-            (within / max(1 - gaps, 1e-9) * len(rare)).astype(int).clip(0, len(rare))
+            (within / max(1 - missing_share, 1e-9) * len(rare)).astype(int).clip(0, len(rare))
         ]
         return np.where(at < len(points), np.append(points, np.nan)[at], others)
     if not len(points):
@@ -108,7 +108,7 @@ def _from_splits(cuts: Floats, left_shares: Floats, levels: Floats) -> Floats:
     return np.interp(levels, np.concatenate([[0], np.sort(left_shares), [1]]), ends)
 
 
-def _telling_splits(blend: Blend) -> dict[int, tuple[Floats, Floats]]:
+def _informative_splits(blend: Blend) -> dict[int, tuple[Floats, Floats]]:
     """For each feature some cut points, and the share of rows that each sent left."""
     found = [np.empty((4, 0))]
     for trees, origins in _trees_in(blend, np.arange(blend.n_features)):

@@ -1,1 +1,1 @@
-"""What one cell holds: a number, a date, a label or a gap."""
+"""What one cell holds: a number, a date, a label or a missing value."""

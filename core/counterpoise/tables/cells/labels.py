@@ -12,10 +12,10 @@ from counterpoise.tables.cells.formulas import without_guards
 from counterpoise.tables.table import quoted
 from counterpoise.types import Label
 
-# Gaps in any column, in lower case.
+# Missing values in any column, in lower case.
 GAPS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", "\\n"})
-# Gaps among numbers, dates and booleans. Among words they may be real categories.
-GAPS_AMONG_VALUES = GAPS | {
+# Missing values among numbers, dates and booleans. Among words they may be real categories.
+MISSING_AMONG_VALUES = GAPS | {
     *("na", "n.a.", "none", "nil", "nat", "missing", "-", "--", ".", "\u2013", "\u2014"),
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#spill!", "#calc!"),
     *("0000-00-00", "0000-00-00 00:00:00"),
@@ -31,7 +31,7 @@ WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
 
 def label_key(value: object) -> str | None:
-    """What is left of a label without its case, outer spaces and type, or None for a gap.
+    """What is left of a label without its case, outer spaces and type, or None for a missing value.
 
     `1`, `1.0`, `"1"` and `" 1.0"` share a key, as do `True` and `"TRUE"`; `"01"` has its own.
     """

@@ -95,7 +95,7 @@ def parse_numbers(text: pl.Series, column: Column) -> pl.Series:
     else:
         values = point.fill_null(comma) if column.decimal == "." else comma.fill_null(point)
     if column.mostly and not column.limits:
-        # Training took every odd cell of this column for a gap.
+        # Training took every odd cell of this column for a missing value.
         values = values.set(text.gather(rest).str.contains(LIMIT), None)
     return numbers.scatter(rest, values)
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from counterpoise.tables.cells.parsing import from_values, plain, starts_with, without_gaps
+from counterpoise.tables.cells.parsing import from_values, missing_as_null, plain, starts_with
 from counterpoise.tables.table import Column
 
 # The keys that lead to a value, from the column's own name down.
@@ -32,12 +32,12 @@ def may_hold_objects(cells: pl.Series) -> bool:
 
 
 def parsed(cells: pl.Series) -> list[Any]:
-    """Each cell's object, or None for a gap. Anything else is left as its text."""
-    return [_object(text) for text in without_gaps(plain(cells).cast(pl.String), [])]
+    """Each cell's object, or None for a missing value. Anything else is left as its text."""
+    return [_object(text) for text in missing_as_null(plain(cells).cast(pl.String), [])]
 
 
 def paths_in(name: str, objects: Sequence[Any]) -> list[Path] | None:
-    """None unless all are objects or gaps, with few keys between them."""
+    """None unless all are objects or missing values, with few keys between them."""
     found: dict[Path, None] = {}
     for value in objects:
         if isinstance(value, str):

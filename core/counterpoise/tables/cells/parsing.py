@@ -12,13 +12,13 @@ import polars as pl
 
 from counterpoise.errors import TableError
 from counterpoise.tables.cells import dates, durations, extensions, numerals, zones
-from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES, TRUTH_WORDS, TRUTHS, label_key
+from counterpoise.tables.cells.labels import MISSING_AMONG_VALUES, TRUTH_WORDS, TRUTHS, label_key
 from counterpoise.tables.table import Column, quoted
 
 ValueType: TypeAlias = Literal["number", "boolean", "datetime"]
 
 _EXPECTED = {"number": "a number", "boolean": "true or false", "datetime": "a date"}
-_GAPS = "|".join(map(pl.escape_regex, sorted(GAPS_AMONG_VALUES)))
+_MISSING_PATTERN = "|".join(map(pl.escape_regex, sorted(MISSING_AMONG_VALUES)))
 
 
 def plain(cells: pl.Series) -> pl.Series:
@@ -103,15 +103,15 @@ def from_values(name: str, values: Sequence[object]) -> pl.Series:
         raise TableError(f"Column {name!r} holds text that is not valid Unicode.") from None
 
 
-def without_gaps(text: pl.Series, missing: list[str]) -> pl.Series:
-    """Stripped text in which every spelling of a gap among values is null."""
+def missing_as_null(text: pl.Series, missing: list[str]) -> pl.Series:
+    """Stripped text in which every spelling of a missing number or date is null."""
     text = text.str.strip_chars()
-    is_gap = spells_gap(text, missing)
-    return text.set(is_gap, None) if is_gap.any() else text
+    is_missing = spells_missing(text, missing)
+    return text.set(is_missing, None) if is_missing.any() else text
 
 
-def spells_gap(stripped: pl.Series, missing: list[str]) -> pl.Series:
-    pattern = "|".join([_GAPS, *(pl.escape_regex(word.strip()) for word in missing)])
+def spells_missing(stripped: pl.Series, missing: list[str]) -> pl.Series:
+    pattern = "|".join([_MISSING_PATTERN, *(pl.escape_regex(word.strip()) for word in missing)])
     return stripped.str.contains(f"^(?i:{pattern})$")
 
 
@@ -132,7 +132,7 @@ def parse(cells: pl.Series, value_type: ValueType, column: Column) -> tuple[pl.S
         if numbers.null_count() == text.null_count():
             return without_codes(plain(numbers), column.missing), []
 
-    text = without_gaps(text, column.missing)
+    text = missing_as_null(text, column.missing)
     if value_type == "number":
         values = _numbers(text, column)
     elif value_type == "datetime":
@@ -170,7 +170,7 @@ def respelt(cells: pl.Series, value_type: ValueType, column: Column) -> pl.Serie
 
 
 def without_codes(values: pl.Series, missing: list[str]) -> pl.Series:
-    """Null the numbers and days that stand for a gap, such as -999 and 9999-12-31."""
+    """Null the numbers and days that stand for a missing value, such as -999 and 9999-12-31."""
     if missing and values.dtype.is_numeric() and (codes := number_codes(missing)):
         return values.set(values.cast(pl.Float64).is_in(codes).fill_null(False), None)
     if missing and values.dtype in (pl.Date, pl.Datetime) and (days := day_codes(missing)):

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from counterpoise.tables.cells.parsing import as_text, plain, starts_with, without_gaps
+from counterpoise.tables.cells.parsing import as_text, missing_as_null, plain, starts_with
 from counterpoise.tables.table import Column
 
 # As JSON, Python and NumPy write them.
@@ -35,7 +35,8 @@ def first_length(cells: pl.Series) -> int:
 
 
 def elements(cells: pl.Series, length: int) -> tuple[list[pl.Series], pl.Series]:
-    """A column of floats for each element, and which cells are neither such a list nor a gap."""
+    """A column of floats for each element, and which cells are neither such a list nor a missing
+    value."""
     lists, is_given = _as_lists(cells)
     fits = (lists.list.len() == length).fill_null(False)
     arrays = pl.select(pl.when(fits).then(lists)).to_series().list.to_array(length)
@@ -68,12 +69,13 @@ def spread_row(row: Any, lengths: Mapping[str, int]) -> Any:
 
 
 def _as_lists(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """Lists of floats, null where a cell is something else; and which cells are no gaps."""
+    """Lists of floats, null where a cell is something else; and which cells are no missing
+    values."""
     if isinstance(cells.dtype, pl.BaseExtension):
         cells = cells.ext.storage()
     if isinstance(cells.dtype, pl.List | pl.Array) and cells.dtype.inner.is_numeric():
         return cells.cast(pl.List(pl.Float64)), cells.is_not_null()
-    text = without_gaps(plain(cells).cast(pl.String), [])
+    text = missing_as_null(plain(cells).cast(pl.String), [])
     words = text.str.replace_all("null|None", "nan").str.extract_all(_ELEMENT)
     lists = words.cast(pl.List(pl.Float64), strict=False)
     is_numbers = text.str.contains(_BRACKETED) & (

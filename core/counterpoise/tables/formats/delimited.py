@@ -97,7 +97,7 @@ class _Reader:
     layout: Layout
     start: int
     warnings: list[str]
-    # In a table of one column, a blank line is how most programs write a gap.
+    # In a table of one column, a blank line is how most programs write a missing value.
     keeps_blank_lines: bool
 
     def blocks(self, numbers: Collection[str]) -> Iterator[pl.DataFrame]:

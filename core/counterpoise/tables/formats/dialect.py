@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from counterpoise.errors import LimitError
-from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES
+from counterpoise.tables.cells.labels import MISSING_AMONG_VALUES
 from counterpoise.tables.formats.layout import SAMPLE_ROWS, is_value, usual_width
 
 MOST_LINE_BYTES = 16 << 20
@@ -111,7 +111,7 @@ def _is_one_column(lines: list[str]) -> bool:
     if len(lines) < 2 or any(mark in lines[0] for mark in _SEPARATORS):
         return False
     cells = [line.strip().lower() for line in lines[1:]]
-    return all(cell in GAPS_AMONG_VALUES or _ONE_VALUE.fullmatch(cell) for cell in cells)
+    return all(cell in MISSING_AMONG_VALUES or _ONE_VALUE.fullmatch(cell) for cell in cells)
 
 
 def _quote_in(text: str, separator: str) -> str:

@@ -53,10 +53,10 @@ def open_json(file: IO[bytes], limits: Limits, stack: ExitStack) -> Source:
         store.seek(0)
         for size in sizes:
             height, columns = marshal.loads(store.read(size))
-            gaps = {dtype: pl.Series(dtype=dtype).clear(height) for dtype in set(dtypes.values())}
+            nulls = {dtype: pl.Series(dtype=dtype).clear(height) for dtype in set(dtypes.values())}
             series = []
             for key, name in names.items():
-                cells = gaps[dtypes[key]].alias(name)
+                cells = nulls[dtypes[key]].alias(name)
                 if key in columns:
                     rows, values = columns[key]
                     given = from_values(name, values).cast(dtypes[key])

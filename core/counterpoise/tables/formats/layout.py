@@ -8,7 +8,7 @@ from itertools import islice, pairwise, zip_longest
 
 from counterpoise.errors import TableError
 from counterpoise.notices import Notice
-from counterpoise.tables.cells.labels import GAPS_AMONG_VALUES
+from counterpoise.tables.cells.labels import MISSING_AMONG_VALUES
 from counterpoise.tables.names import match_names, unique_names
 from counterpoise.tables.options import ReadOptions
 from counterpoise.tables.table import listed, quoted
@@ -131,7 +131,7 @@ def _count_titles(rows: Grid, width: int) -> int:
         is_poorer = _length(row) < _length(below) or any(is_value(c) or c[-1:] == ":" for c in row)
         return is_poorer and len(set(names)) == len(names) >= used and not any(map(is_value, names))
 
-    # Anything sparse is a title above a clear header; elsewhere it may be data with gaps.
+    # Anything sparse is a title above a clear header; elsewhere it may be data with missing values.
     candidates = rows[: min(_MOST_TITLE_ROWS, len(rows) - 1)]
     for start, row in enumerate(candidates):
         if not (is_sparse(row) or is_outdone(row, rows[start + 1])) and len(row) >= width - 1:
@@ -144,7 +144,7 @@ def _count_titles(rows: Grid, width: int) -> int:
 
 
 def holds_values(cells: Sequence[str]) -> bool:
-    known = [*islice((cell for cell in cells if cell.lower() not in GAPS_AMONG_VALUES), 20)]
+    known = [*islice((cell for cell in cells if cell.lower() not in MISSING_AMONG_VALUES), 20)]
     return sum(map(is_value, known)) > 0.8 * len(known)
 
 
@@ -158,7 +158,7 @@ def _count_headings(first: Sequence[str], body: Grid) -> int:
     def stands_out(cell: str, below: Sequence[str]) -> bool:
         if is_value(cell):
             return bool(_DATE.fullmatch(cell)) and not any(map(_DATE.fullmatch, below))
-        return cell.lower() not in GAPS_AMONG_VALUES
+        return cell.lower() not in MISSING_AMONG_VALUES
 
     return sum(stands_out(*column) and holds_values(column[1]) for column in _columns(first, body))
 
@@ -168,7 +168,7 @@ def _starts_with_units(body: Grid) -> bool:
     if len(body) < _LEAST_ROWS or any(map(is_value, body[0])):
         return False
     recurs = any(cell and cell in below for cell, below in _columns(body[0], body[1:]))
-    n_words = sum(cell.lower() not in GAPS_AMONG_VALUES for cell in body[0])
+    n_words = sum(cell.lower() not in MISSING_AMONG_VALUES for cell in body[0])
     least = max(n_words // 2, 1 if all(body[0]) else 0)
     return _count_headings(body[0], body[1:]) > least and not recurs
 

@@ -45,8 +45,8 @@ def open_workbook(
             Notice(
                 "formulas_without_values",
                 f"The sheet has {counted(len(facts.unsaved), 'formula')} with no saved value, "
-                f"first in {facts.unsaved[0]}. They are gaps until a spreadsheet program opens and "
-                "saves the file.",
+                f"first in {facts.unsaved[0]}. They count as missing until a spreadsheet program "
+                "opens and saves the file.",
                 n_cells=len(facts.unsaved),
             )
         )

@@ -14,7 +14,7 @@ from counterpoise.notices import Notice
 from counterpoise.tables.cells import dates, zones
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.inference import placeholders
-from counterpoise.tables.inference.evidence import Evidence, Tally, consensus
+from counterpoise.tables.inference.evidence import CellCount, Evidence, consensus
 from counterpoise.tables.options import ReadOptions
 from counterpoise.tables.table import Column, EpochUnit, quoted
 from counterpoise.wording import counted
@@ -59,7 +59,9 @@ class Conventions:
             extremes = seen.extremes[""]
             if (mark := column.decimal or ".") in seen.extremes:
                 extremes |= seen.extremes[mark]
-            self._settle_gaps(column, placeholders.among_numbers(extremes, self._placeholders))
+            self._settle_placeholders(
+                column, placeholders.among_numbers(extremes, self._placeholders)
+            )
 
     def settle_dates(self, seen: Evidence, column: Column) -> None:
         self._settle_day_first(seen, column)
@@ -67,7 +69,7 @@ class Conventions:
         column.zone = _zone(seen)
         if not column.mostly and not seen.moments.count:
             column.epoch = _epoch_unit(seen)
-        self._settle_gaps(column, placeholders.among_days(seen.extremes["days"]))
+        self._settle_placeholders(column, placeholders.among_days(seen.extremes["days"]))
 
     @cached_property
     def _placeholders(self) -> set[str]:
@@ -75,7 +77,9 @@ class Conventions:
         found = (p for e in numeric for p in placeholders.among_numbers(e.extremes[""]))
         return {placeholder.spelling for placeholder in found if placeholder.is_certain}
 
-    def _settle_gaps(self, column: Column, found: Iterator[placeholders.Placeholder]) -> None:
+    def _settle_placeholders(
+        self, column: Column, found: Iterator[placeholders.Placeholder]
+    ) -> None:
         for spelling, count, is_certain in found if self.options.placeholders else ():
             if spelling in column.missing:
                 continue
@@ -85,7 +89,9 @@ class Conventions:
                 column.missing = [*column.missing, spelling]
                 column.n_missing += 0 if column.mostly else count
                 advice = "If it is a real value, turn `placeholders` off."
-                message = f"{opening} stands far from all other values, and is a gap. {advice}"
+                message = (
+                    f"{opening} stands far from all other values, and counts as missing. {advice}"
+                )
                 self.warnings.append(Notice("placeholder_as_gap", message, **facts))
             else:
                 advice = "If it stands for no value, list it in `missing`."
@@ -237,11 +243,11 @@ def date_dtype(seen: Evidence, column: Column) -> pl.DataType:
     return pl.Datetime("us") if has_time else pl.Date()
 
 
-def at(tally: Tally) -> str:
+def at(tally: CellCount) -> str:
     return f"{quoted(tally.cell)} (row {tally.row})"
 
 
-def _undecided(seen: Evidence, tally: Tally, readings: str, option: str) -> TableError:
+def _undecided(seen: Evidence, tally: CellCount, readings: str, option: str) -> TableError:
     return TableError(
         f"In column {seen.name!r}, {at(tally)} may have {readings}, and no other cell settles "
         f"it. Set `{option}`."

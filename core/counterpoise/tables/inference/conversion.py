@@ -12,10 +12,10 @@ from counterpoise.tables.cells.numerals import parse_integers
 from counterpoise.tables.cells.parsing import (
     ValueType,
     complaints,
+    missing_as_null,
     parse,
     plain,
     without_codes,
-    without_gaps,
 )
 from counterpoise.tables.spellings import differences, spelling_name
 from counterpoise.tables.stacking import in_stacks, stacked, unstacked
@@ -29,25 +29,27 @@ class ColumnPlan:
     column: Column
     dtype: pl.DataType
     # For text: the spellings that become null.
-    gaps: Sequence[str] = ()
+    missing_words: Sequence[str] = ()
     strips: bool = False
 
     @cached_property
     def recipe(self) -> Hashable:
         """Columns with one recipe can be converted as one."""
         facts = vars(self.column) | {"name": "", "n_missing": 0}
-        return self.dtype, self.strips, frozenset(self.gaps), repr(list(facts.values()))
+        return self.dtype, self.strips, frozenset(self.missing_words), repr(list(facts.values()))
 
     def leaves(self, dtype: pl.DataType) -> bool:
         """Whether plain cells of this dtype are their values already."""
-        is_untouched = not (self.gaps or self.strips or self.column.missing or self.column.zone)
+        is_untouched = not (
+            self.missing_words or self.strips or self.column.missing or self.column.zone
+        )
         return is_untouched and dtype == self.dtype
 
     def convert(self, cells: pl.Series, first_row: int) -> pl.Series:
         if self.dtype == pl.String:
             text = without_codes(cells, self.column.missing).cast(pl.String)
             text = text.str.strip_chars() if self.strips else text
-            text = text.replace(self.gaps, None) if self.gaps else text
+            text = text.replace(self.missing_words, None) if self.missing_words else text
             if self.column.type == "datetime":
                 return text.set(self._values(text, "datetime", first_row).is_null(), None)
             return text
@@ -69,7 +71,7 @@ class ColumnPlan:
         if cells.dtype == pl.String:
             text, integers = cells, cells.cast(pl.Int64, strict=False)
             if integers.null_count() > text.null_count():
-                text = without_gaps(cells, self.column.missing)
+                text = missing_as_null(cells, self.column.missing)
                 integers = text.cast(pl.Int64, strict=False)
             if integers.null_count() == text.null_count():
                 return without_codes(integers, self.column.missing)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from counterpoise.tables.inference.evidence import Evidence, Tally
+from counterpoise.tables.inference.evidence import CellCount, Evidence
 from counterpoise.types import Indices, Mask
 
 
@@ -73,7 +73,7 @@ class DistinctCells:
         """The columns that have one of these cells."""
         return [self.evidence[at] for at in np.unique(self.column[mask]).tolist()]
 
-    def tally(self, mask: Mask, tally_of: Callable[[Evidence], Tally]) -> None:
+    def tally(self, mask: Mask, tally_of: Callable[[Evidence], CellCount]) -> None:
         chosen = self.where(mask)
         for seen, part, total in chosen.by_column():
             tally = tally_of(seen)

@@ -22,7 +22,7 @@ _TIME_NAME = re.compile(
 
 
 @dataclass
-class Tally:
+class CellCount:
     """How many cells were of some kind, and the first of them."""
 
     count: int = 0
@@ -35,9 +35,9 @@ class Readings:
     """Cells that have two possible readings: which of them each cell allows."""
 
     count: int = 0
-    first_only: Tally = field(default_factory=Tally)
-    second_only: Tally = field(default_factory=Tally)
-    ambiguous: Tally = field(default_factory=Tally)
+    first_only: CellCount = field(default_factory=CellCount)
+    second_only: CellCount = field(default_factory=CellCount)
+    ambiguous: CellCount = field(default_factory=CellCount)
 
 
 def consensus(columns: list[Readings]) -> bool | None:
@@ -59,17 +59,17 @@ class Evidence:
     dtypes: set[pl.DataType] = field(default_factory=set)
     n_rows: int = 0
     n_null: int = 0
-    # Text that is a gap among values, by its stripped spelling.
-    gaps: Counter[str] = field(default_factory=Counter)
+    # Text that is missing among values, by its stripped spelling.
+    missing_words: Counter[str] = field(default_factory=Counter)
     n_truths: int = 0
-    strays: Tally = field(default_factory=Tally)
+    strays: CellCount = field(default_factory=CellCount)
     stray_words: set[str] = field(default_factory=set)
     is_words: bool = False
     is_padded: bool = False
 
     # A decimal point is the first reading of a number.
     numbers: Readings = field(default_factory=Readings)
-    limits: Tally = field(default_factory=Tally)
+    limits: CellCount = field(default_factory=CellCount)
     n_infinite: int = 0
     has_fraction: bool = False
     has_comma: bool = False
@@ -83,7 +83,7 @@ class Evidence:
     # of the dates, under "days".
     extremes: defaultdict[str, Extremes] = field(default_factory=lambda: defaultdict(Extremes))
 
-    durations: Tally = field(default_factory=Tally)
+    durations: CellCount = field(default_factory=CellCount)
     # Whether some cell can only be a time of day or a duration, and how such cells look.
     has_clock: bool = False
     has_long_pairs: bool = False
@@ -92,7 +92,7 @@ class Evidence:
     # Day first is the first reading of a date.
     moments: Readings = field(default_factory=Readings)
     has_time: bool = False
-    short_dates: Tally = field(default_factory=Tally)
+    short_dates: CellCount = field(default_factory=CellCount)
     short_years: set[int] = field(default_factory=set)
     # Cells by the minutes that their stated offset is ahead of UTC.
     offsets: Counter[int] = field(default_factory=Counter)
@@ -106,14 +106,14 @@ class Evidence:
 
     @property
     def n_present(self) -> int:
-        return self.n_rows - self.n_null - self.gaps.total()
+        return self.n_rows - self.n_null - self.missing_words.total()
 
     @property
     def is_plain_float(self) -> bool:
         """Whether the column's text has nothing more to show, as long as it parses as floats."""
         settled = self.has_fraction and self.numbers.first_only.count > 0
         is_numbers = self.numbers.count == self.n_present and not self.limits.count
-        return settled and is_numbers and not (self.gaps or self.has_comma)
+        return settled and is_numbers and not (self.missing_words or self.has_comma)
 
     @cached_property
     def is_named_like_id(self) -> bool:

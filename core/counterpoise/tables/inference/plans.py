@@ -48,11 +48,11 @@ class Planner(Conventions):
         held: ColumnType | None = column.type
         if column.type in ("category", "id", "text"):
             is_spelt = pl.String in seen.dtypes and _has_spellings(seen, natural, bool(chosen))
-            is_spelt |= bool(seen.gaps) and seen.name in self.source.declared
+            is_spelt |= bool(seen.missing_words) and seen.name in self.source.declared
             held = None if column.type == "text" or is_spelt else natural
         if held is None and chosen is None:
             self._note_strays(seen, column)
-        column.n_missing = seen.n_null + seen.gaps.total()
+        column.n_missing = seen.n_null + seen.missing_words.total()
         if "number" in (held, column.mostly) or held == "integer":
             self.settle_numbers(seen, column)
             if held == "integer" != chosen and _has_decimals(seen, column):
@@ -79,7 +79,7 @@ class Planner(Conventions):
             return None
         is_exact_text = seen.is_typed and seen.dtypes <= {pl.String}
         if not seen.n_present:
-            return None if is_exact_text and seen.gaps else "number"
+            return None if is_exact_text and seen.missing_words else "number"
         if seen.n_truths == seen.n_present:
             return None if is_exact_text else "boolean"
         if seen.moments.count == seen.n_present:
@@ -151,26 +151,38 @@ class Planner(Conventions):
         )
 
     def _plan_words(self, seen: Evidence, column: Column) -> ColumnPlan:
-        listed_gaps = {word.strip().lower() for word in self.options.missing}
-        gaps = [word for word in seen.gaps if word.lower() in listed_gaps]
+        listed_words = {word.strip().lower() for word in self.options.missing}
+        missing_words = [word for word in seen.missing_words if word.lower() in listed_words]
         if not seen.is_typed and seen.name not in self.source.declared:
             holds_values = column.mostly or not (seen.strays.count or seen.is_words)
-            gaps = [w for w in seen.gaps if holds_values or w.lower() in GAPS or w in gaps]
-            if "NA" in seen.gaps and "NA" not in gaps and not _holds_codes(seen):
-                gaps.append("NA")
-            if kept := sorted(seen.gaps.keys() - gaps) if column.type == "category" else []:
+            missing_words = [
+                w
+                for w in seen.missing_words
+                if holds_values or w.lower() in GAPS or w in missing_words
+            ]
+            if "NA" in seen.missing_words and "NA" not in missing_words and not _holds_codes(seen):
+                missing_words.append("NA")
+            if (
+                kept := sorted(seen.missing_words.keys() - missing_words)
+                if column.type == "category"
+                else []
+            ):
                 self.warnings.append(
                     Notice(
                         "gap_word_as_category",
                         f"In column {seen.name!r}, {listed(kept)} counts as a category. "
-                        "List it in `missing` if it marks a gap.",
+                        "List it in `missing` if it marks a missing value.",
                         column=seen.name,
                         values=kept,
                     )
                 )
-        column.missing = sorted({*column.missing, *(w for w in gaps if w.lower() not in GAPS)})
-        column.n_missing = seen.n_null + sum(seen.gaps[word] for word in gaps)
-        return ColumnPlan(column, pl.String(), gaps, strips=seen.is_padded and not seen.is_typed)
+        column.missing = sorted(
+            {*column.missing, *(w for w in missing_words if w.lower() not in GAPS)}
+        )
+        column.n_missing = seen.n_null + sum(seen.missing_words[word] for word in missing_words)
+        return ColumnPlan(
+            column, pl.String(), missing_words, strips=seen.is_padded and not seen.is_typed
+        )
 
 
 def _has_spellings(seen: Evidence, natural: ColumnType | None, is_chosen: bool) -> bool:

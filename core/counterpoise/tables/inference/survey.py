@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from counterpoise.tables.cells import dates, numerals
-from counterpoise.tables.cells.parsing import number_codes, plain, spells_gap, without_codes
+from counterpoise.tables.cells.parsing import number_codes, plain, spells_missing, without_codes
 from counterpoise.tables.inference.distinct_cells import DistinctCells
 from counterpoise.tables.inference.evidence import Evidence
 from counterpoise.tables.inference.placeholders import is_round_day, is_round_number
@@ -67,7 +67,7 @@ def _add_moments(seen: Evidence, moments: pl.Series) -> None:
 
 
 def _add_typed_numbers(columns: _Columns) -> None:
-    """Gaps are dropped first, since a sparse table is little else."""
+    """Missing values are dropped first, since a sparse table is little else."""
     present = [cells.drop_nulls() if cells.has_nulls() else cells for _, cells in columns]
     values = np.full((len(columns), max(map(len, present))), np.nan)
     for row, cells in zip(values, present, strict=True):
@@ -76,7 +76,7 @@ def _add_typed_numbers(columns: _Columns) -> None:
 
 
 def _add_numbers(columns: _Columns, values: Floats) -> None:
-    """`values` has a row for each column, with NaN for its gaps."""
+    """`values` has a row for each column, with NaN for its missing values."""
     counts = values.shape[1] - np.isnan(values).sum(axis=1)
     n_infinite = np.isinf(values).sum(axis=1)
     if n_infinite.any():
@@ -113,13 +113,13 @@ def _are_whole(values: Floats) -> Mask:
 
 
 def _add_plain_numbers(columns: _Columns, missing: list[str]) -> _Columns:
-    """Take the columns that hold only plain numbers and gaps, and return the others."""
+    """Take the columns that hold only plain numbers and missing values, and return the others."""
     is_plain = np.array([not (seen.is_typed or seen.is_words) for seen, _ in columns])
     if not is_plain.any():
         return columns
     heads = stacked([cells.head(_HEAD_ROWS) for _, cells in columns]).str.strip_chars()
     is_number = heads.cast(pl.Float64, strict=False).is_not_null()
-    is_plain &= ~any_in_each(~is_number & ~spells_gap(heads, missing), len(columns))
+    is_plain &= ~any_in_each(~is_number & ~spells_missing(heads, missing), len(columns))
     if is_plain.any():
         needs_point = is_number & heads.str.contains(numerals.NEEDS_POINT)
         shows_point = any_in_each(needs_point, len(columns))[is_plain]
@@ -140,8 +140,8 @@ def _try_numbers(columns: _Columns, shows_point: Mask, missing: list[str]) -> Ma
     odd = np.flatnonzero(is_odd | is_code)
     is_taken, height = np.ones(len(columns), dtype=bool), len(text) // len(columns)
     if len(odd):
-        is_gap = spells_gap(text[odd], missing).to_numpy() | is_code[odd]
-        is_taken[odd[~is_gap] // height] = False
+        is_missing = spells_missing(text[odd], missing).to_numpy() | is_code[odd]
+        is_taken[odd[~is_missing] // height] = False
         values[odd] = np.nan
     values = values.reshape(shape)
 
@@ -162,9 +162,9 @@ def _try_numbers(columns: _Columns, shows_point: Mask, missing: list[str]) -> Ma
         if not is_integers[at]:
             evidence[at].has_fraction, evidence[at].counts_rows = True, False
             evidence[at].numbers.first_only.count += 1
-    if len(gaps := odd[is_taken[odd // height]]):
-        found = pl.DataFrame({"column": gaps // height, "cell": text[gaps]})
+    if len(places := odd[is_taken[odd // height]]):
+        found = pl.DataFrame({"column": places // height, "cell": text[places]})
         for at, cell, count in found.group_by("column", "cell").len().iter_rows():
-            evidence[at].gaps[cell] += count
+            evidence[at].missing_words[cell] += count
     _add_numbers([*compress(columns, is_taken)], values if is_taken.all() else values[is_taken])
     return is_taken

@@ -1,4 +1,4 @@
-"""What text holds: gaps, truths, numbers and dates as people write them, durations, or words."""
+"""What text holds: missing values, booleans, numbers, dates, durations or words."""
 
 from collections.abc import Callable
 from operator import attrgetter
@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from counterpoise.tables.cells import dates, durations, numerals, zones
-from counterpoise.tables.cells.parsing import spells_gap
+from counterpoise.tables.cells.parsing import spells_missing
 from counterpoise.tables.features.words import UNSPACED
 from counterpoise.tables.inference.distinct_cells import DistinctCells
 from counterpoise.tables.inference.evidence import MOST_STRAY_SHARE, MOST_STRAYS
@@ -20,11 +20,13 @@ _COUNTED_CELLS = 2000
 
 
 def add_text(distinct: DistinctCells, missing: list[str]) -> None:
-    is_gap = spells_gap(distinct.cells, missing).to_numpy()
-    gaps = distinct.where(is_gap)
-    for at, cell, count in zip(gaps.column, gaps.cells, gaps.count.tolist(), strict=True):
-        distinct.evidence[at].gaps[cell] += count
-    rest = distinct.where(~is_gap)
+    is_missing = spells_missing(distinct.cells, missing).to_numpy()
+    missing_words = distinct.where(is_missing)
+    for at, cell, count in zip(
+        missing_words.column, missing_words.cells, missing_words.count.tolist(), strict=True
+    ):
+        distinct.evidence[at].missing_words[cell] += count
+    rest = distinct.where(~is_missing)
     _sketch(rest)
     rest = rest.where(np.array([not seen.is_words for seen in rest.evidence])[rest.column])
     for pattern, add in (

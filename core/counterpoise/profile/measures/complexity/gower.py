@@ -15,8 +15,8 @@ from counterpoise.neighbors import Space, for_slices
 from counterpoise.profile.rows.numeric_view import Numbers, row_blocks
 from counterpoise.types import Indices
 
-# At least 1 away from any scaled number and any code, and no distance from another gap.
-GAP = -4.0
+# At least 1 away from any scaled number and any code, and no distance from another missing value.
+MISSING = -4.0
 CHUNK = 1024
 TASK_TERMS, MIN_TASK_ROWS = 1 << 28, 64
 
@@ -36,7 +36,7 @@ class Gower:
         columns = np.zeros((len(used) + len(used) % 2, len(X)), dtype=np.float32)
         for block in row_blocks(*X.shape):
             scaled = (X[block].take(used, axis=1) - centres) * space.metric_weights.scale[used]
-            columns[: len(used), block] = np.where(np.isnan(scaled), GAP, scaled).T
+            columns[: len(used), block] = np.where(np.isnan(scaled), MISSING, scaled).T
         return cls(columns, max(len(used), 1))
 
     def only(self, rows: Indices) -> "Gower":

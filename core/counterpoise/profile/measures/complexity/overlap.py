@@ -91,11 +91,11 @@ def _directional_fisher_ratio(first: ClassSummary, second: ClassSummary) -> floa
         len(side.rows) / n_rows * side.scatter / max(len(side.rows) - 1, 1)
         for side in (first, second)
     )
-    gap = first.mean - second.mean
+    difference = first.mean - second.mean
     # A faint ridge equals the pseudo-inverse, except that it does not overlook a direction
     # in which the classes differ while neither varies.
-    ridge = RANK_TOLERANCE * max(np.trace(within), 1) * np.eye(len(gap))
-    return float(1 / (1 + gap @ np.linalg.solve(within + ridge, gap)))
+    ridge = RANK_TOLERANCE * max(np.trace(within), 1) * np.eye(len(difference))
+    return float(1 / (1 + difference @ np.linalg.solve(within + ridge, difference)))
 
 
 def _volume(shared_ends: Numbers, ends: Numbers) -> float:

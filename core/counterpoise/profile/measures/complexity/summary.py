@@ -20,7 +20,7 @@ from counterpoise.profile.measures.imbalance import balance_measures
 from counterpoise.profile.results import Spread
 from counterpoise.profile.rows.numeric_view import NumericView
 from counterpoise.profile.rows.sample import ClassSample, at_most
-from counterpoise.profile.threads import in_threads, side_by_side, without_library_threads
+from counterpoise.profile.threads import in_threads, run_concurrently, without_library_threads
 from counterpoise.types import Codes, Floats
 
 MEASURES = (
@@ -64,7 +64,7 @@ def measure_complexity(
         sample_size = len(y) if len(y) <= MAX_WHOLE_ROWS else DEFAULT_SAMPLE_SIZE
     sample = ClassSample.draw(y, sample_size, rng)
     for_columns, for_rows = rng.spawn(2)
-    by_column, by_row = side_by_side(
+    by_column, by_row = run_concurrently(
         lambda: _column_measures(X, y, categorical, measurable, for_columns),
         lambda: row_values(X, y, categorical, sample, for_rows),
     )

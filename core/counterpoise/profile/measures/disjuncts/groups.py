@@ -107,10 +107,10 @@ def special_cases(
         near = examples.neighbors[np.searchsorted(sample.rows, group)]
         if not is_own[np.setdiff1d(near, group)].any():
             return False
-        gaps = np.abs(scores - np.median(scores[group]))
-        gaps[group] = np.inf
+        offsets = np.abs(scores - np.median(scores[group]))
+        offsets[group] = np.inf
         n_alike = min(N_SCORED_ALIKE, len(body))
-        return bool(is_own[np.argpartition(gaps, n_alike)[:n_alike]].mean() >= EXPECTED_SHARE)
+        return bool(is_own[np.argpartition(offsets, n_alike)[:n_alike]].mean() >= EXPECTED_SHARE)
 
     return [group for group in groups if not is_expected(group)]
 

@@ -43,12 +43,14 @@ def _choose(
     by_levels = {
         at: Clause.around(features[at], own[:, at], True) for at in np.flatnonzero(is_category)
     }
-    low, high, or_gap = np.fmin.reduce(own), np.fmax.reduce(own), np.isnan(own).any(axis=0)
+    low, high, or_missing = np.fmin.reduce(own), np.fmax.reduce(own), np.isnan(own).any(axis=0)
     strangers, chosen = np.flatnonzero(is_stranger), list[Clause]()
     while len(chosen) < MAX_CLAUSES and len(strangers) > (1 - ENOUGH_PRECISION) * len(group):
         compared = data.cells(at_most(strangers, MAX_COMPARED_ROWS, rng), features)
         # Every range at once, as a table may have thousands of them.
-        shares = ((compared >= low) & (compared <= high) | np.isnan(compared) & or_gap).mean(axis=0)
+        shares = ((compared >= low) & (compared <= high) | np.isnan(compared) & or_missing).mean(
+            axis=0
+        )
         for at, clause in by_levels.items():
             is_short = len(clause.levels or ()) <= MAX_LEVELS
             shares[at] = clause.passes(compared[:, at]).mean() if is_short else 1

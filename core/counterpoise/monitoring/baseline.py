@@ -50,7 +50,9 @@ def g_statistic(table: Floats) -> float:
     return max(2 * float(table[is_seen] @ np.log(table[is_seen] / expected)), 0.0)
 
 
-def design_effect(values: NDArray[Any], weights: Floats, groups: Indices | None) -> float:
+def uncorrected_design_effect(
+    values: NDArray[Any], weights: Floats, groups: Indices | None
+) -> float:
     """How many times more a mean varies because the rows of a group are alike."""
     if groups is None:
         return 1.0
@@ -60,7 +62,7 @@ def design_effect(values: NDArray[Any], weights: Floats, groups: Indices | None)
 
 
 @dataclass(frozen=True)
-class Expectation:
+class Baseline:
     """The held-out rows under the model's decision, weighted to its prevalence.
 
     `chances` are the positive class's probabilities as they are served.
@@ -87,7 +89,7 @@ class Expectation:
 
     @cached_property
     def design_effect(self) -> float:
-        return design_effect(self.chances, self.weights, self.rows.groups)
+        return uncorrected_design_effect(self.chances, self.weights, self.rows.groups)
 
     @cached_property
     def rare_share(self) -> Mean:
@@ -108,19 +110,21 @@ class Expectation:
 
     def _share(self, is_in: Mask) -> Mean:
         share = Mean.of(is_in, self.weights)
-        effect = design_effect(is_in, self.weights, self.rows.groups)
+        effect = uncorrected_design_effect(is_in, self.weights, self.rows.groups)
         return share._replace(size=share.size / effect)
 
     def is_silent(self, alert_rate: Mean, z: float) -> bool:
-        usual = self.alert_rate
-        if not usual.value:
+        baseline = self.alert_rate
+        if not baseline.value:
             return not alert_rate.value
-        return alert_rate.value < usual.value / SILENT_FACTOR and usual.z_above(alert_rate) > z
+        return (
+            alert_rate.value < baseline.value / SILENT_FACTOR and baseline.z_above(alert_rate) > z
+        )
 
 
-def silence(n_flagged: int, n_rows: int, usual: Expectation | None, n_missed: int = 0) -> Notice:
+def silence(n_flagged: int, n_rows: int, baseline: Baseline | None, n_missed: int = 0) -> Notice:
     flagged = f"only {n_flagged:,}" if n_flagged else "none"
-    rate = usual.alert_rate.value if usual else 0
+    rate = baseline.alert_rate.value if baseline else 0
     before = f", against {percent(rate)} in training" if rate else ""
     missed = f" It misses {n_missed:,} that turned out rare." if n_missed else ""
     return Notice(

@@ -13,7 +13,7 @@ from counterpoise_service.api.caller import Caller
 from counterpoise_service.api.paging import newest_first
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.models.tables import ModelRow
-from counterpoise_service.monitoring.schemas import LabelOptions, Period, PostedLabels
+from counterpoise_service.monitoring.schemas import LabelOptions, LabelsQuery, PostedLabels
 from counterpoise_service.monitoring.tables import LabelsRow
 from counterpoise_service.predictions.cache import Served
 from counterpoise_service.predictions.inputs import ScoringRequest
@@ -90,7 +90,7 @@ def scored_labels(
     return save
 
 
-def read_outcomes(caller: Caller, served: Served, period: Period) -> "Outcomes":
+def read_outcomes(caller: Caller, served: Served, period: LabelsQuery) -> "Outcomes":
     if period.stream is not None:
         stream = StoredStream(caller.database, period.stream)
         return due_answers(stream, served, period)[0].outcomes(period.unlabelled)

@@ -27,7 +27,7 @@ UPKEEP_SECONDS = 1.0
 LEAST_MERGED, SMALL_ENTRIES = 16, 1000
 
 
-class Upkeep:
+class Maintenance:
     def __init__(self, database: Database) -> None:
         self._database = database
         # By stream: the head when it was last seen to, and the end of the segments that are full.
@@ -44,9 +44,9 @@ class Upkeep:
                 with self._database.read() as session:
                     row = session.get(StreamRow, id)
                 with suppress(StreamGoneError):
-                    self._done[id] = head, self._see_to(StreamKey.of(row), settled) if row else 0
+                    self._done[id] = head, self._maintain(StreamKey.of(row), settled) if row else 0
 
-    def _see_to(self, key: StreamKey, settled: int) -> int:
+    def _maintain(self, key: StreamKey, settled: int) -> int:
         expire(self._database, key)
         with self._database.read() as session:
             sizes = OpenStream(session, key).segments.sizes(settled)
