@@ -1,5 +1,6 @@
 """Sections as HTML. Every piece of text is escaped here, and nowhere is there a script."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 
@@ -7,6 +8,8 @@ from counterpoise.display.blocks import Bars, Block, Grid, Plot, Section, has_co
 from counterpoise.display.charts import STYLESHEET, Element, draw
 from counterpoise.wording import cell_text
 
+# Sentences set the names of options in backticks.
+_OPTION = re.compile(r"(?<!\S)`([\w.]+)`")
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -51,7 +54,8 @@ def _block(block: Block) -> str:
             return f'<div style="display:inline-block;max-width:100%">{_html(draw(block))}</div>'
         case Bars():
             return f'<div style="max-width:44rem;margin:1em 0">{_html(draw(block))}</div>'
-    return f"<ul>{''.join(f'<li>{escape(text)}</li>' for text in block.texts)}</ul>"
+    items = (_OPTION.sub(r"<code>\1</code>", escape(text)) for text in block.texts)
+    return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>"
 
 
 def _html(node: Element | str) -> str:

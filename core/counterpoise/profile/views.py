@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     )
 
 CLASSES_SHOWN = 8
-LONGEST_TITLE = 54
+LONGEST_TITLE = 42
 # How many of a row's five nearest rows share its class.
 EXAMPLE_TYPES: "dict[ExampleType, str]" = {
     "safe": "four or five",

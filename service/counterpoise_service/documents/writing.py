@@ -47,7 +47,7 @@ def _data(model: "Model", report: schemas.Model) -> Section:
     source = model.lineage.get("dataset_name")
     lead = f"{report.n_rows:,} rows{f' of {source}' if source else ''}. The model reads:"
     columns = [(column.name, column.type, column.n_missing) for column in model.columns]
-    return Section("Data", [Grid(["Column", "Type", "Gaps in training"], columns)], lead)
+    return Section("Data", [Grid(["Column", "Type", "Missing in training"], columns)], lead)
 
 
 def _on_held_out_rows(model: "Model") -> list[Section]:

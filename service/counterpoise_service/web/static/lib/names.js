@@ -20,7 +20,6 @@ const TITLES = {
   placeholders: "Plain placeholders are missing values",
   positive: "Class of interest",
   prevalence: "Rare share in use",
-  task: "It holds",
   time_budget_s: "Time budget in seconds",
   types: "Type",
   unknown_ids: "Labels of unknown events",
@@ -30,7 +29,7 @@ const TITLES = {
 const PLAIN = new Set([
   "confidence", "coverage", "encoding", "entities", "gap", "group", "history", "horizon", "label_delay", "lags",
   "level", "metric", "name", "pipeline", "score", "separator", "series", "sheet", "side", "skip_rows", "target",
-  "threshold", "time", "validation", "weight", "windows",
+  "task", "threshold", "time", "validation", "weight", "windows",
 ]);
 
 export const titleOf = (name) => (Object.hasOwn(TITLES, name) ? TITLES[name] : words(name));

@@ -2,6 +2,7 @@
 
 import { fill, newId } from "../lib/dom.js";
 import { precise } from "../lib/format.js";
+import { titleOf } from "../lib/names.js";
 import { problem } from "./blocks.js";
 
 const bound = (text) => (limit) => `Give a number ${text.replace("…", precise(limit))}.`;
@@ -31,14 +32,17 @@ export function clearProblems(scope) {
 /** What concerns no one field within `scope` goes into `outcome`. Returns the first wrong control. */
 export function showProblem(error, scope, outcome) {
   clearProblems(scope);
-  const found = error.errors?.map(({ path, code, limit, detail }) =>
-    [fieldNamed(scope, path.toReversed()), ADVICE[code]?.(limit) ?? detail]);
-  const placed = found?.every(([field]) => field) ? found : [[fieldMentioned(scope, error.message), error.message]];
-  for (const [field, message] of placed) {
-    if (field) flag(field, message);
-    else fill(outcome, problem({ message }));
-  }
+  const placed = error.errors?.map((each) => placeOf(each, scope)) ?? [[fieldMentioned(scope, error.message), error.message]];
+  fill(outcome, placed.filter(([field]) => !field).map(([, message]) => problem({ message })));
+  for (const [field, message] of placed) if (field) flag(field, message);
   return scope.querySelector("[aria-invalid]");
+}
+
+/** The field that one of a problem's `errors` is about, if it is shown, and what to say. */
+function placeOf({ path, code, limit, detail }, scope) {
+  const [field, advice] = [fieldNamed(scope, path.toReversed()), ADVICE[code]?.(limit) ?? detail];
+  const name = path.findLast((part) => /^[a-z]/.test(part));
+  return field ? [field, advice] : [fieldMentioned(scope, detail), name ? `${titleOf(name)}: ${advice}` : advice];
 }
 
 function flag(field, message) {

@@ -36,7 +36,7 @@ export async function batchView({ id }) {
 function answerCounts({ n_by_label: counts = {}, n_flagged, n_rows }) {
   const given = largestFirst(counts).map(([label, n]) => [`Given ${quoted(label)}`, n]);
   return (given.length > 2 ? given.slice(0, MOST_LABELS) : [["Flagged", n_flagged]])
-    .map(([name, n]) => [name, count(n), `${percent(n / n_rows)} of the rows`]);
+    .map(([name, n]) => [name, count(n), percent(n / n_rows)]);
 }
 
 /** The result has `nLeading` columns such as `row`, then the kept ones, then the answers. */

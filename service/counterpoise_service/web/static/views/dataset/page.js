@@ -21,7 +21,7 @@ import { choiceIn, choiceOf, openStudy } from "./study.js";
 import * as train from "./train.js";
 
 const STEPS = new Map(Object.entries({ columns, profile, resample, train, compare, outliers, label, stream }));
-const TASKS = [["classification", "Classes"], ["regression", "A number"]];
+const TASKS = [["classification", "Classification: classes"], ["regression", "Regression: a number"]];
 
 export const RESULT_COLLECTIONS = [...STEPS.values()].flatMap((step) => step.collection ?? []);
 
@@ -103,7 +103,7 @@ function targetBar(study, step) {
     chooser("target", "Target", [[undefined, "Choose the column to predict"], ...names], choice.target,
       (name) => ({ target: name, task: null, positive: null })),
     choice.target !== undefined &&
-      chooser("task", "It holds", TASKS, choice.task ?? target?.task, (task) => ({ task, positive: null })),
+      chooser("task", "Task", TASKS, choice.task ?? target?.task, (task) => ({ task, positive: null })),
     classes?.length > 0 &&
       chooser("positive", "Class of interest", classes, choice.positive ?? String(target.positive),
         (positive) => ({ positive })));

@@ -83,9 +83,11 @@ export async function decisionTab(model) {
       card("ROC", "Rare rows found, against false alarms.", alarms),
       card("Calibration", "True probabilities lie on the diagonal.", calibration),
       card("Cost", "The errors' cost at each threshold.", cost)),
-    model.task === "regression" &&
-      card("Predicted against actual", "A sample of the held-out rows. Where predictions are true, the means lie on the dashed line.",
-        chartOfModel("predicted_against_actual", model)),
-    rules,
+    model.task === "regression" ? columns(rules, valuesCard(model)) : rules,
   ];
 }
+
+const valuesCard = (model) =>
+  card("Predicted against actual",
+    "Some held-out rows from each side of the level. Where predictions are true, the means lie on the dashed line.",
+    chartOfModel("predicted_against_actual", model));
