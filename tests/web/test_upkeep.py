@@ -48,7 +48,7 @@ def test_dropped_rows_show_drift_and_live_recall(server, visit, train, tmp_path)
     page.get_by_label("Drop labelled rows").set_input_files(tmp_path / "same.csv")
     shown = card(page, "Live results").get_by_role("row", name="Recall").locator("td").nth(2)
     labels = predict(server, model["id"], rows.to_dicts())["labels"]
-    expect(shown).to_have_text(f"{recall_score(rows['churn'], labels, pos_label='yes'):.3f}")
+    expect(shown).to_contain_text(f"{recall_score(rows['churn'], labels, pos_label='yes'):.3f}")
 
     press(page, "Recalibrate as a new version")
     expect(page.get_by_role("heading", level=1)).to_contain_text(f":{model['version'] + 1}")

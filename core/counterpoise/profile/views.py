@@ -1,7 +1,7 @@
 """A profile as tables and plots."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     )
 
 CLASSES_SHOWN = 8
-LONGEST_TITLE = 42
+LONGEST_TITLE = 34
 # How many of a row's five nearest rows share its class.
 EXAMPLE_TYPES: "dict[ExampleType, str]" = {
     "safe": "four or five",
@@ -256,8 +256,9 @@ def _bare_axis(columns: Sequence[str], values: list[float]) -> Axis:
     first, last = values[n_stray], values[-1 - n_stray]
     span = last - first or 1.0
     low, high = max(values[0], first - span / 2), min(values[-1], last + span / 2)
-    title = ", ".join(_shortened(column, LONGEST_TITLE // len(columns)) for column in columns)
-    return Axis(title, low - span / 25, high + span / 25, "none")
+    titles = list(accumulate(columns, "{}, {}".format)) or [""]
+    title = next((at for at in reversed(titles) if len(at) <= LONGEST_TITLE), titles[0])
+    return Axis(_shortened(title, LONGEST_TITLE), low - span / 25, high + span / 25, "none")
 
 
 def _shortened(name: str, most: int) -> str:

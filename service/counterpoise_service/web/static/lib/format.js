@@ -31,7 +31,10 @@ const rounded = formatter({
   maximumFractionDigits: 1,
   roundingPriority: "morePrecision",
 });
-export const percent = (share) => (share >= 0.9995 && share < 1 ? ">99.9%" : rounded(share));
+export function percent(share) {
+  if (share > 0 && share < 1e-5) return "<0.001%";
+  return share >= 0.9995 && share < 1 ? ">99.9%" : rounded(share);
+}
 
 export const signed = (value, format = number) => (value > 0 ? "+" : "") + format(value);
 export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;

@@ -1,5 +1,10 @@
-import { metricName } from "../lib/metrics.js";
+import { interval, metricFormat, metricName } from "../lib/metrics.js";
 import { sentences } from "./blocks.js";
+import { twoLines } from "./table.js";
+
+/** A metric's value above its interval. */
+export const estimateCell = (name, estimate, format = metricFormat(name)) =>
+  estimate && twoLines(format(estimate.value), interval(name, estimate));
 
 /** Why metrics lack a value or an interval. Each reason stands once, and not if it was `said`. */
 export function whyUndefined(metrics, said = []) {

@@ -70,8 +70,10 @@ function fieldNamed(scope, names, kind = "") {
   return null;
 }
 
-/** The server's sentences set a field's name in backticks, and a method's parameter in quotes. */
+/** The server's sentences set a field's name in backticks, and a parameter or what was typed in quotes. */
 function fieldMentioned(scope, message) {
   const names = (pattern) => [...message.matchAll(pattern)].map(([, name]) => name);
-  return fieldNamed(scope, names(/`(\w+)`/g)) ?? fieldNamed(scope, names(/'(\w+)'/g).slice(0, 1), ".method");
+  const [quoted] = names(/'([^']+)'/g);
+  return fieldNamed(scope, names(/`(\w+)`/g)) ?? fieldNamed(scope, [quoted], ".method") ??
+    [...scope.querySelectorAll(".field > input")].find(({ value }) => value === quoted)?.parentElement;
 }

@@ -8,10 +8,11 @@ export const numberColumn = (title, cell) => ({ title, cell, kind: "numeric" });
 
 /**
  * A table in pages. With `textOf`, a long one can be searched by that text of each row. On a narrow
- * screen each row of a wide table is a block, unless it `scrolls`.
+ * screen each row of a wide table is a block under its first text, unless it `scrolls`.
  */
 export function table(columns, rows, { pageSize = 15, textOf, scrolls = false } = {}) {
   const body = h("tbody");
+  const lead = columns.find(({ kind }) => !kind);
   const position = h("span", { class: "muted", "aria-live": "polite" });
   const turn = (label, pages) =>
     h("button", { type: "button", onclick: () => show(start + pages * pageSize) }, label);
@@ -23,7 +24,8 @@ export function table(columns, rows, { pageSize = 15, textOf, scrolls = false } 
     const shown = found.slice(start, start + pageSize);
     const end = start + shown.length;
     fill(body, shown.map((row) =>
-      h("tr", {}, columns.map(({ title, cell, kind }) => h("td", { class: kind, "data-title": title }, cell(row))))));
+      h("tr", {}, columns.map((column) =>
+        h("td", { class: column === lead ? "lead" : column.kind, "data-title": column.title }, column.cell(row))))));
     fill(position, end ? `${count(start + 1)}–${count(end)} of ${count(found.length)}` : "No match");
     [previous.disabled, next.disabled] = [start === 0, end === found.length];
   }

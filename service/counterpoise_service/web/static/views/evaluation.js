@@ -2,16 +2,14 @@
 
 import { get } from "../lib/api.js";
 import { count, fixed, plural, signed, when } from "../lib/format.js";
-import { interval, metricFormat, metricMeaning, metricName } from "../lib/metrics.js";
+import { metricFormat, metricMeaning, metricName } from "../lib/metrics.js";
 import { deleteButton } from "../ui/actions.js";
 import { card, columns, heading, link, sentences, warnings } from "../ui/blocks.js";
 import { chart } from "../ui/chart.js";
+import { estimateCell, whyUndefined } from "../ui/estimates.js";
 import { numberColumn, table, textColumn, twoLines } from "../ui/table.js";
 
 const segmentName = (value) => (value == null ? "(empty)" : String(value));
-
-const estimateCell = (name, estimate, format = metricFormat(name)) =>
-  estimate && twoLines(format(estimate.value), interval(name, estimate) ?? (estimate.reason && "not enough rows"));
 
 export async function evaluationView({ id }) {
   const found = await get(`v1/evaluations/${id}`);
@@ -35,7 +33,7 @@ function metricsCard({ models, differences, task }) {
     textColumn("Metric", (name) => twoLines(metricName(name), metricMeaning(name, task))),
     ...models.map(ofModel),
     ...differences.map(ofDifference),
-  ], Object.keys(models[0].metrics), { pageSize: Infinity }));
+  ], Object.keys(models[0].metrics), { pageSize: Infinity }), whyUndefined(models[0].metrics));
 }
 
 const calibrationCard = ({ model, calibration: bins }, task) =>
@@ -45,7 +43,7 @@ function segmentCards({ model, segments, disparities }, metricNames) {
   return [...Map.groupBy(segments, ({ column }) => column)].map(([column, rows]) => {
     const ratios = disparities.filter((each) => each.column === column).map(({ metric, ratio, lowest, highest }) =>
       `${metricName(metric)}: ${segmentName(lowest)} has ${fixed(ratio)} of that of ${segmentName(highest)}.`);
-    return card(`${model} by ${column}`, null, table([
+    return card(`${model} by ${column}`, "A dash means that there are too few rows to judge.", table([
       textColumn(column, ({ value }) => segmentName(value)),
       numberColumn("Rows", ({ n_rows }) => count(n_rows)),
       ...metricNames.map((name) =>

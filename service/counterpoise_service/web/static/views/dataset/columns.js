@@ -82,10 +82,10 @@ export async function form(study) {
     rereading(study),
     card("Columns", "Check each type, and untick what will not be known when you predict.",
       table([
-        textColumn("Use", useCell),
+        { title: "Use", cell: useCell, kind: "tick" },
         textColumn("Name", ({ name }) => name),
         textColumn("Type", typeCell),
-        numberColumn("Missing", ({ n_missing }) => (n_missing ? percent(n_missing / dataset.n_rows) : "–")),
+        numberColumn("Missing", ({ n_missing }) => n_missing > 0 && percent(n_missing / dataset.n_rows)),
         textColumn("First values", valuesCell),
       ], dataset.columns, { textOf: ({ name }) => name }),
       next),

@@ -1,8 +1,8 @@
 import { list } from "../../lib/api.js";
-import { brief, count, fixed, pipelineName, plural, quoted } from "../../lib/format.js";
+import { brief, count, pipelineName, plural, quoted } from "../../lib/format.js";
 import { interval, metricFormat, metricMeaning, metricName } from "../../lib/metrics.js";
 import { card, empty, figures, sentences, warnings } from "../../ui/blocks.js";
-import { whyUndefined } from "../../ui/estimates.js";
+import { estimateCell, whyUndefined } from "../../ui/estimates.js";
 import { leaderboard } from "../../ui/leaderboard.js";
 import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
 
@@ -40,7 +40,7 @@ export async function evaluationCards(model, pageSize) {
 async function classesCard({ id }, pageSize) {
   const classes = (await list(`models/${id}/classes`)).toSorted((a, b) => a.n_rows - b.n_rows);
   const scores = ["precision", "recall", "f1", "average_precision"].map((name) =>
-    numberColumn(metricName(name), (each) => twoLines(fixed(each[name].value), interval(name, each[name]))));
+    numberColumn(metricName(name), (each) => estimateCell(name, each[name])));
   return card("Classes", "Each against the rest, the rarest first, with 95% intervals.", table([
     textColumn("Class", ({ label }) => String(label)),
     numberColumn("Rows", ({ n_rows }) => count(n_rows)),
@@ -60,9 +60,8 @@ function metricsCard({ task, metrics, validation, classes, decision }) {
     classes.length > 2 && "They are means over the classes.",
   ];
   return card("Metrics", lead.filter(Boolean).join(" "), table([
-    textColumn("Metric", ([name]) => metricName(name)),
+    textColumn("Metric", ([name]) => twoLines(metricName(name), metricMeaning(name, task))),
     numberColumn("Value", ([name, { value }]) => metricFormat(name)(value)),
     numberColumn("95% interval", ([name, estimate]) => interval(name, estimate)),
-    textColumn("Meaning", ([name]) => metricMeaning(name, task)),
   ], rows, { pageSize: Infinity }), whyUndefined(metrics));
 }

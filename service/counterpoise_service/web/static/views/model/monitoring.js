@@ -3,12 +3,13 @@
 import { get, list, send, sendFile } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { brief, count, plural, probability, quoted, when } from "../../lib/format.js";
-import { interval, metricFormat, metricName } from "../../lib/metrics.js";
+import { metricName } from "../../lib/metrics.js";
 import { go, refresh } from "../../lib/navigation.js";
 import { button, removeButton, toast } from "../../ui/actions.js";
 import { card, columns, row, warnings } from "../../ui/blocks.js";
+import { chartsDrawn } from "../../ui/chart.js";
 import { tableDropzone } from "../../ui/dropzone.js";
-import { whyUndefined } from "../../ui/estimates.js";
+import { estimateCell, whyUndefined } from "../../ui/estimates.js";
 import { fields } from "../../ui/fields.js";
 import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
 import { driftCard, findingsList } from "./drift.js";
@@ -39,7 +40,9 @@ export async function monitoringTab(model) {
 
   async function checkDrift(file, options) {
     fill(drift);
-    fill(drift, driftCard(await sendFile(`${path}/drift`, file, options))).scrollIntoView({ block: "nearest" });
+    const found = driftCard(await sendFile(`${path}/drift`, file, options));
+    await chartsDrawn();
+    fill(drift, found).scrollIntoView({ block: "nearest" });
   }
 
   const labelOptions = fields(LABEL_OPTIONS, { id: posts[0]?.id_column, unlabelled: posts[0]?.unlabelled });
@@ -69,9 +72,10 @@ function titled(title, thresholds) {
 
 function performanceCard(performance) {
   const { n_labelled, n_rows, n_flagged, metrics, findings, training, present } = performance;
-  const lead = `${plural(n_labelled, "label")} on ${plural(n_rows, "row")}, of which ${count(n_flagged)} were flagged.`;
+  const lead = `${plural(n_labelled, "label")} on ${plural(n_rows, "row")}, of which ${count(n_flagged)} were flagged. ` +
+    "Under each figure is its 95% interval.";
   const column = (title, thresholds, figures) =>
-    numberColumn(titled(title, thresholds), ([name]) => metricFormat(name)(figures[name]?.value));
+    numberColumn(titled(title, thresholds), ([name]) => estimateCell(name, figures[name]));
   return card("Live results", lead,
     findingsList(performance.finding_details),
     warnings(performance.warnings.filter((text) => !findings.includes(text))),
@@ -79,7 +83,6 @@ function performanceCard(performance) {
       textColumn("Metric", ([name]) => metricName(name)),
       column("In training", [training?.threshold], training?.metrics ?? {}),
       column("Live", performance.thresholds, metrics),
-      textColumn("95% interval", ([name, estimate]) => interval(name, estimate)),
       ...(present ? [column("Live", [present.threshold], present.metrics)] : []),
     ], Object.entries(metrics), { pageSize: Infinity }),
     whyUndefined(metrics, [...performance.warnings, ...findings]));

@@ -41,6 +41,7 @@ export async function useTab(model) {
   async function predict() {
     clearTimeout(timer);
     const turn = ++latest;
+    answer.ariaBusy = "true";
     const nodes = await answerFor([tried.read()]).catch(problem);
     if (turn === latest) fill(answer, nodes).ariaBusy = "false";
   }

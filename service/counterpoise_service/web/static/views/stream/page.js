@@ -4,12 +4,12 @@ import { get, nullOn, send, sendFile } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { count, plural, precise, quoted, when } from "../../lib/format.js";
 import { startJob } from "../../lib/jobs.js";
-import { interval, metricFormat, metricName } from "../../lib/metrics.js";
+import { metricName } from "../../lib/metrics.js";
 import { address, go, refresh } from "../../lib/navigation.js";
 import { button, deleteButton, downloadButton, form, toast } from "../../ui/actions.js";
 import { card, columns, empty, figures, heading, link, problem, row, sentences, tabs, warnings } from "../../ui/blocks.js";
 import { tableDropzone } from "../../ui/dropzone.js";
-import { whyUndefined } from "../../ui/estimates.js";
+import { estimateCell, whyUndefined } from "../../ui/estimates.js";
 import { fields } from "../../ui/fields.js";
 import { numberColumn, table, textColumn } from "../../ui/table.js";
 import { driftCard } from "../model/drift.js";
@@ -90,9 +90,8 @@ function performanceCards(stream, model, performance) {
       sentences(performance.findings), warnings(performance.warnings),
       n_labelled > 0 && table([
         textColumn("Metric", ([name]) => metricName(name)),
-        numberColumn("In training", ([name]) => metricFormat(name)(model.metrics[name]?.value)),
-        numberColumn("Live", ([name, { value }]) => metricFormat(name)(value)),
-        textColumn("95% interval", ([name, estimate]) => interval(name, estimate)),
+        numberColumn("In training", ([name]) => estimateCell(name, model.metrics[name])),
+        numberColumn("Live", ([name, estimate]) => estimateCell(name, estimate)),
       ], Object.entries(metrics), { pageSize: 6 }),
       n_labelled > 0 && whyUndefined(metrics, [...performance.warnings, ...performance.findings]),
       row(button("Retrain on this stream", () => startJob(`models/${model.id}/retrain`, { stream: stream.id })),
