@@ -124,7 +124,7 @@ def _ticks(axis: Axis) -> list[tuple[float, str]]:
     if axis.ticks == "none" or span <= 0:
         return []
     power = 10.0 ** math.floor(math.log10(span / 5))
-    most = 4 if axis.ticks == "days" else 6
+    most = 5 if axis.ticks == "days" else 6
     step = next(power * n for n in (1, 2, 5, 10, 20) if span / (power * n) <= most)
     steps = range(math.ceil(axis.low / step), math.floor(axis.high / step + 1e-9) + 1)
     if axis.ticks == "days":

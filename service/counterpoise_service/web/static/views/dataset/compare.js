@@ -20,7 +20,7 @@ export async function form(study, given) {
   const [methods, datasets] = await Promise.all([catalogue(task), list("datasets", { limit: 200 })]);
   const usual = [{}, { resampler: { name: task === "regression" ? "smogn" : "smote" } }];
   const pipelines = pipelineList(methods, task, given.pipelines ?? usual);
-  const { repeats, folds } = given.protocol ?? {};
+  const { repeats = 1, folds } = given.protocol ?? {};
   const column = (description) => ({ enum: dataset.columns.map(({ name }) => name), description });
   const options = fields({
     metric: metricSchema(task, task === "regression" ? "sera" : undefined),
@@ -29,7 +29,7 @@ export async function form(study, given) {
     time: column("Rows are tested by fits on earlier rows only."),
     weight: column("How much each row counts."),
     validation: { enum: ["auto", "shuffled"], default: "auto", description: "Auto finds a time order or subjects." },
-  }, { ...given, protocol: given.protocol && `${repeats ?? 1}x${folds ?? 5}` });
+  }, { ...given, protocol: folds ? `${repeats}x${folds}` : given.protocol });
   // Scores on resampled rows would flatter every pipeline.
   const others = datasets
     .filter(({ id, origin }) => id !== dataset.id && origin === "upload")
