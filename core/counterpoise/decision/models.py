@@ -27,9 +27,35 @@ from counterpoise.wording import figure
 
 
 def policy_for(model: Model, rule: Rule) -> Policy:
-    """What `rule` comes to for this model, or an `InputError` if its rows cannot support it.
+    """Turn a rule into a threshold or costs, on the model's held-out rows. Nothing is retrained.
 
-    The model's `prevalence` stays, unless the rule sets that field; None returns to the upload's.
+    Parameters
+    ----------
+    model : Model
+    rule : Rule
+        Such as `FBeta`, `MinRecall` or `Cost`. The model's `prevalence` stays unless the rule sets
+        that field, where None returns to that of the training rows.
+
+    Returns
+    -------
+    Policy
+        To pass to `Model.predict` or `Model.with_policy`.
+
+    Raises
+    ------
+    InputError
+        If the held-out rows cannot support the rule.
+
+    Examples
+    --------
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> from counterpoise.decision import Cost, policy_for
+    >>> policy = policy_for(model, Cost(false_positive=1, false_negative=9))
+    >>> policy.threshold
+    0.1
+    >>> cautious = model.with_policy(policy)
     """
     rule = completed(rule, model)
     if model.task == "regression":
@@ -58,7 +84,28 @@ def default_policy_for(model: Model, rule: Rule) -> Policy:
 
 
 def metrics_for(model: Model, rule: Rule) -> dict[str, Estimate]:
-    """The held-out metrics under `rule`. A model without held-out rows has none."""
+    """The metrics that the model would get under a rule, on its held-out rows.
+
+    Parameters
+    ----------
+    model : Model
+    rule : Rule
+
+    Returns
+    -------
+    dict of str to Estimate
+        Each metric's `value`, and its 95% interval from `low` to `high`. Empty for a model that was
+        fitted elsewhere.
+
+    Examples
+    --------
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> from counterpoise.decision import Threshold, metrics_for
+    >>> metrics_for(model, Threshold(value=0.001))["recall"].value
+    1.0
+    """
     if model.held_out is None:
         return {}
     rule = completed(rule, model)
@@ -69,7 +116,28 @@ def metrics_for(model: Model, rule: Rule) -> dict[str, Estimate]:
 
 
 def classes_for(model: Model, rule: Rule | None = None) -> list[ClassFigures]:
-    """Each class's figures under `rule`, by default the model's own. Regression has none."""
+    """Each class's precision, recall, F1 and average precision on the held-out rows.
+
+    Parameters
+    ----------
+    model : Model
+    rule : Rule, optional
+        By default the model's own.
+
+    Returns
+    -------
+    list of ClassFigures
+        In the order of `model.classes`. Empty for regression.
+
+    Examples
+    --------
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> from counterpoise.decision import classes_for
+    >>> [(each.label, each.n_rows) for each in classes_for(model)]
+    [(False, 361), (True, 39)]
+    """
     if model.task == "regression":
         return []
     rule = completed(rule or rule_of(model), model)
@@ -77,7 +145,28 @@ def classes_for(model: Model, rule: Rule | None = None) -> list[ClassFigures]:
 
 
 def curve_for(model: Model, rule: Rule | None = None) -> Curve:
-    """The curve at the prevalence and level of `rule`, by default the model's own."""
+    """What each threshold would have done on the held-out rows.
+
+    Parameters
+    ----------
+    model : Model
+    rule : Rule, optional
+        Only its `prevalence`, `level` and `side` matter. By default the model's own.
+
+    Returns
+    -------
+    Curve
+        Lists of `precision`, `recall`, `alert_rate` and the counts, by rising `thresholds`.
+
+    Examples
+    --------
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> from counterpoise.decision import curve_for
+    >>> curve_for(model).recall[0]  # the lowest threshold flags every row
+    1.0
+    """
     held_out, rule = _held_out(model), completed(rule or rule_of(model), model)
     own = model.policy.threshold if model.policy else None
     if model.task == "classification":

@@ -45,14 +45,14 @@ class FBeta(BaseRule):
     """The best F-score, in which recall counts `beta` times as much as precision."""
 
     rule: Literal["f_beta"] = "f_beta"
-    beta: float = Field(1.0, ge=0.001, le=1000)
+    beta: float = Field(1.0, ge=0.001, le=1000, description="Above 1 favours recall.")
 
 
 class Threshold(BaseRule):
     """Flag the rows whose probability is `value` or more."""
 
     rule: Literal["threshold"] = "threshold"
-    value: float = Field(ge=0, le=1)
+    value: float = Field(ge=0, le=1, description="The least probability that is flagged.")
 
 
 class GMean(BaseRule):
@@ -62,8 +62,10 @@ class GMean(BaseRule):
 
 
 class Guarantee(BaseRule):
-    value: float = Field(gt=0, le=1)
-    confidence: float = Field(0.95, ge=0.5, lt=1)
+    value: float = Field(gt=0, le=1, description="The least recall or precision.")
+    confidence: float = Field(
+        0.95, ge=0.5, lt=1, description="How sure it must be that `value` holds."
+    )
 
 
 class MinRecall(Guarantee):
@@ -82,7 +84,7 @@ class AlertRate(BaseRule):
     """Flag the share `value` of the rows, the likeliest first."""
 
     rule: Literal["alert_rate"] = "alert_rate"
-    value: float = Field(ge=0, le=1)
+    value: float = Field(ge=0, le=1, description="The share of rows to flag.")
 
 
 class ColumnCost(Spec):
@@ -90,8 +92,8 @@ class ColumnCost(Spec):
 
     Examples
     --------
-    >>> Cost(false_positive=8, false_negative=ColumnCost(column="amount", times=0.6)).rule
-    'cost'
+    >>> from counterpoise.decision import ColumnCost, Cost
+    >>> rule = Cost(false_positive=8, false_negative=ColumnCost(column="amount", times=0.6))
     """
 
     column: str = Field(
@@ -100,8 +102,8 @@ class ColumnCost(Spec):
         description="A column of numbers, which need not be a feature. For regression it may be "
         "the target, whose expected value is then used.",
     )
-    times: Price = 1.0
-    plus: Price = 0.0
+    times: Price = Field(default=1.0, description="The factor on the column's value.")
+    plus: Price = Field(default=0.0, description="A fixed cost on top.")
 
 
 def _form_of(cost: Any) -> str:

@@ -90,12 +90,12 @@ class Difference(BaseModel):
 class Evaluation(Displayed, Warned):
     """Models judged on the same labelled rows."""
 
-    task: Task
-    target: str
+    task: Task = Field(description="Whether the models predict classes or numbers.")
+    target: str = Field(description="The column that holds the true answers.")
     n_rows: int = Field(description="The rows that have a label.")
-    models: list[ModelEvaluation]
+    models: list[ModelEvaluation] = Field(description="Each model's metrics and segments.")
     differences: list[Difference] = Field(description="Each later model against the first.")
-    findings: list[str]
+    findings: list[str] = Field(description="The main results, in sentences.")
     warnings: Warnings
 
     @computed_field  # type: ignore[prop-decorator]

@@ -60,20 +60,31 @@ CHANGES = {
 def check_drift(
     model: Model, rows: Any, *, scores: Floats | None = None, decided: Codes | None = None
 ) -> Drift:
-    """Compare rows with those that the model was trained on.
+    """Compare rows with those that the model was trained on. No labels are needed.
 
     Parameters
     ----------
-    rows : a frame, a dict of columns or a list of dicts
-    scores : ndarray of shape (rows, scores), optional
+    model : Model
+    rows : frame, dict of columns or list of dicts
+    scores : ndarray of shape (n_rows, n_scores), optional
         What `score_matrix` gave when the rows were answered. By default they are scored now.
-    decided : ndarray of shape (rows,), optional
+    decided : ndarray of shape (n_rows,), optional
         The class codes that they were given then.
+
+    Returns
+    -------
+    Drift
+        Each column's population stability index, the estimated rare share, and `findings`.
 
     Examples
     --------
-    >>> check_drift(model, todays_rows).findings  # doctest: +SKIP
-    ["Columns that have drifted since training: 'postcode' (unseen values)."]
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> from counterpoise.monitoring import check_drift
+    >>> hotter = [{"heat": row["heat"] + 50} for row in rows]
+    >>> [(column.name, column.has_drifted) for column in check_drift(model, hotter).columns]
+    [('heat', True)]
     """
     rows = rows if isinstance(rows, list) else as_frame(rows)
     if scores is None:

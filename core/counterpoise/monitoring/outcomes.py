@@ -62,8 +62,13 @@ class Outcomes:
 
     Examples
     --------
-    >>> outcomes = Outcomes.of(model, last_month, unlabelled="ordinary")  # doctest: +SKIP
-    >>> measure_performance(outcomes).metrics["recall"]  # doctest: +SKIP
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> from counterpoise.monitoring import Outcomes
+    >>> later = [row | {"heat": row["heat"] + 0.1} for row in rows]
+    >>> len(Outcomes.of(model, later))
+    400
     """
 
     model: Model
@@ -86,6 +91,8 @@ class Outcomes:
 
         Parameters
         ----------
+        model : Model
+        rows : frame, dict of columns or list of dicts
         id_column : str, optional
             Rows with one value in it count once, when posts are joined by `from_bytes`.
         policy : Policy, optional
@@ -176,6 +183,7 @@ class Outcomes:
         return cls(model, pl.DataFrame(facts), scores, tuple(warnings))
 
     def to_bytes(self) -> bytes:
+        """One post, to be stored and later joined with others by `from_bytes`."""
         return HEADER + np.hstack([self.facts.to_numpy(), self.scores]).astype("<f8").tobytes()
 
     @classmethod
@@ -199,7 +207,7 @@ class Outcomes:
         return cls(model, kept.select(FACTS), scores, tuple(warnings))
 
     def taking(self, unlabelled: Unlabelled) -> Self:
-        """The same rows, with another word on all those that have no label."""
+        # The same rows, with another word on all those that have no label.
         code = float(_code_of(self.model, unlabelled))
         return replace(self, facts=self.facts.with_columns(unlabelled=code))
 
@@ -214,7 +222,7 @@ class Outcomes:
 
     @cached_property
     def truths(self) -> Floats:
-        """The class codes or values, and NaN for a row that has none and is not said ordinary."""
+        # The class codes or values, and NaN for a row that has none and is not said ordinary.
         truths = self.column("truth")
         is_assumed = np.isnan(truths) & self.is_posted_as("ordinary")
         return np.where(is_assumed, _ordinary(self.model), truths) if is_assumed.any() else truths
@@ -229,7 +237,7 @@ class Outcomes:
 
     @cached_property
     def amounts(self) -> Amounts | None:
-        """What the costs of today's decision come from, if that was kept for every row."""
+        # What the costs of today's decision come from, if that was kept for every row.
         priced = policy_of(self.model).columns
         if not priced or (self.column("priced_by") != _key(priced)).any():
             return None
@@ -238,7 +246,7 @@ class Outcomes:
 
     @cached_property
     def present_decisions(self) -> Codes:
-        """What today's decision makes of the rows. Rows that it cannot price stay as decided."""
+        # What today's decision makes of the rows. Rows that it cannot price stay as decided.
         policy = policy_of(self.model)
         if policy.columns and self.amounts is None:
             return self.column("decided").astype(np.intp)
@@ -251,14 +259,14 @@ class Outcomes:
 
     @cached_property
     def decided(self) -> Codes:
-        """The decisions as made. An alert about another level says nothing of today's."""
+        # The decisions as made. An alert about another level says nothing of today's.
         decided = self.column("decided").astype(np.intp)
         if self.is_of_another_level.any():
             return np.where(self.is_of_another_level, self.present_decisions, decided)
         return decided
 
     def held_out(self, is_used: Mask, weights: Floats) -> HeldOut:
-        """Some labelled rows, in the form that metrics and rules take."""
+        # Some labelled rows, in the form that metrics and rules take.
         y = self.truths[is_used].astype(np.intp if self.model.classes else float)
         scores = self.scores[is_used] if self.scores.shape[1] > 1 else self.scores[is_used, 0]
         groups = np.unique(self.column("group")[is_used], return_inverse=True, equal_nan=False)[1]

@@ -40,10 +40,21 @@ def measure_performance(
     training : mapping, optional
         The model's held-out metrics under its present decision, if they are at hand.
 
+    Returns
+    -------
+    Performance
+        The live `metrics` beside those of `training`, and `findings` where they are clearly worse.
+
     Examples
     --------
-    >>> live = measure_performance(Outcomes.of(model, labelled_rows))  # doctest: +SKIP
-    >>> live.findings, live.metrics["recall"], live.training.metrics["recall"]  # doctest: +SKIP
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> later = [row | {"heat": row["heat"] + 0.1} for row in rows]
+    >>> from counterpoise.monitoring import Outcomes, measure_performance
+    >>> live = measure_performance(Outcomes.of(model, later))
+    >>> live.n_labelled, live.findings
+    (400, [])
     """
     model, selection = outcomes.model, Selection(outcomes)
     threshold, stated = policy_of(model).threshold, outcomes.column("threshold")

@@ -31,7 +31,32 @@ OF_THE_DECISION = ("level", "side", "coverage")
 
 
 def refit_threshold(outcomes: Outcomes, rule: Rule | None = None) -> tuple[Rule, list[str]]:
-    """The threshold on the model's present probabilities that meets `rule` on the live rows."""
+    """Find the threshold that meets a rule on live rows. The probabilities stay as they are.
+
+    Parameters
+    ----------
+    outcomes : Outcomes
+        At least 30 labelled rows, 5 of them rare, of a model with two classes or a numeric target.
+    rule : Rule, optional
+        By default the model's own.
+
+    Returns
+    -------
+    rule : Threshold
+        To pass to `policy_for`.
+    warnings : list of str
+
+    Examples
+    --------
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> later = [row | {"heat": row["heat"] + 0.1} for row in rows]
+    >>> from counterpoise.decision import FBeta, policy_for
+    >>> from counterpoise.monitoring import Outcomes, refit_threshold
+    >>> rule, warnings = refit_threshold(Outcomes.of(model, later), FBeta(beta=2))
+    >>> model = model.with_policy(policy_for(model, rule))
+    """
     model, own = outcomes.model, rule_of(outcomes.model)
     if rule is not None:
         _require_same_event(rule, model)
@@ -68,6 +93,29 @@ def refit_calibration(outcomes: Outcomes, rule: Rule | None = None) -> tuple[Mod
     """A model whose probabilities are true on the live rows, which become its held-out rows.
 
     For regression the values stay, and the intervals and the chances of a level are refitted.
+
+    Parameters
+    ----------
+    outcomes : Outcomes
+        At least 30 labelled rows, 5 of them rare.
+    rule : Rule, optional
+        The new model's decision; by default the present one's rule.
+
+    Returns
+    -------
+    model : Model
+    warnings : list of str
+
+    Examples
+    --------
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> later = [row | {"heat": row["heat"] + 0.1} for row in rows]
+    >>> from counterpoise.monitoring import Outcomes, refit_calibration
+    >>> refitted, warnings = refit_calibration(Outcomes.of(model, later))
+    >>> refitted.lineage["n_labels"]
+    400
     """
     model = outcomes.model
     rows, warnings = _evidence(outcomes)

@@ -89,7 +89,7 @@ class BaseSampler(BaseEstimator):
         """This method's part of `check`."""
 
     def check(self, counts: Indices, labels: list[Label], n_columns: int) -> None:
-        """Refuse at once what classes of these sizes rule out."""
+        # Refuse at once what classes of these sizes rule out.
         if np.count_nonzero(counts) < 2:
             raise ClassTooSmallError("The rows are all of one class; resampling needs two.")
         if len(labels) > MAX_CLASSES:
@@ -100,9 +100,21 @@ class BaseSampler(BaseEstimator):
         self.check_counts(counts, labels, n_columns)
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
-        """Resample an array, a sparse matrix or a data frame, and answer in the same form.
+        """Resample the rows, and return them in the form in which they came.
 
         The rows that stay come first, in their order. New rows follow them.
+
+        Parameters
+        ----------
+        X : array, sparse matrix, or pandas or Polars frame of shape (n_rows, n_columns)
+            Missing values are allowed. A frame may hold categories and dates too.
+        y : array-like of shape (n_rows,)
+            The classes or, for a resampler for regression, the numbers.
+
+        Returns
+        -------
+        X_new : like `X`, of shape (n_resampled, n_columns)
+        y_new : like `y`, of shape (n_resampled,)
         """
         sampler = self.checked()
         reading = (X, sampler.categorical, sampler.integers, self.reads_cells)
@@ -118,14 +130,14 @@ class BaseSampler(BaseEstimator):
         return source.rebuild(outcome), target.replace(outcome, outcome.targets(numbers))
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Resample for the attributes alone."""
+        """Resample only to set the attributes, such as `parent_`, and return the sampler."""
         self.fit_resample(X, y)
         return self
 
     def run(
         self, source: ArrayInput | FrameInput, y: NDArray[Any], labels: list[Label]
     ) -> SamplerOutput:
-        """Resample input that has been read, and set the attributes. Numbers have no `labels`."""
+        # Resample input that has been read, and set the attributes. Numbers have no `labels`.
         sampler = self.checked()
         if not source.n_rows:
             raise InputError("There are no rows to resample.")
@@ -150,7 +162,7 @@ class BaseSampler(BaseEstimator):
         return outcome
 
     def checked(self) -> Self:
-        """A copy with valid parameters. A wrapper and the sampler inside it share their context."""
+        # A copy with valid parameters. A wrapper and the sampler inside it share their context.
         method, sampler = self.declaration, copy.copy(self)
         plain = method.params.model_fields.keys() - method.nested.keys()
         sampler.__dict__.update(method.checked({name: getattr(self, name) for name in plain}))
@@ -170,7 +182,7 @@ class BaseSampler(BaseEstimator):
         return sampler
 
     def with_ratio(self, ratio: Shares | None) -> Self:
-        """This sampler as a wrapper runs it: at the wrapper's ratio, if that has one."""
+        # This sampler as a wrapper runs it: at the wrapper's ratio, if that has one.
         return self if ratio is None else copy.copy(self).set_params(ratio=ratio)
 
     @property

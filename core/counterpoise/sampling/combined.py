@@ -46,6 +46,16 @@ class SMOTETomek(AfterSMOTE, TomekLinks):
     References
     ----------
     Batista, Prati and Monard (2004).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import SMOTETomek
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = SMOTETomek(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 174, 0: 174})
     """
 
 
@@ -57,6 +67,16 @@ class SMOTEENN(AfterSMOTE):
     References
     ----------
     Batista, Prati and Monard (2004).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import SMOTEENN
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = SMOTEENN(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 149, 0: 143})
     """
 
     m: Voters = 3

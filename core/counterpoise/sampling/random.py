@@ -13,7 +13,18 @@ from counterpoise.sampling.under.base import Undersampler
 @declare("resampler", "none", cost=cost(0), tasks=("classification", "regression"))
 @parameters
 class NoResampling(BaseSampler):
-    """Leave the rows as they are: the baseline that every other method has to beat."""
+    """Leave the rows as they are: the baseline that every other method has to beat.
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import NoResampling
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = NoResampling().fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({0: 180, 1: 20})
+    """
 
     reads_cells = False
 
@@ -24,7 +35,18 @@ class NoResampling(BaseSampler):
 @declare("resampler", "random_over", cost=cost(0.5), family="oversampler")
 @parameters
 class RandomOver(Oversampler):
-    """Add copies of rare rows, drawn with replacement."""
+    """Add copies of rare rows, drawn with replacement.
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import RandomOver
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = RandomOver(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 180, 0: 180})
+    """
 
     reads_cells = False
 
@@ -39,7 +61,18 @@ class RandomOver(Oversampler):
 @declare("resampler", "random_under", cost=cost(0.1), family="undersampler")
 @parameters
 class RandomUnder(Undersampler):
-    """Keep a random part of each common class, drawn without replacement."""
+    """Keep a random part of each common class, drawn without replacement.
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import RandomUnder
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = RandomUnder(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 20, 0: 20})
+    """
 
     reads_cells = False
 

@@ -54,7 +54,7 @@ class ResampleReport(Warned):
     """What a resampling did."""
 
     before: dict[str, int] = Field(description="Rows of each class, or `ordinary` and `rare` ones.")
-    after: dict[str, int]
+    after: dict[str, int] = Field(description="The same counts in the result.")
     withheld: list[int] = Field(description="The rows that k-INOS hid from its oversampler.")
     warnings: Warnings
     histogram: Histogram | None = Field(default=None, description="Null for classes.")

@@ -39,6 +39,18 @@ N_BINS = 40
 
 @dataclass(frozen=True)
 class Resampled:
+    """The result of `resample_table`.
+
+    Attributes
+    ----------
+    table : Table
+        The resampled rows.
+    report : ResampleReport
+        The sizes of the classes before and after, and the warnings.
+    resampler : str
+        The resampler's name in the catalogue.
+    """
+
     table: Table
     report: ResampleReport
     resampler: str
@@ -55,6 +67,32 @@ def resample_table(
     """Resample `table`, adding the columns `_origin`, `_parent` and `_partner`.
 
     A new row takes its parent's identifiers, free text and `carried` columns.
+
+    Parameters
+    ----------
+    table : Table
+    target : str
+        The column of classes or numbers. Rows without a value in it are left out.
+    resampler : BaseSampler
+    task : {"classification", "regression"}, optional
+        Needed only to override what the resampler and the column imply.
+    carried : collection of str
+        Columns that play no part in distances.
+
+    Returns
+    -------
+    Resampled
+
+    Examples
+    --------
+    >>> from counterpoise.sampling import RandomOver, resample_table
+    >>> from counterpoise.tables import as_table
+    >>> table = as_table({"amount": [1.5, 2.5, 3.5, 9.5], "fraud": ["no", "no", "no", "yes"]})
+    >>> resampled = resample_table(table, "fraud", RandomOver())
+    >>> resampled.report.after
+    {'no': 3, 'yes': 3}
+    >>> resampled.table.frame["_parent"].to_list()
+    [1, 2, 3, 4, 4, 4]
     """
     tasks = resampler.declaration.tasks
     task = task or (tasks[0] if len(tasks) == 1 else infer_task(table, target)[0])
@@ -117,7 +155,19 @@ def resample_table(
 
 
 def read_target(table: Table, target: str, task: Task) -> ClassTarget | NumberTarget:
-    """The target of a table that can be resampled."""
+    """Read the column to resample by, and refuse a table that was resampled before.
+
+    Parameters
+    ----------
+    table : Table
+    target : str
+    task : {"classification", "regression"}
+
+    Returns
+    -------
+    ClassTarget or NumberTarget
+        The `rows` that have a value, and their class codes or numbers as `y`.
+    """
     if table.provenance:
         raise InputError(
             f"The table has the columns {listed(table.provenance)}, so it is resampled already. "

@@ -36,6 +36,7 @@ class Top(Spec):
 
     Examples
     --------
+    >>> from counterpoise.scoring import Top
     >>> Top(n=100, amount="amount", per="time").by
     'expected_loss'
     """

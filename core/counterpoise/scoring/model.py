@@ -37,11 +37,42 @@ _RECORDS = ("blend", "calibration", "held_out", "policy", "history", "background
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model:
-    """Encodes rows, scores them with a blend, calibrates the scores and decides.
+    """A trained model: it turns rows into probabilities, labels or values, and gives reasons.
 
-    `rows` are a Polars or pandas frame, a dict of columns or a list of dicts. `positive` is a
-    position in `classes`. Without a `policy` the most probable class is chosen. `extras` and
-    `lineage` are JSON that travels with the model.
+    Get one from `train` or `load_model`. It never changes, so threads may share it. Its methods
+    take `rows` as a Polars or pandas frame, a dict of columns or a list of dicts. Columns are
+    matched by name, and those that the model does not read are ignored.
+
+    Attributes
+    ----------
+    task : {"classification", "regression"}
+    target : str
+        The column that it predicts.
+    classes : tuple of labels
+        In the order of the columns of `predict_proba`. Empty for regression.
+    positive : int or None
+        The position in `classes` of the class to find.
+    policy : Policy or None
+        Its default decision. Without one, the most probable class is chosen.
+    lineage : dict
+        The request, the members and the library versions that it was trained with.
+
+    Examples
+    --------
+    >>> import counterpoise
+    >>> rows = [{"heat": n / 4, "fault": n > 330 + n % 7 * 10} for n in range(400)]
+    >>> model = counterpoise.train(rows, "fault", pipeline={"learner": {"name": "linear"}}).model
+    >>> new = [{"heat": 20}, {"heat": 99}]
+    >>> model.predict(new).tolist()
+    [False, True]
+    >>> model.predict_proba(new).shape
+    (2, 2)
+    >>> model.answer(new).columns
+    ['label', 'probability_false', 'probability_true']
+    >>> [[reason.column for reason in reasons] for reasons in model.reasons(new)]
+    [[], ['heat']]
+    >>> counterpoise.Model.from_bytes(model.to_bytes()).classes
+    (False, True)
     """
 
     encoder: Encoder
@@ -89,9 +120,22 @@ class Model:
         lenient: bool = False,
         features: Features | None = None,
     ) -> Encoded:
-        """The encoder's result, with what the model's `history` adds to the rows.
+        """Turn rows into the features that the model scores, those of its history included.
 
-        `features` are those of a `State` that takes the place of the model's own past.
+        Parameters
+        ----------
+        rows : polars.DataFrame or list of dicts
+        first_row : int
+            The number that messages give the first row.
+        lenient : bool
+            Whether an unreadable cell counts as missing, instead of raising a `TableError`.
+        features : optional
+            History features from a `State`, in place of those from the model's own past.
+
+        Returns
+        -------
+        Encoded
+            `X` of shape (n_rows, n_features), `bad_rows` and `warnings`.
         """
         if isinstance(self.history, LagHistory) and len(rows):
             rows = self.history.with_lags(as_frame(rows), first_row)
@@ -117,46 +161,97 @@ class Model:
 
     @property
     def n_scores(self) -> int:
-        """The columns of `score_matrix`."""
+        # The columns of `score_matrix`.
         return len(self.classes) or (3 if self.spread else 1)
 
     def score_matrix(self, X: Matrix) -> Floats:
-        """For encoded rows, the probabilities before any policy, or a column of values.
+        """Score encoded rows, before any decision or change of prevalence.
 
-        With a `spread`, the rows' spreads and extreme values follow the values.
+        Parameters
+        ----------
+        X : ndarray or CSR matrix of shape (n_rows, n_features)
+            The `X` of `encode`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_scores)
+            The probability of each class. For regression, the value and, if the model has a
+            `spread`, the row's spread and its extreme value.
         """
         return in_blocks(self._score_block, as_matrix(X, self.blend.n_features))
 
     def predict_proba(self, rows: Any, policy: Policy | None = None) -> Floats:
-        """The probabilities, of shape (rows, classes), at the policy's prevalence."""
+        """Calibrated probabilities, at the prevalence that the decision states.
+
+        Parameters
+        ----------
+        rows : frame, dict of columns or list of dicts
+        policy : Policy, optional
+            A decision from `policy_for`, in place of the model's own.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+        """
         if self.task == "regression":
             raise InputError("A regression model gives values, not probabilities.")
         return self._adjusted(self.score_matrix(self._encode(rows)), policy)
 
     def predict(self, rows: Any, policy: Policy | None = None) -> NDArray[Any]:
-        """The labels, in the type they were uploaded with, or the values."""
+        """Each row's label under the decision or, for regression, its value.
+
+        Parameters
+        ----------
+        rows : frame, dict of columns or list of dicts
+        policy : Policy, optional
+            A decision from `policy_for`, in place of the model's own.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Labels have the type that they had in training.
+        """
         if self.task == "regression":
             return self.score_matrix(self._encode(rows))[:, 0]
         answers = Answers.for_rows(self, rows, policy or self.policy, self._encode(rows))
         return self.labels[answers.codes]
 
     def answer(self, rows: Any, policy: Policy | None = None) -> pl.DataFrame:
-        """All that the model says of each row, in the columns of a scored file."""
+        """All that the model says of each row, in the columns of a scored file.
+
+        Parameters
+        ----------
+        rows : frame, dict of columns or list of dicts
+        policy : Policy, optional
+            A decision from `policy_for`, in place of the model's own.
+
+        Returns
+        -------
+        polars.DataFrame
+            `label` and a `probability_` column for each class. For regression: `value`, the interval
+            from `low` to `high`, the `probability` of passing the level, and `alert`.
+        """
         return Answers.for_rows(self, rows, policy or self.policy, self._encode(rows)).to_frame()
 
     @cached_property
     def labels(self) -> NDArray[Any]:
-        """`classes` as an array, to index by codes."""
+        # `classes` as an array, to index by codes.
         is_uniform = len({type(label) for label in self.classes}) == 1
         return np.array(self.classes, dtype=None if is_uniform else object)
 
     @cached_property
     def probability_columns(self) -> list[str]:
-        """The name that each class's probability has in `answer`."""
+        # The name that each class's probability has in `answer`.
         return [f"{PROBABILITY}{class_key(label)}" for label in self.classes]
 
     def with_policy(self, policy: Policy | None) -> Self:
-        """The same model with another default decision. The compiled scorer is shared."""
+        """A copy with another default decision, which shares the compiled scorer.
+
+        Parameters
+        ----------
+        policy : Policy or None
+            From `counterpoise.decision.policy_for`.
+        """
         return replace(self, policy=policy)
 
     def warm(self) -> Self:
@@ -168,18 +263,48 @@ class Model:
         return self
 
     def explain(self, rows: Any, label: Label | None = None) -> Explanation:
-        """Each column's Shapley value in each row's score. `label` defaults to the positive one."""
+        """Each column's Shapley value in each row's score.
+
+        Parameters
+        ----------
+        rows : frame, dict of columns or list of dicts
+        label : label, optional
+            The class to explain; by default the positive one.
+
+        Returns
+        -------
+        Explanation
+        """
         return explain(self, self._encode(rows), label)
 
     def reasons(self, rows: Any, n: int = 4, policy: Policy | None = None) -> list[list[Reason]]:
-        """For each flagged row, up to `n` columns that did most to flag it. Other rows get none."""
+        """The columns that did most to flag each row.
+
+        Parameters
+        ----------
+        rows : frame, dict of columns or list of dicts
+        n : int
+            The most reasons for one row.
+        policy : Policy, optional
+            A decision from `policy_for`, in place of the model's own.
+
+        Returns
+        -------
+        list of list of Reason
+            A list for each row, the strongest reason first. It is empty if the row is not flagged.
+        """
         rows, policy = rows if isinstance(rows, list) else as_frame(rows), policy or self.policy
         X = self._encode(rows)
         is_flagged = flagged(Answers.for_rows(self, rows, policy, X))
         return main_reasons(self, policy, X, rows, is_flagged, n)
 
     def with_background(self, rows: Any) -> Self:
-        """The same model, explained against these rows and with its importance measured on them."""
+        """A copy that explains rows against these ones, and measures importance on them.
+
+        Parameters
+        ----------
+        rows : frame, dict of columns or list of dicts
+        """
         return replace(self, background=draw_background(self, self._encode(rows)))
 
     @cached_property
@@ -202,6 +327,7 @@ class Model:
         ]
 
     def to_bytes(self) -> bytes:
+        """The model file: a zip archive of JSON and arrays, which holds no code."""
         plain = {name: getattr(self, name) for name in _PLAIN} | {"encoder": self.encoder.to_json()}
         return write_archive(plain, {name: getattr(self, name) for name in _RECORDS})
 

@@ -43,9 +43,19 @@ def wrap_lightgbm(
     target : str
         The name of the column in which true labels will be posted.
 
+    Returns
+    -------
+    Model
+
     Examples
     --------
-    >>> model = wrap_lightgbm(classifier, positive="bad", target="outcome")  # doctest: +SKIP
+    >>> from lightgbm import LGBMClassifier
+    >>> from counterpoise.scoring import wrap_lightgbm
+    >>> X = [[n] for n in range(200)]
+    >>> fitted = LGBMClassifier(verbose=-1).fit(X, ["bad" if n > 160 else "good" for (n,) in X])
+    >>> model = wrap_lightgbm(fitted, columns=["debt"], positive="bad", target="outcome")
+    >>> model.predict([{"debt": 10}, {"debt": 190}]).tolist()
+    ['good', 'bad']
     """
     booster = getattr(fitted, "booster_", fitted)
     trees = from_lightgbm(booster)

@@ -22,7 +22,27 @@ _CHUNK_BYTES = 1 << 20
 
 
 def write_batches(frames: Iterable[pl.DataFrame], format: OutputFormat) -> Iterator[bytes]:
-    """The bytes of one file that holds all the frames, which share their columns and dtypes."""
+    """Write frames as one file, without holding them all in memory.
+
+    Parameters
+    ----------
+    frames : iterable of polars.DataFrame
+        They share their columns and dtypes.
+    format : {"csv", "json", "parquet", "arrow"}
+        In CSV, text that a spreadsheet would run as a formula gets an apostrophe before it.
+
+    Returns
+    -------
+    iterator of bytes
+        The file, piece by piece.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from counterpoise.tables import write_batches
+    >>> b"".join(write_batches([pl.DataFrame({"n": [1]}), pl.DataFrame({"n": [2]})], "json"))
+    b'[{"n":1},{"n":2}]'
+    """
     if format == "csv":
         return _csv(frames)
     if format == "json":

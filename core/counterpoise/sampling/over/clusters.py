@@ -31,6 +31,16 @@ class ClusterOver(Oversampler):
     References
     ----------
     Jo and Japkowicz (2004).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import ClusterOver
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = ClusterOver(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 240, 0: 240})
     """
 
     majority_clusters: Annotated[

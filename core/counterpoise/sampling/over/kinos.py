@@ -26,6 +26,16 @@ class KINOS(BaseSampler):
     References
     ----------
     de Morais and Vasconcelos (2017). The neighbourhood is this project's reading of their idea.
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import KINOS
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = KINOS(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 185, 0: 180})
     """
 
     oversampler: Annotated[

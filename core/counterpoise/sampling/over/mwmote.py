@@ -33,6 +33,16 @@ class MWMOTE(SMOTE):
     References
     ----------
     Barua, Islam, Yao and Murase (2014).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import MWMOTE
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = MWMOTE(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 180, 0: 180})
     """
 
     k: Voters = 5

@@ -21,6 +21,16 @@ class RWO(Oversampler):
     References
     ----------
     Zhang and Li (2014).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import RWO
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = RWO(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 180, 0: 180})
     """
 
     def resample(self, rows: SamplerInput) -> SamplerOutput:
@@ -40,6 +50,16 @@ class ROSE(Oversampler):
     References
     ----------
     Menardi and Torelli (2014).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import ROSE
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = ROSE(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({0: 180, 1: 180})
     """
 
     shrinkage: Annotated[

@@ -25,13 +25,13 @@ class SMOTE(Oversampler):
 
     Examples
     --------
-    >>> X, y = [[0.0], [1.0], [2.0], [3.0], [8.0], [9.0]], [0, 0, 0, 0, 1, 1]
-    >>> SMOTE(k=1, random_state=0).fit_resample(X, y)[1].tolist()
-    [0, 0, 0, 0, 1, 1, 1, 1]
-
-    References
-    ----------
-    Chawla, Bowyer, Hall and Kegelmeyer (2002).
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import SMOTE
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = SMOTE(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 180, 0: 180})
     """
 
     k: Partners = 5
@@ -92,6 +92,16 @@ class BorderlineSMOTE(SMOTE):
     References
     ----------
     Han, Wang and Mao (2005).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import BorderlineSMOTE
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = BorderlineSMOTE(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 180, 0: 180})
     """
 
     m: Voters = 10
@@ -122,6 +132,16 @@ class ADASYN(SMOTE):
     References
     ----------
     He, Bai, Garcia and Li (2008).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import ADASYN
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = ADASYN(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 180, 0: 180})
     """
 
     k: Annotated[
@@ -150,6 +170,16 @@ class SafeLevelSMOTE(SMOTE):
     References
     ----------
     Bunkhumpornpat, Sinapiromsaran and Lursinsap (2009).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import SafeLevelSMOTE
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = SafeLevelSMOTE(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 180, 0: 180})
     """
 
     m: Voters = 5

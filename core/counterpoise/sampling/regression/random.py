@@ -21,7 +21,18 @@ RareRatio = Annotated[
 @declare("resampler", "random_over", cost=cost(0.5), tasks=("regression",), family="oversampler")
 @parameters
 class RandomOverRegression(BinSampler):
-    """Add copies of the rows with rare values."""
+    """Add copies of the rows with rare values.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from counterpoise.sampling import RandomOverRegression
+    >>> X = np.linspace(0, 1, 200).reshape(-1, 1)
+    >>> y = 1 / (1.05 - X[:, 0])  # 30 of the 200 values are above 5
+    >>> X_new, y_new = RandomOverRegression(random_state=0).fit_resample(X, y)
+    >>> len(y_new), int((y_new > 5).sum())
+    (322, 124)
+    """
 
     reads_cells = False
     ratio: RareRatio = 1.0
@@ -34,7 +45,18 @@ class RandomOverRegression(BinSampler):
 @declare("resampler", "random_under", cost=cost(0.1), tasks=("regression",), family="undersampler")
 @parameters
 class RandomUnderRegression(BinSampler):
-    """Keep the rows with rare values, and a random part of the others."""
+    """Keep the rows with rare values, and a random part of the others.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from counterpoise.sampling import RandomUnderRegression
+    >>> X = np.linspace(0, 1, 200).reshape(-1, 1)
+    >>> y = 1 / (1.05 - X[:, 0])  # 30 of the 200 values are above 5
+    >>> X_new, y_new = RandomUnderRegression(random_state=0).fit_resample(X, y)
+    >>> len(y_new), int((y_new > 5).sum())
+    (78, 30)
+    """
 
     reads_cells = False
     ratio: RareRatio = 1.0
@@ -52,6 +74,16 @@ class WERCS(RelevanceSampler):
     References
     ----------
     Branco, Torgo and Ribeiro (2019).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from counterpoise.sampling import WERCS
+    >>> X = np.linspace(0, 1, 200).reshape(-1, 1)
+    >>> y = 1 / (1.05 - X[:, 0])  # 30 of the 200 values are above 5
+    >>> X_new, y_new = WERCS(random_state=0).fit_resample(X, y)
+    >>> len(y_new), int((y_new > 5).sum())
+    (220, 100)
     """
 
     reads_cells = False

@@ -65,6 +65,16 @@ class GaussianNoise(Synthesizer):
     References
     ----------
     Branco, Torgo and Ribeiro (2019).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from counterpoise.sampling import GaussianNoise
+    >>> X = np.linspace(0, 1, 200).reshape(-1, 1)
+    >>> y = 1 / (1.05 - X[:, 0])  # 30 of the 200 values are above 5
+    >>> X_new, y_new = GaussianNoise(random_state=0).fit_resample(X, y)
+    >>> len(y_new), int((y_new > 5).sum())
+    (200, 78)
     """
 
     perturbation: Perturbation = 0.1
@@ -81,6 +91,16 @@ class SmoteR(Synthesizer):
     References
     ----------
     Torgo, Ribeiro, Pfahringer and Branco (2013); Moniz, Branco and Torgo (2017) for `recency`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from counterpoise.sampling import SmoteR
+    >>> X = np.linspace(0, 1, 200).reshape(-1, 1)
+    >>> y = 1 / (1.05 - X[:, 0])  # 30 of the 200 values are above 5
+    >>> X_new, y_new = SmoteR(random_state=0).fit_resample(X, y)
+    >>> len(y_new), int((y_new > 5).sum())
+    (200, 77)
     """
 
     k: Partners = 5
@@ -122,6 +142,16 @@ class SMOGN(SmoteR):
     References
     ----------
     Branco, Torgo and Ribeiro (2017).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from counterpoise.sampling import SMOGN
+    >>> X = np.linspace(0, 1, 200).reshape(-1, 1)
+    >>> y = 1 / (1.05 - X[:, 0])  # 30 of the 200 values are above 5
+    >>> X_new, y_new = SMOGN(random_state=0).fit_resample(X, y)
+    >>> len(y_new), int((y_new > 5).sum())
+    (200, 77)
     """
 
     perturbation: Perturbation = 0.02

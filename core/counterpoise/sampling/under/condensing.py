@@ -21,6 +21,16 @@ class CNN(Cleaner):
     References
     ----------
     Hart (1968).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import CNN
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = CNN(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({0: 25, 1: 20})
     """
 
     def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:
@@ -56,6 +66,16 @@ class OSS(Cleaner):
     References
     ----------
     Kubat and Matwin (1997).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import OSS
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = OSS(random_state=0).fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({0: 88, 1: 20})
     """
 
     def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:

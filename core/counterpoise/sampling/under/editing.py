@@ -49,6 +49,16 @@ class TomekLinks(Editor):
     References
     ----------
     Tomek (1976).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import TomekLinks
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = TomekLinks().fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({0: 173, 1: 20})
     """
 
     def unwanted(self, rows: SamplerInput, space: Space, extremes: ExtremeClasses) -> Indices:
@@ -65,6 +75,16 @@ class ENN(Editor):
     References
     ----------
     Wilson (1972).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import ENN
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = ENN().fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({0: 158, 1: 20})
     """
 
     k: Voters = 3
@@ -88,6 +108,16 @@ class NCR(Cleaner):
     References
     ----------
     Laurikkala (2001).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import NCR
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = NCR().fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({0: 155, 1: 20})
     """
 
     k: Voters = 3

@@ -25,6 +25,16 @@ class NearMiss(Undersampler):
     References
     ----------
     Zhang and Mani (2003).
+
+    Examples
+    --------
+    >>> from collections import Counter
+    >>> from sklearn.datasets import make_blobs
+    >>> from counterpoise.sampling import NearMiss
+    >>> X, y = make_blobs([180, 20], cluster_std=2, random_state=0)
+    >>> X_new, y_new = NearMiss().fit_resample(X, y)
+    >>> Counter(y_new.tolist())
+    Counter({1: 20, 0: 20})
     """
 
     version: Annotated[

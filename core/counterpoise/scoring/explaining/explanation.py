@@ -33,8 +33,8 @@ class Explanation(Displayed, Warned):
     """How far each of the table's own columns moved each row's score."""
 
     label: Label | None = Field(description="The class that is explained; null for regression.")
-    scale: Literal["log_odds", "value"]
-    rows: list[RowExplanation]
+    scale: Literal["log_odds", "value"] = Field(description="The units of the contributions.")
+    rows: list[RowExplanation] = Field(description="One for each row, in the order sent.")
     warnings: Warnings = Field(default_factory=list)
 
     def summary(self) -> list[str]:

@@ -26,6 +26,7 @@ class Query:
 
     Examples
     --------
+    >>> from counterpoise import Query
     >>> Query("select 1 as n", "sqlite://").to_frame()["n"].to_list()
     [1]
     """
