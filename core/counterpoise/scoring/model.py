@@ -228,8 +228,8 @@ class Model:
         Returns
         -------
         polars.DataFrame
-            `label` and a `probability_` column for each class. For regression: `value`, the interval
-            from `low` to `high`, the `probability` of passing the level, and `alert`.
+            `label` and a `probability_` column for each class. For regression: `value`, the
+            interval from `low` to `high`, the `probability` of passing the level, and `alert`.
         """
         return Answers.for_rows(self, rows, policy or self.policy, self._encode(rows)).to_frame()
 
