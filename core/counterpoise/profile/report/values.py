@@ -35,6 +35,13 @@ NOTABLE_SHORTFALL = 0.25
 
 def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_progress) -> Profile:
     """The classes are `ordinary`, and `high` and `low` for the rare values beside the median."""
+    return profile_and_rows(table, spec, progress)[0]
+
+
+def profile_and_rows(
+    table: Table, spec: ProfileSpec, progress: Progress
+) -> tuple[Profile, LabelledRows]:
+    """The profile of a numeric target, and the rows as it read them."""
     progress(0.0, "Reading the columns")
     table, left_out = usable_rows(table, spec)
     target, relevance = checked_values(table, spec)
@@ -60,7 +67,7 @@ def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_prog
     found.warnings = list(dict.fromkeys(warnings))
     found.task, found.rare_share = "regression", float(np.average(kinds > 0, weights=counts))
     found.relevance, found.rare_region = _curve(relevance, y, counts), region
-    return found
+    return found, data
 
 
 def _curve(relevance: Relevance, y: Floats, weights: Floats | None) -> RelevanceCurve:
