@@ -9,6 +9,7 @@ import numpy as np
 
 from counterpoise.compiling import budget_clock
 from counterpoise.decision.money import cost_columns
+from counterpoise.labelling.weighting import weigh_chosen_labels
 from counterpoise.monitoring import with_training_summary
 from counterpoise.notices import Notice
 from counterpoise.profile.leakage.screening import screen
@@ -76,6 +77,10 @@ class _Training:
         past = LogTraining(table, spec)
         table, objective = understand(table, past.spec)
         structure = past.structure(table, objective.labels)
+        structure, positive = weigh_chosen_labels(table, structure, objective.labels, spec.positive)
+        if positive is not None and positive != objective.positive:
+            named = past.spec.model_copy(update={"positive": objective.classes[positive]})
+            table, objective = understand(table, named)
         self.objective, self.structure = objective, structure
         self.plan = plan_for(objective, structure, spec, past.most_folds(objective.labels))
         leaks = screen(table, structure, objective.labels, objective.classes)
