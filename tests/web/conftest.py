@@ -10,7 +10,8 @@ from benchmarks.server import COMMAND, environment, running_server
 from tests.service.support import TREE, customers, upload
 
 # Only keeps a broken run from hanging: a first job may have to compile.
-PATIENCE_MS = 1000 * int(os.environ.get("BROWSER_PATIENCE_S", 300))
+PATIENCE_S = int(os.environ.get("BROWSER_PATIENCE_S", 300))
+PATIENCE_MS = 1000 * PATIENCE_S
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -16,6 +16,9 @@ LUMINANCES = """(selector) => {
     return 0.2126 * r + 0.7152 * g + 0.0722 * b;
   });
 }"""
+OFF_SCREEN = """(main) => [...main.querySelectorAll("td, a, button")]
+  .filter((part) => part.getBoundingClientRect().right > innerWidth).map((part) => part.textContent)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +40,10 @@ def test_deep_link_asks_for_a_key_and_then_opens(locked, visit):
     page.reload()
     card(page, "Columns")
     follow(page, "analyst · default")
+    page.get_by_label("API key").fill("mistyped")
+    press(page, "Continue")
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.reload()
     press(page, "Forget my key")
     expect(page.get_by_role("link", name="analyst")).to_be_hidden()
     page.reload()
@@ -92,6 +99,7 @@ def test_nothing_overflows_a_phone_and_every_control_has_a_name(server, visit, m
         main = page.locator("main")
 
         assert page.evaluate("document.documentElement.scrollWidth") == 340, title
+        assert main.evaluate(OFF_SCREEN) == [], title
         assert not re.search(r"NaN|undefined|\[object", main.inner_html()), title
         nameless = r"- (button|link|combobox|textbox|spinbutton|checkbox|slider|img)(:|$| \[)"
         assert not re.search(nameless, main.aria_snapshot(), re.MULTILINE), title

@@ -139,6 +139,13 @@ def test_resampling_shows_before_and_after(server, visit, dataset_id):
     made = [p for p in resampling["projection"]["after"]["points"] if p["origin"] == "synthetic"]
     assert before.locator(".dot.new").count() == 0
     assert after.locator(".dot.new").count() == len(made) > 0
+    kept = [
+        picture.locator(".dot.rare-class").evaluate_all(
+            "(dots) => dots.map((dot) => [dot.cx.baseVal.value, dot.cy.baseVal.value].join())"
+        )
+        for picture in (before, after)
+    ]
+    assert set() < set(kept[1]) <= set(kept[0])
     expect(after).to_contain_text(f"{sum(resampling['after'].values()):,} rows")
 
 

@@ -12,6 +12,7 @@ from sklearn.metrics import confusion_matrix
 
 from benchmarks.browser import card, downloaded, follow, press
 from counterpoise.scoring import Model
+from counterpoise.scoring.distribution import values_of
 from tests.service.support import LINEAR, customers, predict, upload
 
 
@@ -135,6 +136,13 @@ def test_regression_model_alerts_on_a_level_and_gives_an_interval(server, visit,
     press(page, "Save rule")
     expect(page.get_by_role("rowheader", name="≥ 2", exact=True)).to_be_visible()
     assert sum(shown_counts(page)[2:]) == (customers(1500)["spend"] >= 2).sum()
+
+    hints = card(page, "Predicted against actual").locator(".dot.rare-class").all_text_contents()
+    held_out = stored(server, model).held_out
+    is_past = held_out.y >= 2
+    pairs = np.column_stack([values_of(held_out.predictions), held_out.y])[is_past]
+    drawn = np.array([re.findall(r"-?[\d.]+", hint) for hint in hints], dtype=float)
+    assert np.sort(drawn, axis=0) == pytest.approx(np.sort(pairs, axis=0), rel=0.001)
 
     follow(page, "Use it")
     answer = predict(

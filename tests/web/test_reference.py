@@ -69,7 +69,7 @@ def execute(page, operation):
 
 
 def test_examples_on_the_page_use_what_earlier_ones_made(server, visit, dataset_id):
-    page = visit("docs")
+    page = visit("docs", color_scheme="dark")
 
     expect(execute(page, "delete_dataset")).to_contain_text("404")
     expect(execute(page, "upload_dataset")).to_contain_text('"n_rows": 60')
@@ -77,5 +77,7 @@ def test_examples_on_the_page_use_what_earlier_ones_made(server, visit, dataset_
     expect(execute(page, "create_outliers")).to_contain_text('"status": "succeeded"')
     expect(execute(page, "read_outliers")).to_contain_text('"method": "ecodb"')
 
+    expect(page.locator(".opblock[id$='-read_target']")).to_contain_text(f"curl '{server.url}/v1/")
+    expect(page.locator("html")).to_have_css("background-color", "rgb(28, 32, 34)")
     paths = server.http.get("/openapi.json").json()["paths"]
     assert page.locator(".opblock").count() == sum(map(len, paths.values()))
