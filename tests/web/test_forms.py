@@ -86,6 +86,20 @@ def test_a_file_that_cannot_be_scored_is_not_kept(server, visit, train):
     assert "partial.csv" not in names
 
 
+def test_a_scored_files_codes_stay_the_categories_that_they_were(server, visit, train):
+    rows = customers(400).select("churn", code=pl.col("churn").replace({"yes": "1e3", "no": "A"}))
+    page = visit(f"#/models/{train(dataset_id=upload(server, rows), ignore=[])['id']}/use")
+
+    page.get_by_label("Drop a file to score").set_input_files(
+        {"name": "codes.csv", "mimeType": "text/csv", "buffer": b"code\n1e3\n1e3\n"}
+    )
+
+    assert pl.read_csv(downloaded(page, "Download scores").path())["label"].to_list() == [
+        "yes",
+        "yes",
+    ]
+
+
 def test_a_dataset_starts_a_stream(server, visit):
     rows = payments()
     page = visit(f"#/datasets/{upload(server, rows, name='a till.csv')}/stream?target=fraud")

@@ -77,7 +77,7 @@ def test_examples_on_the_page_use_what_earlier_ones_made(server, visit, dataset_
     expect(execute(page, "create_outliers")).to_contain_text('"status": "succeeded"')
     expect(execute(page, "read_outliers")).to_contain_text('"method": "ecodb"')
 
-    expect(page.locator(".opblock[id$='-read_target']")).to_contain_text(f"curl '{server.url}/v1/")
+    expect(page.locator(".opblock[id$='-read_target']")).to_contain_text(f"GET '{server.url}/v1/")
     expect(page.locator("html")).to_have_css("background-color", "rgb(28, 32, 34)")
     paths = server.http.get("/openapi.json").json()["paths"]
     assert page.locator(".opblock").count() == sum(map(len, paths.values()))

@@ -12,6 +12,17 @@ export async function uploadTable(file, options) {
   return dataset;
 }
 
+/** Read a file as a model's `inputs` were in training, whatever its own cells suggest. */
+export async function uploadAsTrained(file, options, inputs) {
+  const { day_first } = inputs.find((column) => column.day_first != null) ?? {};
+  const dataset = await upload(file, { day_first, ...options });
+  const found = new Map(dataset.columns.map(({ name, type }) => [name, type]));
+  const types = inputs
+    .filter(({ name, type }) => ["category", "text"].includes(type) && found.has(name) && found.get(name) !== type)
+    .map(({ name, type }) => [name, type]);
+  return types.length ? change(dataset, { types: Object.fromEntries(types) }) : dataset;
+}
+
 export const markUsed = (dataset) => unused.delete(dataset.id);
 
 /** The options that a fresh upload was read with. Of any other dataset, the file is gone. */

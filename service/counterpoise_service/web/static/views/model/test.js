@@ -1,6 +1,6 @@
 // Judge the model on a file that holds the true answers.
 
-import { get, list, upload } from "../../lib/api.js";
+import { get, list } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { plural, quoted, when } from "../../lib/format.js";
 import { startJob } from "../../lib/jobs.js";
@@ -9,6 +9,7 @@ import { card, link } from "../../ui/blocks.js";
 import { tableDropzone } from "../../ui/dropzone.js";
 import { checkbox, fields, labelled, select } from "../../ui/fields.js";
 import { table, textColumn } from "../../ui/table.js";
+import { uploadAsTrained } from "../dataset/uploads.js";
 import { reference } from "./list.js";
 
 export async function testTab(model) {
@@ -18,7 +19,7 @@ export async function testTab(model) {
 
   async function take(file, options) {
     const { columns } = await get(`v1/models/${model.id}/columns`);
-    fill(next, testForm(model, await upload(file, { ...asTrained(columns), ...options }), others));
+    fill(next, testForm(model, await uploadAsTrained(file, options, columns), others));
   }
   return [
     card("Test on a file", `It needs the column ${quoted(model.target)}, and rows that the model has not learnt from.`,
@@ -29,15 +30,6 @@ export async function testTab(model) {
       textColumn("Segments", ({ request }) => request.by?.join(", ")),
     ], earlier)),
   ];
-}
-
-/** The options that read a file as the training table was, whatever its own cells suggest. */
-export function asTrained(inputs) {
-  const named = inputs.filter(({ type }) => type === "category" || type === "text");
-  return {
-    types: JSON.stringify(Object.fromEntries(named.map(({ name, type }) => [name, type]))),
-    day_first: inputs.find((column) => column.day_first != null)?.day_first,
-  };
 }
 
 function testForm(model, dataset, others) {

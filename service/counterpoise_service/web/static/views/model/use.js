@@ -1,6 +1,6 @@
 // A row to try, the same row as a curl line, and a file to score.
 
-import { get, hasKey, nullOn, rowsOf, send, upload } from "../../lib/api.js";
+import { get, hasKey, nullOn, rowsOf, send } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { number, quoted } from "../../lib/format.js";
 import { startJobOnUpload } from "../../lib/jobs.js";
@@ -8,11 +8,11 @@ import { button, form, toast } from "../../ui/actions.js";
 import { card, columns, empty, folded, problem, row, warnings } from "../../ui/blocks.js";
 import { chartsDrawn } from "../../ui/chart.js";
 import { tableDropzone } from "../../ui/dropzone.js";
+import { uploadAsTrained } from "../dataset/uploads.js";
 import { answerOf, reasons } from "./answer.js";
 import { reference } from "./list.js";
 import { rowInputs } from "./row.js";
 import { selectionInputs } from "./selection.js";
-import { asTrained } from "./test.js";
 
 // Enough of the dataset to hold some rare rows, and little enough to load at once.
 const EXAMPLE_CELLS = 30_000;
@@ -116,7 +116,7 @@ function fileCard(model, inputs) {
 
   async function score(file, options) {
     const chosen = selection.read();
-    const dataset = await upload(file, { ...asTrained(inputs), ...options });
+    const dataset = await uploadAsTrained(file, options, inputs);
     const keep = dataset.columns.map(({ name }) => name);
     await startJobOnUpload("batches", { dataset_id: dataset.id, model: model.id, keep, ...chosen });
   }
