@@ -1,10 +1,18 @@
 """Replies that are written while they are sent."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
+import polars as pl
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
+
+from counterpoise.tables import MEDIA_TYPES, OutputFormat, write_batches
+
+ROWS_RESPONSE: dict[int | str, dict[str, Any]] = {
+    200: {"content": {media: {} for media in MEDIA_TYPES.values()}}
+}
 
 
 class Download(StreamingResponse):
@@ -24,3 +32,8 @@ class Download(StreamingResponse):
             with suppress(ValueError):
                 if isinstance(self._pieces, Generator):
                     self._pieces.close()
+
+
+def download_rows(frames: Iterable[pl.DataFrame], format: OutputFormat, stem: str) -> Download:
+    headers = {"Content-Disposition": f'attachment; filename="{stem}.{format}"'}
+    return Download(write_batches(frames, format), MEDIA_TYPES[format], headers)

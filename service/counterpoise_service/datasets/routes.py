@@ -3,10 +3,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from counterpoise.tables import MEDIA_TYPES, write_batches
 from counterpoise_service.api.bodies import FILE_CONTENT, received_file
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.downloads import Download
+from counterpoise_service.api.downloads import ROWS_RESPONSE, download_rows
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import parse_options, query_parameters
 from counterpoise_service.api.paging import newest_first, page
@@ -88,16 +87,12 @@ def update_dataset(id: str, changes: DatasetChanges, caller: CurrentCaller) -> D
 @router.get(
     "/{id}/rows",
     response_class=StreamingResponse,
-    responses={200: {"content": {media: {} for media in MEDIA_TYPES.values()}}, **problems(404)},
+    responses=ROWS_RESPONSE | problems(404),
 )
 def read_rows(id: str, caller: CurrentCaller, query: Annotated[RowsQuery, Query()]) -> Response:
     """Stream the rows. `json` is a list of objects."""
     frames = StoredDataset(caller.database, id).frames(query.offset, query.limit)
-    return Download(
-        write_batches(frames, query.format),
-        media_type=MEDIA_TYPES[query.format],
-        headers={"Content-Disposition": f'attachment; filename="{id}.{query.format}"'},
-    )
+    return download_rows(frames, query.format, id)
 
 
 @router.get("/{id}/target", responses=problems(404))

@@ -6,10 +6,9 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from counterpoise.tables import MEDIA_TYPES, write_batches
 from counterpoise_service.api.bodies import FILE_CONTENT
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.downloads import Download
+from counterpoise_service.api.downloads import ROWS_RESPONSE, download_rows
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import query_parameters
 from counterpoise_service.api.paging import newest_first, page
@@ -93,18 +92,14 @@ async def append_events(request: Request) -> Appended:
 @router.get(
     "/{name}/events",
     response_class=StreamingResponse,
-    responses={200: {"content": {media: {} for media in MEDIA_TYPES.values()}}, **problems(404)},
+    responses=ROWS_RESPONSE | problems(404),
 )
 def read_events(
     name: str, caller: CurrentCaller, query: Annotated[EventsQuery, Query()]
 ) -> Response:
     """The events in order of arrival, each with its latest label and its first answer."""
     frames = snapshots.exported(StoredStream(caller.database, name), query)
-    return Download(
-        write_batches(frames, query.format),
-        media_type=MEDIA_TYPES[query.format],
-        headers={"Content-Disposition": f'attachment; filename="events.{query.format}"'},
-    )
+    return download_rows(frames, query.format, "events")
 
 
 @router.delete("/{name}/events", responses=problems(404))

@@ -23,6 +23,10 @@ from counterpoise.types import Floats, Indices
 class SMOTE(Oversampler):
     """Add rows on the line between a rare row and one of its nearest classmates.
 
+    References
+    ----------
+    Chawla, Bowyer, Hall and Kegelmeyer (2002).
+
     Examples
     --------
     >>> from collections import Counter
