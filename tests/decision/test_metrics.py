@@ -7,7 +7,7 @@ from counterpoise.decision import CLASS_METRICS, DEFAULT_RULE, Threshold, evalua
 from counterpoise.decision.by_class import evaluate_classes
 from counterpoise.decision.evaluation import cross_fitted_labels
 from counterpoise.decision.rules import AlertRate, MinRecall
-from counterpoise.decision.traffic import Traffic
+from counterpoise.decision.traffic import ReweightedRows
 from tests.decision.draws import DISTANCE, binary, held, multiclass, truth
 
 
@@ -145,7 +145,7 @@ def test_a_folds_own_rows_have_no_say_in_its_threshold(rng):
     flipped = held(np.where(in_first, 1 - rows.y, rows.y), rows.predictions)
 
     before, after = (
-        cross_fitted_labels(Traffic.of(each, 1), each.folds, MinRecall(value=0.5))
+        cross_fitted_labels(ReweightedRows.of(each, 1), each.folds, MinRecall(value=0.5))
         for each in (rows, flipped)
     )
 

@@ -9,7 +9,7 @@ from counterpoise.decision.evaluation import UNTESTED, cross_fitted_labels
 from counterpoise.decision.label_metrics import Confusion
 from counterpoise.decision.ranking_metrics import average_precision_measure
 from counterpoise.decision.rules import Rule
-from counterpoise.decision.traffic import Traffic
+from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.types import Codes, Label
@@ -21,7 +21,7 @@ def evaluate_classes(
     held_out: HeldOut, rule: Rule, positive: int, classes: Sequence[Label]
 ) -> list[ClassFigures]:
     """In the order of `classes`. As in `evaluate`, the other folds decide each fold's labels."""
-    traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
+    traffic = ReweightedRows.of(held_out, positive, classes, rule.prevalence)
     try:
         labels, reason = cross_fitted_labels(traffic, held_out.folds, rule, held_out.amounts), None
     except InputError as error:
@@ -29,7 +29,9 @@ def evaluate_classes(
     return [_figures(traffic, code, labels, reason) for code in range(len(classes))]
 
 
-def _figures(traffic: Traffic, code: int, labels: Codes | None, reason: str | None) -> ClassFigures:
+def _figures(
+    traffic: ReweightedRows, code: int, labels: Codes | None, reason: str | None
+) -> ClassFigures:
     label, ranking, found = traffic.classes[code], traffic.ranking_of(code), {}
     if not ranking.has_both_sides:
         reason = f"{'Every' if ranking.is_positive.any() else 'No'} held-out row is {label!r}."

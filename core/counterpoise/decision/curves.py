@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from counterpoise.decision.traffic import Traffic
+from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.decision.views import curve_plots
 from counterpoise.display.blocks import Section
 from counterpoise.display.displayed import Displayed
@@ -61,7 +61,7 @@ def curve(
 
     However it is thinned, one more flags the same rows as the threshold `through`.
     """
-    traffic = Traffic.of(held_out, positive, classes, prevalence)
+    traffic = ReweightedRows.of(held_out, positive, classes, prevalence)
     ranking = traffic.ranking
     if not ranking.is_positive.any():
         raise InputError(f"There is no curve: no held-out row is {traffic.classes[positive]!r}.")

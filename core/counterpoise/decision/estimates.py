@@ -54,7 +54,7 @@ class Measure:
     """A metric, each row's part in its error, and how far one surprising row would move it."""
 
     value: float
-    moves: Floats
+    influence: Floats
     fall: float
     rise: float
 
@@ -77,11 +77,11 @@ class Measure:
         self, codes: Indices | None, z: float, least: float, most: float
     ) -> tuple[float, float]:
         # In units of the largest move, whose cube a float might not hold.
-        unit = max(float(np.abs(self.moves).max(initial=0.0)), self.fall, self.rise) or 1.0
-        by_row = self.moves / unit
-        moves = group_totals(by_row, codes)
-        squares = moves * moves
-        variance, skew = float(squares.sum()), float(squares @ moves)
+        unit = max(float(np.abs(self.influence).max(initial=0.0)), self.fall, self.rise) or 1.0
+        by_row = self.influence / unit
+        influence = group_totals(by_row, codes)
+        squares = influence * influence
+        variance, skew = float(squares.sum()), float(squares @ influence)
         # Where the rows of a cluster err together, a surprise is a whole cluster.
         scale = max(1.0, variance / (float(by_row @ by_row) or 1.0)) / unit
         down = _half_width(variance, -skew, scale * self.fall, z, (self.value - least) / unit)

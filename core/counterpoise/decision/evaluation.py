@@ -13,7 +13,7 @@ from counterpoise.decision.policies import least_cost_labels, policy_in
 from counterpoise.decision.ranking_metrics import average_precision_measure, roc_auc_measure
 from counterpoise.decision.rules import DEFAULT_RULE, Rule
 from counterpoise.decision.statistics import sums_by
-from counterpoise.decision.traffic import Traffic
+from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.calibration import HeldOut
@@ -35,7 +35,7 @@ def evaluate(
     With more than two classes a metric is the mean over the classes, each against the rest.
     `labels` are decisions that were made already, to be judged in place of the rule's.
     """
-    traffic, reason = Traffic.of(held_out, positive, classes, rule.prevalence), None
+    traffic, reason = ReweightedRows.of(held_out, positive, classes, rule.prevalence), None
     try:
         if labels is None:
             labels = cross_fitted_labels(traffic, held_out.folds, rule, held_out.amounts)
@@ -47,7 +47,7 @@ def evaluate(
 
 
 def evaluate_traffic(
-    traffic: Traffic, labels: Codes | None, if_no_labels: str | None = None
+    traffic: ReweightedRows, labels: Codes | None, if_no_labels: str | None = None
 ) -> dict[str, Estimate]:
     """All metrics with their intervals, for reports, test files and live labels alike."""
     sizes = sums_by(traffic.y, traffic.weights, traffic.n_classes)
@@ -70,7 +70,7 @@ def evaluate_traffic(
     return {metric: found.get(metric, Estimate(reason=reason)) for metric in CLASS_METRICS}
 
 
-def class_measures(traffic: Traffic, labels: Codes | None) -> dict[str, Measure]:
+def class_measures(traffic: ReweightedRows, labels: Codes | None) -> dict[str, Measure]:
     """The metrics that these rows define, each with every row's influence on it."""
     sizes = sums_by(traffic.y, traffic.weights, traffic.n_classes)
     found = _of_probabilities(traffic, sizes)
@@ -82,7 +82,7 @@ def class_measures(traffic: Traffic, labels: Codes | None) -> dict[str, Measure]
 
 
 def cross_fitted_labels(
-    traffic: Traffic, folds: Indices, rule: Rule, amounts: Amounts | None = None
+    traffic: ReweightedRows, folds: Indices, rule: Rule, amounts: Amounts | None = None
 ) -> Codes:
     """Each row's label under a decision that was made without its fold."""
     if cost_columns(rule):
@@ -103,11 +103,11 @@ def testing_parts(folds: Indices, weights: Floats, groups: Indices | None) -> li
     raise InputError("There are too few held-out rows or groups.")
 
 
-def _worst_brier(traffic: Traffic) -> float:
+def _worst_brier(traffic: ReweightedRows) -> float:
     return 1.0 if traffic.n_classes == 2 else 2.0
 
 
-def _of_probabilities(traffic: Traffic, sizes: Floats) -> dict[str, Measure]:
+def _of_probabilities(traffic: ReweightedRows, sizes: Floats) -> dict[str, Measure]:
     # The surprise is a row of the rarest class that gets no more than that class's share.
     rarest_loss = math.log(sizes.sum() / sizes[sizes > 0].min())
     surprises = {"brier": _worst_brier(traffic), "log_loss": rarest_loss}
@@ -119,7 +119,7 @@ def _of_probabilities(traffic: Traffic, sizes: Floats) -> dict[str, Measure]:
     }
 
 
-def _of_rankings(traffic: Traffic, sizes: Floats) -> dict[str, Measure]:
+def _of_rankings(traffic: ReweightedRows, sizes: Floats) -> dict[str, Measure]:
     n_rows = len(traffic.y)
     scored = scored_classes("roc_auc", sizes, traffic.positive)
     means = dict.fromkeys(OF_RANKINGS, Measure(0.0, np.zeros(n_rows), 0.0, 0.0))
@@ -133,13 +133,13 @@ def _of_rankings(traffic: Traffic, sizes: Floats) -> dict[str, Measure]:
 def _add(total: Measure, part: Measure, share: float) -> Measure:
     return Measure(
         min(total.value + share * part.value, 1.0),
-        total.moves + share * part.moves,
+        total.influence + share * part.influence,
         max(total.fall, share * part.fall),
         max(total.rise, share * part.rise),
     )
 
 
-def _of_labels(traffic: Traffic, labels: Codes) -> dict[str, Measure]:
+def _of_labels(traffic: ReweightedRows, labels: Codes) -> dict[str, Measure]:
     confusion = Confusion.of(traffic.y, labels, traffic.weights, traffic.n_classes)
     _, actual, predicted = confusion.totals
     undefined = {
@@ -154,7 +154,11 @@ def _of_labels(traffic: Traffic, labels: Codes) -> dict[str, Measure]:
 
 
 def _handle_edge_cases(
-    found: dict[str, Estimate], traffic: Traffic, labels: Codes, sizes: Floats, note: str | None
+    found: dict[str, Estimate],
+    traffic: ReweightedRows,
+    labels: Codes,
+    sizes: Floats,
+    note: str | None,
 ) -> None:
     """What becomes of the metrics of labels when a class is never predicted, or never found."""
     if found["g_mean"].value == 0 and found["g_mean"].high is not None:
@@ -170,7 +174,7 @@ def _handle_edge_cases(
             found["precision"].reason = f"{never}, which counts as 0. {note or ''}".strip()
 
 
-def _highest_g_mean(traffic: Traffic, labels: Codes, present: Indices) -> float:
+def _highest_g_mean(traffic: ReweightedRows, labels: Codes, present: Indices) -> float:
     """At 0 a geometric mean has no slope to measure, so it is bounded by its recalls' bounds."""
     recalls = (
         mean_measure((labels == code) * 1.0, traffic.weights * (traffic.y == code), 0.0, 1.0)
@@ -180,10 +184,10 @@ def _highest_g_mean(traffic: Traffic, labels: Codes, present: Indices) -> float:
     return float(np.exp(np.log(highs).mean()))
 
 
-def _absent_note(traffic: Traffic, present: Indices) -> str | None:
+def _absent_note(traffic: ReweightedRows, present: Indices) -> str | None:
     absent = np.setdiff1d(np.arange(traffic.n_classes), present).tolist()
     return f"Leaves out {_names(traffic, absent)}, with no held-out rows." if absent else None
 
 
-def _names(traffic: Traffic, codes: Sequence[int]) -> str:
+def _names(traffic: ReweightedRows, codes: Sequence[int]) -> str:
     return ", ".join(repr(traffic.classes[code]) for code in codes)

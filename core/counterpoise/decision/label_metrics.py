@@ -96,7 +96,7 @@ class Confusion:
         squares = sums_by(self.cells // n, self.weights**2, n)
         one_row = _ratio(squares, totals.actual)
         slopes = self._slopes(metric, scored)
-        moves = self.weights * slopes.ravel()[self.cells]
+        influence = self.weights * slopes.ravel()[self.cells]
         # A surprise is one more row of a class, labelled as that class or its likeliest mix-up.
         true = np.tile(np.arange(n), 2)
         mixed_up = np.where(np.eye(n, dtype=bool), np.inf, slopes).argmin(axis=1)
@@ -108,7 +108,7 @@ class Confusion:
             totals.predicted + np.eye(n)[labelled] * one_row[true, None],
         )
         changes = FORMULAS[metric](surprised, scored) - value
-        return Measure(value, moves, -float(changes.min()), float(changes.max()))
+        return Measure(value, influence, -float(changes.min()), float(changes.max()))
 
     def _slopes(self, metric: str, scored: Indices) -> Floats:
         """The metric's change with the weight of each cell, by central differences."""

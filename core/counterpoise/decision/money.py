@@ -11,7 +11,7 @@ from counterpoise.decision.estimates import Estimate, Measure
 from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.rules import ColumnCost, Cost, Rule
 from counterpoise.decision.statistics import unit_weight
-from counterpoise.decision.traffic import Traffic
+from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise.scoring.amounts import USUAL_REFUNDS, Amounts, holds_numbers
@@ -90,7 +90,7 @@ def priceable(
 
 def money_metrics(
     prices: Prices | None,
-    traffic: Traffic,
+    traffic: ReweightedRows,
     decided: Codes | None,
     rows: "HeldOut",
     if_undecided: str | None = None,
@@ -123,7 +123,7 @@ def money_metrics(
 
 
 def money_measures(
-    prices: Prices, traffic: Traffic, decided: Codes, rows: "HeldOut"
+    prices: Prices, traffic: ReweightedRows, decided: Codes, rows: "HeldOut"
 ) -> dict[str, Measure]:
     """The same totals with each row's part in them, as paired differences need."""
     costs = prices.costs(len(rows.y), rows.amounts, np.broadcast_to(rows.y, (2, len(rows.y))))
@@ -144,8 +144,8 @@ def money_measures(
     found = {}
     for name, values, stake in zip(MONEY_METRICS, by_row, stakes, strict=True):
         surprise = unit_weight(weights) * float(np.abs(stake).max())
-        moves = weights * (values - np.average(values, weights=weights))
-        found[name] = Measure(float(weights @ values), moves, surprise, surprise)
+        influence = weights * (values - np.average(values, weights=weights))
+        found[name] = Measure(float(weights @ values), influence, surprise, surprise)
     return found
 
 

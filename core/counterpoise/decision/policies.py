@@ -19,7 +19,7 @@ from counterpoise.decision.rules import (
     Rule,
     Threshold,
 )
-from counterpoise.decision.traffic import Traffic, class_code
+from counterpoise.decision.traffic import ReweightedRows, class_code
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise.scoring.amounts import Amounts
@@ -37,11 +37,11 @@ def resolve(
     for name in ("level", "side", "coverage"):
         if getattr(rule, name) is not None:
             raise InputError(f"`{name}` is for regression, and this model predicts classes.")
-    traffic = Traffic.of(held_out, positive, classes, rule.prevalence)
+    traffic = ReweightedRows.of(held_out, positive, classes, rule.prevalence)
     return policy_in(traffic, rule, held_out.amounts)
 
 
-def policy_in(traffic: Traffic, rule: Rule, amounts: Amounts | None = None) -> Policy:
+def policy_in(traffic: ReweightedRows, rule: Rule, amounts: Amounts | None = None) -> Policy:
     """`amounts` are those of the traffic's rows."""
     prices = prices_for(rule, amounts, traffic.weights)
     choice = None if cost_columns(rule) else _choose(traffic, rule)
@@ -57,7 +57,7 @@ def policy_in(traffic: Traffic, rule: Rule, amounts: Amounts | None = None) -> P
     )
 
 
-def least_cost_labels(traffic: Traffic, rule: Rule, amounts: Amounts | None) -> Codes:
+def least_cost_labels(traffic: ReweightedRows, rule: Rule, amounts: Amounts | None) -> Codes:
     """The labels under costs from a column, which depend on no other row."""
     policy = policy_in(traffic, rule, amounts)
     assert policy.prices is not None
@@ -71,7 +71,7 @@ def rule_not_met(error: InputError) -> Notice:
     return Notice("rule_not_met", f"The decision is the best F1, not the one asked for. {error}")
 
 
-def _choose(traffic: Traffic, rule: Rule) -> float | Floats:
+def _choose(traffic: ReweightedRows, rule: Rule) -> float | Floats:
     """A threshold, or a matrix of costs."""
     is_binary = traffic.n_classes == 2
     match rule:
@@ -96,7 +96,7 @@ def _choose(traffic: Traffic, rule: Rule) -> float | Floats:
     assert_never(rule)
 
 
-def _evidence(traffic: Traffic, rule: Rule) -> Ranking:
+def _evidence(traffic: ReweightedRows, rule: Rule) -> Ranking:
     if not traffic.ranking.has_both_sides:
         raise InputError(
             f"The rule {rule.rule!r} needs held-out rows both with and without "
@@ -111,7 +111,7 @@ def _alert_cut(ranking: Ranking, rule: AlertRate) -> int:
     return int(np.searchsorted(ranking.flagged, allowed, "right")) - 1
 
 
-def _least_cost(traffic: Traffic, rule: Cost) -> float | Floats:
+def _least_cost(traffic: ReweightedRows, rule: Cost) -> float | Floats:
     if isinstance(rule.false_positive, float) and isinstance(rule.false_negative, float):
         return rule.false_positive / (rule.false_positive + rule.false_negative)
     costs = _cost_matrix(rule, traffic.classes)
@@ -140,7 +140,7 @@ def _cost_matrix(rule: Cost, classes: Sequence[Label]) -> Floats:
     return np.array(rule.matrix, dtype=float)
 
 
-def _warnings(traffic: Traffic, rule: Rule, choice: float | Floats | None) -> list[str]:
+def _warnings(traffic: ReweightedRows, rule: Rule, choice: float | Floats | None) -> list[str]:
     if isinstance(rule, FBeta | GMean):
         n_positive = np.count_nonzero(traffic.weights[traffic.y == traffic.positive])
         if n_positive < FEW_POSITIVES:

@@ -25,18 +25,18 @@ def average_precision_measure(ranking: Ranking, n_rows: int) -> Measure:
     exposure = np.diff(ranking.hits, prepend=0.0) / ranking.flagged
     harm = np.cumsum((exposure * precision)[::-1])[::-1]
     good = np.cumsum(exposure[::-1])[::-1] - harm + precision - value
-    moves = _by_side(ranking, good / total, -harm / total, n_rows)
+    influence = _by_side(ranking, good / total, -harm / total, n_rows)
     one_row = _one_positive(ranking)
-    return Measure(value, moves, one_row * (value - precision[-1]), one_row * (1 - value))
+    return Measure(value, influence, one_row * (value - precision[-1]), one_row * (1 - value))
 
 
 def roc_auc_measure(ranking: Ranking, n_rows: int) -> Measure:
     value = roc_auc(ranking)
     of_positive = (1 - _share_above(ranking.false_alarms) - value) / ranking.hits[-1]
     of_negative = (_share_above(ranking.hits) - value) / ranking.false_alarms[-1]
-    moves = _by_side(ranking, of_positive, of_negative, n_rows)
+    influence = _by_side(ranking, of_positive, of_negative, n_rows)
     one_row = _one_positive(ranking)
-    return Measure(value, moves, one_row * value / 2, one_row * (1 - value))
+    return Measure(value, influence, one_row * value / 2, one_row * (1 - value))
 
 
 def _share_above(running: Floats) -> Floats:
@@ -49,9 +49,9 @@ def _one_positive(ranking: Ranking) -> float:
 
 
 def _by_side(ranking: Ranking, of_positive: Floats, of_negative: Floats, n_rows: int) -> Floats:
-    moves = np.zeros(n_rows)
+    influence = np.zeros(n_rows)
     per_weight = np.where(
         ranking.is_positive, ranking.by_row(of_positive), ranking.by_row(of_negative)
     )
-    moves[ranking.rows] = ranking.weights * per_weight
-    return moves
+    influence[ranking.rows] = ranking.weights * per_weight
+    return influence

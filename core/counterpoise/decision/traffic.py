@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Traffic:
+class ReweightedRows:
     """Weights and probabilities are those after `shift`."""
 
     y: Codes

@@ -56,12 +56,12 @@ def _measures(scored: ScoredRows, baseline: ScoredRows) -> dict[str, Measure]:
 
 def _root(squared: Measure) -> Measure:
     slope = 0.5 / math.sqrt(squared.value) if squared.value else 0.0
-    return Measure(math.sqrt(squared.value), slope * squared.moves, 0.0, 0.0)
+    return Measure(math.sqrt(squared.value), slope * squared.influence, 0.0, 0.0)
 
 
 def _difference(ours: Measure, theirs: Measure, clusters: Clusters) -> Estimate:
-    moves = ours.moves - theirs.moves
+    influence = ours.influence - theirs.influence
     # Where few rows tell the models apart, the next such row may well favour the other.
-    surprise = float(np.abs(moves).max())
-    measure = Measure(ours.value - theirs.value, moves, surprise, surprise)
+    surprise = float(np.abs(influence).max())
+    measure = Measure(ours.value - theirs.value, influence, surprise, surprise)
     return measure.estimate(clusters, -math.inf, math.inf)

@@ -143,8 +143,8 @@ def _ratio(observed: Floats, expected: Floats, weights: Floats, clusters: Cluste
     if (total := float(weights @ expected)) < 1e-9 * weights.sum():
         return Estimate(reason="The model expects no positive row here.")
     value, one_row = float(weights @ observed) / total, unit_weight(weights) / total
-    moves = weights * (observed - value * expected) / total
-    return Measure(value, moves, 0.0, one_row).estimate(clusters, most=math.inf)
+    influence = weights * (observed - value * expected) / total
+    return Measure(value, influence, 0.0, one_row).estimate(clusters, most=math.inf)
 
 
 def _complement(share: Estimate) -> Estimate:

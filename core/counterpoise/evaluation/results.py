@@ -26,7 +26,7 @@ class Segment(BaseModel):
     """The rows that share a category, a band of a number or a period of a date."""
 
     column: str
-    value: Label | None = Field(description="Null for the rows with a gap in the column.")
+    value: Label | None = Field(description="Null for the rows with a missing value in the column.")
     n_rows: int
     metrics: dict[str, Estimate]
     ratios: dict[str, Estimate] = Field(

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from counterpoise.decision.regression.levels import EVENT_CLASSES, events
-from counterpoise.decision.traffic import Traffic
+from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.scoring import HeldOut, Model, Policy
 from counterpoise.scoring.distribution import values_of
@@ -41,11 +41,11 @@ class ScoredRows:
         return values_of(self.rows.predictions)
 
     @cached_property
-    def traffic(self) -> Traffic:
+    def traffic(self) -> ReweightedRows:
         """The served probabilities. For a numeric target, the classes are passing its level."""
         policy, rows = self.policy, as_classes(self.model, self.rows)
         served = replace(rows, predictions=policy.adjust(rows.predictions))
-        return Traffic.of(served, policy.positive, classes_of(self.model))
+        return ReweightedRows.of(served, policy.positive, classes_of(self.model))
 
     def take(self, kept: Indices | Mask) -> Self:
         is_top = None if self.is_top is None else self.is_top[kept]

@@ -79,10 +79,11 @@ class EventReader:
             labels[np.isinf(labels)] = np.nan
         if not bad:
             return labels, {}
-        classes = f"one of the classes {listed(list(map(str, definition.classes)), 10)}"
+        classes = list(map(str, definition.classes))
+        expected = f"one of the classes {listed(classes, 10)}" if classes else "a number"
         return labels, {
             at: f"Row {at + first_row}, column {column.name!r}: {quoted(cells[at])} is not "
-            f"{classes if definition.classes else 'a number'}. Leave it empty while it is not known."
+            f"{expected}. Leave it empty while it is not known."
             for at in bad
         }
 

@@ -12,7 +12,7 @@ from counterpoise.errors import InputError, TableError
 from counterpoise.tables.table import quoted
 from counterpoise_service.streams.answers import MODEL, REFERENCE, RequestedModel
 from counterpoise_service.streams.events import EventBatch, typed
-from counterpoise_service.streams.ids import Summary
+from counterpoise_service.streams.ids import IdRecord
 from counterpoise_service.streams.layout import DAY
 from counterpoise_service.streams.segments import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.store import OpenStream
@@ -47,8 +47,8 @@ class Changes:
     retimed: list[int] = field(default_factory=list)
     # Earlier entries that hold answers to these events.
     answered: pl.DataFrame = field(default_factory=pl.DataFrame)
-    _added: dict[str, Summary] = field(default_factory=dict)
-    _changed: dict[str, Summary] = field(default_factory=dict)
+    _added: dict[str, IdRecord] = field(default_factory=dict)
+    _changed: dict[str, IdRecord] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._refuse_far_ahead()
@@ -141,7 +141,7 @@ class Changes:
                     self._changed[id] = summary
             positions.append(answer)
 
-    def _earlier_answers(self, stored: dict[str, Summary]) -> dict[str, int]:
+    def _earlier_answers(self, stored: dict[str, IdRecord]) -> dict[str, int]:
         """The positions of the answers that are to be repeated, by id."""
         ids = {at: id for id, summary in stored.items() for at in summary[3:]}
         if self.scorer is None or not ids:

@@ -12,7 +12,7 @@ import orjson
 from sqlalchemy import Connection, text
 
 # The event's position, its time, its label, and the positions of its answers.
-Summary: TypeAlias = list[Any]
+IdRecord: TypeAlias = list[Any]
 Item = TypeVar("Item")
 
 PREFIX_LENGTH, IDS_AT_ONCE = 16, 100_000
@@ -50,17 +50,17 @@ class EventIds:
     def __init__(self, connection: Connection, stream_id: str) -> None:
         self._connection, self._prefix = connection, stream_id[:PREFIX_LENGTH]
 
-    def find(self, ids: Iterable[str]) -> dict[str, Summary]:
-        found: dict[str, Summary] = {}
+    def find(self, ids: Iterable[str]) -> dict[str, IdRecord]:
+        found: dict[str, IdRecord] = {}
         for some in _in_parts(ids):
             found |= orjson.loads(self._run("find", some).scalar() or "{}")
         return found
 
-    def add(self, summaries: Mapping[str, Summary]) -> None:
+    def add(self, summaries: Mapping[str, IdRecord]) -> None:
         for some in _in_parts(summaries.items()):
             self._run("add", dict(some))
 
-    def change(self, summaries: Mapping[str, Summary]) -> None:
+    def change(self, summaries: Mapping[str, IdRecord]) -> None:
         for some in _in_parts(summaries.items()):
             self._run("change", dict(some))
 

@@ -23,7 +23,7 @@ from counterpoise_service.streams.segments import (
 from counterpoise_service.streams.store import OpenStream, StreamGoneError, StreamKey
 from counterpoise_service.streams.tables import StreamRow
 
-UPKEEP_SECONDS = 1.0
+MAINTENANCE_SECONDS = 1.0
 LEAST_MERGED, SMALL_ENTRIES = 16, 1000
 
 

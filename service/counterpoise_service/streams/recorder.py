@@ -17,7 +17,7 @@ from starlette.concurrency import run_in_threadpool
 from counterpoise.errors import CounterpoiseError
 from counterpoise_service.database.engine import POOL_SIZE, Database
 from counterpoise_service.streams.features import HistoryCache
-from counterpoise_service.streams.maintenance import UPKEEP_SECONDS, Maintenance
+from counterpoise_service.streams.maintenance import MAINTENANCE_SECONDS, Maintenance
 from counterpoise_service.streams.recording import Outcome, PendingWrite, record
 from counterpoise_service.streams.store import StreamGoneError, StreamKey
 from counterpoise_service.streams.tables import StreamRow
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 ROWS_A_COMMIT = 8192
 # From a socket that is ready to a submission, a request takes this many turns of the event loop.
 TURNS_TO_ARRIVE = 3
-MOST_GATHERING_SECONDS = 0.008
+MOST_WAITING_SECONDS = 0.008
 
 
 class Recorder:
@@ -50,7 +50,7 @@ class Recorder:
     async def _write(self) -> None:
         loop = asyncio.get_running_loop()
         while self._waiting:
-            await self._let_in_the_rest()
+            await self._wait_for_arrivals()
             group = self._next_group()
             ends = await loop.run_in_executor(self._threads, self._record, list(group))
             for outcome, end in zip(group.values(), ends, strict=True):
@@ -60,12 +60,12 @@ class Recorder:
                 while self._waiting:
                     _settle(self._waiting.popleft()[1], failure)
 
-    async def _let_in_the_rest(self) -> None:
+    async def _wait_for_arrivals(self) -> None:
         """Send the last replies, and take in the requests that have reached the server.
 
         A commit's cost is mostly fixed, and its thread would compete with the loop for the GIL.
         """
-        n_waiting, deadline = -1, time.monotonic() + MOST_GATHERING_SECONDS
+        n_waiting, deadline = -1, time.monotonic() + MOST_WAITING_SECONDS
         while n_waiting < len(self._waiting) and time.monotonic() < deadline:
             n_waiting = len(self._waiting)
             for _ in range(TURNS_TO_ARRIVE):
@@ -105,7 +105,7 @@ class Recorders:
         self._database = database
         self._by_name: dict[tuple[str, str], Recorder] = {}
         self._threads = ThreadPoolExecutor(POOL_SIZE, "recording")
-        self._upkeep = Maintenance(database)
+        self._maintenance = Maintenance(database)
 
     async def get(self, project: str, name: str) -> Recorder:
         return self._by_name.get((project, name)) or await self.look_up(project, name)
@@ -145,24 +145,24 @@ class Recorders:
     def kept_up(self) -> Iterator[None]:
         stopping = Event()
 
-        def keep_up() -> None:
-            while not stopping.wait(UPKEEP_SECONDS):
-                self._keep_up()
+        def maintain() -> None:
+            while not stopping.wait(MAINTENANCE_SECONDS):
+                self._maintain_once()
             # A command that writes a local store is gone before the first round.
             if self._by_name:
-                self._keep_up()
+                self._maintain_once()
 
-        (thread := Thread(target=keep_up, name="stream-upkeep", daemon=True)).start()
+        (thread := Thread(target=maintain, name="stream-upkeep", daemon=True)).start()
         try:
             yield
         finally:
             stopping.set()
-            thread.join(UPKEEP_SECONDS)
+            thread.join(MAINTENANCE_SECONDS)
 
-    def _keep_up(self) -> None:
+    def _maintain_once(self) -> None:
         try:
             self.forget_erased()
-            self._upkeep.run()
+            self._maintenance.run()
         except (sql.OperationalError, sql.TimeoutError):
             pass
         except Exception:

@@ -20,7 +20,7 @@ from counterpoise.decision.regression.metrics import (
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.regression.residuals import passes
 from counterpoise.decision.rules import Rule
-from counterpoise.decision.traffic import Traffic
+from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.distribution import extremes_of, values_of
@@ -122,7 +122,7 @@ def _cross_fitted(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[s
     if prices is None:
         alerts = evaluate(passed, rule, 1, EVENT_CLASSES)
         return found | {f"alert_{name}": alerts[name] for name in EVENT_METRICS}
-    traffic, labels = Traffic.of(passed, 1, EVENT_CLASSES, rule.prevalence), None
+    traffic, labels = ReweightedRows.of(passed, 1, EVENT_CLASSES, rule.prevalence), None
     if prices.can_price(held_out.amounts):
         costs = prices.costs(n_rows, held_out.amounts, targets)
         labels = policy_in(traffic, rule, held_out.amounts).decide(traffic.probabilities, costs)
@@ -134,7 +134,9 @@ def _cross_fitted(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[s
 def _unbounded(error: Measure, rows: HeldOut) -> Estimate:
     """Worked out in units of the error itself, whose cube a float might not hold."""
     unit = error.value or 1.0
-    scaled = Measure(error.value / unit, error.moves / unit, error.fall / unit, error.rise / unit)
+    scaled = Measure(
+        error.value / unit, error.influence / unit, error.fall / unit, error.rise / unit
+    )
     estimate = scaled.estimate(rows.clusters, most=math.inf)
     return estimate.model_copy(update={name: unit * at for name, at in _figures(estimate).items()})
 

@@ -63,7 +63,7 @@ def interval_losses(y: Floats, low: Floats, high: Floats, coverage: float) -> Fl
 
 def sera_measure(y: Floats, predicted: Floats, relevance: Relevance, weights: Floats) -> Measure:
     mean, total = error_measure(relevance(y) * (predicted - y) ** 2, weights), float(weights.sum())
-    return Measure(mean.value * total, mean.moves * total, mean.fall * total, mean.rise * total)
+    return Measure(mean.value * total, mean.influence * total, mean.fall * total, mean.rise * total)
 
 
 def utility_measures(
@@ -88,7 +88,7 @@ def utility_measures(
         )
         found["f1"] = Measure(
             2 * precision.value * recall.value / total,
-            of_precision * precision.moves + of_recall * recall.moves,
+            of_precision * precision.influence + of_recall * recall.influence,
             max(of_precision * precision.fall, of_recall * recall.fall),
             max(of_precision * precision.rise, of_recall * recall.rise),
         )

@@ -61,12 +61,12 @@ class ClusterOver(Oversampler):
         parents = []
         for code in np.flatnonzero(sizes > rows.counts).tolist():
             groups = clusters.get(code) or _k_means(rows, space, code, self.minority_clusters)
-            extra = _levelling(np.array([len(group) for group in groups]), sizes[code])
+            extra = _water_filling(np.array([len(group) for group in groups]), sizes[code])
             parents += [share_out(*pair, rows.rng) for pair in zip(groups, extra, strict=True)]
         return SamplerOutput(np.arange(len(rows)), [copies(rows, part) for part in parents])
 
 
-def _levelling(sizes: Indices, total: int) -> Indices:
+def _water_filling(sizes: Indices, total: int) -> Indices:
     """How many rows each cluster gains if the smallest are filled first, up to `total`."""
     order = np.argsort(sizes, kind="stable")
     extra = np.zeros_like(sizes)
@@ -92,15 +92,17 @@ def _k_means(rows: SamplerInput, space: Space, code: int, n_clusters: int) -> li
                 n_clusters=len(centres),
             )
         )
-    homes = np.full(len(sample), -1)
+    assigned = np.full(len(sample), -1)
     for _ in range(MAX_ROUNDS):
-        before, homes = homes, distances(space, centres, sample).argmin(axis=0)
-        if np.array_equal(before, homes):
+        before, assigned = assigned, distances(space, centres, sample).argmin(axis=0)
+        if np.array_equal(before, assigned):
             break
-        means = np.array([_centre(rows, sample[homes == home]) for home in np.unique(homes)])
+        means = np.array(
+            [_centre(rows, sample[assigned == cluster]) for cluster in np.unique(assigned)]
+        )
         centres = space.place(sparse.csr_array(means) if sparse.issparse(rows.X) else means)
-    homes = distances(space, centres, members).argmin(axis=0)
-    return [members[homes == home] for home in np.unique(homes)]
+    assigned = distances(space, centres, members).argmin(axis=0)
+    return [members[assigned == cluster] for cluster in np.unique(assigned)]
 
 
 def _seeds(space: Space, sample: Indices, n: int, rng: np.random.RandomState) -> Indices:

@@ -65,7 +65,7 @@ class Reason(BaseModel):
     """A column that pushed a row towards being flagged."""
 
     column: str
-    value: Label | None = Field(description="The row's own; null for a gap.")
+    value: Label | None = Field(description="The row's own; null for a missing value.")
     contribution: float = Field(description="Its Shapley value, as an explanation gives it.")
 
 

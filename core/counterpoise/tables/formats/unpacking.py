@@ -131,13 +131,13 @@ def _guess_in_words(head: bytes, best: str, others: list[str]) -> Notice:
         for word in islice(words, _WORDS_COMPARED)
     )
     word = max(readings, key=lambda reading: len(set(reading.values())), default={best: ""})
-    rivals = defaultdict(list)
+    alternatives = defaultdict(list)
     for name, text in word.items():
         if text != word[best] and text.isprintable():
-            rivals[text].append(name)
+            alternatives[text].append(name)
     example = f", which gives {quoted(word[best])}" if word[best] else ""
     message = f"The text's encoding was guessed to be {best}{example}."
-    for text, names in rivals.items():
+    for text, names in alternatives.items():
         message += f" In {' or '.join(names)}, that is {quoted(text)}."
     return Notice(
         "encoding_guessed",
