@@ -12,10 +12,16 @@ from pathlib import Path
 
 import lightgbm
 import numpy as np
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import (
+    average_precision_score,
+    f1_score,
+    log_loss,
+    precision_score,
+    recall_score,
+)
 
 from benchmarks.harness import print_row
-from counterpoise.labelling import rows_to_label
+from counterpoise import rows_to_label, train, with_labels
 from counterpoise.learners import RandomForestClassifier
 from counterpoise.tables import Encoder, Table, as_table
 
@@ -36,6 +42,7 @@ MAX_POOL_ROWS, MAX_TEST_ROWS = 10_000, 10_000
 N_START, BATCH, N_ROUNDS = 5, 20, 20
 # The goal is what random choice reaches with the last of these.
 RANDOM_SIZES = [20, 40, 80, 120, 160, 200, 300, 400, 500, 600]
+N_TRAINED, FOREST = 200, {"learner": {"name": "random_forest"}}
 BOOSTER = {
     "objective": "binary",
     "num_leaves": 8,
@@ -81,14 +88,40 @@ class Trial:
     def shuffled_rest(self, rows):
         return self.rng.permutation(np.setdiff1d(np.arange(len(self.y)), rows))
 
-    def ours(self, n_rounds, **settings):
+    def ours(self):
         """The labelled rows, in the order in which they were offered."""
         rows = self.start
-        for _ in range(n_rounds):
+        for _ in range(N_ROUNDS):
             labels = dict(zip(rows + 1, self.y[rows], strict=True))
-            found = rows_to_label(self.pool, labels=labels, top=BATCH, seed=self.seed, **settings)
+            found = rows_to_label(self.pool, labels=labels, top=BATCH, seed=self.seed)
             rows = np.r_[rows, [row.row - 1 for row in found.rows]]
         return rows
+
+    def reports(self, rows):
+        """What `train` reports and what its model does, with the unlabelled rows and without."""
+        table = with_labels(self.pool, labels=dict(zip(rows + 1, self.y[rows], strict=True)))
+        found = {}
+        for way, data in {"weighted": table, "unweighted": table.take(np.sort(rows))}.items():
+            trained = train(data, "label", positive=1, pipeline=FOREST, time_budget_s=600)
+            chances = trained.model.predict_proba(self.test)[:, 1]
+            flagged = chances >= trained.report.decision["threshold"]
+            true = {
+                "average_precision": average_precision_score(self.y_test, chances),
+                "precision": precision_score(self.y_test, flagged, zero_division=0),
+                "recall": recall_score(self.y_test, flagged),
+            }
+            said = [(trained.report.metrics[name], value) for name, value in true.items()]
+            found[way] = {
+                "Mean probability over the true share": chances.mean() / self.y_test.mean(),
+                "Log loss": log_loss(self.y_test, chances),
+                "F1": f1_score(self.y_test, flagged),
+                "Reported less true": np.mean([(at.value or 0) - value for at, value in said]),
+                "Size of that error": np.mean([abs((at.value or 0) - value) for at, value in said]),
+                "Intervals that hold": np.mean(
+                    [(at.low or 0) <= value <= (at.high or 1) for at, value in said]
+                ),
+            }
+        return found
 
     def curve(self, judge, rows, sizes):
         return [self.precision(self.fit(judge, rows[: N_START + size])) for size in sizes]
@@ -110,8 +143,8 @@ SIZES = [BATCH * (n + 1) for n in range(N_ROUNDS)]
 
 def run(table, seed):
     trial = Trial(table, seed)
-    ours, random = trial.ours(N_ROUNDS), np.r_[trial.start, trial.shuffled_rest(trial.start)]
-    return {
+    ours, random = trial.ours(), np.r_[trial.start, trial.shuffled_rest(trial.start)]
+    return {"reports": trial.reports(ours[: N_START + N_TRAINED])} | {
         judge: {
             "ours": trial.curve(judge, ours, SIZES),
             "uncertainty": trial.uncertainty_curve(judge),
@@ -144,6 +177,13 @@ def report(runs, names):
             shown = (f"{n:.0f}" if n < np.inf else f"over {SIZES[-1]}" for n in counts[-1])
             print_row(name, goal, *shown)
         print_row("Median", "", *(f"{n:.0f}" for n in np.median(counts, axis=0)))
+    print_row(f"After {N_TRAINED} labels, mean of {len(runs)} runs", "Unweighted", "Weighted")
+    reports = [found["reports"] for found in runs.values()]
+    for name in reports[0]["weighted"]:
+        print_row(
+            name,
+            *(np.mean([one[way][name] for one in reports]) for way in ("unweighted", "weighted")),
+        )
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def test_rounds_close_in_on_the_boundary_and_repeat_no_row():
 
     assert len(labels) == 85
     assert (found.classes, sum(found.counts)) == (["fine", "fraud"], 65)
-    assert {row.why for row in found.rows} == {"uncertain"}
+    assert [row.why for row in found.rows] == ["uncertain"] * 16 + ["random"] * 4
     # Of random rows, the median is 2 away.
     assert np.median(np.abs(FRAME["risk"].to_numpy()[offered(found)] - 2)) < 0.4
 
@@ -80,7 +80,7 @@ def test_among_many_classes_a_round_is_spread_over_many():
     is_central = np.abs(x % 1 - 0.5) < 0.05
     kinds = [f"kind {int(v)}" if known else None for v, known in zip(x, is_central, strict=True)]
 
-    found = rows_to_label({"x": x, "kind": kinds}, "kind")
+    found = rows_to_label({"x": x, "kind": kinds}, "kind", random_share=0)
 
     assert len(found.classes) == 30
     assert len(set(x[offered(found)].astype(int))) >= 8
@@ -90,7 +90,7 @@ def test_copies_of_one_row_do_not_fill_a_round():
     x = np.r_[np.linspace(-3, 3, 200), np.zeros(30)]
     labels = {1: "a", 60: "a", 95: "a", 106: "b", 140: "b", 200: "b"}
 
-    assert (offered(rows_to_label({"x": x}, labels=labels)) >= 200).sum() <= 1
+    assert (offered(rows_to_label({"x": x}, labels=labels, random_share=0)) >= 200).sum() <= 1
 
 
 def test_a_large_table_is_sampled_and_rows_keep_their_numbers(monkeypatch):

@@ -1,6 +1,5 @@
 """One round of labelling: from a table and the answers so far to the next rows."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -71,7 +70,7 @@ def choose_rows(table: Table, spec: LabellingSpec, progress: Progress = no_progr
 
     progress(0.2, "Choosing the rows")
     size = min(spec.top, len(open_rows))
-    n_random = max(math.ceil(spec.random_share * size), size // 2 if len(known.classes) < 2 else 0)
+    n_random = max(round(spec.random_share * size), size // 2 if len(known.classes) < 2 else 0)
     chosen: dict[int, Why] = {}
     if size == len(open_rows):
         n_random = size

@@ -35,11 +35,11 @@ class LabellingSpec(Spec):
     )
     top: int = Field(default=20, ge=1, le=1_000, description="Rows to return.")
     random_share: float = Field(
-        default=0,
+        default=0.2,
         ge=0,
         le=1,
-        description="The least share of them to draw at random. 1 gives a fair sample, on which a "
-        "model can be evaluated.",
+        description="The least share of them to draw at random, which keeps a model's probabilities "
+        "true. 1 gives a fair sample, on which a model can be evaluated.",
     )
     ignore: list[str] = Field(default_factory=list, description="Columns to leave out.")
     seed: int = Field(default=0, ge=0, lt=2**32, description="Fixes every random choice.")
