@@ -38,7 +38,7 @@ class LabellingSpec(Spec):
         default=0.2,
         ge=0,
         le=1,
-        description="The least share of them to draw at random, which keeps a model's probabilities "
+        description="The least share of them to draw at random, which keeps probabilities "
         "true. 1 gives a fair sample, on which a model can be evaluated.",
     )
     ignore: list[str] = Field(default_factory=list, description="Columns to leave out.")

@@ -43,7 +43,7 @@ def label(
     ] = None,
     top: Annotated[int | None, flag("--top", "Rows to list; default: 20.")] = None,
     random_share: Annotated[
-        float | None, flag("--random-share", "The share to draw at random; 1 for a fair sample.")
+        float | None, flag("--random-share", "The share to draw at random; default: 0.2.")
     ] = None,
     ignore: Ignore = None,
     seed: Seed = None,
