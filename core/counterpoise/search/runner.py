@@ -119,7 +119,8 @@ class TrialRunner:
 
     def _threads(self, n_jobs: int) -> int:
         """The threads that each of so many jobs can have."""
-        return 1 if self.workers.scheduler else max(self.workers.size // max(n_jobs, 1), 1)
+        workers = self.workers
+        return 1 if workers.scheduler else workers.n_cores // min(max(n_jobs, 1), workers.size)
 
     def _start(self, request: TrialRequest, end: float, n_threads: int) -> None:
         pipeline, n_rows = request.pipeline, request.n_rows

@@ -24,7 +24,7 @@ from counterpoise.search.history.training import LogTraining
 from counterpoise.search.leaderboard import Leaderboard
 from counterpoise.search.members import Assembly
 from counterpoise.search.monotone import feature_directions
-from counterpoise.search.parallel import Workers
+from counterpoise.search.parallel import Workers, fits_at_once
 from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.request import plan_for, rounded_budget, understand
 from counterpoise.search.results import Member, Members, Report
@@ -125,7 +125,8 @@ class _Training:
         n_cells = len(self.plan.rows) * max(self.data.n_classes, 2)
         end = self.start + spec.time_budget_s * (1 - FINISH_SHARE - self.objective.finish_share)
         end -= SECONDS_A_CELL * n_cells + SECONDS_A_STACKED_CELL * min(n_cells, MAX_CELLS)
-        with Workers(self.data, scheduler) as workers:
+        most = fits_at_once(self.data.X, spec.memory_budget_mb)
+        with Workers(self.data, scheduler, most=most) as workers:
             runner = TrialRunner(workers, self.objective, self.plan, spec.seed, self._hear)
             refit = REFIT_FITS if spec.pipeline is not None else SEARCH_REFIT_FITS
             refit_share = refit / (n_splits + refit) if self.assembly.refits_all else 0.0

@@ -15,7 +15,7 @@ from counterpoise.search.comparison.analysing import analyse
 from counterpoise.search.comparison.benchmark import Benchmark, RepeatScores, objectives_for
 from counterpoise.search.comparison.results import Comparison, Score
 from counterpoise.search.comparison.specs import CompareSpec, Entrant
-from counterpoise.search.parallel import Workers
+from counterpoise.search.parallel import Workers, fits_at_once
 from counterpoise.search.pipeline import check_pipeline, describe
 from counterpoise.tables import Table
 from counterpoise.tables.table import quoted
@@ -70,7 +70,8 @@ def compare(
             benchmark = Benchmark.of(table, spec)
         repeats, holdouts[dataset] = benchmark.repeats, benchmark.holdout
         warnings += [said_of(dataset, warning) for warning in benchmark.warnings]
-        with Workers(benchmark, scheduler) as workers:
+        most = fits_at_once(benchmark.data.X, spec.memory_budget_mb)
+        with Workers(benchmark, scheduler, most=most) as workers:
             outcomes = workers.map(Benchmark.run, product(pipelines.values(), repeats))
             for at, name in enumerate(pipelines):
                 progress((n_done + at / len(pipelines)) / len(tables), f"{name} on {dataset}")
