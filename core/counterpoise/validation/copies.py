@@ -1,8 +1,9 @@
 """Recognize equal rows, so that one cannot vouch for another."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -10,11 +11,13 @@ from numpy.typing import NDArray
 
 from counterpoise.types import Indices, Mask, Matrix
 from counterpoise.validation.cells import Cells
+from counterpoise.validation.labels import Labels
 
 FREQUENCY_ROWS = 5_000
 # Rows are copies if chance would give fewer than this many rows like them.
 MAX_CHANCE_TWINS = 0.2
 FINE_REPEATS = 0.01
+LEAST_RARE_SETS, MIXED_SHARE = 20, 0.8
 _SIFTED_AFTER = (3, 12, 48, 200)
 
 
@@ -58,6 +61,14 @@ class Copies:
             return None
         rows = np.where(self.is_copied, self.firsts, np.arange(len(self.firsts)))
         return np.searchsorted(self.originals, rows)
+
+    def unless_by_chance(self, labels: Labels) -> Self:
+        """No copies at all if the rare rows' equals mostly have another target."""
+        rare = np.unique(self.firsts[self.is_copied & labels.is_rare])
+        is_mixed = np.isin(rare, self.firsts[labels.y != labels.y[self.firsts]])
+        if len(rare) < LEAST_RARE_SETS or is_mixed.mean() < MIXED_SHARE:
+            return self
+        return replace(self, is_copied=np.zeros_like(self.is_copied))
 
 
 def find_copies(cells: Cells, names: Sequence[str]) -> Copies:

@@ -106,6 +106,8 @@ def numbered_ids(survey: Survey) -> tuple[str, ...]:
     """The features that hold numbers and name things."""
     subjects = {each.name for each in survey.subjects if not each.is_quantity}
     timed = {clock.columns[0] for clock in survey.clocks if clock.kind == "year"}
+    clocks = {name for clock in survey.clocks for name in clock.columns}
+    subjects |= {each.name for each in survey.repeated if each.acts_as_code} - clocks
     found = []
     for name in filter(survey.cells.is_number, survey.features):
         if name not in (*survey.counters, *timed) and (names_identifier(name) or name in subjects):

@@ -25,6 +25,9 @@ CLUSTERED = 3.0
 MIN_REPEATED_RARE_ROWS = 6
 # A value with more rows than this on average is likelier a kind of thing than one thing.
 FEW_ROWS = 30
+# The variance of the values' numbers of rows over their squared mean. Visits that each end by the
+# same chance stay below this, while products, managers and hosts are far more uneven.
+UNEVEN = 1.0
 MAX_STUDIED, MAX_COMPARED_COLUMNS = 6, 30
 
 
@@ -50,6 +53,7 @@ class Repeated:
     is_quantity : whether they surely measure something, and so stay a feature in any case.
     is_contiguous : whether the rows of a value follow each other in the file.
     is_rounded : whether most values are multiples of five, as estimates are and ids are not.
+    is_uneven : whether a few values have many rows, and many have few.
     is_alike : whether they resemble each other in some other column.
     own_clock : a column that counts up within each value, such as a patient's day.
     """
@@ -62,6 +66,7 @@ class Repeated:
     is_contiguous: bool
     label: Agreement
     is_rounded: bool
+    is_uneven: bool
     is_alike: bool = False
     own_clock: str | None = None
 
@@ -86,12 +91,17 @@ class Repeated:
         return self.has_fixed_label or is_series or has_visits or names_subject(self.name)
 
     @property
+    def keeps_coming(self) -> bool:
+        """Whether the next rows will mix known and new values, as shuffled folds do."""
+        return self.is_uneven and not self.is_contiguous
+
+    @property
     def may_be_recognized(self) -> bool:
         """Whether a model could tell the value from the other columns, and so its label."""
         is_many = self.n_values >= MANY_VALUES or names_identifier(self.name)
         is_one_thing = is_many and (self.mean_size <= FEW_ROWS or self.is_contiguous)
         is_telling = self.is_clustered and (self.is_code or self.label.own_share >= ALIKE)
-        return is_telling and self.is_alike and is_one_thing
+        return is_telling and self.is_alike and is_one_thing and not self.keeps_coming
 
     @property
     def may_be_remembered(self) -> bool:
@@ -100,7 +110,8 @@ class Repeated:
         is_close = is_listed or (
             self.label.own_share >= STRONG and self.n_values >= 4 * MANY_VALUES
         )
-        return self.is_clustered and is_close and self.mean_size <= FEW_ROWS
+        is_few = self.mean_size <= FEW_ROWS and not self.keeps_coming
+        return self.is_clustered and is_close and is_few
 
     @property
     def acts_as_code(self) -> bool:
@@ -182,6 +193,7 @@ def _screen(
         is_contiguous,
         label,
         is_rounded,
+        sizes.var() > UNEVEN * sizes.mean() ** 2,
     )
 
 

@@ -46,7 +46,7 @@ class Survey:
         clocks = find_clocks(cells)
         counters = [clock.columns[0] for clock in clocks if clock.kind == "counter"]
         compared = [name for name in features if not _hides_copies(cells, name, counters)]
-        copies = find_copies(cells, compared or features)
+        copies = find_copies(cells, compared or features).unless_by_chance(labels)
         originals = copies.originals
         if len(compared) < len(features) or len(features) < len(cells.columns):
             # A patient's visits may be equal in all but the patient's number and the day.
