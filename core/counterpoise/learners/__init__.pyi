@@ -1,4 +1,5 @@
 from .boosting import GradientBoostingClassifier, GradientBoostingRegressor
+from .categories.boosting import CategoryBoostingClassifier, CategoryBoostingRegressor
 from .evolved import UCSClassifier, XCSClassifier
 from .forests import (
     ExtraTreesClassifier,
@@ -14,6 +15,8 @@ from .tree import DecisionTreeClassifier, DecisionTreeRegressor
 from .under_bagging import UnderBaggingClassifier
 
 __all__ = [
+    "CategoryBoostingClassifier",
+    "CategoryBoostingRegressor",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "ExtraTreesClassifier",

@@ -25,8 +25,8 @@ from counterpoise.learners.limits import out_of_time
 from counterpoise.learners.monotone import Monotone, directions, lightgbm_constraints, unconstrained
 from counterpoise.learners.preparing import mean_and_spread
 from counterpoise.method import Traits, declare
-from counterpoise.scoring import Prepared, from_lightgbm
-from counterpoise.types import Floats, Matrix
+from counterpoise.scoring import Prepared, Trees, from_lightgbm
+from counterpoise.types import Floats, Indices, Mask, Matrix
 from counterpoise.validation.relatives import UNRELATED, Relatives
 
 WeightedRows: TypeAlias = tuple[Matrix, NDArray[Any], Floats]
@@ -92,7 +92,9 @@ def _cost(n_rows: int, n_features: int) -> float:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Boosting(BaseLearner):
+class Boosting(BaseLearner):
+    """What the boosters share. Each implements `_boost`, which chooses what the trees read."""
+
     n_estimators: Rounds = 1000
     learning_rate: LearningRate = 0.05
     num_leaves: Leaves = 31
@@ -105,7 +107,6 @@ class _Boosting(BaseLearner):
     extra_trees: RandomCuts = False
     max_bins: Bins = 255
     patience: Patience = 30
-    categories: Categories = "native"
     categorical: Categorical = ()
     monotone: Monotone = ()
     max_seconds: float | None = None
@@ -126,13 +127,17 @@ class _Boosting(BaseLearner):
         False says that none of these can judge that, as after resampling.
         """
         deadline = Deadline(self.max_seconds)
-        training, held_out = self._training_rows(X, y, sample_weight, relatives), None
+        rows, held_out = self._training_rows(X, y, sample_weight, relatives), None
+        aside = np.zeros(len(rows[1]), dtype=bool)
         if self.patience is not None and validation:
             held_out = self._validation_rows(*validation)
         elif self.patience is not None and validation is None:
-            training, held_out = self._split_validation_set(training)
-        self._boost(training, held_out, deadline)
+            aside = self._stopping_rows(*rows[:2])
+        self._boost(rows, aside, held_out, deadline)
         return self
+
+    def _stopping_rows(self, X: Matrix, y: NDArray[Any]) -> Mask:
+        return self._relatives.validation_set(X, y, self._n_classes > 0, self._seed())
 
     def _validation_rows(self, X: Matrix, y: ArrayLike, weights: ArrayLike | None) -> WeightedRows:
         X, targets = self._new_rows(X), np.asarray(y)
@@ -144,36 +149,64 @@ class _Boosting(BaseLearner):
         known = np.flatnonzero(np.isin(targets, self.classes_))
         return X[known], np.searchsorted(self.classes_, targets[known]), weights[known]
 
-    def _split_validation_set(self, rows: WeightedRows) -> tuple[WeightedRows, WeightedRows | None]:
-        X, y, weights = rows
-        aside = self._relatives.validation_set(X, y, self._n_classes > 0, self._seed())
-        if not aside.any():
-            return rows, None
-        self._relatives = self._relatives[~aside]
-        return (X[~aside], y[~aside], weights[~aside]), (X[aside], y[aside], weights[aside])
-
     def _boost(
-        self, training: WeightedRows, held_out: WeightedRows | None, deadline: Deadline
+        self, rows: WeightedRows, aside: Mask, held_out: WeightedRows | None, deadline: Deadline
     ) -> None:
-        lightgbm = _import_lightgbm()
-        X, y, weights = training
+        """Set `predictor_`. Either the rows `aside` judge when to stop, or `held_out`, or none."""
+        raise NotImplementedError
+
+    def _boost_prepared(
+        self,
+        rows: WeightedRows,
+        aside: Mask,
+        held_out: WeightedRows | None,
+        deadline: Deadline,
+        prepares: bool,
+    ) -> None:
+        """`_boost` on the features as they are or, if it `prepares` them, as forests read them."""
+        X, y, weights = rows
+        if aside.any():
+            held_out, self._relatives = (
+                (X[aside], y[aside], weights[aside]),
+                self._relatives[~aside],
+            )
+            X, y, weights = X[~aside], y[~aside], weights[~aside]
         preparation, categorical = None, unconstrained(self.categorical, self.monotone)
-        if not isinstance(X, np.ndarray) or (categorical and self.categories == "rates"):
+        if prepares:
             preparation, X = self._prepare(X, y, weights, categorical, "none")
+            held_out = held_out and (preparation.transform(held_out[0]), *held_out[1:])
             categorical = []
+        signs = directions(self.monotone, self.n_features_in_, self._n_classes, preparation)
+        trees = self._trees(
+            (X, y, weights / weights.mean()), held_out, categorical, signs, deadline
+        )
+        self.predictor_ = (
+            trees if preparation is None else Prepared(self.n_features_in_, preparation, trees)
+        )
+
+    def _trees(
+        self,
+        training: WeightedRows,
+        held_out: WeightedRows | None,
+        categorical: list[int],
+        signs: Indices,
+        deadline: Deadline,
+    ) -> Trees:
+        """Boost. A training row of the weight 1 counts as one row to the penalties."""
+        lightgbm = import_lightgbm()
+        X, y, weights = training
         # LightGBM holds targets in float32, which would blur values far from zero.
         centre, scale = (0.0, 1.0) if self._n_classes else mean_and_spread(y)
-        settings = self._settings(len(y))
-        if any(self.monotone):
-            signs = directions(self.monotone, self.n_features_in_, self._n_classes, preparation)
+        settings = self._settings(*X.shape)
+        if signs.any():
             settings |= lightgbm_constraints(signs, settings["objective"])
 
         def dataset(X: Matrix, y: NDArray[Any], weights: Floats, **more: Any) -> Any:
             # LightGBM knows only the older of SciPy's two sparse types.
             X = X if isinstance(X, np.ndarray) else csr_matrix(X)
-            label, weight = (y - centre) / scale, weights / weights.mean()
+            label = (y - centre) / scale
             return lightgbm.Dataset(
-                X, label, weight=weight, categorical_feature=categorical, params=settings, **more
+                X, label, weight=weights, categorical_feature=categorical, params=settings, **more
             )
 
         rows = dataset(X, y, weights)
@@ -182,10 +215,8 @@ class _Boosting(BaseLearner):
         if held_out is not None and held_out[2].any():
             least_gain = LEAST_EVIDENCE / len(held_out[1]) if self._n_classes else 0.0
             shares = self._like_training(held_out, training)
-            held_out_X = held_out[0] if preparation is None else preparation.transform(held_out[0])
-            booster.add_valid(
-                dataset(held_out_X, held_out[1], shares, reference=rows), "validation"
-            )
+            judged = dataset(*held_out[:2], shares / shares.mean(), reference=rows)
+            booster.add_valid(judged, "validation")
         booster.best_iteration = self.n_estimators_ = self._run_rounds(
             booster, least_gain, deadline
         )
@@ -194,9 +225,7 @@ class _Boosting(BaseLearner):
             values = trees.values * scale
             values[: (trees.nodes.tree_size[0] + 1) // 2] += centre
             trees = replace(trees, values=values)
-        self.predictor_ = (
-            trees if preparation is None else Prepared(self.n_features_in_, preparation, trees)
-        )
+        return trees
 
     def _like_training(self, held_out: WeightedRows, training: WeightedRows) -> Floats:
         """Weights that give the classes their shares in training, which may be resampled."""
@@ -227,9 +256,11 @@ class _Boosting(BaseLearner):
         return max(kept, 1)
 
     def _objective(self) -> str:
+        if not self._n_classes:
+            return "regression_l1" if getattr(self, "loss", "") == "absolute" else "regression"
         return "binary" if self._n_classes == 2 else "multiclass"
 
-    def _settings(self, n_rows: int) -> dict[str, Any]:
+    def _settings(self, n_rows: int, n_features: int) -> dict[str, Any]:
         objective = self._objective()
         return {
             "objective": objective,
@@ -258,9 +289,21 @@ class _Boosting(BaseLearner):
         }
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
+class _GradientBoosting(Boosting):
+    categories: Categories = "native"
+
+    def _boost(
+        self, rows: WeightedRows, aside: Mask, held_out: WeightedRows | None, deadline: Deadline
+    ) -> None:
+        has_rates = self.categories == "rates" and unconstrained(self.categorical, self.monotone)
+        prepares = bool(has_rates) or not isinstance(rows[0], np.ndarray)
+        self._boost_prepared(rows, aside, held_out, deadline, prepares)
+
+
 @declare("learner", "gradient_boosting", cost=_cost, traits=_TRAITS)
 @dataclass(kw_only=True, eq=False, repr=False)
-class GradientBoostingClassifier(BaseClassifier, _Boosting):
+class GradientBoostingClassifier(BaseClassifier, _GradientBoosting):
     """Small trees, each of which corrects the ones before it. Often the most accurate learner.
 
     Attributes
@@ -274,16 +317,13 @@ class GradientBoostingClassifier(BaseClassifier, _Boosting):
 
 @declare("learner", "gradient_boosting", cost=_cost, traits=_TRAITS, tasks=("regression",))
 @dataclass(kw_only=True, eq=False, repr=False)
-class GradientBoostingRegressor(BaseRegressor, _Boosting):
+class GradientBoostingRegressor(BaseRegressor, _GradientBoosting):
     """Small trees, each of which corrects the ones before it. Often the most accurate learner."""
 
     loss: Loss = "squared"
 
-    def _objective(self) -> str:
-        return "regression" if self.loss == "squared" else "regression_l1"
 
-
-def _import_lightgbm() -> Any:
+def import_lightgbm() -> Any:
     """On first use, so that a machine without OpenMP can still serve and fit other learners."""
     try:
         import lightgbm

@@ -99,6 +99,22 @@ def mean_and_spread(values: Floats) -> tuple[float, float]:
     return float(values.mean()), float(values.std()) or 1.0
 
 
+def rate_targets(y: NDArray[Any], n_classes: int) -> list[Floats]:
+    """What a category gets a mean of: each rare class's indicator, or the standardized value."""
+    if not n_classes:
+        centre, spread = mean_and_spread(y)
+        return [(y - centre) / spread]
+    rarest = np.argsort(np.bincount(y, minlength=n_classes), kind="stable")
+    encoded = rarest[: 1 if n_classes == 2 else MAX_RATE_CLASSES]
+    return [(y == code).astype(np.float64) for code in encoded]
+
+
+def centred_on_periods(target: Floats, weights: Floats, periods: Indices) -> Floats:
+    """A category is not to blame for having occurred in a bad period."""
+    sizes = np.bincount(periods, weights)[periods]
+    return target - np.bincount(periods, weights * target)[periods] / sizes
+
+
 def _plain_and_passed(X: Matrix, categorical: Sequence[int]) -> tuple[Indices, Indices]:
     """In sparse rows, columns of small and mostly zero values pass, and empty ones are dropped."""
     if isinstance(X, np.ndarray):
@@ -168,13 +184,7 @@ class _Rates:
         self, rows: Floats, y: NDArray[Any], weights: Floats, n_classes: int, relatives: Relatives
     ) -> None:
         self.weights, self.is_rate = weights, n_classes > 0
-        if n_classes:
-            rarest = np.argsort(np.bincount(y, minlength=n_classes), kind="stable")
-            encoded = rarest[: 1 if n_classes == 2 else MAX_RATE_CLASSES]
-            self.targets = [(y == code).astype(np.float64) for code in encoded]
-        else:
-            centre, spread = mean_and_spread(y)
-            self.targets = [(y - centre) / spread]
+        self.targets = rate_targets(y, n_classes)
         self.is_ordered = relatives.times is not None
         self.n_folds = RATE_PERIODS if self.is_ordered else RATE_FOLDS
         self.folds = relatives.folds(rows, y, self.n_folds, seed=0)
@@ -186,7 +196,7 @@ class _Rates:
         encoded = []
         for target in self.targets:
             mean = np.average(target, weights=self.weights)
-            residuals = target - (self._period_means(target) if self.is_ordered else mean)
+            residuals = centred_on_periods(target, self.weights, self.folds * self.is_ordered)
             excess = np.bincount(cells, self.weights * residuals, sizes.size).reshape(shape)
             size, total = sizes.sum(axis=1), excess.sum(axis=1)
             prior = _prior_rows(size, total, np.average(residuals**2, weights=self.weights))
@@ -196,11 +206,6 @@ class _Rates:
                 table, others = (self._as_score(part, mean) for part in (table, others))
             encoded.append((table, others))
         return encoded
-
-    def _period_means(self, target: Floats) -> Floats:
-        """A category is not to blame for having occurred in a bad period."""
-        sizes = np.bincount(self.folds, self.weights)[self.folds]
-        return np.bincount(self.folds, self.weights * target)[self.folds] / sizes
 
     def _of_others(self, sums: Floats) -> Floats:
         """For each fold, the total over the folds that it may learn from."""

@@ -108,7 +108,8 @@ def _fit(
         resampler = catalogue.build("resampler", pipeline.resampler, task, **known)
         X, y = resampler.fit_resample(rows.X, rows.y)
         weights = None if rows.weights is None else rows.weights[resampler.parent_]
-        rows = _Examples(X, y, weights, rows.relatives[resampler.parent_])
+        relatives = rows.relatives[resampler.parent_] or Relatives(resampler.parent_)
+        rows = _Examples(X, y, weights, relatives)
         warnings += resampler.warnings_
     if end < math.inf:
         context = context | {"max_seconds": max(end - budget_clock(), 0.0)}

@@ -17,7 +17,7 @@ from counterpoise.scoring import Blend, HeldOut, Model, Predictor, draw_backgrou
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.search import caveats
 from counterpoise.search.blending import Blender, Choice
-from counterpoise.search.candidates import allowed_candidates, for_identifiers
+from counterpoise.search.candidates import allowed_candidates, with_categories
 from counterpoise.search.classification.stacking import MAX_CELLS
 from counterpoise.search.halving import SuccessiveHalving
 from counterpoise.search.history.training import LogTraining
@@ -43,8 +43,6 @@ LIBRARIES = ("counterpoise", "lightgbm", "numba", "numpy", "polars", "scikit-lea
 FINISH_SHARE, SECONDS_A_CELL, SECONDS_A_STACKED_CELL = 0.03, 3e-6, 1.2e-5
 # The time kept for fitting on all rows, in folds. A search refits only some of what it tried.
 REFIT_FITS, SEARCH_REFIT_FITS = 2.5, 1.0
-# A category of more values than this is a kind of identifier.
-MANY_VALUES = 100
 
 
 @dataclass(frozen=True)
@@ -149,9 +147,9 @@ class _Training:
             allowed = rounded_budget(spec) / (len(self.plan.splits) / 2 + self.assembly.refits_all)
             runner.run([TrialRequest(given, runner.rows_within(given, allowed))], end)
             return
-        suggested = self.text.candidates(objective.candidates(self.text.X, self.text.categorical))
-        if self._has_identifiers():
-            suggested = [for_identifiers(pipeline, objective.task) for pipeline in suggested]
+        X, categorical = self.text.X, self.text.categorical
+        suggested = objective.candidates(X, categorical)
+        suggested = self.text.candidates(with_categories(suggested, X, categorical, objective.task))
         candidates = allowed_candidates(suggested, spec, objective.task)
         SuccessiveHalving(runner, self.blender, end).run(candidates)
         if any(map(is_resampled, candidates)) and not self.board.findings():
@@ -159,14 +157,6 @@ class _Training:
                 "What resampling would gain was not measured, for lack of time or of rare rows."
             )
             self.warnings.append(Notice("resampling_not_measured", sentence))
-
-    def _has_identifiers(self) -> bool:
-        """Whether a category has so many values that a learner would learn its rows by heart."""
-        sizes = (len(self.encoder.categories(feature)) for feature in self.encoder.categorical)
-        is_dependent = (
-            self.structure.holdout.scheme != "stratified" or self.structure.use.categories
-        )
-        return bool(is_dependent) and max(sizes, default=0) > MANY_VALUES
 
     def _parts(self, runner: TrialRunner, choice: Choice, end: float) -> tuple[Predictor, ...]:
         """What each member will be in the model."""

@@ -48,11 +48,13 @@ class Data:
     ) -> Self:
         """`frame` holds the rows that have a target."""
         X, text, n_classes = encoder.transform(frame), None, len(objective.classes)
+        relatives = structure.relatives
+        if not relatives and structure.copies is not None:
+            # None is a copy, so equal rows may vouch for each other, as they will for new ones.
+            relatives = Relatives(np.arange(len(objective.y)))
         if not isinstance(X, np.ndarray):
             sizes = [column.sizes for column in encoder.text_fields]
-            text = TextColumns(
-                X, sizes, objective.y, n_classes, structure.weights, structure.relatives
-            )
+            text = TextColumns(X, sizes, objective.y, n_classes, structure.weights, relatives)
         return cls(
             X,
             objective.y,
@@ -60,7 +62,7 @@ class Data:
             objective.task,
             n_classes,
             {"categorical": encoder.categorical, **objective.context},
-            structure.relatives,
+            relatives,
             structure.use.half_life,
             text,
         )
