@@ -1,8 +1,9 @@
 """Seconds from a click on the web page to its result on screen, the server's work included.
 
-uv run python -m benchmarks.web
+uv run python -m benchmarks.web [ROWSxCOLUMNS ...]
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from benchmarks.browser import card, downloaded, follow, press, running_browser
 from benchmarks.harness import print_row, rare_table, timed
 from benchmarks.server import running_server
 
-SHAPES = [(5_000, 10), (2_000, 500), (300_000, 20)]
+SHAPES = ["5000x10", "2000x500", "300000x20"]
 # Playwright's own waits look only twice a second.
 SHOWN = """async (text) => {
   while (!document.body.textContent.includes(text)) await new Promise((go) => setTimeout(go, 10));
@@ -26,6 +27,18 @@ MOVES = """() => {
     document.body.offsetHeight;  // Forces the layout.
   }
   return (performance.now() - start) / 100 / 1000;
+}"""
+REPRICING = """async () => {
+  const price = document.querySelector("[data-name=false_negative] input");
+  const start = performance.now();
+  const plot = () => document.querySelector("[aria-label=Cost] svg");
+  for (let miss = 2; miss < 12; miss++) {
+    const before = plot();
+    price.value = miss;
+    price.dispatchEvent(new Event("input", { bubbles: true }));
+    while (plot() === before) await new Promise((go) => setTimeout(go, 1));
+  }
+  return (performance.now() - start) / 10 / 1000;
 }"""
 
 
@@ -54,6 +67,8 @@ def tour(page, url, file):
     page.get_by_label("Time budget").fill("3")
     step("Train with a budget of 3 s", lambda: press(page, "Train"), "Save threshold")
     seconds["One move of the slider"] = page.evaluate(MOVES)
+    seconds["A new cost, until its plot"] = page.evaluate(REPRICING)
+    step("Open the model again", page.reload, "Save threshold")
     step("Save the threshold", lambda: press(page, "Save threshold"), "a fixed threshold")
     seconds["Report"], _ = timed(lambda: downloaded(page, "Download report"))
     step("Try a row, explained", lambda: follow(page, "Use it"), "What each column adds")
@@ -62,18 +77,19 @@ def tour(page, url, file):
 
 
 def main():
+    shapes = [tuple(map(int, shape.split("x"))) for shape in sys.argv[1:] or SHAPES]
     tours = []
     with (
         tempfile.TemporaryDirectory() as folder,
         running_server() as server,
         running_browser() as browser,
     ):
-        for n_rows, n_columns in SHAPES:
+        for n_rows, n_columns in shapes:
             X, y = rare_table(n_rows, n_columns, rare_share=0.04)
             file = Path(folder) / f"{n_rows}x{n_columns}.csv"
             pl.DataFrame(X).with_columns(target=y).write_csv(file, float_precision=4)
             tours.append(tour(browser.new_page(), server.url, file))
-    print_row("Step", *(f"{n_rows:,} rows, {n_columns} columns" for n_rows, n_columns in SHAPES))
+    print_row("Step", *(f"{n_rows:,} rows, {n_columns} columns" for n_rows, n_columns in shapes))
     for name in tours[0]:
         print_row(name, *(seconds[name] for seconds in tours))
 

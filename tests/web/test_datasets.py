@@ -169,7 +169,8 @@ def test_comparison_and_outliers_show_what_the_server_found(server, visit, datas
     press(page, "Compare")
     verdict = card(page, "Verdict")
 
-    expect(verdict).to_contain_text(shown_resource(server, page)["verdict"])
+    said = shown_resource(server, page)["verdict"]
+    expect(verdict).to_contain_text(said.replace("average_precision", "“Average precision”"))
     expect(page.get_by_label("Repeats and folds")).to_have_value("1x3")
 
     follow(page, "Outliers")

@@ -27,10 +27,11 @@ export async function jobView({ id, query, signal }) {
   const progress = h("progress", { "aria-label": "Progress" });
   const [message, clock] = [h("p", { role: "status" }), h("p", { class: "muted" })];
   const status = h("section", { class: "card" }, row(message, clock), progress);
+  const lead = h("span", {}, "The work goes on if you leave this page.");
   const board = h("div", { class: "outcome" });
 
   function end(...why) {
-    cancel.hidden = true;
+    cancel.hidden = lead.hidden = true;
     fill(status, why, row(button("Go back", () => history.back())));
   }
 
@@ -67,5 +68,5 @@ export async function jobView({ id, query, signal }) {
   }
 
   follow(first);
-  return [heading(TITLES[first.kind], "The work goes on if you leave this page.", cancel), status, board];
+  return [heading(TITLES[first.kind], lead, cancel), status, board];
 }

@@ -79,7 +79,7 @@ export function result({ verdict, metric, ranks, means, tests, scores, datasets,
   const folds = isInTime ? "Periods of time" : `${protocol.repeats} × ${protocol.folds} folds`;
   const how = [`${folds} on ${plural(datasets.length, "dataset")}.`, ...new Set(holdouts.map(({ reason }) => reason))].join(" ");
   return [
-    card("Verdict", how, h("p", { class: "verdict" }, verdict)),
+    card("Verdict", how, h("p", { class: "verdict" }, verdict.replace(` in ${metric} `, ` in “${metricName(metric)}” `))),
     columns(
       card(metricName(metric), "The mean, with the best ranked first.",
         bars(names.map((name) => ({ name, value: means[name], text: format(means[name]) })))),
