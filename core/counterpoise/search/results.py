@@ -91,19 +91,33 @@ class Report(Displayed, Warned):
 
 
 class Recommendation(Pairing):
-    """A pipeline that did well on tables like this one."""
+    """A pipeline that should do well on this table. A gain of 0.1 means 10% more average
+    precision or, for a numeric target, 10% less RMSE."""
 
     expected_gain: float | None = Field(
-        description="Its average precision on such tables, relative to SMOTE with a random "
-        "forest: 0.1 is 10% more. Null for regression, whose advice goes by rule."
+        description="Its expected gain on new rows over the profile's `baseline`."
+    )
+    resampling_gain: float | None = Field(
+        default=None,
+        description="Its expected gain over the same learner with no resampling. Null if it does "
+        "not resample.",
+    )
+    trial_score: float | None = Field(
+        default=None,
+        description="Its average precision or RMSE in the trial fits. Null if it was not tried.",
     )
     reason: str
 
 
 class Characterization(Profile):
-    """A profile, and the pipelines that suit it, best first."""
+    """A profile, and the pipelines that suit it, in the order of their expected gain."""
 
     recommendations: list[Recommendation]
+    # The default is for stored profiles that name none.
+    baseline: str = Field(
+        default="smote + random_forest",
+        description="What `expected_gain` is measured against: a random forest with no resampling.",
+    )
     history_trial: HistoryTrial | None = Field(
         default=None, description="For a log: what `history` would gain."
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.search.pipeline import is_resampled
-from counterpoise.search.recommender import recommend
+from counterpoise.search.recommender.advice import recommend
 from counterpoise.types import Codes, Matrix
 
 
