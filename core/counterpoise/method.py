@@ -83,6 +83,7 @@ class Traits:
     gains_from_rows : whether it deserves more rows even where a sample made it look weak.
     is_forest : whether it is a mean of trees, some of which can be dropped.
     keeps_rows : whether it scores by its training rows, of which each fold would hold a copy.
+    is_refinable : whether its `effort` buys the same model with less noise, as a last fit can use.
     for_identifiers : the parameters that suit categories of very many values.
     """
 
@@ -91,6 +92,7 @@ class Traits:
     gains_from_rows: bool = False
     is_forest: bool = False
     keeps_rows: bool = False
+    is_refinable: bool = False
     for_identifiers: Mapping[str, Any] = field(default_factory=dict)
 
 

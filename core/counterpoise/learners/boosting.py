@@ -1,5 +1,6 @@
 """Gradient-boosted trees, fitted by LightGBM."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
@@ -136,6 +137,11 @@ class Boosting(BaseLearner):
         self._boost(rows, aside, held_out, deadline)
         return self
 
+    @property
+    def _steps_a_round(self) -> float:
+        """The trees that each round is split into, which share its learning rate."""
+        return 1.0
+
     def _stopping_rows(self, X: Matrix, y: NDArray[Any]) -> Mask:
         return self._relatives.validation_set(X, y, self._n_classes > 0, self._seed())
 
@@ -217,9 +223,8 @@ class Boosting(BaseLearner):
             shares = self._like_training(held_out, training)
             judged = dataset(*held_out[:2], shares / shares.mean(), reference=rows)
             booster.add_valid(judged, "validation")
-        booster.best_iteration = self.n_estimators_ = self._run_rounds(
-            booster, least_gain, deadline
-        )
+        booster.best_iteration = self._run_rounds(booster, least_gain, deadline)
+        self.n_estimators_ = math.ceil(booster.best_iteration / self._steps_a_round)
         trees = from_lightgbm(booster)
         if not self._n_classes:
             values = trees.values * scale
@@ -240,6 +245,7 @@ class Boosting(BaseLearner):
         is_judged, most = bool(booster.valid_sets), self.n_estimators
         if self.patience is not None and not is_judged:
             most = min(most, round(BLIND_DISTANCE / self.learning_rate))
+        most, patience = (round(n * self._steps_a_round) for n in (most, self.patience or most))
         least_loss, best, kept = np.inf, 1, 1
         for done in range(1, most + 1):
             # With a sample of rows or features, the next round may find a split after all.
@@ -248,7 +254,7 @@ class Boosting(BaseLearner):
             loss = booster.eval_valid()[0][2] if is_judged else -done
             if loss < least_loss - least_gain:
                 least_loss, best, kept = loss, done, booster.current_iteration()
-            elif done - best >= (self.patience or most):
+            elif done - best >= patience:
                 break
             if done < most and deadline.has_passed():
                 self.warnings_.append(out_of_time(f"at round {done} of boosting"))
@@ -265,7 +271,7 @@ class Boosting(BaseLearner):
         return {
             "objective": objective,
             "num_class": self._n_classes if objective == "multiclass" else 1,
-            "learning_rate": self.learning_rate,
+            "learning_rate": self.learning_rate / self._steps_a_round,
             "num_leaves": self.num_leaves,
             "max_depth": self.max_depth or -1,
             # A small table could otherwise not be split at all.

@@ -22,6 +22,8 @@ Scaling: TypeAlias = Literal["standard", "quantile", "none"]
 MAX_ONE_HOT = {"none": 6, "standard": 40, "quantile": 40}
 # In a very large table fewer categories get an indicator, and their mean targets do the rest.
 MAX_ONE_HOT_CELLS, LEAST_ONE_HOT = 1 << 25, 3
+# A category of more values than this is a kind of identifier, whose frequency may tell something.
+MANY_VALUES = 100
 MAX_CODE = 1 << 24
 MAX_RATE_CLASSES = 8
 RATE_FOLDS, RATE_PERIODS = 5, 8
@@ -48,8 +50,8 @@ def fit_preparation(
     Numbers are scaled and their gaps filled and flagged; with `none`, which is for trees, they
     stay as they are. Frequent categories become indicators. A column with more of them also
     becomes each category's mean target, which for a training row comes from other rows only:
-    none of its `relatives`, and earlier ones if they have times. Text stays sparse. `n_classes` is
-    0 for regression.
+    none of its `relatives`, and earlier ones if they have times. One with very many also becomes
+    each category's frequency. Text stays sparse. `n_classes` is 0 for regression.
     """
     plain, passed = _plain_and_passed(X, categorical)
     rows = dense_columns(X, plain) if sparse.issparse(X) else X
@@ -73,6 +75,10 @@ def fit_preparation(
             for table, own in rates.encode(slots, as_score=scaling != "none"):
                 cross_fitted[len(steps)] = own
                 steps.append(Step(source, Operation.LOOK_UP, table))
+        # In time order a count would rise from row to row, and know of later ones.
+        if np.count_nonzero(counts) > MANY_VALUES and relatives.times is None:
+            table, cross_fitted[len(steps)] = _frequencies(slots, counts, relatives.units)
+            steps.append(Step(source, Operation.LOOK_UP, table))
     if not steps and not len(passed):
         steps.append(Step(0, Operation.LOOK_UP, np.zeros(1)))
     preparation = Preparation.of(steps, passed)
@@ -171,6 +177,19 @@ def _indicator_steps(source: int, counts: Indices, most: int) -> list[Step]:
     frequent = np.sort(frequent[counts[1:][frequent] > 0])
     steps = [Step(source, Operation.EQUALS, np.array([0.0, code])) for code in frequent]
     return [*steps, _gap_flag(source)] if counts[0] else steps
+
+
+def _frequencies(slots: Indices, counts: Indices, units: Indices | None) -> tuple[Floats, Floats]:
+    """The standardized log counts for new rows, and for training rows without their relatives."""
+    others = counts[slots] - 1
+    if units is not None:
+        _, cells, own = np.unique(
+            units * len(counts) + slots, return_inverse=True, return_counts=True
+        )
+        others = counts[slots] - own[cells]
+    centre, spread = mean_and_spread(np.log1p(others))
+    spread = max(spread, 1.0)
+    return (np.log1p(counts) - centre) / spread, (np.log1p(others) - centre) / spread
 
 
 def _gap_flag(source: int) -> Step:

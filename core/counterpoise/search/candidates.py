@@ -1,23 +1,11 @@
 """The pipelines that a request allows the search to start from."""
 
-from collections.abc import Sequence
-
-import numpy as np
-
 from counterpoise import catalogue
 from counterpoise.method import MethodSpec, PipelineSpec
-from counterpoise.scoring.blocks import dense_columns
 from counterpoise.search.monotone import able_pipelines
-from counterpoise.search.pipeline import check_pipeline, traits_of, without_resampling
+from counterpoise.search.pipeline import check_pipeline, without_resampling
 from counterpoise.search.specs import TrainSpec
-from counterpoise.types import Matrix, Task
-
-# A category of more values than this is a kind of identifier.
-MANY_VALUES = 100
-FOR_CATEGORIES = [
-    PipelineSpec(learner=MethodSpec(name="category_boosting", params=params))
-    for params in ({}, {"max_columns": 1, "max_features": 0.5})
-]
+from counterpoise.types import Task
 
 
 def check_methods(spec: TrainSpec, task: Task) -> None:
@@ -55,22 +43,3 @@ def allowed_candidates(
             if each not in candidates:
                 candidates.append(each)
     return candidates
-
-
-def with_categories(
-    suggested: list[PipelineSpec], X: Matrix, categorical: Sequence[int], task: Task
-) -> list[PipelineSpec]:
-    """The pipelines, joined by those that suit the table's categories."""
-    sizes = [len(np.unique(dense_columns(X, np.array([at])))) for at in categorical]
-    if max(sizes, default=0) <= MANY_VALUES:
-        return suggested
-    first, second, *rest = (_for_identifiers(pipeline, task) for pipeline in suggested)
-    best, *others = FOR_CATEGORIES
-    return [first, best, second, *rest[:2], *others, *rest[2:]]
-
-
-def _for_identifiers(pipeline: PipelineSpec, task: Task) -> PipelineSpec:
-    """The pipeline as it suits a category of very many values."""
-    params = dict(traits_of(pipeline, task).for_identifiers) | pipeline.learner.params
-    learner = MethodSpec(name=pipeline.learner.name, params=params)
-    return pipeline.model_copy(update={"learner": learner})

@@ -1,6 +1,7 @@
 """The search: try many pipelines on a sample, give the useful ones more rows, then tune them."""
 
 import math
+from itertools import repeat
 
 import numpy as np
 
@@ -18,6 +19,8 @@ OPENING_SHARE, LONGEST_OPENING = 0.25, 0.35
 MIN_OPENING_ROWS = 2_000
 # With time for this many candidates on all rows, a round on a sample would be a waste.
 N_ESSENTIAL = 7
+# Kept back for a last fit that is refined: so many fits' time, up to this share.
+REFINING_FITS, REFINING_SHARE = 12, 0.3
 N_CONTENDERS, BOOSTER_SHARE = 6, 0.3
 VARIANTS_A_ROUND = 4
 # A round of tuning is idle unless it takes this share off the loss, and this many of its standard
@@ -45,15 +48,22 @@ class SuccessiveHalving:
         return self.end - budget_clock()
 
     def _open(self, candidates: list[PipelineSpec]) -> None:
+        essential, first_share = candidates[:N_ESSENTIAL], 1 / min(len(candidates), 5)
+        if traits_of(candidates[0], self.task).is_refinable:
+            # It is first for being the best, and a sample would hide that.
+            essential, first_share = candidates[:1], 1.0
+            cost = self.runner.fold_seconds(candidates[0], self.all_rows)
+            self.end -= min(REFINING_FITS * cost, REFINING_SHARE * self._left)
         allowed = OPENING_SHARE * self._left
         n_rows = self.runner.affordable_rows(lambda rows: self._cost(candidates, rows) <= allowed)
         n_rows = max(n_rows, MIN_OPENING_ROWS)
         end = self.end - (1 - LONGEST_OPENING) * self._left
-        is_affordable = self._cost(candidates[:N_ESSENTIAL], self.all_rows) <= 0.6 * self._left
+        is_affordable = self._cost(essential, self.all_rows) <= 0.6 * self._left
         if is_affordable or 2 * n_rows >= self.all_rows:
             n_rows, end = self.all_rows, self.end
-        limit = self._fit_seconds(1 / min(len(candidates), 5), end - budget_clock())
-        self.runner.run([TrialRequest(pipeline, n_rows, limit) for pipeline in candidates], end)
+        shares = [first_share, *[1 / min(len(candidates), 5)] * (len(candidates) - 1)]
+        limits = (self._fit_seconds(share, end - budget_clock()) for share in shares)
+        self.runner.run(list(map(TrialRequest, candidates, repeat(n_rows), limits)), end)
 
     def _grow(self) -> bool:
         """Share the time among the contenders, each of which takes the rows that it can afford."""

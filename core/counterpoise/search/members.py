@@ -20,9 +20,10 @@ class Assembly:
     refits_all: bool
 
     def refits(self, trial: Trial) -> bool:
+        traits = traits_of(trial.pipeline, self.task)
         # Each fold's neighbours are mostly the same rows, which one fit would search only once.
-        is_repetitive = traits_of(trial.pipeline, self.task).keeps_rows and len(trial.fits) > 1
-        return self.refits_all or is_repetitive
+        is_repetitive = traits.keeps_rows and len(trial.fits) > 1
+        return self.refits_all or is_repetitive or traits.is_refinable
 
     def mean_of_folds(self, trial: Trial) -> Predictor:
         parts = [fit.predictor for fit in trial.fits]

@@ -78,11 +78,15 @@ def fit_pipeline(
     return replace(again, warnings=stopped + again.warnings)
 
 
+def with_params(pipeline: PipelineSpec, **params: Any) -> PipelineSpec:
+    """The pipeline with these parameters of its learner changed."""
+    learner = MethodSpec(name=pipeline.learner.name, params=pipeline.learner.params | params)
+    return pipeline.model_copy(update={"learner": learner})
+
+
 def with_rounds(pipeline: PipelineSpec, n_rounds: int) -> PipelineSpec:
     """A pipeline that stops early, made to run for so many rounds instead."""
-    settled = pipeline.model_copy(deep=True)
-    settled.learner.params |= {"n_estimators": n_rounds, "patience": None}
-    return settled
+    return with_params(pipeline, n_estimators=n_rounds, patience=None)
 
 
 def traits_of(pipeline: PipelineSpec, task: Task) -> Traits:
@@ -127,11 +131,14 @@ def check_pipeline(pipeline: PipelineSpec, task: Task) -> None:
     catalogue.build("learner", pipeline.learner, task)
 
 
-def declared_seconds(pipeline: PipelineSpec, task: Task, n_rows: int, n_features: int) -> float:
-    """The catalogue's rough cost of one fit."""
+def declared_seconds(
+    pipeline: PipelineSpec, task: Task, n_rows: int, n_features: int, n_scores: int = 1
+) -> float:
+    """The catalogue's rough cost of one fit. Above two classes, each has a score of its own."""
     resampler = catalogue.find("resampler", pipeline.resampler.name, task)
     learner = catalogue.find("learner", pipeline.learner.name, task)
-    return resampler.cost(n_rows, n_features) + learner.cost(n_rows, n_features)
+    seconds = resampler.cost(n_rows, n_features) + learner.cost(n_rows, n_features)
+    return seconds * float(n_scores**0.7)
 
 
 def is_resampled(pipeline: PipelineSpec) -> bool:

@@ -13,7 +13,7 @@ from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
 from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
-from counterpoise.search.pipeline import declared_seconds, describe
+from counterpoise.search.pipeline import declared_seconds, describe, traits_of, with_params
 from counterpoise.search.trials import Data, Fit, FitTask, Trial, run_job
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.plan import SplitPlan
@@ -23,6 +23,8 @@ from counterpoise.validation.subsampling import subsample
 THREADED_ROWS = 100_000
 # A fit that would need more than this many times its limit is not worth starting.
 WORTH_CUTTING = 2.5
+# More refining than this gains nothing that can be measured.
+MAX_EFFORT = 8
 
 
 @dataclass(frozen=True)
@@ -85,14 +87,27 @@ class TrialRunner:
             raise self._refusal
         return [trial for trial in self.trials if trial not in before]
 
-    def refit(self, trials: list[Trial], end: float) -> list[Fit]:
-        """One fit of each that learns from the held-out rows too."""
-        share = max(end - budget_clock(), 0.0) / self._waves(len(trials))
-        number, n_threads, futures = len(self.plan.splits), self._threads(len(trials)), []
-        for trial in trials:
+    def refit(self, weights: dict[Trial, float], end: float) -> list[Fit]:
+        """One fit of each trial that learns from the held-out rows too.
+
+        Those that can be refined share the time that the others leave, by their weights.
+        """
+        left, task = max(end - budget_clock(), 0.0), self.objective.task
+        number, n_threads, futures = len(self.plan.splits), self._threads(len(weights)), []
+        growth = len(self.objective.y) / np.mean([len(s.training) for s in self.plan.splits])
+        refined = {t: w for t, w in weights.items() if traits_of(t.pipeline, task).is_refinable}
+        spare = left * self.workers.size - growth * sum(trial.fit_seconds for trial in weights)
+        for trial in weights:
             # Cut shorter than its folds were, it would not be the model that they measured.
-            seconds = max(share, 1.5 * max(fit.fit_seconds for fit in trial.fits))
-            job = self._job(trial.settled, trial.n_rows, number, seconds, n_threads)
+            longest = max(fit.fit_seconds for fit in trial.fits)
+            seconds = max(left / self._waves(len(weights)), 1.5 * longest)
+            pipeline = trial.settled
+            if trial in refined:
+                usual, share = growth * trial.fit_seconds, weights[trial] / sum(refined.values())
+                effort = min(1 + max(spare, 0) * share / usual, max(left / usual, 1), MAX_EFFORT)
+                pipeline = with_params(pipeline, effort=2 ** (int(2 * math.log2(effort)) / 2))
+                seconds = max(seconds, 1.5 * effort * usual)
+            job = self._job(pipeline, trial.n_rows, number, seconds, n_threads)
             futures.append(self._submit(job))
         self._wait_until(0)
         return [future.result() for future in futures]
@@ -208,7 +223,7 @@ class TrialRunner:
     def _declared(self, pipeline: PipelineSpec, n_rows: int) -> float:
         width, objective = self.workers.shared.width(pipeline), self.objective
         n_scores = len(objective.classes) if len(objective.classes) > 2 else 1
-        return declared_seconds(pipeline, objective.task, n_rows, width) * n_scores**0.7
+        return declared_seconds(pipeline, objective.task, n_rows, width, n_scores)
 
     def _waves(self, n_jobs: int) -> int:
         return math.ceil(n_jobs / self.workers.size)

@@ -17,7 +17,8 @@ from counterpoise.scoring import Blend, HeldOut, Model, Predictor, draw_backgrou
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.search import caveats
 from counterpoise.search.blending import Blender, Choice
-from counterpoise.search.candidates import allowed_candidates, with_categories
+from counterpoise.search.candidates import allowed_candidates
+from counterpoise.search.categories import affordable_folds, with_categories
 from counterpoise.search.classification.stacking import MAX_CELLS
 from counterpoise.search.halving import SuccessiveHalving
 from counterpoise.search.history.training import LogTraining
@@ -80,7 +81,9 @@ class _Training:
             named = past.spec.model_copy(update={"positive": objective.classes[positive]})
             table, objective = understand(table, named)
         self.objective, self.structure = objective, structure
-        self.plan = plan_for(objective, structure, spec, past.most_folds(objective.labels))
+        most_folds = past.most_folds(objective.labels)
+        most_folds = most_folds or affordable_folds(table, structure, objective, spec)
+        self.plan = plan_for(objective, structure, spec, most_folds)
         leaks = screen(table, structure, objective.labels, objective.classes)
         if len(objective.rows) < table.n_rows:
             table = table.with_frame(table.frame[objective.rows])
@@ -161,7 +164,7 @@ class _Training:
     def _parts(self, runner: TrialRunner, choice: Choice, end: float) -> tuple[Predictor, ...]:
         """What each member will be in the model."""
         members, assembly = choice.members, self.assembly
-        again = list(filter(assembly.refits, members))
+        again = {m: choice.share(m) for m in members if assembly.refits(m)}
         final = dict(zip(again, runner.refit(again, end), strict=True)) if again else {}
         folds = [(member, fit) for member in members for fit in member.fits]
         self.warnings += caveats.of_fits([*final.items(), *folds])

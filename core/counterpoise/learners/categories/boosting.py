@@ -15,6 +15,7 @@ from counterpoise.learners.boosting import (
     LearningRate,
     Leaves,
     Loss,
+    Patience,
     Penalty,
     WeightedRows,
 )
@@ -33,12 +34,19 @@ MaxColumns: TypeAlias = Annotated[
 Smoothing: TypeAlias = Annotated[
     float, Field(ge=0.01, le=1e4, description="The rows that the overall mean counts for.")
 ]
-Permutations: TypeAlias = Annotated[
-    int, Field(ge=1, le=32, description="The random orders, each of which gives training rows.")
+Effort: TypeAlias = Annotated[
+    float,
+    Field(
+        ge=0.25,
+        le=64,
+        description="A factor on the work, for the same model with less noise: more orders of the "
+        "rows, and more and smaller steps.",
+    ),
 ]
 
 # Each order gives all rare rows and some of the others, which together are this share of the rows.
 DRAWN_SHARE, LEAST_DRAWN = 0.3, 4_000
+ORDERS = 3
 # However few the features are, a tree sees so many.
 LEAST_FEATURES = 6
 MAX_CELLS = 1 << 25
@@ -48,31 +56,35 @@ _TRAITS = Traits(
         "num_leaves": [6, 12, 24, 48, 96],
         "l2": [1.0, 5.0, 25.0],
         "max_features": [0.1, 0.2, 0.3, 0.5],
-        "learning_rate": [0.03, 0.06, 0.1],
+        "learning_rate": [0.04, 0.08],
         "max_columns": [1, 2, 4],
         "smoothing": [0.2, 0.6, 2.0, 10.0],
-        "permutations": [2, 4, 8],
     },
     stops_early=True,
     gains_from_rows=True,
-    keeps_rows=True,
+    is_refinable=True,
 )
 
 
 def _cost(n_rows: int, n_features: int) -> float:
-    return 0.2 + 5e-7 * n_rows * (n_features + 50)
+    return 0.1 + 5e-7 * n_rows * (n_features + 50)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class _CategoryBoosting(Boosting):
-    learning_rate: LearningRate = 0.06
+    learning_rate: LearningRate = 0.08
     num_leaves: Leaves = 24
     l2: Penalty = 5.0
     max_features: ColumnShare = 0.3
     max_bins: Bins = 63
+    patience: Patience = 20
     max_columns: MaxColumns = MAX_COLUMNS
     smoothing: Smoothing = 0.6
-    permutations: Permutations = 4
+    effort: Effort = 1.0
+
+    @property
+    def _steps_a_round(self) -> float:
+        return float(self.effort**0.4)
 
     def _stopping_rows(self, X: Matrix, y: NDArray[Any]) -> Mask:
         # Rows of categories are often equal by chance, and are related only if the caller says so.
@@ -96,7 +108,8 @@ class _CategoryBoosting(Boosting):
         )
         statistics = Statistics.of(X, y, weights, n_classes, relatives, self.smoothing)
         width = X.shape[1] + statistics.width * len(combinations)
-        n_draws = self.permutations if combinations and relatives.times is None else 1
+        is_shuffled = combinations and relatives.times is None
+        n_draws = round(ORDERS * self.effort**0.6) if is_shuffled else 1
         n_rest, last = np.count_nonzero(~aside), np.flatnonzero(aside)
         most = max(int(max(DRAWN_SHARE, 1 / n_draws) * n_rest), LEAST_DRAWN)
         most = min(most, MAX_CELLS // (width * n_draws) + 1)

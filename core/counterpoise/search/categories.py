@@ -1,0 +1,65 @@
+"""How a search changes for a table with identifiers, or other categories of many values."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from counterpoise.learners.preparing import MANY_VALUES
+from counterpoise.method import MethodSpec, PipelineSpec
+from counterpoise.scoring.blocks import dense_columns
+from counterpoise.search.objective import Objective
+from counterpoise.search.pipeline import declared_seconds, traits_of, with_params
+from counterpoise.search.request import rounded_budget
+from counterpoise.search.specs import TrainSpec
+from counterpoise.tables import Table
+from counterpoise.types import Matrix, Task
+from counterpoise.validation import Structure
+
+# Of the budget, what the folds of the first pipeline should take.
+FOLDS_SHARE = 0.2
+LEAST_TESTED_RARE_ROWS = 300
+
+COMBINED, SINGLY = (
+    PipelineSpec(learner=MethodSpec(name="category_boosting", params=params))
+    for params in ({}, {"max_columns": 1, "max_features": 0.5})
+)
+
+
+def with_categories(
+    suggested: list[PipelineSpec], X: Matrix, categorical: Sequence[int], task: Task
+) -> list[PipelineSpec]:
+    """The pipelines, joined by those that suit the table's categories."""
+    sizes = (len(np.unique(dense_columns(X, np.array([at])))) for at in categorical)
+    if max(sizes, default=0) <= MANY_VALUES:
+        return suggested
+    adapted = [
+        with_params(each, **dict(traits_of(each, task).for_identifiers) | each.learner.params)
+        for each in suggested
+    ]
+    # It is quick, so that even a short search can say what resampling gains.
+    resampled = adapted[1].model_copy(update={"resampler": MethodSpec(name="random_under")})
+    return [COMBINED, *adapted[:3], SINGLY, resampled, *adapted[3:]]
+
+
+def affordable_folds(
+    table: Table, structure: Structure, objective: Objective, spec: TrainSpec
+) -> int | None:
+    """How many folds to test, if fewer than all.
+
+    What is known of an identifier grows with every row, so a few folds on all rows make a better
+    model than all folds on a sample.
+    """
+    features = [column for column in table.columns if column.name not in structure.not_features]
+    named = (
+        c.name for c in features if c.holds == "category" or c.name in structure.use.categories
+    )
+    if spec.pipeline or structure.relatives.times is not None:
+        return None
+    if all(table.frame[name].n_unique() <= MANY_VALUES for name in named):
+        return None
+    n_scores = len(objective.classes) if len(objective.classes) > 2 else 1
+    seconds = declared_seconds(COMBINED, objective.task, len(objective.y), len(features), n_scores)
+    n_rare = len(objective.y) - np.bincount(objective.strata).max()
+    needed = math.ceil(spec.n_folds * LEAST_TESTED_RARE_ROWS / max(n_rare, 1))
+    return max(round(FOLDS_SHARE * rounded_budget(spec) / seconds), needed)
