@@ -10,6 +10,7 @@ from .outputs import link
 from .past import Past
 from .policy import Policy
 from .predictor import Predictor
+from .predictors.combinations import Combinations, LookedUp
 from .predictors.ensembles import Average, Blend
 from .predictors.examples import Examples
 from .predictors.given import GivenScores
@@ -30,6 +31,7 @@ __all__ = [
     "Background",
     "Blend",
     "Calibration",
+    "Combinations",
     "CompactRules",
     "Condition",
     "Examples",
@@ -39,6 +41,7 @@ __all__ = [
     "HeldOut",
     "Levels",
     "Linear",
+    "LookedUp",
     "Model",
     "Nearest",
     "Network",

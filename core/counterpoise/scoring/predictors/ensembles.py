@@ -10,7 +10,6 @@ from counterpoise.scoring.blocks import Scorer
 from counterpoise.scoring.explaining.readable import FeatureRule
 from counterpoise.scoring.outputs import weighted_links
 from counterpoise.scoring.predictor import Predictor, require_alike, side_by_side
-from counterpoise.scoring.predictors import combinations  # noqa: F401
 from counterpoise.scoring.storage.checks import require, require_array
 from counterpoise.types import Floats, Indices, Matrix, Task
 
