@@ -18,7 +18,7 @@ from counterpoise.search.reading import read_for
 from counterpoise.tables import as_table
 from counterpoise.tables.lazy import LazyTable, UnreachableError
 from counterpoise.tables.reading import open_lazily
-from counterpoise.validation import find_structure
+from counterpoise.validation import SplitPlan, find_structure
 from counterpoise.validation.labels import labels_of
 from counterpoise.validation.large_tables import draw_sample
 from counterpoise.validation.sample_design import SampleSpec
@@ -233,6 +233,22 @@ def test_time_order_and_subjects_are_found_in_a_sample():
         schemes.append((holdout.time, holdout.group))
 
     assert schemes == [(["day"], None), ([], "p")]
+
+
+def test_periods_are_the_whole_tables_though_rare_rows_crowd_into_the_last():
+    frame = payments()[0].with_columns(
+        t=np.arange(N_ROWS), y=pl.col("y") | (pl.int_range(N_ROWS) > 59_000)
+    )
+    spec, starts = TrainSpec(target="y", time="t"), []
+
+    for table in (as_table(frame), sampled(frame, time="t")):
+        labels = labels_of(table, "y")[0]
+        plan = SplitPlan.make(
+            find_structure(table, spec, labels, None), labels, 5, np.random.default_rng(0)
+        )
+        starts.append([table.frame["t"][int(split.test[0])] for split in plan.splits])
+
+    assert starts[1] == pytest.approx(starts[0], abs=1_500)
 
 
 def test_evaluation_of_a_sample_agrees_with_that_of_all_rows(trained):

@@ -61,17 +61,25 @@ def keep_strata_in_training(folds: Indices, strata: Codes, units: Indices | None
             folds[rows[0] if units is None else units == units[rows[0]]] = ALWAYS_TRAINING
 
 
-def time_folds(times: Floats, n_folds: int) -> Indices:
-    """Consecutive periods of about equally many rows. Rows of one moment stay together."""
+def time_folds(times: Floats, n_folds: int, sampling_weights: Floats | None = None) -> Indices:
+    """Consecutive periods of about equally many rows. Rows of one moment stay together.
+
+    A sample's periods are those of its whole table, however its rare rows crowd together.
+    """
     shares = UNTESTED_PAST + (1 - UNTESTED_PAST) * np.arange(n_folds) / n_folds
-    ends = np.quantile(times, shares, method="lower")
+    if sampling_weights is None:
+        ends = np.quantile(times, shares, method="lower")
+    else:
+        ends = np.quantile(times, shares, method="inverted_cdf", weights=sampling_weights)
     ends = np.unique(np.minimum(ends, times.max(initial=times.min(), where=times < times.max())))
     return np.searchsorted(ends, times, "left") + ALWAYS_TRAINING
 
 
-def forward_splits(times: Floats, n_folds: int, gap: float) -> list[Split]:
+def forward_splits(
+    times: Floats, n_folds: int, gap: float, sampling_weights: Floats | None = None
+) -> list[Split]:
     """Each period, with the rows that precede it by more than `gap`, if there are any."""
-    periods, splits = time_folds(times, n_folds), []
+    periods, splits = time_folds(times, n_folds, sampling_weights), []
     for period in range(periods.max() + 1):
         if len(test := np.flatnonzero(periods == period)):
             splits.append(Split(np.flatnonzero(times < times[test].min() - gap), test))

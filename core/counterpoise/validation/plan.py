@@ -56,12 +56,13 @@ class SplitPlan:
     ) -> Self:
         """About `most` rows are held out at most, of fewer folds if need be."""
         strata, units, times = labels.strata, structure.relatives.units, structure.relatives.times
-        most, warnings = most or len(strata), list[str]()
+        most, warnings, sampling = most or len(strata), list[str](), structure.sampling_weights
         if times is None:
             splits = _shuffled_splits(strata, units, n_folds, most, rng)[:most_folds]
         else:
             gap = max(structure.spec.least_gap, structure.gap)
-            splits = _time_splits(labels, units, times, n_folds, gap, rng)
+            forward = forward_splits(times, n_folds, gap, sampling)
+            splits = _time_splits(labels, units, forward, n_folds, rng)
             splits = splits[-max(_n_tested(strata, n_folds, most), MIN_TIME_FOLDS) :]
             splits = splits[-(most_folds or n_folds) :]
             if labels.has_classes:
@@ -78,7 +79,9 @@ class SplitPlan:
         ]
         rows = np.concatenate([split.test for split in splits])
         weights = np.concatenate([sampling_weights for _, sampling_weights in subsampled])
-        periods = None if times is None else periods_of(times[rows], weights)
+        counts = weights if sampling is None else weights * sampling[rows]
+        periods = None if times is None else periods_of(times[rows], counts)
+        n_whole = round(counts.sum())
         if structure.weights is not None:
             weights *= structure.weights[rows]
         groups = None if units is None else np.unique(units[rows], return_inverse=True)[1]
@@ -87,10 +90,10 @@ class SplitPlan:
             parts = stratified_folds(strata[rows], N_PARTS, rng, groups)
         if len(rows) < n_tested:
             sentence = (
-                f"To fit the time budget, {len(rows):,} held-out rows stand for {n_tested:,}. "
+                f"To fit the time budget, {len(rows):,} held-out rows stand for {n_whole:,}. "
                 "Rare rows are the last to be left out."
             )
-            warnings.append(Notice("held_out_sampled", sentence, n_rows=len(rows), of=n_tested))
+            warnings.append(Notice("held_out_sampled", sentence, n_rows=len(rows), of=n_whole))
         return cls(splits, rows, weights, parts, groups, periods, warnings)
 
     @property
@@ -133,15 +136,14 @@ def _shuffled_splits(
 def _time_splits(
     labels: Labels,
     units: Indices | None,
-    times: Floats,
+    forward: list[Split],
     n_folds: int,
-    gap: float,
     rng: np.random.Generator,
 ) -> list[Split]:
     """With groups too, a period tests those that are new in it, and its own fold of the others."""
     strata, splits = labels.strata, []
     folds = None if units is None else stratified_folds(strata, n_folds, rng, units)
-    for number, split in enumerate(forward_splits(times, n_folds, gap)):
+    for number, split in enumerate(forward):
         training, test = split.training, split.test
         if folds is not None and units is not None:
             training = training[folds[training] != number]

@@ -54,6 +54,7 @@ class Structure:
     use : where a model's features differ from the columns.
     weights : how much each row counts, by the caller's weights and a sample's.
     fit_weights : the same for a fit, in which a sample's classes keep the shares that they have.
+    sampling_weights : the sample's weights alone, if the rows are one.
     n_rows : the rows of the whole table that these stand for.
     gap : the time that folds leave before a test, beyond what the request asks for.
     copies : the equal rows. None if the table was not searched.
@@ -65,6 +66,7 @@ class Structure:
     relatives: Relatives
     weights: Floats | None
     fit_weights: Floats | None
+    sampling_weights: Floats | None
     n_rows: int
     use: FeatureUse = field(default_factory=FeatureUse)
     gap: float = 0.0
@@ -83,13 +85,14 @@ class Structure:
 def given_structure(table: Table, spec: StructureSpec, labels: Labels, n_folds: int) -> Structure:
     """What the request itself says. This reads the cells of its `named_columns` only."""
     weights = fit_weights = read_weights(table, spec, labels.rows)
-    if labels.has_classes and (sampling := table.sampling_weights(labels.rows)) is not None:
+    sampling = table.sampling_weights(labels.rows)
+    if labels.has_classes and sampling is not None:
         # Heavy common rows would only add noise to a fit, whose calibration restores the shares.
         means = np.bincount(labels.y, sampling) / np.bincount(labels.y)
         fit_weights = None if spec.weight is None else weights / means[labels.y]
     relatives = read_relatives(table, spec, labels.rows, n_folds)
     n_rows = table.count(labels.rows)
-    return Structure(spec, _as_asked(spec), relatives, weights, fit_weights, n_rows)
+    return Structure(spec, _as_asked(spec), relatives, weights, fit_weights, sampling, n_rows)
 
 
 def find_structure(
@@ -109,9 +112,9 @@ def find_structure(
         The quick model that settles doubts. Without one, only what is sure is found.
     n_folds : int
     """
-    sampling = table.sampling_weights(labels.rows)
-    finder = _Finder(Survey.of(table, spec, labels), labels, model, n_folds, sampling)
-    return finder.complete(given_structure(table, spec, labels, n_folds))
+    given = given_structure(table, spec, labels, n_folds)
+    survey = Survey.of(table, spec, labels)
+    return _Finder(survey, labels, model, n_folds, given.sampling_weights).complete(given)
 
 
 def _as_asked(spec: StructureSpec) -> Holdout:
@@ -354,7 +357,7 @@ class _Finder:
 
     def _can_test_later(self, times: Floats, gap: float = 0.0) -> bool:
         is_rare, n_rare = self.labels.is_rare, []
-        for split in forward_splits(times, self.n_folds, gap):
+        for split in forward_splits(times, self.n_folds, gap, self.sampling_weights):
             if all(0 < is_rare[rows].mean() < 1 for rows in (split.training, split.test)):
                 n_rare.append(is_rare[split.test].sum())
             elif not self.labels.has_classes and np.ptp(self.labels.y[split.training]):
@@ -369,7 +372,7 @@ class _Finder:
 
     def _are_mostly_new(self, subjects: Indices | None, times: Floats) -> bool:
         assert subjects is not None
-        periods = time_folds(times, self.n_folds)
+        periods = time_folds(times, self.n_folds, self.sampling_weights)
         is_tested = (periods >= 0) & self.labels.is_rare
         is_new = (first_times(subjects, periods)[subjects] == periods)[is_tested]
         return bool(is_new.sum() >= max(MIN_NEW_SHARE * len(is_new), MIN_LATER_RARE_ROWS))
