@@ -1,85 +1,167 @@
-"""Validate the recommender on families that it has not seen, and with --write, rebuild its file.
+"""Score the recommender on families of tables that it has not seen, or rebuild its files.
 
-python -m benchmarks.recommender DATA_FOLDER [--write]
+python -m benchmarks.recommender DATA_FOLDER DOWNLOADS_FOLDER [development | set_aside | write]
 """
 
 import sys
+from dataclasses import dataclass
 from importlib.resources import files
 from itertools import combinations
 
 import numpy as np
 
 from benchmarks.harness import print_row
-from benchmarks.recommender.grid import BASELINE, GRID, fill, result_path
-from benchmarks.recommender.tables import families, load
-from counterpoise.decision import score
-from counterpoise.profile import QUICK_MEASURES, quick_measures
-from counterpoise.search.recommender.experience import Case, Experience, Forecaster
+from benchmarks.recommender.grid import FOREST, GRIDS, TRIED, result_of
+from benchmarks.recommender.tables import listed_tables
+from counterpoise.profile import QUICK_MEASURES
+from counterpoise.search.recommender.advice import Advice, gain
+from counterpoise.search.recommender.evidence import Evidence, judge
+from counterpoise.search.recommender.experience import Case, Experience, Forecaster, family_weights
+
+CREDIT = (
+    "Figures measured on public tables from UCI, KEEL, ADBench, StatLib, Torgo's regression "
+    "collections and the R data sets. benchmarks/recommender/tables.csv names each."
+)
+GAIN_BANDS = (-1, 0, 0.03, 0.1, 0.25, np.inf)
 
 
-def gather(folder):
-    """A pipeline's score is the mean of its cross-validated and its test average precision."""
-    cases = []
-    for name, family in families(folder).items():
-        X, _, y, y_test, categorical = load(folder, name)
-        scores = []
-        for pipeline in GRID:
-            with np.load(result_path(name, pipeline)) as found:
-                pairs = ((y, found["held_out"]), (y_test, found["refitted"]))
-                scores.append(np.mean([score("average_precision", *pair) for pair in pairs]))
-        measures = np.round(list(quick_measures(X, y, categorical).values()), 3)
-        cases.append(
-            Case(family=family, measures=measures, scores=np.round(scores / max(scores), 3))
+@dataclass
+class Outcome:
+    """A table's trial fits, and each pipeline's score on its unseen rows as a share of the best.
+
+    `chance` is the regret that the luck of those rows leaves to one who knows the true scores, for
+    a first pick and for three.
+    """
+
+    family: str
+    split: str
+    measures: dict
+    tried: list
+    evidence: Evidence
+    scores: np.ndarray
+    chance: list
+
+
+def outcome_of(listed, *folders):
+    found = result_of(listed, *folders)
+    judged = [judge(found["unseen"], one) for one in found["predictions"].values()]
+    merits = np.array([one[0] for one in judged]) ** (-1 if listed.task == "regression" else 1)
+    merits /= merits.max()
+    # A pipeline that refuses the table counts as the worst.
+    scores = np.full(len(GRIDS[listed.task]), merits.min())
+    scores[list(found["predictions"])] = merits
+    moves = np.array([one[1] for one in judged])
+    luck = np.random.default_rng(0).multivariate_normal(np.zeros(len(moves)), moves @ moves.T, 500)
+    again = (merits * np.exp(luck))[:, np.argsort(-merits)]
+    chance = [np.mean(1 - again[:, :size].max(axis=1) / again.max(axis=1)) for size in (1, 3)]
+    evidence = Evidence.of(found["held_out"], list(found["tried"].values()))
+    known = found["measures"], list(found["tried"]), evidence
+    return Outcome(listed.family, listed.split, *known, scores, chance)
+
+
+def experience_of(task, outcomes):
+    cases = [
+        Case(
+            family=one.family,
+            measures=np.round([one.measures[name] for name in QUICK_MEASURES], 3),
+            scores=one.scores.round(3),
         )
+        for one in outcomes
+    ]
     return Experience(
-        measures=list(QUICK_MEASURES), pipelines=GRID, baseline=GRID.index(BASELINE), cases=cases
+        credit=CREDIT,
+        measures=list(QUICK_MEASURES),
+        pipelines=GRIDS[task],
+        tried=TRIED[task],
+        baseline=GRIDS[task].index(FOREST),
+        cases=cases,
     )
 
 
-def best_fixed(forecaster, size):
-    """The set of pipelines whose best member did best on the forecaster's own tables."""
-    scores = forecaster.scores
+def best_fixed(outcomes, size):
+    """The set of pipelines whose best member did best on these tables."""
+    scores = np.array([one.scores for one in outcomes])
     sets = np.array(list(combinations(range(scores.shape[1]), size)))
-    return sets[(forecaster.weights @ scores[:, sets].max(axis=2)).argmax()]
+    weights = family_weights([one.family for one in outcomes])
+    return sets[(weights @ scores[:, sets].max(axis=2)).argmax()]
 
 
-def regrets(experience):
-    """For each way of choosing, its mean regret on each public family when that is left out."""
-    found = {}
-    for family in sorted({case.family for case in experience.cases} - {"generated"}):
-        others = [case for case in experience.cases if case.family != family]
-        forecaster = Forecaster.fit(experience.model_copy(update={"cases": others}))
-        fixed = {size: best_fixed(forecaster, size) for size in (1, 3)}
-        own = {}
-        for case in (case for case in experience.cases if case.family == family):
-            order = forecaster.rank(dict(zip(experience.measures, case.measures, strict=True)))
-            choices = {
-                "SMOTE and a forest": [experience.baseline],
-                "Best fixed one": fixed[1],
-                "Recommended first": order[:1],
-                "Best fixed three": fixed[3],
-                "Recommended three": order[:3],
-            }
-            for way, chosen in choices.items():
-                own.setdefault(way, []).append(1 - max(case.scores[at] for at in chosen))
-        for way, values in own.items():
-            found.setdefault(way, []).append(np.mean(values))
-    return found
+def assess(task, own, others):
+    """Each way's regret for one and for three, and the shown and true gains."""
+    forecaster = Forecaster.fit(experience_of(task, others))
+    advice = Advice(task, own.measures, own.tried, own.evidence, forecaster)
+    by_trials = np.argsort(own.evidence.scores * (1 if task == "regression" else -1))
+    orders = {
+        "Measures alone": Advice(task, own.measures, forecaster=forecaster).ranking(),
+        "Trial fits alone": np.array(own.tried)[by_trials],
+        "Recommended": advice.ranking(),
+    }
+    choices = {"Best fixed choice": [best_fixed(others, size) for size in (1, 3)]}
+    choices |= {way: [order[:1], order[:3]] for way, order in orders.items()}
+    regrets = {way: [1 - own.scores[at].max() for at in both] for way, both in choices.items()}
+    gains = [
+        [
+            gain(task, merits, at, advice.experience.baseline)
+            for merits in (advice.merits, own.scores)
+        ]
+        for at in advice.ranking()
+    ]
+    return regrets | {"Chance alone": own.chance}, gains
 
 
-def main(folder, *options):
-    fill(folder)
-    experience = gather(folder)
-    print(f"{len(experience.cases)} tables, {len(GRID)} pipelines")
-    print_row("Choice", "Families", "Mean regret", "Standard error")
-    for way, values in regrets(experience).items():
-        error = np.std(values, ddof=1) / len(values) ** 0.5
-        print_row(way, len(values), f"{np.mean(values):.1%}", f"{error:.1%}")
-    if "--write" in options:
-        stored = experience.model_dump_json(exclude_defaults=True)
-        for start in ('{"family"', '{"learner"', '{"resampler"'):
-            stored = stored.replace("," + start, ",\n" + start)
-        (files("counterpoise.search.recommender") / "experience.json").write_text(stored + "\n")
+def report(task, outcomes, split):
+    """Each family of `split` is judged after learning from the other development families."""
+    judged = [one for one in outcomes if one.split == split]
+    found = [
+        assess(
+            task, own, [o for o in outcomes if o.split == "development" and o.family != own.family]
+        )
+        for own in judged
+    ]
+    families = np.array([one.family for one in judged])
+
+    def by_family(way):
+        regrets = np.array([one[way] for one, _ in found])
+        return np.array([regrets[families == name].mean(axis=0) for name in np.unique(families)])
+
+    fixed = by_family("Best fixed choice")
+    draws = np.random.default_rng(0).integers(len(fixed), size=(2_000, len(fixed)))
+    title = f"{task}, {len(fixed)} families"
+    print_row(title, "First", "Of fixed (90% interval)", "Three", "Of fixed (90% interval)")
+    for way in found[0][0]:
+        regrets, cells = by_family(way), []
+        low, high = np.quantile(regrets[draws].sum(1) / fixed[draws].sum(1), [0.05, 0.95], axis=0)
+        for at, mean in enumerate(regrets.mean(axis=0)):
+            ratio = mean / fixed[:, at].mean()
+            cells += f"{mean:.2%}", f"{ratio:.2f} ({low[at]:.2f} to {high[at]:.2f})"
+        print_row(way, *cells)
+    shown, true = np.concatenate([gains for _, gains in found]).T
+    print_row("Shown gain", "Recommendations", "Mean shown", "Mean on unseen rows")
+    bands = np.digitize(shown, GAIN_BANDS[1:])
+    for band in np.unique(bands):
+        means = (f"{values[bands == band].mean():+.1%}" for values in (shown, true))
+        print_row(f"from {GAIN_BANDS[band]:.0%}", int(np.sum(bands == band)), *means)
+    print(f"Correlation of shown and true gain: {np.corrcoef(shown, true)[0, 1]:.2f}\n")
+
+
+def write(task, outcomes):
+    stored = experience_of(task, outcomes).model_dump_json(exclude_defaults=True)
+    for start in ('{"family"', '{"learner"', '{"resampler"'):
+        stored = stored.replace("," + start, ",\n" + start)
+    (files("counterpoise.search.recommender") / f"{task}.json").write_text(stored + "\n")
+
+
+def main(data, downloads, command="development"):
+    for task in GRIDS:
+        outcomes = [
+            outcome_of(listed, data, downloads)
+            for listed in listed_tables()
+            if listed.task == task and (command != "development" or listed.split == command)
+        ]
+        if command == "write":
+            write(task, outcomes)
+        else:
+            report(task, outcomes, command)
 
 
 if __name__ == "__main__":

@@ -1,25 +1,37 @@
-"""Fit each pipeline of the grid on each table, and keep its predictions.
+"""Run the trial fits on a table's known rows, then fit all pipelines and predict the others."""
 
-python -m benchmarks.recommender.grid DATA_FOLDER
-"""
-
-import hashlib
+import pickle
 import sys
-import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from benchmarks.recommender.tables import families, load
+from benchmarks.recommender.tables import load
+from counterpoise.errors import InputError
+from counterpoise.learners.quick import quick_model
 from counterpoise.method import MethodSpec, PipelineSpec
-from counterpoise.search.classification.portfolio import booster, plain
 from counterpoise.search.pipeline import fit_pipeline
-from counterpoise.validation.folds import stratified_folds
+from counterpoise.search.recommender.evidence import HeldOutRows
+from counterpoise.search.recommender.trial_fits import TrialFits
+from counterpoise.search.request import objective_for
+from counterpoise.search.specs import TrainSpec
+from counterpoise.validation import find_structure
+from counterpoise.validation.subsampling import subsample
 
-RESULTS = Path(__file__).parents[1] / "results" / "grid"
-N_FOLDS = 5
+RESULTS = Path(__file__).parents[1] / "results" / "recommender"
+# A weighted sample of the unseen rows, which keeps the rare ones.
+JUDGED_ROWS = 5_000
+
+
+def plain(learner, **params):
+    return PipelineSpec(learner=MethodSpec(name=learner, params=params))
+
+
+def booster(leaves, least, rate, features, l2, **more):
+    shape = {"num_leaves": leaves, "min_samples_leaf": least, "max_features": features}
+    return plain("gradient_boosting", learning_rate=rate, l2=l2, **shape, **more)
 
 
 def after(resampler, pipeline, **params):
@@ -30,9 +42,8 @@ def after(resampler, pipeline, **params):
 FOREST, LINEAR = plain("random_forest"), plain("linear", C=0.5)
 EXTRA = plain("extra_trees", max_features=0.6)
 BOOSTER = booster(16, 10, 0.06, 0.5, 1.0, subsample=0.8)
-BASELINE = after("smote", FOREST)
 FIXED = {"n_estimators": 200, "patience": None, "categories": "rates"}
-GRID = [
+FOR_CLASSES = [
     LINEAR,
     plain("linear", C=0.02),
     plain("linear", C=0.1, scaling="quantile"),
@@ -55,7 +66,7 @@ GRID = [
     plain("neural_network", l2=2.0),
     plain("neural_network", l2=5.0, scaling="quantile", depth=1),
     plain("under_bagging"),
-    BASELINE,
+    after("smote", FOREST),
     after("smote", EXTRA, ratio=0.5),
     after("smote", LINEAR),
     after("smote", BOOSTER, ratio=0.5),
@@ -66,49 +77,61 @@ GRID = [
     after("random_under", BOOSTER, ratio=0.25),
     after("enn", FOREST),
 ]
+VALUE_BOOSTER = booster(16, 5, 0.08, 0.6, 1.0)
+FOR_VALUES = [
+    plain("linear"),
+    plain("linear", C=0.05, scaling="quantile"),
+    booster(6, 5, 0.08, 0.6, 1.0, subsample=0.8),
+    VALUE_BOOSTER,
+    booster(12, 2, 0.1, 1.0, 1.0, extra_trees=True, categories="rates"),
+    FOREST,
+    plain("extra_trees", n_estimators=60, min_samples_leaf=2, max_features=0.7),
+    plain("svm", landmarks=300, epsilon=0.3),
+    plain("svm", landmarks=300, C=10.0, epsilon=0.05),
+    plain("knn", by_distance=True),
+    plain("neural_network"),
+    plain("neural_network", l2=0.3, effort=2.0),
+    plain("neural_network", l2=10.0, scaling="quantile"),
+    after("smogn", VALUE_BOOSTER),
+]
+GRIDS = {"classification": FOR_CLASSES, "regression": FOR_VALUES}
+# The positions of those that a profile tries: quick, unlike each other, and two that resample.
+TRIED = {
+    "classification": [1, 2, 3, 4, 5, 6, 8, 10, 11, 13, 14, 16, 19, 20, 22, 30],
+    "regression": list(range(len(FOR_VALUES))),
+}
 
 
-def result_path(name, pipeline):
-    key = hashlib.sha256(pipeline.model_dump_json().encode()).hexdigest()[:12]
-    return RESULTS / name / f"{key}.npz"
-
-
-def run(pipeline, X, X_test, y, categorical):
-    """Held-out predictions, and test predictions by the fold models and by one fit on all rows."""
-
-    def fit(rows, seed):
-        context = {"categorical": categorical, "random_state": seed, "n_jobs": 1}
-        return fit_pipeline(pipeline, X[rows], y[rows], **context).predictor
-
-    folds = stratified_folds(y, N_FOLDS, np.random.default_rng(0))
-    start = time.process_time()
-    fits = [fit(folds != fold, fold) for fold in range(N_FOLDS)]
-    seconds = time.process_time() - start
-    held_out = np.empty((len(y), y.max() + 1))
-    for fold, predictor in enumerate(fits):
-        held_out[folds == fold] = predictor.predict(X[folds == fold])
+def run(listed, *folders):
+    """The table's measures, and the predictions of its held-out and of its unseen rows."""
+    known, unseen = load(listed, *folders)
+    spec, grid = TrainSpec(target="target", task=listed.task), GRIDS[listed.task]
+    structure = find_structure(known, spec, objective_for(known, spec).labels, quick_model)
+    encoder = structure.encoder(known)
+    fits = TrialFits(known, spec, structure, encoder)
+    tried = fits.run([grid[at] for at in TRIED[listed.task]])
+    data = fits.data
+    y = unseen.frame["target"].to_numpy().astype(data.y.dtype)
+    rows, weights = subsample(y, JUDGED_ROWS, np.random.default_rng(0))
+    X, predictions = encoder.transform(unseen.frame[rows]), {}
+    context = {"task": data.task, "relatives": data.relatives, "random_state": 0, "n_jobs": 1}
+    for at, pipeline in enumerate(grid):
+        with suppress(InputError), threadpool_limits(1):
+            fitted = fit_pipeline(pipeline, data.X, data.y, **context, **data.context)
+            predictions[at] = fitted.predictor.predict(X)
     return {
-        "held_out": held_out,
-        "averaged": np.mean([predictor.predict(X_test) for predictor in fits], axis=0),
-        "refitted": fit(slice(None), N_FOLDS).predict(X_test),
-        "seconds": seconds,
+        "measures": fits.measures(),
+        "held_out": fits.held_out,
+        "tried": {TRIED[listed.task][at]: found for at, found in tried.items()},
+        "unseen": HeldOutRows(y[rows], weights, fits.objective.positive),
+        "predictions": predictions,
     }
 
 
-def fill_table(folder, name):
-    if missing := [pipeline for pipeline in GRID if not result_path(name, pipeline).exists()]:
-        X, X_test, y, _, categorical = load(folder, name)
-        result_path(name, missing[0]).parent.mkdir(parents=True, exist_ok=True)
-        with threadpool_limits(1):
-            for pipeline in missing:
-                np.savez(result_path(name, pipeline), **run(pipeline, X, X_test, y, categorical))
-
-
-def fill(folder):
-    """Run what has not been kept yet."""
-    names = [n for n in families(folder) if not all(result_path(n, p).exists() for p in GRID)]
-    Parallel(n_jobs=-1, verbose=10)(delayed(fill_table)(folder, name) for name in names)
-
-
-if __name__ == "__main__":
-    fill(sys.argv[1])
+def result_of(listed, *folders):
+    """What `run` returns, which is kept so that a run can be resumed."""
+    if not (path := RESULTS / f"{listed.name}.pickle").exists():
+        print(f"Fitting {listed.name}", file=sys.stderr)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(pickle.dumps(run(listed, *folders)))
+    return pickle.loads(path.read_bytes())

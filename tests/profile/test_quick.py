@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy import sparse
 
 from counterpoise.profile import QUICK_MEASURES, quick_measures
 
@@ -47,7 +46,6 @@ def test_units_do_not_matter():
         np.full((6, 1), np.nan),
         np.empty((6, 0)),
         np.arange(6.0)[:, None],
-        sparse.csr_array(np.eye(6)),
     ],
 )
 @pytest.mark.parametrize("y", [[0, 0, 0, 0, 0, 1], [0, 0, 1, 1, 2, 2], [0, 0, 0, 2, 2, 2]])

@@ -1,23 +1,95 @@
 """Say why a table is hard, and which pipelines suit it."""
 
-from counterpoise.profile import ProfileSpec
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from counterpoise.errors import InputError
+from counterpoise.notices import Notice
+from counterpoise.profile import Profile, ProfileSpec, quick_measures
 from counterpoise.profile.report.classes import profile_of
+from counterpoise.profile.report.values import profile_and_rows
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.search.history.trial import with_trial
-from counterpoise.search.recommender import recommend
-from counterpoise.search.regression.advice import characterize_values
-from counterpoise.search.results import Characterization
+from counterpoise.search.pipeline import describe
+from counterpoise.search.recommender.advice import Advice
+from counterpoise.search.recommender.evidence import Evidence
+from counterpoise.search.recommender.experience import shipped_forecaster
+from counterpoise.search.recommender.trial_fits import TrialFits
+from counterpoise.search.results import Characterization, Recommendation
+from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table, infer_task
 from counterpoise.types import Progress, no_progress
+from counterpoise.validation.roles import usable_rows
+
+# Of the progress, the part that comes before the trial fits.
+PROFILE_SHARE = 0.6
 
 
 def characterize(
     table: Table, spec: ProfileSpec, progress: Progress = no_progress
 ) -> Characterization:
-    if (spec.task or infer_task(table, spec.target)[0]) == "regression":
-        return with_trial(characterize_values(table, spec, progress), table, spec)
-    progress(0.0, "Reading the columns")
-    data = LabelledRows.examine(table, spec)
-    found = profile_of(data, spec, progress)
-    advice = recommend(data.encoded, data.y, data.encoder.categorical)
-    return with_trial(Characterization(**dict(found), recommendations=advice), table, spec)
+    """Profile a table, and recommend pipelines from its measures and a few quick trial fits.
+
+    Parameters
+    ----------
+    table : Table
+    spec : ProfileSpec
+        The target, and any time or group column that the folds must respect.
+    progress : callable, optional
+        Called with the share that is done and a message.
+
+    Returns
+    -------
+    Characterization
+        The profile, with `recommendations` in the order of their `expected_gain`.
+    """
+    profiling, trying = _part(progress, 0.0, PROFILE_SHARE), _part(progress, PROFILE_SHARE, 0.99)
+    task, statement = (spec.task, None) if spec.task else infer_task(table, spec.target)
+    if task == "regression":
+        found, rows = profile_and_rows(table, spec, profiling)
+        found.warnings[:0] = filter(None, [statement])
+    else:
+        progress(0.0, "Reading the columns")
+        rows = LabelledRows.examine(table, spec)
+        found = profile_of(rows, spec, profiling)
+    recommendations = _recommend(usable_rows(table, spec)[0], spec, found, rows, trying)
+    experience = shipped_forecaster(task).experience
+    result = Characterization(
+        **dict(found),
+        recommendations=recommendations,
+        baseline=describe(experience.pipelines[experience.baseline]),
+    )
+    return with_trial(result, table, spec)
+
+
+def _recommend(
+    table: Table, spec: ProfileSpec, found: Profile, rows: LabelledRows, progress: Progress
+) -> list[Recommendation]:
+    """Adds a warning to `found` if trial fits are lacking."""
+    assert rows.structure is not None
+    task, experience = found.task, shipped_forecaster(found.task).experience
+    settings = {name: value for name, value in spec if name in TrainSpec.model_fields}
+    settings |= {"task": task, "relevance" if task == "classification" else "positive": None}
+    fits, predictions = None, {}
+    with suppress(InputError):
+        fits = TrialFits(table, TrainSpec(**settings), rows.structure, rows.encoder)
+        predictions = fits.run([experience.pipelines[at] for at in experience.tried], progress)
+    if n_lacking := len(experience.tried) - len(predictions):
+        sentence = (
+            f"{n_lacking} of {len(experience.tried)} pipelines could not be tried, for lack of "
+            "time or of rare rows, so the recommendations lean more on other tables."
+        )
+        found.warnings.append(Notice("pipelines_not_tried", sentence, n_pipelines=n_lacking))
+    if fits is None:
+        return Advice(task, quick_measures(rows.X, rows.y, rows.categorical)).recommendations()
+    tried = [experience.tried[at] for at in predictions]
+    evidence = Evidence.of(fits.held_out, list(predictions.values())) if tried else None
+    return Advice(task, fits.measures(), tried, evidence).recommendations(fits.suited)
+
+
+def _part(progress: Progress, start: float, end: float) -> Progress:
+    def hear(fraction: float, message: str, detail: Mapping[str, Any] | None = None) -> None:
+        progress(start + (end - start) * fraction, message, detail)
+
+    return hear

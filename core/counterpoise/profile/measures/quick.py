@@ -14,9 +14,8 @@ from counterpoise.profile.rows.numeric_view import (
     telling_features,
 )
 from counterpoise.profile.rows.sample import ClassSample, at_most
-from counterpoise.profile.rows.topics import Topics
 from counterpoise.profile.threads import without_library_threads
-from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
+from counterpoise.types import Codes, Floats, Indices, Mask
 
 QUICK_MEASURES = {
     "log_rows": "log10 of the rows",
@@ -26,9 +25,8 @@ QUICK_MEASURES = {
     "log_imbalance": "log10 of the largest class over the rare class",
     "category_share": "share of features that are categories",
     "discrete_share": "share of features with at most 10 values",
-    "gap_share": "share of cells that are empty",
+    "missing_share": "share of cells that are empty",
     "long_tail_share": "share of features that are numbers with a skewness beyond 2",
-    "has_text": "1 if there is free text",
     "safe": "share of rare rows that are safe",
     "borderline": "share of rare rows that are borderline",
     "rare": "share of rare rows that are in an isolated pair",
@@ -49,7 +47,7 @@ N_FOLDS = 5
 
 
 @without_library_threads
-def quick_measures(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> dict[str, float]:
+def quick_measures(X: Floats, y: Codes, categorical: Sequence[int] = ()) -> dict[str, float]:
     """The measures named in `QUICK_MEASURES`: always finite, and the same on every call.
 
     The rare class is the smallest that has 10 rows, short of the largest class. Its example
@@ -60,12 +58,11 @@ def quick_measures(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> dict
     counts = np.bincount(y)
     rare = _rare_class(counts)
     is_rare = (y == rare).astype(np.intp)
-    is_sparse = not isinstance(X, np.ndarray)
     n_reference = np.clip(MAX_REFERENCE_CELLS // max(X.shape[1], 1), 3_000, MAX_REFERENCE_ROWS)
     reference = at_most(np.arange(len(y)), int(n_reference), rng)
     sides = ClassSample.with_quotas(is_rare, np.full(2, MAX_ROWS_A_SIDE), rng).rows
     rows = np.union1d(reference, sides)
-    dense = _dense(X[rows], categorical)
+    dense = X[rows]
     n_features = dense.shape[1]
     if n_features > MAX_FEATURES:
         kept = at_most(np.arange(n_features), MAX_FEATURES, rng)
@@ -77,7 +74,6 @@ def quick_measures(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> dict
         "log_features": np.log10(max(n_features, 1)),
         "log_classes": np.log2(np.count_nonzero(counts)),
         "log_imbalance": np.log10(counts.max() / counts[rare]),
-        "has_text": is_sparse,
     }
     measures = (
         sizes
@@ -94,16 +90,6 @@ def _rare_class(counts: Indices) -> int:
     return int(large_enough[0] if len(large_enough) else smaller[-1])
 
 
-def _dense(X: Matrix, categorical: Sequence[int]) -> Floats:
-    if isinstance(X, np.ndarray):
-        return X
-    # The plain features come first, and unlike words they are seldom zero.
-    is_filled = np.bincount(X.indices, minlength=X.shape[1] + 1) >= X.shape[0] / 2
-    last = max([*categorical, *X.indices[np.isnan(X.data)], -1])
-    n_plain = int(last + 1 + np.argmin(is_filled[last + 1 :]))
-    return Topics.fit(X, n_plain).transform(X)
-
-
 def _column_kinds(X: Floats, categorical: Sequence[int]) -> dict[str, float]:
     width = max(X.shape[1], 1)
     is_discrete = (np.diff(np.sort(X, axis=0), axis=0) > 0).sum(axis=0) < 10
@@ -113,7 +99,7 @@ def _column_kinds(X: Floats, categorical: Sequence[int]) -> dict[str, float]:
     return {
         "category_share": len(categorical) / width,
         "discrete_share": is_discrete.sum() / width,
-        "gap_share": np.isnan(X).sum() / (len(X) * width),
+        "missing_share": np.isnan(X).sum() / (len(X) * width),
         "long_tail_share": np.sum(np.abs((numbers**2 * numbers).mean(axis=0)) > 2) / width,
     }
 

@@ -1,5 +1,1 @@
-"""Which pipelines suit a table, learnt from how they did on other tables."""
-
-from counterpoise.search.recommender.advice import recommend
-
-__all__ = ["recommend"]
+"""Which pipelines suit a table, from quick trial fits and from how they did on other tables."""

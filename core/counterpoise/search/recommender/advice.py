@@ -5,14 +5,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from counterpoise import profile
-from counterpoise.search.pipeline import describe, is_resampled
+from counterpoise.method import PipelineSpec
+from counterpoise.search.pipeline import describe, is_resampled, without_resampling
+from counterpoise.search.recommender.evidence import Evidence
 from counterpoise.search.recommender.experience import Forecaster, shipped_forecaster
 from counterpoise.search.results import Recommendation
-from counterpoise.types import Codes, Matrix
+from counterpoise.types import Codes, Floats, Matrix, Task
+from counterpoise.wording import figure
 
 N_RECOMMENDED = 5
-HEDGE = "It ranks above its expected gain, since it does best where those before it fail."
-SLOW_ON_TEXT = ("neural_network", "knn", "svm")
 # A measure that moves a pipeline's lead by less than this is no reason.
 LEAST_EFFECT = 0.003
 
@@ -38,38 +39,87 @@ _WORDS: dict[str, tuple[str, str, Callable[[float], str]]] = {
 
 
 def recommend(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> list[Recommendation]:
-    """The best first. Each further one is the best hedge, and at least one resamples."""
-    forecaster, measures = shipped_forecaster(), profile.quick_measures(X, y, categorical)
-    experience, expected = forecaster.experience, forecaster.expect(measures)
-    barred = SLOW_ON_TEXT if measures["has_text"] else ()
-    ranked = forecaster.rank(measures)
-    order = [at for at in ranked if experience.pipelines[at].learner.name not in barred]
-    order = order[:N_RECOMMENDED]
-    resampled = [at for at, pipeline in enumerate(experience.pipelines) if is_resampled(pipeline)]
-    if not set(order) & set(resampled):
-        order[-1] = resampled[expected[resampled].argmax()]
-    outdone = [at for rank, at in enumerate(order) if expected[at] < expected[order[rank:]].max()]
-    return [
-        Recommendation(
-            **dict(experience.pipelines[at]),
-            expected_gain=round(expected[at] / expected[experience.baseline] - 1, 3),
-            reason=_reason(forecaster, measures, at) + (f" {HEDGE}" if at in outdone else ""),
-        )
-        for at in order
-    ]
+    """Pipelines for classes from the measures alone, for a search that will try them itself."""
+    return Advice("classification", profile.quick_measures(X, y, categorical)).recommendations()
 
 
-def _reason(forecaster: Forecaster, measures: dict[str, float], at: int) -> str:
-    names, place = forecaster.experience.measures, forecaster.place(measures)
-    effects = place * (forecaster.slopes[:, at] - forecaster.slopes.mean(axis=1))
-    traits: list[str] = []
-    for measure in np.argsort(-effects):
-        if names[measure] in _WORDS and effects[measure] >= LEAST_EFFECT and len(traits) < 2:
-            low, high, show = _WORDS[names[measure]]
-            traits.append(
-                f"{high if place[measure] > 0 else low} ({show(measures[names[measure]])})"
+class Advice:
+    """What a table's measures, and the trial fits at the positions `tried`, speak for."""
+
+    def __init__(
+        self,
+        task: Task,
+        measures: dict[str, float],
+        tried: Sequence[int] = (),
+        evidence: Evidence | None = None,
+        forecaster: Forecaster | None = None,
+    ) -> None:
+        self.task, self.measures = task, measures
+        self.forecaster = forecaster or shipped_forecaster(task)
+        self.experience = self.forecaster.experience
+        self.merits = self.forecaster.expect(measures, tried, evidence)
+        self.scores = dict(zip(tried, evidence.scores.tolist(), strict=True)) if evidence else {}
+
+    def ranking(self) -> list[int]:
+        """The positions of the best. If none of them resamples, the best that does comes last."""
+        order = np.argsort(-self.merits, kind="stable").tolist()
+        resampled = next(at for at in order if is_resampled(self.experience.pipelines[at]))
+        if resampled in order[:N_RECOMMENDED]:
+            return list(order[:N_RECOMMENDED])
+        return [*order[: N_RECOMMENDED - 1], resampled]
+
+    def recommendations(
+        self, suited: Callable[[PipelineSpec], PipelineSpec] = lambda pipeline: pipeline
+    ) -> list[Recommendation]:
+        pipelines, found = self.experience.pipelines, []
+        for at in self.ranking():
+            plain = pipelines.index(without_resampling(pipelines[at]))
+            found.append(
+                Recommendation(
+                    **dict(suited(pipelines[at])),
+                    expected_gain=gain(self.task, self.merits, at, self.experience.baseline),
+                    resampling_gain=None
+                    if at == plain
+                    else gain(self.task, self.merits, at, plain),
+                    trial_score=self.scores.get(at),
+                    reason=" ".join(filter(None, [self._trial(at, plain), self._traits(at)])),
+                )
             )
-    name = describe(forecaster.experience.pipelines[at])
-    if not traits:
-        return f"No measure of this table sets {name} apart from how it usually does."
-    return f"The table has {' and '.join(traits)}, where {name} ranks higher than usual."
+        return found
+
+    def _trial(self, at: int, plain: int) -> str:
+        if not self.scores:
+            return "Nothing was tried on this table, so it ranks by how it did on others."
+        metric = "RMSE" if self.task == "regression" else "average precision"
+        if at not in self.scores:
+            covariance = self.forecaster.covariance
+            like = max(self.scores, key=lambda k: covariance[at, k] / covariance[k, k] ** 0.5)
+            name = describe(self.experience.pipelines[like])
+            return (
+                f"It was not tried, but does well on the same tables as {name}, whose {metric} "
+                f"in trial fits was {figure(self.scores[like])}."
+            )
+        opening = f"In trial fits its {metric} was {figure(self.scores[at])}"
+        if at != plain and plain in self.scores:
+            return f"{opening}, and {figure(self.scores[plain])} without resampling."
+        if at != (baseline := self.experience.baseline) and baseline in self.scores:
+            return f"{opening}, and a random forest's {figure(self.scores[baseline])}."
+        return f"{opening}."
+
+    def _traits(self, at: int) -> str:
+        names = self.experience.measures
+        place = self.forecaster.place(self.measures)
+        effects = place * self.forecaster.slopes[:, at]
+        traits: list[str] = []
+        for measure in np.argsort(-effects):
+            if names[measure] in _WORDS and effects[measure] >= LEAST_EFFECT and len(traits) < 2:
+                low, high, show = _WORDS[names[measure]]
+                value = show(self.measures[names[measure]])
+                traits.append(f"{high if place[measure] > 0 else low} ({value})")
+        return f"It suits tables with {' and '.join(traits)}." if traits else ""
+
+
+def gain(task: Task, merits: Floats, at: int, over: int) -> float:
+    """The share by which average precision rises, or RMSE falls."""
+    ratio = float(merits[at] / merits[over])
+    return round(1 - 1 / ratio if task == "regression" else ratio - 1, 3)

@@ -1,5 +1,6 @@
 """How a grid of pipelines did on many tables, and what that predicts for another table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -9,17 +10,21 @@ import numpy as np
 from pydantic import BaseModel
 
 from counterpoise.method import PipelineSpec
-from counterpoise.types import Floats
+from counterpoise.search.recommender.evidence import Evidence
+from counterpoise.types import Floats, Task
 
-PENALTY = 30.0
+PENALTY = 100.0
 # In standard deviations. A table beyond all experience counts as being at its edge.
 FARTHEST = 2.5
-# Tables of one family share rows, so together they count as this many at most.
-FAMILY_WEIGHT, GENERATED_WEIGHT = 1.5, 8.0
+# Correlations between pipelines rest on few tables, so they lose this share.
+SHRINKAGE = 0.2
+# A trial's error: this much of its sampling variance, and of the variance between tables.
+SAMPLING_ERROR, OWN_ERROR = 0.6, 0.05
+LEAST_MERIT = 0.05
 
 
 class Case(BaseModel):
-    """A table's quick measures, and each pipeline's average precision as a share of the best."""
+    """A table's quick measures, and each pipeline's score on unseen rows as a share of the best."""
 
     family: str
     measures: list[float]
@@ -27,64 +32,83 @@ class Case(BaseModel):
 
 
 class Experience(BaseModel):
-    """`baseline` is the position of SMOTE with a random forest."""
+    """The tables of one task. `tried` and `baseline` are positions in `pipelines`."""
 
+    credit: str = ""
     measures: list[str]
     pipelines: list[PipelineSpec]
+    tried: list[int]
     baseline: int
     cases: list[Case]
 
 
 @dataclass(frozen=True)
 class Forecaster:
-    """A ridge regression of each pipeline's lead over the others on the measures."""
+    """A Gaussian model of each pipeline's lead over the others.
+
+    Its mean is a ridge regression on a table's measures. Its covariance says which pipelines do
+    well together, so that the trial of one also tells of those that were not tried.
+    """
 
     experience: Experience
     centre: Floats
     spread: Floats
     means: Floats
     slopes: Floats
-    scores: Floats
-    weights: Floats
+    covariance: Floats
 
     @classmethod
     def fit(cls, experience: Experience) -> Self:
-        cases = experience.cases
-        families = [case.family for case in cases]
-        most = [GENERATED_WEIGHT if name == "generated" else FAMILY_WEIGHT for name in families]
-        weights = np.minimum(np.divide(most, [families.count(name) for name in families]), 1.0)
-        measures, scores = (
-            np.array([c.measures for c in cases]),
-            np.array([c.scores for c in cases]),
-        )
+        weights = family_weights([case.family for case in experience.cases])
+        measures = np.array([case.measures for case in experience.cases])
+        scores = np.array([case.scores for case in experience.cases])
+        leads = scores - scores.mean(axis=1, keepdims=True)
         centre = np.average(measures, axis=0, weights=weights)
         spread = np.sqrt(np.average((measures - centre) ** 2, axis=0, weights=weights)) + 1e-9
         places = np.clip((measures - centre) / spread, -FARTHEST, FARTHEST)
-        means = np.average(scores, axis=0, weights=weights)
+        means = np.average(leads, axis=0, weights=weights)
         normal = places.T @ (places * weights[:, None]) + PENALTY * np.eye(len(centre))
-        slopes = np.linalg.solve(normal, places.T * weights @ (scores - means))
-        return cls(experience, centre, spread, means, slopes, scores, weights)
+        ridge = np.linalg.solve(normal, places.T * weights)
+        slopes = ridge @ (leads - means)
+        # The errors that the regression would make on each table without having seen it.
+        leverages = np.sum(places * ridge.T, axis=1, keepdims=True)
+        errors = (leads - means - places @ slopes) / (1 - leverages)
+        covariance = errors.T * weights @ errors / weights.sum()
+        covariance *= 1 - SHRINKAGE * (1 - np.eye(len(means)))
+        return cls(experience, centre, spread, means, slopes, covariance)
 
     def place(self, measures: dict[str, float]) -> Floats:
         """How far above usual each measure is."""
         values = np.array([measures[name] for name in self.experience.measures])
         return np.clip((values - self.centre) / self.spread, -FARTHEST, FARTHEST)
 
-    def expect(self, measures: dict[str, float]) -> Floats:
-        return self.means + self.place(measures) @ self.slopes
+    def expect(
+        self,
+        measures: dict[str, float],
+        tried: Sequence[int] = (),
+        evidence: Evidence | None = None,
+    ) -> Floats:
+        """Each pipeline's merit on unseen rows, as a share of the best expected one.
 
-    def rank(self, measures: dict[str, float]) -> list[int]:
-        """The best forecast, then each time what did best where those before it did not."""
-        order = [int(self.expect(measures).argmax())]
-        while len(order) < len(self.means):
-            best = self.scores[:, order].max(axis=1, keepdims=True)
-            worth = self.weights @ np.maximum(best, self.scores)
-            worth[order] = -np.inf
-            order.append(int(worth.argmax()))
-        return order
+        `evidence` is that of the pipelines at the positions `tried`.
+        """
+        leads = self.means + self.place(measures) @ self.slopes
+        if evidence is not None:
+            among = self.covariance[np.ix_(tried, tried)]
+            errors = SAMPLING_ERROR * evidence.variances + OWN_ERROR * among.diagonal()
+            # The large constant leaves the trials' common level free: only differences count.
+            total = among + np.diag(errors) + 100.0
+            surprises = np.linalg.solve(total, evidence.merits - leads[list(tried)])
+            leads = leads + self.covariance[:, tried] @ surprises
+        return np.maximum(1 + leads - leads.max(), LEAST_MERIT)
+
+
+def family_weights(families: list[str]) -> Floats:
+    """Tables of one family share rows, so together they count as one."""
+    return 1 / np.array([families.count(name) for name in families])
 
 
 @cache
-def shipped_forecaster() -> Forecaster:
-    stored = files("counterpoise.search.recommender").joinpath("experience.json").read_bytes()
+def shipped_forecaster(task: Task) -> Forecaster:
+    stored = files("counterpoise.search.recommender").joinpath(f"{task}.json").read_bytes()
     return Forecaster.fit(Experience.model_validate_json(stored))

@@ -1,0 +1,100 @@
+"""Cross-validation of a few pipelines on a sample, sized by the table and not by the clock."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from counterpoise import profile
+from counterpoise.compiling import budget_clock
+from counterpoise.errors import InputError
+from counterpoise.method import PipelineSpec
+from counterpoise.notices import code_of
+from counterpoise.search.parallel import Workers
+from counterpoise.search.recommender.evidence import HeldOutRows
+from counterpoise.search.regression.objective import RegressionObjective
+from counterpoise.search.request import objective_for
+from counterpoise.search.runner import TrialRequest, TrialRunner
+from counterpoise.search.specs import TrainSpec
+from counterpoise.search.text import TextStacking
+from counterpoise.search.trials import Data
+from counterpoise.tables import Encoder, Table
+from counterpoise.types import Floats, Progress, no_progress
+from counterpoise.validation import SplitPlan, Structure
+
+N_FOLDS = 3
+HELD_OUT_ROWS = 4_000
+# What a pipeline's folds learn from together. Wide tables and many classes get fewer rows.
+MOST_ROWS, LEAST_ROWS, MOST_CELLS = 4_500, 1_500, 135_000
+# The profile of a larger table takes longer anyway, so its trials may grow by up to this factor.
+LARGE_TABLE, MOST_GROWTH = 100_000, 3.0
+# Only a very wide table, very many classes or an overloaded machine comes near this.
+MOST_SECONDS = 15.0
+
+
+class TrialFits:
+    """A table as a search would read it, and the folds on which pipelines are tried.
+
+    Raises an `InputError` for a table that no model could be trained and tested on.
+
+    Attributes
+    ----------
+    held_out : HeldOutRows
+        The rows that `run` predicts.
+    """
+
+    def __init__(
+        self, table: Table, spec: TrainSpec, structure: Structure, encoder: Encoder
+    ) -> None:
+        self.objective = objective = objective_for(table, spec)
+        self.seed, rng = spec.seed, np.random.default_rng(spec.seed)
+        self.plan = plan = SplitPlan.make(structure, objective.labels, N_FOLDS, rng, HELD_OUT_ROWS)
+        frame = table.frame if len(objective.rows) == table.n_rows else table.frame[objective.rows]
+        self.data = Data.of(encoder, frame, objective, structure)
+        self.text = TextStacking(
+            self.data, plan, spec.model_copy(update={"time_budget_s": MOST_SECONDS})
+        )
+        self.held_out = HeldOutRows(
+            objective.y[plan.rows], plan.weights, objective.positive, plan.groups
+        )
+
+    @property
+    def n_rows(self) -> int:
+        """The rows that one fit learns from."""
+        n_scores = self.data.n_classes if self.data.n_classes > 2 else 1
+        affordable = MOST_CELLS / (self.text.X.shape[1] * n_scores**0.7)
+        growth = np.clip(len(self.data.y) / LARGE_TABLE, 1, MOST_GROWTH)
+        n_rows = int(growth * np.clip(affordable, LEAST_ROWS, MOST_ROWS)) // len(self.plan.splits)
+        return min(n_rows, self.plan.n_training)
+
+    def measures(self) -> dict[str, float]:
+        """The table's quick measures. The rare values of a numeric target count as a class."""
+        y = self.data.y
+        if isinstance(self.objective, RegressionObjective):
+            y = self.objective.relevance.is_rare(y).astype(np.intp)
+        return profile.quick_measures(self.text.X, y, self.text.categorical)
+
+    def suited(self, pipeline: PipelineSpec) -> PipelineSpec:
+        """The pipeline as a search would run it on this table."""
+        return self.text.candidates([pipeline])[0]
+
+    def run(
+        self, pipelines: Sequence[PipelineSpec], progress: Progress = no_progress
+    ) -> dict[int, Floats]:
+        """By position, the held-out predictions of those that could be fitted to the end."""
+        suited = list(map(self.suited, pipelines))
+
+        def report(runner: TrialRunner, message: str) -> None:
+            progress(len(runner.trials) / len(suited), f"Trying {message}")
+
+        with Workers(self.data) as workers:
+            runner = TrialRunner(workers, self.objective, self.plan, self.seed, report)
+            requests = [TrialRequest(pipeline, self.n_rows) for pipeline in suited]
+            try:
+                trials = runner.run(requests, budget_clock() + MOST_SECONDS)
+            except InputError:
+                return {}
+        return {
+            suited.index(trial.pipeline): trial.predictions
+            for trial in trials
+            if not any(code_of(w) == "fit_stopped" for fit in trial.fits for w in fit.warnings)
+        }
