@@ -50,8 +50,10 @@ def outcome_of(listed, *folders):
     # A pipeline that refuses the table counts as the worst.
     scores = np.full(len(GRIDS[listed.task]), merits.min())
     scores[list(found["predictions"])] = merits
-    moves = np.array([one[1] for one in judged])
-    luck = np.random.default_rng(0).multivariate_normal(np.zeros(len(moves)), moves @ moves.T, 500)
+    influence = np.array([one[1] for one in judged])
+    luck = np.random.default_rng(0).multivariate_normal(
+        np.zeros(len(influence)), influence @ influence.T, 500
+    )
     again = (merits * np.exp(luck))[:, np.argsort(-merits)]
     chance = [np.mean(1 - again[:, :size].max(axis=1) / again.max(axis=1)) for size in (1, 3)]
     evidence = Evidence.of(found["held_out"], list(found["tried"].values()))
@@ -69,6 +71,7 @@ def experience_of(task, outcomes):
         for one in outcomes
     ]
     return Experience(
+        task=task,
         credit=CREDIT,
         measures=list(QUICK_MEASURES),
         pipelines=GRIDS[task],
@@ -89,10 +92,10 @@ def best_fixed(outcomes, size):
 def assess(task, own, others):
     """Each way's regret for one and for three, and the shown and true gains."""
     forecaster = Forecaster.fit(experience_of(task, others))
-    advice = Advice(task, own.measures, own.tried, own.evidence, forecaster)
+    advice = Advice(forecaster, own.measures, own.tried, own.evidence)
     by_trials = np.argsort(own.evidence.scores * (1 if task == "regression" else -1))
     orders = {
-        "Measures alone": Advice(task, own.measures, forecaster=forecaster).ranking(),
+        "Measures alone": Advice(forecaster, own.measures).ranking(),
         "Trial fits alone": np.array(own.tried)[by_trials],
         "Recommended": advice.ranking(),
     }

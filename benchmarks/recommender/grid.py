@@ -109,7 +109,7 @@ def run(listed, *folders):
     structure = find_structure(known, spec, objective_for(known, spec).labels, quick_model)
     encoder = structure.encoder(known)
     fits = TrialFits(known, spec, structure, encoder)
-    tried = fits.run([grid[at] for at in TRIED[listed.task]])
+    tried = fits.run({at: grid[at] for at in TRIED[listed.task]})
     data = fits.data
     y = unseen.frame["target"].to_numpy().astype(data.y.dtype)
     rows, weights = subsample(y, JUDGED_ROWS, np.random.default_rng(0))
@@ -122,7 +122,7 @@ def run(listed, *folders):
     return {
         "measures": fits.measures(),
         "held_out": fits.held_out,
-        "tried": {TRIED[listed.task][at]: found for at, found in tried.items()},
+        "tried": tried,
         "unseen": HeldOutRows(y[rows], weights, fits.objective.positive),
         "predictions": predictions,
     }

@@ -1,17 +1,22 @@
 import numpy as np
 import pytest
+from sklearn.metrics import average_precision_score
 
-from counterpoise import characterize, train
+from counterpoise import characterize
 from counterpoise.method import MethodSpec, PipelineSpec
+from counterpoise.notices import code_of
 from counterpoise.profile import QUICK_MEASURES
 from counterpoise.search.pipeline import check_pipeline
+from counterpoise.search.recommender.evidence import Evidence, HeldOutRows
 from counterpoise.search.recommender.experience import (
     Case,
     Experience,
     Forecaster,
     shipped_forecaster,
 )
-from tests.search.cases import columns
+from tests.search.cases import columns, trained
+
+PIPELINE = {"resampler", "learner", "text"}
 
 
 def forecaster_of(measure, scores):
@@ -20,50 +25,134 @@ def forecaster_of(measure, scores):
         Case(family=str(at), measures=[value], scores=row)
         for at, (value, row) in enumerate(zip(measure, scores, strict=True))
     ]
-    return Forecaster.fit(Experience(measures=["m"], pipelines=names, baseline=0, cases=cases))
+    known = {"task": "classification", "measures": ["m"], "tried": [], "baseline": 0}
+    return Forecaster.fit(Experience(pipelines=names, cases=cases, **known))
 
 
-def test_the_first_choice_follows_the_measures():
-    measure = np.linspace(-1, 1, 200)
+def slanted(n_rows, seed):
+    """Rare rows lie beyond a plane through twelve columns, which trees can only approach."""
+    X = np.random.default_rng(seed).normal(size=(n_rows, 12))
+    return {f"x{at}": values for at, values in enumerate(X.T)} | {"y": X.sum(axis=1) > 4}
+
+
+@pytest.fixture(scope="module")
+def profile():
+    return characterize(slanted(600, 0), "y", sample_size=200)
+
+
+def test_without_trials_the_forecast_follows_the_measures():
+    measure = np.linspace(-1, 1, 2_000)
     forecaster = forecaster_of(measure, 0.8 + 0.1 * np.column_stack([measure, -measure]))
 
-    assert forecaster.rank({"m": 0.5}) == [0, 1]
-    assert forecaster.rank({"m": -0.5}) == [1, 0]
-    assert forecaster.expect({"m": 0.5}) == pytest.approx([0.85, 0.75], abs=0.015)
+    assert forecaster.expect({"m": 0.5}) == pytest.approx([1, 0.9], abs=0.01)
+    assert forecaster.expect({"m": -0.5}) == pytest.approx([0.9, 1], abs=0.01)
 
 
-def test_the_second_choice_hedges_the_first_rather_than_repeating_it():
+def test_a_sure_trial_overrules_experience_and_lifts_a_like_pipeline_but_a_vague_one_does_not():
     luck = np.random.default_rng(0).normal(0, 0.1, 200)
-    scores = np.column_stack([0.8 + luck, 0.79 + luck, 0.7 - luck])
+    forecaster = forecaster_of(np.zeros(200), np.column_stack([0.8 + luck, *[0.7 - luck] * 2]))
+    merits = np.array([0.8, 1.0])
 
-    assert forecaster_of(np.zeros(200), scores).rank({"m": 0}) == [0, 2, 1]
+    sure, vague = (
+        forecaster.expect({"m": 0}, [0, 1], Evidence(merits, merits, np.full(2, variance)))
+        for variance in (1e-6, 1.0)
+    )
+
+    assert sure[:2] == pytest.approx(merits, abs=0.02)
+    assert sure[2] > sure[0]
+    assert vague.argmax() == 0
 
 
-def test_the_shipped_experience_fits_the_measures_and_the_catalogue():
-    experience = shipped_forecaster().experience
+@pytest.mark.parametrize("positive", [1, None])
+def test_the_variance_of_a_lead_is_that_of_fresh_samples(positive):
+    rng = np.random.default_rng(0)
+
+    def sample():
+        y = (rng.random(1_500) < 0.2).astype(np.intp)
+        guesses = y + rng.normal(size=(2, len(y)))
+        predictions = [np.column_stack([-one, one] if positive else [one]) for one in guesses]
+        return Evidence.of(HeldOutRows(y, np.ones(len(y)), positive), predictions)
+
+    samples = [sample() for _ in range(150)]
+
+    leads = [np.log(one.scores[0] / one.scores[1]) / 2 for one in samples]
+    assert np.mean([one.variances for one in samples]) == pytest.approx(np.var(leads), rel=0.3)
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_the_shipped_experience_fits_the_measures_and_the_catalogue(task):
+    experience = shipped_forecaster(task).experience
 
     assert experience.measures == list(QUICK_MEASURES)
-    assert experience.pipelines[experience.baseline].resampler.name == "smote"
+    assert experience.pipelines[experience.baseline].resampler.name == "none"
     for pipeline in experience.pipelines:
-        check_pipeline(pipeline, "classification")
+        check_pipeline(pipeline, task)
 
 
-def test_a_profile_recommends_pipelines_that_can_be_sent_back():
-    cells = columns(300, 30)
-
-    advice = characterize(cells, "y").recommendations
-
-    assert len(advice) == 5
-    assert any(one.resampler.name != "none" for one in advice)
-    assert all(one.learner.name in one.reason and abs(one.expected_gain) < 1 for one in advice)
-    pipeline = advice[0].model_dump(include={"resampler", "learner"})
-    assert train(cells, "y", pipeline=pipeline).report.metrics["roc_auc"].value > 0.8
-
-
-def test_a_pipeline_ranked_above_a_higher_expected_gain_says_why():
-    advice = characterize(columns(300, 30), "y").recommendations
+def test_recommendations_come_in_the_order_of_their_gain_and_one_resamples(profile):
+    advice = profile.recommendations
 
     gains = [one.expected_gain for one in advice]
-    is_outdone = [gain < max(gains[rank:]) for rank, gain in enumerate(gains)]
-    assert any(is_outdone)
-    assert ["ranks above its expected gain" in one.reason for one in advice] == is_outdone
+    assert len(advice) == 5
+    assert gains == sorted(gains, reverse=True)
+    is_resampled = [one.resampler.name != "none" for one in advice]
+    assert any(is_resampled)
+    assert [one.resampling_gain is not None for one in advice] == is_resampled
+    assert profile.baseline == "random_forest"
+
+
+def test_the_shown_gain_is_the_gain_on_new_rows(profile):
+    first, new = profile.recommendations[0], slanted(5_000, 1)
+
+    scores = []
+    for pipeline in (first.model_dump(include=PIPELINE), {"learner": {"name": "random_forest"}}):
+        model = trained(slanted(600, 0), pipeline=pipeline).model
+        scores.append(average_precision_score(new["y"], model.predict_proba(new)[:, 1]))
+
+    assert first.expected_gain > 0.15
+    assert scores[0] / scores[1] - 1 == pytest.approx(first.expected_gain, abs=0.15)
+
+
+def test_trials_keep_the_rows_of_a_subject_together():
+    rng = np.random.default_rng(0)
+    subject = np.arange(100).repeat(5)
+    traits = rng.normal(size=(3, 100))[:, subject] + rng.normal(0, 0.01, (3, 500))
+    cells = dict(zip("abc", traits, strict=True)) | {"who": subject, "y": subject % 5 == 0}
+
+    advice = characterize(cells, "y", group="who", sample_size=200).recommendations
+
+    # A forest that had seen a subject's other rows would score near 1.
+    assert max(one.trial_score or 0 for one in advice) < 0.5
+
+
+def test_a_numeric_target_gets_the_fall_in_its_error():
+    cells = slanted(300, 0)
+    cells["y"] = sum(cells[f"x{at}"] for at in range(12)) + np.random.default_rng(1).normal(
+        size=300
+    )
+
+    first = characterize(cells, "y", sample_size=200).recommendations[0]
+
+    assert first.trial_score == pytest.approx(1, abs=0.15)
+    assert 0.3 < first.expected_gain < 0.7
+
+
+def test_text_and_identifiers_are_tried_as_a_search_would_read_them():
+    rng = np.random.default_rng(0)
+    y = rng.random(500) < 0.2
+    words = [f"word{letter}{other}" for letter in "abcdefgh" for other in "abcdefgh"]
+    notes = [" ".join([*rng.choice(words, 8), "refund" if rare else "thanks"]) for rare in y]
+    cells = {"note": notes, "shop": [f"s{at}" for at in rng.integers(150, size=500)], "y": y}
+
+    found = characterize(cells, "y", sample_size=200, validation="shuffled")
+
+    assert found.recommendations[0].trial_score > 0.95
+    assert {one.text for one in found.recommendations} >= {"scores"}
+    assert "pipelines_not_tried" not in map(code_of, found.warnings)
+
+
+def test_a_table_too_small_for_trials_says_so_and_still_gets_advice():
+    found = characterize(columns(30, 1), "y")
+
+    assert "pipelines_not_tried" in map(code_of, found.warnings)
+    assert [one.trial_score for one in found.recommendations] == [None] * 5

@@ -1,7 +1,6 @@
 """Say why a table is hard, and which pipelines suit it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from counterpoise.errors import InputError
@@ -68,24 +67,27 @@ def _recommend(
 ) -> list[Recommendation]:
     """Adds a warning to `found` if trial fits are lacking."""
     assert rows.structure is not None
-    task, experience = found.task, shipped_forecaster(found.task).experience
+    forecaster, unused = (
+        shipped_forecaster(found.task),
+        "positive" if found.relevance else "relevance",
+    )
     settings = {name: value for name, value in spec if name in TrainSpec.model_fields}
-    settings |= {"task": task, "relevance" if task == "classification" else "positive": None}
-    fits, predictions = None, {}
-    with suppress(InputError):
-        fits = TrialFits(table, TrainSpec(**settings), rows.structure, rows.encoder)
-        predictions = fits.run([experience.pipelines[at] for at in experience.tried], progress)
-    if n_lacking := len(experience.tried) - len(predictions):
+    request = TrainSpec(**settings | {"task": found.task, unused: None})
+    try:
+        fits = TrialFits(table, request, rows.structure, rows.encoder)
+    except InputError:
+        measures, predictions = quick_measures(rows.X, rows.y, rows.categorical), {}
+    else:
+        forecaster = forecaster.with_pipelines(fits.adapted(forecaster.experience.pipelines))
+        measures, predictions = fits.measures(), fits.run(forecaster.experience.trials, progress)
+    if n_lacking := len(forecaster.experience.tried) - len(predictions):
         sentence = (
-            f"{n_lacking} of {len(experience.tried)} pipelines could not be tried, for lack of "
-            "time or of rare rows, so the recommendations lean more on other tables."
+            f"{n_lacking} of {len(forecaster.experience.tried)} pipelines could not be tried, for "
+            "lack of time or of rare rows, so the recommendations lean more on other tables."
         )
         found.warnings.append(Notice("pipelines_not_tried", sentence, n_pipelines=n_lacking))
-    if fits is None:
-        return Advice(task, quick_measures(rows.X, rows.y, rows.categorical)).recommendations()
-    tried = [experience.tried[at] for at in predictions]
-    evidence = Evidence.of(fits.held_out, list(predictions.values())) if tried else None
-    return Advice(task, fits.measures(), tried, evidence).recommendations(fits.suited)
+    evidence = Evidence.of(fits.held_out, list(predictions.values())) if predictions else None
+    return Advice(forecaster, measures, list(predictions), evidence).recommendations()
 
 
 def _part(progress: Progress, start: float, end: float) -> Progress:

@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from counterpoise import profile
-from counterpoise.method import PipelineSpec
 from counterpoise.search.pipeline import describe, is_resampled, without_resampling
 from counterpoise.search.recommender.evidence import Evidence
 from counterpoise.search.recommender.experience import Forecaster, shipped_forecaster
 from counterpoise.search.results import Recommendation
-from counterpoise.types import Codes, Floats, Matrix, Task
+from counterpoise.types import Codes, Floats, Task
 from counterpoise.wording import figure
 
 N_RECOMMENDED = 5
@@ -38,9 +37,10 @@ _WORDS: dict[str, tuple[str, str, Callable[[float], str]]] = {
 }
 
 
-def recommend(X: Matrix, y: Codes, categorical: Sequence[int] = ()) -> list[Recommendation]:
+def recommend(X: Floats, y: Codes, categorical: Sequence[int] = ()) -> list[Recommendation]:
     """Pipelines for classes from the measures alone, for a search that will try them itself."""
-    return Advice("classification", profile.quick_measures(X, y, categorical)).recommendations()
+    measures = profile.quick_measures(X, y, categorical)
+    return Advice(shipped_forecaster("classification"), measures).recommendations()
 
 
 class Advice:
@@ -48,16 +48,14 @@ class Advice:
 
     def __init__(
         self,
-        task: Task,
+        forecaster: Forecaster,
         measures: dict[str, float],
         tried: Sequence[int] = (),
         evidence: Evidence | None = None,
-        forecaster: Forecaster | None = None,
     ) -> None:
-        self.task, self.measures = task, measures
-        self.forecaster = forecaster or shipped_forecaster(task)
-        self.experience = self.forecaster.experience
-        self.merits = self.forecaster.expect(measures, tried, evidence)
+        self.forecaster, self.measures = forecaster, measures
+        self.experience, self.task = forecaster.experience, forecaster.experience.task
+        self.merits = forecaster.expect(measures, tried, evidence)
         self.scores = dict(zip(tried, evidence.scores.tolist(), strict=True)) if evidence else {}
 
     def ranking(self) -> list[int]:
@@ -68,15 +66,13 @@ class Advice:
             return list(order[:N_RECOMMENDED])
         return [*order[: N_RECOMMENDED - 1], resampled]
 
-    def recommendations(
-        self, suited: Callable[[PipelineSpec], PipelineSpec] = lambda pipeline: pipeline
-    ) -> list[Recommendation]:
+    def recommendations(self) -> list[Recommendation]:
         pipelines, found = self.experience.pipelines, []
         for at in self.ranking():
             plain = pipelines.index(without_resampling(pipelines[at]))
             found.append(
                 Recommendation(
-                    **dict(suited(pipelines[at])),
+                    **dict(pipelines[at]),
                     expected_gain=gain(self.task, self.merits, at, self.experience.baseline),
                     resampling_gain=None
                     if at == plain

@@ -49,30 +49,30 @@ class Evidence:
 
     @classmethod
     def of(cls, rows: HeldOutRows, predictions: Sequence[Floats]) -> Self:
-        scores, moves, aucs = map(
+        scores, influence, aucs = map(
             np.array, zip(*(judge(rows, one) for one in predictions), strict=True)
         )
         logs = np.log(scores) * (-1 if rows.positive is None else 1)
         if rows.positive is not None:
             logs = (logs - AUC_WORTH * (1 - scores.max()) * np.log(1.002 - aucs)) / 2
         merits = np.exp(logs - logs.max())
-        moves *= merits[:, None]
-        leads = [group_totals(one, rows.groups) for one in moves - moves.mean(axis=0)]
+        influence *= merits[:, None]
+        leads = [group_totals(one, rows.groups) for one in influence - influence.mean(axis=0)]
         return cls(scores, merits, np.square(leads).sum(axis=1))
 
 
 def judge(rows: HeldOutRows, predictions: Floats) -> tuple[float, Floats, float]:
-    """The score, each row's part in its relative error, and for classes the ROC AUC."""
+    """The score, each row's relative influence on it, and for classes the ROC AUC."""
     y, weights = rows.y, rows.weights
     if rows.positive is None:
         squared = error_measure((predictions[:, 0] - y) ** 2, weights)
         value = max(squared.value, TINY * float(np.var(y)))
-        return value**0.5, squared.moves / (2 * value), np.nan
+        return value**0.5, squared.influence / (2 * value), np.nan
     sizes = np.bincount(y, weights, predictions.shape[1])
-    totals, moves = np.zeros(2), np.zeros(len(y))
+    totals, influence = np.zeros(2), np.zeros(len(y))
     for code in (codes := scored_classes("average_precision", sizes, rows.positive)):
         ranking = Ranking.of(predictions[:, code], y == code, weights)
         precision = average_precision_measure(ranking, len(y))
         totals += precision.value, roc_auc(ranking)
-        moves += precision.moves
-    return totals[0] / len(codes), moves / totals[0], totals[1] / len(codes)
+        influence += precision.influence
+    return totals[0] / len(codes), influence / totals[0], totals[1] / len(codes)

@@ -1,7 +1,7 @@
 """How a grid of pipelines did on many tables, and what that predicts for another table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Self
@@ -34,12 +34,18 @@ class Case(BaseModel):
 class Experience(BaseModel):
     """The tables of one task. `tried` and `baseline` are positions in `pipelines`."""
 
+    task: Task
     credit: str = ""
     measures: list[str]
     pipelines: list[PipelineSpec]
     tried: list[int]
     baseline: int
     cases: list[Case]
+
+    @property
+    def trials(self) -> dict[int, PipelineSpec]:
+        """The pipelines to try, by position."""
+        return {at: self.pipelines[at] for at in self.tried}
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,23 @@ class Forecaster:
         covariance = errors.T * weights @ errors / weights.sum()
         covariance *= 1 - SHRINKAGE * (1 - np.eye(len(means)))
         return cls(experience, centre, spread, means, slopes, covariance)
+
+    def with_pipelines(self, pipelines: list[PipelineSpec]) -> Self:
+        """The same forecasts under other settings, and any further pipelines as ones to try.
+
+        Those are added only to tables that they suit, so they start level with the best.
+        """
+        known, n_new = self.experience, len(pipelines) - len(self.means)
+        tried = [*range(len(self.means), len(pipelines)), *known.tried]
+        covariance = np.eye(len(pipelines)) * self.covariance.diagonal().mean()
+        covariance[: len(self.means), : len(self.means)] = self.covariance
+        return replace(
+            self,
+            experience=known.model_copy(update={"pipelines": pipelines, "tried": tried}),
+            means=np.append(self.means, np.full(n_new, self.means.max())),
+            slopes=np.pad(self.slopes, [(0, 0), (0, n_new)]),
+            covariance=covariance,
+        )
 
     def place(self, measures: dict[str, float]) -> Floats:
         """How far above usual each measure is."""

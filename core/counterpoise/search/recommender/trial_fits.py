@@ -1,7 +1,5 @@
 """Cross-validation of a few pipelines on a sample, sized by the table and not by the clock."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from counterpoise import profile
@@ -9,6 +7,7 @@ from counterpoise.compiling import budget_clock
 from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
 from counterpoise.notices import code_of
+from counterpoise.search.candidates import with_categories
 from counterpoise.search.parallel import Workers
 from counterpoise.search.recommender.evidence import HeldOutRows
 from counterpoise.search.regression.objective import RegressionObjective
@@ -73,28 +72,37 @@ class TrialFits:
             y = self.objective.relevance.is_rare(y).astype(np.intp)
         return profile.quick_measures(self.text.X, y, self.text.categorical)
 
-    def suited(self, pipeline: PipelineSpec) -> PipelineSpec:
-        """The pipeline as a search would run it on this table."""
-        return self.text.candidates([pipeline])[0]
+    def adapted(self, pipelines: list[PipelineSpec]) -> list[PipelineSpec]:
+        """The pipelines as a search would run them here, then those that it would add."""
+        X, categorical, task = self.text.X, self.text.categorical, self.objective.task
+        same, added = list[PipelineSpec](), []
+        for found in self.text.candidates(with_categories(pipelines, X, categorical, task)):
+            given = pipelines[min(len(same), len(pipelines) - 1)].learner
+            is_next = given.name == found.learner.name and (
+                given.params.items() <= found.learner.params.items()
+            )
+            (same if is_next else added).append(found)
+        return [*same, *added]
 
     def run(
-        self, pipelines: Sequence[PipelineSpec], progress: Progress = no_progress
+        self, pipelines: dict[int, PipelineSpec], progress: Progress = no_progress
     ) -> dict[int, Floats]:
-        """By position, the held-out predictions of those that could be fitted to the end."""
-        suited = list(map(self.suited, pipelines))
+        """By the same keys, the held-out predictions of those that could be fitted to the end."""
 
         def report(runner: TrialRunner, message: str) -> None:
-            progress(len(runner.trials) / len(suited), f"Trying {message}")
+            progress(len(runner.trials) / len(pipelines), f"Trying {message}")
 
         with Workers(self.data) as workers:
             runner = TrialRunner(workers, self.objective, self.plan, self.seed, report)
-            requests = [TrialRequest(pipeline, self.n_rows) for pipeline in suited]
+            requests = [TrialRequest(pipeline, self.n_rows) for pipeline in pipelines.values()]
             try:
                 trials = runner.run(requests, budget_clock() + MOST_SECONDS)
             except InputError:
                 return {}
         return {
-            suited.index(trial.pipeline): trial.predictions
+            at: trial.predictions
+            for at, pipeline in pipelines.items()
             for trial in trials
-            if not any(code_of(w) == "fit_stopped" for fit in trial.fits for w in fit.warnings)
+            if trial.pipeline == pipeline
+            and not any(code_of(w) == "fit_stopped" for fit in trial.fits for w in fit.warnings)
         }
