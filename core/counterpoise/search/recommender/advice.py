@@ -90,7 +90,8 @@ class Advice:
         if at not in self.scores:
             covariance = self.forecaster.covariance
             like = max(self.scores, key=lambda k: covariance[at, k] / covariance[k, k] ** 0.5)
-            name = describe(self.experience.pipelines[like])
+            own, name = (describe(self.experience.pipelines[k]) for k in (at, like))
+            name += " with other settings" * (name == own)
             return (
                 f"It was not tried, but does well on the same tables as {name}, whose {metric} "
                 f"in trial fits was {figure(self.scores[like])}."

@@ -27,7 +27,9 @@ MOST_ROWS, LEAST_ROWS, MOST_CELLS = 4_500, 1_500, 135_000
 # The profile of a larger table takes longer anyway, so its trials may grow by up to this factor.
 LARGE_TABLE, MOST_GROWTH = 100_000, 3.0
 # Only a very wide table, very many classes or an overloaded machine comes near this.
-MOST_SECONDS = 15.0
+MOST_SECONDS = 45.0
+# Free text is scored as by a search with this budget, which gives it about two seconds.
+TEXT_BUDGET_S = 15.0
 
 
 class TrialFits:
@@ -50,7 +52,7 @@ class TrialFits:
         frame = table.frame if len(objective.rows) == table.n_rows else table.frame[objective.rows]
         self.data = Data.of(encoder, frame, objective, structure)
         self.text = TextStacking(
-            self.data, plan, spec.model_copy(update={"time_budget_s": MOST_SECONDS})
+            self.data, plan, spec.model_copy(update={"time_budget_s": TEXT_BUDGET_S})
         )
         self.held_out = HeldOutRows(
             objective.y[plan.rows], plan.weights, objective.positive, plan.groups
