@@ -7,8 +7,9 @@ from counterpoise.compiling import budget_clock
 from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
 from counterpoise.notices import code_of
-from counterpoise.search.candidates import with_categories
+from counterpoise.search.categories import with_categories
 from counterpoise.search.parallel import Workers
+from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.recommender.evidence import HeldOutRows
 from counterpoise.search.regression.objective import RegressionObjective
 from counterpoise.search.request import objective_for
@@ -75,15 +76,14 @@ class TrialFits:
         return profile.quick_measures(self.text.X, y, self.text.categorical)
 
     def adapted(self, pipelines: list[PipelineSpec]) -> list[PipelineSpec]:
-        """The pipelines as a search would run them here, then those that it would add."""
+        """The pipelines as a search would run them here, then the learners that it adds."""
         X, categorical, task = self.text.X, self.text.categorical, self.objective.task
         same, added = list[PipelineSpec](), []
         for found in self.text.candidates(with_categories(pipelines, X, categorical, task)):
-            given = pipelines[min(len(same), len(pipelines) - 1)].learner
-            is_next = given.name == found.learner.name and (
-                given.params.items() <= found.learner.params.items()
-            )
-            (same if is_next else added).append(found)
+            if len(same) < len(pipelines) and _extends(found, pipelines[len(same)]):
+                same.append(found)
+            elif not is_resampled(found):
+                added.append(found)
         return [*same, *added]
 
     def run(
@@ -108,3 +108,9 @@ class TrialFits:
             if trial.pipeline == pipeline
             and not any(code_of(w) == "fit_stopped" for fit in trial.fits for w in fit.warnings)
         }
+
+
+def _extends(pipeline: PipelineSpec, other: PipelineSpec) -> bool:
+    """Whether it is the other pipeline, with at most some further settings."""
+    is_alike = pipeline.resampler == other.resampler and pipeline.learner.name == other.learner.name
+    return is_alike and other.learner.params.items() <= pipeline.learner.params.items()
