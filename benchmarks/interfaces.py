@@ -116,7 +116,9 @@ def features(frame, folder, client, places):
     linear = [*train, "--learner", "linear", "--ignore", "card", "--ignore", "at"]
     trained = counterpoise.train(table, "fraud", **plain)
     model, stored = trained.model, client.train(dataset, "fraud", name="plain", **plain)
-    command(folder, *linear, "--name", "plain")
+    exported = folder / "plain.model"
+    exported.write_bytes(client.models.export("plain"))
+    command(folder, "models", "import", exported, "--name", "plain")
 
     def trainings(**settings):
         return [
@@ -131,23 +133,23 @@ def features(frame, folder, client, places):
 
         return locally, partial(client.score, "plain", dataset, **fields)
 
-    fair = ["--random-share", "1"]
+    score = ["predict", "plain", "-o", folder / "scored.csv"]
     yield (
         "Read a file",
         partial(counterpoise.read_table, file),
         partial(client.upload, file),
-        ["label", file, *fair],
+        [*score, file],
     )
     client.upload(file, reuse=True)
     yield (
         "The same file again",
         None,
         partial(client.upload, file, reuse=True),
-        ["label", file, *fair],
+        None,
     )
     for name, place, typed in places:
         read, upload = partial(counterpoise.read_table, place), partial(client.upload, place)
-        yield f"Read {name}", read, upload, ["label", *typed, *fair]
+        yield f"Read {name}", read, upload, [*score, *typed]
     yield "Train a linear model", *trainings(**plain), linear
     estimator = counterpoise.CounterpoiseClassifier(
         pipeline=LINEAR, settings={"ignore": ["card", "at"]}
@@ -177,12 +179,11 @@ def features(frame, folder, client, places):
         *trainings(**history),
         [*train, "--learner", "linear", "--time", "at", "--entity", "card"],
     )
-    predict = ["predict", "plain", file, "-o", folder / "scored.csv"]
-    yield "Score with reasons", *batch(reasons=3), [*predict, "--reasons", "3"]
+    yield "Score with reasons", *batch(reasons=3), [*score, file, "--reasons", "3"]
     yield (
         "Top 20 of each day",
         *batch(top={"n": 20, "per": "at"}),
-        [*predict, "--top", "20", "--per", "at"],
+        [*score, file, "--top", "20", "--per", "at"],
     )
     yield (
         "Evaluate by segment",

@@ -1,13 +1,12 @@
 """Score many rows a block at a time, so that work stays in the cache and uses every core."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from counterpoise.errors import InputError
+from counterpoise.threads import for_slices
 from counterpoise.types import Floats, Indices, Matrix
 
 if TYPE_CHECKING:
@@ -32,11 +31,9 @@ def in_blocks(score: Scorer, X: Matrix, block_rows: int = BLOCK_ROWS) -> Floats:
     n_rows = X.shape[0]
     if n_rows <= block_rows:
         return score(X)
-    starts = range(0, n_rows, block_rows)
-    if _n_cores() == 1:
-        return np.concatenate([score(X[at : at + block_rows]) for at in starts])
-    with ThreadPoolExecutor(_n_cores()) as pool:
-        return np.concatenate(list(pool.map(lambda at: score(X[at : at + block_rows]), starts)))
+    blocks: dict[int, Floats] = {}
+    for_slices(lambda rows: blocks.update({rows.start: score(X[rows])}), n_rows, block_rows, None)
+    return np.concatenate([blocks[start] for start in sorted(blocks)])
 
 
 def dense_columns(X: Matrix, columns: Indices) -> Floats:
@@ -67,11 +64,3 @@ def canonical(X: "csr_array") -> "csr_array":
         X = X.copy()
         X.sum_duplicates()
     return X
-
-
-@cache
-def _n_cores() -> int:
-    """Within a container's quota. joblib is imported late, as few rows never need it."""
-    from joblib import cpu_count
-
-    return int(cpu_count())

@@ -50,8 +50,6 @@ def label(
     as_json: AsJson = False,
 ) -> None:
     """List the rows of a mostly unlabelled table that are most worth labelling next."""
-    from counterpoise.tables import write_batches
-
     sheets = [sheet for path in labels or () for sheet in _sheets_at(path)]
     sheet_format, table_format = format_of(output, file), format_of(labelled, file)
     if output and output.exists():
@@ -74,6 +72,8 @@ def label(
                 f"Wrote the table with {counted(sum(found.counts), 'label')} to {labelled}"
             )
     if output:
+        from counterpoise.tables import write_batches
+
         write(write_batches([found.to_frame()], sheet_format), output)
         printing.note(f"Fill in {target!r} in {output}, and pass it back with --labels.")
     printing.show(found, reports.labelling, as_json)
