@@ -39,6 +39,7 @@ def table(n_rows, seed):
         usage=pl.when(x2 > -1.5).then(x0),
         calls=calls,
         plan=plan,
+        town=pl.format("town {}", (x0 * 20).cast(pl.Int64) % 12),
         is_new=x2 > 1,
         joined=(pl.date(2024, 6, 1) + pl.duration(days=(x1 * 50).cast(pl.Int64))).cast(pl.String),
         note=pl.format("called {} times about the {} plan", calls, plan),
@@ -72,15 +73,16 @@ def fill(server):
                 n_folds=2,
             )
     on_churn = {"dataset_id": dataset_id, "target": "churn", "ignore": ["spend"]}
-    server.run(
-        "models", **on_churn, name="text", pipeline={"learner": {"name": "linear"}}, n_folds=2
-    )
+    server.run("models", **on_churn, **QUICK, name="text")
+    by_scores = QUICK["pipeline"] | {"text": "scores"}
+    server.run("models", **on_churn, name="text_scores", pipeline=by_scores, n_folds=2)
     server.run("models", **on_churn, name="blend", learners=["linear", "decision_tree"], n_folds=2)
     checked(http.put("/v1/models/blend/decision", json={"rule": "f_beta", "beta": 2}))
     checked(http.put("/v1/models/blend/aliases/live", json={"version": 1}))
     checked(http.post("/v1/models/blend/labels", content=table(100, 2).write_csv()))
     server.run("resamplings", **on_churn)
     server.run("profiles", **on_churn)
+    server.run("labellings", **on_churn, top=5)
     server.run("models", **on_churn, **QUICK, name="money", decision=BY_SPEND)
     server.run("models", **on_churn, name="scores", score="usage")
     on_spend = {"dataset_id": dataset_id, "target": "spend", "ignore": ["churn", "note"]}
