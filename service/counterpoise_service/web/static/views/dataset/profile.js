@@ -55,7 +55,7 @@ export function result(profile, study) {
         card("Class balance", null, balance),
         card("Example types", "By how many of a row's five nearest rows share its class.", types))),
     trialCard(profile.history_trial, study),
-    profile.recommendations.length > 0 && recommendationsCard(profile.recommendations, study),
+    profile.recommendations.length > 0 && recommendationsCard(profile, study),
     complexityCard(profile, positiveKey),
     disjunctsCard(profile.small_disjuncts),
   ];
@@ -85,17 +85,19 @@ const complexityCard = ({ complexity, complexity_by_class: byClass, positive }, 
     h("div", { class: "columns measures" },
       charts("complexity", { whole: complexity, of_class: byClass[positiveKey] ?? {} }, N_COMPLEXITY_FAMILIES)));
 
-function recommendationsCard(recommendations, study) {
-  function trainLink({ resampler, learner, weighting }) {
-    const given = JSON.stringify({ pipeline: { resampler, learner, weighting } });
+function recommendationsCard({ recommendations, baseline, task }, study) {
+  function trainLink({ resampler, learner, weighting, text }) {
+    const given = JSON.stringify({ pipeline: { resampler, learner, weighting, text } });
     return h("a", { href: study.address("train", { given }) }, "Train this");
   }
   const search = () => location.assign(study.address("train"));
   const gain = ({ expected_gain }) => signed(expected_gain, percent);
-  return card("What to try", "A search tries these and more.", table([
+  const change = task === "regression" ? "fall in RMSE" : "rise in average precision";
+  const against = baseline === "random_forest" ? "a random forest with no resampling" : "SMOTE with a random forest";
+  return card("What to try", `The gain is the expected ${change} against ${against}.`, table([
     textColumn("Pipeline", pipelineCell),
     textColumn("Why", ({ reason }) => reason),
-    recommendations[0].expected_gain !== null && numberColumn("Over SMOTE + forest", gain),
+    recommendations[0].expected_gain !== null && numberColumn("Gain", gain),
     study && numberColumn("Next", trainLink),
   ].filter(Boolean), recommendations, { pageSize: 5 }),
   study && row(button("Search for the best model", search, { class: "primary" })));
