@@ -12,6 +12,7 @@ from counterpoise.method import MethodSpec, OptionalWeighting, TextReading
 from counterpoise.notices import Warned, Warnings
 from counterpoise.profile.results import Profile
 from counterpoise.search.history.results import HistorySummary, HistoryTrial
+from counterpoise.search.recommender.views import advice_section, advice_summary
 from counterpoise.search.views import report_frame, report_sections, report_summary
 from counterpoise.types import Label, Task
 from counterpoise.validation.results import Validation
@@ -121,3 +122,10 @@ class Characterization(Profile):
     history_trial: HistoryTrial | None = Field(
         default=None, description="For a log: what `history` would gain."
     )
+
+    def summary(self) -> list[str]:
+        return [*super().summary(), *advice_summary(self)]
+
+    def sections(self) -> list[Section]:
+        findings, *others = super().sections()
+        return [findings, advice_section(self), *others]
