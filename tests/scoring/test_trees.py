@@ -8,6 +8,7 @@ from sklearn import ensemble
 
 from counterpoise.errors import InputError
 from counterpoise.scoring import Average, Model, from_lightgbm, from_sklearn, wrap_lightgbm
+from counterpoise.scoring.predictors.trees import layout
 from tests.scoring.cases import CATEGORICAL, TARGETS, mixed_rows
 
 
@@ -138,3 +139,18 @@ def test_rows_of_another_width_never_reach_the_kernel():
 
     with pytest.raises(InputError, match="6 features"):
         trees.predict(np.zeros((3, 5)))
+
+
+@pytest.mark.parametrize("max_depth", [3, None])
+def test_a_forest_of_several_sections_scores_each_row_as_it_does_alone(monkeypatch, max_depth):
+    monkeypatch.setattr(layout, "SECTION_NODES", 50)
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(1155, 4)).astype(np.float32).astype(float), rng.integers(2, size=1155)
+    forest = ensemble.ExtraTreesClassifier(15, max_depth=max_depth, random_state=0)
+    forest.fit(X[:900], y[:900])
+    trees = from_sklearn(forest)
+
+    found = trees.predict(X)
+
+    assert_allclose(found, forest.predict_proba(X), atol=1e-12)
+    assert_array_equal(found, np.vstack([trees.predict(row[None]) for row in X]))

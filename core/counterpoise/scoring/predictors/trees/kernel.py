@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from counterpoise.compiling import cgutils, helper, kernel
+from counterpoise.compiling import cgutils, helper, kernel, trailing_zeros
 from counterpoise.scoring.predictors.trees.nodes import Ints, Words
 from counterpoise.scoring.predictors.vectors import aligned, spread
 from counterpoise.types import Floats, Indices
@@ -24,15 +24,16 @@ SIMD_WIDTH = 128
 RANKS_PER_PLANE = 255
 # Below this many rows, most of a block's lanes would be idle.
 LEAST_BLOCK = 8
+MAX_BLOCKS = 8
 FEW_CUTS = 48
-# So many pairs of a tree and a row walk side by side.
+# So many pairs of a tree and a row walk side by side. A multiple of 64.
 WALKERS = 2048
 UNKNOWN_CODE = 1 << 30
 ROOT, FIRST_STEP, LAST_STEP, FIRST_EXIT, IS_WHOLE, FIRST_SCORE, WIDTH, END_OF_RUN = range(8)
 
 # Unsigned indexes spare Numba's test for negative ones, which would double the inner loops.
 u = np.uint64
-_NO_BYTES = np.empty((0, SIMD_WIDTH), np.int8)
+_NO_BYTES = np.empty((1, 0, SIMD_WIDTH), np.int8)
 
 
 class TreeLayout(NamedTuple):
@@ -40,6 +41,7 @@ class TreeLayout(NamedTuple):
 
     channels: Indices
     trees: Ints
+    sections: Indices
     cuts: Floats
     splits: Ints
     sets: Words
@@ -55,14 +57,16 @@ def add_leaves(X: Floats, layout: TreeLayout, n_scores: int) -> Floats:
     """The sums, of shape (rows, n_scores)."""
     is_block = len(X) >= LEAST_BLOCK
     lanes = SIMD_WIDTH if is_block else len(X)
+    n_blocks = MAX_BLOCKS if len(X) > SIMD_WIDTH and len(layout.sections) > 1 else 1
+    bytes_shape = (n_blocks, len(layout.planes) + 4, SIMD_WIDTH)
     scores = np.empty((len(X), n_scores))
     _add_leaves(
         X,
         *layout,
-        np.empty((len(layout.channels), lanes), np.int32),
-        aligned((len(layout.planes) + 4, SIMD_WIDTH), np.int8) if is_block else _NO_BYTES,
-        np.empty((2, WALKERS), np.int32),
-        np.empty((n_scores + 1, lanes)),
+        np.empty((n_blocks, len(layout.channels), lanes), np.int32),
+        aligned(bytes_shape, np.int8) if is_block else _NO_BYTES,
+        np.empty((3, WALKERS), np.int32),
+        np.empty((n_blocks, n_scores + 1, lanes)),
         scores,
     )
     return scores
@@ -73,6 +77,7 @@ def _add_leaves(
     X: Floats,
     channels: Indices,
     trees: Ints,
+    sections: Indices,
     cuts: Floats,
     splits: Ints,
     sets: Words,
@@ -82,54 +87,85 @@ def _add_leaves(
     exits: Ints,
     exit_values: Floats,
     values: Floats,
-    ranks: Ints,
-    bytes_: Bytes,
+    all_ranks: Ints,
+    all_bytes: Bytes,
     work: Ints,
-    sums: Floats,
+    all_sums: Floats,
     scores: Floats,
+) -> None:
+    """Several blocks pass one section of the trees while it is in the cache.
+
+    The last row of a block's `sums` is room for one column of `X`.
+    """
+    n_blocks = len(all_sums)
+    n_sections = len(sections) if n_blocks > 1 else 1
+    tables = trees, splits, sets, steps, exits, exit_values, values
+    for start in range(0, len(X), n_blocks * SIMD_WIDTH):
+        for section in range(n_sections):
+            is_last = section == n_sections - 1
+            last = len(trees) if is_last else sections[section + 1]
+            for block in range(n_blocks):
+                first = start + block * SIMD_WIDTH
+                if first >= len(X):
+                    break
+                n = len(X) - first if len(X) - first < SIMD_WIDTH else SIMD_WIDTH
+                ranks, bytes_, sums = all_ranks[block], all_bytes[block], all_sums[block]
+                if section == 0:
+                    _rank(X, first, n, channels, cuts, sums[-1], ranks)
+                    if n >= LEAST_BLOCK:
+                        _fill_planes(n, ranks, planes, plane_tables, bytes_)
+                    for score in range(len(sums)):
+                        for lane in range(n):
+                            sums[score, lane] = 0.0
+                _add_trees(sections[section], last, n, tables, ranks, bytes_, work, sums)
+                if is_last:
+                    for lane in range(n):
+                        for score in range(len(sums) - 1):
+                            scores[first + lane, score] = sums[score, lane]
+
+
+@helper
+def _add_trees(
+    tree: int, last: int, n: int, tables: Any, ranks: Ints, bytes_: Bytes, work: Ints, sums: Floats
 ) -> None:
     """A walker is a tree and a row, numbered by the tree's place in its group and then the lane.
 
     `nodes` has the node that each has reached, and `walking` lists those that are at no leaf yet.
-    The last row of `sums` is room for one column of `X`.
     """
-    walking, nodes, spare = work[0], work[1], len(planes)
-    for first in range(0, len(X), SIMD_WIDTH):
-        n = len(X) - first if len(X) - first < SIMD_WIDTH else SIMD_WIDTH
-        _rank(X, first, n, channels, cuts, sums[-1], ranks)
-        for score in range(len(sums)):
-            for lane in range(n):
-                sums[score, lane] = 0.0
-        is_block, lane_bits, tree = n >= LEAST_BLOCK, np.int64(0), np.int64(0)
-        while 1 << lane_bits < n:
-            lane_bits += 1
-        if is_block:
-            _fill_planes(n, ranks, planes, plane_tables, bytes_)
-        while tree < len(trees):
-            end = np.int64(trees[tree, END_OF_RUN] if is_block else len(trees))
-            if is_block and tree + 4 <= end and trees[tree + 3, IS_WHOLE]:
-                _add_whole(tree, n, bytes_, trees, steps, exit_values, sums)
-                tree += 4
-                continue
-            stop = tree + (WALKERS >> lane_bits)
-            stop, n_walking = stop if stop < end else end, u(0)
-            for at in range(tree, stop):
-                walker, first_exit = u(at - tree << lane_bits), u(trees[at, FIRST_EXIT])
-                if is_block:
-                    _cross_crown(bytes_, steps, trees[at, FIRST_STEP], trees[at, LAST_STEP], spare)
+    trees, splits, sets, steps, exits, exit_values, values = tables
+    walking, nodes, children, spare = work[0], work[1], work[2], len(bytes_) - 4
+    is_block, lane_bits = n >= LEAST_BLOCK, np.int64(0)
+    while 1 << lane_bits < n:
+        lane_bits += 1
+    while tree < last:
+        end = np.int64(trees[tree, END_OF_RUN])
+        end = end if is_block and end < last else last
+        if is_block and tree + 4 <= end and trees[tree + 3, IS_WHOLE]:
+            _add_whole(tree, n, bytes_, trees, steps, exit_values, sums)
+            tree += 4
+            continue
+        stop = tree + (WALKERS >> lane_bits)
+        stop = stop if stop < end else end
+        n_walkers = u(stop - tree << lane_bits)
+        for walker in range(n_walkers):
+            walking[walker], nodes[walker] = walker, -1
+        for at in range(tree, stop):
+            walker, first_exit = u(at - tree << lane_bits), u(trees[at, FIRST_EXIT])
+            if is_block:
+                if not (at - tree) & 1:
+                    _cross_crowns(bytes_, steps, trees, at, at + (at + 1 < stop), spare)
+                own = u(spare + ((at - tree) & 1))
                 for lane in range(u(n)):
-                    if is_block:
-                        node = exits[first_exit + np.uint8(bytes_[u(spare), lane])]
-                    else:
-                        node = trees[at, ROOT]
-                    walking[n_walking], nodes[walker + lane] = walker + lane, node
-                    n_walking += u(node >= 0)
-            _walk(n_walking, lane_bits, ranks, splits, sets, walking, nodes)
-            _add_reached(tree, stop, n, lane_bits, trees, nodes, values, sums)
-            tree = stop
-        for lane in range(n):
-            for score in range(len(sums) - 1):
-                scores[first + lane, score] = sums[score, lane]
+                    nodes[walker + lane] = exits[first_exit + np.uint8(bytes_[own, lane])]
+            else:
+                for lane in range(u(n)):
+                    nodes[walker + lane] = trees[at, ROOT]
+        n_walking = _keep_walking(n_walkers, nodes, walking)
+        while n_walking:
+            _step(n_walking, lane_bits, ranks, splits, sets, walking, nodes, children)
+            n_walking = _keep_walking(n_walking, children, walking)
+        _add_reached(tree, stop, n, lane_bits, trees, nodes, values, sums)
+        tree = stop
 
 
 @helper
@@ -172,7 +208,7 @@ def _rank(
 
 
 @helper
-def _walk(
+def _step(
     n_walking: np.uint64,
     lane_bits: int,
     ranks: Ints,
@@ -180,25 +216,37 @@ def _walk(
     sets: Words,
     walking: Ints,
     nodes: Ints,
+    children: Ints,
 ) -> None:
-    """Lead the walkers to their leaves, each one step at a time."""
-    while n_walking:
-        kept = u(0)
-        for at in range(n_walking):
-            walker = walking[at]
-            split = 4 * nodes[u(walker)]
-            rank = ranks[u(splits[u(split)]), u(walker & (1 << lane_bits) - 1)]
-            test = splits[u(split + 1)]
-            if test >= 0:
-                side = np.int64(rank > test)
-            else:
-                is_within = np.int64(rank >> 5 < sets[u(~test)])
-                word = sets[u(-test + (rank >> 5) * is_within)]
-                side = 1 - (word >> (rank & 31) & is_within)
-            child = splits[u(split + 2 + side)]
-            walking[kept], nodes[u(walker)] = walker, child
-            kept += u(child >= 0)
-        n_walking = kept
+    """Lead each walker to a child. No step waits for another, so their memory reads overlap."""
+    for at in range(n_walking):
+        walker = walking[at]
+        split = 4 * nodes[u(walker)]
+        rank = ranks[u(splits[u(split)]), u(walker & (1 << lane_bits) - 1)]
+        test = splits[u(split + 1)]
+        if test >= 0:
+            side = np.int64(rank > test)
+        else:
+            is_within = np.int64(rank >> 5 < sets[u(~test)])
+            word = sets[u(-test + (rank >> 5) * is_within)]
+            side = 1 - (word >> (rank & 31) & is_within)
+        children[at] = nodes[u(walker)] = splits[u(split + 2 + side)]
+
+
+@helper
+def _keep_walking(n_walking: np.uint64, reached: Ints, walking: Ints) -> np.uint64:
+    """Drop the walkers that have `reached` a leaf, and count the others."""
+    kept = u(0)
+    for first in range(u(0), n_walking, u(64)):
+        goes_on = u(0)
+        for bit in range(u(64)):
+            goes_on |= u(reached[first + bit] >= 0) << bit
+        if n_walking - first < u(64):
+            goes_on &= (u(1) << n_walking - first) - u(1)
+        while goes_on:
+            walking[kept] = walking[first + trailing_zeros(goes_on)]
+            kept, goes_on = kept + u(1), goes_on & goes_on - u(1)
+    return kept
 
 
 @helper
@@ -248,10 +296,8 @@ def _add_whole(
 ) -> None:
     """Add four trees that are all crown and add to the same one score."""
     score, spare = trees[tree, FIRST_SCORE], len(bytes_) - 4
-    for k in range(4):
-        _cross_crown(
-            bytes_, steps, trees[tree + k, FIRST_STEP], trees[tree + k, LAST_STEP], spare + k
-        )
+    for k in range(0, 4, 2):
+        _cross_crowns(bytes_, steps, trees, tree + k, tree + k + 1, spare + k)
     a, b = u(trees[tree, FIRST_EXIT]), u(trees[tree + 1, FIRST_EXIT])
     c, d = u(trees[tree + 2, FIRST_EXIT]), u(trees[tree + 3, FIRST_EXIT])
     for lane in range(n):
@@ -261,15 +307,26 @@ def _add_whole(
         sums[u(score), lane] = total + exit_values[d + np.uint8(bytes_[u(spare + 3), lane])]
 
 
-@intrinsic
-def _cross_crown(_: Any, bytes_: Any, steps: Any, first: Any, last: Any, to: Any) -> Any:
-    """Write each lane's exit from a crown into `bytes_[to]`. In NumPy's terms:
+@helper
+def _cross_crowns(bytes_: Bytes, steps: Ints, trees: Ints, a: int, b: int, to: int) -> None:
+    """Write each lane's exits from the crowns of two trees into `bytes_[to : to + 2]`."""
+    first_a, first_b = trees[a, FIRST_STEP], trees[b, FIRST_STEP]
+    n_a, n_b = trees[a, LAST_STEP] - first_a, trees[b, LAST_STEP] - first_b
+    _take_steps(bytes_, steps, first_a, n_a, first_b, n_b, to)
 
-        exit = zeros(LANES)
-        for plane, mask, level, here, right in steps[first:last]:
+
+@intrinsic
+def _take_steps(
+    _: Any, bytes_: Any, steps: Any, first_a: Any, n_a: Any, first_b: Any, n_b: Any, to: Any
+) -> Any:
+    """For each of two crowns, in NumPy's terms:
+
+        exit = zeros(SIMD_WIDTH)
+        for plane, mask, level, here, right in steps[first : first + n]:
             exit[(bytes_[plane] & mask > level) & (exit == here)] = right
 
     It is spelt in LLVM's portable vectors, as only then `exit` stays in registers throughout.
+    A step waits for the one before, so the crowns take turns.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -286,8 +343,7 @@ def _cross_crown(_: Any, bytes_: Any, steps: Any, first: Any, last: Any, to: Any
         def broadcast(word: Any) -> Any:
             return builder.bitcast(spread(builder, word, SIMD_WIDTH // 4), lanes)
 
-        exits = cgutils.alloca_once_value(builder, lanes(None))
-        with cgutils.for_range_slice(builder, arguments[2], arguments[3], int64(1)) as (step, _):
+        def take(step: Any, exits: Any) -> None:
             row = builder.gep(table, [builder.mul(step, int64(5))])
             number, *rest = (builder.load(builder.gep(row, [int64(k)])) for k in range(5))
             mask, level, here, right = map(broadcast, rest)
@@ -297,7 +353,17 @@ def _cross_crown(_: Any, bytes_: Any, steps: Any, first: Any, last: Any, to: Any
                 builder.icmp_signed(">", masked, level), builder.icmp_signed("==", current, here)
             )
             builder.store(builder.select(moves, right, current), exits)
-        builder.store(builder.load(exits), plane(arguments[4]), align=1)
+
+        firsts, counts = arguments[2:6:2], arguments[3:6:2]
+        both = [cgutils.alloca_once_value(builder, lanes(None)) for _ in firsts]
+        n_shared = builder.select(builder.icmp_signed("<", *counts), *counts)
+        with cgutils.for_range(builder, n_shared) as loop:
+            for first, exits in zip(firsts, both, strict=True):
+                take(builder.add(first, loop.index), exits)
+        for k, (first, count, exits) in enumerate(zip(firsts, counts, both, strict=True)):
+            with cgutils.for_range(builder, count, start=n_shared) as loop:
+                take(builder.add(first, loop.index), exits)
+            builder.store(builder.load(exits), plane(builder.add(arguments[6], int64(k))), align=1)
         return context.get_dummy_value()
 
-    return types.void(bytes_, steps, types.int64, types.int64, types.int64), generate
+    return types.void(bytes_, steps, *[types.int64] * 5), generate

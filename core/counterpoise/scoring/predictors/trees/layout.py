@@ -32,6 +32,8 @@ LEAST_CROWN_SHARE = 1 / 300
 # The sign bit is left out, as bytes are compared with their sign.
 SETS_PER_PLANE = 7
 MAX_CROWN_SET_WORDS = 128
+# The tables of so many nodes fit a core's own cache.
+SECTION_NODES = 24_000
 
 
 def lay_out(
@@ -59,10 +61,8 @@ def lay_out(
     trees[:, IS_WHOLE] &= width == 1
     order = np.lexsort((-trees[:, IS_WHOLE], run))
     trees = np.column_stack([trees, first_score, width, end_of_run])[order].astype(np.int32, "C")
-    splits = splits.ravel()
-    layout = TreeLayout(
-        channels, trees, cuts, splits, sets, planes, plane_tables, steps, exits, exit_values, values
-    )
+    tables = cuts, splits.ravel(), sets, planes, plane_tables, steps, exits, exit_values, values
+    layout = TreeLayout(channels, trees, _sections(nodes.tree_size[order]), *tables)
     used, position = np.unique(channels[:, 0], return_inverse=True)
     compact = layout._replace(channels=np.column_stack([position, channels[:, 1:]]))
 
@@ -76,6 +76,12 @@ def lay_out(
         return np.vstack([add_leaves(block, compact, n_scores) for block in blocks])
 
     return score
+
+
+def _sections(tree_size: Ints) -> Indices:
+    """The first tree of each group of about `SECTION_NODES`. The kernel adds trees in fours."""
+    section = np.cumsum(tree_size)[::4] // SECTION_NODES
+    return 4 * np.flatnonzero(np.diff(section, prepend=-1))
 
 
 def _splits(
