@@ -136,7 +136,9 @@ def test_the_profile_shows_the_curve_and_tells_a_hard_tail_from_an_easy_one():
     assert easy.rare_share == relevance.is_rare(y).mean() == easy.classes["high"] / 500
     assert_allclose(easy.relevance.relevance, relevance(easy.relevance.values))
     assert easy.rare_region.shortfall < 0.5 < 0.8 < hard.rare_region.shortfall
-    assert hard.recommendations[0].learner.name == "linear"
+    # With no signal, the best that a pipeline can do is to fit none of the noise.
+    assert hard.recommendations[0].trial_score < 1.01 * claims(500, signal=0)["y"].std()
+    assert hard.recommendations[0].expected_gain > 0
 
 
 def shops(n_hours):
