@@ -53,6 +53,11 @@ def failing_fast(schema: Any) -> Any:
     return schema
 
 
+# The code of a category that training did not see, where that differs from a missing value.
+# It is not -1, which pandas writes for a missing one.
+UNSEEN_CODE = -2.0
+
+
 class Spec(BaseModel):
     """What a caller asks for. A misspelt field is refused rather than ignored."""
 

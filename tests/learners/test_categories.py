@@ -13,6 +13,7 @@ from counterpoise.learners.categories.statistics import Statistics, known_values
 from counterpoise.learners.preparing import fit_preparation
 from counterpoise.scoring import Average
 from counterpoise.scoring.predictors.combinations import with_looked_up
+from counterpoise.types import UNSEEN_CODE
 from counterpoise.validation.relatives import Relatives
 
 N = 120
@@ -141,6 +142,6 @@ def test_other_learners_get_a_frequency_that_leaves_out_a_rows_own_subject():
         codes, np.arange(204) % 2, categorical=[0], n_classes=2, relatives=Relatives(units)
     )
 
-    served = preparation.transform(np.array([[0.0], [np.nan]]))[:, -1]
-    assert_allclose(np.expm1(rows[[0, 1, 2, 201], -1] - served[1]), [2, 1, 0, 3], atol=1e-9)
-    assert np.expm1(served[0] - served[1]) == pytest.approx(4)
+    known, unseen = preparation.transform(np.array([[0.0], [UNSEEN_CODE]]))[:, -1]
+    counts = np.expm1(np.append(rows[[0, 1, 2, 201], -1], unseen) / known * np.log1p(4))
+    assert_allclose(counts, [2, 1, 0, 3, 0], atol=1e-9)

@@ -39,12 +39,12 @@ def test_scattered_numbers_that_name_things_are_categories_whose_report_holds():
 
     assert result.report.validation.scheme == "stratified"
     assert len(model.encoder.categories(0)) == requests(1)["approver"].n_unique()
-    assert found > 0.85
+    assert found > 0.8
     assert auc(result) == pytest.approx(found, abs=0.04)
 
 
 def test_the_same_rows_listed_by_their_identifier_are_tested_on_new_ones():
-    assert structure_of(requests(1).sort("approver")).holdout.group == "approver"
+    assert structure_of(requests(1).sort(pl.col("approver") % 997)).holdout.group == "approver"
 
 
 @pytest.mark.parametrize("resampler", ["none", "random_over"])

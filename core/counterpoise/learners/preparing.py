@@ -180,16 +180,15 @@ def _indicator_steps(source: int, counts: Indices, most: int) -> list[Step]:
 
 
 def _frequencies(slots: Indices, counts: Indices, units: Indices | None) -> tuple[Floats, Floats]:
-    """The standardized log counts for new rows, and for training rows without their relatives."""
+    """The scaled log counts for new rows, and for training rows without their relatives."""
     others = counts[slots] - 1
     if units is not None:
         _, cells, own = np.unique(
             units * len(counts) + slots, return_inverse=True, return_counts=True
         )
         others = counts[slots] - own[cells]
-    centre, spread = mean_and_spread(np.log1p(others))
-    spread = max(spread, 1.0)
-    return (np.log1p(counts) - centre) / spread, (np.log1p(others) - centre) / spread
+    scale = max(np.log1p(others).mean(), 1.0)
+    return np.log1p(counts) / scale, np.log1p(others) / scale
 
 
 def _gap_flag(source: int) -> Step:

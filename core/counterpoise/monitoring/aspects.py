@@ -11,7 +11,7 @@ from counterpoise.evaluation.overlap import column_values
 from counterpoise.tables import Column, label_key
 from counterpoise.tables.features.fields import DateField
 from counterpoise.tables.features.words import terms_of
-from counterpoise.types import Floats
+from counterpoise.types import UNSEEN_CODE, Floats
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Model
@@ -28,7 +28,7 @@ def aspects_of(
     if column.holds == "text":
         return _of_text(cells, words)
     values = column_values(model, column, cells)
-    is_unknown = ~np.isfinite(values)
+    is_unknown = ~np.isfinite(values) | ((values == UNSEEN_CODE) & (column.holds == "category"))
     aspects = {"gaps": is_unknown * 1.0, "values": np.where(is_unknown, np.nan, values)}
     if column.holds == "datetime":
         cycles = DateField(column=column, parts=["hour", "weekday"]).from_series(cells).values

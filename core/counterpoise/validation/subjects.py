@@ -96,6 +96,12 @@ class Repeated:
         return self.is_uneven and not self.is_contiguous
 
     @property
+    def is_mixed_in(self) -> bool:
+        """Whether only that keeps it from being doubted, so that a report must say so."""
+        listed = replace(self, is_uneven=False)
+        return self.keeps_coming and (listed.may_be_recognized or listed.may_be_remembered)
+
+    @property
     def may_be_recognized(self) -> bool:
         """Whether a model could tell the value from the other columns, and so its label."""
         is_many = self.n_values >= MANY_VALUES or names_identifier(self.name)

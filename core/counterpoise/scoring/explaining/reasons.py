@@ -82,7 +82,7 @@ def _own_value(model: "Model", given: Mapping[str, Any], feature: int, x: float)
             return None if is_missing else int(x)
         # What was computed from a history would otherwise show all its digits.
         return float(f"{x:.6g}") if sent_as is None else float(x)
-    if not is_missing and (labels := encoder.categories(feature)):
+    if x >= 0 and (labels := encoder.categories(feature)):
         return labels[int(x)]
     if sent_as is None:
         return None if is_missing else encoder.describe(feature, x)

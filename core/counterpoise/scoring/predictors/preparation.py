@@ -20,7 +20,7 @@ from counterpoise.scoring.storage.checks import (
     require_starts,
 )
 from counterpoise.scoring.storage.record import Record
-from counterpoise.types import Floats, Indices, Matrix
+from counterpoise.types import UNSEEN_CODE, Floats, Indices, Matrix
 
 ROWS = 32
 
@@ -35,7 +35,7 @@ class Operation(IntEnum):
     SCALE = 1  # gap, centre, factor, limit: (x - centre) * factor, within +-limit
     INTERPOLATE = 2  # gap, n > 1 rising knots, n values: the line through them, flat beyond
     EQUALS = 3  # gap, code: 1 for that code, otherwise 0
-    LOOK_UP = 4  # gap, a value for each code: codes past the table count as gaps
+    LOOK_UP = 4  # gap, a value for each code: 0 for the unseen code; any other is a gap
 
 
 class Step(NamedTuple):
@@ -248,6 +248,8 @@ def _derive(
                     x = _clip((x - tables[u(at + 1)]) * tables[u(at + 2)], -limit, limit)
                 elif operation == Operation.EQUALS:
                     x = 1.0 if x == tables[u(at + 1)] else 0.0
+                elif operation == Operation.LOOK_UP and x == UNSEEN_CODE:
+                    x = 0.0
                 elif operation == Operation.LOOK_UP:
                     x = tables[u(at + 1 + np.int64(x) if 0 <= x < size - 1 else at)]
                 else:
