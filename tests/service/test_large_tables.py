@@ -1,12 +1,13 @@
 """Jobs on a dataset that is past their budget of memory."""
 
+import numpy as np
 import pytest
 
 from counterpoise_service.datasets import reading
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.schemas import TargetQuery
 from counterpoise_service.datasets.targets import describe_target
-from tests.service.support import LINEAR, TREE, customers, upload
+from tests.service.support import LINEAR, TREE, customers, predict, upload
 
 N_ROWS = 6_000
 SMALL = {"target": "churn", "ignore": ["spend"], "memory_budget_mb": 1}
@@ -25,15 +26,20 @@ def kept_rows(result):
 
 def test_model_is_trained_judged_and_retrained_on_samples(server, large_id):
     model = server.run("models", dataset_id=large_id, pipeline=LINEAR, name="large", **SMALL)
-    longer = upload(server, customers(N_ROWS).vstack(customers(N_ROWS, seed=1)))
+    # In this order the new sample holds old common rows that the first one did not.
+    rows = customers(N_ROWS // 4, seed=1).vstack(customers(N_ROWS))
+    longer = upload(server, rows)
 
     judged = server.run("evaluations", dataset_id=longer, models=["large"], memory_budget_mb=1)
     again = server.run("models/large/retrain", dataset_id=longer)
 
     assert kept_rows(model) and kept_rows(judged) and kept_rows(again)
-    assert (model["n_rows"], judged["n_rows"]) == (N_ROWS, 2 * N_ROWS)
+    assert (model["n_rows"], judged["n_rows"]) == (N_ROWS, rows.height)
     assert judged["models"][0]["metrics"]["calibration_ratio"]["value"] == pytest.approx(1, abs=0.1)
-    assert N_ROWS < again["n_rows"] < 2 * N_ROWS
+    assert N_ROWS * 0.8 < again["n_rows"] < rows.height
+    served = predict(server, again["id"], rows[::3].to_dicts())["probabilities"]
+    share = (rows["churn"] == "yes").mean()
+    assert np.mean(served["yes"]) == pytest.approx(share, rel=0.07)
 
 
 def test_profile_outliers_and_comparison_read_samples(server, large_id):

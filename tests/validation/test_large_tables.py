@@ -9,6 +9,8 @@ import pytest
 
 from counterpoise import characterize, train
 from counterpoise.decision import fit_relevance
+from counterpoise.decision.models import policy_for
+from counterpoise.decision.rules import AlertRate
 from counterpoise.errors import InputError, LimitError
 from counterpoise.evaluation import evaluate_models
 from counterpoise.learners.quick import quick_model
@@ -98,6 +100,23 @@ def test_probabilities_and_report_hold_for_the_whole_table(trained):
     assert reported.low < truth < reported.high
     assert report.n_rows == trained.model.lineage["n_rows"] == N_ROWS
     assert fields(report.warnings, "table_sampled")["of"] == N_ROWS
+
+
+def test_alert_rate_and_money_hold_for_the_whole_table():
+    def priced(seed):
+        return payments(seed)[0].with_columns(amount=(3 + pl.col("b")).exp())
+
+    later, miss = priced(1), {"column": "amount"}
+    rule = {"rule": "cost", "false_positive": 2, "false_negative": miss}
+
+    found = train(priced(0), "y", decision=rule, ignore=["amount"], **SMALL, **LINEAR)
+
+    is_flagged, y = found.model.predict(later), later["y"].to_numpy()
+    cost = np.sum(2 * (is_flagged & ~y) + later["amount"].to_numpy() * (y & ~is_flagged))
+    reported = found.report.metrics["cost"]
+    assert reported.low < cost < reported.high
+    limited = policy_for(found.model, AlertRate(value=0.05))
+    assert found.model.predict(later, limited).mean() == pytest.approx(0.05, rel=0.15)
 
 
 def test_fresh_rows_have_not_drifted_from_a_sampled_table(trained):

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from counterpoise.errors import InputError
 from counterpoise.tables.cells.zones import known_zone
-from counterpoise.types import ColumnType, Floats, Indices, Mask
+from counterpoise.types import Codes, ColumnType, Floats, Indices, Mask
 
 # The columns that resampling adds, to say where each row came from.
 PROVENANCE = ("_origin", "_parent", "_partner")
@@ -87,13 +87,25 @@ class TableSample:
         Their positions in that table, ascending.
     weights : ndarray of shape (n_rows,)
         How many of its rows each stands for.
+    strata : ndarray of shape (n_rows,)
+        The kinds of row, such as classes, that were sampled at rates of their own.
     warnings : list of str
         What was kept, and what was left out.
     """
 
     rows: Indices
     weights: Floats
+    strata: Codes
     warnings: list[str]
+
+    def with_even_shares(self, is_in_part: Mask) -> "TableSample":
+        """Weighted so that the strata have their usual shares both in this part and outside it."""
+        weights, totals = self.weights.copy(), np.bincount(self.strata, self.weights)
+        for part in (is_in_part, ~is_in_part):
+            own, strata = weights[part], self.strata[part]
+            wanted = totals * own.sum() / totals.sum()
+            weights[part] = own * wanted[strata] / np.bincount(strata, own)[strata]
+        return replace(self, weights=weights)
 
 
 @dataclass(frozen=True)
@@ -139,7 +151,9 @@ class Table:
         table = self.with_frame(self.frame[rows])
         if (sample := self.sample) is None:
             return table
-        kept = replace(sample, rows=sample.rows[rows], weights=sample.weights[rows])
+        kept = TableSample(
+            sample.rows[rows], sample.weights[rows], sample.strata[rows], sample.warnings
+        )
         return replace(table, sample=kept)
 
     def with_frame(self, frame: pl.DataFrame) -> "Table":

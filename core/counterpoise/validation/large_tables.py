@@ -105,6 +105,7 @@ def draw_sample(
     sample = TableSample(
         np.concatenate([part.rows for part in drawn]),
         _sampling_weights(codes, np.concatenate([part.chances for part in drawn]), sizes),
+        codes,
         [_sampled(spec, design, table.n_rows, codes, sizes), *_left_out(spec, drawn)],
     )
     frame = pl.concat([part.frame for part in drawn], rechunk=True)

@@ -20,6 +20,7 @@ MOST_HELD_OUT = 0.25
 class RetrainingSplit:
     is_learnt: Mask
     is_tested: Mask
+    is_by_time: bool = False
 
 
 def hold_out(
@@ -46,7 +47,9 @@ def hold_out(
             n_later = np.count_nonzero(times > np.nanmax(times[is_old]))
             n_tested = min(n_tested, math.ceil(share * n_later)) or 1
         start = np.sort(np.nan_to_num(times, nan=-np.inf))[-n_tested]
-        found = RetrainingSplit(~(times >= start - gap), (times >= start) & ~is_old)
+        found = RetrainingSplit(
+            ~(times >= start - gap), (times >= start) & ~is_old, is_by_time=True
+        )
     else:
         rows = np.arange(table.n_rows)
         units = rows if group is None else group_codes(table, group, rows)

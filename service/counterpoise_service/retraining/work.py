@@ -128,6 +128,9 @@ def run(work: Work) -> Save:
     table = in_order_of(table, columns) if columns else table
     asked = plan.spec(table.frame.columns)
     holdout = _holdout(plan, table, asked, _overlap(work.database, live, table))
+    if table.sample is not None and not holdout.is_by_time:
+        # The live version saw all old rare rows and few common ones, so too many of those seem new.
+        table = replace(table, sample=table.sample.with_even_shares(holdout.is_tested))
     learnt = table.take(holdout.is_learnt)
     spec = plan.before.inherited(learnt, asked)
     spent_s = loading_seconds(table, start, spec)

@@ -27,6 +27,7 @@ from counterpoise.tables.names import literal_name, unique_names
 from counterpoise.tables.options import Limits
 
 _ANY_ZONE, _VARIABLE_LOCK = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR", RLock()
+_MEASURED_ROWS, _MAX_BATCH_BYTES = 1_000, 64 << 20
 _DAMAGE = (
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
     *(struct.error, OSError, OverflowError, ValueError),
@@ -147,6 +148,11 @@ def _open_scan(scan: pl.LazyFrame, format: str, schema: Schema | None, limits: L
     limits.check_bytes(8 * n_rows * len(names))
 
     step = max(1, 2 * BATCH_CELLS // max(1, len(names)))
+    if min(step, n_rows) > _MEASURED_ROWS * 10:
+        # Long texts and lists make a cell far larger than a number.
+        with _reading(format, schema):
+            row_bytes = scan.head(_MEASURED_ROWS).collect().estimated_size() / _MEASURED_ROWS
+        step = min(step, int(_MAX_BATCH_BYTES / max(row_bytes, 1)) + 1)
     part_rows = [min(step, n_rows - start) for start in range(0, max(1, n_rows), step)]
 
     def read_parts(parts: range, _: Collection[str]) -> Iterator[pl.DataFrame]:
