@@ -4,7 +4,7 @@ from counterpoise.neighbors.blocks import distance_blocks, distances, pair_sums
 from counterpoise.neighbors.other_class import contested
 from counterpoise.neighbors.search import Index, compile_search, nearest
 from counterpoise.neighbors.space import Metric, Points, Space, as_dense, moments, plain_columns
-from counterpoise.neighbors.threads import between_slices, for_slices
+from counterpoise.threads import between_slices, for_slices
 
 __all__ = [
     "Index",

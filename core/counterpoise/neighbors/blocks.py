@@ -6,7 +6,7 @@ import numpy as np
 
 from counterpoise.neighbors.exact import CHUNK, add_block
 from counterpoise.neighbors.space import Points, Space
-from counterpoise.neighbors.threads import for_slices
+from counterpoise.threads import for_slices
 from counterpoise.types import Floats, Indices
 
 BLOCK_PAIRS = 1 << 22

@@ -9,7 +9,6 @@ from counterpoise.neighbors.blocks import BLOCK_PAIRS, summer
 from counterpoise.neighbors.exact import select
 from counterpoise.neighbors.simd import SIMD_WIDTH
 from counterpoise.neighbors.space import Points, Space
-from counterpoise.neighbors.threads import for_slices
 from counterpoise.neighbors.tree import (
     Singles,
     Sketch,
@@ -20,6 +19,7 @@ from counterpoise.neighbors.tree import (
     fit_sketch,
 )
 from counterpoise.neighbors.walk import walk
+from counterpoise.threads import for_slices
 from counterpoise.types import Floats, Indices
 
 # Up to this many terms, measuring every pair is quicker than building a tree.

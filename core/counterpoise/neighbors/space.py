@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from counterpoise.errors import InputError
-from counterpoise.neighbors.threads import for_slices
+from counterpoise.threads import for_slices
 from counterpoise.types import Codes, Floats, Indices, Mask, Matrix
 
 Metric: TypeAlias = Literal["scaled", "euclidean", "gower", "hvdm"]

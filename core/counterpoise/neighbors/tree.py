@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from counterpoise.compiling import helper, kernel
 from counterpoise.neighbors.simd import SIMD_WIDTH
 from counterpoise.neighbors.space import MetricWeights
-from counterpoise.neighbors.threads import for_slices
+from counterpoise.threads import for_slices
 from counterpoise.types import Floats, Indices
 
 Singles: TypeAlias = NDArray[np.float32]
