@@ -71,7 +71,8 @@ def tour(page, url, file):
     step("Save the threshold", lambda: press(page, "Save threshold"), "a fixed threshold")
     step("Open the model again", page.reload, "Save threshold")
     seconds["Report"], _ = timed(lambda: downloaded(page, "Download report"))
-    step("Try a row, explained", lambda: follow(page, "Use it"), "What each column adds")
+    step("Try a row", lambda: follow(page, "Use it"), "Chance of")
+    step("Its reasons, after that", lambda: None, "What each column adds")
     step("Score the file", choose("Drop a file to score"), "First rows")
     return seconds
 

@@ -9,8 +9,9 @@ def test_a_resampled_table_is_drawn_on_the_same_axes_and_shows_its_growth():
     y = np.arange(5000) % 50 == 0
     frame = pl.DataFrame(np.random.default_rng(0).normal(size=(5000, 3)) + y[:, None])
     frame = frame.with_columns(y=np.where(y, "rare", "common"))
-    copies = [frame.filter(y).with_columns(_origin=pl.lit("copy"))] * 4
-    resampled = pl.concat([frame.with_columns(_origin=pl.lit("original")), *copies])
+    numbered = frame.with_row_index("_parent", 1)
+    copies = [numbered.filter(y).with_columns(_origin=pl.lit("copy"))] * 4
+    resampled = pl.concat([numbered.with_columns(_origin=pl.lit("original")), *copies])
 
     pictures = project_resampling(as_table(frame), as_table(resampled), "y")
 
@@ -20,4 +21,6 @@ def test_a_resampled_table_is_drawn_on_the_same_axes_and_shows_its_growth():
     )
     assert sorted(after) == sorted(before * 5)
     assert sum(point.origin == "copy" for point in pictures.after.points) == 400
+    originals = {(at.x, at.y) for at in pictures.after.points if at.origin == "original"}
+    assert originals == {(at.x, at.y) for at in pictures.before.points}
     assert len(pictures.after.points) <= 1502

@@ -10,6 +10,7 @@ from counterpoise.display.blocks import (
     Axis,
     Bar,
     Bars,
+    Chart,
     Colour,
     Columns,
     Dots,
@@ -84,7 +85,7 @@ def profile_summary(found: "Profile") -> list[str]:
 
 def profile_sections(found: "Profile") -> list[Section]:
     positive, rare = class_key(found.positive), [class_key(each) for each in found.rare_classes]
-    classes = [
+    classes: list[Chart] = [
         class_bars(found.classes, rare, positive),
         types_picture(found.projection, found.positive),
         *([relevance_plot(found.target, found.relevance)] if found.relevance else []),

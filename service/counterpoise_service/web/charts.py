@@ -146,7 +146,7 @@ def draw_charts(name: str, figures: Annotated[dict[str, Any], Body()]) -> Respon
 def _validating(name: str) -> Callable[..., Sequence[Chart]]:
     for drawer in DRAWERS:
         if drawer.__name__ == name:
-            return validate_call(drawer, config=ConfigDict(allow_inf_nan=False))
+            return validate_call(config=ConfigDict(allow_inf_nan=False))(drawer)
     raise NotFoundError(f"There is no chart {name!r}.")
 
 

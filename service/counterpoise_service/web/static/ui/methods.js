@@ -55,6 +55,8 @@ export function pipelinePicker(methods, task, chosen = {}) {
   return {
     node: h("div", { class: "columns" }, first.node, second.node),
     read: () => ({
+      // A recommended pipeline's use of free text has no field.
+      text: chosen.text,
       resampler: first.read(),
       learner: second.read(),
       weighting: weighted.control.checked ? chosen.weighting ?? {} : undefined,

@@ -5,7 +5,7 @@ import { fill, h } from "../../lib/dom.js";
 import { number, quoted } from "../../lib/format.js";
 import { startJobOnUpload } from "../../lib/jobs.js";
 import { button, form, toast } from "../../ui/actions.js";
-import { card, columns, empty, folded, problem, row, warnings } from "../../ui/blocks.js";
+import { card, columns, empty, folded, muted, problem, row, warnings } from "../../ui/blocks.js";
 import { chartsDrawn } from "../../ui/chart.js";
 import { tableDropzone } from "../../ui/dropzone.js";
 import { uploadAsTrained } from "../dataset/uploads.js";
@@ -28,22 +28,26 @@ export async function useTab(model) {
 
   let [timer, latest] = [undefined, 0];
 
-  async function answerFor(rows) {
-    const prediction = await send("POST", `${path}/predict`, { rows });
-    const label = model.classes.length > 2 ? prediction.labels[0] : undefined;
-    const explanation = await send("POST", `${path}/explain`, { rows, label });
-    const nodes = [answerOf(model, prediction), warnings(prediction.warnings), reasons(explanation)];
-    await chartsDrawn();
-    return nodes;
-  }
-
-  /** Of several answers under way, only that for the newest row is shown. */
+  /** The answer comes before its reasons, which can take seconds. Only the newest row's are shown. */
   async function predict() {
     clearTimeout(timer);
-    const turn = ++latest;
+    const [turn, rows] = [++latest, [tried.read()]];
+    const why = h("div", { class: "stack", "aria-busy": "true" }, muted("Finding the reasons…"));
     answer.ariaBusy = "true";
-    const nodes = await answerFor([tried.read()]).catch(problem);
-    if (turn === latest) fill(answer, nodes).ariaBusy = "false";
+    const prediction = await show(answer, turn, send("POST", `${path}/predict`, { rows }),
+      (found) => [answerOf(model, found), warnings(found.warnings), why]);
+    if (!prediction) return;
+    const label = model.classes.length > 2 ? prediction.labels[0] : undefined;
+    await show(why, turn, send("POST", `${path}/explain`, { rows, label }), reasons);
+  }
+
+  /** Returns the reply, if it came and was shown. */
+  async function show(place, turn, reply, view) {
+    const [nodes, found] = await reply.then((found) => [view(found), found], (error) => [problem(error)]);
+    await chartsDrawn();
+    if (turn !== latest) return null;
+    fill(place, nodes).ariaBusy = "false";
+    return found;
   }
 
   function load(example) {
