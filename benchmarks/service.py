@@ -1,6 +1,6 @@
 """Every feature through the library, HTTP and the command line, and the time to start.
 
-uv run python -m benchmarks.service [pip|uv|starts|features]
+uv run python -m benchmarks.service [pip|uv|bytecode|starts|features]
 """
 
 import subprocess
@@ -72,7 +72,7 @@ def starts(folder):
 
 
 def installed(installer, folder):
-    """Install the last commit, and train twice, with no kernels in the user's cache."""
+    """Install the last commit and train twice, with no kernels in the user's cache."""
     file = write_claims(folder / "claims.csv", SIZES[0])
     variables = environment(data_dir=folder / "store") | {"XDG_CACHE_HOME": str(folder / "cache")}
     for name in ("NUMBA_CACHE_DIR", "PYTHONDONTWRITEBYTECODE", "VIRTUAL_ENV"):
@@ -152,6 +152,7 @@ def features(folder):
 PARTS = {
     "pip": partial(installed, [".venv/bin/pip", "install", "."]),
     "uv": partial(installed, ["uv", "sync", "--quiet"]),
+    "bytecode": partial(installed, ["uv", "sync", "--quiet", "--no-dev", "--compile-bytecode"]),
     "starts": starts,
     "features": features,
 }

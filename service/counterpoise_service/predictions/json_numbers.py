@@ -38,9 +38,10 @@ u = np.uintp
 
 def list_as_array(text: bytes, size: int) -> Floats | None:
     """A JSON list of `size` numbers or nulls. None if it is anything else."""
+    if 2 * size > len(text) or not text.endswith(b"]"):
+        return None
     numbers = np.empty(size)
-    is_read = text.endswith(b"]") and _read_list(np.frombuffer(text, np.uint8), numbers)
-    return settled(numbers, text) if is_read else None
+    return settled(numbers, text) if _read_list(np.frombuffer(text, np.uint8), numbers) else None
 
 
 def settled(numbers: Floats, text: bytes) -> Floats:

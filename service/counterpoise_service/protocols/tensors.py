@@ -76,10 +76,8 @@ def _read_tensor(
     elif type(data := tensor.get("data")) is list:
         cells = _flattened(data, datatype)
     elif type(data) is str and data in long_data:
-        # Parsed, it may take many times its size.
-        _check_size(name, (text := long_data.pop(data)).count(b",") + 1, shape)
         check_rows(math.prod(shape[:1]), max_rows)
-        cells = _long_list(text, datatype, math.prod(shape))
+        cells = _long_list(name, long_data.pop(data), datatype, shape)
     else:
         raise InputError(f"Input {name!r} has no `data`.")
     _check_size(name, len(cells), shape)
@@ -125,12 +123,15 @@ def _flattened(cells: list[Any], datatype: str) -> Any:
     return cells
 
 
-def _long_list(text: bytes, datatype: str, size: int) -> Any:
+def _long_list(name: str, text: bytes, datatype: str, shape: list[int]) -> Any:
     """Read by a kernel, numbers become no objects and keep no other thread waiting."""
     from counterpoise_service.predictions.json_numbers import list_as_array
 
-    cells = list_as_array(text, size) if datatype.startswith("FP") else None
-    return parse_json(text) if cells is None else cells
+    if datatype.startswith("FP") and (cells := list_as_array(text, math.prod(shape))) is not None:
+        return cells
+    # Parsed, it may take many times its size.
+    _check_size(name, text.count(b",") + 1, shape)
+    return parse_json(text)
 
 
 def _unpacked(name: str, datatype: str, n_bytes: Any, binary: io.BytesIO) -> Any:
