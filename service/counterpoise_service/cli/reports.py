@@ -19,7 +19,6 @@ from counterpoise_service.cli.printing import (
 if TYPE_CHECKING:
     from counterpoise.decision import ClassFigures, Estimate
     from counterpoise.profile.results import ShownRow
-    from counterpoise.search import Recommendation
     from counterpoise_service.comparisons.schemas import Comparison
     from counterpoise_service.datasets.schemas import Dataset
     from counterpoise_service.labellings.schemas import Labelling
@@ -70,10 +69,7 @@ def profile(found: Profile) -> None:
         "Small pockets of a rare class",
         [f"{counted(len(p.rows), 'row')} of {p.label!r} where {p.rule}" for p in pockets],
     )
-    ranking(
-        "Recommended pipelines (--json has their settings)",
-        [(rank, _advice(r), r.reason) for rank, r in enumerate(found.recommendations, 1)],
-    )
+    _recommendations(found)
     bullets("Warnings", found.warnings)
 
 
@@ -277,12 +273,15 @@ def _measures(found: Profile, names: Sequence[str]) -> str:
     return "  ".join(f"{name} {'-' if v is None else format(v, '.3f')}" for name, v in values)
 
 
-def _advice(advice: Recommendation) -> str:
-    resampler = f"{advice.resampler.name} + " * (advice.resampler.name != "none")
-    name = resampler + "weighted " * bool(advice.weighting) + advice.learner.name
-    if advice.expected_gain is None:
-        return name
-    return f"{name} ({advice.expected_gain:+.0%} against SMOTE with a random forest)"
+def _recommendations(found: Profile) -> None:
+    from counterpoise.search.recommender.views import advice_rows, gain_meaning
+
+    rows = enumerate(advice_rows(found), 1)
+    ranking(
+        "Recommended pipelines (--json has their settings)",
+        [(rank, f"{name}  {gain}".strip(), reason) for rank, (name, gain, reason) in rows],
+    )
+    paragraph(gain_meaning(found))
 
 
 def _gain(gain: Estimate | None) -> str:
