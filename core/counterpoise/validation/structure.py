@@ -353,6 +353,14 @@ class _Finder:
             if r.is_surely_subject or r.acts_as_code or names_identifier(r.name)
         ]
         names = [each.name for each in named if not each.is_quantity][:MAX_FOLLOWED]
+        mixed = [each.name for each in self.survey.repeated if each.is_mixed_in][:MAX_FOLLOWED]
+        if mixed and found.holdout.scheme == "stratified":
+            reason = (
+                f"{found.holdout.reason} Values of {listed(mixed)} come back here and there, so "
+                "the figures are for rows that mix known and new values as these do."
+            )
+            found = replace(found, holdout=found.holdout.model_copy(update={"reason": reason}))
+            names = list(dict.fromkeys(mixed + names))[:MAX_FOLLOWED]
         return replace(found, followed={name: self.survey.cells.frame[name] for name in names})
 
     def _can_test_later(self, times: Floats, gap: float = 0.0) -> bool:
