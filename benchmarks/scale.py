@@ -2,6 +2,7 @@
 
 python -m benchmarks.scale write FILE ROWS
 python -m benchmarks.scale library FILE [MEMORY_MB [SEED]]
+python -m benchmarks.scale shape wide|text FILE
 python -m benchmarks.scale upload FILE STORE
 python -m benchmarks.scale service STORE
 python -m benchmarks.scale public DATA_FOLDER
@@ -92,11 +93,40 @@ def library(path, memory_mb=4000, seed=0):
 
     settings = {"memory_budget_mb": float(memory_mb), "seed": int(seed)}
     seconds, trained = timed(lambda: train(path, "target", progress=progress, **settings))
-    training = time.perf_counter() - started[0]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    training, peak = time.perf_counter() - started[0], peak_gib()
     print(f"Reading {seconds - training:.1f} s, training {training:.1f} s, peak {peak:.2f} GiB")
     print(trained.report.metrics["average_precision"], *trained.report.warnings, sep="\n")
     against_truth(trained.model)
+
+
+def shape(kind, path):
+    """The first run writes a table of 1,000 columns, or with 1,000 characters a row of text."""
+    if Path(path).exists():
+        seconds, trained = timed(lambda: train(path, "target", time_budget_s=30))
+        print(f"{seconds:.1f} s, peak {peak_gib():.2f} GiB", *trained.report.warnings, sep="\n")
+        return
+    rng, parts = np.random.default_rng(0), []
+    phrases = pl.Series(
+        [" ".join(f"w{n}" for n in rng.zipf(1.2, 22) % 50_000) for _ in range(9_999)]
+    )
+    for seed in range(1, 11):
+        frame = rows_of(seed, 20_000 if kind == "wide" else 100_000)[0]
+        if kind == "wide":
+            more = pl.DataFrame(rng.integers(100, size=(len(frame), 980)) / 8)
+        else:
+            drawn = pl.DataFrame(
+                [
+                    phrases.gather(at).alias(str(n))
+                    for n, at in enumerate(rng.integers(9_999, size=(10, len(frame))))
+                ]
+            )
+            more = drawn.select(note=pl.concat_str(pl.all(), separator=" "))
+        parts.append(frame.hstack(more))
+    pl.concat(parts).write_parquet(path, compression="lz4")
+
+
+def peak_gib():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
 def watched(server, name, work):
@@ -166,5 +196,5 @@ def _on_later_rows(trained, later):
 
 
 if __name__ == "__main__":
-    steps = {step.__name__: step for step in (write, library, upload, service, public)}
+    steps = {step.__name__: step for step in (write, library, shape, upload, service, public)}
     steps[sys.argv[1]](*sys.argv[2:])
