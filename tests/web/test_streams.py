@@ -36,7 +36,7 @@ def test_stream_shows_its_live_figures_takes_labels_and_forgets_an_entity(server
 
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_label("Column").select_option("card")
-    page.get_by_label("Value").fill("card-4")
+    page.get_by_label("Value", exact=True).fill("card-4")
     page.get_by_role("button", name="Delete its events").click()
 
     n_events = sum((frame["card"] == "card-4").sum() for frame in (payments(), later))
