@@ -7,6 +7,7 @@ from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.notices import code_of
 from counterpoise.profile import QUICK_MEASURES
 from counterpoise.search.pipeline import check_pipeline
+from counterpoise.search.recommender import trial_fits
 from counterpoise.search.recommender.evidence import Evidence, HeldOutRows
 from counterpoise.search.recommender.experience import (
     Case,
@@ -25,7 +26,7 @@ def forecaster_of(measure, scores):
         Case(family=str(at), measures=[value], scores=row)
         for at, (value, row) in enumerate(zip(measure, scores, strict=True))
     ]
-    known = {"task": "classification", "measures": ["m"], "tried": [], "baseline": 0}
+    known = {"task": "classification", "measures": ["m"], "tried": [0, 1], "baseline": 0}
     return Forecaster.fit(Experience(pipelines=names, cases=cases, **known))
 
 
@@ -149,6 +150,22 @@ def test_text_and_identifiers_are_tried_as_a_search_would_read_them():
     assert found.recommendations[0].trial_score > 0.95
     assert {one.text for one in found.recommendations} >= {"scores"}
     assert "pipelines_not_tried" not in map(code_of, found.warnings)
+
+
+def test_no_gain_is_shown_where_a_forest_is_already_perfect():
+    advice = characterize(columns(100, 30, gap=50), "y").recommendations
+
+    assert advice[0].trial_score == pytest.approx(1)
+    assert advice[0].expected_gain < 0.01
+
+
+def test_trials_that_would_cost_too_much_are_left_out_with_a_warning(monkeypatch):
+    monkeypatch.setattr(trial_fits, "DECLARED_SECONDS", 0.5)
+
+    found = characterize(columns(40, 20, 10), "y")
+
+    (lacking,) = (one for one in found.warning_details if one.code == "pipelines_not_tried")
+    assert 0 < lacking.fields["n_pipelines"] < 14
 
 
 def test_a_table_too_small_for_trials_says_so_and_still_gets_advice():

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.decision.metrics import scored_classes
-from counterpoise.decision.ranking_metrics import Ranking, average_precision_measure, roc_auc
+from counterpoise.decision.ranking import Ranking
+from counterpoise.decision.ranking_metrics import average_precision_measure, roc_auc
 from counterpoise.decision.regression.metrics import error_measure
-from counterpoise.decision.statistics import group_totals
+from counterpoise.decision.statistics import group_totals, sums_by
 from counterpoise.types import Floats, Indices
 
 # ROC AUC is steadier than average precision, so it gets half the say. A relative fall in what it
@@ -68,7 +69,7 @@ def judge(rows: HeldOutRows, predictions: Floats) -> tuple[float, Floats, float]
         squared = error_measure((predictions[:, 0] - y) ** 2, weights)
         value = max(squared.value, TINY * float(np.var(y)))
         return value**0.5, squared.influence / (2 * value), np.nan
-    sizes = np.bincount(y, weights, predictions.shape[1])
+    sizes = sums_by(y, weights, predictions.shape[1])
     totals, influence = np.zeros(2), np.zeros(len(y))
     for code in (codes := scored_classes("average_precision", sizes, rows.positive)):
         ranking = Ranking.of(predictions[:, code], y == code, weights)

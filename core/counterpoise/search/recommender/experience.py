@@ -123,6 +123,10 @@ class Forecaster:
             total = among + np.diag(errors) + 100.0
             surprises = np.linalg.solve(total, evidence.merits - leads[list(tried)])
             leads = leads + self.covariance[:, tried] @ surprises
+            # The first pick is always one of those to try. Others could claim a gain that a perfect
+            # score leaves no room for.
+            others = np.setdiff1d(np.arange(len(leads)), self.experience.tried)
+            leads[others] = np.minimum(leads[others], leads[self.experience.tried].max() - 0.001)
         return np.maximum(1 + leads - leads.max(), LEAST_MERIT)
 
 

@@ -27,7 +27,9 @@ HELD_OUT_ROWS = 4_000
 MOST_ROWS, LEAST_ROWS, MOST_CELLS = 4_500, 1_500, 135_000
 # The profile of a larger table takes longer anyway, so its trials may grow by up to this factor.
 LARGE_TABLE, MOST_GROWTH = 100_000, 3.0
-# Only a very wide table, very many classes or an overloaded machine comes near this.
+# By the catalogue's costs, what all fits may take. Only very many classes or columns exceed it.
+DECLARED_SECONDS = 15.0
+# By the clock, for an overloaded machine.
 MOST_SECONDS = 45.0
 # Free text is scored as by a search with this budget, which gives it about two seconds.
 TEXT_BUDGET_S = 15.0
@@ -92,11 +94,11 @@ class TrialFits:
         """By the same keys, the held-out predictions of those that could be fitted to the end."""
 
         def report(runner: TrialRunner, message: str) -> None:
-            progress(len(runner.trials) / len(pipelines), f"Trying {message}")
+            progress(len(runner.trials) / len(requests), f"Trying {message}")
 
         with Workers(self.data) as workers:
             runner = TrialRunner(workers, self.objective, self.plan, self.seed, report)
-            requests = [TrialRequest(pipeline, self.n_rows) for pipeline in pipelines.values()]
+            requests = self._affordable(runner, list(pipelines.values()))
             try:
                 trials = runner.run(requests, budget_clock() + MOST_SECONDS)
             except InputError:
@@ -108,6 +110,17 @@ class TrialFits:
             if trial.pipeline == pipeline
             and not any(code_of(w) == "fit_stopped" for fit in trial.fits for w in fit.warnings)
         }
+
+    def _affordable(self, runner: TrialRunner, pipelines: list[PipelineSpec]) -> list[TrialRequest]:
+        """One pipeline of each learner comes before a second of any."""
+        costs = [runner.fold_seconds(one, self.n_rows) * len(self.plan.splits) for one in pipelines]
+        names = [pipeline.learner.name for pipeline in pipelines]
+        requests, left = [], DECLARED_SECONDS
+        for at in np.lexsort((costs, [names[:at].count(name) for at, name in enumerate(names)])):
+            if costs[at] <= left:
+                requests.append(TrialRequest(pipelines[at], self.n_rows))
+                left -= costs[at]
+        return requests
 
 
 def _extends(pipeline: PipelineSpec, other: PipelineSpec) -> bool:
