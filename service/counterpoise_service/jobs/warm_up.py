@@ -19,7 +19,7 @@ from counterpoise.types import Progress, no_progress
 from counterpoise_service.jobs.kinds import KINDS, module_of
 
 N_ROWS = 240
-BOOSTER = {"learner": {"name": "gradient_boosting"}}
+BOOSTER = {"learner": {"name": "category_boosting"}}
 # Each process does its own imports, and some compile the same kernel.
 MAX_PROCESSES = 4
 
@@ -36,22 +36,24 @@ def warm_up_neighbors() -> None:
 
 
 def compile_kernels() -> None:
-    """Compile what default settings use, for any kind of target and of request."""
     from joblib import cpu_count
 
-    # The longest come first.
-    steps: list[Callable[[], None]] = [
+    with ProcessPoolExecutor(min(MAX_PROCESSES, cpu_count()), get_context("spawn")) as pool:
+        for step in [pool.submit(step) for step in build_steps()]:
+            step.result()
+
+
+def build_steps() -> list[Callable[[], None]]:
+    """Work that uses every kernel of the default settings, the longest first."""
+    return [
         _warm_up_history,
         partial(_train_and_score, _made_up_rows(), "target"),
         *(partial(warm_up, kind) for kind in KINDS if kind != "model"),
         warm_up_neighbors,
+        _warm_up_text,
         partial(_train_and_score, _made_up_rows(), "x0", pipeline=BOOSTER),
         _warm_up_parsing,
     ]
-    n_processes = min(MAX_PROCESSES, cpu_count())
-    with ProcessPoolExecutor(n_processes, get_context("spawn")) as pool:
-        for step in [pool.submit(step) for step in steps]:
-            step.result()
 
 
 def _train_and_score(rows: pl.DataFrame, target: str, **settings: Any) -> None:
@@ -63,9 +65,15 @@ def _train_and_score(rows: pl.DataFrame, target: str, **settings: Any) -> None:
 
 def _warm_up_history() -> None:
     number = pl.int_range(N_ROWS)
-    log = _made_up_rows().with_columns(day=number.cast(pl.Date), card=number % 7)
+    log = _made_up_rows().with_columns(day=number.cast(pl.Date), card=number % 70)
     history = {"entities": ["card"], "label_delay": 1}
     _train_and_score(log, "target", time="day", history=history, pipeline=BOOSTER)
+
+
+def _warm_up_text() -> None:
+    notes = [f"parcel {at} of w{at % 12} came late to w{at % 7}" for at in range(N_ROWS)]
+    rows = _made_up_rows().with_columns(note=pl.Series(notes))
+    _train_and_score(rows, "target", learners=["gradient_boosting"])
 
 
 def _warm_up_parsing() -> None:
@@ -79,12 +87,13 @@ def _warm_up_parsing() -> None:
 
 
 def _made_up_rows() -> pl.DataFrame:
-    """Numbers and a category, with the rare class in the column `target`."""
+    """Numbers and categories, with the rare class in the column `target`."""
     rng = np.random.default_rng(0)
     is_rare = np.arange(N_ROWS) % 6 == 0
     numbers = {f"x{i}": rng.normal(size=N_ROWS) + is_rare for i in range(3)}
     colours = rng.choice(["red", "green", "blue"], N_ROWS)
-    return pl.DataFrame({**numbers, "colour": colours, "target": is_rare})
+    shops = [f"shop {at % 40}" for at in range(N_ROWS)]
+    return pl.DataFrame({**numbers, "colour": colours, "shop": shops, "target": is_rare})
 
 
 if __name__ == "__main__":
