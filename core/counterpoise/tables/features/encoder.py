@@ -139,7 +139,7 @@ class Encoder(Warned):
         if np.isnan(value):
             return "missing"
         if isinstance(field, CategoryField | BooleanField):
-            return str(field.labels[int(value)])
+            return str(field.labels[int(value)]) if value >= 0 else "unseen"
         if isinstance(field, DateField) and self.feature_names[feature] == field.column.name:
             return date_of(value)
         return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:.6g}"

@@ -22,6 +22,7 @@ from counterpoise.tables.table import Column, Table, listed
 
 # As many as a model file holds with ease. Rarer ones have a row or two to learn from.
 _MOST_CATEGORIES = 1_000_000
+_MANY_CATEGORIES = 100
 _CYCLES: list[DatePart] = ["month", "day", "weekday", "hour"]
 
 
@@ -131,4 +132,6 @@ def _category_field(column: Column, cells: pl.Series, warnings: list[str]) -> Ca
             )
         )
     labels = sorted(as_label(group[0][0]) for group in groups[:_MOST_CATEGORIES])
-    return CategoryField(column=column, labels=labels)
+    # New values of such a column are common, and unlike the rows that lack one.
+    marks_unseen = _MANY_CATEGORIES < len(groups) <= _MOST_CATEGORIES and column.n_missing > 0
+    return CategoryField(column=column, labels=labels, marks_unseen=marks_unseen)

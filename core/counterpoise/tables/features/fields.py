@@ -23,7 +23,7 @@ from counterpoise.tables.cells.parsing import (
 )
 from counterpoise.tables.features.words import WHOLE, pairs_of, terms_of, whole_term
 from counterpoise.tables.table import Column
-from counterpoise.types import Floats
+from counterpoise.types import UNSEEN_CODE, Floats
 
 DatePart: TypeAlias = Literal["time", "month", "day", "weekday", "hour"]
 
@@ -113,6 +113,8 @@ class BooleanField(_Field):
 class CategoryField(_Field):
     kind: Literal["category"] = "category"
     labels: list[bool | int | FiniteFloat | str]
+    # Whether an unseen category gets `UNSEEN_CODE`, or else counts as a missing value.
+    marks_unseen: bool = Field(default=False, exclude_if=lambda marks: not marks)
 
     @cached_property
     def _codebook(self) -> Codebook:
@@ -157,9 +159,11 @@ class CategoryField(_Field):
             # The upload's labels were read as numbers, from spellings such as 1,5 or 1 000.
             numbers, _ = parse(pl.Series(rest), "number", self.column)
             codes.update(zip(rest, map(code, numbers), strict=True))
-        unknown = {label_key(text) for text, code in codes.items() if code is None}
-        has_unseen = not unknown <= {None, *map(label_key, self.column.missing)}
-        return Features([[codes[text] for text in texts]], (), has_unseen)
+        missing = {None, *map(label_key, self.column.missing)}
+        unseen = [t for t, code in codes.items() if code is None and label_key(t) not in missing]
+        if self.marks_unseen:
+            codes.update(dict.fromkeys(unseen, UNSEEN_CODE))
+        return Features([[codes[text] for text in texts]], (), bool(unseen))
 
 
 class DateField(_Field):
