@@ -5,6 +5,8 @@ References
 Settles (2009), "Active learning literature survey", for margin sampling.
 """
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from scipy.spatial.distance import cdist
@@ -83,7 +85,7 @@ def _chances(
 
     A forest alone never asks about rows beyond those it has seen, and a line misses pockets.
     """
-    common = {"categorical": data.encoder.categorical, "random_state": seed}
+    common: dict[str, Any] = {"categorical": data.encoder.categorical, "random_state": seed}
     committee = [learners.RandomForestClassifier(n_estimators=N_TREES, **common)]
     if y.max() < MOST_LINEAR_CLASSES:
         committee.append(learners.LinearClassifier(**common))
