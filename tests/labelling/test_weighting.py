@@ -55,3 +55,7 @@ def test_a_log_whose_later_labels_are_not_in_yet_is_not_weighted():
     days = [date(2024, 1, 1) + timedelta(days=n // 40) for n in range(N_ROWS)]
 
     assert trained(np.arange(N_ROWS) < 1000, day=days)[2] is None
+
+
+def test_a_long_list_of_known_cases_is_still_the_positive_class():
+    assert trained(IS_FRAUD | (np.arange(N_ROWS) < 40))[0].report.positive == "fraud"

@@ -17,8 +17,9 @@ import polars as pl
 from counterpoise import learners
 from counterpoise.notices import Notice
 from counterpoise.profile.rows.sample import at_most
-from counterpoise.tables import Encoder, Table
-from counterpoise.types import Floats, Indices, Label
+from counterpoise.tables import Table, class_target, label_key
+from counterpoise.tables.cells.labels import TRUTHS
+from counterpoise.types import Codes, Floats, Indices, Label, Matrix
 from counterpoise.validation import Labels, Structure
 from counterpoise.wording import percent
 
@@ -27,7 +28,8 @@ MAX_COMPARED_ROWS = 5_000
 N_FOLDS, N_TREES, LEAF_ROWS = 3, 40, 5
 # Labelled rows count as chosen once a forest tells them from the rest by so many standard errors.
 SIGNIFICANT = 4
-MOST_STRATA, LEAST_STRATUM_ROWS = 20, 10
+MOST_STRATA, LEAST_STRATUM_ROWS = 100, 10
+CLEARLY_RARE = 0.2
 
 
 def weigh_chosen_labels(
@@ -38,51 +40,68 @@ def weigh_chosen_labels(
     The weights count in calibration, decisions and metrics, and not in fits. The rarest class of
     the table may well be the commonest of the labelled rows.
     """
-    if (weights := _weights(table, structure, labels)) is None:
+    rng, n_labelled = np.random.default_rng(structure.spec.seed), len(labels.rows)
+    blank = np.flatnonzero(table.frame[structure.spec.target].is_null().to_numpy())
+    others = at_most(blank, MAX_COMPARED_ROWS, rng)
+    if n_labelled > len(blank) or not _are_comparable(table, structure, labels, others):
         return structure, labels.positive
-    rarest = int(np.bincount(labels.y, weights).argmin())
-    positive = rarest if named_positive is None else labels.positive
+    compared = Table(table.frame[np.r_[labels.rows, others]], table.columns)
+    encoder = structure.encoder(compared)
+    chances = _propensities(encoder.transform(compared.frame), encoder.categorical, n_labelled, rng)
+    own, theirs = np.split(chances, [n_labelled])
+    if _standard_errors_above(own, theirs) < SIGNIFICANT:
+        return structure, labels.positive
+    weights = _stratified_weights(own, theirs, table.count(blank))
+    positive = labels.positive
+    if named_positive is None:
+        positive = _rarest(
+            labels.y, class_target(table, structure.spec.target).classes, weights, own
+        )
     is_positive = labels.y == positive
     share = float(np.average(is_positive, weights=weights))
     sentence = (
-        f"The {len(weights):,} labelled rows are unlike the unlabelled ones, so each counts for "
-        f"the rows that it resembles. The positive class is {percent(is_positive.mean())} of them, "
-        f"and so about {percent(share)} of the table. The metrics are rough estimates: for true "
-        "ones, label a random sample and evaluate the model on it."
+        f"The {n_labelled:,} labelled rows are unlike the unlabelled ones, so each counts for the "
+        f"rows that it resembles. The positive class is {percent(is_positive.mean())} of them, and "
+        f"is taken to be {percent(share)} of the table. That is too high if many were labelled for "
+        "being known cases: give the true share as the decision's `prevalence`. The metrics are "
+        "rough. For true ones, label a random sample and evaluate the model on it."
     )
     warnings = [*structure.warnings, Notice("labelled_rows_weighted", sentence, prevalence=share)]
     return replace(structure, weights=weights, warnings=warnings), positive
 
 
-def _weights(table: Table, structure: Structure, labels: Labels) -> Floats | None:
-    """In proportion to the rows that each labelled row stands for, with a mean of 1."""
-    spec, holdout, n_labelled = structure.spec, structure.holdout, len(labels.rows)
-    blank = np.flatnonzero(table.frame[spec.target].is_null().to_numpy())
-    is_few = LEAST_LABELS <= n_labelled <= min(MOST_LABELS, len(blank))
+def _are_comparable(table: Table, structure: Structure, labels: Labels, others: Indices) -> bool:
+    """Whether a difference between the labelled rows and the `others` would mean a choice."""
+    holdout, is_few = structure.holdout, LEAST_LABELS <= len(labels.rows) <= MOST_LABELS
     # Subjects that are labelled whole differ from the others without having been chosen.
     is_grouped = holdout.group is not None or holdout.scheme == "spatial"
-    if not (is_few and labels.has_classes) or is_grouped or spec.weight:
-        return None
-    rng = np.random.default_rng(spec.seed)
-    others = at_most(blank, MAX_COMPARED_ROWS, rng)
-    times = [
-        *holdout.time,
-        *(column.name for column in table.columns if column.holds == "datetime"),
-    ]
-    if any(_are_apart(table.frame[name], labels.rows, others) for name in times):
-        return None
-    compared = Table(table.frame[np.r_[labels.rows, others]], table.columns)
-    chances = _propensities(compared, structure.encoder(compared), n_labelled, rng)
-    own, theirs = np.split(chances, [n_labelled])
-    if _standard_errors_above(own, theirs) < SIGNIFICANT:
-        return None
+    if not (is_few and labels.has_classes) or is_grouped or structure.spec.weight:
+        return False
+    times = [*holdout.time, *(c.name for c in table.columns if c.holds == "datetime")]
+    return not any(_are_apart(table.frame[name], labels.rows, others) for name in times)
+
+
+def _stratified_weights(own: Floats, theirs: Floats, n_unlabelled: int) -> Floats:
+    """With a mean of 1. Rows of like propensity share the unlabelled rows of that propensity."""
     n_strata = min(MOST_STRATA, len(own) // LEAST_STRATUM_ROWS)
     cuts = np.unique(np.quantile(own, np.arange(1, n_strata) / n_strata, method="lower"))
     cuts = cuts[cuts < own.max()]
     strata = np.searchsorted(cuts, own)
-    unlabelled = np.bincount(np.searchsorted(cuts, theirs), minlength=len(cuts) + 1)
-    weights = 1 + (unlabelled * table.count(blank) / len(others) / np.bincount(strata))[strata]
+    shares = np.bincount(np.searchsorted(cuts, theirs), minlength=len(cuts) + 1) / len(theirs)
+    weights = 1 + (shares * n_unlabelled / np.bincount(strata))[strata]
     return weights / weights.mean()
+
+
+def _rarest(y: Codes, classes: list[Label], weights: Floats, propensities: Floats) -> int:
+    """The table's rarest class, as far as the labelled rows can tell."""
+    sizes = np.bincount(y, weights)
+    if len(sizes) > 2 or sizes.min() < CLEARLY_RARE * sizes.sum():
+        return int(sizes.argmin())
+    # A long list of known cases outweighs the ordinary rows in every stratum. It is the class
+    # that says yes, or else the one that is less like the unlabelled rows.
+    says_yes = [bool(TRUTHS.get(label_key(label) or "")) for label in classes]
+    unlikeness = np.bincount(y, propensities) / np.bincount(y)
+    return int(np.argmax(says_yes if any(says_yes) else unlikeness))
 
 
 def _are_apart(cells: pl.Series, labelled: Indices, others: Indices) -> bool:
@@ -92,19 +111,19 @@ def _are_apart(cells: pl.Series, labelled: Indices, others: Indices) -> bool:
 
 
 def _propensities(
-    table: Table, encoder: Encoder, n_labelled: int, rng: np.random.Generator
+    X: Matrix, categorical: list[int], n_labelled: int, rng: np.random.Generator
 ) -> Floats:
     """Each row's chance of being among the first `n_labelled`, by a forest that has not seen it."""
-    X, is_labelled = encoder.transform(table.frame), np.arange(table.n_rows) < n_labelled
+    is_labelled = np.arange(X.shape[0]) < n_labelled
     folds = np.r_[rng.permutation(n_labelled), rng.permutation(len(is_labelled) - n_labelled)]
     folds %= N_FOLDS
     forest = learners.RandomForestClassifier(
         n_estimators=N_TREES,
         min_samples_leaf=LEAF_ROWS,
-        categorical=encoder.categorical,
+        categorical=categorical,
         random_state=int(rng.integers(2**31)),
     )
-    chances = np.empty(table.n_rows)
+    chances = np.empty(len(is_labelled))
     for fold in range(N_FOLDS):
         forest.fit(X[folds != fold], is_labelled[folds != fold])
         chances[folds == fold] = forest.predict_proba(X[folds == fold])[:, 1]
