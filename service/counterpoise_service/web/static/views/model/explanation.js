@@ -20,7 +20,7 @@ export async function explanationTab(model, origin) {
   ];
 }
 
-export function importanceCard({ importance }) {
+function importanceCard({ importance }) {
   const shares = largestFirst(importance).map(([name, value]) => ({ name, value, text: percent(value) }));
   return shares.length > 0 && card("Importance", "Each column's share of what moves the scores, by Shapley values.", bars(shares));
 }
@@ -32,7 +32,7 @@ function constraintsCard({ task, lineage }) {
   return promises.length > 0 && card("Monotone constraints", "When all else stays the same.", sentences(promises));
 }
 
-export async function rulesCard(model, pageSize) {
+async function rulesCard(model, pageSize) {
   const rules = await get(`v1/models/${model.id}/rules`, { limit: MOST_RULES }).catch(nullOn(422));
   return rules && card("Rules", rules.next_offset && `The first ${count(MOST_RULES)} of ${count(rules.total)}.`,
     rulesTable(rules.items, model, pageSize));

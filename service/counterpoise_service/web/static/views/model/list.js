@@ -5,7 +5,7 @@ import { numberColumn, table, textColumn, twoLines } from "../../ui/table.js";
 
 export const reference = ({ name, version }) => `${name}:${version}`;
 
-export const badges = (model) => [...model.aliases, ...(model.is_held_back ? ["held back"] : [])].map(badge);
+const badges = (model) => [...model.aliases, ...(model.is_held_back ? ["held back"] : [])].map(badge);
 
 /** A recalibrated version's figure compares only with its parent's on the same rows. */
 function score({ metric, metrics, parent }) {
