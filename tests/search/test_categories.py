@@ -39,12 +39,18 @@ def test_scattered_numbers_that_name_things_are_categories_whose_report_holds():
 
     assert result.report.validation.scheme == "stratified"
     assert len(model.encoder.categories(0)) == requests(1)["approver"].n_unique()
+    assert "'approver'" in result.report.validation.reason
+    (subject,) = result.report.validation.subjects
+    assert subject.column == "approver" and subject.new < subject.known
     assert found > 0.8
     assert auc(result) == pytest.approx(found, abs=0.04)
 
 
 def test_the_same_rows_listed_by_their_identifier_are_tested_on_new_ones():
-    assert structure_of(requests(1).sort(pl.col("approver") % 997)).holdout.group == "approver"
+    assert (
+        structure_of(requests(1).sort(pl.col("approver") % 997, "approver")).holdout.group
+        == "approver"
+    )
 
 
 @pytest.mark.parametrize("resampler", ["none", "random_over"])
@@ -87,3 +93,18 @@ def test_a_short_budget_tests_fewer_folds_but_enough_rare_rows():
 
     assert short < 5 <= long
     assert short * objective.y.sum() / 5 >= 300
+
+
+@pytest.mark.parametrize("learner", [BOOSTER, {"name": "linear"}])
+def test_a_new_value_is_not_taken_for_a_missing_one(learner):
+    rng = np.random.default_rng(0)
+    is_missing = rng.random(1_500) < 0.7
+    shops = [None if gone else f"shop {rng.integers(300)}" for gone in is_missing]
+    cells = {"shop": shops, "y": rng.random(1_500) < np.where(is_missing, 0.01, 0.5)}
+    model = trained(cells, pipeline={"learner": learner}, n_folds=2).model
+    rows = [{"shop": None}, {"shop": "opened today"}]
+
+    missing, new = Model.from_bytes(model.to_bytes()).predict_proba(rows)[:, 1]
+
+    assert missing < 0.05 < 0.25 < new
+    assert model.reasons(rows)[1][0].value == "opened today"
