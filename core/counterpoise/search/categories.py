@@ -5,16 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from counterpoise.learners.preparing import MANY_VALUES
+from counterpoise.learners.preparing import MANY_VALUES, MAX_RATE_CLASSES
 from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.scoring.blocks import dense_columns
+from counterpoise.search.halving import N_ESSENTIAL
 from counterpoise.search.objective import Objective
 from counterpoise.search.pipeline import declared_seconds, traits_of, with_params
 from counterpoise.search.request import rounded_budget
 from counterpoise.search.specs import TrainSpec
+from counterpoise.search.trials import Data
 from counterpoise.tables import Table
-from counterpoise.types import Matrix, Task
+from counterpoise.types import Matrix
 from counterpoise.validation import Structure
+from counterpoise.validation.relatives import Relatives
 
 # Of the budget, what the folds of the first pipeline should take.
 FOLDS_SHARE = 0.2
@@ -27,16 +30,18 @@ COMBINED, SINGLY = (
 
 
 def with_categories(
-    suggested: list[PipelineSpec], X: Matrix, categorical: Sequence[int], task: Task
+    suggested: list[PipelineSpec], data: Data, X: Matrix, categorical: Sequence[int]
 ) -> list[PipelineSpec]:
-    """The pipelines, joined by those that suit the table's categories."""
+    """The pipelines, joined by those that suit the categories of `X`, as they read `data`."""
     sizes = (len(np.unique(dense_columns(X, np.array([at])))) for at in categorical)
     if max(sizes, default=0) <= MANY_VALUES:
         return suggested
     adapted = [
-        with_params(each, **dict(traits_of(each, task).for_identifiers) | each.learner.params)
+        with_params(each, **dict(traits_of(each, data.task).for_identifiers) | each.learner.params)
         for each in suggested
     ]
+    if not _leads(data.relatives, data.n_classes):
+        return [*adapted[:N_ESSENTIAL], COMBINED, *adapted[N_ESSENTIAL:]]
     # It is quick, so that even a short search can say what resampling gains.
     resampled = adapted[1].model_copy(update={"resampler": MethodSpec(name="random_under")})
     return [COMBINED, *adapted[:3], SINGLY, resampled, *adapted[3:]]
@@ -54,7 +59,7 @@ def affordable_folds(
     named = (
         c.name for c in features if c.holds == "category" or c.name in structure.use.categories
     )
-    if spec.pipeline or structure.relatives.times is not None:
+    if spec.pipeline or not _leads(structure.relatives, len(objective.classes)):
         return None
     if all(table.frame[name].n_unique() <= MANY_VALUES for name in named):
         return None
@@ -63,3 +68,8 @@ def affordable_folds(
     n_rare = len(objective.y) - np.bincount(objective.strata).max()
     needed = math.ceil(spec.n_folds * LEAST_TESTED_RARE_ROWS / max(n_rare, 1))
     return max(round(FOLDS_SHARE * rounded_budget(spec) / seconds), needed)
+
+
+def _leads(relatives: Relatives, n_classes: int) -> bool:
+    """Later rows share less with earlier ones, and very many classes make boosting crawl."""
+    return relatives.times is None and n_classes <= MAX_RATE_CLASSES

@@ -87,10 +87,10 @@ class TrialRunner:
             raise self._refusal
         return [trial for trial in self.trials if trial not in before]
 
-    def refit(self, weights: dict[Trial, float], end: float) -> list[Fit]:
+    def refit(self, weights: dict[Trial, float], end: float, refines: bool) -> list[Fit]:
         """One fit of each trial that learns from the held-out rows too.
 
-        Those that can be refined share the time that the others leave, by their weights.
+        If it `refines`, those that can be share the time that the others leave, by their weights.
         """
         left, task = max(end - budget_clock(), 0.0), self.objective.task
         number, n_threads, futures = len(self.plan.splits), self._threads(len(weights)), []
@@ -102,7 +102,7 @@ class TrialRunner:
             longest = max(fit.fit_seconds for fit in trial.fits)
             seconds = max(left / self._waves(len(weights)), 1.5 * longest)
             pipeline = trial.settled
-            if trial in refined:
+            if refines and trial in refined:
                 usual, share = growth * trial.fit_seconds, weights[trial] / sum(refined.values())
                 effort = min(1 + max(spare, 0) * share / usual, max(left / usual, 1), MAX_EFFORT)
                 pipeline = with_params(pipeline, effort=2 ** (int(2 * math.log2(effort)) / 2))

@@ -151,9 +151,8 @@ class _Training:
             runner.run([TrialRequest(given, runner.rows_within(given, allowed))], end)
             return
         X, categorical = self.text.X, self.text.categorical
-        suggested = objective.candidates(X, categorical)
-        suggested = self.text.candidates(with_categories(suggested, X, categorical, objective.task))
-        candidates = allowed_candidates(suggested, spec, objective.task)
+        suggested = with_categories(objective.candidates(X, categorical), self.data, X, categorical)
+        candidates = allowed_candidates(self.text.candidates(suggested), spec, objective.task)
         SuccessiveHalving(runner, self.blender, end).run(candidates)
         if any(map(is_resampled, candidates)) and not self.board.findings():
             sentence = (
@@ -165,7 +164,8 @@ class _Training:
         """What each member will be in the model."""
         members, assembly = choice.members, self.assembly
         again = {m: choice.share(m) for m in members if assembly.refits(m)}
-        final = dict(zip(again, runner.refit(again, end), strict=True)) if again else {}
+        fits = runner.refit(again, end, refines=self.spec.pipeline is None) if again else []
+        final = dict(zip(again, fits, strict=True))
         folds = [(member, fit) for member in members for fit in member.fits]
         self.warnings += caveats.of_fits([*final.items(), *folds])
         self.warnings += caveats.of_samples(
