@@ -1,17 +1,19 @@
 """A table of identifiers is read as one, and searched as one."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from counterpoise.scoring import Model
-from counterpoise.search.categories import COMBINED, affordable_folds, with_categories
+from counterpoise.search.categories import (
+    COMBINED,
+    affordable_folds,
+    booster_leads,
+    with_categories,
+)
 from counterpoise.search.classification.portfolio import CORE
 from counterpoise.search.request import understand
-from counterpoise.search.trials import Data
 from counterpoise.tables import as_table
 from counterpoise.validation.relatives import Relatives
 from tests.search.cases import auc, spec, trained
@@ -83,12 +85,11 @@ def test_equal_rows_are_copies_unless_their_targets_disagree(is_copied):
 def test_the_category_booster_leads_only_where_a_category_has_many_values():
     X = np.column_stack([np.arange(500) % 5, np.arange(500) % 200]).astype(float)
 
-    data = Data(X, np.arange(500) % 2, None, "classification", 2, {})
-    log = replace(data, relatives=Relatives(times=np.arange(500.0)))
+    on_log = booster_leads(Relatives(times=np.arange(500.0)), 2)
 
-    assert with_categories(CORE, data, X, [0]) == CORE
-    assert with_categories(CORE, data, X, [0, 1])[0] == COMBINED
-    assert with_categories(CORE, log, X, [0, 1]).index(COMBINED) > 1
+    assert with_categories(CORE, X, [0], "classification") == CORE
+    assert with_categories(CORE, X, [0, 1], "classification")[0] == COMBINED
+    assert with_categories(CORE, X, [0, 1], "classification", on_log).index(COMBINED) > 1
 
 
 def test_a_short_budget_tests_fewer_folds_but_enough_rare_rows():

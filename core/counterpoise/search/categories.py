@@ -13,9 +13,8 @@ from counterpoise.search.objective import Objective
 from counterpoise.search.pipeline import declared_seconds, traits_of, with_params
 from counterpoise.search.request import rounded_budget
 from counterpoise.search.specs import TrainSpec
-from counterpoise.search.trials import Data
 from counterpoise.tables import Table
-from counterpoise.types import Matrix
+from counterpoise.types import Matrix, Task
 from counterpoise.validation import Structure
 from counterpoise.validation.relatives import Relatives
 
@@ -30,17 +29,21 @@ COMBINED, SINGLY = (
 
 
 def with_categories(
-    suggested: list[PipelineSpec], data: Data, X: Matrix, categorical: Sequence[int]
+    suggested: list[PipelineSpec],
+    X: Matrix,
+    categorical: Sequence[int],
+    task: Task,
+    leads: bool = True,
 ) -> list[PipelineSpec]:
-    """The pipelines, joined by those that suit the categories of `X`, as they read `data`."""
+    """The pipelines, joined by the category booster if a category has many values."""
     sizes = (len(np.unique(dense_columns(X, np.array([at])))) for at in categorical)
     if max(sizes, default=0) <= MANY_VALUES:
         return suggested
     adapted = [
-        with_params(each, **dict(traits_of(each, data.task).for_identifiers) | each.learner.params)
+        with_params(each, **dict(traits_of(each, task).for_identifiers) | each.learner.params)
         for each in suggested
     ]
-    if not _leads(data.relatives, data.n_classes):
+    if not leads:
         return [*adapted[:N_ESSENTIAL], COMBINED, *adapted[N_ESSENTIAL:]]
     # It is quick, so that even a short search can say what resampling gains.
     resampled = adapted[1].model_copy(update={"resampler": MethodSpec(name="random_under")})
@@ -59,7 +62,7 @@ def affordable_folds(
     named = (
         c.name for c in features if c.holds == "category" or c.name in structure.use.categories
     )
-    if spec.pipeline or not _leads(structure.relatives, len(objective.classes)):
+    if spec.pipeline or not booster_leads(structure.relatives, len(objective.classes)):
         return None
     if all(table.frame[name].n_unique() <= MANY_VALUES for name in named):
         return None
@@ -70,6 +73,6 @@ def affordable_folds(
     return max(round(FOLDS_SHARE * rounded_budget(spec) / seconds), needed)
 
 
-def _leads(relatives: Relatives, n_classes: int) -> bool:
+def booster_leads(relatives: Relatives, n_classes: int) -> bool:
     """Later rows share less with earlier ones, and very many classes make boosting crawl."""
     return relatives.times is None and n_classes <= MAX_RATE_CLASSES

@@ -114,7 +114,9 @@ class _Search:
         columns = np.flatnonzero(is_usable & (sizes > 1)).tolist()
         if not columns:
             return []
-        named = [(at,) for at in columns if at in categorical and sizes[at] > FEW_VALUES]
+        named: list[Combination] = [
+            (at,) for at in columns if at in categorical and sizes[at] > FEW_VALUES
+        ]
         named = self._distinct(named)
         own, gains = self._gains(named, rounds=30)
         for (at,), gain in zip(named, gains, strict=True):
