@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import approx_fprime
 from scipy.sparse import csr_array
 from scipy.special import logit
 from sklearn.datasets import make_circles
@@ -11,7 +12,9 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 from benchmarks.harness import rare_table
 from counterpoise.errors import InputError
 from counterpoise.learners import SVMClassifier, SVMRegressor
+from counterpoise.learners.base import Deadline
 from counterpoise.learners.svm import estimators
+from counterpoise.learners.svm.primal import solve_primal
 
 
 def margins(learner, X):
@@ -106,3 +109,19 @@ def test_a_shift_moves_every_margin_towards_the_rare_class(rare):
     plain, shifted = (margins(SVMClassifier(shift=shift).fit(X, y), X) for shift in (0, 0.5))
 
     assert_allclose(shifted - plain, 0.5 if rare else -0.5)
+
+
+def test_the_primal_solver_ends_where_finite_differences_find_no_slope():
+    rng = np.random.default_rng(0)
+    rows, costs = rng.normal(size=(200, 5)), rng.random(200)
+    low = rows[:, 0] + rng.normal(size=200)
+
+    def objective(point):
+        scores = rows @ point[1:] + point[0]
+        return point[1:] @ point[1:] + costs @ (scores - scores.clip(low, low + 1)) ** 2
+
+    w, b, converged = solve_primal(rows, low, low + 1, costs, Deadline(None))
+
+    at_end, at_start = (approx_fprime(at, objective) for at in (np.append(b, w), np.zeros(6)))
+    assert converged
+    assert np.abs(at_end).max() < 1e-4 * np.abs(at_start).max()

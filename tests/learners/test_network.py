@@ -1,0 +1,58 @@
+"""The network's gradient and steps, against their definitions."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import approx_fprime
+from scipy.special import log_softmax
+
+from counterpoise.learners.network.descent import GRADIENT, PENALTIES, SQUARE, VALUES, descend
+
+N_ROWS = 16
+
+
+def mean_loss(values, sizes, X, goals, is_odds):
+    for depth, (n_in, n_out) in enumerate(pairwise(sizes)):
+        own, values = np.split(values, [(n_in + 1) * n_out])
+        X = (np.maximum(X, 0) if depth else X) @ own[n_out:].reshape(n_in, n_out) + own[:n_out]
+    if not is_odds:
+        return np.mean((X - goals) ** 2) / 2
+    if X.shape[1] == 1:
+        return np.mean(np.logaddexp(0, X) - goals * X)
+    return -np.mean((goals * log_softmax(X, axis=1)).sum(axis=1))
+
+
+def problem(sizes):
+    rng = np.random.default_rng(0)
+    state = np.zeros((SQUARE + 1, sum((a + 1) * b for a, b in pairwise(sizes))), np.float32)
+    state[VALUES] = rng.normal(0, 0.5, state.shape[1])
+    goals = np.eye(3, dtype=np.float32)[rng.integers(3, size=N_ROWS)][:, : sizes[-1]].copy()
+    return state, rng.normal(size=(N_ROWS, sizes[0])).astype(np.float32), goals
+
+
+@pytest.mark.parametrize(
+    ("sizes", "is_odds"), [([4, 5, 1], False), ([4, 6, 5, 1], True), ([3, 5, 4, 4, 3], True)]
+)
+def test_the_gradient_is_that_of_finite_differences(sizes, is_odds):
+    state, X, goals = problem(sizes)
+    expected = approx_fprime(state[VALUES].astype(float), mean_loss, 1e-7, sizes, X, goals, is_odds)
+
+    descend(state, np.array(sizes), X[None], goals[None], np.zeros(1), is_odds)
+
+    assert np.abs(expected).max() > 0.01
+    assert_allclose(state[GRADIENT], expected, atol=1e-5)
+
+
+def test_descent_ends_where_the_penalized_loss_is_flat():
+    sizes, n_steps = [4, 1], 2000
+    state, X, goals = problem(sizes)
+    state[PENALTIES] = 0.1
+    batches = (np.tile(part, (n_steps, 1, 1)) for part in (X, goals))
+
+    descend(state, np.array(sizes), *batches, np.linspace(0.02, 0, n_steps), True)
+
+    values = state[VALUES].astype(float)
+    slopes = approx_fprime(values, mean_loss, 1e-7, sizes, X, goals, True) + 0.1 * values
+    assert_allclose(slopes, 0, atol=1e-4)
