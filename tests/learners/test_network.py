@@ -6,9 +6,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import approx_fprime
+from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
+from counterpoise.learners import EmbeddingNetworkClassifier
+from counterpoise.learners.network import embedding
 from counterpoise.learners.network.descent import GRADIENT, PENALTIES, SQUARE, VALUES, descend
+from counterpoise.notices import code_of
+from counterpoise.types import UNSEEN_CODE
 
 N_ROWS = 16
 
@@ -56,3 +61,49 @@ def test_descent_ends_where_the_penalized_loss_is_flat():
     values = state[VALUES].astype(float)
     slopes = approx_fprime(values, mean_loss, 1e-7, sizes, X, goals, True) + 0.1 * values
     assert_allclose(slopes, 0, atol=1e-4)
+
+
+@pytest.mark.parametrize(("n_out", "is_odds"), [(1, False), (1, True), (3, True)])
+def test_a_step_on_a_sparse_row_follows_finite_differences(n_out, is_odds):
+    sizes = [4, 6, n_out]
+    state, X, goals = problem(sizes)
+    X, goals, values = X[:1] * np.float32([1, 0, 1, 1]), goals[:1], state[VALUES]
+    before = values.astype(float)
+    first, last = values[:30].reshape(5, 6), values[30:].reshape(7, n_out)
+    row, room = csr_array(np.insert(X, 0, 1, axis=1)), np.empty((2, 6), np.float32)
+
+    embedding.adagrad(
+        *(row.indptr, row.indices, row.data, goals, is_odds),
+        *(first, np.ones_like(first), last, np.ones_like(last)),
+        *(room[0], room[1:, :n_out].copy()),
+    )
+
+    slopes = approx_fprime(before, mean_loss, 1e-7, sizes, X, goals, is_odds)
+    assert np.count_nonzero(slopes[:30]) > 0
+    expected = before - embedding.LEARNING_RATE * slopes / np.sqrt(1 + slopes**2)
+    assert_allclose(values, expected, atol=1e-5)
+
+
+def shops():
+    """Even shops are risky, as are rows without a shop. Shops from 100 on have few rows."""
+    codes = np.concatenate([np.arange(100.0).repeat(20), np.arange(100, 140), [np.nan] * 100])
+    return codes[:, None], ~(codes % 2 == 1)
+
+
+def test_unseen_and_too_rare_values_count_as_no_value_and_a_missing_one_as_its_own(monkeypatch):
+    monkeypatch.setattr(embedding, "MAX_VALUES", 110)
+    learner = EmbeddingNetworkClassifier(categorical=[0], random_state=0).fit(*shops())
+
+    asked = np.array([[2, np.nan, 3, UNSEEN_CODE, 500, 120]]).T
+    risky, missing, safe, *unknown = learner.predict_proba(asked)[:, 1]
+
+    assert min(risky, missing) > 0.9
+    assert safe < 0.1
+    assert len(set(unknown)) == 1
+    assert 0.3 < unknown[0] < 0.7
+
+
+def test_embeddings_stop_when_time_is_up_and_say_so():
+    learner = EmbeddingNetworkClassifier(categorical=[0], max_seconds=0).fit(*shops())
+
+    assert list(map(code_of, learner.warnings_)) == ["fit_stopped"]

@@ -44,7 +44,7 @@ def descend(
                     found[row, unit] = max(found[row, unit] + intercepts[unit], floor)
             inputs.append(found)
         errors = inputs[n_layers]
-        _to_errors(errors, goals[step], is_odds)
+        to_errors(errors, goals[step], is_odds)
         for layer in range(n_layers - 1, -1, -1):
             n_in, n_out, below = sizes[layer], sizes[layer + 1], inputs[layer]
             start = end - (n_in + 1) * n_out
@@ -65,7 +65,8 @@ def descend(
 
 
 @helper
-def _to_errors(found: Singles, goals: Singles, is_odds: bool) -> None:
+def to_errors(found: Singles, goals: Singles, is_odds: bool) -> None:
+    """Turn the last layer's sums into the gradient of the mean loss."""
     n_rows, n_out = found.shape
     for row in range(n_rows):
         top, total = 0.0, 1.0
