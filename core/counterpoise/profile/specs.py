@@ -27,6 +27,11 @@ class ProfileSpec(StructureSpec):
         description="Rows whose neighbours are measured for complexity. By default every row of "
         "a table of up to 5,000, and 2,000 rows of a larger one.",
     )
+    trial_fits: bool = Field(
+        default=True,
+        description="Whether to try pipelines for a few seconds. Without that, the "
+        "recommendations rest on the table's measures alone.",
+    )
 
 
 class OutlierSpec(Spec):
