@@ -138,7 +138,7 @@ def _findings(
     """What a profile says of the table as it was trained on. The model stands without it."""
     alike = {name: options[name] for name in PROFILED if name in options}
     try:
-        return client.profile(dataset, target, **alike).findings
+        return client.profile(dataset, target, trial_fits=False, **alike).findings
     except CounterpoiseError as error:
         printing.warn([f"The table could not be profiled. {error}"])
         return []
