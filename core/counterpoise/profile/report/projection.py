@@ -70,6 +70,22 @@ def project_resampling(
 
     Both pictures hold the same original rows, but for those that the resampler dropped. New rows
     are thinned at the rate of their class, so that its growth shows.
+
+    Parameters
+    ----------
+    before : Table
+    after : Table
+        The `table` that `resample_table` made from `before`.
+    target : str
+    seed : int
+        Fixes which rows are drawn.
+    ignore : sequence of str
+        Columns that play no part in the axes.
+
+    Returns
+    -------
+    BeforeAfter
+        The `points` of each picture, with their `x`, `y` and class.
     """
     rng = np.random.default_rng(seed)
     data = LabelledRows.read(before, TargetSpec(target=target, seed=seed, ignore=list(ignore)))
