@@ -138,17 +138,16 @@ def _add_trees(
     while 1 << lane_bits < n:
         lane_bits += 1
     while tree < last:
-        end = np.int64(trees[tree, END_OF_RUN])
-        end = end if is_block and end < last else last
+        end = trees[tree, END_OF_RUN] if is_block and trees[tree, END_OF_RUN] < last else last
         if is_block and tree + 4 <= end and trees[tree + 3, IS_WHOLE]:
             _add_whole(tree, n, bytes_, trees, steps, exit_values, sums)
             tree += 4
             continue
-        stop = tree + (WALKERS >> lane_bits)
+        stop = tree + int(WALKERS >> lane_bits)
         stop = stop if stop < end else end
         n_walkers = u(stop - tree << lane_bits)
-        for walker in range(n_walkers):
-            walking[walker], nodes[walker] = walker, -1
+        for each in range(n_walkers):
+            walking[each], nodes[each] = each, -1
         for at in range(tree, stop):
             walker, first_exit = u(at - tree << lane_bits), u(trees[at, FIRST_EXIT])
             if is_block:
