@@ -79,8 +79,9 @@ def _recommend(
         measures, predictions = quick_measures(rows.X, rows.y, rows.categorical), {}
     else:
         forecaster = forecaster.with_pipelines(fits.adapted(forecaster.experience.pipelines))
-        measures, predictions = fits.measures(), fits.run(forecaster.experience.trials, progress)
-    if n_lacking := len(forecaster.experience.tried) - len(predictions):
+        measures = fits.measures()
+        predictions = fits.run(forecaster.experience.trials, progress) if spec.trial_fits else {}
+    if spec.trial_fits and (n_lacking := len(forecaster.experience.tried) - len(predictions)):
         sentence = (
             f"{n_lacking} of {len(forecaster.experience.tried)} pipelines could not be tried, for "
             "lack of time or of rare rows, so the recommendations lean more on other tables."
