@@ -13,6 +13,8 @@ from counterpoise.types import Codes, Floats, Task
 from counterpoise.wording import figure
 
 N_RECOMMENDED = 5
+# A third setting of one learner is a worse bet than the best of another.
+MOST_OF_A_LEARNER = 2
 # A measure that moves a pipeline's lead by less than this is no reason.
 LEAST_EFFECT = 0.003
 
@@ -59,12 +61,21 @@ class Advice:
         self.scores = dict(zip(tried, evidence.scores.tolist(), strict=True)) if evidence else {}
 
     def ranking(self) -> list[int]:
-        """The positions of the best. If none of them resamples, the best that does comes last."""
-        order = np.argsort(-self.merits, kind="stable").tolist()
-        resampled = next(at for at in order if is_resampled(self.experience.pipelines[at]))
-        if resampled in order[:N_RECOMMENDED]:
-            return list(order[:N_RECOMMENDED])
-        return [*order[: N_RECOMMENDED - 1], resampled]
+        """The positions of the best in order, with the best that resamples among them."""
+        pipelines, order = (
+            self.experience.pipelines,
+            np.argsort(-self.merits, kind="stable").tolist(),
+        )
+        names = [pipelines[at].learner.name for at in order]
+        best = [
+            at
+            for rank, at in enumerate(order)
+            if names[:rank].count(names[rank]) < MOST_OF_A_LEARNER
+        ][:N_RECOMMENDED]
+        resampled = next(at for at in order if is_resampled(pipelines[at]))
+        return sorted(
+            {*best[: N_RECOMMENDED - (resampled not in best)], resampled}, key=order.index
+        )
 
     def recommendations(self) -> list[Recommendation]:
         pipelines, found = self.experience.pipelines, []
