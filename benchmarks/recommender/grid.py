@@ -96,8 +96,9 @@ FOR_VALUES = [
 ]
 GRIDS = {"classification": FOR_CLASSES, "regression": FOR_VALUES}
 # The positions of those that a profile tries: quick, unlike each other, and two that resample.
+# The first of each learner is the last to be left out.
 TRIED = {
-    "classification": [1, 2, 3, 4, 5, 6, 8, 10, 11, 13, 14, 16, 19, 20, 22, 30],
+    "classification": [1, 2, 3, 5, 4, 6, 8, 10, 11, 13, 14, 16, 19, 20, 22, 30],
     "regression": list(range(len(FOR_VALUES))),
 }
 

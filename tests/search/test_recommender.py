@@ -159,13 +159,18 @@ def test_no_gain_is_shown_where_a_forest_is_already_perfect():
     assert advice[0].expected_gain < 0.01
 
 
-def test_trials_that_would_cost_too_much_are_left_out_with_a_warning(monkeypatch):
-    monkeypatch.setattr(trial_fits, "DECLARED_SECONDS", 0.5)
+@pytest.mark.parametrize(
+    ("limit", "value", "n_lacking"), [("DECLARED_SECONDS", 0.0, 16), ("WIDE_TABLE", 1, 10)]
+)
+def test_trials_that_would_cost_too_much_are_left_out_with_a_warning(
+    monkeypatch, limit, value, n_lacking
+):
+    monkeypatch.setattr(trial_fits, limit, value)
 
     found = characterize(columns(40, 20, 10), "y")
 
     (lacking,) = (one for one in found.warning_details if one.code == "pipelines_not_tried")
-    assert 0 < lacking.fields["n_pipelines"] < 14
+    assert lacking.fields["n_pipelines"] == n_lacking
 
 
 def test_a_table_too_small_for_trials_says_so_and_still_gets_advice():

@@ -26,9 +26,11 @@ HELD_OUT_ROWS = 4_000
 # What a pipeline's folds learn from together. Wide tables and many classes get fewer rows.
 MOST_ROWS, LEAST_ROWS, MOST_CELLS = 4_500, 1_500, 135_000
 # The profile of a larger table takes longer anyway, so its trials may grow by up to this factor.
-LARGE_TABLE, MOST_GROWTH = 100_000, 3.0
-# By the catalogue's costs, what all fits may take. Only very many classes or columns exceed it.
+LARGE_TABLE, MOST_GROWTH = 200_000, 3.0
+# By the catalogue's costs, what all fits may take. Only very many classes exceed it.
 DECLARED_SECONDS = 15.0
+# With more features than this, only one pipeline of each learner is tried.
+WIDE_TABLE = 200
 # By the clock, for an overloaded machine.
 MOST_SECONDS = 45.0
 # Free text is scored as by a search with this budget, which gives it about two seconds.
@@ -115,9 +117,10 @@ class TrialFits:
         """One pipeline of each learner comes before a second of any."""
         costs = [runner.fold_seconds(one, self.n_rows) * len(self.plan.splits) for one in pipelines]
         names = [pipeline.learner.name for pipeline in pipelines]
+        repeats = [names[:at].count(name) for at, name in enumerate(names)]
         requests, left = [], DECLARED_SECONDS
-        for at in np.lexsort((costs, [names[:at].count(name) for at, name in enumerate(names)])):
-            if costs[at] <= left:
+        for at in np.lexsort((costs, repeats)):
+            if costs[at] <= left and not (repeats[at] and self.text.X.shape[1] > WIDE_TABLE):
                 requests.append(TrialRequest(pipelines[at], self.n_rows))
                 left -= costs[at]
         return requests
