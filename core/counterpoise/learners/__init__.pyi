@@ -10,6 +10,7 @@ from .forests import (
 from .knn import KNNClassifier, KNNRegressor
 from .linear import LinearClassifier, LinearRegressor
 from .network import NetworkClassifier, NetworkRegressor
+from .network.embedding import EmbeddingNetworkClassifier, EmbeddingNetworkRegressor
 from .svm import SVMClassifier, SVMRegressor
 from .tree import DecisionTreeClassifier, DecisionTreeRegressor
 from .under_bagging import UnderBaggingClassifier
@@ -19,6 +20,8 @@ __all__ = [
     "CategoryBoostingRegressor",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
+    "EmbeddingNetworkClassifier",
+    "EmbeddingNetworkRegressor",
     "ExtraTreesClassifier",
     "ExtraTreesRegressor",
     "GradientBoostingClassifier",

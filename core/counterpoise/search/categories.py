@@ -26,6 +26,7 @@ COMBINED, SINGLY = (
     PipelineSpec(learner=MethodSpec(name="category_boosting", params=params))
     for params in ({}, {"max_columns": 1, "max_features": 0.5})
 )
+EMBEDDED = PipelineSpec(learner=MethodSpec(name="embedding_network"))
 
 
 def with_categories(
@@ -35,7 +36,7 @@ def with_categories(
     task: Task,
     leads: bool = True,
 ) -> list[PipelineSpec]:
-    """The pipelines, joined by the category booster if a category has many values."""
+    """The pipelines, joined by the learners of categories if a category has many values."""
     sizes = (len(np.unique(dense_columns(X, np.array([at])))) for at in categorical)
     if max(sizes, default=0) <= MANY_VALUES:
         return suggested
@@ -44,10 +45,10 @@ def with_categories(
         for each in suggested
     ]
     if not leads:
-        return [*adapted[:N_ESSENTIAL], COMBINED, *adapted[N_ESSENTIAL:]]
+        return [*adapted[:N_ESSENTIAL], EMBEDDED, COMBINED, *adapted[N_ESSENTIAL:]]
     # It is quick, so that even a short search can say what resampling gains.
     resampled = adapted[1].model_copy(update={"resampler": MethodSpec(name="random_under")})
-    return [COMBINED, *adapted[:3], SINGLY, resampled, *adapted[3:]]
+    return [COMBINED, EMBEDDED, *adapted[:3], SINGLY, resampled, *adapted[3:]]
 
 
 def affordable_folds(
