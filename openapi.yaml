@@ -6032,7 +6032,7 @@ paths:
       tags:
       - outliers
       summary: Create Outliers
-      description: 'Rank the rows that are unusual for their own class, and say why.
+      description: 'Rank the rows that are unusual for their own class or, with no `target`, for the table.
 
 
         ```sh
@@ -6183,6 +6183,266 @@ paths:
 
         ```'
       operationId: delete_outliers
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '204':
+          description: Successful Response
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/labellings:
+    get:
+      tags:
+      - labellings
+      summary: List Labellings
+      description: 'The stored results, newest first and without their findings.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/labellings
+
+        ```'
+      operationId: list_labellings
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Limit
+        description: The most items to return.
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          minimum: 0
+          exclusiveMaximum: 2147483648
+          description: Items to skip.
+          default: 0
+          title: Offset
+        description: Items to skip.
+      - name: source_id
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          - type: 'null'
+          title: Source Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReportSummary_'
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+    post:
+      tags:
+      - labellings
+      summary: Create Labelling
+      description: 'List the unlabelled rows that are most worth labelling next.
+
+
+        Send the answers back in `labels` to get the next round. The dataset itself never changes.
+
+
+        ```sh
+
+        curl -X POST ''http://127.0.0.1:8000/v1/labellings?wait=120'' --json ''{"dataset_id": "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5",
+        "target": "churn", "top": 5}''
+
+        ```'
+      operationId: create_labelling
+      parameters:
+      - name: wait
+        in: query
+        required: false
+        schema:
+          type: number
+          maximum: 86400
+          minimum: 0
+          description: Hold the reply until the job ends, for at most this many seconds.
+          examples:
+          - 60
+          default: 0
+          title: Wait
+        description: Hold the reply until the job ends, for at most this many seconds.
+        example: 120
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Any unique text. For a day, the same request under it acts only once.
+          title: Idempotency-Key
+        description: Any unique text. For a day, the same request under it acts only once.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LabellingRequest'
+            example:
+              dataset_id: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+              target: churn
+              top: 5
+      responses:
+        '200':
+          description: The job has ended.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is queued or running.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is too large.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - write
+      - {}
+  /v1/labellings/{id}:
+    get:
+      tags:
+      - labellings
+      summary: Read Labelling
+      description: 'One result in full.
+
+
+        ```sh
+
+        curl -X GET http://127.0.0.1:8000/v1/labellings/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: read_labelling
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Id
+        example: 5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Labelling'
+        '404':
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          description: Not Found
+        '422':
+          description: The request cannot be used as given.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          description: Any other error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key:
+        - read
+      - {}
+    delete:
+      tags:
+      - labellings
+      summary: Delete Labelling
+      description: 'Delete the result. Datasets are kept.
+
+
+        ```sh
+
+        curl -X DELETE http://127.0.0.1:8000/v1/labellings/5f0c2a7e9b1d4c38a6e4d2b07c91f3a5
+
+        ```'
+      operationId: delete_labelling
       parameters:
       - name: id
         in: path
@@ -7534,6 +7794,7 @@ components:
           maximum: 1.0
           minimum: 0.0
           title: Value
+          description: The share of rows to flag.
       additionalProperties: false
       type: object
       required:
@@ -8164,12 +8425,14 @@ components:
           maximum: 1.0e+100
           minimum: -1.0e+100
           title: Times
+          description: The factor on the column's value.
           default: 1.0
         plus:
           type: number
           maximum: 1.0e+100
           minimum: -1.0e+100
           title: Plus
+          description: A fixed cost on top.
           default: 0.0
       additionalProperties: false
       type: object
@@ -8184,9 +8447,9 @@ components:
 
         --------
 
-        >>> Cost(false_positive=8, false_negative=ColumnCost(column="amount", times=0.6)).rule
+        >>> from counterpoise.decision import ColumnCost, Cost
 
-        ''cost'''
+        >>> rule = Cost(false_positive=8, false_negative=ColumnCost(column="amount", times=0.6))'
     ColumnDrift:
       properties:
         name:
@@ -8205,7 +8468,7 @@ components:
             type: string
           type: array
           title: Changes
-          description: What has drifted, such as `gaps`.
+          description: What has drifted, such as `hours`.
           default: []
       type: object
       required:
@@ -8359,6 +8622,14 @@ components:
           title: Seed
           description: Fixes every random choice.
           default: 0
+        memory_budget_mb:
+          type: number
+          maximum: 1000000000.0
+          exclusiveMinimum: 0.0
+          title: Memory Budget Mb
+          description: The memory to stay within. Of a table that would need more, a weighted sample is
+            read.
+          default: 4000
         validation:
           type: string
           enum:
@@ -8724,6 +8995,7 @@ components:
           - resampling
           - batch
           - snapshot
+          - labelling
           title: Origin
         n_rows:
           type: integer
@@ -8811,11 +9083,11 @@ components:
             type: array
           - type: 'null'
           title: Missing
-          description: Spellings of a gap, in place of those that the column has.
+          description: Spellings of a missing value, in place of those that the column has.
         placeholders:
           type: boolean
           title: Placeholders
-          description: Whether a value that plainly stands for none, such as -999, is a gap.
+          description: Whether an evident placeholder, such as -999, counts as missing.
           default: true
         choice:
           anyOf:
@@ -9056,6 +9328,15 @@ components:
           - $ref: '#/components/schemas/Weighting'
           - type: 'null'
           description: 'For regression: row weights.'
+        text:
+          type: string
+          enum:
+          - words
+          - scores
+          title: Text
+          description: 'How it reads free text: word by word, or as the scores of linear models of those
+            words, with their topics and length.'
+          default: words
         name:
           anyOf:
           - type: string
@@ -9079,6 +9360,15 @@ components:
           - $ref: '#/components/schemas/Weighting'
           - type: 'null'
           description: 'For regression: row weights.'
+        text:
+          type: string
+          enum:
+          - words
+          - scores
+          title: Text
+          description: 'How it reads free text: word by word, or as the scores of linear models of those
+            words, with their topics and length.'
+          default: words
         name:
           type: string
           title: Name
@@ -9195,9 +9485,11 @@ components:
           - classification
           - regression
           title: Task
+          description: Whether the models predict classes or numbers.
         target:
           type: string
           title: Target
+          description: The column that holds the true answers.
         n_rows:
           type: integer
           title: N Rows
@@ -9207,6 +9499,7 @@ components:
             $ref: '#/components/schemas/ModelEvaluation'
           type: array
           title: Models
+          description: Each model's metrics and segments.
         differences:
           items:
             $ref: '#/components/schemas/Difference'
@@ -9218,6 +9511,7 @@ components:
             type: string
           type: array
           title: Findings
+          description: The main results, in sentences.
         warnings:
           items:
             type: string
@@ -9236,6 +9530,13 @@ components:
           title: Warning Details
           description: Each of `warnings`, with its code.
           readOnly: true
+        segment_metrics:
+          items:
+            type: string
+          type: array
+          title: Segment Metrics
+          description: The few metrics that a table of segments shows.
+          readOnly: true
       type: object
       required:
       - id
@@ -9251,6 +9552,7 @@ components:
       - warnings
       - model_ids
       - warning_details
+      - segment_metrics
       title: Evaluation
       description: The models' figures. Each is named as `name:version`.
     EvaluationRequest:
@@ -9308,6 +9610,14 @@ components:
           title: Group
           description: A column whose rows err together, which widens the intervals. By default, the subjects
             that training found.
+        memory_budget_mb:
+          type: number
+          maximum: 1000000000.0
+          exclusiveMinimum: 0.0
+          title: Memory Budget Mb
+          description: The memory to stay within. Of a table that would need more, a weighted sample is
+            read.
+          default: 4000
         dataset_id:
           type: string
           title: Dataset Id
@@ -9345,11 +9655,13 @@ components:
           - log_odds
           - value
           title: Scale
+          description: The units of the contributions.
         rows:
           items:
             $ref: '#/components/schemas/RowExplanation'
           type: array
           title: Rows
+          description: One for each row, in the order sent.
         warnings:
           items:
             type: string
@@ -9421,11 +9733,41 @@ components:
           maximum: 1000.0
           minimum: 0.001
           title: Beta
+          description: Above 1 favours recall.
           default: 1.0
       additionalProperties: false
       type: object
       title: FBeta
       description: The best F-score, in which recall counts `beta` times as much as precision.
+    FieldError:
+      properties:
+        path:
+          items:
+            type: string
+          type: array
+          title: Path
+          description: The names that lead to it.
+        code:
+          type: string
+          title: Code
+          description: Pydantic's type of error, such as `greater_than`.
+        limit:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Limit
+          description: The bound that a number has passed.
+        detail:
+          type: string
+          title: Detail
+      type: object
+      required:
+      - path
+      - code
+      - limit
+      - detail
+      title: FieldError
+      description: What is wrong with one field of a request.
     Figures:
       properties:
         threshold:
@@ -9516,6 +9858,35 @@ components:
       type: object
       title: GMean
       description: The best geometric mean of the classes' recalls.
+    GivenLabel:
+      properties:
+        row:
+          type: integer
+          minimum: 1.0
+          title: Row
+          description: The row's number, from 1.
+        label:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Label
+          description: 'Null skips the row: it is not offered again.'
+        id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id
+          description: If given, it must be the row's cell in `id_column`.
+      additionalProperties: false
+      type: object
+      required:
+      - row
+      - label
+      title: GivenLabel
+      description: A person's answer for one row.
     Health:
       properties:
         status:
@@ -10086,6 +10457,151 @@ components:
       required:
       - name
       title: KeyRequest
+    Labelling:
+      properties:
+        id:
+          type: string
+          title: Id
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        source_id:
+          type: string
+          title: Source Id
+          description: The dataset examined; of several, the first.
+        request:
+          additionalProperties: true
+          type: object
+          title: Request
+          description: The body that asked for it.
+        target:
+          type: string
+          title: Target
+        classes:
+          items:
+            anyOf:
+            - type: boolean
+            - type: integer
+            - type: number
+            - type: string
+          type: array
+          title: Classes
+          description: The labels so far.
+        counts:
+          items:
+            type: integer
+          type: array
+          title: Counts
+          description: The rows of each of `classes`.
+        n_unlabelled:
+          type: integer
+          title: N Unlabelled
+        id_column:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id Column
+          description: The table's first identifier.
+        rows:
+          items:
+            $ref: '#/components/schemas/RowToLabel'
+          type: array
+          title: Rows
+        warnings:
+          items:
+            type: string
+          type: array
+          title: Warnings
+        dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Dataset Id
+          description: The copy that `save` made.
+        warning_details:
+          items:
+            $ref: '#/components/schemas/WarningDetail'
+          type: array
+          title: Warning Details
+          description: Each of `warnings`, with its code.
+          readOnly: true
+      type: object
+      required:
+      - id
+      - created_at
+      - source_id
+      - request
+      - target
+      - classes
+      - counts
+      - n_unlabelled
+      - id_column
+      - rows
+      - warnings
+      - dataset_id
+      - warning_details
+      title: Labelling
+      description: The rows to label next, the most telling first.
+    LabellingRequest:
+      properties:
+        target:
+          type: string
+          title: Target
+          description: The column of classes, empty where a row has no label. If the table has no such
+            column yet, leave this out.
+          default: label
+        labels:
+          items:
+            $ref: '#/components/schemas/GivenLabel'
+          type: array
+          maxItems: 100000
+          title: Labels
+          description: The answers from all rounds so far. They replace the table's own cells, and the
+            last answer for a row counts.
+        top:
+          type: integer
+          maximum: 1000.0
+          minimum: 1.0
+          title: Top
+          description: Rows to return.
+          default: 20
+        random_share:
+          type: number
+          maximum: 1.0
+          minimum: 0.0
+          title: Random Share
+          description: The least share of them to draw at random, which keeps probabilities true. 1 gives
+            a fair sample, on which a model can be evaluated.
+          default: 0.2
+        ignore:
+          items:
+            type: string
+          type: array
+          title: Ignore
+          description: Columns to leave out.
+        seed:
+          type: integer
+          exclusiveMaximum: 4294967296.0
+          minimum: 0.0
+          title: Seed
+          description: Fixes every random choice.
+          default: 0
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The `id` that the upload answered with.
+        save:
+          type: boolean
+          title: Save
+          description: Also store a copy of the dataset with `labels`, to train on.
+          default: false
+      additionalProperties: false
+      type: object
+      required:
+      - dataset_id
+      title: LabellingRequest
+      description: A request for the rows of a dataset that are most worth labelling next.
     Labels:
       properties:
         id:
@@ -10194,6 +10710,15 @@ components:
           - $ref: '#/components/schemas/Weighting'
           - type: 'null'
           description: 'For regression: row weights.'
+        text:
+          type: string
+          enum:
+          - words
+          - scores
+          title: Text
+          description: 'How it reads free text: word by word, or as the scores of linear models of those
+            words, with their topics and length.'
+          default: words
         weight:
           type: number
           title: Weight
@@ -10320,11 +10845,13 @@ components:
           maximum: 1.0
           exclusiveMinimum: 0.0
           title: Value
+          description: The least recall or precision.
         confidence:
           type: number
           exclusiveMaximum: 1.0
           minimum: 0.5
           title: Confidence
+          description: How sure it must be that `value` holds.
           default: 0.95
         rule:
           type: string
@@ -10383,11 +10910,13 @@ components:
           maximum: 1.0
           exclusiveMinimum: 0.0
           title: Value
+          description: The least recall or precision.
         confidence:
           type: number
           exclusiveMaximum: 1.0
           minimum: 0.5
           title: Confidence
+          description: How sure it must be that `value` holds.
           default: 0.95
         rule:
           type: string
@@ -10629,6 +11158,14 @@ components:
           title: Seed
           description: Fixes every random choice.
           default: 0
+        memory_budget_mb:
+          type: number
+          maximum: 1000000000.0
+          exclusiveMinimum: 0.0
+          title: Memory Budget Mb
+          description: The memory to stay within. Of a table that would need more, a weighted sample is
+            read.
+          default: 4000
         validation:
           type: string
           enum:
@@ -11018,12 +11555,25 @@ components:
         row:
           type: integer
           title: Row
+          description: Its number, from 1.
+        id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id
+          description: Its cell in `id_column`.
+        cells:
+          additionalProperties: true
+          type: object
+          title: Cells
+          description: By column; of a very wide table, the first 200.
         label:
           anyOf:
           - type: boolean
           - type: integer
           - type: number
           - type: string
+          - type: 'null'
           title: Label
         score:
           type: number
@@ -11032,7 +11582,9 @@ components:
           type: integer
           title: Rank
         rank_in_class:
-          type: integer
+          anyOf:
+          - type: integer
+          - type: 'null'
           title: Rank In Class
         resembles:
           anyOf:
@@ -11040,8 +11592,16 @@ components:
           - type: integer
           - type: number
           - type: string
+          - type: 'null'
           title: Resembles
-          description: The commonest class among the rows closest to it.
+          description: The commonest class among the closest rows.
+        extreme_column:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Extreme Column
+          description: A column where its value is far beyond the rest. Such rows come first, whatever
+            their `score`.
         conditions:
           items:
             $ref: '#/components/schemas/counterpoise__profile__results__Reason'
@@ -11061,7 +11621,7 @@ components:
       - conditions
       - explanation
       title: OutlierRow
-      description: A row that is unusual for its own class.
+      description: An unusual row. With no target, the fields about classes are null.
     Outliers:
       properties:
         id:
@@ -11081,11 +11641,14 @@ components:
           title: Request
           description: The body that asked for it.
         target:
-          type: string
+          anyOf:
+          - type: string
+          - type: 'null'
           title: Target
         method:
           type: string
           title: Method
+          description: As requested, or `knn` with no target.
         most_outlying:
           type: string
           enum:
@@ -11099,6 +11662,12 @@ components:
         n_scored:
           type: integer
           title: N Scored
+        id_column:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id Column
+          description: The table's first identifier.
         rows:
           items:
             $ref: '#/components/schemas/OutlierRow'
@@ -11131,13 +11700,16 @@ components:
       - warnings
       - warning_details
       title: Outliers
-      description: Rows that are unusual for their own class, the most unusual first.
+      description: Rows that are unusual for their own class or for the table, the most unusual first.
     OutliersRequest:
       properties:
         target:
-          type: string
+          anyOf:
+          - type: string
+          - type: 'null'
           title: Target
-          description: The column that holds the class or number to predict.
+          description: The column of classes. Without it, rows are ranked by their distance to the `k`
+            nearest, and `method` and `metric` play no part.
         ignore:
           items:
             type: string
@@ -11151,6 +11723,14 @@ components:
           title: Seed
           description: Fixes every random choice.
           default: 0
+        memory_budget_mb:
+          type: number
+          maximum: 1000000000.0
+          exclusiveMinimum: 0.0
+          title: Memory Budget Mb
+          description: The memory to stay within. Of a table that would need more, a weighted sample is
+            read.
+          default: 4000
         method:
           type: string
           enum:
@@ -11173,7 +11753,7 @@ components:
           maximum: 100.0
           minimum: 1.0
           title: K
-          description: Nearest rows, for `ecodb` and `codb`.
+          description: Nearest rows, except for `forest`.
           default: 7
         metric:
           type: string
@@ -11212,10 +11792,9 @@ components:
       additionalProperties: false
       type: object
       required:
-      - target
       - dataset_id
       title: OutliersRequest
-      description: A request for the rows of a dataset that are unusual for their own class.
+      description: A request for the unusual rows of a dataset.
     Page_Alias_:
       properties:
         items:
@@ -11814,6 +12393,15 @@ components:
           - $ref: '#/components/schemas/Weighting'
           - type: 'null'
           description: 'For regression: row weights.'
+        text:
+          type: string
+          enum:
+          - words
+          - scores
+          title: Text
+          description: 'How it reads free text: word by word, or as the scores of linear models of those
+            words, with their topics and length.'
+          default: words
       additionalProperties: false
       type: object
       title: PipelineSpec
@@ -12051,6 +12639,13 @@ components:
           - type: string
           - type: 'null'
           title: Instance
+        errors:
+          items:
+            $ref: '#/components/schemas/FieldError'
+          type: array
+          title: Errors
+          description: If fields are at fault.
+          default: []
       type: object
       required:
       - type
@@ -12220,6 +12815,11 @@ components:
             $ref: '#/components/schemas/Recommendation'
           type: array
           title: Recommendations
+        baseline:
+          type: string
+          title: Baseline
+          description: 'What `expected_gain` is measured against: a random forest with no resampling.'
+          default: smote + random_forest
         history_trial:
           anyOf:
           - $ref: '#/components/schemas/HistoryTrial'
@@ -12281,6 +12881,14 @@ components:
           title: Seed
           description: Fixes every random choice.
           default: 0
+        memory_budget_mb:
+          type: number
+          maximum: 1000000000.0
+          exclusiveMinimum: 0.0
+          title: Memory Budget Mb
+          description: The memory to stay within. Of a table that would need more, a weighted sample is
+            read.
+          default: 4000
         validation:
           type: string
           enum:
@@ -12354,6 +12962,12 @@ components:
           title: Sample Size
           description: Rows whose neighbours are measured for complexity. By default every row of a table
             of up to 5,000, and 2,000 rows of a larger one.
+        trial_fits:
+          type: boolean
+          title: Trial Fits
+          description: Whether to try pipelines for a few seconds. Without that, the recommendations rest
+            on the table's measures alone.
+          default: true
         dataset_id:
           type: string
           title: Dataset Id
@@ -12543,13 +13157,34 @@ components:
           - $ref: '#/components/schemas/Weighting'
           - type: 'null'
           description: 'For regression: row weights.'
+        text:
+          type: string
+          enum:
+          - words
+          - scores
+          title: Text
+          description: 'How it reads free text: word by word, or as the scores of linear models of those
+            words, with their topics and length.'
+          default: words
         expected_gain:
           anyOf:
           - type: number
           - type: 'null'
           title: Expected Gain
-          description: 'Its average precision on such tables, relative to SMOTE with a random forest:
-            0.1 is 10% more. Null for regression, whose advice goes by rule.'
+          description: Its expected gain on new rows over the profile's `baseline`.
+        resampling_gain:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Resampling Gain
+          description: Its expected gain over the same learner with no resampling. Null if it does not
+            resample.
+        trial_score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Trial Score
+          description: Its average precision or RMSE in the trial fits. Null if it was not tried.
         reason:
           type: string
           title: Reason
@@ -12560,7 +13195,9 @@ components:
       - expected_gain
       - reason
       title: Recommendation
-      description: A pipeline that did well on tables like this one.
+      description: 'A pipeline that should do well on this table. A gain of 0.1 means 10% more average
+
+        precision or, for a numeric target, 10% less RMSE.'
     RefitRequest:
       properties:
         since:
@@ -12944,6 +13581,7 @@ components:
             type: integer
           type: object
           title: After
+          description: The same counts in the result.
         withheld:
           items:
             type: integer
@@ -13164,6 +13802,39 @@ components:
       - contributions
       title: RowExplanation
       description: '`baseline` and `contributions` add up to `score`.'
+    RowToLabel:
+      properties:
+        row:
+          type: integer
+          title: Row
+          description: Its number, from 1.
+        id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id
+          description: Its cell in `id_column`.
+        cells:
+          additionalProperties: true
+          type: object
+          title: Cells
+          description: By column; of a very wide table, the first 200.
+        why:
+          type: string
+          enum:
+          - uncertain
+          - similar
+          - unusual
+          - random
+          title: Why
+          description: '`uncertain`: the labels so far leave its class open. `similar`: it is like the
+            rows of the only class so far. `unusual`: it is unlike the rest of the table.'
+      type: object
+      required:
+      - row
+      - why
+      title: RowToLabel
+      description: A row whose label would teach much.
     RowType:
       properties:
         row:
@@ -13268,7 +13939,7 @@ components:
           - type: string
           - type: 'null'
           title: Value
-          description: Null for the rows with a gap in the column.
+          description: Null for the rows with a missing value in the column.
         n_rows:
           type: integer
           title: N Rows
@@ -13949,6 +14620,7 @@ components:
           maximum: 1.0
           minimum: 0.0
           title: Value
+          description: The least probability that is flagged.
       additionalProperties: false
       type: object
       required:
@@ -14009,6 +14681,8 @@ components:
         Examples
 
         --------
+
+        >>> from counterpoise.scoring import Top
 
         >>> Top(n=100, amount="amount", per="time").by
 
@@ -14172,7 +14846,7 @@ components:
       - weight
       - class_share
       title: Reason
-      description: A condition that sets a row apart from its class.
+      description: A condition that sets a row apart from its class, or with no target from the table.
     counterpoise__profile__results__Sample:
       properties:
         n_rows:
@@ -14214,7 +14888,7 @@ components:
           - type: string
           - type: 'null'
           title: Value
-          description: The row's own; null for a gap.
+          description: The row's own; null for a missing value.
         contribution:
           type: number
           title: Contribution

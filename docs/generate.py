@@ -65,10 +65,11 @@ PAGES = {
         },
     ),
     "profiles": (
-        "Profiles and outliers",
+        "Profiles, outliers and labelling",
         {
             "counterpoise.profile": "profile ProfileSpec Profile find_outliers OutlierSpec"
             " project_resampling",
+            "counterpoise": "rows_to_label with_labels",
         },
     ),
     "resamplers": ("Resamplers", {"counterpoise.sampling": ALL}),
