@@ -73,7 +73,7 @@ def _warm_up_history() -> None:
 def _warm_up_text() -> None:
     notes = [f"parcel {at} of w{at % 12} came late to w{at % 7}" for at in range(N_ROWS)]
     rows = _made_up_rows().with_columns(note=pl.Series(notes))
-    _train_and_score(rows, "target", learners=["gradient_boosting"])
+    _train_and_score(rows, "target", learners=["gradient_boosting", "embedding_network"])
 
 
 def _warm_up_parsing() -> None:
