@@ -20,7 +20,7 @@ MIN_OPENING_ROWS = 2_000
 # With time for this many candidates on all rows, a round on a sample would be a waste.
 N_ESSENTIAL = 7
 # Kept back for a last fit that is refined: so many fits' time, up to this share.
-REFINING_FITS, REFINING_SHARE = 12, 0.3
+REFINING_FITS, REFINING_SHARE = 12, 0.25
 N_CONTENDERS, BOOSTER_SHARE = 6, 0.3
 VARIANTS_A_ROUND = 4
 # A round of tuning is idle unless it takes this share off the loss, and this many of its standard

@@ -23,8 +23,8 @@ from counterpoise.validation.subsampling import subsample
 THREADED_ROWS = 100_000
 # A fit that would need more than this many times its limit is not worth starting.
 WORTH_CUTTING = 2.5
-# More refining than this gains nothing that can be measured.
-MAX_EFFORT = 8
+# At most this share of a fit's time grows with its `effort`, which soon stops paying.
+REFINED_SHARE, MAX_EFFORT = 0.6, 16
 
 
 @dataclass(frozen=True)
@@ -104,9 +104,10 @@ class TrialRunner:
             pipeline = trial.settled
             if refines and trial in refined:
                 usual, share = growth * trial.fit_seconds, weights[trial] / sum(refined.values())
-                effort = min(1 + max(spare, 0) * share / usual, max(left / usual, 1), MAX_EFFORT)
+                allowed = min(usual + max(spare, 0) * share, max(left, usual))
+                effort = min(1 + (allowed / usual - 1) / REFINED_SHARE, MAX_EFFORT)
                 pipeline = with_params(pipeline, effort=2 ** (int(2 * math.log2(effort)) / 2))
-                seconds = max(seconds, 1.5 * effort * usual)
+                seconds = max(seconds, 1.5 * allowed)
             job = self._job(pipeline, trial.n_rows, number, seconds, n_threads)
             futures.append(self._submit(job))
         self._wait_until(0)
