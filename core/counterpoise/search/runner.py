@@ -90,7 +90,7 @@ class TrialRunner:
     def refit(self, weights: dict[Trial, float], end: float, refines: bool) -> list[Fit]:
         """One fit of each trial that learns from the held-out rows too.
 
-        If it `refines`, those that can be share the time that the others leave, by their weights.
+        With `refines`, the refinable ones share the time that the others leave, by their weights.
         """
         left, task = max(end - budget_clock(), 0.0), self.objective.task
         number, n_threads, futures = len(self.plan.splits), self._threads(len(weights)), []

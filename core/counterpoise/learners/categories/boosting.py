@@ -20,11 +20,12 @@ from counterpoise.learners.boosting import (
     WeightedRows,
 )
 from counterpoise.learners.categories.selection import choose_combinations
-from counterpoise.learners.categories.statistics import Statistics, turns
+from counterpoise.learners.categories.statistics import Order, Statistics, turns
 from counterpoise.learners.monotone import directions
 from counterpoise.method import Traits, declare
-from counterpoise.scoring.predictors.combinations import MAX_COLUMNS, LookedUp, with_looked_up
-from counterpoise.types import Mask, Matrix
+from counterpoise.scoring import LookedUp
+from counterpoise.scoring.predictors.combinations import MAX_COLUMNS, with_looked_up
+from counterpoise.types import Floats, Indices, Mask, Matrix
 from counterpoise.validation.relatives import Relatives
 from counterpoise.validation.subsampling import subsample
 
@@ -102,7 +103,13 @@ class _CategoryBoosting(Boosting):
         # A statistic of a constrained feature would not keep its order.
         constrained = np.flatnonzero(self.monotone).tolist()
         combinations = choose_combinations(
-            *(X, y, weights, n_classes, relatives, self.categorical, constrained),
+            X,
+            y,
+            weights,
+            n_classes,
+            relatives,
+            self.categorical,
+            constrained,
             self.max_columns,
             Deadline(deadline.seconds_left() / 2),
         )
@@ -110,18 +117,12 @@ class _CategoryBoosting(Boosting):
         width = X.shape[1] + statistics.width * len(combinations)
         is_shuffled = combinations and relatives.times is None
         n_draws = round(ORDERS * self.effort**0.6) if is_shuffled else 1
-        n_rest, last = np.count_nonzero(~aside), np.flatnonzero(aside)
-        most = max(int(max(DRAWN_SHARE, 1 / n_draws) * n_rest), LEAST_DRAWN)
+        # Each order holds a copy of every row's place and targets.
+        n_draws = min(n_draws, MAX_CELLS // (len(y) * (4 + statistics.width)) + 1)
+        most = max(int(max(DRAWN_SHARE, 1 / n_draws) * np.count_nonzero(~aside)), LEAST_DRAWN)
         most = min(most, MAX_CELLS // (width * n_draws) + 1)
-        draws, shares = [], np.empty(0)
-        for _ in range(n_draws):
-            kept, stands_for = subsample(y[~aside], most, rng)
-            factors = np.zeros(len(y))
-            factors[np.flatnonzero(~aside)[kept]] = stands_for / n_draws
-            for order, own in turns(relatives, aside, rng):
-                draws.append((order, own := own[factors[own] > 0]))
-                shares = np.append(shares, factors[own])
-        drawn = np.concatenate([own for _, own in draws])
+        draws, shares = _draws(y, relatives, aside, n_draws, most, rng)
+        drawn, last = np.concatenate([own for _, own in draws]), np.flatnonzero(aside)
         if len(last):
             # The rows that judge when to stop come last, and so see what new rows will.
             kept, stands_for = subsample(y[last], most, rng)
@@ -145,6 +146,26 @@ class _CategoryBoosting(Boosting):
             "force_row_wise": False,
             "force_col_wise": True,
         }
+
+
+def _draws(
+    y: NDArray[Any],
+    relatives: Relatives,
+    aside: Mask,
+    n_draws: int,
+    most: int,
+    rng: np.random.Generator,
+) -> tuple[list[tuple[Order, Indices]], Floats]:
+    """Orders with the rows to learn from in each, and how many rows each of those stands for."""
+    draws, shares = [], []
+    for _ in range(n_draws):
+        kept, stands_for = subsample(y[~aside], most, rng)
+        factors = np.zeros(len(y))
+        factors[np.flatnonzero(~aside)[kept]] = stands_for / n_draws
+        for order, rows in turns(relatives, aside, rng):
+            draws.append((order, drawn := rows[factors[rows] > 0]))
+            shares.append(factors[drawn])
+    return draws, np.concatenate(shares)
 
 
 @declare("learner", "category_boosting", cost=_cost, traits=_TRAITS)

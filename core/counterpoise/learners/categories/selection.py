@@ -55,6 +55,7 @@ def choose_combinations(
     """Combinations of up to `most_columns` features, none `excluded`, the shorter first."""
     rows, _ = subsample(y, MAX_ROWS, np.random.default_rng(0))
     X, y, weights, relatives = X[rows], y[rows], weights[rows], relatives[rows]
+    # The -1 keeps the two lists of features apart.
     given = (
         fingerprints(X),
         y,

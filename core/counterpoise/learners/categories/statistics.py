@@ -35,7 +35,8 @@ class Order(NamedTuple):
         """The rows by their rising `blocks`, and after all others those that are `last`."""
         blocks = np.where(last, np.inf, blocks)
         rows = np.argsort(blocks, kind="stable")
-        return cls(rows, np.flatnonzero(np.append(np.diff(blocks[rows].clip(max=1e9)), 1)) + 1)
+        is_end = np.append(blocks[rows[1:]] != blocks[rows[:-1]], True)
+        return cls(rows, np.flatnonzero(is_end) + 1)
 
 
 def turns(
