@@ -253,7 +253,7 @@ def main(sizes, words):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("words", nargs="*")
-    parser.add_argument("--rows", type=int, nargs=2, default=[2_000, 200_000])
+    parser.add_argument("--rows", type=int, nargs=2, default=[1_000, 100_000])
     given = parser.parse_args()
     small, large = (f"{n_rows:,}" for n_rows in given.rows)
     print_row(
