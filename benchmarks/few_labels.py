@@ -61,11 +61,11 @@ class Trial:
     def __init__(self, table, seed):
         self.seed, self.rng = seed, np.random.default_rng(seed)
         order = self.rng.permutation(table.n_rows)
-        half = table.n_rows * 6 // 10
-        pool, self.test = order[:half][:MAX_POOL_ROWS], order[half:][:MAX_TEST_ROWS]
+        n_pool = table.n_rows * 6 // 10
+        pool, test = order[:n_pool][:MAX_POOL_ROWS], order[n_pool:][:MAX_TEST_ROWS]
         features = [column for column in table.columns if column.name != "target"]
         self.pool = Table(table.frame[pool].drop("target"), features)
-        self.test = table.frame[self.test]
+        self.test = table.frame[test]
         self.encoder = Encoder.fit(self.pool)
         self.X, self.X_test = map(self.encoder.transform, (self.pool.frame, self.test))
         self.y, self.y_test = table.frame["target"].to_numpy()[pool], self.test["target"].to_numpy()
@@ -177,6 +177,11 @@ def report(runs, names):
             shown = (f"{n:.0f}" if n < np.inf else f"over {SIZES[-1]}" for n in counts[-1])
             print_row(name, goal, *shown)
         print_row("Median", "", *(f"{n:.0f}" for n in np.median(counts, axis=0)))
+        means = [
+            np.mean([found[judge][way][sizes.index(N_TRAINED)] for found in runs.values()])
+            for way, sizes in (("random", RANDOM_SIZES), ("uncertainty", SIZES), ("ours", SIZES))
+        ]
+        print_row(f"Average precision after {N_TRAINED} labels", "", *means)
     print_row(f"After {N_TRAINED} labels, mean of {len(runs)} runs", "Unweighted", "Weighted")
     reports = [found["reports"] for found in runs.values()]
     for name in reports[0]["weighted"]:
