@@ -14,7 +14,7 @@ from counterpoise.search.categories import (
 )
 from counterpoise.search.classification.portfolio import CORE
 from counterpoise.search.request import understand
-from counterpoise.tables import as_table
+from counterpoise.tables import Encoder, as_table
 from counterpoise.validation.relatives import Relatives
 from tests.search.cases import auc, spec, trained
 from tests.validation.test_structure import structure_of
@@ -117,3 +117,11 @@ def test_a_new_value_is_not_taken_for_a_missing_one(learner):
 
     assert missing < 0.05 < 0.25 < new
     assert model.reasons(rows)[1][0].value == "opened today"
+
+
+def test_every_value_of_a_very_large_category_has_a_code():
+    frame = pl.DataFrame({"product": [f"p{number}" for number in range(12_000)] * 2})
+
+    codes = Encoder.fit(as_table(frame)).transform(frame)
+
+    assert len(np.unique(codes)) == 12_000 and not np.isnan(codes).any()

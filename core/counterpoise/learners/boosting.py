@@ -316,6 +316,13 @@ class GradientBoostingClassifier(BaseClassifier, _GradientBoosting):
     ----------
     n_estimators_ : int
         The rounds that were kept.
+
+    Examples
+    --------
+    >>> X = np.arange(200.0)[:, None]
+    >>> learner = GradientBoostingClassifier(random_state=0).fit(X, X[:, 0] > 150)
+    >>> learner.predict(np.array([[20.0], [190.0]]))
+    array([False,  True])
     """
 
     class_weight: ClassWeight = None
@@ -324,7 +331,15 @@ class GradientBoostingClassifier(BaseClassifier, _GradientBoosting):
 @declare("learner", "gradient_boosting", cost=_cost, traits=_TRAITS, tasks=("regression",))
 @dataclass(kw_only=True, eq=False, repr=False)
 class GradientBoostingRegressor(BaseRegressor, _GradientBoosting):
-    """Small trees, each of which corrects the ones before it. Often the most accurate learner."""
+    """Small trees, each of which corrects the ones before it. Often the most accurate learner.
+
+    Examples
+    --------
+    >>> X = np.arange(200.0)[:, None]
+    >>> learner = GradientBoostingRegressor(random_state=0).fit(X, 5.0 * (X[:, 0] > 150))
+    >>> learner.predict(np.array([[190.0]])).round()
+    array([5.])
+    """
 
     loss: Loss = "squared"
 

@@ -75,7 +75,15 @@ class _Neighbors(BaseLearner):
 @declare("learner", "knn", cost=_cost, traits=_TRAITS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class KNNClassifier(BaseClassifier, _Neighbors):
-    """A vote of the nearest rows. It follows any shape, but suffers from irrelevant columns."""
+    """A vote of the nearest rows. It follows any shape, but suffers from irrelevant columns.
+
+    Examples
+    --------
+    >>> X = np.arange(200.0)[:, None]
+    >>> learner = KNNClassifier().fit(X, X[:, 0] > 150)
+    >>> learner.predict(np.array([[20.0], [190.0]]))
+    array([False,  True])
+    """
 
     class_weight: ClassWeight = None
 
@@ -87,7 +95,15 @@ class KNNClassifier(BaseClassifier, _Neighbors):
 
 @declare("learner", "knn", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class KNNRegressor(BaseRegressor, _Neighbors):
-    """The mean of the nearest rows. It follows any shape, but suffers from irrelevant columns."""
+    """The mean of the nearest rows. It follows any shape, but suffers from irrelevant columns.
+
+    Examples
+    --------
+    >>> X = np.arange(200.0)[:, None]
+    >>> learner = KNNRegressor().fit(X, 5.0 * (X[:, 0] > 150))
+    >>> learner.predict(np.array([[190.0]])).round()
+    array([5.])
+    """
 
     def _answers(self, y: NDArray[Any], weights: Floats, k: int) -> Floats:
         return y.reshape(-1, 1)

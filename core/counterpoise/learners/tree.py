@@ -120,11 +120,27 @@ def _on_values(trees: Trees, plain: Floats, paths: sparse.csc_array) -> Trees:
 @declare("learner", "decision_tree", cost=_cost, traits=_TRAITS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class DecisionTreeClassifier(BaseClassifier, _Tree):
-    """A single tree. Less accurate than many, but it can be read as rules."""
+    """A single tree. Less accurate than many, but it can be read as rules.
+
+    Examples
+    --------
+    >>> X = np.arange(200.0)[:, None]
+    >>> learner = DecisionTreeClassifier(random_state=0).fit(X, X[:, 0] > 150)
+    >>> learner.predict(np.array([[20.0], [190.0]]))
+    array([False,  True])
+    """
 
     class_weight: ClassWeight = None
 
 
 @declare("learner", "decision_tree", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class DecisionTreeRegressor(BaseRegressor, _Tree):
-    """A single tree. Less accurate than many, but it can be read as rules."""
+    """A single tree. Less accurate than many, but it can be read as rules.
+
+    Examples
+    --------
+    >>> X = np.arange(200.0)[:, None]
+    >>> learner = DecisionTreeRegressor(random_state=0).fit(X, 5.0 * (X[:, 0] > 150))
+    >>> learner.predict(np.array([[190.0]])).round()
+    array([5.])
+    """

@@ -36,6 +36,13 @@ class UnderBaggingClassifier(BaseClassifier):
     ----------
     members_ : list
         The fitted learners or, without a `learner`, one forest that holds all the trees.
+
+    Examples
+    --------
+    >>> X = np.arange(200.0)[:, None]
+    >>> learner = UnderBaggingClassifier(random_state=0).fit(X, X[:, 0] > 150)
+    >>> learner.predict(np.array([[20.0], [190.0]]))
+    array([False,  True])
     """
 
     learner: Annotated[

@@ -205,7 +205,15 @@ class _Evolved(BaseClassifier):
 
 @declare("learner", "xcs", cost=_cost)
 class XCSClassifier(_Evolved):
-    """Rules evolved by XCS, which rewards those whose payoff is predictable. They can be read."""
+    """Rules evolved by XCS, which rewards those whose payoff is predictable. They can be read.
+
+    Examples
+    --------
+    >>> X = np.arange(200.0)[:, None]
+    >>> learner = XCSClassifier(steps=2000, random_state=0).fit(X, X[:, 0] > 150)
+    >>> learner.predict(np.array([[20.0], [190.0]]))
+    array([False,  True])
+    """
 
     def _vote_weights(self, advocacy: Floats) -> Floats:
         """Each class scores the mean prediction of its own rules."""
@@ -214,7 +222,15 @@ class XCSClassifier(_Evolved):
 
 @declare("learner", "ucs", cost=_cost)
 class UCSClassifier(_Evolved):
-    """Rules evolved by UCS, which learns from each row's class directly. They can be read."""
+    """Rules evolved by UCS, which learns from each row's class directly. They can be read.
+
+    Examples
+    --------
+    >>> X = np.arange(200.0)[:, None]
+    >>> learner = UCSClassifier(steps=2000, random_state=0).fit(X, X[:, 0] > 150)
+    >>> learner.predict(np.array([[20.0], [190.0]]))
+    array([False,  True])
+    """
 
     def _vote_weights(self, advocacy: Floats) -> Floats:
         """Each class scores its share of all the rules' votes."""
