@@ -102,6 +102,13 @@ def test_recommendations_come_in_the_order_of_their_gain_and_one_resamples(profi
     assert profile.baseline == "random_forest"
 
 
+def test_the_same_table_gets_the_same_advice_and_shows_it(profile):
+    again = characterize(slanted(600, 0), "y", sample_size=200)
+
+    assert again.recommendations == profile.recommendations
+    assert f"{profile.recommendations[0].expected_gain:+.1%}" in str(profile)
+
+
 def test_the_shown_gain_is_the_gain_on_new_rows(profile):
     first, new = profile.recommendations[0], slanted(5_000, 1)
 

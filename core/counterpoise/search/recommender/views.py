@@ -19,6 +19,8 @@ def advice_rows(found: "Characterization") -> list[tuple[str, str, str]]:
 
 
 def gain_meaning(found: "Characterization") -> str:
+    if any(one.expected_gain is None for one in found.recommendations):
+        return ""
     change = "fall in RMSE" if found.task == "regression" else "rise in average precision"
     baseline = found.baseline if "+" in found.baseline else f"{found.baseline} with no resampling"
     return f"The gain is the expected {change} against {baseline}."
