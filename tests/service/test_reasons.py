@@ -6,7 +6,6 @@ import polars as pl
 import pytest
 from typer.testing import CliRunner
 
-from benchmarks.release_store import FOLDER, KEY
 from benchmarks.server import running_server
 from counterpoise.scoring import Model
 from counterpoise_service.cli.app import build
@@ -14,6 +13,7 @@ from counterpoise_service.client import Client
 from tests.service.streams import HISTORY, Log, codes, ok, unlabelled
 from tests.service.support import assert_problem, customers, predict
 from tests.service.test_releases import expected_of
+from tests.stored.make import FOLDER, KEY
 
 
 def test_flagged_rows_get_the_reasons_of_their_explanation_in_any_format(server, model):
