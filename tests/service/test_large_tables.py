@@ -1,6 +1,9 @@
 """Jobs on a dataset that is past their budget of memory."""
 
+import pickle
+
 import numpy as np
+import polars as pl
 import pytest
 
 from counterpoise_service.datasets import reading
@@ -59,3 +62,16 @@ def test_classes_of_a_long_dataset_are_counted_exactly(database, large_id, monke
     counts = dict(customers(N_ROWS)["churn"].value_counts().rows())
     assert dict(zip(found.classes, found.counts, strict=True)) == counts
     assert (found.positive, found.warnings) == ("yes", [])
+
+
+def test_partitions_can_be_read_by_a_worker_and_hold_no_address(
+    store, database, large_id, monkeypatch
+):
+    stored = StoredDataset(database, large_id).lazy()
+    sent = pickle.dumps(stored.partitions)
+    monkeypatch.setenv("COUNTERPOISE_DATABASE_URL", store["database_url"])
+
+    frames = [frame for part in pickle.loads(sent) for frame in part.read(["churn", "calls"])]
+
+    assert pl.concat(frames).equals(customers(N_ROWS)["churn", "calls"])
+    assert b"postgresql" not in sent.replace(str(store["data_dir"]).encode(), b"")

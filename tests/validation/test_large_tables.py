@@ -185,6 +185,12 @@ def test_rows_that_cannot_be_used_are_counted_in_the_whole_table():
     assert report.n_rows == 39_980
 
 
+def test_few_labelled_rows_are_all_kept_beside_some_unlabelled_ones():
+    table = sampled(payments()[0].with_columns(y=pl.when(pl.int_range(N_ROWS) % 60 == 0).then("y")))
+
+    assert table.frame["y"].count() == 1_000 < table.frame["y"].null_count()
+
+
 @pytest.mark.parametrize(
     ("column", "settings", "message"),
     [

@@ -29,6 +29,8 @@ MAX_TALLIED = 5 * MAX_CLASSES
 LEAST_STRATUM_ROWS = 100
 # Shares of the sample: for each end of a numeric target, and for the rows that have no target.
 EXTREME_SHARE, UNLABELLED_SHARE = 0.02, 0.02
+# Where the labelled rows leave room, so many others may come to be compared with them.
+MAX_SPARE_ROWS = 20_000
 
 
 class SampleSpec(Spec):
@@ -222,13 +224,15 @@ class SampleDesign:
         # A stratum that the pilot missed is small, and so is kept whole.
         sizes = np.maximum(np.bincount(codes, n, n_strata), 1.0)
         totals = np.bincount(codes, n * weights, n_strata)
+        spare = min((n_room - sizes[1:].sum()) / 2, MAX_SPARE_ROWS)
+        n_unlabelled = max(UNLABELLED_SHARE * n_room, spare)
 
         def design(quota: float) -> SampleDesign:
             """With `quota` rows for each stratum, or for all together if they keep their shares."""
             among = sizes if spec.favours_rare else sizes[1:].sum()
             rates = np.maximum(quota / among, least / sizes)
             slopes = spec.favours_rare * quota / np.where(totals > 0, totals, np.inf)
-            rates[0], slopes[0] = UNLABELLED_SHARE * n_room / sizes[0], 0.0
+            rates[0], slopes[0] = n_unlabelled / sizes[0], 0.0
             return cls(strata, rates, slopes, share)
 
         low, high = 0.0, 2 * float(sizes.sum())
