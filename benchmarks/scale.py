@@ -102,8 +102,9 @@ def library(path, memory_mb=4000, seed=0):
 def shape(kind, path):
     """The first run writes a table of 1,000 columns, or with 1,000 characters a row of text."""
     if Path(path).exists():
-        seconds, trained = timed(lambda: train(path, "target", time_budget_s=30))
-        print(f"{seconds:.1f} s, peak {peak_gib():.2f} GiB", *trained.report.warnings, sep="\n")
+        seconds, trained = timed(lambda: train(path, "target"))
+        print(f"{seconds:.1f} s, of which training {trained.report.seconds:.1f}")
+        print(f"Peak {peak_gib():.2f} GiB", *trained.report.warnings, sep="\n")
         return
     rng, parts = np.random.default_rng(0), []
     phrases = pl.Series(

@@ -22,7 +22,8 @@ COPIES = 8
 ROW_BYTES = 64
 # A date becomes several features, and a string has a pointer besides its characters.
 CELL_BYTES = {"datetime": 32, "category": 16, "id": 16, "text": 16}
-CHARACTER_BYTES = {"category": 1, "id": 1, "text": 2}
+# Free text becomes a feature for each of its words, stems and pairs of words.
+CHARACTER_BYTES = {"category": 1, "id": 1, "text": 8}
 # A target with more values than this is summarized by a random part of the rows.
 MAX_TALLIED = 5 * MAX_CLASSES
 # No stratum is cut below this, if there is room. With room for a tenth of it, there is no sample.
