@@ -46,6 +46,7 @@ def rows_to_label(
 
     Examples
     --------
+    >>> from counterpoise import rows_to_label
     >>> payments = {"amount": [10.5, 12.0, 11.5, 48.0, 95.0, 99.5]}
     >>> found = rows_to_label(payments, labels={1: "fine", 2: "fine", 6: "fraud"}, top=1)
     >>> found.rows[0].why, found.to_frame().columns

@@ -40,6 +40,7 @@ def with_labels(data: Any, target: str = NEW_TARGET, *, labels: Any) -> Table:
 
     Examples
     --------
+    >>> from counterpoise import with_labels
     >>> with_labels({"amount": [12.5, 980.0, 31.0]}, labels={2: "fraud"}).frame["label"].to_list()
     [None, 'fraud', None]
     """

@@ -42,6 +42,7 @@ def find_outliers(table: Table, spec: OutlierSpec, progress: Progress = no_progr
 
     Examples
     --------
+    >>> from counterpoise.profile import OutlierSpec, find_outliers
     >>> from counterpoise.tables import as_table
     >>> table = as_table({"amount": [20.5, 31.0, 9500.0, 18.0, 25.5, 22.0]})
     >>> find_outliers(table, OutlierSpec()).rows[0].cells
