@@ -115,38 +115,6 @@ def _shape(content):
         return sum(batch.height for batch in stream.batches()), len(stream.columns)
 
 
-def text(arguments):
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.metrics import average_precision_score
-    from sklearn.model_selection import StratifiedKFold
-
-    table = read_table(arguments.data / "text" / "sms_spam.parquet")
-    frame, y = table.frame, table.frame["target"].to_numpy()
-
-    def ours(train):
-        return Encoder.fit(table.with_frame(train), ["target"]).transform(frame)
-
-    def tfidf(**settings):
-        return lambda train: (
-            TfidfVectorizer(**settings).fit(train["message"]).transform(frame["message"])
-        )
-
-    print_row("Features", "Average precision", "Seconds to fit and encode")
-    for name, features, penalty in (
-        ("Ours", ours, 1),
-        ("TF-IDF of words", tfidf(), 100),
-        ("TF-IDF of 2 to 5 characters", tfidf(analyzer="char_wb", ngram_range=(2, 5)), 100),
-    ):
-        scores, seconds = [], []
-        for train, test in StratifiedKFold(3, shuffle=True, random_state=0).split(y, y):
-            spent, X = timed(lambda features=features, train=train: features(frame[train]))
-            model = LogisticRegression(C=penalty, solver="liblinear").fit(X[train], y[train])
-            scores.append(average_precision_score(y[test], model.decision_function(X[test])))
-            seconds.append(spent)
-        print_row(name, float(np.mean(scores)), min(seconds))
-
-
 def large(arguments):
     frame = generated(100_000, n_categories=5)
     encoder = Encoder.fit(as_table(frame))
@@ -198,7 +166,7 @@ def _pandas_chunks(path, encoder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (small, encode, json_rows, text, wide, large)}
+    parts = {part.__name__: part for part in (small, encode, json_rows, wide, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))

@@ -89,7 +89,14 @@ class _Linear(BaseLearner):
 @declare("learner", "linear", cost=_cost, traits=_TRAITS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class LinearClassifier(BaseClassifier, _Linear):
-    """Logistic regression. Hard to beat when rare rows are few, the signal is weak, or on text."""
+    """Logistic regression. Hard to beat when rare rows are few, the signal is weak, or on text.
+
+    Examples
+    --------
+    >>> X = np.arange(20.0).reshape(-1, 1)
+    >>> LinearClassifier().fit(X, X[:, 0] > 14).predict(np.array([[2.0], [19.0]]))
+    array([False,  True])
+    """
 
     class_weight: ClassWeight = None
 
@@ -125,7 +132,15 @@ class LinearClassifier(BaseClassifier, _Linear):
 
 @declare("learner", "linear", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class LinearRegressor(BaseRegressor, _Linear):
-    """Ridge regression. Hard to beat when rows are few, the signal is weak, or on text."""
+    """Ridge regression. Hard to beat when rows are few, the signal is weak, or on text.
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 4, 200).reshape(-1, 1)
+    >>> learner = LinearRegressor().fit(X, 2 * X[:, 0])
+    >>> learner.predict(np.array([[1.0], [3.0]])).round()
+    array([2., 6.])
+    """
 
     def _solve(self, rows: Matrix, y: NDArray[Any], weights: Floats, deadline: Deadline) -> Any:
         n_passes = deadline.seconds_left() / (SECONDS_A_CELL_PASS * max(rows.size, 1))

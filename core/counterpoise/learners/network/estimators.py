@@ -155,9 +155,25 @@ def _layers(flat: Singles, sizes: list[int]) -> list[tuple[Singles, Singles]]:
 
 @declare("learner", "neural_network", cost=_cost, traits=_TRAITS)
 class NetworkClassifier(BaseClassifier, _Network):
-    """A small neural network. Good where many columns act together smoothly."""
+    """A small neural network. Good where many columns act together smoothly.
+
+    Examples
+    --------
+    >>> X = np.linspace(-2, 2, 200).reshape(-1, 1)
+    >>> learner = NetworkClassifier(random_state=0).fit(X, abs(X[:, 0]) < 0.5)
+    >>> learner.predict(np.array([[0.0], [1.5]]))
+    array([ True, False])
+    """
 
 
 @declare("learner", "neural_network", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class NetworkRegressor(BaseRegressor, _Network):
-    """A small neural network. Good where many columns act together smoothly."""
+    """A small neural network. Good where many columns act together smoothly.
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 4, 200).reshape(-1, 1)
+    >>> learner = NetworkRegressor(random_state=0).fit(X, 2 * X[:, 0])
+    >>> learner.predict(np.array([[1.0], [3.0]])).round()
+    array([2., 6.])
+    """

@@ -191,6 +191,13 @@ class SVMClassifier(BaseClassifier, _SVM):
     """A support vector machine, in which errors on rare classes cost more. Good on smooth borders.
 
     Its probabilities are a fixed function of the margin, and so true only once calibrated.
+
+    Examples
+    --------
+    >>> X = np.linspace(-2, 2, 200).reshape(-1, 1)
+    >>> learner = SVMClassifier().fit(X, abs(X[:, 0]) < 0.5)
+    >>> learner.predict(np.array([[0.0], [1.5]]))
+    array([ True, False])
     """
 
     class_weight: ClassWeight = "balanced"
@@ -239,7 +246,15 @@ class SVMClassifier(BaseClassifier, _SVM):
 @declare("learner", "svm", cost=_cost, traits=_TRAITS, tasks=("regression",))
 @dataclass(kw_only=True, eq=False, repr=False)
 class SVMRegressor(BaseRegressor, _SVM):
-    """Support vector regression, which ignores small errors. Good on smooth relations."""
+    """Support vector regression, which ignores small errors. Good on smooth relations.
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 4, 200).reshape(-1, 1)
+    >>> learner = SVMRegressor().fit(X, 2 * X[:, 0])
+    >>> learner.predict(np.array([[1.0], [3.0]])).round()
+    array([2., 6.])
+    """
 
     epsilon: Annotated[
         float,

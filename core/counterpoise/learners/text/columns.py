@@ -12,8 +12,9 @@ from scipy.special import logit
 from sklearn.utils.extmath import randomized_svd
 
 from counterpoise.learners.limits import fewer_rows
+from counterpoise.learners.network.descent import Singles
 from counterpoise.learners.preparing import mean_and_spread
-from counterpoise.learners.text.solver import N_FITS, Singles, solve_many
+from counterpoise.learners.text.solver import N_FITS, solve_many
 from counterpoise.scoring.predictors.text import TextFeatures, tf_idf
 from counterpoise.types import Floats, Indices, Mask
 from counterpoise.validation.relatives import Relatives

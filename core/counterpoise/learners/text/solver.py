@@ -5,18 +5,16 @@ costs more than the arithmetic, so the fits of all folds together take little lo
 """
 
 import math
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from counterpoise.compiling import kernel
+from counterpoise.learners.network.descent import Singles
 from counterpoise.types import Floats, Indices
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-Singles: TypeAlias = NDArray[np.float32]
 
 # As many as fill a vector register.
 N_FITS = 8
@@ -52,10 +50,8 @@ def solve_many(
     """
     rng, room = np.random.default_rng(0), np.empty((2, N_FITS), np.float32)
     w, duals = (np.zeros((size, N_FITS), np.float32) for size in rows.shape[::-1])
-    values, y, costs, variances = (
-        np.ascontiguousarray(array, np.float32) for array in (rows.data, y, costs, variances)
-    )
-    problem = rows.indptr, rows.indices, values, y, costs, variances, float(offset), is_logistic
+    singles = (np.ascontiguousarray(each, np.float32) for each in (rows.data, y, costs, variances))
+    problem = rows.indptr, rows.indices, *singles, float(offset), is_logistic
     for _ in range(n_passes):
         _ascend(*problem, rng.permutation(len(y)), *room, duals, w)
     return w

@@ -296,7 +296,7 @@ class Encoder(Warned):
             known = {text: field.present(text) for text in set(texts)}
             present = list(map(known.__getitem__, texts))
             all_rows.append(np.arange(len(X)).repeat(np.fromiter(map(len, present), np.intp)))
-            terms = np.fromiter(chain.from_iterable(present), np.int32, len(all_rows[-1]))
+            terms = np.fromiter(chain.from_iterable(present), np.intp, len(all_rows[-1]))
             all_features.append(self._starts[position] + terms)
         rows, features = np.concatenate(all_rows), np.concatenate(all_features, dtype=np.int32)
         values = np.append(values, np.ones(len(rows) - len(values)))
