@@ -30,7 +30,7 @@ def table_of(n_rows):
 
 
 def show(table, **settings):
-    seconds, trained = timed(lambda: train(table, "target", **settings))
+    seconds, trained = timed(lambda: train(table, "target", memory_budget_mb=1e6, **settings))
     report = trained.report
     print_row(
         f"{table.n_rows:,}",
