@@ -9,7 +9,7 @@ from counterpoise.scoring import Model
 from counterpoise.search.categories import (
     COMBINED,
     affordable_folds,
-    booster_leads,
+    suits_category_learners,
     with_categories,
 )
 from counterpoise.search.classification.portfolio import CORE
@@ -82,14 +82,14 @@ def test_equal_rows_are_copies_unless_their_targets_disagree(is_copied):
     assert (found.relatives.units is not None) == is_copied
 
 
-def test_the_category_booster_leads_only_where_a_category_has_many_values():
+def test_the_category_suits_category_learners_only_where_a_category_has_many_values():
     X = np.column_stack([np.arange(500) % 5, np.arange(500) % 200]).astype(float)
 
-    on_log = booster_leads(Relatives(times=np.arange(500.0)), 2)
+    on_log = suits_category_learners(Relatives(times=np.arange(500.0)), 2)
 
     assert with_categories(CORE, X, [0], "classification") == CORE
     assert with_categories(CORE, X, [0, 1], "classification")[0] == COMBINED
-    assert with_categories(CORE, X, [0, 1], "classification", on_log).index(COMBINED) > 1
+    assert COMBINED not in with_categories(CORE, X, [0, 1], "classification", on_log)
 
 
 def test_a_short_budget_tests_fewer_folds_but_enough_rare_rows():

@@ -8,7 +8,6 @@ import numpy as np
 from counterpoise.learners.preparing import MANY_VALUES, MAX_RATE_CLASSES
 from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.scoring.blocks import dense_columns
-from counterpoise.search.halving import N_ESSENTIAL
 from counterpoise.search.objective import Objective
 from counterpoise.search.pipeline import declared_seconds, traits_of, with_params
 from counterpoise.search.request import rounded_budget
@@ -34,7 +33,7 @@ def with_categories(
     X: Matrix,
     categorical: Sequence[int],
     task: Task,
-    leads: bool = True,
+    adds_learners: bool = True,
 ) -> list[PipelineSpec]:
     """The pipelines, joined by the learners of categories if a category has many values."""
     sizes = (len(np.unique(dense_columns(X, np.array([at])))) for at in categorical)
@@ -44,8 +43,8 @@ def with_categories(
         with_params(each, **dict(traits_of(each, task).for_identifiers) | each.learner.params)
         for each in suggested
     ]
-    if not leads:
-        return [*adapted[:N_ESSENTIAL], EMBEDDED, COMBINED, *adapted[N_ESSENTIAL:]]
+    if not adds_learners:
+        return adapted
     # It is quick, so that even a short search can say what resampling gains.
     resampled = adapted[1].model_copy(update={"resampler": MethodSpec(name="random_under")})
     return [COMBINED, EMBEDDED, *adapted[:3], SINGLY, resampled, *adapted[3:]]
@@ -63,7 +62,7 @@ def affordable_folds(
     named = (
         c.name for c in features if c.holds == "category" or c.name in structure.use.categories
     )
-    if spec.pipeline or not booster_leads(structure.relatives, len(objective.classes)):
+    if spec.pipeline or not suits_category_learners(structure.relatives, len(objective.classes)):
         return None
     if all(table.frame[name].n_unique() <= MANY_VALUES for name in named):
         return None
@@ -74,6 +73,6 @@ def affordable_folds(
     return max(round(FOLDS_SHARE * rounded_budget(spec) / seconds), needed)
 
 
-def booster_leads(relatives: Relatives, n_classes: int) -> bool:
-    """Later rows share less with earlier ones, and very many classes make boosting crawl."""
+def suits_category_learners(relatives: Relatives, n_classes: int) -> bool:
+    """On a log they remember what soon fades, and very many classes make boosting crawl."""
     return relatives.times is None and n_classes <= MAX_RATE_CLASSES

@@ -18,7 +18,11 @@ from counterpoise.scoring.amounts import Amounts
 from counterpoise.search import caveats
 from counterpoise.search.blending import Blender, Choice
 from counterpoise.search.candidates import allowed_candidates
-from counterpoise.search.categories import affordable_folds, booster_leads, with_categories
+from counterpoise.search.categories import (
+    affordable_folds,
+    suits_category_learners,
+    with_categories,
+)
 from counterpoise.search.classification.stacking import MAX_CELLS
 from counterpoise.search.halving import SuccessiveHalving
 from counterpoise.search.history.training import LogTraining
@@ -151,9 +155,9 @@ class _Training:
             runner.run([TrialRequest(given, runner.rows_within(given, allowed))], end)
             return
         X, categorical = self.text.X, self.text.categorical
-        leads = booster_leads(self.data.relatives, self.data.n_classes)
+        suits = suits_category_learners(self.data.relatives, self.data.n_classes)
         suggested = objective.candidates(X, categorical)
-        suggested = with_categories(suggested, X, categorical, objective.task, leads)
+        suggested = with_categories(suggested, X, categorical, objective.task, suits)
         candidates = allowed_candidates(self.text.candidates(suggested), spec, objective.task)
         SuccessiveHalving(runner, self.blender, end).run(candidates)
         if any(map(is_resampled, candidates)) and not self.board.findings():
