@@ -74,7 +74,7 @@ def _first_of_equal_rows(rows: pl.DataFrame) -> pl.Series:
     first, first_id = (pl.col(name).first().over("content", "twin") for name in ("row", "id"))
     lacks_id = pl.col("id").is_nan() | first_id.is_nan()
     rows = rows.with_columns(first=first, is_match=(first != pl.col("row")) & lacks_id)
-    n_found = (pl.col("is_match") & pl.col("is_telling")).sum().over("post")
+    n_found = (pl.col("is_match") & pl.col("is_informative")).sum().over("post")
     is_repeat = pl.col("is_match") & (pl.col("n_by_chance") < MOST_BY_CHANCE * n_found)
     return rows.select(pl.when(is_repeat).then("first").otherwise("row")).to_series()
 
