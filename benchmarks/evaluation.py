@@ -8,8 +8,9 @@ import polars as pl
 from fairlearn import metrics as fairlearn
 from sklearn import metrics as sklearn
 
-from benchmarks.harness import print_row, rare_table, timed
+from benchmarks.harness import print_row, timed
 from counterpoise import evaluate_models, train
+from tests.fixtures.tables import rare_table
 
 BY = ["region", "age", "day"]
 N_RESAMPLES = 100

@@ -1,24 +1,8 @@
-"""What the benchmarks share: generated tables, timing and printing."""
+"""What the benchmarks share: timing and printing."""
 
 import time
 
-import numpy as np
-
-
-def rare_table(n_rows, n_columns=30, rare_share=0.01, seed=0):
-    """Two overlapping classes of several clusters each, as (X, y) with 1 the rare class."""
-    from sklearn.datasets import make_classification
-
-    X, y = make_classification(
-        n_rows,
-        n_columns,
-        n_informative=min(10, n_columns),
-        n_redundant=0,
-        weights=[1 - rare_share],
-        flip_y=0,
-        random_state=seed,
-    )
-    return X, y.astype(np.intp)
+from tests.fixtures.tables import rare_table
 
 
 def timed(work, repeats=1):

@@ -19,10 +19,10 @@ import polars as pl
 
 import counterpoise
 from benchmarks.harness import print_row, timed
-from benchmarks.postgresql import running_postgresql
-from benchmarks.server import running_server
 from benchmarks.service import command, wait_until_warm
 from counterpoise_service.client import Client
+from tests.fixtures.postgresql import running_postgresql
+from tests.fixtures.server import running_server
 
 LINEAR = {"learner": {"name": "linear"}}
 COST = {"rule": "cost", "false_positive": 8, "false_negative": {"column": "amount"}}

@@ -5,7 +5,7 @@ uv run python -m benchmarks.monitoring
 
 import polars as pl
 
-from benchmarks.harness import print_row, rare_table, timed
+from benchmarks.harness import print_row, timed
 from counterpoise import train
 from counterpoise.monitoring import (
     Outcomes,
@@ -14,6 +14,7 @@ from counterpoise.monitoring import (
     refit_calibration,
     with_training_summary,
 )
+from tests.fixtures.tables import rare_table
 
 
 def main():

@@ -11,10 +11,11 @@ import numpy as np
 import polars as pl
 from scipy.special import logit
 
-from benchmarks.harness import print_row, rare_table, timed
+from benchmarks.harness import print_row, timed
 from counterpoise import load_model, train
 from counterpoise.batches import Batch
 from counterpoise.scoring import Selection
+from tests.fixtures.tables import rare_table
 
 TABLES = (
     *("binary/annthyroid", "binary/pima", "binary/saheart", "binary/abalone19"),

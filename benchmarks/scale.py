@@ -22,10 +22,10 @@ import pyarrow.parquet as pq
 from sklearn.metrics import average_precision_score
 
 from benchmarks.harness import print_row, timed, warm_up_training
-from benchmarks.server import running_server
 from counterpoise import Model, train
 from counterpoise.tables import as_table
 from counterpoise.validation.sample_design import COPIES, fixed_bytes
+from tests.fixtures.server import running_server
 
 BATCH_ROWS = 1_000_000
 N_SHOPS = 300

@@ -19,10 +19,11 @@ from joblib import cpu_count
 from sklearn import ensemble
 from sklearn.metrics import average_precision_score
 
-from benchmarks.harness import print_row, rare_table
+from benchmarks.harness import print_row
 from counterpoise import learners
 from counterpoise.scoring import Average, Blend, Calibration, Model, from_sklearn, wrap_lightgbm
 from counterpoise.tables import Encoder, as_table
+from tests.fixtures.tables import rare_table
 
 
 def timed(work):

@@ -16,11 +16,11 @@ import psutil
 
 import counterpoise
 from benchmarks.harness import print_row, timed
-from benchmarks.server import COMMAND, environment, running_server
 from counterpoise import profile, resampling
 from counterpoise.sampling import ResampleSpec
 from counterpoise.search import comparison
 from counterpoise_service.client import Client
+from tests.fixtures.server import COMMAND, environment, running_server
 
 SIZES = (1_000, 100_000)
 LEARNERS = ("linear", "decision_tree")

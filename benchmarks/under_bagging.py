@@ -5,8 +5,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.harness import print_row, rare_table, timed
+from benchmarks.harness import print_row, timed
 from counterpoise.learners import UnderBaggingClassifier
+from tests.fixtures.tables import rare_table
 
 N_MEMBERS, N_TEST = 25, 50_000
 TABLES = ((2000, 0.05), (100_000, 0.01), (100_000, 0.05), (1_000_000, 0.002))

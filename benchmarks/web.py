@@ -9,9 +9,10 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.browser import card, downloaded, follow, press, running_browser
-from benchmarks.harness import print_row, rare_table, timed
-from benchmarks.server import running_server
+from benchmarks.harness import print_row, timed
+from tests.fixtures.browser import card, downloaded, follow, press, running_browser
+from tests.fixtures.server import running_server
+from tests.fixtures.tables import rare_table
 
 SHAPES = ["5000x10", "2000x500", "300000x20"]
 # Playwright's own waits look only twice a second.

@@ -17,8 +17,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import print_row, rare_table, timed
-from benchmarks.server import running_server
+from benchmarks.harness import print_row, timed
 from counterpoise.neighbors import compile_search
 from counterpoise.profile import (
     OutlierSpec,
@@ -28,6 +27,8 @@ from counterpoise.profile import (
     profile,
 )
 from counterpoise.tables import as_table, read_table
+from tests.fixtures.server import running_server
+from tests.fixtures.tables import rare_table
 
 
 def frame_of(n_rows, **options):

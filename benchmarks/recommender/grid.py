@@ -115,7 +115,12 @@ def run(listed, *folders):
     y = unseen.frame["target"].to_numpy().astype(data.y.dtype)
     rows, weights = subsample(y, JUDGED_ROWS, np.random.default_rng(0))
     X, predictions = encoder.transform(unseen.frame[rows]), {}
-    context = {"task": data.task, "relatives": data.relatives, "random_state": 0, "n_jobs": 1}
+    context = {
+        "task": data.task,
+        "groups_and_times": data.groups_and_times,
+        "random_state": 0,
+        "n_jobs": 1,
+    }
     for at, pipeline in enumerate(grid):
         with suppress(InputError), threadpool_limits(1):
             fitted = fit_pipeline(pipeline, data.X, data.y, **context, **data.context)

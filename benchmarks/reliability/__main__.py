@@ -6,8 +6,8 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.postgresql import running_postgresql
 from benchmarks.reliability import disk, fuzz, heavy, kills, outage, sizes, soak
+from tests.fixtures.postgresql import running_postgresql
 
 CHECKS = {
     "kills": (kills.run, {"kills": 100, "minutes": 60}),

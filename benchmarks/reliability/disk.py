@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 
 from benchmarks.reliability.common import MIB, TREE, rows_of, serve_model, table, total
-from benchmarks.server import checked, running_server
+from tests.fixtures.server import checked, running_server
 
 LARGEST_DISK = 1024 * MIB
 

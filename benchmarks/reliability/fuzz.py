@@ -6,8 +6,8 @@ import subprocess
 from collections import Counter
 
 from benchmarks.reliability.common import TREE
-from benchmarks.server import COMMAND, checked, environment, running_server
 from counterpoise_service.api.examples import LATER_TABLE, TABLE
+from tests.fixtures.server import COMMAND, checked, environment, running_server
 
 SCHEMATHESIS = ["uv", "tool", "run", "--quiet", "schemathesis@4.32.5"]
 CHECKS = (

@@ -13,7 +13,7 @@ import psutil
 
 from benchmarks.reliability.common import MIB, serve_model, serve_wide_model, table
 from benchmarks.reliability.sizes import peak_bytes
-from benchmarks.server import running_server
+from tests.fixtures.server import running_server
 
 PREDICT, EXPLAIN = "/v1/models/m/predict", "/v1/models/m/explain"
 FOREST = {"learner": {"name": "random_forest"}}

@@ -13,7 +13,7 @@ import httpx
 import psutil
 
 from benchmarks.reliability.common import TREE, rows_of, table, total
-from benchmarks.server import COMMAND, checked, environment, free_port, is_ready
+from tests.fixtures.server import COMMAND, checked, environment, free_port, is_ready
 
 N_CLIENTS = 4
 PATIENCE_SECONDS = 900

@@ -4,9 +4,9 @@ import subprocess
 import time
 
 from benchmarks.harness import timed
-from benchmarks.postgresql import running_postgresql
 from benchmarks.reliability.common import serve_model, table
-from benchmarks.server import checked, running_server
+from tests.fixtures.postgresql import running_postgresql
+from tests.fixtures.server import checked, running_server
 
 RULES = """table ip outage {{ chain input {{ type filter hook input priority 0;
     tcp dport {0} drop; tcp sport {0} drop; }}; }}"""

@@ -16,10 +16,10 @@ import psutil
 
 from benchmarks.harness import timed
 from benchmarks.reliability.common import MIB, serve_model, serve_wide_model, table
-from benchmarks.server import checked, running_server
 from benchmarks.training import FIXED_WORK, table_of
 from counterpoise import train
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import checked, running_server
 
 MEMORY_CAP = 2048 * MIB
 TENSOR = b'{"inputs":[{"name":"x0","datatype":"FP64","shape":[%d],"data":[0%b]}]}'

@@ -10,7 +10,7 @@ import httpx
 import psutil
 
 from benchmarks.reliability.common import MIB, TREE, serve_model, table, total
-from benchmarks.server import running_server
+from tests.fixtures.server import running_server
 
 PAUSE_SECONDS = 1.0
 MOST_GROWTH = 0.05

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import print_row, rare_table
+from benchmarks.harness import print_row
+from tests.fixtures.tables import rare_table
 
 MEMORY = """
 import re, sys, numpy as np

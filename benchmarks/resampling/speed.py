@@ -23,10 +23,11 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
-from benchmarks.harness import print_row, rare_table, timed
-from benchmarks.server import running_server
+from benchmarks.harness import print_row, timed
 from counterpoise import catalogue
 from counterpoise.method import MethodSpec
+from tests.fixtures.server import running_server
+from tests.fixtures.tables import rare_table
 
 
 def nearest(k):

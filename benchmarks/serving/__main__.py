@@ -13,9 +13,9 @@ import httpx
 import numpy as np
 
 from benchmarks.harness import print_row
-from benchmarks.server import checked, running_server
 from benchmarks.serving import cases, peers
 from benchmarks.serving.load import wrk
+from tests.fixtures.server import checked, running_server
 
 JSON, ARROW = "application/json", "application/vnd.apache.arrow.stream"
 CONNECTIONS = {1: 16, 1000: 4}

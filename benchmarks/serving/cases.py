@@ -10,10 +10,10 @@ import pandas as pd
 import polars as pl
 from sklearn.ensemble import RandomForestClassifier
 
-from benchmarks.harness import rare_table
 from benchmarks.scorer import as_model
 from counterpoise import train
 from counterpoise.scoring import from_sklearn, wrap_lightgbm
+from tests.fixtures.tables import rare_table
 
 CASES = ("equal", "blend", "forest", "categories", "wide")
 N_TRAINING, N_NEW = 20_000, 1000

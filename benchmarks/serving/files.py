@@ -14,9 +14,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import print_row, rare_table
-from benchmarks.server import COMMAND, environment
+from benchmarks.harness import print_row
 from benchmarks.serving import cases
+from tests.fixtures.server import COMMAND, environment
+from tests.fixtures.tables import rare_table
 
 SCRIPT = """
 import sys, lightgbm, pandas as pd

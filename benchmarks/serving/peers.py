@@ -7,7 +7,7 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 
-from benchmarks.server import free_port, is_ready
+from tests.fixtures.server import free_port, is_ready
 
 # MLServer's LightGBM runtime hands text columns to LightGBM as they are, which refuses them.
 CATEGORY_RUNTIME = """

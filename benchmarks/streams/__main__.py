@@ -8,9 +8,9 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.postgresql import running_postgresql
 from benchmarks.streams import kills, replay, sizes, speed
 from benchmarks.streams.cards import Cards
+from tests.fixtures.postgresql import running_postgresql
 
 PARTS = {"replay": replay, "kills": kills, "speed": speed, "sizes": sizes}
 

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 import lightgbm
 import polars as pl
 
-from benchmarks.server import checked
 from counterpoise import train
 from counterpoise.scoring import Model
+from tests.fixtures.server import checked
 
 LAUNCH, LABEL_DELAY = datetime(2018, 8, 1), timedelta(days=7)
 HISTORY = {"entities": ["customer_id", "terminal_id"], "label_delay": LABEL_DELAY.days}

@@ -9,10 +9,10 @@ import httpx
 import numpy as np
 
 import counterpoise_service.app  # noqa: F401
-from benchmarks.server import Server, free_port, is_ready
 from counterpoise.history.numbering import Numbering
 from counterpoise_service.server import serve
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import Server, free_port, is_ready
 
 # Loading a first kernel sets Numba up.
 Numbering().add(np.arange(1))

@@ -15,9 +15,9 @@ import httpx
 import polars as pl
 
 from benchmarks.harness import print_row
-from benchmarks.server import checked
 from benchmarks.streams.cards import PREDICT, as_rows, start_stream, stored_events
 from benchmarks.streams.forking import forked_server
+from tests.fixtures.server import checked
 
 N_CLIENTS, DATABASE_SHARE = 6, 0.1
 

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 import orjson
 
-from benchmarks.server import checked
 from benchmarks.serving.load import wrk
 from benchmarks.streams.cards import PREDICT, as_rows
+from tests.fixtures.server import checked
 
 EVENTS = """
 local n = 0

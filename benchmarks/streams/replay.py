@@ -5,8 +5,8 @@ import polars as pl
 from sklearn.metrics import average_precision_score
 
 from benchmarks.harness import print_row
-from benchmarks.server import checked, running_server
 from benchmarks.streams.cards import LABEL_DELAY, LAUNCH, PREDICT, as_rows, start_stream
+from tests.fixtures.server import checked, running_server
 
 REQUEST_SIZES = (1, 1, 1, 3, 20, 100, 400)
 

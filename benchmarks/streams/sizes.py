@@ -7,9 +7,9 @@ import polars as pl
 import psutil
 
 from benchmarks.harness import print_row
-from benchmarks.server import checked, running_server
 from benchmarks.streams.cards import PREDICT, as_rows, parquet, start_stream
 from benchmarks.streams.load import single_events
+from tests.fixtures.server import checked, running_server
 
 SECONDS = 4
 

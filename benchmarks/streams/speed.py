@@ -5,11 +5,11 @@ import uuid
 import polars as pl
 
 from benchmarks.harness import print_row
-from benchmarks.server import running_server
 from benchmarks.serving import cases, peers
 from benchmarks.serving.load import wrk
 from benchmarks.streams.cards import start_stream
 from benchmarks.streams.load import events_a_second, single_events
+from tests.fixtures.server import running_server
 
 CONNECTIONS, SECONDS, N_BULK = 64, 5, 60_000
 

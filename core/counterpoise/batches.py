@@ -162,7 +162,7 @@ class Batch:
             values, stale = features_of(events)
             # One warning of each kind, however many partitions it is true of.
             warnings += [text for text in stale if code_of(text) not in map(code_of, warnings)]
-            yield _Partition(first_row, cells, history.Features(values, [*warnings]), bad_rows)
+            yield _Partition(first_row, cells, history.FeatureValues(values, [*warnings]), bad_rows)
 
     def _note(self, part: "_Scored") -> None:
         report = self.report
@@ -206,7 +206,7 @@ class _Task:
 class _Partition(NamedTuple):
     first_row: int
     cells: pl.DataFrame
-    features: "history.Features | None" = None
+    features: "history.FeatureValues | None" = None
     bad_rows: dict[int, str] | None = None
 
 

@@ -78,7 +78,7 @@ class Traits:
 
     Attributes
     ----------
-    ladders : for each parameter, the values worth trying, so ordered that neighbours are alike.
+    param_grid : for each parameter, the values worth trying, so ordered that neighbours are alike.
     stops_early : whether it has `patience`, and its `fit` takes a `validation` set.
     gains_from_rows : whether it deserves more rows even where a sample made it look weak.
     is_forest : whether it is a mean of trees, some of which can be dropped.
@@ -87,7 +87,7 @@ class Traits:
     for_identifiers : the parameters that suit categories of very many values.
     """
 
-    ladders: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    param_grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     stops_early: bool = False
     gains_from_rows: bool = False
     is_forest: bool = False

@@ -10,7 +10,7 @@ from fastapi import Depends, FastAPI
 from starlette.middleware import Middleware
 
 from counterpoise_service.access import routes as keys
-from counterpoise_service.access.gate import NO_KEY_YET, Gate
+from counterpoise_service.access.gate import NO_KEY_YET, AuthMiddleware
 from counterpoise_service.access.keyring import Keyring
 from counterpoise_service.access.local import is_loopback
 from counterpoise_service.api import health
@@ -38,7 +38,7 @@ from counterpoise_service.observability import observing
 from counterpoise_service.outliers import routes as outliers
 from counterpoise_service.predictions import routes as predictions
 from counterpoise_service.predictions.cache import ModelCache
-from counterpoise_service.predictions.routing import Shortcut
+from counterpoise_service.predictions.routing import FastRouter
 from counterpoise_service.profiles import routes as profiles
 from counterpoise_service.protocols import inference, mlflow
 from counterpoise_service.registry import aliases, transfer
@@ -97,7 +97,7 @@ def create_app(
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         if settings.warm_up:
             Thread(target=import_kinds, name="warm-up", daemon=True).start()
-        with services.watching(), services.streams.kept_up():
+        with services.watching(), services.streams.maintained():
             if not (owner or services.keys.is_in_use or is_loopback(settings.host)):
                 log.warning(NO_KEY_YET)
             yield
@@ -110,9 +110,9 @@ def create_app(
         # Outermost first. Plain ASGI only: predictions pass through here too.
         middleware=[
             Middleware(observing.Observer, settings),
-            Middleware(Gate, services, owner),
+            Middleware(AuthMiddleware, services, owner),
             Middleware(BodyLimit, settings),
-            Middleware(Shortcut, SCORING_ROUTERS),
+            Middleware(FastRouter, SCORING_ROUTERS),
             Middleware(RelativeRedirects),
         ],
         # Looking for an OpenTelemetry provider would slow every request.

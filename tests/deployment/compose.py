@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.server import PATH, environment
+from tests.fixtures.server import PATH, environment
 
 FILE = Path(__file__).parents[2] / "docker-compose.yml"
 SERVICES = yaml.safe_load(FILE.read_text())["services"]

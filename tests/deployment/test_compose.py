@@ -4,9 +4,9 @@ import subprocess
 import pytest
 import yaml
 
-from benchmarks.server import COMMAND, PATH, environment, free_port
 from counterpoise_service.client import Client
 from tests.deployment.compose import FILE, SERVICES, is_healthy, running
+from tests.fixtures.server import COMMAND, PATH, environment, free_port
 from tests.service.support import TREE, customers, eventually
 
 

@@ -8,7 +8,6 @@ import psutil
 import pytest
 from distributed import Client
 
-from benchmarks.server import free_port, running_server
 from counterpoise.errors import CounterpoiseError
 from counterpoise.search import TrainSpec
 from counterpoise.search.parallel import Workers
@@ -21,6 +20,7 @@ from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.writing import StagedRows
 from counterpoise_service.settings import Settings
 from tests.deployment.compose import SERVICES, is_healthy, running
+from tests.fixtures.server import free_port, running_server
 from tests.service.support import LINEAR, TREE, customers, eventually, predict, upload
 
 BOOSTER = {"resampler": {"name": "smote"}, "learner": {"name": "gradient_boosting"}}

@@ -1,9 +1,9 @@
 import pytest
 
-from benchmarks.server import running_server
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.errors import SetupError
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import running_server
 from tests.service.support import (
     TREE,
     assert_problem,

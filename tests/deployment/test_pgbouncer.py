@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import pytest
 
-from benchmarks.postgresql import USER
-from benchmarks.server import free_port, running_server
+from tests.fixtures.postgresql import USER
+from tests.fixtures.server import free_port, running_server
 from tests.service.support import TREE, customers, eventually, predict, upload
 
 PROGRAM = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")

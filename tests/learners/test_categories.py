@@ -14,24 +14,24 @@ from counterpoise.learners.preparing import fit_preparation
 from counterpoise.scoring import Average
 from counterpoise.scoring.predictors.combinations import with_looked_up
 from counterpoise.types import UNSEEN_CODE
-from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 
 N = 120
 RNG = np.random.default_rng(0)
 CODES = np.where(RNG.random((N, 2)) < 0.1, np.nan, RNG.integers(4, size=(N, 2)))
 WEIGHTS = RNG.uniform(0.5, 2, N)
 RELATIVES = {
-    "none": Relatives(),
-    "subjects": Relatives(units=RNG.integers(30, size=N)),
-    "time": Relatives(times=RNG.permutation(N) // 3 * 1.0),
+    "none": GroupsAndTimes(),
+    "subjects": GroupsAndTimes(group_ids=RNG.integers(30, size=N)),
+    "time": GroupsAndTimes(times=RNG.permutation(N) // 3 * 1.0),
 }
 QUICK = {"n_estimators": 40, "learning_rate": 0.2, "random_state": 0}
 
 
-def training_features(y, relatives, n_classes=2):
+def training_features(y, groups_and_times, n_classes=2):
     """Each row's frequency and mean targets for the pair of columns, with its turn's order."""
-    draws = turns(relatives, np.zeros(N, dtype=bool), np.random.default_rng(1))
-    statistics = Statistics.of(CODES, y, WEIGHTS, n_classes, relatives, smoothing=2.0)
+    draws = turns(groups_and_times, np.zeros(N, dtype=bool), np.random.default_rng(1))
+    statistics = Statistics.of(CODES, y, WEIGHTS, n_classes, groups_and_times, smoothing=2.0)
     known, values, features = statistics.encode([(0, 1)], draws)
     rows = np.concatenate([own for _, own in draws])
     return features[np.argsort(rows), 2:], draws, (known, values)
@@ -43,12 +43,12 @@ def are_equal(row):
 
 @pytest.mark.parametrize("kind", ["none", "subjects"])
 def test_a_row_gets_the_weighted_mean_of_the_strangers_before_it(kind):
-    y, relatives = (np.arange(N) % 5 == 0).astype(int), RELATIVES[kind]
-    units = np.arange(N) if kind == "none" else relatives.units
+    y, groups_and_times = (np.arange(N) % 5 == 0).astype(int), RELATIVES[kind]
+    units = np.arange(N) if kind == "none" else groups_and_times.group_ids
     weights = WEIGHTS / WEIGHTS.mean()
     excess = weights * (y - np.average(y, weights=weights))
 
-    features, draws, tables = training_features(y, relatives)
+    features, draws, tables = training_features(y, groups_and_times)
 
     assert sorted(np.concatenate([own for _, own in draws])) == list(range(N))
     for order, own in draws:
@@ -65,14 +65,18 @@ def test_a_row_gets_the_weighted_mean_of_the_strangers_before_it(kind):
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
 def test_no_target_reaches_the_rows_of_its_own_time_or_before(n_classes):
-    relatives, y = RELATIVES["time"], np.arange(N) % (n_classes or 7)
-    is_late = relatives.times >= 20
+    groups_and_times, y = RELATIVES["time"], np.arange(N) % (n_classes or 7)
+    is_late = groups_and_times.times >= 20
     changed = y.copy()
     changed[is_late] = y[is_late][::-1]
 
-    before, after = (training_features(each, relatives, n_classes)[0] for each in (y, changed))
+    before, after = (
+        training_features(each, groups_and_times, n_classes)[0] for each in (y, changed)
+    )
 
-    assert_allclose(before[relatives.times <= 20], after[relatives.times <= 20], atol=1e-6)
+    assert_allclose(
+        before[groups_and_times.times <= 20], after[groups_and_times.times <= 20], atol=1e-6
+    )
     assert (before != after).any()
 
 
@@ -128,7 +132,7 @@ def test_a_constrained_number_whose_values_repeat_keeps_its_direction():
 
 
 def test_keys_out_of_order_are_refused():
-    known = training_features(np.arange(N) % 2, Relatives())[2][0]
+    known = training_features(np.arange(N) % 2, GroupsAndTimes())[2][0]
 
     with pytest.raises(DamagedModelError, match="must rise"):
         replace(known, keys=known.keys[::-1].copy())
@@ -139,7 +143,11 @@ def test_other_learners_get_a_frequency_that_leaves_out_a_rows_own_subject():
     units = np.concatenate([np.arange(200), [0, 200, 201, 202]])
 
     preparation, rows = fit_preparation(
-        codes, np.arange(204) % 2, categorical=[0], n_classes=2, relatives=Relatives(units)
+        codes,
+        np.arange(204) % 2,
+        categorical=[0],
+        n_classes=2,
+        groups_and_times=GroupsAndTimes(units),
     )
 
     known, unseen = preparation.transform(np.array([[0.0], [UNSEEN_CODE]]))[:, -1]

@@ -21,7 +21,7 @@ def covered_by(rule, X):
         meets = (condition.low < x) & (x <= condition.high)
         if condition.codes is not None:
             meets &= np.isin(x, list(condition.codes)) != condition.negated
-        covered &= np.where(np.isnan(x), condition.gaps, meets)
+        covered &= np.where(np.isnan(x), condition.or_missing, meets)
     return covered
 
 

@@ -8,7 +8,7 @@ from sklearn.preprocessing import scale
 
 from counterpoise import learners
 from counterpoise.learners.preparing import fit_preparation
-from counterpoise.validation.copies import fingerprints
+from counterpoise.validation.duplicates import fingerprints
 from tests.scoring.cases import CATEGORICAL, mixed_rows
 
 

@@ -9,12 +9,12 @@ from sklearn.metrics import r2_score
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
-from benchmarks.harness import rare_table
 from counterpoise.errors import InputError
 from counterpoise.learners import SVMClassifier, SVMRegressor
 from counterpoise.learners.base import Deadline
 from counterpoise.learners.svm import estimators
 from counterpoise.learners.svm.primal import solve_primal
+from tests.fixtures.tables import rare_table
 
 
 def margins(learner, X):

@@ -19,7 +19,7 @@ from counterpoise.scoring import Average, Linear, WithText
 from counterpoise.scoring.predictors.text import tf_idf
 from counterpoise.scoring.storage.archive import read_archive, write_archive
 from counterpoise.tables import Encoder, as_table
-from counterpoise.validation.relatives import UNRELATED, Relatives
+from counterpoise.validation.groups_and_times import INDEPENDENT_ROWS, GroupsAndTimes
 
 WORDS = [a + b + c for a in "bcdfg" for b in "aeiou" for c in "klmnprst"]
 
@@ -28,13 +28,13 @@ def notes(n_rows, seed=0):
     return [" ".join(row) for row in np.random.default_rng(seed).choice(WORDS, (n_rows, 6))]
 
 
-def text_columns(cells, y, relatives=UNRELATED):
+def text_columns(cells, y, groups_and_times=INDEPENDENT_ROWS):
     table = as_table(cells, {name: "text" for name in cells if name != "x"})
     encoder = Encoder.fit(table)
     n_classes = 0 if y.dtype.kind == "f" else int(y.max()) + 1
     sizes = [field.sizes for field in encoder.text_fields]
     return TextColumns(
-        encoder.transform(table.frame), sizes, y, n_classes, None, relatives
+        encoder.transform(table.frame), sizes, y, n_classes, None, groups_and_times
     ), encoder
 
 
@@ -82,16 +82,16 @@ def test_relatives_do_not_vouch_for_each_other():
     y = (units % 4 == 0).astype(int)
     cells = {"a": [f"{text} {n}" for text in notes(200) for n in ("x", "y", "z")]}
 
-    def auc(relatives):
-        text, _ = text_columns(cells, y, relatives)
+    def auc(groups_and_times):
+        text, _ = text_columns(cells, y, groups_and_times)
         return roc_auc_score(y, text.learn(np.arange(600), np.inf).values[:, 0])
 
-    assert auc(UNRELATED) > 0.9
-    assert auc(Relatives(units=units)) < 0.6
+    assert auc(INDEPENDENT_ROWS) > 0.9
+    assert auc(GroupsAndTimes(group_ids=units)) < 0.6
 
 
 def test_a_row_is_scored_by_earlier_rows_only():
-    y, in_order = (np.arange(700) % 5 == 0).astype(int), Relatives(times=np.arange(700.0))
+    y, in_order = (np.arange(700) % 5 == 0).astype(int), GroupsAndTimes(times=np.arange(700.0))
     shifted = np.concatenate([y[:400], np.roll(y[400:], 1)])
 
     first, second = (

@@ -3,11 +3,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.dummy import DummyClassifier
 
-from benchmarks.harness import rare_table
 from benchmarks.reproductions.under_bagging import recall_and_specificity
 from counterpoise import catalogue
 from counterpoise.learners import LinearClassifier, UnderBaggingClassifier
 from counterpoise.method import MethodSpec
+from tests.fixtures.tables import rare_table
 from tests.scoring.cases import CATEGORICAL, mixed_rows
 
 NAMES = sorted({m.name for m in catalogue.methods() if m.kind == "learner"})

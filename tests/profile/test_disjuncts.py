@@ -6,11 +6,11 @@ import pytest
 from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.harness import rare_table
 from benchmarks.profile.planted import CASES, judge, plant
 from counterpoise.profile import ProfileSpec, profile
 from counterpoise.profile.measures.disjuncts import error_concentration
 from counterpoise.tables import as_table
+from tests.fixtures.tables import rare_table
 
 
 def disjuncts(frame):

@@ -145,7 +145,7 @@ def test_each_row_meets_exactly_one_rule_of_a_tree_and_gets_its_class(words):
         within = (condition.low < x) & (x <= condition.high)
         if condition.codes is not None:
             within &= np.isin(x, list(condition.codes)) != condition.negated
-        return np.where(np.isnan(x), condition.gaps, within)
+        return np.where(np.isnan(x), condition.or_missing, within)
 
     rules = tree.export().rules()
     met = np.array([np.all([meets(c) for c in rule.conditions], axis=0) for rule in rules])

@@ -13,9 +13,9 @@ from counterpoise.search.categories import (
     with_categories,
 )
 from counterpoise.search.classification.portfolio import CORE
-from counterpoise.search.request import understand
+from counterpoise.search.request import read_objective
 from counterpoise.tables import Encoder, as_table
-from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 from tests.search.cases import auc, spec, trained
 from tests.validation.test_structure import structure_of
 
@@ -70,22 +70,22 @@ def test_identifiers_of_noise_read_as_chance(resampler):
     assert auc(result) == pytest.approx(0.5, abs=0.05)
 
 
-@pytest.mark.parametrize("is_copied", [True, False])
-def test_equal_rows_are_copies_unless_their_targets_disagree(is_copied):
+@pytest.mark.parametrize("is_duplicated", [True, False])
+def test_equal_rows_are_copies_unless_their_targets_disagree(is_duplicated):
     rng = np.random.default_rng(0)
     rows = pl.DataFrame({"x": rng.normal(size=1_000), "z": rng.normal(size=1_000)})
     rows = rows.with_columns(y=np.arange(1_000) < 100)
-    twins = rows[:100].with_columns(y=is_copied)
+    twins = rows[:100].with_columns(y=is_duplicated)
 
     found = structure_of(pl.concat([rows, twins]).sample(fraction=1, shuffle=True, seed=0))
 
-    assert (found.relatives.units is not None) == is_copied
+    assert (found.groups_and_times.group_ids is not None) == is_duplicated
 
 
 def test_the_category_suits_category_learners_only_where_a_category_has_many_values():
     X = np.column_stack([np.arange(500) % 5, np.arange(500) % 200]).astype(float)
 
-    on_log = suits_category_learners(Relatives(times=np.arange(500.0)), 2)
+    on_log = suits_category_learners(GroupsAndTimes(times=np.arange(500.0)), 2)
 
     assert with_categories(CORE, X, [0], "classification") == CORE
     assert with_categories(CORE, X, [0, 1], "classification")[0] == COMBINED
@@ -93,7 +93,7 @@ def test_the_category_suits_category_learners_only_where_a_category_has_many_val
 
 
 def test_a_short_budget_tests_fewer_folds_but_enough_rare_rows():
-    table, objective = understand(as_table(requests(1)), spec())
+    table, objective = read_objective(as_table(requests(1)), spec())
     structure = structure_of(requests(1))
 
     short, long = (

@@ -7,12 +7,12 @@ from numpy.testing import assert_allclose
 from pydantic import ValidationError
 from scipy import stats
 
-from benchmarks.harness import rare_table
 from counterpoise.errors import InputError, LimitError
 from counterpoise.search.comparison import CompareSpec, Comparison, Score, check_comparison, compare
 from counterpoise.search.comparison.analysing import analyse
 from counterpoise.search.comparison.significance import holm
 from counterpoise.tables import as_table
+from tests.fixtures.tables import rare_table
 
 LINEAR = {"learner": {"name": "linear"}}
 ONE_NEIGHBOR = {"learner": {"name": "knn", "params": {"k": 1}}}

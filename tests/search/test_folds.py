@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterpoise.search.request import plan_for, understand
+from counterpoise.search.request import plan_for, read_objective
 from counterpoise.tables import as_table
 from counterpoise.validation.cells import Cells
-from counterpoise.validation.copies import find_copies
+from counterpoise.validation.duplicates import find_duplicates
 from counterpoise.validation.folds import spatial_blocks, stratified_folds
 from counterpoise.validation.structure import given_structure
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
@@ -16,13 +16,13 @@ from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 
 def splits_of(cells, **settings):
     table, request = as_table(cells), spec(**settings)
-    table, objective = understand(table, request)
+    table, objective = read_objective(table, request)
     return plan_for(objective, given_structure(table, request, objective.labels, 5), request).splits
 
 
 def copy_units(X):
     table = as_table({f"x{at}": values for at, values in enumerate(X.T)})
-    return find_copies(Cells.of(table, np.arange(len(X)), ()), table.frame.columns).units
+    return find_duplicates(Cells.of(table, np.arange(len(X)), ()), table.frame.columns).group_ids
 
 
 @given(st.lists(st.integers(1, 60), min_size=2, max_size=5), st.integers(2, 7))

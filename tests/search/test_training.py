@@ -194,20 +194,20 @@ def test_settings_that_contradict_each_other_are_refused(settings):
 
 
 def test_a_final_fit_gets_as_long_as_its_folds_took_even_when_time_is_up(monkeypatch):
-    jobs, run_job = [], runner.run_job
+    jobs, run_fit_task = [], runner.run_fit_task
 
     def spy(data, job):
         jobs.append(job)
-        return replace(run_job(data, job), fit_seconds=100.0)
+        return replace(run_fit_task(data, job), fit_seconds=100.0)
 
-    monkeypatch.setattr(runner, "run_job", spy)
+    monkeypatch.setattr(runner, "run_fit_task", spy)
     trained(columns(100, 20), pipeline=LINEAR, time_budget_s=1e-6)
 
     assert [job.max_seconds >= 100 for job in jobs] == [False] * 5 + [True]
 
 
 def test_fits_that_repeat_a_caveat_give_one_warning_for_it(monkeypatch):
-    run_job = runner.run_job
+    run_fit_task = runner.run_fit_task
 
     def complaining(data, job):
         said = [
@@ -215,9 +215,9 @@ def test_fits_that_repeat_a_caveat_give_one_warning_for_it(monkeypatch):
             Notice("small_class", f"Class 1 has {job.seed} rows."),
             "Class 2 has 7 rows.",
         ]
-        return replace(run_job(data, job), warnings=said)
+        return replace(run_fit_task(data, job), warnings=said)
 
-    monkeypatch.setattr(runner, "run_job", complaining)
+    monkeypatch.setattr(runner, "run_fit_task", complaining)
     warnings = trained(columns(100, 20), pipeline=LINEAR).report.warnings
 
     assert warnings[1:] == [

@@ -1,9 +1,9 @@
 import pytest
 
-from benchmarks.postgresql import program, running_postgresql
-from benchmarks.server import running_server
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.settings import Settings
+from tests.fixtures.postgresql import program, running_postgresql
+from tests.fixtures.server import running_server
 from tests.service.streams import HISTORY, payments
 from tests.service.support import LINEAR, customers, upload
 

@@ -9,13 +9,13 @@ import httpx
 import pytest
 from sqlalchemy import event, select
 
-from benchmarks.server import COMMAND, environment, running_server
-from counterpoise_service.access.tables import KeyRow
+from counterpoise_service.access.orm import KeyRow
 from counterpoise_service.api.examples import LATER_TABLE, PATH_VALUES, ROWS, TABLE
 from counterpoise_service.app import create_app
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.schemas import EXAMPLE_ID
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import COMMAND, environment, running_server
 from tests.service.support import TREE, assert_problem, eventually
 
 SCOPES = ["predict", "read", "write", "admin"]

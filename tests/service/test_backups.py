@@ -4,12 +4,12 @@ import subprocess
 import pytest
 from sqlalchemy import select
 
-from benchmarks.server import COMMAND, environment, running_server
 from counterpoise_service.database.backups import back_up, restore
 from counterpoise_service.database.rows import Base
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.errors import SetupError
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import COMMAND, environment, running_server
 from tests.service.support import eventually, predict
 
 

@@ -21,7 +21,7 @@ from counterpoise.method import PipelineSpec
 from counterpoise.search import TrainSpec
 from counterpoise_service.predictions import cache as caching
 from counterpoise_service.predictions.cache import ModelCache, read_model
-from counterpoise_service.predictions.gil_yielding import give_way
+from counterpoise_service.predictions.gil_yielding import yield_gil
 from counterpoise_service.predictions.inputs import NO_OPTIONS, Body, read_rows
 from counterpoise_service.predictions.memory import bytes_held
 from counterpoise_service.predictions.sizes import check_size
@@ -47,7 +47,7 @@ def test_abandoned_work_stops_or_never_starts_and_short_work_passes_it():
 
     def endless():
         started.append(True)
-        eventually(give_way)
+        eventually(yield_gil)
 
     async def run(request, seconds, step):
         with Workload(request) as work:

@@ -9,12 +9,12 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from benchmarks.server import COMMAND, environment
 from counterpoise.errors import InputError
 from counterpoise.profile import MEASURES
 from counterpoise_service.cli import options, printing, reports
 from counterpoise_service.cli.app import build
 from counterpoise_service.client import ServerError
+from tests.fixtures.server import COMMAND, environment
 from tests.service.support import count, customers
 
 
@@ -217,5 +217,5 @@ def test_short_forms_become_the_apis_objects():
         "oversampler": {"name": "rwo", "params": {}},
         "ratio": {"a": 0.5, "b": 1},
     }
-    assert options.Reading(separator=r"\t").options() == {"separator": "\t"}
+    assert options.ReadFlags(separator=r"\t").options() == {"separator": "\t"}
     assert options.rule("min_recall:value=0.9") == {"rule": "min_recall", "value": 0.9}

@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 import pytest
 
-from benchmarks.server import COMMAND, environment, running_server
 from counterpoise_service.access.keyring import Keyring
-from counterpoise_service.access.tables import KeyRow
+from counterpoise_service.access.orm import KeyRow
 from counterpoise_service.api.caller import Caller
 from counterpoise_service.database.rows import utc_now
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.errors import UnauthorizedError
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import COMMAND, environment, running_server
 from tests.service.support import assert_problem, eventually
 
 

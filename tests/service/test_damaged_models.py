@@ -7,9 +7,9 @@ import random
 import numpy as np
 import pytest
 
-from benchmarks.server import running_server
 from counterpoise.errors import DamagedModelError
 from counterpoise.scoring import Model
+from tests.fixtures.server import running_server
 from tests.scoring.damage import ODD_JSON, damaged, entries_of, zipped
 from tests.service.support import customers
 

@@ -15,7 +15,7 @@ from counterpoise_service.database.startup import open_database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.errors import NotFoundError, SetupError
 from counterpoise_service.models.lookup import find_model
-from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.schemas import Paging
 from counterpoise_service.settings import Settings
 

@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 from sqlalchemy import func, select
 
-from counterpoise_service.datasets.tables import ChunkRow
+from counterpoise_service.datasets.orm import ChunkRow
 from tests.service.support import assert_problem, count, customers, predict, upload
 
 READERS = {

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from benchmarks.server import PATH, environment
 from counterpoise_service.api.examples import TABLE
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import PATH, environment
 
 ROOT = Path(__file__).parents[2]
 

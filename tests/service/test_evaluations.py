@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import average_precision_score
 
-from benchmarks.server import PATH, environment
+from tests.fixtures.server import PATH, environment
 from tests.service.support import TREE, assert_problem, customers, predict, upload
 from tests.service.test_documents import blocks
 

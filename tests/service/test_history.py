@@ -2,7 +2,7 @@ import subprocess
 
 import polars as pl
 
-from benchmarks.server import PATH, environment
+from tests.fixtures.server import PATH, environment
 from tests.service.support import assert_problem
 from tests.service.test_documents import blocks
 

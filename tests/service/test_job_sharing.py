@@ -4,7 +4,7 @@ import pytest
 
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.jobs import queue, runner
-from counterpoise_service.jobs.tables import JobRow
+from counterpoise_service.jobs.orm import JobRow
 from counterpoise_service.settings import Settings
 
 

@@ -6,9 +6,9 @@ import json
 import polars as pl
 import pytest
 
-from benchmarks.server import running_server
 from counterpoise_service.access import gate
 from counterpoise_service.client import Client, ServerError
+from tests.fixtures.server import running_server
 from tests.service.support import assert_problem, count, customers, eventually, upload
 
 LIMITS = {

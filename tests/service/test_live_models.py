@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from benchmarks.server import COMMAND, environment, running_server
 from counterpoise.scoring import Model, wrap_lightgbm
 from counterpoise_service.client import Client
+from tests.fixtures.server import COMMAND, environment, running_server
 from tests.service.support import LINEAR, assert_problem, customers, predict, upload
 
 

@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import select, update
 
 from counterpoise_service.models.files import read_file
+from counterpoise_service.models.orm import FilePartRow, MetricRow
 from counterpoise_service.models.store import default_name
-from counterpoise_service.models.tables import FilePartRow, MetricRow
 from counterpoise_service.predictions.cache import ModelCache
 from counterpoise_service.settings import Settings
 from tests.service.support import TREE, assert_problem, predict

@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.server import running_server
 from counterpoise_service.client import Client
 from counterpoise_service.observability import logs, metrics
+from tests.fixtures.server import running_server
 from tests.service.support import assert_problem, customers, eventually, predict
 
 

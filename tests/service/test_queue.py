@@ -5,7 +5,7 @@ from sqlalchemy import select, update
 
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.jobs import queue
-from counterpoise_service.jobs.tables import JobRow
+from counterpoise_service.jobs.orm import JobRow
 from counterpoise_service.settings import Settings
 
 

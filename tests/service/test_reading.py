@@ -8,8 +8,8 @@ import subprocess
 import polars as pl
 import pytest
 
-from benchmarks.server import COMMAND, environment
 from counterpoise_service.client import Client
+from tests.fixtures.server import COMMAND, environment
 from tests.service.support import LINEAR, assert_problem, customers, upload
 from tests.tables.writers import WRITERS, mixed_table
 
@@ -98,7 +98,7 @@ def test_a_placeholder_is_reported_by_its_code_and_can_be_taken_back(server):
     changes = {"types": {"level": "number"}, "missing": [], "placeholders": False}
     changed = server.http.patch(path, json=changes).json()
 
-    assert (warning["code"], warning["fields"]["value"]) == ("placeholder_as_gap", "-200")
+    assert (warning["code"], warning["fields"]["value"]) == ("placeholder_as_missing", "-200")
     assert (changed["warnings"], changed["columns"][0]["n_missing"]) == ([], 0)
     rows = server.http.get(f"{path}/rows", params={"format": "json"}).json()
     assert [row["level"] for row in rows] == values

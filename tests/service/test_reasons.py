@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 from typer.testing import CliRunner
 
-from benchmarks.server import running_server
 from counterpoise.scoring import Model
 from counterpoise_service.cli.app import build
 from counterpoise_service.client import Client
+from tests.fixtures.server import running_server
 from tests.service.streams import HISTORY, Log, codes, ok, unlabelled
 from tests.service.support import assert_problem, customers, predict
 from tests.service.test_releases import expected_of

@@ -10,12 +10,12 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.server import running_server
 from counterpoise import catalogue, scoring
 from counterpoise.scoring.storage.record import KINDS
 from counterpoise_service.client import Client
 from counterpoise_service.database.backups import restore
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import running_server
 from tests.service.support import predict
 from tests.stored.make import FOLDER, KEY
 

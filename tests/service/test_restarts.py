@@ -5,8 +5,8 @@ import subprocess
 import pytest
 from sqlalchemy import update
 
-from benchmarks.server import COMMAND, environment, running_server
-from counterpoise_service.jobs.tables import JobRow
+from counterpoise_service.jobs.orm import JobRow
+from tests.fixtures.server import COMMAND, environment, running_server
 from tests.service.support import (
     ENDLESS,
     LINEAR,

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from benchmarks.server import PATH, environment
+from tests.fixtures.server import PATH, environment
 from tests.service.test_documents import blocks
 
 

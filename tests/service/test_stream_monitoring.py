@@ -9,8 +9,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sklearn.metrics import average_precision_score, precision_score, recall_score
 
-from benchmarks.server import PATH, environment
 from counterpoise_service.client import Client
+from tests.fixtures.server import PATH, environment
 from tests.service.streams import Log, codes, ok, payments
 from tests.service.support import LINEAR, assert_problem, customers, predict, upload
 from tests.service.test_documents import blocks

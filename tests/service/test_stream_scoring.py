@@ -8,13 +8,13 @@ import pytest
 from numpy.testing import assert_allclose
 from polars.testing import assert_frame_equal
 
-from benchmarks.server import running_server
 from counterpoise.scoring import Model
 from counterpoise_service.access.keyring import digest_of, new_secret
-from counterpoise_service.access.tables import KeyRow
+from counterpoise_service.access.orm import KeyRow
 from counterpoise_service.database.backups import back_up, restore
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import running_server
 from tests.service.streams import HISTORY, Log, codes, ok, payments, unlabelled
 from tests.service.support import assert_problem, upload
 

@@ -10,7 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 from sqlalchemy import select
 
-from counterpoise_service.streams.tables import EventIdRow, SegmentRow
+from counterpoise_service.streams.orm import EntryChunkRow, EventIdRow
 from tests.service.streams import Log, codes, ok, payments, unlabelled
 from tests.service.support import LINEAR, assert_problem, eventually, predict, upload
 
@@ -171,7 +171,7 @@ def test_concurrent_requests_each_get_their_own_answer_or_error(server, database
 def test_small_commits_are_merged_and_still_answer_retries(database, log, plain):
     rows = unlabelled(20)
     first = [ok(log.score("plain", [row])) for row in rows]
-    before, query = log.events(), select(SegmentRow.last).filter_by(stream_id=log.read()["id"])
+    before, query = log.events(), select(EntryChunkRow.last).filter_by(stream_id=log.read()["id"])
 
     def is_merged():
         with database.read() as session:

@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.server import checked, running_server
 from counterpoise_service.access.keyring import digest_of
-from counterpoise_service.access.tables import KeyRow
+from counterpoise_service.access.orm import KeyRow
 from counterpoise_service.database.backups import back_up
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.settings import Settings
+from tests.fixtures.server import checked, running_server
 from tests.service.streams import HISTORY, Log, payments, unlabelled
 
 FOLDER = Path(__file__).parent

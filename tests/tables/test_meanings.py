@@ -184,12 +184,12 @@ DAYS = [str(date(2020, 1, 2) + timedelta(9 * n)) for n in range(50)]
 @pytest.mark.parametrize(
     ("usual", "odd", "code"),
     [
-        (NEAR_TWO, [-200] * 8, "placeholder_as_gap"),
-        (NEAR_TWO, [-999.25, -9999], "placeholder_as_gap"),
-        (NEAR_TWO, [9999] * 2, "placeholder_as_gap"),
-        (range(0, 50_000, 1000), [-999] * 2, "placeholder_as_gap"),
-        (DAYS, ["9999-12-31"], "placeholder_as_gap"),
-        (DAYS, ["1900-01-01", "1970-01-01"] * 2, "placeholder_as_gap"),
+        (NEAR_TWO, [-200] * 8, "placeholder_as_missing"),
+        (NEAR_TWO, [-999.25, -9999], "placeholder_as_missing"),
+        (NEAR_TWO, [9999] * 2, "placeholder_as_missing"),
+        (range(0, 50_000, 1000), [-999] * 2, "placeholder_as_missing"),
+        (DAYS, ["9999-12-31"], "placeholder_as_missing"),
+        (DAYS, ["1900-01-01", "1970-01-01"] * 2, "placeholder_as_missing"),
         (range(50), [-1] * 8, "placeholder_likely"),
         (range(0, 40_000, 800), [99_999] * 3, "placeholder_likely"),
         ([1, 2, 3] * 9, [99] * 3, "placeholder_likely"),
@@ -203,7 +203,7 @@ DAYS = [str(date(2020, 1, 2) + timedelta(9 * n)) for n in range(50)]
 )
 def test_placeholders_are_gaps_where_certain_and_named_where_likely(usual, odd, code):
     table = column([*usual, *odd])
-    n_gaps = len(odd) if code == "placeholder_as_gap" else 0
+    n_gaps = len(odd) if code == "placeholder_as_missing" else 0
 
     assert set(codes(table)) == {code} - {None}
     assert table.frame["x"].null_count() == table.columns[0].n_missing == n_gaps

@@ -11,9 +11,9 @@ from counterpoise.learners.preparing import fit_preparation
 from counterpoise.method import PipelineSpec
 from counterpoise.search import Report, fit_pipeline
 from counterpoise.search.comparison import CompareSpec, compare
-from counterpoise.search.request import plan_for, understand
+from counterpoise.search.request import plan_for, read_objective
 from counterpoise.tables import as_table
-from counterpoise.validation import Relatives
+from counterpoise.validation import GroupsAndTimes
 from counterpoise.validation.structure import given_structure
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 from tests.validation.test_structure import START, N, bursts, drawn, patients
@@ -104,13 +104,18 @@ def test_a_mean_target_comes_from_no_relative_and_no_later_row():
     codes = rng.integers(100, size=(800, 1)).astype(float)
     y = (codes[:, 0] < 20).astype(np.intp)
 
-    def encoded(y, relatives):
-        options = {"categorical": [0], "scaling": "none", "n_classes": 2, "relatives": relatives}
+    def encoded(y, groups_and_times):
+        options = {
+            "categorical": [0],
+            "scaling": "none",
+            "n_classes": 2,
+            "groups_and_times": groups_and_times,
+        }
         return fit_preparation(codes, y, **options)[1][:, 0]
 
-    in_time = encoded(y, Relatives(times=np.arange(800.0)))
+    in_time = encoded(y, GroupsAndTimes(times=np.arange(800.0)))
     is_new = ~np.isin(codes[100:200, 0], codes[:100, 0])
-    assert not encoded(y, Relatives(units=codes[:, 0].astype(np.intp))).any()
+    assert not encoded(y, GroupsAndTimes(group_ids=codes[:, 0].astype(np.intp))).any()
     assert not in_time[:100].any()
     assert not in_time[100:200][is_new].any()
     assert np.corrcoef(in_time[400:], y[400:])[0, 1] > 0.9
@@ -121,7 +126,7 @@ def test_a_second_less_of_budget_holds_out_the_same_rows():
 
     def held_out(budget):
         request = spec(time_budget_s=budget)
-        objective = understand(table, request)[1]
+        objective = read_objective(table, request)[1]
         return plan_for(
             objective, given_structure(table, request, objective.labels, 5), request
         ).rows

@@ -87,8 +87,8 @@ def test_a_date_of_birth_stays_a_feature_of_independent_rows(name, sign):
 
     found = structure_of({name: births, "x": x, "y": drawn(sign * 1.5 * age + x - 3, rng)})
 
-    assert (found.holdout.scheme, found.use.left_out) == ("stratified", [])
-    assert not found.use.date_parts
+    assert (found.holdout.scheme, found.overrides.left_out) == ("stratified", [])
+    assert not found.overrides.date_parts
 
 
 def test_a_table_sorted_by_a_measurement_or_by_class_is_in_no_time_order():
@@ -100,7 +100,7 @@ def test_a_table_sorted_by_a_measurement_or_by_class_is_in_no_time_order():
 
     assert structure_of(by_size).holdout.scheme == "stratified"
     assert structure_of(by_class).holdout.scheme == "stratified"
-    assert structure_of(by_class).use.left_out == ["n"]
+    assert structure_of(by_class).overrides.left_out == ["n"]
 
 
 @pytest.mark.parametrize("name", ["lead_time", "yr_built", "year", "time"])
@@ -110,7 +110,7 @@ def test_a_quantity_named_like_a_time_stays_a_feature_of_independent_rows(name):
 
     found = structure_of({name: values, "x": x, "y": values / 5 + x + rng.normal(size=N)})
 
-    assert (found.holdout.scheme, found.use.left_out) == ("stratified", [])
+    assert (found.holdout.scheme, found.overrides.left_out) == ("stratified", [])
 
 
 def test_rows_that_were_numbered_after_sorting_are_in_no_time_order():
@@ -127,14 +127,14 @@ def test_a_sorted_date_with_many_gaps_is_still_the_time():
     found = structure_of({"c": dates} | cells)
 
     assert found.holdout.time == ["c"]
-    assert (np.diff(found.relatives.times) >= 0).all()
+    assert (np.diff(found.groups_and_times.times) >= 0).all()
 
 
 def test_rows_without_a_date_that_were_sorted_last_are_not_the_latest():
     days, cells = bursts()
     dates = pl.Series(START + days).scatter(np.arange(N - 600, N), None)
 
-    times = structure_of({"c": dates} | cells).relatives.times
+    times = structure_of({"c": dates} | cells).groups_and_times.times
 
     assert (times[-600:] == times.min()).all()
 
@@ -164,7 +164,7 @@ def test_an_unnamed_number_of_a_log_that_acts_as_an_id_is_a_category():
     cells = {"date": START + np.arange(N) // 8, "c": 40_012_701 + 37 * who, "x": rng.normal(size=N)}
     cells["y"] = drawn(2 * rng.normal(size=300)[who] - 3, rng)
 
-    assert structure_of(cells).use.categories == ("c",)
+    assert structure_of(cells).overrides.categories == ("c",)
     assert find_log(as_table(cells), "y").entities == ["c"]
 
 
@@ -174,7 +174,7 @@ def test_a_trend_that_later_rows_prove_is_a_feature():
 
     found = structure_of({"date": START + days, "x": x, "y": x + days / 30 + rng.normal(size=N)})
 
-    assert "time" in found.use.date_parts["date"]
+    assert "time" in found.overrides.date_parts["date"]
 
 
 def test_rare_rows_of_one_moment_are_shuffled_aloud():
@@ -184,7 +184,7 @@ def test_rare_rows_of_one_moment_are_shuffled_aloud():
 
     assert found.holdout.scheme == "stratified"
     assert [warning.code for warning in found.warnings] == ["time_not_testable"]
-    assert "time" not in found.use.date_parts["date"]
+    assert "time" not in found.overrides.date_parts["date"]
 
 
 def patients(seed=0, is_fixed=True):
@@ -207,7 +207,7 @@ def test_subjects_are_found_under_any_name_and_type(spelt, order, is_fixed):
     found = structure_of(order({"c": spelt(who)} | cells))
 
     assert (found.holdout.scheme, found.holdout.group) == ("grouped", "c")
-    assert found.use.left_out == ["c"]
+    assert found.overrides.left_out == ["c"]
 
 
 def test_a_measurement_that_tells_subjects_apart_groups_them_and_stays_a_feature():
@@ -217,7 +217,7 @@ def test_a_measurement_that_tells_subjects_apart_groups_them_and_stays_a_feature
         shuffled({"age": np.random.default_rng(1).uniform(20, 80, 300)[who]} | cells)
     )
 
-    assert (found.holdout.group, found.use.left_out) == ("age", [])
+    assert (found.holdout.group, found.overrides.left_out) == ("age", [])
 
 
 def test_an_ignored_column_still_says_which_rows_belong_together():
@@ -257,8 +257,8 @@ def test_what_the_caller_says_overrides_what_is_found():
     assert structure_of(cells, group="ward").holdout.group == "ward"
     assert structure_of(cells, time="date").holdout.time == ["date"]
     assert structure_of(cells, time="date").holdout.group == "c"
-    assert not structure_of(cells, validation="shuffled").relatives
-    assert not structure_of(cells, validation="shuffled").use.date_parts
+    assert not structure_of(cells, validation="shuffled").groups_and_times
+    assert not structure_of(cells, validation="shuffled").overrides.date_parts
 
 
 def test_a_log_names_its_time_and_entities():

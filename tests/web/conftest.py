@@ -5,8 +5,8 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import find_chromium, running_browser
-from benchmarks.server import COMMAND, environment, running_server
+from tests.fixtures.browser import find_chromium, running_browser
+from tests.fixtures.server import COMMAND, environment, running_server
 from tests.service.support import TREE, customers, upload
 
 # Only keeps a broken run from hanging: a first job may have to compile.

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import card, downloaded, follow, press
+from tests.fixtures.browser import card, downloaded, follow, press
 from tests.service.support import customers, upload
 
 LUMINANCES = """(selector) => {

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import card, follow, press
+from tests.fixtures.browser import card, follow, press
 from tests.service.support import ENDLESS, customers, upload
 
 

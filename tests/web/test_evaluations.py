@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 from sklearn.metrics import average_precision_score
 
-from benchmarks.browser import card, press
+from tests.fixtures.browser import card, press
 from tests.service.support import LINEAR, customers, predict
 
 

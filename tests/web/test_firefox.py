@@ -6,7 +6,7 @@ import pytest
 from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
 
-from benchmarks.server import free_port
+from tests.fixtures.server import free_port
 from tests.service.support import LINEAR, customers
 from tests.web.conftest import PATIENCE_S
 

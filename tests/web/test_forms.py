@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from playwright.sync_api import expect
 
-from benchmarks.browser import card, downloaded, press
+from tests.fixtures.browser import card, downloaded, press
 from tests.service.streams import payments
 from tests.service.support import LINEAR, customers, predict, upload
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchmarks.browser import card, follow, press
+from tests.fixtures.browser import card, follow, press
 
 
 def test_a_logs_profile_leads_to_a_model_with_history(server, visit):

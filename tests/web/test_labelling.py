@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchmarks.browser import card, follow, press
+from tests.fixtures.browser import card, follow, press
 from tests.labelling.test_rounds import payments
 from tests.service.support import upload
 

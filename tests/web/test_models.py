@@ -10,9 +10,9 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import confusion_matrix
 
-from benchmarks.browser import card, downloaded, follow, press
 from counterpoise.scoring import Model
 from counterpoise.scoring.distribution import values_of
+from tests.fixtures.browser import card, downloaded, follow, press
 from tests.service.support import LINEAR, customers, predict, upload
 
 

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import recall_score
 
-from benchmarks.browser import card, follow, press
 from counterpoise.scoring import wrap_lightgbm
+from tests.fixtures.browser import card, follow, press
 from tests.service.support import LINEAR, customers, predict, upload
 
 

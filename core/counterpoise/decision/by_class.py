@@ -8,8 +8,8 @@ from counterpoise.decision.estimates import ClassFigures, Estimate
 from counterpoise.decision.evaluation import UNTESTED, cross_fitted_labels
 from counterpoise.decision.label_metrics import Confusion
 from counterpoise.decision.ranking_metrics import average_precision_measure
+from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.decision.rules import Rule
-from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.types import Codes, Label
@@ -21,28 +21,33 @@ def evaluate_classes(
     held_out: HeldOut, rule: Rule, positive: int, classes: Sequence[Label]
 ) -> list[ClassFigures]:
     """In the order of `classes`. As in `evaluate`, the other folds decide each fold's labels."""
-    traffic = ReweightedRows.of(held_out, positive, classes, rule.prevalence)
+    reweighted = ReweightedRows.of(held_out, positive, classes, rule.prevalence)
     try:
-        labels, reason = cross_fitted_labels(traffic, held_out.folds, rule, held_out.amounts), None
+        labels, reason = (
+            cross_fitted_labels(reweighted, held_out.folds, rule, held_out.amounts),
+            None,
+        )
     except InputError as error:
         labels, reason = None, f"{UNTESTED} {error}"
-    return [_figures(traffic, code, labels, reason) for code in range(len(classes))]
+    return [_figures(reweighted, code, labels, reason) for code in range(len(classes))]
 
 
 def _figures(
-    traffic: ReweightedRows, code: int, labels: Codes | None, reason: str | None
+    reweighted: ReweightedRows, code: int, labels: Codes | None, reason: str | None
 ) -> ClassFigures:
-    label, ranking, found = traffic.classes[code], traffic.ranking_of(code), {}
+    label, ranking, found = reweighted.classes[code], reweighted.ranking_of(code), {}
     if not ranking.has_both_sides:
         reason = f"{'Every' if ranking.is_positive.any() else 'No'} held-out row is {label!r}."
     else:
-        measure = average_precision_measure(ranking, len(traffic.y))
-        found["average_precision"] = measure.estimate(traffic.clusters)
+        measure = average_precision_measure(ranking, len(reweighted.y))
+        found["average_precision"] = measure.estimate(reweighted.clusters)
         if labels is not None:
-            is_own, is_labelled = (traffic.y == code) * 1, (labels == code) * 1
-            confusion = Confusion.of(is_own, is_labelled, traffic.weights, 2)
+            is_own, is_labelled = (reweighted.y == code) * 1, (labels == code) * 1
+            confusion = Confusion.of(is_own, is_labelled, reweighted.weights, 2)
             for metric in OF_LABELS:
-                found[metric] = confusion.measure(metric, np.array([1])).estimate(traffic.clusters)
+                found[metric] = confusion.measure(metric, np.array([1])).estimate(
+                    reweighted.clusters
+                )
             if not confusion.totals.predicted[1]:
                 found["precision"] = Estimate(reason=f"No held-out row was labelled {label!r}.")
     undefined = dict.fromkeys((*OF_LABELS, "average_precision"), Estimate(reason=reason))

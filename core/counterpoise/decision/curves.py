@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from counterpoise.decision.traffic import ReweightedRows
+from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.decision.views import curve_plots
 from counterpoise.display.blocks import Section
 from counterpoise.display.displayed import Displayed
@@ -61,10 +61,10 @@ def curve(
 
     However it is thinned, one more flags the same rows as the threshold `through`.
     """
-    traffic = ReweightedRows.of(held_out, positive, classes, prevalence)
-    ranking = traffic.ranking
+    reweighted = ReweightedRows.of(held_out, positive, classes, prevalence)
+    ranking = reweighted.ranking
     if not ranking.is_positive.any():
-        raise InputError(f"There is no curve: no held-out row is {traffic.classes[positive]!r}.")
+        raise InputError(f"There is no curve: no held-out row is {reweighted.classes[positive]!r}.")
     recall, rate = ranking.hits / ranking.hits[-1], ranking.flagged / ranking.flagged[-1]
     cuts = _even_steps(2 * recall + rate + (1 - ranking.levels), max_points)
     if through is not None:

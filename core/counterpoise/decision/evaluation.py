@@ -11,9 +11,9 @@ from counterpoise.decision.metrics import CLASS_METRICS, LOSSES, scored_classes
 from counterpoise.decision.money import cost_columns, money_metrics, prices_for
 from counterpoise.decision.policies import least_cost_labels, policy_in
 from counterpoise.decision.ranking_metrics import average_precision_measure, roc_auc_measure
+from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.decision.rules import DEFAULT_RULE, Rule
 from counterpoise.decision.statistics import sums_by
-from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.calibration import HeldOut
@@ -35,62 +35,62 @@ def evaluate(
     With more than two classes a metric is the mean over the classes, each against the rest.
     `labels` are decisions that were made already, to be judged in place of the rule's.
     """
-    traffic, reason = ReweightedRows.of(held_out, positive, classes, rule.prevalence), None
+    reweighted, reason = ReweightedRows.of(held_out, positive, classes, rule.prevalence), None
     try:
         if labels is None:
-            labels = cross_fitted_labels(traffic, held_out.folds, rule, held_out.amounts)
+            labels = cross_fitted_labels(reweighted, held_out.folds, rule, held_out.amounts)
     except InputError as error:
         reason = f"{UNTESTED} {error}"
-    prices = prices_for(rule, held_out.amounts, traffic.weights)
-    money = money_metrics(prices, traffic, labels, held_out, reason)
-    return evaluate_traffic(traffic, labels, reason) | money
+    prices = prices_for(rule, held_out.amounts, reweighted.weights)
+    money = money_metrics(prices, reweighted, labels, held_out, reason)
+    return evaluate_reweighted(reweighted, labels, reason) | money
 
 
-def evaluate_traffic(
-    traffic: ReweightedRows, labels: Codes | None, if_no_labels: str | None = None
+def evaluate_reweighted(
+    reweighted: ReweightedRows, labels: Codes | None, if_no_labels: str | None = None
 ) -> dict[str, Estimate]:
     """All metrics with their intervals, for reports, test files and live labels alike."""
-    sizes = sums_by(traffic.y, traffic.weights, traffic.n_classes)
+    sizes = sums_by(reweighted.y, reweighted.weights, reweighted.n_classes)
     present = np.flatnonzero(sizes)
-    note = _absent_note(traffic, present)
+    note = _absent_note(reweighted, present)
     ranges = {
         "mcc": (-1.0, 1.0),
-        "brier": (0.0, _worst_brier(traffic)),
+        "brier": (0.0, _worst_brier(reweighted)),
         "log_loss": (0.0, math.inf),
     }
     found = {
         metric: measure.estimate(
-            traffic.clusters, *ranges.get(metric, (0.0, 1.0)), None if metric in LOSSES else note
+            reweighted.clusters, *ranges.get(metric, (0.0, 1.0)), None if metric in LOSSES else note
         )
-        for metric, measure in class_measures(traffic, labels).items()
+        for metric, measure in class_measures(reweighted, labels).items()
     }
     reason = if_no_labels if len(present) > 1 else "The held-out rows are all of one class."
     if labels is not None and len(present) > 1:
-        _handle_edge_cases(found, traffic, labels, sizes, note)
+        _handle_edge_cases(found, reweighted, labels, sizes, note)
     return {metric: found.get(metric, Estimate(reason=reason)) for metric in CLASS_METRICS}
 
 
-def class_measures(traffic: ReweightedRows, labels: Codes | None) -> dict[str, Measure]:
+def class_measures(reweighted: ReweightedRows, labels: Codes | None) -> dict[str, Measure]:
     """The metrics that these rows define, each with every row's influence on it."""
-    sizes = sums_by(traffic.y, traffic.weights, traffic.n_classes)
-    found = _of_probabilities(traffic, sizes)
+    sizes = sums_by(reweighted.y, reweighted.weights, reweighted.n_classes)
+    found = _of_probabilities(reweighted, sizes)
     if np.count_nonzero(sizes) > 1:
-        found |= _of_rankings(traffic, sizes)
+        found |= _of_rankings(reweighted, sizes)
         if labels is not None:
-            found |= _of_labels(traffic, labels)
+            found |= _of_labels(reweighted, labels)
     return found
 
 
 def cross_fitted_labels(
-    traffic: ReweightedRows, folds: Indices, rule: Rule, amounts: Amounts | None = None
+    reweighted: ReweightedRows, folds: Indices, rule: Rule, amounts: Amounts | None = None
 ) -> Codes:
     """Each row's label under a decision that was made without its fold."""
     if cost_columns(rule):
-        return least_cost_labels(traffic, rule, amounts)
+        return least_cost_labels(reweighted, rule, amounts)
     labels = np.zeros(len(folds), dtype=np.intp)
-    for is_tested in testing_parts(folds, traffic.weights, traffic.clusters.groups):
-        policy = policy_in(traffic.part(~is_tested), rule)
-        labels[is_tested] = policy.decide(traffic.probabilities.compress(is_tested, axis=0))
+    for is_tested in testing_parts(folds, reweighted.weights, reweighted.clusters.groups):
+        policy = policy_in(reweighted.part(~is_tested), rule)
+        labels[is_tested] = policy.decide(reweighted.probabilities.compress(is_tested, axis=0))
     return labels
 
 
@@ -103,28 +103,31 @@ def testing_parts(folds: Indices, weights: Floats, groups: Indices | None) -> li
     raise InputError("There are too few held-out rows or groups.")
 
 
-def _worst_brier(traffic: ReweightedRows) -> float:
-    return 1.0 if traffic.n_classes == 2 else 2.0
+def _worst_brier(reweighted: ReweightedRows) -> float:
+    return 1.0 if reweighted.n_classes == 2 else 2.0
 
 
-def _of_probabilities(traffic: ReweightedRows, sizes: Floats) -> dict[str, Measure]:
+def _of_probabilities(reweighted: ReweightedRows, sizes: Floats) -> dict[str, Measure]:
     # The surprise is a row of the rarest class that gets no more than that class's share.
     rarest_loss = math.log(sizes.sum() / sizes[sizes > 0].min())
-    surprises = {"brier": _worst_brier(traffic), "log_loss": rarest_loss}
+    surprises = {"brier": _worst_brier(reweighted), "log_loss": rarest_loss}
     return {
         metric: mean_measure(
-            losses(traffic.y, traffic.probabilities), traffic.weights, 0.0, surprises[metric]
+            losses(reweighted.y, reweighted.probabilities),
+            reweighted.weights,
+            0.0,
+            surprises[metric],
         )
         for metric, losses in LOSSES.items()
     }
 
 
-def _of_rankings(traffic: ReweightedRows, sizes: Floats) -> dict[str, Measure]:
-    n_rows = len(traffic.y)
-    scored = scored_classes("roc_auc", sizes, traffic.positive)
+def _of_rankings(reweighted: ReweightedRows, sizes: Floats) -> dict[str, Measure]:
+    n_rows = len(reweighted.y)
+    scored = scored_classes("roc_auc", sizes, reweighted.positive)
     means = dict.fromkeys(OF_RANKINGS, Measure(0.0, np.zeros(n_rows), 0.0, 0.0))
     for code in scored:
-        ranking = traffic.ranking if code == traffic.positive else traffic.ranking_of(code)
+        ranking = reweighted.ranking if code == reweighted.positive else reweighted.ranking_of(code)
         for metric, measure in OF_RANKINGS.items():
             means[metric] = _add(means[metric], measure(ranking, n_rows), 1 / len(scored))
     return means
@@ -139,15 +142,15 @@ def _add(total: Measure, part: Measure, share: float) -> Measure:
     )
 
 
-def _of_labels(traffic: ReweightedRows, labels: Codes) -> dict[str, Measure]:
-    confusion = Confusion.of(traffic.y, labels, traffic.weights, traffic.n_classes)
+def _of_labels(reweighted: ReweightedRows, labels: Codes) -> dict[str, Measure]:
+    confusion = Confusion.of(reweighted.y, labels, reweighted.weights, reweighted.n_classes)
     _, actual, predicted = confusion.totals
     undefined = {
         "mcc": np.count_nonzero(predicted) < 2,
-        "precision": traffic.n_classes == 2 and not predicted[traffic.positive],
+        "precision": reweighted.n_classes == 2 and not predicted[reweighted.positive],
     }
     return {
-        metric: confusion.measure(metric, scored_classes(metric, actual, traffic.positive))
+        metric: confusion.measure(metric, scored_classes(metric, actual, reweighted.positive))
         for metric in FORMULAS
         if not undefined.get(metric)
     }
@@ -155,39 +158,41 @@ def _of_labels(traffic: ReweightedRows, labels: Codes) -> dict[str, Measure]:
 
 def _handle_edge_cases(
     found: dict[str, Estimate],
-    traffic: ReweightedRows,
+    reweighted: ReweightedRows,
     labels: Codes,
     sizes: Floats,
     note: str | None,
 ) -> None:
     """What becomes of the metrics of labels when a class is never predicted, or never found."""
     if found["g_mean"].value == 0 and found["g_mean"].high is not None:
-        found["g_mean"].high = _highest_g_mean(traffic, labels, np.flatnonzero(sizes))
+        found["g_mean"].high = _highest_g_mean(reweighted, labels, np.flatnonzero(sizes))
     found.setdefault("mcc", Estimate(reason="Every held-out row got the same label."))
-    predicted = sums_by(labels, traffic.weights, traffic.n_classes)
-    unused = [k for k in scored_classes("precision", sizes, traffic.positive) if not predicted[k]]
+    predicted = sums_by(labels, reweighted.weights, reweighted.n_classes)
+    unused = [
+        k for k in scored_classes("precision", sizes, reweighted.positive) if not predicted[k]
+    ]
     if unused:
-        never = f"No held-out row was labelled {_names(traffic, unused)}"
-        if traffic.n_classes == 2:
+        never = f"No held-out row was labelled {_names(reweighted, unused)}"
+        if reweighted.n_classes == 2:
             found["precision"] = Estimate(reason=f"{never}.")
         else:
             found["precision"].reason = f"{never}, which counts as 0. {note or ''}".strip()
 
 
-def _highest_g_mean(traffic: ReweightedRows, labels: Codes, present: Indices) -> float:
+def _highest_g_mean(reweighted: ReweightedRows, labels: Codes, present: Indices) -> float:
     """At 0 a geometric mean has no slope to measure, so it is bounded by its recalls' bounds."""
     recalls = (
-        mean_measure((labels == code) * 1.0, traffic.weights * (traffic.y == code), 0.0, 1.0)
+        mean_measure((labels == code) * 1.0, reweighted.weights * (reweighted.y == code), 0.0, 1.0)
         for code in present
     )
-    highs = [recall.estimate(traffic.clusters).high or 1.0 for recall in recalls]
+    highs = [recall.estimate(reweighted.clusters).high or 1.0 for recall in recalls]
     return float(np.exp(np.log(highs).mean()))
 
 
-def _absent_note(traffic: ReweightedRows, present: Indices) -> str | None:
-    absent = np.setdiff1d(np.arange(traffic.n_classes), present).tolist()
-    return f"Leaves out {_names(traffic, absent)}, with no held-out rows." if absent else None
+def _absent_note(reweighted: ReweightedRows, present: Indices) -> str | None:
+    absent = np.setdiff1d(np.arange(reweighted.n_classes), present).tolist()
+    return f"Leaves out {_names(reweighted, absent)}, with no held-out rows." if absent else None
 
 
-def _names(traffic: ReweightedRows, codes: Sequence[int]) -> str:
-    return ", ".join(repr(traffic.classes[code]) for code in codes)
+def _names(reweighted: ReweightedRows, codes: Sequence[int]) -> str:
+    return ", ".join(repr(reweighted.classes[code]) for code in codes)

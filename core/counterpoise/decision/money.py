@@ -9,9 +9,9 @@ import numpy as np
 
 from counterpoise.decision.estimates import Estimate, Measure
 from counterpoise.decision.ranking import Ranking
+from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.decision.rules import ColumnCost, Cost, Rule
 from counterpoise.decision.statistics import unit_weight
-from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise.scoring.amounts import USUAL_REFUNDS, Amounts, holds_numbers
@@ -90,7 +90,7 @@ def priceable(
 
 def money_metrics(
     prices: Prices | None,
-    traffic: ReweightedRows,
+    reweighted: ReweightedRows,
     decided: Codes | None,
     rows: "HeldOut",
     if_undecided: str | None = None,
@@ -100,7 +100,7 @@ def money_metrics(
     Parameters
     ----------
     prices : a policy's `prices`. Without any, there are no metrics.
-    traffic : the rows' classes, weights and served probabilities.
+    reweighted : the rows' classes, weights and served probabilities.
     decided : each row's decided class, of shape (rows,).
     rows : the same rows, for their `amounts` and, of a numeric target, their true values.
     if_undecided : the reason to give where `decided` is None.
@@ -117,27 +117,27 @@ def money_metrics(
     if decided is None:
         return dict.fromkeys(MONEY_METRICS, Estimate(reason=if_undecided))
     return {
-        name: total.estimate(traffic.clusters, 0.0 if name == "cost" else -math.inf, math.inf)
-        for name, total in money_measures(prices, traffic, decided, rows).items()
+        name: total.estimate(reweighted.clusters, 0.0 if name == "cost" else -math.inf, math.inf)
+        for name, total in money_measures(prices, reweighted, decided, rows).items()
     }
 
 
 def money_measures(
-    prices: Prices, traffic: ReweightedRows, decided: Codes, rows: "HeldOut"
+    prices: Prices, reweighted: ReweightedRows, decided: Codes, rows: "HeldOut"
 ) -> dict[str, Measure]:
     """The same totals with each row's part in them, as paired differences need."""
     costs = prices.costs(len(rows.y), rows.amounts, np.broadcast_to(rows.y, (2, len(rows.y))))
-    is_positive, is_flagged = traffic.y == traffic.positive, decided == traffic.positive
+    is_positive, is_flagged = reweighted.y == reweighted.positive, decided == reweighted.positive
     # What flagging each row gains.
     gains = np.where(is_positive, costs[FALSE_NEGATIVE], -costs[FALSE_POSITIVE])
-    threshold = _best_threshold(traffic.ranking, gains)
-    is_over = traffic.probabilities[:, traffic.positive] >= threshold
+    threshold = _best_threshold(reweighted.ranking, gains)
+    is_over = reweighted.probabilities[:, reweighted.positive] >= threshold
     by_row = (
         np.abs(gains) * (is_positive != is_flagged),
         gains * is_flagged,
         gains * (1.0 * is_flagged - is_over),
     )
-    weights = traffic.weights
+    weights = reweighted.weights
     # One more row could go wrong with the largest amount at stake, though against the threshold
     # only among the rows on which the two differ.
     stakes = (gains, gains, by_row[2])

@@ -24,10 +24,12 @@ def paired_differences(scored: ScoredRows, baseline: ScoredRows) -> dict[str, Es
     """
     ours, theirs = (_measures(each, baseline) for each in (scored, baseline))
     names = [*(CLASS_METRICS if scored.model.classes else theirs)]
-    if _costs(scored) == _costs(baseline) and np.array_equal(scored.traffic.y, baseline.traffic.y):
+    if _costs(scored) == _costs(baseline) and np.array_equal(
+        scored.reweighted.y, baseline.reweighted.y
+    ):
         for measures, each in ((ours, scored), (theirs, baseline)):
             if (prices := each.policy.prices) and prices.can_price(each.rows.amounts):
-                measures |= money_measures(prices, each.traffic, each.decided, each.rows)
+                measures |= money_measures(prices, each.reweighted, each.decided, each.rows)
         names += ["money_saved"] if "money_saved" in theirs else []
     ours, theirs = ours | top_measures(scored), theirs | top_measures(baseline)
     names += top_measures(baseline)
@@ -44,12 +46,12 @@ def _costs(scored: ScoredRows) -> list[object]:
 
 
 def _measures(scored: ScoredRows, baseline: ScoredRows) -> dict[str, Measure]:
-    found = class_measures(scored.traffic, scored.decided)
+    found = class_measures(scored.reweighted, scored.decided)
     if scored.model.classes:
         return found
     errors = error_measures(scored.rows, relevance_of(baseline.model))
     errors["rmse"] = _root(errors.pop("mse"))
-    if not np.array_equal(scored.traffic.y, baseline.traffic.y):
+    if not np.array_equal(scored.reweighted.y, baseline.reweighted.y):
         return errors  # They alert on different levels.
     return errors | {f"alert_{name}": found[name] for name in EVENT_METRICS if name in found}
 

@@ -79,8 +79,8 @@ def evaluate_models(
         if baseline is None:
             baseline = scored
         else:
-            gaps = paired_differences(scored, baseline)
-            differences.append(Difference(model=name, baseline=found[0].model, metrics=gaps))
+            paired = paired_differences(scored, baseline)
+            differences.append(Difference(model=name, baseline=found[0].model, metrics=paired))
     return Evaluation(
         task=first.task,
         target=first.target,

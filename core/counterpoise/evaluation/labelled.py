@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from counterpoise.decision.models import rule_of
+from counterpoise.decision.reweighting import prevalence_shift
 from counterpoise.decision.statistics import sums_by
-from counterpoise.decision.traffic import prevalence_shift
 from counterpoise.errors import InputError
 from counterpoise.evaluation.columns import role_column, true_values, unweighted, weights_of
 from counterpoise.evaluation.overlap import training_overlap

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from counterpoise.decision.binning import bin_rows
 from counterpoise.decision.estimates import Estimate, Measure, mean_measure
-from counterpoise.decision.evaluation import evaluate_traffic
+from counterpoise.decision.evaluation import evaluate_reweighted
 from counterpoise.decision.models import relevance_of
 from counterpoise.decision.money import money_metrics
 from counterpoise.decision.regression.evaluation import (
@@ -32,8 +32,8 @@ def served_metrics(scored: ScoredRows, relevance: Relevance | None = None) -> di
 
     For a numeric target, `relevance` says which values are rare; by default the model's does.
     """
-    of_classes, rates = evaluate_traffic(scored.traffic, scored.decided), _rates(scored)
-    rates |= money_metrics(scored.policy.prices, scored.traffic, scored.decided, scored.rows)
+    of_classes, rates = evaluate_reweighted(scored.reweighted, scored.decided), _rates(scored)
+    rates |= money_metrics(scored.policy.prices, scored.reweighted, scored.decided, scored.rows)
     if scored.model.classes:
         for name, rate in (
             ("recall", "false_negative_rate"),
@@ -51,10 +51,10 @@ def served_metrics(scored: ScoredRows, relevance: Relevance | None = None) -> di
 def calibration_bins(
     scored: ScoredRows, count: Callable[[Indices], int] = len
 ) -> list[CalibrationBin]:
-    traffic, weights = scored.traffic, scored.rows.weights
+    reweighted, weights = scored.reweighted, scored.rows.weights
     if scored.model.classes:
-        predicted = traffic.probabilities[:, traffic.positive]
-        observed = (traffic.y == traffic.positive) * 1.0
+        predicted = reweighted.probabilities[:, reweighted.positive]
+        observed = (reweighted.y == reweighted.positive) * 1.0
     else:
         predicted, observed = scored.values, scored.rows.y
     found = []
@@ -75,7 +75,7 @@ def top_measures(scored: ScoredRows) -> dict[str, Measure]:
     """Those of the top rows' precision and recall that are defined."""
     if scored.is_top is None:
         return {}
-    is_positive, weights = scored.traffic.y == scored.traffic.positive, scored.rows.weights
+    is_positive, weights = scored.reweighted.y == scored.reweighted.positive, scored.rows.weights
     sides = ((is_positive, weights * scored.is_top), (scored.is_top, weights * is_positive))
     return {
         name: mean_measure(is_hit.astype(float), counted, 0.0, 1.0)
@@ -86,9 +86,15 @@ def top_measures(scored: ScoredRows) -> dict[str, Measure]:
 
 def _rates(scored: ScoredRows) -> dict[str, Estimate]:
     """The positive class against the rest."""
-    traffic, weights, clusters = scored.traffic, scored.rows.weights, scored.rows.clusters
-    is_positive, is_flagged = traffic.y == traffic.positive, scored.decided == traffic.positive
-    chances, label = traffic.probabilities[:, traffic.positive], traffic.classes[traffic.positive]
+    reweighted, weights, clusters = scored.reweighted, scored.rows.weights, scored.rows.clusters
+    is_positive, is_flagged = (
+        reweighted.y == reweighted.positive,
+        scored.decided == reweighted.positive,
+    )
+    chances, label = (
+        reweighted.probabilities[:, reweighted.positive],
+        reweighted.classes[reweighted.positive],
+    )
 
     def among(is_counted: Mask, is_hit: Mask, if_none: str) -> Estimate:
         counted = weights * is_counted

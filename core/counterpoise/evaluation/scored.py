@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from counterpoise.decision.regression.levels import EVENT_CLASSES, events
-from counterpoise.decision.traffic import ReweightedRows
+from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.scoring import HeldOut, Model, Policy
 from counterpoise.scoring.distribution import values_of
@@ -41,7 +41,7 @@ class ScoredRows:
         return values_of(self.rows.predictions)
 
     @cached_property
-    def traffic(self) -> ReweightedRows:
+    def reweighted(self) -> ReweightedRows:
         """The served probabilities. For a numeric target, the classes are passing its level."""
         policy, rows = self.policy, as_classes(self.model, self.rows)
         served = replace(rows, predictions=policy.adjust(rows.predictions))

@@ -68,8 +68,8 @@ def _metrics(
     if (n_rows := int(has_weight.sum())) < MIN_ROWS:
         reason = f"Too few to judge: {counted(n_rows, 'row')}, where {MIN_ROWS} are needed."
         return {name: Estimate(reason=reason) for name in names}
-    found, traffic = served_metrics(scored, relevance), scored.traffic
-    n_positive = int((has_weight & (traffic.y == traffic.positive)).sum())
+    found, reweighted = served_metrics(scored, relevance), scored.reweighted
+    n_positive = int((has_weight & (reweighted.y == reweighted.positive)).sum())
     if n_positive < MIN_POSITIVES:
         reason = (
             f"Too few to judge: {counted(n_positive, 'positive row')}, "

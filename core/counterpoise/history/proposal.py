@@ -26,7 +26,7 @@ _LONGITUDE = re.compile("(?i)lng|lon(gitude|g)?")
 
 
 @dataclass(frozen=True)
-class Question:
+class LogRequest:
     """What is to be learnt from a log, and the parts that its columns play.
 
     Attributes
@@ -63,7 +63,7 @@ class Proposal:
     links: list[tuple[str, str]]
 
 
-def propose(table: Table, question: Question) -> Proposal:
+def propose(table: Table, question: LogRequest) -> Proposal:
     spec, clock = question.spec, table.column(question.time)
     if question.time_parts:
         clock = Column(name="-".join(question.time_parts), type="datetime")

@@ -41,7 +41,7 @@ _BOOSTER = {
 
 
 @dataclass(frozen=True)
-class Examples:
+class LabelledExamples:
     """The table's `rows` that have a target, and what a quick model knows of them.
 
     Attributes
@@ -98,14 +98,16 @@ class Candidates:
     Parameters
     ----------
     proposal : Proposal
-    examples : Examples
+    examples : LabelledExamples
     among : ndarray
         Positions among the examples that features will be asked for.
     seconds : float
         This sets sizes and is no deadline, so that every machine makes the same choice.
     """
 
-    def __init__(self, proposal: Proposal, examples: Examples, among: Indices, seconds: float):
+    def __init__(
+        self, proposal: Proposal, examples: LabelledExamples, among: Indices, seconds: float
+    ):
         self.examples, self.events = examples, proposal.events
         self.features = _interleaved(proposal.groups)
         self.n_rows = int(np.clip(CELLS_A_SECOND * seconds / len(self.features), 2_000, 80_000))
@@ -146,8 +148,8 @@ class Candidates:
         return np.flatnonzero(is_usable)
 
 
-def select(
-    proposal: Proposal, examples: Examples, untested: Indices, seconds: float
+def select_features(
+    proposal: Proposal, examples: LabelledExamples, untested: Indices, seconds: float
 ) -> list[Feature]:
     """The features worth keeping, the best first.
 

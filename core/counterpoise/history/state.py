@@ -23,7 +23,7 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 _FEW_EVENTS = 100_000
 
 
-class Features(NamedTuple):
+class FeatureValues(NamedTuple):
     """`values` has a row for each event and a column for each feature."""
 
     values: Floats
@@ -86,13 +86,13 @@ class State:
             events, held = self._event_of_id[numbers[is_held]], np.array(labels, float)[is_held]
             timelines.relabel(self._plan.indexes, self._store, self._times, events, held)
 
-    def features(self, events: Events) -> Features:
+    def features(self, events: Events) -> FeatureValues:
         """The features of rows, from the held events that are earlier than each."""
         values, n_features = self.measure(events), len(self.definition.features)
         warnings = staleness.warnings(self.definition, events.times, values[:, n_features:])
-        return Features(values[:, :n_features], warnings)
+        return FeatureValues(values[:, :n_features], warnings)
 
-    def features_after(self, added: Events, events: Events) -> Features:
+    def features_after(self, added: Events, events: Events) -> FeatureValues:
         """`features` as if `added` were held too. The state stays as it was."""
         with self._lock:
             first = self._n_events

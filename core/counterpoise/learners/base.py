@@ -18,7 +18,7 @@ from counterpoise.learners.preparing import Scaling, fit_preparation
 from counterpoise.scoring import Predictor, Preparation
 from counterpoise.scoring.blocks import canonical
 from counterpoise.types import Floats, Matrix
-from counterpoise.validation.relatives import UNRELATED, Relatives
+from counterpoise.validation.groups_and_times import INDEPENDENT_ROWS, GroupsAndTimes
 from counterpoise.validation.roles import within_range
 
 ClassWeight: TypeAlias = Annotated[
@@ -51,8 +51,8 @@ _ROWS: dict[str, Any] = {
 class BaseLearner(BaseEstimator):
     """A learner implements `_fit`, which leaves what it learnt in `predictor_`.
 
-    It receives float64 rows, dense or CSR, in which NaN is a gap. Classes come as the codes
-    0 .. K-1, and weights are positive, with any `class_weight` applied.
+    It receives float64 rows, dense or CSR, in which NaN is a missing value. Classes come as the
+    codes 0 .. K-1, and weights are positive, with any `class_weight` applied.
 
     Attributes
     ----------
@@ -69,10 +69,11 @@ class BaseLearner(BaseEstimator):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
-        relatives: Relatives = UNRELATED,
+        groups_and_times: GroupsAndTimes = INDEPENDENT_ROWS,
     ) -> Self:
-        """Learn from the rows. `relatives` keeps related rows out of each other's mean targets."""
-        self._fit(*self._training_rows(X, y, sample_weight, relatives))
+        """Learn from the rows. `groups_and_times` keeps related rows out of each other's mean
+        targets."""
+        self._fit(*self._training_rows(X, y, sample_weight, groups_and_times))
         return self
 
     def export(self) -> Predictor:
@@ -99,7 +100,7 @@ class BaseLearner(BaseEstimator):
         X: Matrix,
         y: ArrayLike,
         sample_weight: ArrayLike | None,
-        relatives: Relatives = UNRELATED,
+        groups_and_times: GroupsAndTimes = INDEPENDENT_ROWS,
     ) -> tuple[Matrix, NDArray[Any], Floats]:
         self.warnings_: list[str] = []
         X, targets = validate_data(self, X, y, **_ROWS)
@@ -108,8 +109,8 @@ class BaseLearner(BaseEstimator):
         if not weights.all():
             kept = np.flatnonzero(weights)
             X, targets, weights = X[kept], targets[kept], weights[kept]
-            relatives = relatives[kept]
-        self._relatives = relatives
+            groups_and_times = groups_and_times[kept]
+        self._groups_and_times = groups_and_times
         return X, targets, weights
 
     def _prepare(
@@ -128,7 +129,7 @@ class BaseLearner(BaseEstimator):
             scaling=scaling,
             n_classes=self._n_classes,
             weights=weights,
-            relatives=self._relatives,
+            groups_and_times=self._groups_and_times,
         )
 
     def _new_rows(self, X: Matrix) -> Matrix:
@@ -174,7 +175,8 @@ class BaseClassifier(ClassifierMixin, BaseLearner):
     def _class_weights(self, totals: Floats) -> Floats:
         choice = getattr(self, "class_weight", None)
         if isinstance(choice, dict):
-            # A part of the rows may lack a class, so a spare key is a mistake only beside a gap.
+            # A part of the rows may lack a class, so a spare key is a mistake only if one is
+            # absent.
             classes = self.classes_.tolist()
             if (unknown := choice.keys() - classes) and not choice.keys() >= set(classes):
                 raise InputError(

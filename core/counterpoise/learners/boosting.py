@@ -28,7 +28,7 @@ from counterpoise.learners.preparing import mean_and_spread
 from counterpoise.method import Traits, declare
 from counterpoise.scoring import Prepared, Trees, from_lightgbm
 from counterpoise.types import Floats, Indices, Mask, Matrix
-from counterpoise.validation.relatives import UNRELATED, Relatives
+from counterpoise.validation.groups_and_times import INDEPENDENT_ROWS, GroupsAndTimes
 
 WeightedRows: TypeAlias = tuple[Matrix, NDArray[Any], Floats]
 
@@ -72,7 +72,7 @@ BLIND_DISTANCE = 8.0
 LEAST_EVIDENCE = 0.2
 
 _TRAITS = Traits(
-    ladders={
+    param_grid={
         "num_leaves": [2, 4, 8, 16, 31, 64, 128, 256],
         "min_samples_leaf": [2, 5, 10, 20, 50, 120],
         "l2": [0.03, 0.3, 1.0, 5.0, 25.0],
@@ -121,14 +121,14 @@ class Boosting(BaseLearner):
         sample_weight: ArrayLike | None = None,
         validation: tuple[Matrix, ArrayLike, ArrayLike | None] | Literal[False] | None = None,
         *,
-        relatives: Relatives = UNRELATED,
+        groups_and_times: GroupsAndTimes = INDEPENDENT_ROWS,
     ) -> Self:
         """Fit, and stop early by the `validation` rows (X, y, weights) or by some of these.
 
         False says that none of these can judge that, as after resampling.
         """
         deadline = Deadline(self.max_seconds)
-        rows, held_out = self._training_rows(X, y, sample_weight, relatives), None
+        rows, held_out = self._training_rows(X, y, sample_weight, groups_and_times), None
         aside = np.zeros(len(rows[1]), dtype=bool)
         if self.patience is not None and validation:
             held_out = self._validation_rows(*validation)
@@ -143,7 +143,7 @@ class Boosting(BaseLearner):
         return 1.0
 
     def _stopping_rows(self, X: Matrix, y: NDArray[Any]) -> Mask:
-        return self._relatives.validation_set(X, y, self._n_classes > 0, self._seed())
+        return self._groups_and_times.validation_set(X, y, self._n_classes > 0, self._seed())
 
     def _validation_rows(self, X: Matrix, y: ArrayLike, weights: ArrayLike | None) -> WeightedRows:
         X, targets = self._new_rows(X), np.asarray(y)
@@ -172,9 +172,9 @@ class Boosting(BaseLearner):
         """`_boost` on the features as they are or, if it `prepares` them, as forests read them."""
         X, y, weights = rows
         if aside.any():
-            held_out, self._relatives = (
+            held_out, self._groups_and_times = (
                 (X[aside], y[aside], weights[aside]),
-                self._relatives[~aside],
+                self._groups_and_times[~aside],
             )
             X, y, weights = X[~aside], y[~aside], weights[~aside]
         preparation, categorical = None, unconstrained(self.categorical, self.monotone)

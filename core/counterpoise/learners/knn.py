@@ -37,7 +37,7 @@ MaxRows: TypeAlias = Annotated[
 ]
 
 _TRAITS = Traits(
-    ladders={"k": [3, 7, 15, 35, 80], "scaling": ["standard", "quantile"]}, keeps_rows=True
+    param_grid={"k": [3, 7, 15, 35, 80], "scaling": ["standard", "quantile"]}, keeps_rows=True
 )
 
 

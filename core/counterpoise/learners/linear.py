@@ -46,7 +46,7 @@ SECONDS_A_SCORE, SECONDS_A_TERM, LEAST_STEPS = 2e-8, 2e-10, 5
 _OUT_OF_TIME = out_of_time("before the linear model had converged")
 
 _TRAITS = Traits(
-    ladders={"C": [0.003, 0.02, 0.1, 0.5, 3.0, 20.0, 200.0], "scaling": ["standard", "quantile"]}
+    param_grid={"C": [0.003, 0.02, 0.1, 0.5, 3.0, 20.0, 200.0], "scaling": ["standard", "quantile"]}
 )
 
 

@@ -37,7 +37,8 @@ def directions(
     found = found[preparation.origins]
     for at in np.flatnonzero(found[: len(preparation.sources)]).tolist():
         _, operation, table = preparation.step(at)
-        # A flag for gaps is the same for all numbers, so a gap may have any effect.
+        # A flag for missing values is the same for all numbers, so a missing value may have any
+        # effect.
         found[at] *= operation != Operation.CLIP or table[1] != table[2]
     return found
 

@@ -14,7 +14,7 @@ from counterpoise.scoring import Preparation
 from counterpoise.scoring.blocks import dense_columns
 from counterpoise.scoring.predictors.preparation import Operation, Step
 from counterpoise.types import Floats, Indices, Matrix
-from counterpoise.validation.relatives import UNRELATED, Relatives
+from counterpoise.validation.groups_and_times import INDEPENDENT_ROWS, GroupsAndTimes
 
 Scaling: TypeAlias = Literal["standard", "quantile", "none"]
 
@@ -43,14 +43,14 @@ def fit_preparation(
     scaling: Scaling = "standard",
     n_classes: int = 0,
     weights: Floats | None = None,
-    relatives: Relatives = UNRELATED,
+    groups_and_times: GroupsAndTimes = INDEPENDENT_ROWS,
 ) -> tuple[Preparation, Matrix]:
     """The preparation, and the training rows as the learner should see them.
 
-    Numbers are scaled and their gaps filled and flagged; with `none`, which is for trees, they
-    stay as they are. Frequent categories become indicators. A column with more of them also
-    becomes each category's mean target, which for a training row comes from other rows only:
-    none of its `relatives`, and earlier ones if they have times. One with very many also becomes
+    Numbers are scaled and their missing values filled and flagged; with `none`, which is for trees,
+    they stay as they are. Frequent categories become indicators. A column with more of them also
+    becomes each category's mean target, which for a training row comes from other rows only: none
+    of its `groups_and_times`, and earlier ones if they have times. One with very many also becomes
     each category's frequency. Text stays sparse. `n_classes` is 0 for regression.
     """
     plain, passed = _plain_and_passed(X, categorical)
@@ -63,7 +63,7 @@ def fit_preparation(
     most_one_hot = min(MAX_ONE_HOT[scaling], max(affordable, LEAST_ONE_HOT))
     for source, values in zip(plain.tolist(), rows.T, strict=True):
         if source not in categorical:
-            steps += _number_steps(source, values, scaling, keep_gaps=not len(passed))
+            steps += _number_steps(source, values, scaling, keep_missing=not len(passed))
             continue
         slots = _slots(values, source)
         counts = np.bincount(slots)
@@ -71,13 +71,15 @@ def fit_preparation(
         if not (is_many and scaling == "none"):
             steps += _indicator_steps(source, counts, most_one_hot)
         if is_many:
-            rates = rates or _Rates(rows, y, weights, n_classes, relatives)
+            rates = rates or _Rates(rows, y, weights, n_classes, groups_and_times)
             for table, own in rates.encode(slots, as_score=scaling != "none"):
                 cross_fitted[len(steps)] = own
                 steps.append(Step(source, Operation.LOOK_UP, table))
         # In time order a count would rise from row to row, and know of later ones.
-        if np.count_nonzero(counts) > MANY_VALUES and relatives.times is None:
-            table, cross_fitted[len(steps)] = _frequencies(slots, counts, relatives.units)
+        if np.count_nonzero(counts) > MANY_VALUES and groups_and_times.times is None:
+            table, cross_fitted[len(steps)] = _frequencies(
+                slots, counts, groups_and_times.group_ids
+            )
             steps.append(Step(source, Operation.LOOK_UP, table))
     if not steps and not len(passed):
         steps.append(Step(0, Operation.LOOK_UP, np.zeros(1)))
@@ -133,13 +135,13 @@ def _plain_and_passed(X: Matrix, categorical: Sequence[int]) -> tuple[Indices, I
     return np.flatnonzero(is_plain), np.flatnonzero((filled > 0) & ~is_plain)
 
 
-def _number_steps(source: int, values: Floats, scaling: Scaling, keep_gaps: bool) -> list[Step]:
-    if scaling == "none" and keep_gaps:
+def _number_steps(source: int, values: Floats, scaling: Scaling, keep_missing: bool) -> list[Step]:
+    if scaling == "none" and keep_missing:
         return [Step(source, Operation.CLIP, np.array([np.nan, -LARGEST, LARGEST]))]
     present = np.clip(values[~np.isnan(values)], -LARGEST, LARGEST)
     steps = []
     if 0 < len(present) < len(values):
-        steps.append(_gap_flag(source))
+        steps.append(_missing_flag(source))
     if not len(present) or present.min() == present.max():
         return steps
     if scaling == "none":
@@ -164,7 +166,7 @@ def _normal_scores(values: Floats) -> Floats:
 
 
 def _slots(values: Floats, source: int) -> Indices:
-    """0 for a gap, and otherwise the code plus one: positions in a look-up table."""
+    """0 for a missing value, and otherwise the code plus one: positions in a look-up table."""
     if (values >= MAX_CODE).any():
         raise InputError(
             f"Feature {source} is categorical, so it must hold codes below {MAX_CODE}."
@@ -176,7 +178,7 @@ def _indicator_steps(source: int, counts: Indices, most: int) -> list[Step]:
     frequent = np.argsort(-counts[1:], kind="stable")[:most]
     frequent = np.sort(frequent[counts[1:][frequent] > 0])
     steps = [Step(source, Operation.EQUALS, np.array([0.0, code])) for code in frequent]
-    return [*steps, _gap_flag(source)] if counts[0] else steps
+    return [*steps, _missing_flag(source)] if counts[0] else steps
 
 
 def _frequencies(slots: Indices, counts: Indices, units: Indices | None) -> tuple[Floats, Floats]:
@@ -191,7 +193,7 @@ def _frequencies(slots: Indices, counts: Indices, units: Indices | None) -> tupl
     return np.log1p(counts) / scale, np.log1p(others) / scale
 
 
-def _gap_flag(source: int) -> Step:
+def _missing_flag(source: int) -> Step:
     return Step(source, Operation.CLIP, np.array([1.0, 0.0, 0.0]))
 
 
@@ -199,13 +201,18 @@ class _Rates:
     """Target encoding: each category's mean target, shrunk towards the mean of all rows."""
 
     def __init__(
-        self, rows: Floats, y: NDArray[Any], weights: Floats, n_classes: int, relatives: Relatives
+        self,
+        rows: Floats,
+        y: NDArray[Any],
+        weights: Floats,
+        n_classes: int,
+        groups_and_times: GroupsAndTimes,
     ) -> None:
         self.weights, self.is_rate = weights, n_classes > 0
         self.targets = rate_targets(y, n_classes)
-        self.is_ordered = relatives.times is not None
+        self.is_ordered = groups_and_times.times is not None
         self.n_folds = RATE_PERIODS if self.is_ordered else RATE_FOLDS
-        self.folds = relatives.folds(rows, y, self.n_folds, seed=0)
+        self.folds = groups_and_times.folds(rows, y, self.n_folds, seed=0)
 
     def encode(self, slots: Indices, as_score: bool) -> list[tuple[Floats, Floats]]:
         """For each target, the table for new rows and the values for the training rows."""

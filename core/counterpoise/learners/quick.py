@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from counterpoise import learners
 from counterpoise.types import Floats
-from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 
 
 def quick_model(
     X: Floats,
     y: NDArray[Any],
     weights: Floats,
-    relatives: Relatives,
+    groups_and_times: GroupsAndTimes,
     categorical: Sequence[int],
     X_test: Floats,
 ) -> Floats:
@@ -33,4 +33,8 @@ def quick_model(
         categorical=categorical,
         random_state=0,
     )
-    return booster.fit(X, y, weights, relatives=relatives).export().predict(X_test)[:, -1]
+    return (
+        booster.fit(X, y, weights, groups_and_times=groups_and_times)
+        .export()
+        .predict(X_test)[:, -1]
+    )

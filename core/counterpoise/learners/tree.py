@@ -32,7 +32,9 @@ SECONDS_PER_CELL = 1e-6
 # However short the time, this many rows are learnt from.
 LEAST_ROWS = 10_000
 
-_TRAITS = Traits(ladders={"max_depth": [2, 3, 5, 8, 12], "min_samples_leaf": [1, 3, 10, 30, 100]})
+_TRAITS = Traits(
+    param_grid={"max_depth": [2, 3, 5, 8, 12], "min_samples_leaf": [1, 3, 10, 30, 100]}
+)
 
 
 def _cost(n_rows: int, n_features: int) -> float:

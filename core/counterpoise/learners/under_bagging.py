@@ -82,7 +82,11 @@ class UnderBaggingClassifier(BaseClassifier):
         )
         forest.cap = cap
         rows = draw(classes, cap * self.n_members, rng)
-        return [forest.fit(X[rows], y[rows], weights[rows], relatives=self._relatives[rows])]
+        return [
+            forest.fit(
+                X[rows], y[rows], weights[rows], groups_and_times=self._groups_and_times[rows]
+            )
+        ]
 
     def _fit_learners(
         self, X: Matrix, y: Codes, weights: Floats, classes: list[Indices], cap: int
@@ -100,7 +104,7 @@ class UnderBaggingClassifier(BaseClassifier):
             member = clone(template).set_params(**dict.fromkeys(seeded, seed))
             options: dict[str, Any] = {"sample_weight": weights[rows]} if is_weighted else {}
             if isinstance(member, BaseLearner):
-                options["relatives"] = self._relatives[rows]
+                options["groups_and_times"] = self._groups_and_times[rows]
             with config_context(skip_parameter_validation=not is_first):
                 return member.fit(X[rows], y[rows], **options)
 

@@ -12,7 +12,7 @@ from counterpoise.evaluation.scored import classes_of, policy_of
 from counterpoise.monitoring.baseline import Mean, silence
 from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.monitoring.results import Figures, Performance
-from counterpoise.monitoring.selection import SIGNIFICANT, Selection
+from counterpoise.monitoring.selection_bias import SIGNIFICANT, LabelSelection
 from counterpoise.notices import Notice
 from counterpoise.wording import figure
 
@@ -56,7 +56,7 @@ def measure_performance(
     >>> live.n_labelled, live.findings
     (400, [])
     """
-    model, selection = outcomes.model, Selection(outcomes)
+    model, selection = outcomes.model, LabelSelection(outcomes)
     threshold, stated = policy_of(model).threshold, outcomes.column("threshold")
     if training is None:
         training = metrics_for(model, rule_of(model))
@@ -91,11 +91,11 @@ def measure_performance(
     return found
 
 
-def _scored(selection: Selection) -> ScoredRows:
+def _scored(selection: LabelSelection) -> ScoredRows:
     return ScoredRows(selection.outcomes.model, *selection.known())
 
 
-def _metrics(selection: Selection) -> dict[str, Estimate]:
+def _metrics(selection: LabelSelection) -> dict[str, Estimate]:
     if not selection.doubt:
         return served_metrics(_scored(selection))
     outcomes, model = selection.outcomes, selection.outcomes.model
@@ -111,7 +111,7 @@ def _metrics(selection: Selection) -> dict[str, Estimate]:
     return found
 
 
-def _silence(selection: Selection) -> list[str]:
+def _silence(selection: LabelSelection) -> list[str]:
     """By the decision of today, since that is what goes on answering."""
     outcomes, baseline = selection.outcomes, selection.baseline
     is_flagged = outcomes.present_decisions == policy_of(outcomes.model).positive

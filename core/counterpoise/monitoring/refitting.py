@@ -19,7 +19,7 @@ from counterpoise.evaluation import ScoredRows, served_metrics
 from counterpoise.evaluation.scored import as_classes, classes_of, policy_of
 from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.monitoring.results import Figures
-from counterpoise.monitoring.selection import Selection
+from counterpoise.monitoring.selection_bias import LabelSelection
 from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, Calibration, HeldOut, Model, Policy, link
 from counterpoise.scoring.policy import shifted
@@ -162,7 +162,7 @@ def _for_live_rows(rule: Rule) -> Rule:
 
 def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
     """The labelled rows and, for unflagged rows that they leave unknown, the held-out rows."""
-    model, selection = outcomes.model, Selection(outcomes)
+    model, selection = outcomes.model, LabelSelection(outcomes)
     if (priced := policy_of(model).columns) and outcomes.amounts is None:
         raise InputError(
             f"Some labels were posted before costs came from {priced[0].name!r}, so their amounts "

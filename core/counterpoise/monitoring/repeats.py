@@ -37,16 +37,16 @@ def counted_once(facts: pl.DataFrame, post_sizes: Sequence[int]) -> tuple[pl.Dat
     )
     rows = _latest(rows, pl.col("id").fill_nan(None))
     n_by_id = rows.height
-    is_twin = rows["content"].is_duplicated() & rows["content"].is_not_nan()
-    if len(sizes) > 1 and rows["id"].is_nan().any() and is_twin.any():
+    is_duplicate = rows["content"].is_duplicated() & rows["content"].is_not_nan()
+    if len(sizes) > 1 and rows["id"].is_nan().any() and is_duplicate.any():
         rows = _with_facts_of_post(rows)
         # The second of two equal rows in a post matches the second in another post.
-        twins = rows.filter(is_twin).with_columns(
+        twins = rows.filter(is_duplicate).with_columns(
             twin=pl.int_range(pl.len()).over("post", "content")
         )
         twins = _latest(twins, _first_of_equal_post())
         twins = _latest(twins, _first_of_equal_rows(twins))
-        rows = pl.concat([rows.filter(~is_twin), twins.drop("twin")]).sort("row")
+        rows = pl.concat([rows.filter(~is_duplicate), twins.drop("twin")]).sort("row")
     return rows, n_by_id - rows.height
 
 

@@ -1,4 +1,4 @@
-"""The one neighbour search: exact, threaded, over numbers, categories, gaps and sparse text."""
+"""The one neighbour search: exact, threaded, over numbers, categories, NaN and sparse text."""
 
 from counterpoise.neighbors.blocks import distance_blocks, distances, pair_sums
 from counterpoise.neighbors.other_class import contested

@@ -58,14 +58,16 @@ def add_block(
         for a in range(len(a_rows)):
             sums = out[a, start : start + width]
             for j in range(B.shape[1]):
-                value, weight, gap = A[a_rows[a], j], scale[j], fill[j]
+                value, weight, if_missing = A[a_rows[a], j], scale[j], fill[j]
                 # Two loops, so that each is free of branches and runs in vector registers.
                 if capped[j]:
                     for b in range(width):
-                        sums[b] += term(value, columns[j, b], weight, gap, np.True_, squared)
+                        sums[b] += term(value, columns[j, b], weight, if_missing, np.True_, squared)
                 else:
                     for b in range(width):
-                        sums[b] += term(value, columns[j, b], weight, gap, np.False_, squared)
+                        sums[b] += term(
+                            value, columns[j, b], weight, if_missing, np.False_, squared
+                        )
 
 
 @kernel

@@ -29,8 +29,8 @@ class Points(NamedTuple):
 class MetricWeights(NamedTuple):
     """How the dense columns add up to a distance, in the form that the kernels take.
 
-    A column's term is |difference| * scale. A gap stands at `fill`, except in a capped column:
-    there the term is at most 1, which is also how far a gap is from any value.
+    A column's term is |difference| * scale. A missing value stands at `fill`, except in a capped
+    column: there the term is at most 1, which is also how far a missing value is from any value.
     """
 
     scale: Floats
@@ -140,7 +140,8 @@ def as_dense(X: Any) -> Floats:
 
 
 def plain_columns(X: Any, categorical: Sequence[int]) -> Mask:
-    """The columns of a CSR matrix that are no words: categories, full ones and those with gaps."""
+    """The columns of a CSR matrix that are no words: categories, full ones and those with missing
+    values."""
     is_plain = np.bincount(X.indices, minlength=X.shape[1]) > DENSE_SHARE * X.shape[0]
     is_plain[list(categorical)] = is_plain[X.indices[np.isnan(X.data)]] = True
     return is_plain
@@ -184,15 +185,15 @@ def _fit_metric_weights(
     if layout.shares:
         is_code = np.zeros(dense.shape[1], dtype=bool)
         unscaled = np.arange(dense.shape[1]) >= np.count_nonzero(~layout.is_code)
-    mean, spread, has_gaps = moments(dense, n_jobs=n_jobs)
+    mean, spread, has_missing = moments(dense, n_jobs=n_jobs)
     capped = is_code.copy()
     if metric == "gower":
         spread = np.fmax.reduce(dense, initial=-np.inf) - np.fmin.reduce(dense, initial=np.inf)
-        unscaled = unscaled & ((spread > 0) | has_gaps)
+        unscaled = unscaled & ((spread > 0) | has_missing)
         capped[:] = True
     elif metric == "hvdm":
         spread = 4 * spread
-        capped |= has_gaps
+        capped |= has_missing
     elif metric == "euclidean":
         spread = np.ones_like(spread)
     scale = np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 1e-300)
@@ -201,7 +202,7 @@ def _fit_metric_weights(
 
 
 def moments(X: Floats, ddof: int = 0, n_jobs: int | None = 1) -> tuple[Floats, Floats, Mask]:
-    """Each column's mean and deviation over its known values, and whether it has gaps."""
+    """Each column's mean and deviation over its known values, and whether it has missing values."""
     n_rows, n_columns = X.shape
     # Sums are taken from a value of the column, so that a large offset costs no precision.
     origin = X[0].copy() if n_rows else np.zeros(n_columns)
@@ -215,9 +216,9 @@ def moments(X: Floats, ddof: int = 0, n_jobs: int | None = 1) -> tuple[Floats, F
             block = X[at * step : (at + 1) * step] - origin
             sums, n_values = np.einsum("ij->j", block), np.full(n_columns, len(block))
             if np.isnan(sums).any():
-                gaps = np.isnan(block)
-                block[gaps] = 0.0
-                sums, n_values = np.einsum("ij->j", block), n_values - gaps.sum(axis=0)
+                is_missing = np.isnan(block)
+                block[is_missing] = 0.0
+                sums, n_values = np.einsum("ij->j", block), n_values - is_missing.sum(axis=0)
             by_block[at] = sums, np.einsum("ij,ij->j", block, block), n_values
 
     for_slices(add_up, len(by_block), TASK_BLOCKS, n_jobs)

@@ -16,8 +16,8 @@ from counterpoise.types import Floats, Indices
 
 Singles: TypeAlias = NDArray[np.float32]
 
-# Where a gap lies in a capped column: more than 1 from any value that float32 resolves.
-GAP = -3e7
+# Where a missing value lies in a capped column: more than 1 from any value that float32 resolves.
+MISSING = -3e7
 LARGEST = 1e30
 SAMPLE = 24
 TASK_TILES = 512
@@ -131,7 +131,7 @@ def draw_sketch(
         for j in range(len(columns)):
             value = X[row, columns[j]]
             if value != value and j >= n_plain:
-                out[at, j] = GAP
+                out[at, j] = MISSING
                 continue
             value = ((fill[j] if value != value else value) - centre[j]) * scale[j]
             size += abs(value)

@@ -12,7 +12,7 @@ from counterpoise.tables import (
     number_target,
 )
 from counterpoise.types import Label
-from counterpoise.validation.roles import read_relatives, usable_rows, weighted_classes
+from counterpoise.validation.roles import read_groups_and_times, usable_rows, weighted_classes
 from counterpoise.validation.specs import StructureSpec, TargetSpec
 
 MAX_DESCRIBED_CLASSES = 200
@@ -25,7 +25,7 @@ def check_profile(table: Table, spec: ProfileSpec) -> None:
         rows = checked_classes(table, spec, spec.positive).rows
     else:
         rows = checked_values(table, spec)[0].rows
-    read_relatives(table, spec, rows, n_folds=2)
+    read_groups_and_times(table, spec, rows, n_folds=2)
 
 
 def check_outliers(table: Table, spec: OutlierSpec) -> None:

@@ -210,7 +210,7 @@ def _read(table: Table, used: list[Column]) -> FrameInput:
     if strays := [column.name for column in used if column.mostly]:
         warnings.append(
             Notice(
-                "strays_as_gaps",
+                "strays_as_missing",
                 f"Stray words among numbers or dates count as missing: {listed(strays)}.",
                 columns=strays,
             )

@@ -4,7 +4,7 @@ from .capacity import Selection, Top
 from .explaining.background import Background
 from .explaining.explainer import draw_background
 from .explaining.explanation import Explanation, Reason
-from .explaining.readable import Condition, FeatureRule, ReadableRule
+from .explaining.readable import FeatureCondition, FeatureRule, ReadableRule
 from .model import Model
 from .outputs import link
 from .past import Past
@@ -14,7 +14,7 @@ from .predictors.combinations import Combinations, LookedUp
 from .predictors.ensembles import Average, Blend
 from .predictors.examples import Examples
 from .predictors.given import GivenScores
-from .predictors.levels import Levels
+from .predictors.levels import Discretization
 from .predictors.linear import Linear
 from .predictors.nearest import Nearest
 from .predictors.network import Network
@@ -33,13 +33,13 @@ __all__ = [
     "Calibration",
     "Combinations",
     "CompactRules",
-    "Condition",
+    "Discretization",
     "Examples",
     "Explanation",
+    "FeatureCondition",
     "FeatureRule",
     "GivenScores",
     "HeldOut",
-    "Levels",
     "Linear",
     "LookedUp",
     "Model",

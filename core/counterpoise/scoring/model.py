@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from counterpoise.errors import InputError, TableError
-from counterpoise.history import Features
+from counterpoise.history import FeatureValues
 from counterpoise.notices import code_of
 from counterpoise.scoring.answers import PROBABILITY, Answers
 from counterpoise.scoring.blocks import as_matrix, in_blocks
@@ -118,7 +118,7 @@ class Model:
         *,
         first_row: int = 1,
         lenient: bool = False,
-        features: Features | None = None,
+        features: FeatureValues | None = None,
     ) -> Encoded:
         """Turn rows into the features that the model scores, those of its history included.
 

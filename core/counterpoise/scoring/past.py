@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from counterpoise.errors import InputError
-from counterpoise.history import Definition, Events, Features, State
+from counterpoise.history import Definition, Events, FeatureValues, State
 from counterpoise.history.events import MAX_TICKS, MISSING, Integers
 from counterpoise.history.names import duration, moment
 from counterpoise.notices import Notice
@@ -76,7 +76,7 @@ class Past(Record, kind="past"):
     def warm(self) -> None:
         self._state.features_after(self.events[-1:], self.events[-1:])
 
-    def features(self, events: Events) -> Features:
+    def features(self, events: Events) -> FeatureValues:
         """The features of a request's rows, from the past and from each other."""
         held, new, warnings = self._join(events)
         if held is not None or len(new) > _SHARED_ROWS:
@@ -85,9 +85,9 @@ class Past(Record, kind="past"):
             found = self._state.features(events)
         else:
             found = self._state.features_after(new, events)
-        return Features(found.values, [*warnings, *found.warnings])
+        return FeatureValues(found.values, [*warnings, *found.warnings])
 
-    def backtest(self, events: Events) -> tuple[Callable[[Events], Features], list[str]]:
+    def backtest(self, events: Events) -> tuple[Callable[[Events], FeatureValues], list[str]]:
         """What gives the features of any part of a table's rows, and warnings about the table."""
         held, new, warnings = self._join(events)
         return self._state_of(held, new).features, warnings

@@ -161,7 +161,7 @@ def read_amounts(
 
 def _missing_filled(name: str, typical: float) -> Notice:
     return Notice(
-        "cost_gaps_filled",
+        "cost_missing_filled",
         f"Rows with no {name!r} are priced at its mean in training, {figure(typical, 4)}.",
         column=name,
         amount=typical,

@@ -17,7 +17,7 @@ LEAST_SHARE = 0.04
 
 
 @dataclass(frozen=True)
-class Choice:
+class BlendChoice:
     """The members, the heaviest first."""
 
     members: list[Trial]
@@ -48,12 +48,12 @@ class Blender:
         self.max_scoring_us = max_scoring_us or (DEFAULT_SCORING_US if blends else np.inf)
         self._alone: dict[Trial, Floats] = {}
 
-    def choose(self, trials: list[Trial], rows: Indices | slice = slice(None)) -> Choice:
+    def choose(self, trials: list[Trial], rows: Indices | slice = slice(None)) -> BlendChoice:
         """The best blend, or single trial, as these of the held-out rows see it."""
         quick = [trial for trial in trials if self.scoring_us(trial) <= self.max_scoring_us]
         members = quick or [min(trials, key=self.scoring_us)]
         if not self.blends and len(members) > 1:
-            members = [max(members, key=lambda trial: self.merit(self.alone(trial), rows))]
+            members = [max(members, key=lambda trial: self.signed_score(self.alone(trial), rows))]
         while True:
             choice = self._stacked(members, rows)
             if len(members := self._trimmed(choice)) == len(choice.members):
@@ -62,8 +62,8 @@ class Blender:
     def cross_fit(self, trials: list[Trial]) -> Floats:
         """Each part's predictions, by members and a stack that the other parts chose."""
         predictions = np.empty_like(trials[0].predictions)
-        for part in np.unique(self.plan.parts):
-            own, others = (np.flatnonzero((self.plan.parts == part) == side) for side in (1, 0))
+        for part in np.unique(self.plan.fold_ids):
+            own, others = (np.flatnonzero((self.plan.fold_ids == part) == side) for side in (1, 0))
             if len(others):
                 predictions[own] = self.choose(trials, others).predict(own)
             else:
@@ -80,26 +80,26 @@ class Blender:
             )
         return self._alone[trial]
 
-    def merit(self, predictions: Floats, rows: Indices | slice = slice(None)) -> float:
+    def signed_score(self, predictions: Floats, rows: Indices | slice = slice(None)) -> float:
         """The metric, signed so that higher is better."""
         value = self.objective.score(self.y[rows], predictions[rows], self.plan.weights[rows])
         if np.isnan(value):
             return -np.inf
         return -value if self.objective.metric in LOWER_IS_BETTER else value
 
-    def losses(self, choice: Choice) -> Floats:
+    def losses(self, choice: BlendChoice) -> Floats:
         """Each held-out row's part of the mean loss."""
         shares = self.plan.weights / self.plan.weights.sum()
         return self.objective.losses(self.y, choice.predict()) * shares
 
-    def _stacked(self, members: list[Trial], rows: Indices | slice) -> Choice:
+    def _stacked(self, members: list[Trial], rows: Indices | slice) -> BlendChoice:
         predictions = [member.predictions[rows] for member in members]
         stack = self.objective.fit_stack(predictions, self.y[rows], self.plan.weights[rows])
         order = np.argsort(-stack.weights, kind="stable")
         ordered = Stack(stack.task, stack.weights[order], stack.bias, stack.calibration)
-        return Choice([members[at] for at in order], ordered)
+        return BlendChoice([members[at] for at in order], ordered)
 
-    def _trimmed(self, choice: Choice) -> list[Trial]:
+    def _trimmed(self, choice: BlendChoice) -> list[Trial]:
         """Without the slight members, and those that give least for their scoring time."""
         first, *others = choice.members
         kept = [first, *(trial for trial in others if choice.share(trial) >= LEAST_SHARE)]

@@ -15,7 +15,7 @@ from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table
 from counterpoise.types import Matrix, Task
 from counterpoise.validation import Structure
-from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 
 # Of the budget, what the folds of the first pipeline should take.
 FOLDS_SHARE = 0.2
@@ -60,9 +60,13 @@ def affordable_folds(
     """
     features = [column for column in table.columns if column.name not in structure.not_features]
     named = (
-        c.name for c in features if c.holds == "category" or c.name in structure.use.categories
+        c.name
+        for c in features
+        if c.holds == "category" or c.name in structure.overrides.categories
     )
-    if spec.pipeline or not suits_category_learners(structure.relatives, len(objective.classes)):
+    if spec.pipeline or not suits_category_learners(
+        structure.groups_and_times, len(objective.classes)
+    ):
         return None
     if all(table.frame[name].n_unique() <= MANY_VALUES for name in named):
         return None
@@ -73,6 +77,6 @@ def affordable_folds(
     return max(round(FOLDS_SHARE * rounded_budget(spec) / seconds), needed)
 
 
-def suits_category_learners(relatives: Relatives, n_classes: int) -> bool:
+def suits_category_learners(groups_and_times: GroupsAndTimes, n_classes: int) -> bool:
     """On a log they remember what soon fades, and very many classes make boosting crawl."""
-    return relatives.times is None and n_classes <= MAX_RATE_CLASSES
+    return groups_and_times.times is None and n_classes <= MAX_RATE_CLASSES

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from counterpoise.decision import LOWER_IS_BETTER, Estimate
-from counterpoise.search.blending import Blender, Choice
+from counterpoise.search.blending import BlendChoice, Blender
 from counterpoise.search.pipeline import is_resampled, without_resampling
 from counterpoise.search.results import Entry
 from counterpoise.search.trials import Trial
@@ -29,7 +29,7 @@ class Leaderboard:
         """Whether any of these is new."""
         new = [trial for trial in trials if trial not in self._merits]
         self._merits = {
-            trial: self.blender.merit(self.blender.alone(trial))
+            trial: self.blender.signed_score(self.blender.alone(trial))
             if trial in new
             else self._merits[trial]
             for trial in trials
@@ -42,7 +42,7 @@ class Leaderboard:
                     self._gains[trial.pipeline.model_dump_json()] = self._gain(trial, twin)
         return bool(new)
 
-    def entries(self, choice: Choice | None = None) -> list[Entry]:
+    def entries(self, choice: BlendChoice | None = None) -> list[Entry]:
         """The best first."""
         sign = -1 if self.blender.objective.metric in LOWER_IS_BETTER else 1
         names = pipeline_names([trial.pipeline for trial in self._merits])
@@ -51,14 +51,14 @@ class Leaderboard:
             Entry(
                 name=name,
                 **dict(trial.pipeline),
-                score=sign * merit if math.isfinite(merit) else None,
+                score=sign * signed_score if math.isfinite(signed_score) else None,
                 weight=choice.share(trial) if choice else 0.0,
                 n_rows=trial.n_rows,
                 seconds=sum(fit.fit_seconds + fit.test_seconds for fit in trial.fits),
                 scoring_us=self.blender.scoring_us(trial),
                 resampling_gain=self._gains.get(trial.pipeline.model_dump_json()),
             )
-            for name, (trial, merit) in ranked
+            for name, (trial, signed_score) in ranked
         ]
 
     def findings(self) -> list[str]:
@@ -97,7 +97,8 @@ class Leaderboard:
         parts = stratified_folds(strata, JACKKNIFE_PARTS, rng, plan.groups)
         rests = (np.flatnonzero(parts != part) for part in np.unique(parts))
         gains = [
-            blender.merit(blender.alone(trial), rows) - blender.merit(blender.alone(twin), rows)
+            blender.signed_score(blender.alone(trial), rows)
+            - blender.signed_score(blender.alone(twin), rows)
             for rows in rests
             if len(rows)
         ]

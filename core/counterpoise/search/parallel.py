@@ -61,7 +61,7 @@ class Workers(Generic[Shared]):
                 self.size = sum(client.nthreads().values())
                 self._executor = client.get_executor(pure=False)
                 # Unlike scattered data, a task's result is made again if its worker is lost.
-                self._handle = client.submit(_Parcel(self.shared).open, pure=False)
+                self._handle = client.submit(_Opaque(self.shared).open, pure=False)
             self._stack = stack.pop_all()
         return self
 
@@ -71,7 +71,7 @@ class Workers(Generic[Shared]):
     def submit(self, work: Callable[[Shared, Task], Result], job: Task) -> Future[Result]:
         if self.scheduler is None:
             return self._executor.submit(work, self._handle, job)
-        return self._executor.submit(_remotely, work, self._handle, _Parcel(job))
+        return self._executor.submit(_remotely, work, self._handle, _Opaque(job))
 
     def map(self, work: Callable[[Shared, Task], Result], jobs: Iterable[Task]) -> Iterator[Result]:
         """The results in the order of `jobs`, of which only a few are taken ahead."""
@@ -94,7 +94,7 @@ def fits_at_once(X: Matrix, memory_budget_mb: float) -> int:
     return max(int((limit - shared) / (COPIES_A_FIT * n_bytes + 1)), 2)
 
 
-class _Parcel(Generic[Task]):
+class _Opaque(Generic[Task]):
     """Keeps Dask from searching a value for tasks and rebuilding its containers."""
 
     def __init__(self, content: Task) -> None:
@@ -104,7 +104,7 @@ class _Parcel(Generic[Task]):
         return self.content
 
 
-def _remotely(work: Callable[[Shared, Task], Result], shared: Shared, job: _Parcel[Task]) -> Result:
+def _remotely(work: Callable[[Shared, Task], Result], shared: Shared, job: _Opaque[Task]) -> Result:
     # For good: a limit that one job lifted on leaving would change its neighbour's sums.
     threadpool_limits(1, user_api="blas")
     return work(shared, job.open())

@@ -15,7 +15,7 @@ from counterpoise.notices import code_of
 from counterpoise.scoring import Predictor
 from counterpoise.search.regression.weighting import row_weights
 from counterpoise.types import Floats, Indices, Matrix, Task
-from counterpoise.validation.relatives import UNRELATED, Relatives
+from counterpoise.validation.groups_and_times import INDEPENDENT_ROWS, GroupsAndTimes
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ class _Examples(NamedTuple):
     X: Matrix
     y: NDArray[Any]
     weights: Floats | None
-    relatives: Relatives
+    groups_and_times: GroupsAndTimes
 
     def take(self, rows: Indices) -> "_Examples":
         weights = None if self.weights is None else self.weights[rows]
-        return _Examples(self.X[rows], self.y[rows], weights, self.relatives[rows])
+        return _Examples(self.X[rows], self.y[rows], weights, self.groups_and_times[rows])
 
 
 def fit_pipeline(
@@ -45,7 +45,7 @@ def fit_pipeline(
     *,
     task: Task = "classification",
     weights: Floats | None = None,
-    relatives: Relatives = UNRELATED,
+    groups_and_times: GroupsAndTimes = INDEPENDENT_ROWS,
     max_seconds: float | None = None,
     **context: Any,
 ) -> Fitted:
@@ -58,11 +58,14 @@ def fit_pipeline(
     if pipeline.weighting is not None:
         relevance = row_weights(pipeline.weighting, X, y, context)
         weights = relevance if weights is None else relevance * weights
-    rows, is_ordered = _Examples(X, y, weights, relatives), relatives.times is not None
+    rows, is_ordered = (
+        _Examples(X, y, weights, groups_and_times),
+        groups_and_times.times is not None,
+    )
     if not (_stops_early(pipeline, task) and (is_ordered or is_resampled(pipeline))):
         return _fit(pipeline, rows, task, end, context)
     seed = context.get("random_state")
-    aside = relatives.validation_set(
+    aside = groups_and_times.validation_set(
         X, y, task == "classification", seed if type(seed) is int else 0
     )
     if not aside.any():
@@ -108,17 +111,19 @@ def _fit(
 ) -> Fitted:
     warnings = []
     if is_resampled(pipeline):
-        known = {"times": rows.relatives.times} | context
+        known = {"times": rows.groups_and_times.times} | context
         resampler = catalogue.build("resampler", pipeline.resampler, task, **known)
         X, y = resampler.fit_resample(rows.X, rows.y)
         weights = None if rows.weights is None else rows.weights[resampler.parent_]
-        relatives = rows.relatives[resampler.parent_] or Relatives(resampler.parent_)
-        rows = _Examples(X, y, weights, relatives)
+        groups_and_times = rows.groups_and_times[resampler.parent_] or GroupsAndTimes(
+            resampler.parent_
+        )
+        rows = _Examples(X, y, weights, groups_and_times)
         warnings += resampler.warnings_
     if end < math.inf:
         context = context | {"max_seconds": max(end - budget_clock(), 0.0)}
     learner = catalogue.build("learner", pipeline.learner, task, **context)
-    learner.fit(rows.X, rows.y, rows.weights, relatives=rows.relatives, **options)
+    learner.fit(rows.X, rows.y, rows.weights, groups_and_times=rows.groups_and_times, **options)
     n_rounds = learner.n_estimators_ if traits_of(pipeline, task).stops_early else None
     return Fitted(learner.export(), warnings + learner.warnings_, n_rounds)
 

@@ -27,13 +27,13 @@ USUAL_BUDGET_S = 60
 
 def check(table: Table, spec: TrainSpec) -> None:
     """Raise an `InputError` for what cannot work. It reads the cells of `named_columns` only."""
-    table, objective = understand(table, spec)
+    table, objective = read_objective(table, spec)
     # With history the folds depend on the entities' cells too.
     if spec.history is None and spec.score is None:
         plan_for(objective, given_structure(table, spec, objective.labels, spec.n_folds), spec)
 
 
-def understand(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
+def read_objective(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
     """The table without a target in the rows that cannot be used, and what to learn."""
     entities = spec.history.columns if spec.history else []
     for name in (*spec.named_columns, *spec.ignore, *entities, *filter(None, [spec.series])):

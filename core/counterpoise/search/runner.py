@@ -14,7 +14,7 @@ from counterpoise.notices import Notice
 from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import declared_seconds, describe, traits_of, with_params
-from counterpoise.search.trials import Data, Fit, FitTask, Trial, run_job
+from counterpoise.search.trials import Data, Fit, FitTask, Trial, run_fit_task
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.plan import SplitPlan
 from counterpoise.validation.subsampling import subsample
@@ -108,8 +108,8 @@ class TrialRunner:
                 effort = min(1 + (allowed / usual - 1) / REFINED_SHARE, MAX_EFFORT)
                 pipeline = with_params(pipeline, effort=2 ** (int(2 * math.log2(effort)) / 2))
                 seconds = max(seconds, 1.5 * allowed)
-            job = self._job(pipeline, trial.n_rows, number, seconds, n_threads)
-            futures.append(self._submit(job))
+            fit_task = self._fit_task(pipeline, trial.n_rows, number, seconds, n_threads)
+            futures.append(self._submit(fit_task))
         self._wait_until(0)
         return [future.result() for future in futures]
 
@@ -147,10 +147,12 @@ class TrialRunner:
             self._wait_until(self.workers.size - 1)
             seconds = (end - budget_clock()) / self._waves(n_splits - number)
             seconds = max(seconds - (like.test_seconds if like else 0.1 * seconds), 0.0)
-            job = self._job(pipeline, n_rows, number, min(seconds, request.fit_seconds), n_threads)
-            started.futures.append(self._submit(job))
+            fit_task = self._fit_task(
+                pipeline, n_rows, number, min(seconds, request.fit_seconds), n_threads
+            )
+            started.futures.append(self._submit(fit_task))
 
-    def _job(
+    def _fit_task(
         self, pipeline: PipelineSpec, n_rows: int, number: int, seconds: float, n_threads: int
     ) -> FitTask:
         """For the split of this number or, after the last one, for all rows."""
@@ -182,8 +184,8 @@ class TrialRunner:
         is_allowed = np.isin(rows, allowed, kind="table")
         return rows[is_allowed], sampling_weights[is_allowed]
 
-    def _submit(self, job: FitTask) -> Future[Fit]:
-        future = self.workers.submit(run_job, job)
+    def _submit(self, fit_task: FitTask) -> Future[Fit]:
+        future = self.workers.submit(run_fit_task, fit_task)
         self._running.add(future)
         return future
 
@@ -215,8 +217,8 @@ class TrialRunner:
 
     def _most_like(self, pipeline: PipelineSpec) -> Trial | None:
         def likeness(trial: Trial) -> tuple[bool, bool, int, float]:
-            is_twin = trial.pipeline.learner == pipeline.learner
-            return trial.pipeline == pipeline, is_twin, trial.n_rows, trial.fit_seconds
+            is_duplicate = trial.pipeline.learner == pipeline.learner
+            return trial.pipeline == pipeline, is_duplicate, trial.n_rows, trial.fit_seconds
 
         alike = [t for t in self.trials if t.pipeline.learner.name == pipeline.learner.name]
         return max(alike, key=likeness, default=None)

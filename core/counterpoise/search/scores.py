@@ -15,7 +15,7 @@ import scipy
 from numpy.typing import NDArray
 
 from counterpoise.decision.money import cost_columns
-from counterpoise.decision.traffic import class_code
+from counterpoise.decision.reweighting import class_code
 from counterpoise.errors import InputError
 from counterpoise.monitoring import with_training_summary
 from counterpoise.notices import Notice
@@ -24,7 +24,7 @@ from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.explaining.explainer import draw_background
 from counterpoise.scoring.predictors.given import GivenScores, Transform, transformed
 from counterpoise.search.objective import Objective
-from counterpoise.search.request import MAX_HELD_OUT_ROWS, understand
+from counterpoise.search.request import MAX_HELD_OUT_ROWS, read_objective
 from counterpoise.search.results import Members, Report
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Encoder, Table
@@ -49,7 +49,7 @@ RIDGE = 0.01
 def adopt_scores(table: Table, spec: TrainSpec) -> tuple[Model, Report]:
     """The model and report for a request with `score`."""
     start, rng = time.monotonic(), np.random.default_rng(spec.seed)
-    table, objective = understand(table, spec)
+    table, objective = read_objective(table, spec)
     names = score_columns(table, spec, objective)
     unscored = spec.model_copy(update={"ignore": [*spec.ignore, *names]})
     structure = find_structure(table, unscored, objective.labels, None)
@@ -92,7 +92,11 @@ def adopt_scores(table: Table, spec: TrainSpec) -> tuple[Model, Report]:
     seconds = objective.finish_share * spec.time_budget_s
     verdict = objective.evaluate_model(objective.completed(model, X[rows], seconds))
     model = with_training_summary(
-        verdict.model, table.frame, y, structure.weights, groups=structure.relatives.units
+        verdict.model,
+        table.frame,
+        y,
+        structure.weights,
+        groups=structure.groups_and_times.group_ids,
     )
     background = draw_background(model, X, objective.strata, structure.weights)
     model = replace(model, background=background)
@@ -114,7 +118,7 @@ def adopt_scores(table: Table, spec: TrainSpec) -> tuple[Model, Report]:
         importance=model.importance,
         scoring_us=None,
         seconds=time.monotonic() - start,
-        warnings=[*objective.warnings, *_gaps(X, names), *verdict.warnings],
+        warnings=[*objective.warnings, *_missing_warnings(X, names), *verdict.warnings],
     )
 
 
@@ -166,14 +170,14 @@ def _held_out(
     rng: np.random.Generator,
 ) -> HeldOut:
     """Still without predictions. Its parts are those in which a decision is tested."""
-    units, times = structure.relatives.units, structure.relatives.times
-    groups = None if units is None else np.unique(units[rows], return_inverse=True)[1]
+    group_ids, times = structure.groups_and_times.group_ids, structure.groups_and_times.times
+    groups = None if group_ids is None else np.unique(group_ids[rows], return_inverse=True)[1]
     periods = None if times is None else periods_of(times[rows], weights)
-    parts = stratified_folds(objective.strata[rows], N_PARTS, rng, groups)
+    fold_ids = stratified_folds(objective.strata[rows], N_PARTS, rng, groups)
     if periods is not None and periods.max() > 1:
-        parts = periods
+        fold_ids = periods
     weights = weights * (1.0 if structure.weights is None else structure.weights[rows])
-    return HeldOut(objective.y[rows], np.zeros(len(rows)), weights, parts, groups, periods)
+    return HeldOut(objective.y[rows], np.zeros(len(rows)), weights, fold_ids, groups, periods)
 
 
 def _fit_scale(
@@ -183,7 +187,7 @@ def _fit_scale(
     is_known = np.asarray(~np.isnan(X).any(axis=1))
     if not is_known.any() or not np.ptp(X[is_known], axis=0).any():
         raise InputError(f"The scores in {listed(names)} are empty or all the same.")
-    if_missing = _for_gaps(y, weights / weights.mean(), ~is_known, n_classes)
+    if_missing = _for_missing(y, weights / weights.mean(), ~is_known, n_classes)
     X, y, weights = X[is_known], y[is_known], weights[is_known]
     scales = list(_scales(X, n_classes))
     rows, factors = subsample(
@@ -245,17 +249,17 @@ def _value_line(scores: Floats, y: Floats, weights: Floats) -> tuple[float, floa
     return loss, slope, np.array([mean - slope * middle])
 
 
-def _for_gaps(
-    y: NDArray[Any], weights: Floats, is_gap: NDArray[np.bool_], n_classes: int
+def _for_missing(
+    y: NDArray[Any], weights: Floats, is_missing: NDArray[np.bool_], n_classes: int
 ) -> Floats:
-    weights = weights * (is_gap + PRIOR_ROWS / len(y))
+    weights = weights * (is_missing + PRIOR_ROWS / len(y))
     if not n_classes:
         return np.array([np.average(y, weights=weights)])
     logs = np.log(np.bincount(y, weights, n_classes) / weights.sum() + 1e-7)
     return np.diff(logs) if n_classes == 2 else logs
 
 
-def _gaps(X: Floats, names: list[str]) -> list[str]:
+def _missing_warnings(X: Floats, names: list[str]) -> list[str]:
     if not (n_rows := int(np.isnan(X).any(axis=1).sum())):
         return []
     text = (

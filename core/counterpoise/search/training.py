@@ -16,7 +16,7 @@ from counterpoise.profile.leakage.screening import screen
 from counterpoise.scoring import Blend, HeldOut, Model, Predictor, draw_background
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.search import caveats
-from counterpoise.search.blending import Blender, Choice
+from counterpoise.search.blending import BlendChoice, Blender
 from counterpoise.search.candidates import allowed_candidates
 from counterpoise.search.categories import (
     affordable_folds,
@@ -24,14 +24,14 @@ from counterpoise.search.categories import (
     with_categories,
 )
 from counterpoise.search.classification.stacking import MAX_CELLS
-from counterpoise.search.halving import SuccessiveHalving
 from counterpoise.search.history.training import LogTraining
 from counterpoise.search.leaderboard import Leaderboard
 from counterpoise.search.members import Assembly
 from counterpoise.search.monotone import feature_directions
 from counterpoise.search.parallel import Workers, fits_at_once
 from counterpoise.search.pipeline import is_resampled
-from counterpoise.search.request import plan_for, rounded_budget, understand
+from counterpoise.search.pipeline_search import PipelineSearch
+from counterpoise.search.request import plan_for, read_objective, rounded_budget
 from counterpoise.search.results import Member, Members, Report
 from counterpoise.search.runner import TrialRequest, TrialRunner
 from counterpoise.search.scores import adopt_scores
@@ -77,15 +77,15 @@ class _Training:
         self.start, self.spec, self.progress = budget_clock() - spent_s, spec, progress
         self.wall_start = time.monotonic() - spent_s
         progress(0.0, "preparing the rows")
-        past = LogTraining(table, spec)
-        table, objective = understand(table, past.spec)
-        structure = past.structure(table, objective.labels)
+        log_training = LogTraining(table, spec)
+        table, objective = read_objective(table, log_training.spec)
+        structure = log_training.structure(table, objective.labels)
         structure, positive = weigh_chosen_labels(table, structure, objective.labels, spec.positive)
         if positive is not None and positive != objective.positive:
-            named = past.spec.model_copy(update={"positive": objective.classes[positive]})
-            table, objective = understand(table, named)
+            named = log_training.spec.model_copy(update={"positive": objective.classes[positive]})
+            table, objective = read_objective(table, named)
         self.objective, self.structure = objective, structure
-        most_folds = past.most_folds(objective.labels)
+        most_folds = log_training.most_folds(objective.labels)
         most_folds = most_folds or affordable_folds(table, structure, objective, spec)
         self.plan = plan_for(objective, structure, spec, most_folds)
         leaks = screen(table, structure, objective.labels, objective.classes)
@@ -99,15 +99,18 @@ class _Training:
             left_out=[spec.target, *spec.ignore],
             target=None if objective.classes else spec.target,
         )
-        table, self.past = past.extended(table, objective, structure, self.plan), past
+        table, self.log_training = (
+            log_training.extended(table, objective, structure, self.plan),
+            log_training,
+        )
         self.encoder = structure.encoder(table)
         for derived in set(table.frame.columns).difference(self.frame.columns):
             self.encoder.ranges.pop(derived, None)
         self.data = Data.of(self.encoder, table.frame, objective, structure)
-        if directions := feature_directions(spec, objective, self.encoder, past.stored):
+        if directions := feature_directions(spec, objective, self.encoder, log_training.stored):
             self.data.context["monotone"] = directions
         self.warnings = [*objective.warnings, *self.encoder.warnings, *leaks]
-        self.warnings += [*structure.warnings, *self.plan.warnings, *past.warnings]
+        self.warnings += [*structure.warnings, *self.plan.warnings, *log_training.warnings]
         self.text = TextStacking(self.data, self.plan, spec)
         self.warnings += self.text.warnings
         is_single = spec.pipeline is not None or not spec.blend
@@ -132,20 +135,22 @@ class _Training:
         end -= SECONDS_A_CELL * n_cells + SECONDS_A_STACKED_CELL * min(n_cells, MAX_CELLS)
         most = fits_at_once(self.data.X, spec.memory_budget_mb)
         with Workers(self.data, scheduler, most=most) as workers:
-            runner = TrialRunner(workers, self.objective, self.plan, spec.seed, self._hear)
+            runner = TrialRunner(
+                workers, self.objective, self.plan, spec.seed, self._report_progress
+            )
             refit = REFIT_FITS if spec.pipeline is not None else SEARCH_REFIT_FITS
             refit_share = refit / (n_splits + refit) if self.assembly.refits_all else 0.0
             self._try_pipelines(runner, end - refit_share * (end - budget_clock()))
             self.progress(max(self.fraction, 0.9), "blending and evaluating", self.detail)
             choice = self.blender.choose(runner.trials)
-            parts = self._parts(runner, choice, end)
+            predictors = self._member_predictors(runner, choice, end)
             predictions = self.blender.cross_fit(runner.trials)
             plan, y = self.plan, self.blender.y
             held_out = HeldOut(
-                y, predictions, plan.weights, plan.parts, plan.groups, plan.periods, self.amounts
+                y, predictions, plan.weights, plan.fold_ids, plan.groups, plan.periods, self.amounts
             )
             self.warnings += runner.warnings
-            return self._finish(choice, parts, held_out)
+            return self._finish(choice, predictors, held_out)
 
     def _try_pipelines(self, runner: TrialRunner, end: float) -> None:
         spec, objective = self.spec, self.objective
@@ -155,18 +160,20 @@ class _Training:
             runner.run([TrialRequest(given, runner.rows_within(given, allowed))], end)
             return
         X, categorical = self.text.X, self.text.categorical
-        suits = suits_category_learners(self.data.relatives, self.data.n_classes)
+        suits = suits_category_learners(self.data.groups_and_times, self.data.n_classes)
         suggested = objective.candidates(X, categorical)
         suggested = with_categories(suggested, X, categorical, objective.task, suits)
         candidates = allowed_candidates(self.text.candidates(suggested), spec, objective.task)
-        SuccessiveHalving(runner, self.blender, end).run(candidates)
+        PipelineSearch(runner, self.blender, end).run(candidates)
         if any(map(is_resampled, candidates)) and not self.board.findings():
             sentence = (
                 "What resampling would gain was not measured, for lack of time or of rare rows."
             )
             self.warnings.append(Notice("resampling_not_measured", sentence))
 
-    def _parts(self, runner: TrialRunner, choice: Choice, end: float) -> tuple[Predictor, ...]:
+    def _member_predictors(
+        self, runner: TrialRunner, choice: BlendChoice, end: float
+    ) -> tuple[Predictor, ...]:
         """What each member will be in the model."""
         members, assembly = choice.members, self.assembly
         again = {m: choice.share(m) for m in members if assembly.refits(m)}
@@ -177,10 +184,14 @@ class _Training:
         self.warnings += caveats.of_samples(
             members, self.plan, self.structure.n_rows, assembly.refits_all
         )
-        parts = (final[m].predictor if m in final else assembly.mean_of_folds(m) for m in members)
-        return tuple(map(self.text.served, [member.pipeline for member in members], parts))
+        predictors = (
+            final[m].predictor if m in final else assembly.mean_of_folds(m) for m in members
+        )
+        return tuple(map(self.text.served, [member.pipeline for member in members], predictors))
 
-    def _finish(self, choice: Choice, parts: tuple[Predictor, ...], held_out: HeldOut) -> Trained:
+    def _finish(
+        self, choice: BlendChoice, predictors: tuple[Predictor, ...], held_out: HeldOut
+    ) -> Trained:
         spec, objective, stack = self.spec, self.objective, choice.stack
         members = [
             Member(**dict(member.pipeline), weight=choice.share(member))
@@ -192,10 +203,10 @@ class _Training:
             target=spec.target,
             classes=tuple(objective.classes),
             positive=objective.positive,
-            blend=Blend(parts, stack.weights, stack.bias, objective.task),
+            blend=Blend(predictors, stack.weights, stack.bias, objective.task),
             calibration=stack.calibration,
             held_out=held_out,
-            history=self.past.stored,
+            history=self.log_training.stored,
             lineage={
                 "n_rows": self.structure.n_rows,
                 "seed": spec.seed,
@@ -218,7 +229,7 @@ class _Training:
             self.frame,
             self.data.y,
             self.structure.weights,
-            groups=self.structure.relatives.units,
+            groups=self.structure.groups_and_times.group_ids,
             time=next(iter(self.structure.holdout.time), None),
         )
         model = self._with_background(model, scoring_us)
@@ -235,11 +246,11 @@ class _Training:
             metric=objective.metric,
             metrics=verdict.metrics,
             validation=validation,
-            history=self.past.summary,
-            history_trial=self.past.trial,
+            history=self.log_training.summary,
+            history_trial=self.log_training.trial,
             findings=[
                 *validation.findings(objective.metric),
-                *self.past.findings,
+                *self.log_training.findings,
                 *verdict.findings,
                 *self.board.findings(),
             ],
@@ -258,7 +269,7 @@ class _Training:
             return value if np.isfinite(value) else None
 
         plan, subjects = self.plan, []
-        for name, codes in self.structure.followed.items():
+        for name, codes in self.structure.recurring_groups.items():
             is_new = plan.are_new(codes)
             if is_new.any() and not is_new.all():
                 share = float(np.average(is_new, weights=plan.weights))
@@ -283,7 +294,7 @@ class _Training:
         background = draw_background(model, self.data.X, strata, weights, max_scorings=most)
         return replace(model, background=background)
 
-    def _hear(self, runner: TrialRunner, message: str) -> None:
+    def _report_progress(self, runner: TrialRunner, message: str) -> None:
         if self.board.update(runner.trials):
             entries = [entry.model_dump(mode="json") for entry in self.board.entries()]
             self.detail = {"leaderboard": entries, "metric": self.objective.metric}

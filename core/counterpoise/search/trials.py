@@ -19,7 +19,7 @@ from counterpoise.search.pipeline import fit_pipeline, with_rounds
 from counterpoise.tables import Encoder
 from counterpoise.types import Floats, Indices, Matrix, Task
 from counterpoise.validation import Structure
-from counterpoise.validation.relatives import UNRELATED, Relatives
+from counterpoise.validation.groups_and_times import INDEPENDENT_ROWS, GroupsAndTimes
 
 TIMED_ROWS = 128
 
@@ -37,7 +37,7 @@ class Data:
     task: Task
     n_classes: int
     context: dict[str, Any]
-    relatives: Relatives = UNRELATED
+    groups_and_times: GroupsAndTimes = INDEPENDENT_ROWS
     half_life: float | None = None
     text: TextColumns | None = None
     text_scores: list[TextScores] = field(default_factory=list)
@@ -48,13 +48,15 @@ class Data:
     ) -> Self:
         """`frame` holds the rows that have a target."""
         X, text, n_classes = encoder.transform(frame), None, len(objective.classes)
-        relatives = structure.relatives
-        if not relatives and structure.copies is not None:
+        groups_and_times = structure.groups_and_times
+        if not groups_and_times and structure.duplicates is not None:
             # None is a copy, so equal rows may vouch for each other, as they will for new ones.
-            relatives = Relatives(np.arange(len(objective.y)))
+            groups_and_times = GroupsAndTimes(np.arange(len(objective.y)))
         if not isinstance(X, np.ndarray):
             sizes = [column.sizes for column in encoder.text_fields]
-            text = TextColumns(X, sizes, objective.y, n_classes, structure.weights, relatives)
+            text = TextColumns(
+                X, sizes, objective.y, n_classes, structure.weights, groups_and_times
+            )
         return cls(
             X,
             objective.y,
@@ -62,8 +64,8 @@ class Data:
             objective.task,
             n_classes,
             {"categorical": encoder.categorical, **objective.context},
-            relatives,
-            structure.use.half_life,
+            groups_and_times,
+            structure.overrides.half_life,
             text,
         )
 
@@ -74,17 +76,21 @@ class Data:
         X = self.X
         return X.shape[1] if isinstance(X, np.ndarray) else int(10 * X.nnz // X.shape[0] + 1)
 
-    def inputs(self, job: "FitTask") -> tuple[Matrix, Matrix, dict[str, Any]]:
+    def inputs(self, fit_task: "FitTask") -> tuple[Matrix, Matrix, dict[str, Any]]:
         """The job's training rows, test rows and context, as its pipeline reads them."""
-        if self.text is None or job.pipeline.text == "words":
-            is_whole = len(job.training) == len(self.y)
-            return self.X if is_whole else self.X[job.training], self.X[job.test], self.context
-        if job.split is None:
-            scores = self.text.learn(job.training, job.max_seconds / 2)
+        if self.text is None or fit_task.pipeline.text == "words":
+            is_whole = len(fit_task.training) == len(self.y)
+            return (
+                self.X if is_whole else self.X[fit_task.training],
+                self.X[fit_task.test],
+                self.context,
+            )
+        if fit_task.split is None:
+            scores = self.text.learn(fit_task.training, fit_task.max_seconds / 2)
         else:
-            scores = self.text_scores[job.split]
+            scores = self.text_scores[fit_task.split]
         categorical = [*self.context["categorical"], *self.text.categorical]
-        X, X_test = (self.text.dense(scores, rows) for rows in (job.training, job.test))
+        X, X_test = (self.text.dense(scores, rows) for rows in (fit_task.training, fit_task.test))
         return X, X_test, self.context | {"categorical": categorical}
 
 
@@ -111,10 +117,10 @@ class Fit:
     n_rounds: int | None
 
 
-def run_job(data: Data, job: FitTask) -> Fit:
+def run_fit_task(data: Data, fit_task: FitTask) -> Fit:
     """A fit that breaks down is an `InputError`, after which a search goes on without it."""
     try:
-        fit = _fit_and_test(data, job)
+        fit = _fit_and_test(data, fit_task)
         if not np.isfinite(fit.predictions).all():
             raise FloatingPointError("its predictions are no numbers")
     except (InputError, MemoryError):
@@ -126,25 +132,25 @@ def run_job(data: Data, job: FitTask) -> Fit:
     return fit
 
 
-def _fit_and_test(data: Data, job: FitTask) -> Fit:
-    start, y, weights = budget_clock(), data.y[job.training], job.sampling_weights
+def _fit_and_test(data: Data, fit_task: FitTask) -> Fit:
+    start, y, weights = budget_clock(), data.y[fit_task.training], fit_task.sampling_weights
     if data.weights is not None:
-        weights = data.weights[job.training] * (1.0 if weights is None else weights)
-    relatives = data.relatives[job.training]
+        weights = data.weights[fit_task.training] * (1.0 if weights is None else weights)
+    groups_and_times = data.groups_and_times[fit_task.training]
     if data.half_life is not None:
-        recency = relatives.recency(data.half_life, y if data.n_classes else None)
+        recency = groups_and_times.recency(data.half_life, y if data.n_classes else None)
         weights = recency * (np.ones(len(y)) if weights is None else weights)
-    X, X_test, context = data.inputs(job)
+    X, X_test, context = data.inputs(fit_task)
     fitted = fit_pipeline(
-        job.pipeline,
+        fit_task.pipeline,
         X,
         y,
         task=data.task,
         weights=weights,
-        max_seconds=job.max_seconds,
-        random_state=job.seed,
-        n_jobs=job.n_threads,
-        relatives=relatives,
+        max_seconds=fit_task.max_seconds,
+        random_state=fit_task.seed,
+        n_jobs=fit_task.n_threads,
+        groups_and_times=groups_and_times,
         **context,
     )
     fitted_at = budget_clock()
@@ -156,7 +162,7 @@ def _fit_and_test(data: Data, job: FitTask) -> Fit:
         shares, known = np.bincount(data.y) / len(data.y), np.unique(y)
         found, predictions = predictions, np.tile(shares, (len(predictions), 1))
         predictions[:, known] = found * shares[known].sum()
-    timed = X_test[np.arange(TIMED_ROWS) % len(job.test)]
+    timed = X_test[np.arange(TIMED_ROWS) % len(fit_task.test)]
     before = time.thread_time()
     scorer.predict(timed)
     scoring_us = (time.thread_time() - before) * 1e6 / TIMED_ROWS

@@ -11,7 +11,7 @@ from counterpoise.notices import Notice
 from counterpoise.tables.cells.parsing import plain, respelt, without_codes
 from counterpoise.tables.formats.non_data_rows import empty_rows, warn_once
 from counterpoise.tables.formats.source import Source
-from counterpoise.tables.inference.evidence import Evidence, consensus
+from counterpoise.tables.inference.column_stats import ColumnStats, consensus
 from counterpoise.tables.inference.survey import survey
 from counterpoise.tables.names import match_names
 from counterpoise.tables.options import ReadOptions
@@ -98,7 +98,7 @@ class CellStream:
         if not texts or not (is_doubtful := stacked(texts).str.contains(_TWO_READINGS)).any():
             return {}
         in_doubt = compress(texts, any_in_each(is_doubtful, len(texts)))
-        evidence = [Evidence(text.name) for text in texts]
+        evidence = [ColumnStats(text.name) for text in texts]
         survey(evidence, pl.DataFrame(texts), [])
         uses_point = consensus([seen.numbers for seen in evidence])
         day_first = consensus([seen.moments for seen in evidence])

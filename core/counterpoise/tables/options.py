@@ -28,10 +28,10 @@ class ReadOptions(Spec):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is 1 February.")
     missing: list[str] = Field(
-        default_factory=list, description="Further spellings of a gap, such as -999."
+        default_factory=list, description="Further spellings of a missing value, such as -999."
     )
     placeholders: bool = Field(
-        True, description="Whether a value that plainly stands for none, such as -999, is a gap."
+        True, description="Whether an evident placeholder, such as -999, counts as missing."
     )
 
     @field_validator("encoding")

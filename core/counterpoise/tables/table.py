@@ -30,7 +30,7 @@ class Column(BaseModel):
     grouped: bool = Field(False, description="Whether the other mark separates thousands.")
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is 1 February.")
     missing: list[str] = Field(
-        default_factory=list, description="Spellings of a gap beyond the usual ones."
+        default_factory=list, description="Spellings of a missing value beyond the usual ones."
     )
     mostly: Literal["number", "datetime"] | None = Field(
         None, description="What a column kept as text holds, apart from a few stray words."
@@ -110,7 +110,7 @@ class TableSample:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows in memory, with one `Column` for each column of `frame`. Gaps are null."""
+    """Rows in memory, with one `Column` for each column of `frame`. Missing values are null."""
 
     frame: pl.DataFrame
     columns: list[Column]

@@ -10,8 +10,8 @@ from counterpoise.errors import InputError, TableError
 from counterpoise.notices import Notice
 from counterpoise.tables.formats.non_data_rows import without_empty_rows
 from counterpoise.tables.formats.source import Source
+from counterpoise.tables.inference.column_stats import ColumnStats
 from counterpoise.tables.inference.conversion import ColumnPlan, converted
-from counterpoise.tables.inference.evidence import Evidence
 from counterpoise.tables.inference.plans import Planner
 from counterpoise.tables.inference.survey import survey
 from counterpoise.tables.lazy import LazyTable, UnreachableError, partitions_of
@@ -90,8 +90,8 @@ class TableStream:
             raise InputError(f"In `types`: {no_such_column(name, names)}")
         return {matched[name]: type for name, type in self._options.types.items()}
 
-    def _survey(self) -> list[Evidence]:
-        evidence: list[Evidence] = []
+    def _survey(self) -> list[ColumnStats]:
+        evidence: list[ColumnStats] = []
         try:
             for position, frame in enumerate(self._cells(self._floats)):
                 self._only_batch = frame if position == 0 else None
@@ -105,10 +105,10 @@ class TableStream:
             return self._survey()
         return evidence
 
-    def _no_evidence(self, names: list[str]) -> list[Evidence]:
+    def _no_evidence(self, names: list[str]) -> list[ColumnStats]:
         dated = {name for name, type in self._given_types(names).items() if type == "datetime"}
         return [
-            Evidence(name, self._source.is_typed, name == "column_1", name in dated)
+            ColumnStats(name, self._source.is_typed, name == "column_1", name in dated)
             for name in names
         ]
 

@@ -149,9 +149,9 @@ def _code_of(label: Label, classes: list[Label]) -> int:
     return code
 
 
-def _left_out(target: str, is_gap: np.ndarray) -> list[str]:
-    count = int(is_gap.sum())
-    return [rows_without_target(target, count, int(is_gap.argmax()) + 1)] if count else []
+def _left_out(target: str, is_missing: np.ndarray) -> list[str]:
+    count = int(is_missing.sum())
+    return [rows_without_target(target, count, int(is_missing.argmax()) + 1)] if count else []
 
 
 def rows_without_target(target: str, n_rows: int, first_row: int) -> Notice:

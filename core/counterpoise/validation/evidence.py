@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from counterpoise.types import Codes, Floats, Indices, Mask
 from counterpoise.validation.cells import Cells
 from counterpoise.validation.folds import Split, forward_splits, stratified_folds
+from counterpoise.validation.groups_and_times import INDEPENDENT_ROWS, GroupsAndTimes
 from counterpoise.validation.labels import Labels
-from counterpoise.validation.relatives import UNRELATED, Relatives
 from counterpoise.validation.subsampling import subsample
 
 MAX_CELLS, MIN_ROWS, MAX_ROWS, MAX_COLUMNS = 400_000, 4_000, 30_000, 100
@@ -33,19 +33,19 @@ class QuickModel(Protocol):
         X: Floats,
         y: NDArray[Any],
         weights: Floats,
-        relatives: Relatives,
+        groups_and_times: GroupsAndTimes,
         categorical: Sequence[int],
         X_test: Floats,
     ) -> Floats: ...
 
 
-class Feature(NamedTuple):
+class QuickFeature(NamedTuple):
     values: Floats
     is_category: bool = False
 
 
 @dataclass(frozen=True)
-class Scores:
+class QuickScores:
     """A quick model's results. Those of one set of test rows can be compared row by row.
 
     Attributes
@@ -61,14 +61,14 @@ class Scores:
     def average_precision(self) -> float:
         return float(np.concatenate(self.precisions).mean())
 
-    def leads(self, other: "Scores", margin: float) -> bool:
+    def leads(self, other: "QuickScores", margin: float) -> bool:
         gains = np.concatenate(self.precisions) - np.concatenate(other.precisions)
         if len(gains) < MIN_RARE_ROWS:
             return False
         error = gains.std() / np.sqrt(len(gains))
         return bool(gains.mean() > max(margin * self.average_precision, ERRORS * error))
 
-    def improves_on(self, other: "Scores") -> bool:
+    def improves_on(self, other: "QuickScores") -> bool:
         """Whether it is better in a way that holds from period to period."""
         most = max(len(self.losses) - 1, 2)
         pairs = zip(self.precisions, other.precisions, strict=True)
@@ -82,7 +82,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class QuickModelSample:
     """A sample of the rows that keeps the rare ones, and the quick model to try on it."""
 
     model: QuickModel
@@ -106,15 +106,15 @@ class Evidence:
             y = labels.y[rows].clip(*np.quantile(labels.y[rows], [0.001, 0.999]))
         return cls(model, rows, cells.take(rows), y, strata[rows], weights)
 
-    def feature(self, name: str, as_category: bool = False) -> Feature:
+    def feature(self, name: str, as_category: bool = False) -> QuickFeature:
         is_ordered = self.cells.is_number(name) or self.cells.is_date(name)
         if is_ordered and not as_category:
-            return Feature(self.cells.values(name))
+            return QuickFeature(self.cells.values(name))
         values = self.cells.values(name)
         codes = np.unique(values, return_inverse=True)[1]
-        return Feature(np.where(np.isnan(values), np.nan, codes), is_category=True)
+        return QuickFeature(np.where(np.isnan(values), np.nan, codes), is_category=True)
 
-    def features(self, names: Sequence[str]) -> dict[str, Feature]:
+    def features(self, names: Sequence[str]) -> dict[str, QuickFeature]:
         """Without free text, and of a wide table only some."""
         names = [name for name in names if self.cells.columns[name].holds != "text"]
         return {name: self.feature(name) for name in names[:: len(names) // MAX_COLUMNS + 1]}
@@ -128,7 +128,7 @@ class Evidence:
         return int(self.y[rows].sum()) if self.y.dtype == bool else len(rows)
 
     def on_later_rows(
-        self, features: Mapping[str, Feature], times: Floats
+        self, features: Mapping[str, QuickFeature], times: Floats
     ) -> tuple[float, float] | None:
         """Average precision after shuffling and on later rows, if the latter is clearly worse.
 
@@ -148,7 +148,11 @@ class Evidence:
         return _if_worse(self.score(features, shuffled), self.score(features, strict))
 
     def after_a_gap(
-        self, features: Mapping[str, Feature], times: Floats, gap: float, half_life: float | None
+        self,
+        features: Mapping[str, QuickFeature],
+        times: Floats,
+        gap: float,
+        half_life: float | None,
     ) -> tuple[float, float] | None:
         """Average precision on the next rows and `gap` further on, if the latter is clearly worse.
 
@@ -163,37 +167,39 @@ class Evidence:
                 far.append(split)
         if not far:
             return None
-        relatives = Relatives(times=times)
+        groups_and_times = GroupsAndTimes(times=times)
         return _if_worse(
-            *(self.score(features, each, relatives, half_life) for each in (near, far))
+            *(self.score(features, each, groups_and_times, half_life) for each in (near, far))
         )
 
     def on_new_subjects(
-        self, features: Mapping[str, Feature], subjects: Indices
+        self, features: Mapping[str, QuickFeature], subjects: Indices
     ) -> tuple[float, float] | None:
         """Average precision after shuffling and on new subjects, if the latter is clearly worse."""
-        units, scores = np.unique(subjects, return_inverse=True)[1], []
-        for relatives in (UNRELATED, Relatives(units)):
+        group_ids, scores = np.unique(subjects, return_inverse=True)[1], []
+        for groups_and_times in (INDEPENDENT_ROWS, GroupsAndTimes(group_ids)):
             folds = stratified_folds(
-                self.strata, N_FOLDS, np.random.default_rng(0), relatives.units
+                self.strata, N_FOLDS, np.random.default_rng(0), groups_and_times.group_ids
             )
             splits = [Split.of(folds == fold) for fold in range(N_FOLDS)]
             if not features or not all(map(self._is_testable, splits)):
                 return None
             predictions = np.empty(len(folds))
             for split in splits:
-                predictions[split.test] = self._predict(features, split, relatives, None)
+                predictions[split.test] = self._predict(features, split, groups_and_times, None)
             scores.append(self._scores([np.arange(len(folds))], [predictions]))
         return _if_worse(*scores)
 
     def score(
         self,
-        features: Mapping[str, Feature],
+        features: Mapping[str, QuickFeature],
         splits: list[Split],
-        relatives: Relatives = UNRELATED,
+        groups_and_times: GroupsAndTimes = INDEPENDENT_ROWS,
         half_life: float | None = None,
-    ) -> Scores:
-        predictions = [self._predict(features, split, relatives, half_life) for split in splits]
+    ) -> QuickScores:
+        predictions = [
+            self._predict(features, split, groups_and_times, half_life) for split in splits
+        ]
         return self._scores([split.test for split in splits], predictions)
 
     def _is_testable(self, split: Split) -> bool:
@@ -203,18 +209,18 @@ class Evidence:
 
     def _predict(
         self,
-        features: Mapping[str, Feature],
+        features: Mapping[str, QuickFeature],
         split: Split,
-        relatives: Relatives,
+        groups_and_times: GroupsAndTimes,
         half_life: float | None,
     ) -> Floats:
         X, rows = np.column_stack([each.values for each in features.values()]), split.training
         categorical = [at for at, each in enumerate(features.values()) if each.is_category]
-        y, own = self.y[rows], relatives[rows]
+        y, own = self.y[rows], groups_and_times[rows]
         weights = self.weights[rows] * own.recency(half_life, y if y.dtype == bool else None)
         return self.model(X[rows], y, weights, own, categorical, X[split.test])
 
-    def _scores(self, tests: list[Indices], predictions: list[Floats]) -> Scores:
+    def _scores(self, tests: list[Indices], predictions: list[Floats]) -> QuickScores:
         precisions, losses = [], []
         for rows, found in zip(tests, predictions, strict=True):
             y, weights = self.y[rows], self.weights[rows]
@@ -224,7 +230,7 @@ class Evidence:
                 errors, y = (found - y) ** 2, y >= np.quantile(y, 1 - RARE_SHARE)
             precisions.append(_precisions(y, found, weights))
             losses.append(np.average(errors, weights=weights))
-        return Scores(precisions, np.array(losses))
+        return QuickScores(precisions, np.array(losses))
 
 
 def _precisions(is_rare: Mask, scores: Floats, weights: Floats) -> Floats:
@@ -234,7 +240,7 @@ def _precisions(is_rare: Mask, scores: Floats, weights: Floats) -> Floats:
     return np.cumsum((weights * is_rare)[order])[ends] / np.cumsum(weights[order])[ends]
 
 
-def _if_worse(shuffled: Scores, strict: Scores) -> tuple[float, float] | None:
+def _if_worse(shuffled: QuickScores, strict: QuickScores) -> tuple[float, float] | None:
     if not shuffled.leads(strict, CLEARLY_WORSE):
         return None
     return shuffled.average_precision, strict.average_precision

@@ -11,12 +11,12 @@ from counterpoise.tables.features.fields import DateField, DatePart
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats
 from counterpoise.validation.cells import Cells, are_whole
-from counterpoise.validation.clocks import SORTED, Clock, moves_with
-from counterpoise.validation.evidence import Evidence, Feature, Scores
+from counterpoise.validation.evidence import QuickFeature, QuickModelSample, QuickScores
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 from counterpoise.validation.names import has_id_word, names_identifier
-from counterpoise.validation.relatives import Relatives
 from counterpoise.validation.subjects import MANY_VALUES
 from counterpoise.validation.survey import Survey
+from counterpoise.validation.time_columns import SORTED, TimeColumn, moves_with
 
 # A cycle that a table has been through less than twice only tells its periods apart.
 CYCLE_DAYS: dict[DatePart, float] = {"hour": 1, "weekday": 7, "day": 30.4, "month": 365}
@@ -31,7 +31,7 @@ LOCKSTEP = 0.995
 
 
 @dataclass(frozen=True)
-class FeatureUse:
+class FeatureOverrides:
     """Where a model's features differ from the table's columns.
 
     Attributes
@@ -119,7 +119,9 @@ def numbered_ids(survey: Survey) -> tuple[str, ...]:
     return tuple(found)
 
 
-def without_time(use: FeatureUse, survey: Survey, clock: Clock, times: Floats) -> FeatureUse:
+def without_time(
+    overrides: FeatureOverrides, survey: Survey, clock: TimeColumn, times: Floats
+) -> FeatureOverrides:
     """Leave out the clock and all that moves with it, apart from well-seen cycles."""
     cells, order = survey.cells.screened, times[survey.cells.screened_rows]
     others = {name for each in survey.clocks for name in each.columns}
@@ -129,53 +131,65 @@ def without_time(use: FeatureUse, survey: Survey, clock: Clock, times: Floats) -
         return name == clock.columns[0] or moves_with(cells.values(name), order, least)
 
     ordered = [name for name in survey.features if cells.is_date(name) or cells.is_number(name)]
-    moving = [name for name in ordered if name not in use.categories and is_moving(name)]
+    moving = [name for name in ordered if name not in overrides.categories and is_moving(name)]
     if clock.kind == "parts":
         is_seasonal = np.ptp(times) >= 2 * CYCLE_DAYS["month"] - 31
         moving += [name for name in clock.columns[1 + is_seasonal : 3] if name in survey.features]
-    numbers = dict.fromkeys([*use.times, *(name for name in moving if not cells.is_date(name))])
+    numbers = dict.fromkeys(
+        [*overrides.times, *(name for name in moving if not cells.is_date(name))]
+    )
     parts: dict[str, list[DatePart]] = {
         name: [part for part in _cycles(cells, name, 1.9) if part != "day"]
         for name in filter(cells.is_date, moving)
     }
-    return replace(use, times=tuple(numbers), date_parts=parts)
+    return replace(overrides, times=tuple(numbers), date_parts=parts)
 
 
 def proven_on_later_rows(
-    use: FeatureUse, survey: Survey, evidence: Evidence, times: Floats, may_use_numbers: bool
-) -> FeatureUse:
+    overrides: FeatureOverrides,
+    survey: Survey,
+    evidence: QuickModelSample,
+    times: Floats,
+    may_use_numbers: bool,
+) -> FeatureOverrides:
     """Make each change that lets a quick model do better on later rows."""
     times = times[evidence.rows]
-    splits, relatives = evidence.periods(times), Relatives(times=times)
+    splits, groups_and_times = evidence.periods(times), GroupsAndTimes(times=times)
     n_rare = sum(evidence.n_rare(split.test) for split in splits)
     if len(splits) < 2 or n_rare < MIN_PROVING_RARE_ROWS:
-        return use
+        return overrides
     plain = evidence.features(survey.features)
 
-    def score(tried: FeatureUse) -> Scores:
-        features = features_in_use(tried, plain, evidence) or {"": Feature(np.zeros(len(times)))}
-        return evidence.score(features, splits, relatives, tried.half_life)
+    def score(tried: FeatureOverrides) -> QuickScores:
+        features = features_in_use(tried, plain, evidence) or {
+            "": QuickFeature(np.zeros(len(times)))
+        }
+        return evidence.score(features, splits, groups_and_times, tried.half_life)
 
-    def changes() -> Iterator[FeatureUse]:
+    def changes() -> Iterator[FeatureOverrides]:
         """Each builds on those before it that were kept."""
-        subjects, ids, rising = use.ids, use.categories, use.rising
-        yield replace(use, ids=subjects + ids, categories=())
-        yield replace(use, ids=subjects, categories=(), rising=rising + ids)
-        yield replace(use, date_parts={n: _cycles(evidence.cells, n, 1.1) for n in use.date_parts})
-        yield replace(use, date_parts={n: ["time", *parts] for n, parts in use.date_parts.items()})
+        subjects, ids, rising = overrides.ids, overrides.categories, overrides.rising
+        yield replace(overrides, ids=subjects + ids, categories=())
+        yield replace(overrides, ids=subjects, categories=(), rising=rising + ids)
+        yield replace(
+            overrides, date_parts={n: _cycles(evidence.cells, n, 1.1) for n in overrides.date_parts}
+        )
+        yield replace(
+            overrides, date_parts={n: ["time", *parts] for n, parts in overrides.date_parts.items()}
+        )
         if may_use_numbers:
-            numbers = tuple(name for name in use.times if name not in survey.counters)
-            counters = tuple(name for name in use.times if name in survey.counters)
-            yield replace(use, times=counters, rising=use.rising + numbers)
+            numbers = tuple(name for name in overrides.times if name not in survey.counters)
+            counters = tuple(name for name in overrides.times if name in survey.counters)
+            yield replace(overrides, times=counters, rising=overrides.rising + numbers)
 
-    best = score(use)
+    best = score(overrides)
     for tried in changes():
-        if tried != use and (found := score(tried)).improves_on(best):
-            use, best = tried, found
-    forgetful = replace(use, half_life=SHORT_HALF_LIFE)
+        if tried != overrides and (found := score(tried)).improves_on(best):
+            overrides, best = tried, found
+    forgetful = replace(overrides, half_life=SHORT_HALF_LIFE)
     if score(forgetful).average_precision > best.average_precision:
         return forgetful
-    return replace(use, half_life=LONG_HALF_LIFE)
+    return replace(overrides, half_life=LONG_HALF_LIFE)
 
 
 def _cycles(cells: Cells, name: str, least_turns: float) -> list[DatePart]:
@@ -196,13 +210,15 @@ def _split(cells: Cells, name: str, parts: list[DatePart]) -> list[Floats]:
 
 
 def features_in_use(
-    use: FeatureUse, plain: dict[str, Feature], evidence: Evidence
-) -> dict[str, Feature]:
-    features = {n: f for n, f in plain.items() if n not in (*use.left_out, *use.date_parts)}
-    features |= {name: evidence.feature(name, as_category=True) for name in use.categories}
-    for name, parts in use.date_parts.items():
+    overrides: FeatureOverrides, plain: dict[str, QuickFeature], evidence: QuickModelSample
+) -> dict[str, QuickFeature]:
+    features = {
+        n: f for n, f in plain.items() if n not in (*overrides.left_out, *overrides.date_parts)
+    }
+    features |= {name: evidence.feature(name, as_category=True) for name in overrides.categories}
+    for name, parts in overrides.date_parts.items():
         for part, values in zip(
             parts, _split(evidence.cells, name, parts) if parts else [], strict=True
         ):
-            features[f"{name} ({part})"] = Feature(values)
+            features[f"{name} ({part})"] = QuickFeature(values)
     return features

@@ -25,40 +25,42 @@ class Split:
 
 
 def stratified_folds(
-    strata: Codes, n_folds: int, rng: np.random.Generator, units: Indices | None = None
+    strata: Codes, n_folds: int, rng: np.random.Generator, group_ids: Indices | None = None
 ) -> Indices:
     """Each row's fold. Rows of one unit stay together, and strata are spread evenly."""
     sizes = np.bincount(strata)
     # Small integers sort in linear time.
     rarity = np.argsort(np.argsort(sizes)).astype(np.min_scalar_type(len(sizes)))[strata]
-    if units is None:
+    if group_ids is None:
         order = rng.permutation(len(strata))
         folds = np.empty(len(strata), dtype=np.intp)
         folds[order[np.argsort(rarity[order], kind="stable")]] = np.arange(len(strata)) % n_folds
         return folds
-    n_units = units.max() + 1
-    rarest = np.full(n_units, len(sizes), dtype=rarity.dtype)
-    np.minimum.at(rarest, units, rarity)
-    loads = np.bincount(units[rarity == rarest[units]], minlength=n_units)
-    order = rng.permutation(n_units)
+    n_groups = group_ids.max() + 1
+    rarest = np.full(n_groups, len(sizes), dtype=rarity.dtype)
+    np.minimum.at(rarest, group_ids, rarity)
+    loads = np.bincount(group_ids[rarity == rarest[group_ids]], minlength=n_groups)
+    order = rng.permutation(n_groups)
     order = order[
         np.lexsort((-np.minimum(loads, 2**15 - 1).astype(np.int16)[order], rarest[order]))
     ]
     # Dealing back and forth, largest first, evens out units of unlike size.
-    turns = np.arange(n_units) % (2 * n_folds)
-    folds = np.empty(n_units, dtype=np.intp)
+    turns = np.arange(n_groups) % (2 * n_folds)
+    folds = np.empty(n_groups, dtype=np.intp)
     folds[order] = np.minimum(turns, 2 * n_folds - 1 - turns)
-    return folds[units]
+    return folds[group_ids]
 
 
-def keep_strata_in_training(folds: Indices, strata: Codes, units: Indices | None) -> None:
+def keep_strata_in_training(folds: Indices, strata: Codes, group_ids: Indices | None) -> None:
     """Where one fold holds all of a stratum, set one of its units aside for training."""
     n_folds = folds.max() + 1
     cells = np.bincount(strata * n_folds + folds, minlength=(strata.max() + 1) * n_folds)
     for stratum in np.flatnonzero(np.count_nonzero(cells.reshape(-1, n_folds), axis=1) == 1):
         rows = np.flatnonzero(strata == stratum)
         if (folds[rows] != ALWAYS_TRAINING).all():
-            folds[rows[0] if units is None else units == units[rows[0]]] = ALWAYS_TRAINING
+            folds[rows[0] if group_ids is None else group_ids == group_ids[rows[0]]] = (
+                ALWAYS_TRAINING
+            )
 
 
 def time_folds(times: Floats, n_folds: int, sampling_weights: Floats | None = None) -> Indices:

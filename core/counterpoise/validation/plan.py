@@ -39,7 +39,7 @@ class SplitPlan:
     splits: list[Split]
     rows: Indices
     weights: Floats
-    parts: Indices
+    fold_ids: Indices
     groups: Indices | None
     periods: Indices | None
     warnings: list[str]
@@ -55,14 +55,18 @@ class SplitPlan:
         most_folds: int | None = None,
     ) -> Self:
         """About `most` rows are held out at most, of fewer folds if need be."""
-        strata, units, times = labels.strata, structure.relatives.units, structure.relatives.times
+        strata, group_ids, times = (
+            labels.strata,
+            structure.groups_and_times.group_ids,
+            structure.groups_and_times.times,
+        )
         most, warnings, sampling = most or len(strata), list[str](), structure.sampling_weights
         if times is None:
-            splits = _shuffled_splits(strata, units, n_folds, most, rng)[:most_folds]
+            splits = _shuffled_splits(strata, group_ids, n_folds, most, rng)[:most_folds]
         else:
             gap = max(structure.spec.least_gap, structure.gap)
             forward = forward_splits(times, n_folds, gap, sampling)
-            splits = _time_splits(labels, units, forward, n_folds, rng)
+            splits = _time_splits(labels, group_ids, forward, n_folds, rng)
             splits = splits[-max(_n_tested(strata, n_folds, most), MIN_TIME_FOLDS) :]
             splits = splits[-(most_folds or n_folds) :]
             if labels.has_classes:
@@ -84,17 +88,17 @@ class SplitPlan:
         n_whole = round(counts.sum())
         if structure.weights is not None:
             weights *= structure.weights[rows]
-        groups = None if units is None else np.unique(units[rows], return_inverse=True)[1]
-        parts = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
+        groups = None if group_ids is None else np.unique(group_ids[rows], return_inverse=True)[1]
+        fold_ids = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
         if len(splits) < min(3, n_folds):
-            parts = stratified_folds(strata[rows], N_PARTS, rng, groups)
+            fold_ids = stratified_folds(strata[rows], N_PARTS, rng, groups)
         if len(rows) < n_tested:
             sentence = (
                 f"To fit the time budget, {len(rows):,} held-out rows stand for {n_whole:,}. "
                 "Rare rows are the last to be left out."
             )
             warnings.append(Notice("held_out_sampled", sentence, n_rows=len(rows), of=n_whole))
-        return cls(splits, rows, weights, parts, groups, periods, warnings)
+        return cls(splits, rows, weights, fold_ids, groups, periods, warnings)
 
     @property
     def n_training(self) -> int:
@@ -122,32 +126,32 @@ def _n_tested(strata: Codes, n_folds: int, most: int) -> int:
 
 
 def _shuffled_splits(
-    strata: Codes, units: Indices | None, n_folds: int, most: int, rng: np.random.Generator
+    strata: Codes, group_ids: Indices | None, n_folds: int, most: int, rng: np.random.Generator
 ) -> list[Split]:
     # Where a part of one fold is test enough, smaller folds leave more rows to learn from.
     while n_folds < 20 and _n_tested(strata, 2 * n_folds, most) == 1:
         n_folds *= 2
-    folds = stratified_folds(strata, n_folds, rng, units)
-    keep_strata_in_training(folds, strata, units)
+    folds = stratified_folds(strata, n_folds, rng, group_ids)
+    keep_strata_in_training(folds, strata, group_ids)
     tested = np.flatnonzero(np.bincount(folds - ALWAYS_TRAINING, minlength=2)[1:])
     return [Split.of(folds == fold) for fold in tested[: _n_tested(strata, n_folds, most)]]
 
 
 def _time_splits(
     labels: Labels,
-    units: Indices | None,
+    group_ids: Indices | None,
     forward: list[Split],
     n_folds: int,
     rng: np.random.Generator,
 ) -> list[Split]:
     """With groups too, a period tests those that are new in it, and its own fold of the others."""
     strata, splits = labels.strata, []
-    folds = None if units is None else stratified_folds(strata, n_folds, rng, units)
+    folds = None if group_ids is None else stratified_folds(strata, n_folds, rng, group_ids)
     for number, split in enumerate(forward):
         training, test = split.training, split.test
-        if folds is not None and units is not None:
+        if folds is not None and group_ids is not None:
             training = training[folds[training] != number]
-            test = test[~np.isin(units[test], units[training])]
+            test = test[~np.isin(group_ids[test], group_ids[training])]
         # A fit needs something to tell apart.
         n_strata = np.count_nonzero(np.bincount(strata[training]))
         if len(test) and n_strata >= min(2, strata.max() + 1):

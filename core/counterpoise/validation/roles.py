@@ -11,7 +11,7 @@ from counterpoise.tables import ClassTarget, Table, class_target
 from counterpoise.types import Floats, Indices, Label, Mask
 from counterpoise.validation.cells import Cells
 from counterpoise.validation.folds import spatial_blocks
-from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 from counterpoise.validation.specs import StructureSpec
 
 # A row that weighs less than this part of the heaviest counts for nothing either way.
@@ -19,13 +19,15 @@ WEIGHT_RANGE = 1e9
 LARGEST_WEIGHT = 1e12
 
 
-def read_relatives(table: Table, spec: StructureSpec, rows: Indices, n_folds: int) -> Relatives:
-    units = None if spec.group is None else group_codes(table, spec.group, rows)
+def read_groups_and_times(
+    table: Table, spec: StructureSpec, rows: Indices, n_folds: int
+) -> GroupsAndTimes:
+    group_ids = None if spec.group is None else group_codes(table, spec.group, rows)
     if spec.coordinates:
         points = [role_numbers(table, name, "coordinates")[rows] for name in spec.coordinates]
-        units = spatial_blocks(np.column_stack(points), n_folds)
-    return Relatives(
-        units, None if spec.time is None else role_numbers(table, spec.time, "time")[rows]
+        group_ids = spatial_blocks(np.column_stack(points), n_folds)
+    return GroupsAndTimes(
+        group_ids, None if spec.time is None else role_numbers(table, spec.time, "time")[rows]
     )
 
 
@@ -118,7 +120,7 @@ def _column(table: Table, name: str) -> Cells:
 
 
 def role_numbers(table: Table, name: str, role: str) -> Floats:
-    """NaN for a gap, and days for a date."""
+    """NaN for a missing value, and days for a date."""
     cells = _column(table, name)
     if not (cells.is_number(name) or (role == "time" and cells.is_date(name))):
         needed, kind = "dates or numbers" if role == "time" else "numbers", table.column(name).type

@@ -10,30 +10,36 @@ from counterpoise.notices import Notice
 from counterpoise.tables import Encoder, Table
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices
-from counterpoise.validation.clocks import Clock
-from counterpoise.validation.copies import Copies
-from counterpoise.validation.evidence import Evidence, Feature, QuickModel
-from counterpoise.validation.fading import fading_gap
+from counterpoise.validation.decay import decay_gap
+from counterpoise.validation.duplicates import Duplicates
+from counterpoise.validation.evidence import QuickFeature, QuickModel, QuickModelSample
 from counterpoise.validation.features import (
-    FeatureUse,
+    FeatureOverrides,
     numbered_ids,
     proven_on_later_rows,
     without_time,
 )
 from counterpoise.validation.folds import equal_periods, forward_splits, time_folds
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 from counterpoise.validation.labels import Labels
 from counterpoise.validation.names import names_identifier, names_only_time
-from counterpoise.validation.relatives import Relatives
 from counterpoise.validation.results import Holdout
-from counterpoise.validation.roles import read_relatives, read_weights
+from counterpoise.validation.roles import read_groups_and_times, read_weights
 from counterpoise.validation.specs import StructureSpec
-from counterpoise.validation.subjects import CLUSTERED, Agreement, Repeated, agreement, first_times
+from counterpoise.validation.subjects import (
+    CLUSTERED,
+    RepeatedColumn,
+    VarianceShares,
+    first_times,
+    variance_shares,
+)
 from counterpoise.validation.survey import Survey
+from counterpoise.validation.time_columns import TimeColumn
 from counterpoise.wording import counted, figure
 
 # Doubtful columns of each kind that a quick model is asked about.
 MAX_TRIED = 2
-MAX_FOLLOWED = 2
+MAX_RECURRING = 2
 SHORT_PERIODS = 100
 # Periods differ if they explain this share of the target's variance, and this many rows' worth.
 LEAST_MOVE, DRIFT_ROWS = 0.005, 20
@@ -50,36 +56,36 @@ class Structure:
     Attributes
     ----------
     holdout : the scheme of folds, with its columns and its reason in words.
-    relatives : each row's unit and time, as far as folds go by them.
-    use : where a model's features differ from the columns.
+    groups_and_times : each row's unit and time, as far as folds go by them.
+    overrides : where a model's features differ from the columns.
     weights : how much each row counts, by the caller's weights and a sample's.
     fit_weights : the same for a fit, in which a sample's classes keep the shares that they have.
     sampling_weights : the sample's weights alone, if the rows are one.
     n_rows : the rows of the whole table that these stand for.
     gap : the time that folds leave before a test, beyond what the request asks for.
-    copies : the equal rows. None if the table was not searched.
-    followed : the cells of the subjects that will come back, by column.
+    duplicates : the equal rows. None if the table was not searched.
+    recurring_groups : the cells of the subjects that will come back, by column.
     """
 
     spec: StructureSpec
     holdout: Holdout
-    relatives: Relatives
+    groups_and_times: GroupsAndTimes
     weights: Floats | None
     fit_weights: Floats | None
     sampling_weights: Floats | None
     n_rows: int
-    use: FeatureUse = field(default_factory=FeatureUse)
+    overrides: FeatureOverrides = field(default_factory=FeatureOverrides)
     gap: float = 0.0
-    copies: Copies | None = None
-    followed: dict[str, pl.Series] = field(default_factory=dict)
+    duplicates: Duplicates | None = None
+    recurring_groups: dict[str, pl.Series] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     @property
     def not_features(self) -> list[str]:
-        return [*self.spec.not_features, *self.use.left_out]
+        return [*self.spec.not_features, *self.overrides.left_out]
 
     def encoder(self, table: Table) -> Encoder:
-        return self.use.encoder(table, [*self.spec.not_features, *table.provenance])
+        return self.overrides.encoder(table, [*self.spec.not_features, *table.provenance])
 
 
 def given_structure(table: Table, spec: StructureSpec, labels: Labels, n_folds: int) -> Structure:
@@ -90,9 +96,11 @@ def given_structure(table: Table, spec: StructureSpec, labels: Labels, n_folds: 
         # Heavy common rows would only add noise to a fit, whose calibration restores the shares.
         means = np.bincount(labels.y, sampling) / np.bincount(labels.y)
         fit_weights = None if spec.weight is None else weights / means[labels.y]
-    relatives = read_relatives(table, spec, labels.rows, n_folds)
+    groups_and_times = read_groups_and_times(table, spec, labels.rows, n_folds)
     n_rows = table.count(labels.rows)
-    return Structure(spec, _as_asked(spec), relatives, weights, fit_weights, sampling, n_rows)
+    return Structure(
+        spec, _as_asked(spec), groups_and_times, weights, fit_weights, sampling, n_rows
+    )
 
 
 def find_structure(
@@ -144,42 +152,44 @@ class _Finder:
 
     def complete(self, given: Structure) -> Structure:
         survey, spec = self.survey, given.spec
-        use = FeatureUse(
+        overrides = FeatureOverrides(
             categories=tuple(n for n in numbered_ids(survey) if n not in spec.coordinates)
         )
-        found, clock = replace(given, copies=survey.copies, use=use), None
+        found, clock = replace(given, duplicates=survey.duplicates, overrides=overrides), None
         if spec.validation == "auto":
             counters = [
                 n for n in survey.counters if n in survey.features and n not in spec.coordinates
             ]
-            found = replace(found, use=replace(use, times=tuple(counters)))
+            found = replace(found, overrides=replace(overrides, times=tuple(counters)))
             if spec.time is not None:
-                clock = Clock((spec.time,), "step", is_sure=True, is_sorted=False)
+                clock = TimeColumn((spec.time,), "step", is_sure=True, is_sorted=False)
                 found = self._with_fixed_subject(found, clock)
             elif not spec.names_folds:
                 found, clock = self._with_folds(found)
             clock = clock or next((each for each in survey.clocks if each.is_sure), None)
         if clock is not None:
-            found = replace(found, use=self._for_later_rows(found, clock))
-        if set(survey.features) <= set(found.use.left_out) and spec.time is None:
+            found = replace(found, overrides=self._for_later_rows(found, clock))
+        if set(survey.features) <= set(found.overrides.left_out) and spec.time is None:
             # With nothing else to learn from, the folds will show what these are worth.
-            found = replace(found, use=use)
-        return self._with_followed(self._with_copies(self._with_gap(found)))
+            found = replace(found, overrides=overrides)
+        return self._with_recurring_groups(self._with_duplicates(self._with_gap(found)))
 
     @cached_property
-    def _evidence(self) -> Evidence | None:
+    def _evidence(self) -> QuickModelSample | None:
         if self.model is None:
             return None
-        return Evidence.of(self.model, self.survey.cells, self.labels, self.sampling_weights)
+        return QuickModelSample.of(
+            self.model, self.survey.cells, self.labels, self.sampling_weights
+        )
 
-    def _with_folds(self, found: Structure) -> tuple[Structure, Clock | None]:
+    def _with_folds(self, found: Structure) -> tuple[Structure, TimeColumn | None]:
         """Later rows come first. Subjects are held out whole if there is no time, or no choice."""
         subject = next(filter(self._can_hold_out, self.survey.subjects), None)
         fixed = next((s for s in self.survey.subjects if s.has_fixed_label), None)
         clock, times, why = self._clock(found)
         if fixed is not None and self._can_hold_out(fixed):
             found = self._by_subject(found, fixed, _why_subject(fixed, found.spec.target))
-            if clock and self._are_mostly_new(found.relatives.units, times):
+            if clock and self._are_mostly_new(found.groups_and_times.group_ids, times):
                 return self._by_time(found, clock, times, why), clock
             return found, None
         if clock is not None:
@@ -200,13 +210,13 @@ class _Finder:
             return self._by_subject(found, subject, _why_subject(subject, found.spec.target)), None
         return self._by_doubtful_subject(found), None
 
-    def _with_fixed_subject(self, found: Structure, clock: Clock) -> Structure:
+    def _with_fixed_subject(self, found: Structure, clock: TimeColumn) -> Structure:
         """Time alone would let a subject's earlier rows tell the class that it always has."""
         fixed, times = (
             next((s for s in self.survey.subjects if s.has_fixed_label), None),
-            found.relatives.times,
+            found.groups_and_times.times,
         )
-        if fixed is None or times is None or found.relatives.units is not None:
+        if fixed is None or times is None or found.groups_and_times.group_ids is not None:
             return found
         rare = self.survey.cells.frame[fixed.name].filter(self.labels.is_rare)
         if not self.labels.has_classes or rare.n_unique() < MIN_RARE_SUBJECTS * self.n_folds:
@@ -214,7 +224,7 @@ class _Finder:
         found = self._by_subject(found, fixed, _why_subject(fixed, found.spec.target))
         return self._by_time(found, clock, times, "it was named as `time`")
 
-    def _clock(self, found: Structure) -> tuple[Clock | None, Floats, str]:
+    def _clock(self, found: Structure) -> tuple[TimeColumn | None, Floats, str]:
         """The table's time, with each row's and the reason to believe it."""
         clocks = self.survey.clocks
         for clock in [c for c in clocks if c.is_sure][:1] or clocks[:MAX_TRIED]:
@@ -227,7 +237,7 @@ class _Finder:
                 return clock, times, why
         return None, np.empty(0), ""
 
-    def _evidence_of_time(self, found: Structure, clock: Clock, times: Floats) -> str | None:
+    def _evidence_of_time(self, found: Structure, clock: TimeColumn, times: Floats) -> str | None:
         """A lead time or a year of make bears on the target too, but smoothly."""
         is_plain, moves = names_only_time(clock.columns[0]), self._moves(times)
         has_bursts = _has_bursts(moves)
@@ -237,18 +247,18 @@ class _Finder:
             return None
         features = {n: f for n, f in self._features(found).items() if n not in clock.columns}
         if has_bursts:
-            features[""] = Feature(times[evidence.rows])
+            features[""] = QuickFeature(times[evidence.rows])
         scores = evidence.on_later_rows(features, times[evidence.rows])
         return scores and _why_stricter(scores, "later rows")
 
-    def _moves(self, times: Floats, n_periods: int = SHORT_PERIODS) -> Agreement:
+    def _moves(self, times: Floats, n_periods: int = SHORT_PERIODS) -> VarianceShares:
         """How the target differs between periods."""
         rows = self.survey.cells.screened_rows
         periods = np.unique(equal_periods(times[rows], n_periods), return_inverse=True)[1]
-        n_telling = self.labels.is_rare[rows].sum() if self.labels.has_classes else len(rows)
+        n_informative = self.labels.is_rare[rows].sum() if self.labels.has_classes else len(rows)
         if not periods.any():
-            return Agreement(0.0, 0.0, 0.0)
-        return agreement(periods, self.labels.signal(rows), n_telling)
+            return VarianceShares(0.0, 0.0, 0.0)
+        return variance_shares(periods, self.labels.signal(rows), n_informative)
 
     def _drifts(self, times: Floats) -> bool:
         share = self._moves(times, self.n_folds).share
@@ -269,62 +279,77 @@ class _Finder:
                 return self._by_subject(found, each, _why_stricter(scores, "new values of it"))
         return found
 
-    def _features(self, found: Structure) -> dict[str, Feature]:
-        evidence, use = self._evidence, found.use
+    def _features(self, found: Structure) -> dict[str, QuickFeature]:
+        evidence, overrides = self._evidence, found.overrides
         assert evidence is not None
-        features = evidence.features([n for n in self.survey.features if n not in use.left_out])
-        return features | {name: evidence.feature(name, True) for name in use.categories}
+        features = evidence.features(
+            [n for n in self.survey.features if n not in overrides.left_out]
+        )
+        return features | {name: evidence.feature(name, True) for name in overrides.categories}
 
-    def _by_subject(self, found: Structure, subject: Repeated, why: str) -> Structure:
-        name, use = subject.name, found.use
+    def _by_subject(self, found: Structure, subject: RepeatedColumn, why: str) -> Structure:
+        name, overrides = subject.name, found.overrides
         if name in self.survey.features and not subject.is_quantity:
-            use = replace(
-                use, ids=(name,), categories=tuple(n for n in use.categories if n != name)
+            overrides = replace(
+                overrides,
+                ids=(name,),
+                categories=tuple(n for n in overrides.categories if n != name),
             )
         reason = (
             f"Each value of {name!r} is tested whole, by fits that saw none of its rows: {why}."
         )
         holdout = Holdout(scheme="grouped", reason=reason, group=name)
         return replace(
-            found, holdout=holdout, relatives=Relatives(self.survey.cells.codes(name)), use=use
+            found,
+            holdout=holdout,
+            groups_and_times=GroupsAndTimes(self.survey.cells.codes(name)),
+            overrides=overrides,
         )
 
-    def _by_time(self, found: Structure, clock: Clock, times: Floats, why: str) -> Structure:
+    def _by_time(self, found: Structure, clock: TimeColumn, times: Floats, why: str) -> Structure:
         names, group = list(clock.columns), found.holdout.group
         reason = f"Rows are tested by fits on earlier rows only, ordered by {listed(names)}: {why}."
         reason += "" if group is None else f" {found.holdout.reason}"
         holdout = Holdout(scheme="time", reason=reason, time=names, group=group)
-        return replace(found, holdout=holdout, relatives=Relatives(found.relatives.units, times))
+        return replace(
+            found,
+            holdout=holdout,
+            groups_and_times=GroupsAndTimes(found.groups_and_times.group_ids, times),
+        )
 
-    def _for_later_rows(self, found: Structure, clock: Clock) -> FeatureUse:
-        times = found.relatives.times
+    def _for_later_rows(self, found: Structure, clock: TimeColumn) -> FeatureOverrides:
+        times = found.groups_and_times.times
         if times is None:
-            return without_time(found.use, self.survey, clock, clock.times(self.survey.cells))
+            return without_time(found.overrides, self.survey, clock, clock.times(self.survey.cells))
         numbers = set(filter(self.survey.cells.is_number, self.survey.features))
         numbers -= {
             *clock.columns,
-            *found.use.left_out,
-            *found.use.categories,
+            *found.overrides.left_out,
+            *found.overrides.categories,
             *found.spec.coordinates,
         }
         codes = tuple(r.name for r in self.survey.repeated if r.acts_as_code and r.name in numbers)
-        use = replace(found.use, categories=found.use.categories + codes)
-        use = without_time(use, self.survey, clock, times)
+        overrides = replace(found.overrides, categories=found.overrides.categories + codes)
+        overrides = without_time(overrides, self.survey, clock, times)
         name = clock.columns[0]
-        is_doubtful = not clock.is_sure and clock.kind != "counter" and name in use.times
+        is_doubtful = not clock.is_sure and clock.kind != "counter" and name in overrides.times
         if is_doubtful and not _has_bursts(self._moves(times)):
             # It may be a quantity after all, and the best one to predict from.
-            use = replace(use, times=tuple(n for n in use.times if n != name), rising=(name,))
+            overrides = replace(
+                overrides, times=tuple(n for n in overrides.times if n != name), rising=(name,)
+            )
         if not (evidence := self._evidence):
-            return use
+            return overrides
         # A number that the caller names as `time` need not be sent with the rows to score.
-        return proven_on_later_rows(use, self.survey, evidence, times, found.spec.time is None)
+        return proven_on_later_rows(
+            overrides, self.survey, evidence, times, found.spec.time is None
+        )
 
     def _with_gap(self, found: Structure) -> Structure:
-        times = found.relatives.times
+        times = found.groups_and_times.times
         if times is None or found.spec.time is not None or not (evidence := self._evidence):
             return found
-        gap = fading_gap(found.use, self.survey, evidence, times)
+        gap = decay_gap(found.overrides, self.survey, evidence, times)
         if gap is None or not self._can_test_later(times, gap.length):
             return found
         holdout = found.holdout.model_copy(
@@ -332,19 +357,21 @@ class _Finder:
         )
         return replace(found, gap=gap.length, holdout=holdout)
 
-    def _with_copies(self, found: Structure) -> Structure:
-        units = self.survey.copies.units
-        if found.relatives or units is None:
+    def _with_duplicates(self, found: Structure) -> Structure:
+        group_ids = self.survey.duplicates.group_ids
+        if found.groups_and_times or group_ids is None:
             return found
-        n_repeated = len(units) - int(units.max()) - 1
+        n_repeated = len(group_ids) - int(group_ids.max()) - 1
         sentence = (
             f"The table has {counted(n_repeated, 'repeated row')}. Copies were held out together, "
             "so that they do not flatter the metrics."
         )
         warning = Notice("copies_held_out", sentence, n_rows=n_repeated)
-        return replace(found, relatives=Relatives(units), warnings=[*found.warnings, warning])
+        return replace(
+            found, groups_and_times=GroupsAndTimes(group_ids), warnings=[*found.warnings, warning]
+        )
 
-    def _with_followed(self, found: Structure) -> Structure:
+    def _with_recurring_groups(self, found: Structure) -> Structure:
         if found.holdout.group is not None:
             return found
         named = [
@@ -352,16 +379,18 @@ class _Finder:
             for r in self.survey.repeated
             if r.is_surely_subject or r.acts_as_code or names_identifier(r.name)
         ]
-        names = [each.name for each in named if not each.is_quantity][:MAX_FOLLOWED]
-        mixed = [each.name for each in self.survey.repeated if each.is_mixed_in][:MAX_FOLLOWED]
+        names = [each.name for each in named if not each.is_quantity][:MAX_RECURRING]
+        mixed = [each.name for each in self.survey.repeated if each.is_mixed_in][:MAX_RECURRING]
         if mixed and found.holdout.scheme == "stratified":
             reason = (
                 f"{found.holdout.reason} Values of {listed(mixed)} come back here and there, so "
                 "the figures are for rows that mix known and new values as these do."
             )
             found = replace(found, holdout=found.holdout.model_copy(update={"reason": reason}))
-            names = list(dict.fromkeys(mixed + names))[:MAX_FOLLOWED]
-        return replace(found, followed={name: self.survey.cells.frame[name] for name in names})
+            names = list(dict.fromkeys(mixed + names))[:MAX_RECURRING]
+        return replace(
+            found, recurring_groups={name: self.survey.cells.frame[name] for name in names}
+        )
 
     def _can_test_later(self, times: Floats, gap: float = 0.0) -> bool:
         is_rare, n_rare = self.labels.is_rare, []
@@ -372,7 +401,7 @@ class _Finder:
                 n_rare.append(len(split.test) // 5)
         return len(n_rare) >= 2 and sum(n_rare) >= MIN_LATER_RARE_ROWS
 
-    def _can_hold_out(self, subject: Repeated) -> bool:
+    def _can_hold_out(self, subject: RepeatedColumn) -> bool:
         cells, is_rare = self.survey.cells.frame[subject.name], self.labels.is_rare
         return all(
             cells.filter(kind).n_unique() >= MIN_RARE_SUBJECTS for kind in (is_rare, ~is_rare)
@@ -386,11 +415,11 @@ class _Finder:
         return bool(is_new.sum() >= max(MIN_NEW_SHARE * len(is_new), MIN_LATER_RARE_ROWS))
 
 
-def _has_bursts(moves: Agreement) -> bool:
+def _has_bursts(moves: VarianceShares) -> bool:
     return moves.z >= CLUSTERED and moves.own_share >= max(LEAST_MOVE, moves.share / 10)
 
 
-def _why_subject(subject: Repeated, target: str) -> str:
+def _why_subject(subject: RepeatedColumn, target: str) -> str:
     if subject.has_fixed_label:
         return f"{target!r} hardly ever changes within one"
     if subject.own_clock is not None:

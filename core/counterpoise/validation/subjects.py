@@ -31,7 +31,7 @@ UNEVEN = 1.0
 MAX_STUDIED, MAX_COMPARED_COLUMNS = 6, 30
 
 
-class Agreement(NamedTuple):
+class VarianceShares(NamedTuple):
     """How far the rows of one value agree in some quantity.
 
     `share` of its variance lies between the values. `own_share` is the part that neighbouring
@@ -44,7 +44,7 @@ class Agreement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Repeated:
+class RepeatedColumn:
     """A column whose values come back.
 
     Attributes
@@ -64,7 +64,7 @@ class Repeated:
     is_code: bool
     is_quantity: bool
     is_contiguous: bool
-    label: Agreement
+    label: VarianceShares
     is_rounded: bool
     is_uneven: bool
     is_alike: bool = False
@@ -106,8 +106,8 @@ class Repeated:
         """Whether a model could tell the value from the other columns, and so its label."""
         is_many = self.n_values >= MANY_VALUES or names_identifier(self.name)
         is_one_thing = is_many and (self.mean_size <= FEW_ROWS or self.is_contiguous)
-        is_telling = self.is_clustered and (self.is_code or self.label.own_share >= ALIKE)
-        return is_telling and self.is_alike and is_one_thing and not self.keeps_coming
+        is_informative = self.is_clustered and (self.is_code or self.label.own_share >= ALIKE)
+        return is_informative and self.is_alike and is_one_thing and not self.keeps_coming
 
     @property
     def may_be_remembered(self) -> bool:
@@ -134,7 +134,7 @@ class Repeated:
         return is_thing and not self.is_quantity
 
 
-def find_repeated(cells: Cells, labels: Labels, originals: Indices) -> list[Repeated]:
+def find_repeated(cells: Cells, labels: Labels, originals: Indices) -> list[RepeatedColumn]:
     """The likeliest subjects first. Only the rows `originals` count, since copies agree in all."""
     rows, screened = cells.screened_rows, cells.screened
     if len(originals) < len(cells):
@@ -145,29 +145,29 @@ def find_repeated(cells: Cells, labels: Labels, originals: Indices) -> list[Repe
         is_time = cells.is_date(name) or (names_time(name) and not names_identifier(name))
         if column.holds not in ("boolean", "text") and not is_time:
             found.append(_screen(screened, name, signal, labels, len(rows) / len(originals)))
-    repeated = sorted(filter(None, found), key=_promise)
+    repeated = sorted(filter(None, found), key=_priority)
     studied = [each for each in repeated if _deserves_study(each)][:MAX_STUDIED]
     if studied:
         names = sorted(cells.columns, key=lambda name: not names_time(name))[:MAX_COMPARED_COLUMNS]
         others = {name: screened.values(name) for name in names}
         ranks = {name: ranks_of(values) for name, values in others.items()}
         repeated = [_study(r, screened, others, ranks) if r in studied else r for r in repeated]
-    return sorted(repeated, key=lambda each: (not each.is_surely_subject, _promise(each)))
+    return sorted(repeated, key=lambda each: (not each.is_surely_subject, _priority(each)))
 
 
-def _promise(each: Repeated) -> tuple[bool, bool, bool, bool, float]:
+def _priority(each: RepeatedColumn) -> tuple[bool, bool, bool, bool, float]:
     is_unnamed = (not names_subject(each.name), not names_identifier(each.name))
     return *is_unnamed, each.is_quantity, not each.is_contiguous, -each.label.z
 
 
-def _deserves_study(each: Repeated) -> bool:
-    is_telling = each.is_clustered or each.label.share >= FIXED
-    return is_telling or each.is_contiguous or names_identifier(each.name)
+def _deserves_study(each: RepeatedColumn) -> bool:
+    is_informative = each.is_clustered or each.label.share >= FIXED
+    return is_informative or each.is_contiguous or names_identifier(each.name)
 
 
 def _screen(
     cells: Cells, name: str, signal: Floats, labels: Labels, share_screened: float
-) -> Repeated | None:
+) -> RepeatedColumn | None:
     values, is_named = cells.values(name), names_identifier(name)
     is_known = ~np.isnan(values)
     distinct, sizes = np.unique(values[is_known], return_counts=True)
@@ -180,17 +180,17 @@ def _screen(
     if sizes.max() > MAX_COMMONEST_SHARE * n_rows:
         return None
     codes, signal = np.searchsorted(distinct, values[is_known]), signal[is_known]
-    n_telling = signal[sizes[codes] > 1].sum() if labels.has_classes else n_rows
-    label = Agreement(0.0, 0.0, 0.0)
-    if n_telling >= MIN_REPEATED_RARE_ROWS:
-        label = agreement(codes, signal, n_telling)
+    n_informative = signal[sizes[codes] > 1].sum() if labels.has_classes else n_rows
+    label = VarianceShares(0.0, 0.0, 0.0)
+    if n_informative >= MIN_REPEATED_RARE_ROWS:
+        label = variance_shares(codes, signal, n_informative)
     if not labels.has_classes and label.share < FIXED_VALUE:
         label = label._replace(share=min(label.share, FIXED - 0.01))
     n_runs = np.count_nonzero(np.diff(codes)) + 1
     is_contiguous = n_runs - len(distinct) <= 0.05 * (n_rows - len(distinct))
     is_rounded = sizes[distinct % 5 == 0].sum() > n_rows / 2
     is_code = not is_fraction and (is_named or not cells.is_number(name))
-    return Repeated(
+    return RepeatedColumn(
         name,
         len(distinct),
         n_rows / len(distinct),
@@ -203,17 +203,17 @@ def _screen(
     )
 
 
-def agreement(codes: Indices, quantity: Floats, n_telling: float) -> Agreement:
+def variance_shares(codes: Indices, quantity: Floats, n_informative: float) -> VarianceShares:
     """An analysis of variance between each value and the next, in which a trend cancels out."""
     sizes, total = np.bincount(codes), quantity.var()
     if not total or len(codes) == len(sizes):
-        return Agreement(0.0, 0.0, 0.0)
+        return VarianceShares(0.0, 0.0, 0.0)
     means = np.bincount(codes, quantity) / sizes
     within = np.sum((quantity - means[codes]) ** 2) / (len(codes) - len(sizes))
     weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
     excess = np.mean(weights * np.diff(means) ** 2) - within
-    z = excess / max(within, 0.01 * total) * np.sqrt(min(len(sizes), n_telling) / 3)
-    return Agreement(1 - within / total, excess / (2 * weights.mean() * total), z)
+    z = excess / max(within, 0.01 * total) * np.sqrt(min(len(sizes), n_informative) / 3)
+    return VarianceShares(1 - within / total, excess / (2 * weights.mean() * total), z)
 
 
 def first_times(subjects: Indices, times: Floats | Indices) -> Floats:
@@ -224,13 +224,13 @@ def first_times(subjects: Indices, times: Floats | Indices) -> Floats:
 
 
 def _study(
-    each: Repeated, cells: Cells, others: dict[str, Floats], ranks: dict[str, Floats]
-) -> Repeated:
+    each: RepeatedColumn, cells: Cells, others: dict[str, Floats], ranks: dict[str, Floats]
+) -> RepeatedColumn:
     values = cells.values(each.name)
     is_known = ~np.isnan(values)
     codes = np.unique(values[is_known], return_inverse=True)[1]
     names = [name for name in others if name != each.name]
-    agreements = [agreement(codes, ranks[name][is_known], len(codes)) for name in names]
+    agreements = [variance_shares(codes, ranks[name][is_known], len(codes)) for name in names]
     clocks = (
         name
         for name in names

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from counterpoise.tables import Table
 from counterpoise.validation.cells import Cells
-from counterpoise.validation.clocks import Clock, find_clocks, is_sorted_column
-from counterpoise.validation.copies import Copies, find_copies
+from counterpoise.validation.duplicates import Duplicates, find_duplicates
 from counterpoise.validation.labels import Labels
 from counterpoise.validation.names import names_time
 from counterpoise.validation.specs import StructureSpec
-from counterpoise.validation.subjects import Repeated, find_repeated
+from counterpoise.validation.subjects import RepeatedColumn, find_repeated
+from counterpoise.validation.time_columns import TimeColumn, find_time_columns, is_sorted_column
 
 # With so many moments that every subject shares, a panel's steps are one calendar.
 MIN_SHARED_MOMENTS = 20
@@ -33,24 +33,24 @@ class Survey:
 
     cells: Cells
     features: list[str]
-    clocks: list[Clock]
+    clocks: list[TimeColumn]
     counters: list[str]
-    copies: Copies
-    repeated: list[Repeated]
+    duplicates: Duplicates
+    repeated: list[RepeatedColumn]
 
     @classmethod
     def of(cls, table: Table, spec: StructureSpec, labels: Labels) -> Self:
         cells = Cells.of(table, labels.rows, {spec.target, spec.weight, *table.provenance})
         excluded = set(spec.not_features)
         features = [n for n, c in cells.columns.items() if n not in excluded and c.type != "id"]
-        clocks = find_clocks(cells)
+        clocks = find_time_columns(cells)
         counters = [clock.columns[0] for clock in clocks if clock.kind == "counter"]
-        compared = [name for name in features if not _hides_copies(cells, name, counters)]
-        copies = find_copies(cells, compared or features).unless_by_chance(labels)
-        originals = copies.originals
+        compared = [name for name in features if not _hides_duplicates(cells, name, counters)]
+        duplicates = find_duplicates(cells, compared or features).unless_by_chance(labels)
+        originals = duplicates.originals
         if len(compared) < len(features) or len(features) < len(cells.columns):
             # A patient's visits may be equal in all but the patient's number and the day.
-            originals = find_copies(
+            originals = find_duplicates(
                 cells, [n for n in cells.columns if n not in counters]
             ).originals
         repeated = find_repeated(cells, labels, originals)
@@ -61,20 +61,20 @@ class Survey:
         if counters and (
             is_listed
             or _was_sorted(cells.screened, labels.y[cells.screened_rows], counters)
-            or copies.is_copied.mean() > FEW_COPIES
+            or duplicates.is_duplicated.mean() > FEW_COPIES
         ):
             # The rows were numbered after sorting, or after copies had been appended.
             clocks = [clock for clock in clocks if clock.kind != "counter"]
         clocks.sort(key=lambda clock: not clock.is_sure)
-        return cls(cells, features, clocks, counters, copies, repeated)
+        return cls(cells, features, clocks, counters, duplicates, repeated)
 
     @property
-    def subjects(self) -> list[Repeated]:
+    def subjects(self) -> list[RepeatedColumn]:
         """The columns that name a subject on their looks alone."""
         return [each for each in self.repeated if each.is_surely_subject]
 
 
-def _hides_copies(cells: Cells, name: str, counters: list[str]) -> bool:
+def _hides_duplicates(cells: Cells, name: str, counters: list[str]) -> bool:
     """A number or name of the row's own would make each copy look new."""
     if name in counters:
         return True
@@ -96,7 +96,7 @@ def _was_sorted(cells: Cells, y: NDArray[Any], counters: list[str]) -> bool:
     return is_sorted_column(y.astype(np.float64)) or any(map(is_in_order, names))
 
 
-def _beside(clock: Clock, subject: Repeated, cells: Cells) -> Clock | None:
+def _beside(clock: TimeColumn, subject: RepeatedColumn, cells: Cells) -> TimeColumn | None:
     """What a column is to the whole table, given that the rows belong to these subjects."""
     name = clock.columns[0]
     if clock.kind == "counter" or name == subject.name:

@@ -42,7 +42,7 @@ class RateLimit:
         return True
 
 
-class Gate:
+class AuthMiddleware:
     """`owner` is the caller of every request, where the socket itself is private."""
 
     def __init__(self, app: ASGIApp, services: Services, owner: Caller | None) -> None:

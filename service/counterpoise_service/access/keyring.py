@@ -7,8 +7,8 @@ from threading import Lock
 
 from sqlalchemy import select
 
+from counterpoise_service.access.orm import KeyRow
 from counterpoise_service.access.schemas import Key
-from counterpoise_service.access.tables import KeyRow
 from counterpoise_service.database.engine import Database
 
 

@@ -3,8 +3,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from counterpoise_service.access.keyring import digest_of, new_secret
+from counterpoise_service.access.orm import KeyRow
 from counterpoise_service.access.schemas import Identity, Key, KeyRequest, NewKey
-from counterpoise_service.access.tables import KeyRow
 from counterpoise_service.api.caller import Caller, CurrentCaller
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems

@@ -7,12 +7,12 @@ from fastapi import Depends, Request
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from counterpoise_service.access.orm import KeyRow
 from counterpoise_service.access.schemas import Key, KeyScope
-from counterpoise_service.access.tables import KeyRow
 from counterpoise_service.api.services import Services
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors import UnauthorizedError
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ class Caller:
         elif self.is_keyless and self.services.keys.is_in_use:
             raise UnauthorizedError("An API key has just been made, and is needed from now on.")
 
-    def model(self, reference: str) -> Served:
+    def model(self, reference: str) -> ServedModel:
         """A loaded model. Call it off the event loop."""
         return self.services.models.get(self.project, reference)
 

@@ -12,7 +12,7 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.writing import StagedRows
 from counterpoise_service.jobs.kinds import Save, Work
-from counterpoise_service.predictions.cache import Served, read_model
+from counterpoise_service.predictions.cache import ServedModel, read_model
 from counterpoise_service.predictions.rules import resolved
 from counterpoise_service.reports.store import save_report
 
@@ -57,7 +57,7 @@ def run(work: Work) -> Save:
     return save
 
 
-def _prepare(database: Database, request: BatchRequest) -> tuple[StoredDataset, Served, Batch]:
+def _prepare(database: Database, request: BatchRequest) -> tuple[StoredDataset, ServedModel, Batch]:
     source, served = (
         StoredDataset(database, request.dataset_id),
         read_model(database, request.model),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from counterpoise.errors import InputError
 from counterpoise_service.cli import printing
-from counterpoise_service.cli.options import Place, Reading, StoreFlags, given
+from counterpoise_service.cli.options import ConnectionFlags, ReadFlags, StoreFlags, given
 from counterpoise_service.errors import SetupError
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def settings_of(store: StoreFlags, **flags: Any) -> "Settings":
 
 
 @contextmanager
-def connected(place: Place, job_kind: str | None = None) -> Iterator["Client"]:
+def connected(place: ConnectionFlags, job_kind: str | None = None) -> Iterator["Client"]:
     """`job_kind` is the kind of job that the command will ask for, if any."""
     with ExitStack() as stack:
         transport = None
@@ -47,7 +47,7 @@ def connected(place: Place, job_kind: str | None = None) -> Iterator["Client"]:
         yield stack.enter_context(Client(url, api_key=place.api_key, transport=transport))
 
 
-def _project_of(place: Place) -> str:
+def _project_of(place: ConnectionFlags) -> str:
     from counterpoise_service.schemas import DEFAULT_PROJECT, NAME_PATTERN
 
     if place.project is not None and not re.fullmatch(NAME_PATTERN, place.project):
@@ -56,7 +56,7 @@ def _project_of(place: Place) -> str:
 
 
 @contextmanager
-def uploaded(client: "Client", file: "Location", reading: Reading) -> Iterator["Dataset"]:
+def uploaded(client: "Client", file: "Location", reading: ReadFlags) -> Iterator["Dataset"]:
     """The dataset may be an earlier command's, and so is not this one's to delete."""
     with client.uploaded(file, **reading.options()) as dataset:
         printing.warn(f"{dataset.name}: {warning}" for warning in dataset.warnings)

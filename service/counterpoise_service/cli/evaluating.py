@@ -9,12 +9,12 @@ from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected, uploaded
 from counterpoise_service.cli.options import (
     AsJson,
+    ConnectionFlags,
     DecisionRule,
     Extra,
     ModelReference,
     Per,
-    Place,
-    Reading,
+    ReadFlags,
     TableFile,
     Weight,
     column_flag,
@@ -33,8 +33,8 @@ def evaluate(
         list[str], typer.Argument(help="One or more; the others are compared with the first.")
     ],
     file: TableFile,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     by: Annotated[
         list[str] | None, column_flag("--by", "Show the segments of a column; repeat for more.")
     ] = None,
@@ -55,7 +55,7 @@ def evaluate(
 
 def document(
     model: ModelReference,
-    place: Place,
+    place: ConnectionFlags,
     output: Annotated[Path, flag("--output", "The HTML file to write.", "-o")],
     evaluation: Annotated[
         str | None, flag("--evaluation", "The id of the test to show; default: the latest.")

@@ -10,14 +10,14 @@ from counterpoise_service.cli.connecting import connected, uploaded
 from counterpoise_service.cli.locations import table_argument
 from counterpoise_service.cli.options import (
     AsJson,
+    ConnectionFlags,
     Extra,
     Ignore,
-    Place,
     Positive,
-    Reading,
+    ReadFlags,
     Relevance,
     Seed,
-    Structure,
+    StructureFlags,
     TableFile,
     Target,
     TaskName,
@@ -36,9 +36,9 @@ from counterpoise_service.cli.output import Output, format_of, write
 def profile(
     file: TableFile,
     target: Target,
-    structure: Structure,
-    place: Place,
-    reading: Reading,
+    structure: StructureFlags,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     positive: Positive = None,
     task: TaskName = None,
     relevance: Relevance = None,
@@ -64,8 +64,8 @@ def profile(
 def resample(
     file: TableFile,
     target: Target,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     resampler: Annotated[
         str | None,
         flag("--resampler", "As in kinos or smote:k=3,ratio=0.5; default: smote or smoter."),
@@ -93,8 +93,8 @@ def resample(
 
 def outliers(
     file: TableFile,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     target: Annotated[
         str | None, column_flag("--target", "Compare each row with its own class.", "-t")
     ] = None,
@@ -125,9 +125,9 @@ def compare(
             metavar="PIPELINE",
         ),
     ],
-    structure: Structure,
-    place: Place,
-    reading: Reading,
+    structure: StructureFlags,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     protocol: Annotated[str | None, flag("--protocol", "Repeats and folds; default: 5x2.")] = None,
     metric: Annotated[
         str | None, flag("--metric", "What decides; default: average_precision, or sera.")

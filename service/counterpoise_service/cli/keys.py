@@ -7,12 +7,12 @@ import typer
 
 from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
-from counterpoise_service.cli.options import AsJson, Place, flag
+from counterpoise_service.cli.options import AsJson, ConnectionFlags, flag
 
 
 def create_key(
     name: Annotated[str, typer.Argument(help="Who or what will hold the key.")],
-    place: Place,
+    place: ConnectionFlags,
     scope: Annotated[str, flag("--scope", "predict, read, write or admin.")] = "write",
 ) -> None:
     """Print a new key. From the first one on, the server asks every caller for a key."""
@@ -22,7 +22,7 @@ def create_key(
     print(key.secret)
 
 
-def list_keys(place: Place, as_json: AsJson = False) -> None:
+def list_keys(place: ConnectionFlags, as_json: AsJson = False) -> None:
     """List the keys, newest first."""
     with connected(place) as client:
         found = list(client.keys.list())
@@ -35,7 +35,9 @@ def list_keys(place: Place, as_json: AsJson = False) -> None:
         printing.line("There are no keys yet.")
 
 
-def revoke_key(id: Annotated[str, typer.Argument(help="From the list.")], place: Place) -> None:
+def revoke_key(
+    id: Annotated[str, typer.Argument(help="From the list.")], place: ConnectionFlags
+) -> None:
     """Revoke a key. Every server refuses it within a second."""
     with connected(place) as client:
         client.keys.delete(id)

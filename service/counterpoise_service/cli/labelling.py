@@ -10,9 +10,9 @@ from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected, uploaded
 from counterpoise_service.cli.options import (
     AsJson,
+    ConnectionFlags,
     Ignore,
-    Place,
-    Reading,
+    ReadFlags,
     Seed,
     TableFile,
     column_flag,
@@ -26,8 +26,8 @@ file_flag = partial(flag, dir_okay=False, metavar="FILE")
 
 def label(
     file: TableFile,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     target: Annotated[
         str, column_flag("--target", "The column of labels, if the table has one yet.", "-t")
     ] = "label",

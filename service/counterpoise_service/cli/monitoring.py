@@ -13,11 +13,11 @@ from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.locations import table_argument
 from counterpoise_service.cli.options import (
     AsJson,
+    ConnectionFlags,
     DecisionRule,
     ModelReference,
-    Place,
     Preview,
-    Reading,
+    ReadFlags,
     TableFile,
     column_flag,
     flag,
@@ -43,8 +43,8 @@ Check = Annotated[bool, flag("--check", f"Exit with status {FINDINGS_STATUS} on 
 
 def drift(
     model: ModelReference,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     file: Annotated[Any, table_argument("The new rows, unless --stream is given.")] = None,
     stream: streams.FromStream = None,
     since: streams.Since = None,
@@ -66,8 +66,8 @@ def drift(
 def label(
     model: ModelReference,
     file: TableFile,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     id: Annotated[str | None, column_flag("--id", "The column that identifies a row.")] = None,
     complete: Annotated[
         bool, flag("--complete", "No row was left out for its score or its label.")
@@ -85,7 +85,7 @@ def label(
     print(f"Posted {found.n_rows:,} rows, {found.n_labelled:,} of them labelled, as {found.id}")
 
 
-def list_labels(model: ModelReference, place: Place, as_json: AsJson = False) -> None:
+def list_labels(model: ModelReference, place: ConnectionFlags, as_json: AsJson = False) -> None:
     """List the posts of labels, newest first."""
     with connected(place) as client:
         found = client.models.labels(model)
@@ -95,7 +95,7 @@ def list_labels(model: ModelReference, place: Place, as_json: AsJson = False) ->
 def delete_labels(
     model: ModelReference,
     post: Annotated[str, typer.Argument(help="An id from `models labels`.")],
-    place: Place,
+    place: ConnectionFlags,
 ) -> None:
     """Take a post of labels back."""
     with connected(place) as client:
@@ -105,7 +105,7 @@ def delete_labels(
 
 def performance(
     model: ModelReference,
-    place: Place,
+    place: ConnectionFlags,
     stream: streams.FromStream = None,
     since: Since = None,
     period: streams.PeriodLength = None,
@@ -126,7 +126,7 @@ def performance(
 def refit(
     model: ModelReference,
     what: Annotated[str, typer.Argument(help="threshold, or calibration for a new version.")],
-    place: Place,
+    place: ConnectionFlags,
     decision: DecisionRule = None,
     stream: streams.FromStream = None,
     since: Since = None,

@@ -75,7 +75,7 @@ class StoreFlags:
 
 
 @dataclass
-class Place(StoreFlags):
+class ConnectionFlags(StoreFlags):
     """A local store, or a server."""
 
     url: Annotated[str | None, flag("--url", "Use this server instead of the local store.")] = None
@@ -86,7 +86,7 @@ class Place(StoreFlags):
 
 
 @dataclass
-class Reading:
+class ReadFlags:
     """What a file leaves open."""
 
     types: Annotated[
@@ -120,7 +120,7 @@ class Reading:
 
 
 @dataclass
-class Structure:
+class StructureFlags:
     """How rows relate to each other, which decides how they are held out."""
 
     validation: Annotated[

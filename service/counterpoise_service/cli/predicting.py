@@ -11,11 +11,11 @@ from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
     AsJson,
+    ConnectionFlags,
     DecisionRule,
     ModelReference,
     Per,
-    Place,
-    Reading,
+    ReadFlags,
     TableFile,
     Threshold,
     column_flag,
@@ -40,8 +40,8 @@ MAX_FILE_BYTES = 1 << 40
 def predict(
     model: ModelReference,
     file: TableFile,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     output: Output = None,
     keep: Annotated[
         list[str] | None, column_flag("--keep", "Copy this column into the result.")
@@ -97,10 +97,10 @@ def predict(
     from counterpoise.scoring import Model
     from counterpoise.tables import Limits, ReadOptions, open_cells, write_batches
     from counterpoise_service.predictions.rules import resolved
-    from counterpoise_service.predictions.schemas import Deciding
+    from counterpoise_service.predictions.schemas import DecisionOptions
 
     loaded, options = Model.from_bytes(content), validated(ReadOptions, reading.options())
-    deciding = validated(Deciding, {"threshold": threshold, "level": level})
+    deciding = validated(DecisionOptions, {"threshold": threshold, "level": level})
     policy = resolved(loaded, deciding.rule(rule(decision)), level)
     limits = Limits(max_bytes=MAX_FILE_BYTES)
     with open_cells(file, options, limits, loaded.columns) as cells:

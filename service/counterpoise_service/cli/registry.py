@@ -8,7 +8,13 @@ import typer
 from counterpoise.errors import InputError
 from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected
-from counterpoise_service.cli.options import AsJson, ModelReference, Place, file_argument, flag
+from counterpoise_service.cli.options import (
+    AsJson,
+    ConnectionFlags,
+    ModelReference,
+    file_argument,
+    flag,
+)
 from counterpoise_service.cli.output import check_folder, write
 
 if TYPE_CHECKING:
@@ -25,7 +31,7 @@ SUFFIXES = {
 AliasName = Annotated[str, typer.Argument(help="As in production; then use name:production.")]
 
 
-def promote(model: ModelReference, alias: AliasName, place: Place) -> None:
+def promote(model: ModelReference, alias: AliasName, place: ConnectionFlags) -> None:
     """Point an alias at this version."""
     with connected(place) as client:
         found = client.models.promote(model, alias)
@@ -35,7 +41,7 @@ def promote(model: ModelReference, alias: AliasName, place: Place) -> None:
 def roll_back(
     model: ModelReference,
     alias: AliasName,
-    place: Place,
+    place: ConnectionFlags,
     leaving: Annotated[
         int | None, flag("--leaving", "The version to leave; needed for a second rollback.")
     ] = None,
@@ -46,20 +52,20 @@ def roll_back(
     _show_move(found)
 
 
-def delete_alias(model: ModelReference, alias: AliasName, place: Place) -> None:
+def delete_alias(model: ModelReference, alias: AliasName, place: ConnectionFlags) -> None:
     """Remove an alias. Its version is kept."""
     with connected(place) as client:
         client.models.delete_alias(model, alias)
 
 
-def history(model: ModelReference, place: Place, as_json: AsJson = False) -> None:
+def history(model: ModelReference, place: ConnectionFlags, as_json: AsJson = False) -> None:
     """List who changed a name's versions, decisions and aliases, and when."""
     with connected(place) as client:
         found = client.models.history(model)
     printing.show(found, _show_history, as_json)
 
 
-def lineage(model: ModelReference, place: Place) -> None:
+def lineage(model: ModelReference, place: ConnectionFlags) -> None:
     """Print what a model was made from, as JSON."""
     with connected(place) as client:
         found = client.models.lineage(model)
@@ -74,7 +80,7 @@ def export_model(
             "--output", "The new file: .model, or .joblib for an estimator.", "-o", dir_okay=False
         ),
     ],
-    place: Place,
+    place: ConnectionFlags,
     format: Annotated[
         str | None, flag("--format", "counterpoise, joblib or mlflow; default: by the ending.")
     ] = None,
@@ -96,7 +102,7 @@ def export_model(
 
 def import_model(
     file: Annotated[Path, file_argument("An exported model; never a pickle.")],
-    place: Place,
+    place: ConnectionFlags,
     name: Annotated[
         str | None, flag("--name", "The model's name; default: the one it had.")
     ] = None,

@@ -13,9 +13,9 @@ from counterpoise_service.cli.locations import table_argument
 from counterpoise_service.cli.monitoring import FINDINGS_STATUS
 from counterpoise_service.cli.options import (
     AsJson,
+    ConnectionFlags,
     ModelReference,
-    Place,
-    Reading,
+    ReadFlags,
     flag,
     given,
 )
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 def retrain(
     model: ModelReference,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     file: Annotated[Any, table_argument("Old and new rows; default: the stream.")] = None,
     stream: Annotated[
         str | None, flag("--stream", "Learn from this stream; default: the one it answers.")

@@ -7,7 +7,7 @@ import typer
 from counterpoise.errors import InputError
 from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
-from counterpoise_service.cli.options import AsJson, Place, Reading
+from counterpoise_service.cli.options import AsJson, ConnectionFlags, ReadFlags
 
 if TYPE_CHECKING:
     from counterpoise_service.datasets.schemas import Dataset
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 def retype_dataset(
     id: Annotated[str, typer.Argument(help="From the list.")],
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     as_json: AsJson = False,
 ) -> None:
     """Give columns other types, with --type COLUMN=TYPE. They are read the way the file was."""

@@ -10,9 +10,9 @@ from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
     AsJson,
+    ConnectionFlags,
     DecisionRule,
     ModelReference,
-    Place,
     Preview,
     Threshold,
     flag,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def list_models(
-    place: Place,
+    place: ConnectionFlags,
     name: Annotated[str | None, flag("--name", "Only this name's versions.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -36,7 +36,7 @@ def list_models(
     printing.show(found, reports.models, as_json)
 
 
-def show_model(model: ModelReference, place: Place, as_json: AsJson = False) -> None:
+def show_model(model: ModelReference, place: ConnectionFlags, as_json: AsJson = False) -> None:
     """Print a model's report."""
     with connected(place) as client:
         found = client.models.get(model)
@@ -51,7 +51,7 @@ def classes_of(client: "Client", model: "Model") -> list["ClassFigures"]:
 
 def decide(
     model: ModelReference,
-    place: Place,
+    place: ConnectionFlags,
     threshold: Threshold = None,
     decision: DecisionRule = None,
     preview: Preview = False,
@@ -78,21 +78,23 @@ def _show_preview(found: "DecisionPreview") -> None:
     printing.line("Nothing was changed.")
 
 
-def delete_model(model: ModelReference, place: Place) -> None:
+def delete_model(model: ModelReference, place: ConnectionFlags) -> None:
     """Delete one version; given a name alone, the live one."""
     with connected(place) as client:
         client.models.delete(found := client.models.get(model))
     print(f"Deleted {found.name}:{found.version}")
 
 
-def list_datasets(place: Place, as_json: AsJson = False) -> None:
+def list_datasets(place: ConnectionFlags, as_json: AsJson = False) -> None:
     """List the datasets, newest first."""
     with connected(place) as client:
         found = list(client.datasets.list())
     printing.show(found, reports.datasets, as_json)
 
 
-def delete_dataset(id: Annotated[str, typer.Argument(help="From the list.")], place: Place) -> None:
+def delete_dataset(
+    id: Annotated[str, typer.Argument(help="From the list.")], place: ConnectionFlags
+) -> None:
     """Delete a dataset and free its space. Its models are kept."""
     with connected(place) as client:
         client.datasets.delete(id)

@@ -10,10 +10,10 @@ from counterpoise_service.cli import printing
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.options import (
     AsJson,
+    ConnectionFlags,
     DecisionRule,
     ModelReference,
-    Place,
-    Reading,
+    ReadFlags,
     TableFile,
     Target,
     Threshold,
@@ -40,7 +40,7 @@ FromStream = Annotated[str | None, flag("--stream", "Use what the model answered
 PeriodLength = Annotated[float | None, flag("--period", "The length of a period; days for dates.")]
 
 
-def list_streams(place: Place, as_json: AsJson = False) -> None:
+def list_streams(place: ConnectionFlags, as_json: AsJson = False) -> None:
     """List the streams, newest first."""
     with connected(place) as client:
         found = list(client.streams.list())
@@ -52,8 +52,8 @@ def create(
     file: TableFile,
     time: Annotated[str, column_flag("--time", "The column that orders the events.")],
     target: Target,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     id: Annotated[str | None, column_flag("--id", "The column that identifies an event.")] = None,
     label_delay: LabelDelay = None,
     unlabelled: Annotated[
@@ -82,7 +82,9 @@ def create(
     printing.show(found, lambda found: _show_list([found]), as_json)
 
 
-def show(name: StreamName, place: Place, since: Since = None, as_json: AsJson = False) -> None:
+def show(
+    name: StreamName, place: ConnectionFlags, since: Since = None, as_json: AsJson = False
+) -> None:
     """Print a stream's size, and the events, alerts and labels of its latest periods."""
     with connected(place) as client:
         found, activity = client.streams.get(name), client.streams.activity(name, since=since)
@@ -95,8 +97,8 @@ def show(name: StreamName, place: Place, since: Since = None, as_json: AsJson = 
 def append(
     name: StreamName,
     file: TableFile,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     skip_unknown: Annotated[
         bool, flag("--skip-unknown", "Skip labels whose event the stream lacks.")
     ] = False,
@@ -113,8 +115,8 @@ def score(
     name: StreamName,
     model: ModelReference,
     file: TableFile,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     output: Output = None,
     threshold: Threshold = None,
     decision: DecisionRule = None,
@@ -130,7 +132,11 @@ def score(
 
 
 def export(
-    name: StreamName, place: Place, output: Output = None, since: Since = None, until: Until = None
+    name: StreamName,
+    place: ConnectionFlags,
+    output: Output = None,
+    since: Since = None,
+    until: Until = None,
 ) -> None:
     """Write the events with their labels and answers, as CSV unless -o names another format."""
     with connected(place) as client:
@@ -142,7 +148,7 @@ def export(
 
 def snapshot(
     name: StreamName,
-    place: Place,
+    place: ConnectionFlags,
     label_delay: LabelDelay = None,
     since: Since = None,
     until: Until = None,
@@ -160,7 +166,7 @@ def erase(
     name: StreamName,
     value: Annotated[str, typer.Argument(help="The card, patient or event to forget.")],
     column: Annotated[list[str], column_flag("--column", "Where it is named; repeat for more.")],
-    place: Place,
+    place: ConnectionFlags,
 ) -> None:
     """Delete one entity's events, with their labels and answers."""
     with connected(place) as client:
@@ -169,7 +175,7 @@ def erase(
     print(f"Deleted {counted(found.n_events, 'event')}")
 
 
-def delete(name: StreamName, place: Place) -> None:
+def delete(name: StreamName, place: ConnectionFlags) -> None:
     """Delete a stream and all its events. Snapshots and models are kept."""
     with connected(place) as client:
         client.streams.delete(name)

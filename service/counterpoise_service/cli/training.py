@@ -9,17 +9,17 @@ from counterpoise_service.cli import printing, reports
 from counterpoise_service.cli.connecting import connected, uploaded
 from counterpoise_service.cli.options import (
     AsJson,
+    ConnectionFlags,
     DecisionRule,
     Extra,
     ForecastFlags,
     HistoryFlags,
     Ignore,
-    Place,
     Positive,
-    Reading,
+    ReadFlags,
     Relevance,
     Seed,
-    Structure,
+    StructureFlags,
     TableFile,
     Target,
     TaskName,
@@ -39,18 +39,18 @@ if TYPE_CHECKING:
 # The fields of a request to train that a profile of the same table shares.
 PROFILED = (
     *("task", "positive", "relevance", "seed", "ignore", "memory_budget_mb"),
-    *asdict(Structure()),
+    *asdict(StructureFlags()),
 )
 
 
 def train(
     file: TableFile,
     target: Target,
-    structure: Structure,
+    structure: StructureFlags,
     history: HistoryFlags,
     forecast: ForecastFlags,
-    place: Place,
-    reading: Reading,
+    place: ConnectionFlags,
+    reading: ReadFlags,
     name: Annotated[str | None, flag("--name", "The model's name; default: the file's.")] = None,
     time_budget: Annotated[
         float | None, flag("--time-budget", "The most seconds to train for; default: 60.")

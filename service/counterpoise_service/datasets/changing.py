@@ -10,9 +10,9 @@ from counterpoise.tables import RetypeOptions, Retyping
 from counterpoise.tables.table import no_such_column
 from counterpoise_service.database.engine import Database
 from counterpoise_service.database.rows import utc_now
+from counterpoise_service.datasets.orm import DatasetRow
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.schemas import Dataset, DatasetChanges
-from counterpoise_service.datasets.tables import DatasetRow
 from counterpoise_service.datasets.writing import StagedRows
 from counterpoise_service.errors import ConflictError
 

@@ -14,7 +14,7 @@ from counterpoise.tables import Column, Table, spellings
 from counterpoise.tables.lazy import LazyTable, UnreachableError, partitions_of
 from counterpoise.types import Spec
 from counterpoise_service.database.engine import Database, database_url
-from counterpoise_service.datasets.tables import ChunkRow, DatasetRow
+from counterpoise_service.datasets.orm import ChunkRow, DatasetRow
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.jobs.kinds import Work
 from counterpoise_service.jobs.memory import memory_cap
@@ -133,8 +133,8 @@ class StoredDataset:
         frame = pl.read_parquet(content, columns=[stored[n] for n in wanted if n in stored])
         # A chunk whose cells all print as they were written has no companion for them.
         found = {cells.name: cells for cells in frame.get_columns()}
-        gaps = pl.Series(dtype=pl.String).clear(frame.height)
-        return pl.DataFrame([found[n] if n in found else gaps.alias(n) for n in wanted])
+        nulls = pl.Series(dtype=pl.String).clear(frame.height)
+        return pl.DataFrame([found[n] if n in found else nulls.alias(n) for n in wanted])
 
 
 def _read_elsewhere(

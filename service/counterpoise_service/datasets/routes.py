@@ -11,6 +11,7 @@ from counterpoise_service.api.options import parse_options, query_parameters
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.datasets.changing import change_dataset
+from counterpoise_service.datasets.orm import DatasetRow
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.schemas import (
     Dataset,
@@ -20,7 +21,6 @@ from counterpoise_service.datasets.schemas import (
     TargetQuery,
     UploadOptions,
 )
-from counterpoise_service.datasets.tables import DatasetRow
 from counterpoise_service.datasets.targets import describe_target
 from counterpoise_service.datasets.uploading import store_upload
 from counterpoise_service.predictions.workload import Workload

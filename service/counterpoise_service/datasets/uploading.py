@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 
 from counterpoise.tables import open_table
 from counterpoise_service.api.idempotency import IdempotentWriter
+from counterpoise_service.datasets.orm import DatasetRow
 from counterpoise_service.datasets.schemas import Dataset, UploadOptions
-from counterpoise_service.datasets.tables import DatasetRow
 from counterpoise_service.datasets.writing import StagedRows
 from counterpoise_service.settings import Settings
 

@@ -13,9 +13,9 @@ from sqlalchemy.orm import Session
 from counterpoise.notices import details_of
 from counterpoise.tables import Column
 from counterpoise.tables.spellings import spelling_name
+from counterpoise_service.datasets.orm import ChunkRow, DatasetRow
 from counterpoise_service.datasets.schemas import MAX_NAME_LENGTH, Origin
-from counterpoise_service.datasets.tables import ChunkRow, DatasetRow
-from counterpoise_service.predictions.gil_yielding import give_way
+from counterpoise_service.predictions.gil_yielding import yield_gil
 
 CHUNK_BYTES = 16 << 20
 # Each column of a chunk has a fixed cost, so a very wide table gets larger chunks.
@@ -31,7 +31,7 @@ class StagedRows:
         self._chunk_rows: list[int] = []
         self._names: set[str] = set()
         for chunk in _chunks(frames):
-            give_way()
+            yield_gil()
             content = io.BytesIO()
             chunk.write_parquet(content, compression="lz4", statistics=False)
             self._sizes.append(self._file.write(content.getbuffer()))

@@ -7,11 +7,11 @@ from sqlalchemy.orm import Session
 from counterpoise.errors import InputError
 from counterpoise_service.evaluations.schemas import Evaluation
 from counterpoise_service.evaluations.store import evaluations_of
-from counterpoise_service.models.history import changes_of
+from counterpoise_service.models.audit_log import changes_of
+from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.models.schemas import Change, Model
 from counterpoise_service.models.store import report_of
-from counterpoise_service.models.tables import ModelRow
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.reports.schemas import ReportSummary
 from counterpoise_service.reports.store import find_report
 
@@ -23,7 +23,7 @@ class ModelRecord:
     changes: list[Change]
 
 
-def read_record(session: Session, served: Served, evaluation_id: str | None) -> ModelRecord:
+def read_record(session: Session, served: ServedModel, evaluation_id: str | None) -> ModelRecord:
     row = ModelRow.find(session, served.id)
     return ModelRecord(
         Model.model_validate({"importance": served.model.importance} | report_of(row)),

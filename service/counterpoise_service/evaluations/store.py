@@ -1,7 +1,7 @@
 from sqlalchemy.orm import Session
 
 from counterpoise_service.api.paging import newest_first
-from counterpoise_service.reports.tables import ReportRow
+from counterpoise_service.reports.orm import ReportRow
 
 
 def evaluations_of(session: Session, model_id: str) -> list[ReportRow]:

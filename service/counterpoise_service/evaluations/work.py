@@ -9,7 +9,7 @@ from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.evaluations.schemas import EvaluationOutcome, EvaluationRequest
 from counterpoise_service.jobs.kinds import Save, Work
 from counterpoise_service.jobs.memory import memory_cap
-from counterpoise_service.predictions.cache import Served, read_model
+from counterpoise_service.predictions.cache import ServedModel, read_model
 from counterpoise_service.reports.store import save_report
 
 
@@ -35,8 +35,8 @@ def run(work: Work) -> Save:
     )
 
 
-def _versions(database: Database, request: EvaluationRequest) -> dict[str, Served]:
-    versions: dict[str, Served] = {}
+def _versions(database: Database, request: EvaluationRequest) -> dict[str, ServedModel]:
+    versions: dict[str, ServedModel] = {}
     for reference in request.models:
         served = read_model(database, reference)
         if (name := f"{served.name}:{served.version}") in versions:

@@ -18,7 +18,7 @@ from counterpoise_service.errors.problems import problem_of
 from counterpoise_service.garbage_collection import collect_less_often
 from counterpoise_service.jobs import queue
 from counterpoise_service.jobs.kinds import KINDS, Work, import_kinds, module_of
-from counterpoise_service.jobs.memory import be_first_to_go
+from counterpoise_service.jobs.memory import raise_oom_score
 from counterpoise_service.jobs.process import WorkerConfig
 from counterpoise_service.jobs.queue import Claim
 from counterpoise_service.jobs.warm_up import warm_up, warm_up_neighbors
@@ -116,7 +116,7 @@ def _yield_to_requests() -> None:
 
 if __name__ == "__main__":
     collect_less_often()
-    be_first_to_go()
+    raise_oom_score()
     descriptor = int(sys.argv[1])
     os.set_inheritable(descriptor, False)
     Child(Connection(descriptor)).serve()

@@ -9,7 +9,7 @@ from counterpoise.types import Spec
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.errors import TooManyError
-from counterpoise_service.jobs.tables import JobRow
+from counterpoise_service.jobs.orm import JobRow
 
 
 def check_queue(session: Session, limit: int) -> None:

@@ -21,7 +21,7 @@ def out_of_memory(cap: int) -> Problem:
     return problem(507, "out-of-memory", "Out of memory", detail)
 
 
-def be_first_to_go() -> None:
+def raise_oom_score() -> None:
     """Should the machine run out all the same, Linux then kills this process, not the server."""
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")

@@ -13,8 +13,8 @@ from counterpoise_service.database.clock import EpochSeconds
 from counterpoise_service.database.engine import Database
 from counterpoise_service.database.rows import new_id, utc_now
 from counterpoise_service.errors.problems import problem
+from counterpoise_service.jobs.orm import JobRow
 from counterpoise_service.jobs.schemas import UNFINISHED
-from counterpoise_service.jobs.tables import JobRow
 from counterpoise_service.schemas import Problem
 from counterpoise_service.settings import Settings
 

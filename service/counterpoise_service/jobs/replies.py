@@ -17,8 +17,8 @@ from counterpoise_service.api.idempotency import Idempotency, IdempotentWriter
 from counterpoise_service.api.problems import problems
 from counterpoise_service.jobs.kinds import module_of
 from counterpoise_service.jobs.limits import check_classes, check_queue
+from counterpoise_service.jobs.orm import JobRow
 from counterpoise_service.jobs.schemas import Job, Waiting
-from counterpoise_service.jobs.tables import JobRow
 
 JOB_RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"model": Job, "description": "The job has ended."},

@@ -6,9 +6,9 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.jobs import queue
+from counterpoise_service.jobs.orm import JobRow
 from counterpoise_service.jobs.replies import JOB_RESPONSES, Follower
 from counterpoise_service.jobs.schemas import Job, JobFilter
-from counterpoise_service.jobs.tables import JobRow
 from counterpoise_service.schemas import Page
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])

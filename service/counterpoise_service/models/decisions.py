@@ -11,11 +11,11 @@ from counterpoise.decision import ClassFigures, Curve, Rule
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import page, page_of
 from counterpoise_service.api.problems import problems
-from counterpoise_service.models.history import author_of
+from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.models.lookup import find_model
+from counterpoise_service.models.orm import DecisionRow
 from counterpoise_service.models.schemas import CurveQuery, Decision, DecisionPreview, PastDecision
 from counterpoise_service.models.store import move_decision, release
-from counterpoise_service.models.tables import DecisionRow
 from counterpoise_service.predictions.rules import rule_for
 from counterpoise_service.schemas import Page, Paging
 

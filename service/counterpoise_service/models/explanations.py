@@ -13,8 +13,8 @@ from counterpoise_service.api.paging import page_of
 from counterpoise_service.api.problems import problems
 from counterpoise_service.errors.problems import validated
 from counterpoise_service.models.schemas import ExplainRequest, Importance
-from counterpoise_service.predictions.cache import Served
-from counterpoise_service.predictions.gil_yielding import give_way
+from counterpoise_service.predictions.cache import ServedModel
+from counterpoise_service.predictions.gil_yielding import yield_gil
 from counterpoise_service.predictions.inputs import RequestRows
 from counterpoise_service.predictions.parsing import parse_json
 from counterpoise_service.predictions.scoring import ScoringResult, served_model
@@ -46,16 +46,16 @@ def _read(content: bytes) -> ExplainRequest:
     return validated(ExplainRequest, parse_json(content))
 
 
-def _explain(served: Served, asked: ExplainRequest) -> Response:
+def _explain(served: ServedModel, asked: ExplainRequest) -> Response:
     from counterpoise.scoring.explaining.explainer import explain
 
     encoded = served.model.encode(asked.rows)
-    explanation = explain(served.model, encoded.X, asked.label, give_way)
+    explanation = explain(served.model, encoded.X, asked.label, yield_gil)
     explanation.warnings += encoded.warnings
     return Response(explanation.model_dump_json(), media_type="application/json")
 
 
-def explaining_seconds(served: Served, n_rows: int) -> float:
+def explaining_seconds(served: ServedModel, n_rows: int) -> float:
     """A rough guess, which never lets the work run on the event loop."""
     n_scorings = SCORINGS_A_COLUMN * max(len(served.model.encoder.columns), USUAL_COLUMNS)
     if served.model.background is None:
@@ -64,14 +64,14 @@ def explaining_seconds(served: Served, n_rows: int) -> float:
 
 
 async def add_reasons(
-    work: Workload, served: Served, rows: RequestRows, result: ScoringResult, n: int
+    work: Workload, served: ServedModel, rows: RequestRows, result: ScoringResult, n: int
 ) -> None:
     """Give the `result` for these rows its `reasons`."""
     seconds = explaining_seconds(served, result.answers.n_flagged) + served.seconds_for(len(rows))
     await work.run(seconds, _add_reasons, served, rows, result, n)
 
 
-def _add_reasons(served: Served, rows: RequestRows, result: ScoringResult, n: int) -> None:
+def _add_reasons(served: ServedModel, rows: RequestRows, result: ScoringResult, n: int) -> None:
     from counterpoise.scoring.explaining.explainer import background_warnings
     from counterpoise.scoring.explaining.reasons import flagged, main_reasons
 
@@ -83,7 +83,7 @@ def _add_reasons(served: Served, rows: RequestRows, result: ScoringResult, n: in
         return
     X = model.encode(rows).X if X is None else X
     policy = result.policy or model.policy
-    reasons = main_reasons(model, policy, X, rows, flagged(result.answers), n, give_way)
+    reasons = main_reasons(model, policy, X, rows, flagged(result.answers), n, yield_gil)
     result.reasons = [[dict(reason) for reason in own] for own in reasons]
     result.warnings = [*result.warnings, *background_warnings(model)]
 

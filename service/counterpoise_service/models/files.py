@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from counterpoise_service.models.tables import FilePartRow
+from counterpoise_service.models.orm import FilePartRow
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Policy

@@ -7,7 +7,7 @@ from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
 from counterpoise_service.errors import NotFoundError
-from counterpoise_service.models.tables import ModelRow, RevisionRow
+from counterpoise_service.models.orm import ModelRow, RevisionRow
 from counterpoise_service.schemas import ID_PATTERN, NAME_PATTERN
 
 ALIAS_PATTERN = "[A-Za-z][A-Za-z0-9_-]{0,49}"

@@ -12,8 +12,9 @@ from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.jobs.replies import JOB_RESPONSES, Jobs
 from counterpoise_service.jobs.schemas import Job
-from counterpoise_service.models.history import author_of, changes_of
+from counterpoise_service.models.audit_log import author_of, changes_of
 from counterpoise_service.models.lookup import find_model
+from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.models.schemas import (
     Change,
     Inputs,
@@ -24,7 +25,6 @@ from counterpoise_service.models.schemas import (
     QueuedModelRequest,
 )
 from counterpoise_service.models.store import delete_version, report_of, summary_of
-from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.schemas import NAME_PATTERN, Page, Paging
 
 router = APIRouter(prefix="/v1/models", tags=["models"])

@@ -11,12 +11,12 @@ from sqlalchemy.orm import Session
 from counterpoise.decision import Estimate, Rule
 from counterpoise.search import Report
 from counterpoise_service.errors import ConflictError
+from counterpoise_service.models.audit_log import record
 from counterpoise_service.models.files import policy_to_bytes, write_file
-from counterpoise_service.models.history import record
 from counterpoise_service.models.lookup import begin_change, find_model, live_version, valid_name
+from counterpoise_service.models.orm import DecisionRow, MetricRow, ModelRow, NameRow
 from counterpoise_service.models.schemas import Action, ModelSummary, Parent
 from counterpoise_service.models.succession import require_fit
-from counterpoise_service.models.tables import DecisionRow, MetricRow, ModelRow, NameRow
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Policy

@@ -17,7 +17,7 @@ from counterpoise.tables.table import listed
 from counterpoise.types import Label
 from counterpoise_service.errors import ConflictError
 from counterpoise_service.models.lookup import live_version, valid_name
-from counterpoise_service.models.tables import DecisionRow, ModelRow
+from counterpoise_service.models.orm import DecisionRow, ModelRow
 
 if TYPE_CHECKING:
     from counterpoise_service.database.engine import Database

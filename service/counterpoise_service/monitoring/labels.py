@@ -12,12 +12,12 @@ from counterpoise.notices import Notice
 from counterpoise_service.api.caller import Caller
 from counterpoise_service.api.paging import newest_first
 from counterpoise_service.datasets.reading import StoredDataset
-from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.models.orm import ModelRow
+from counterpoise_service.monitoring.orm import LabelsRow
 from counterpoise_service.monitoring.schemas import LabelOptions, LabelsQuery, PostedLabels
-from counterpoise_service.monitoring.tables import LabelsRow
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.predictions.inputs import ScoringRequest
-from counterpoise_service.predictions.rules import policy_of
+from counterpoise_service.predictions.rules import request_policy
 from counterpoise_service.streams.monitoring import due_answers
 from counterpoise_service.streams.reading import StoredStream
 
@@ -32,7 +32,7 @@ MAX_SUMMARIES = 8
 _summaries: dict[str, dict[str, Any]] = {}
 
 
-def monitored(caller: Caller, served: Served) -> "Model":
+def monitored(caller: Caller, served: ServedModel) -> "Model":
     """The model with a full summary of its training rows, if they are to be had.
 
     Models of release 0.1 hold little of one, so theirs is made from their dataset.
@@ -57,7 +57,7 @@ def monitored(caller: Caller, served: Served) -> "Model":
 
 
 def scored_labels(
-    served: Served, model: "Model", asked: ScoringRequest, options: LabelOptions
+    served: ServedModel, model: "Model", asked: ScoringRequest, options: LabelOptions
 ) -> Callable[[Session], PostedLabels]:
     """Score the rows, and return what stores them."""
     if not len(asked.rows):
@@ -66,7 +66,7 @@ def scored_labels(
         model,
         asked.rows,
         id_column=options.id,
-        policy=policy_of(served, asked.rule, asked.level),
+        policy=request_policy(served, asked.rule, asked.level),
         is_complete=options.complete,
         unlabelled=options.unlabelled,
     )
@@ -90,7 +90,7 @@ def scored_labels(
     return save
 
 
-def read_outcomes(caller: Caller, served: Served, period: LabelsQuery) -> "Outcomes":
+def read_outcomes(caller: Caller, served: ServedModel, period: LabelsQuery) -> "Outcomes":
     if period.stream is not None:
         stream = StoredStream(caller.database, period.stream)
         return due_answers(stream, served, period)[0].outcomes(period.unlabelled)

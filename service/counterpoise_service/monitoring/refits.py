@@ -11,15 +11,15 @@ from counterpoise.decision import DEFAULT_RULE, Estimate, Rule, Threshold
 from counterpoise.monitoring.results import Figures
 from counterpoise.wording import figure
 from counterpoise_service.api.caller import Caller
-from counterpoise_service.models.history import author_of
+from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.models.lookup import begin_change, live_version
+from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.models.schemas import Parent
 from counterpoise_service.models.store import NewVersion, add_version, move_decision, summary_of
 from counterpoise_service.models.succession import held_back, rules_of
-from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.monitoring.labels import monitored, read_outcomes
 from counterpoise_service.monitoring.schemas import RefitRequest, Refitted
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 
 if TYPE_CHECKING:
     from counterpoise.monitoring import Outcomes
@@ -38,7 +38,7 @@ class _Refit:
 
 
 def refitted(
-    caller: Caller, served: Served, request: RefitRequest
+    caller: Caller, served: ServedModel, request: RefitRequest
 ) -> Callable[[Session], Refitted]:
     """Do the refit, and return what stores it."""
     outcomes, aim = read_outcomes(caller, served, request), _aim(caller, served, request)
@@ -62,7 +62,7 @@ def refitted(
     return save
 
 
-def _aim(caller: Caller, served: Served, request: RefitRequest) -> Rule:
+def _aim(caller: Caller, served: ServedModel, request: RefitRequest) -> Rule:
     """The request's rule or the model's. A bare threshold is nothing to fit a threshold to."""
     with caller.database.read() as session:
         rules = rules_of(session, served.id)
@@ -74,7 +74,7 @@ def _aim(caller: Caller, served: Served, request: RefitRequest) -> Rule:
     return aim.model_copy(update=event)
 
 
-def _new_threshold(caller: Caller, served: Served, outcomes: "Outcomes", aim: Rule) -> _Refit:
+def _new_threshold(caller: Caller, served: ServedModel, outcomes: "Outcomes", aim: Rule) -> _Refit:
     model = served.model
     rule, warnings = monitoring.refit_threshold(outcomes, aim)
     policy, metrics = decision.policy_for(model, rule), decision.metrics_for(model, rule)
@@ -91,7 +91,7 @@ def _new_threshold(caller: Caller, served: Served, outcomes: "Outcomes", aim: Ru
 
 
 def _new_calibration(
-    caller: Caller, served: Served, outcomes: "Outcomes", aim: Rule, before: Figures
+    caller: Caller, served: ServedModel, outcomes: "Outcomes", aim: Rule, before: Figures
 ) -> _Refit:
     from counterpoise_service.registry.reports import checked_report, file_with_report
 

@@ -11,9 +11,10 @@ from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.models.lookup import find_model
+from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.models.store import summary_of
-from counterpoise_service.models.tables import ModelRow
 from counterpoise_service.monitoring.labels import monitored, read_outcomes, scored_labels
+from counterpoise_service.monitoring.orm import LabelsRow
 from counterpoise_service.monitoring.refits import refitted
 from counterpoise_service.monitoring.schemas import (
     LabelOptions,
@@ -23,11 +24,10 @@ from counterpoise_service.monitoring.schemas import (
     RefitRequest,
     Refitted,
 )
-from counterpoise_service.monitoring.tables import LabelsRow
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.predictions.inputs import Body, ScoringRequest, read_rows
 from counterpoise_service.predictions.routing import takes_rows
-from counterpoise_service.predictions.rules import policy_of
+from counterpoise_service.predictions.rules import request_policy
 from counterpoise_service.predictions.schemas import PredictOptions
 from counterpoise_service.predictions.scoring import served_model
 from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
@@ -46,7 +46,7 @@ async def check_drift(request: Request) -> Drift:
     model = await run_in_threadpool(monitored, await caller_of(request), served)
 
     def check(asked: ScoringRequest) -> Drift:
-        policy = policy_of(served, asked.rule, asked.level)
+        policy = request_policy(served, asked.rule, asked.level)
         return monitoring.check_drift(model.with_policy(policy), asked.rows)
 
     with Workload(request) as work:
@@ -72,7 +72,7 @@ async def post_labels(request: Request, idempotency: Idempotency) -> PostedLabel
     )
 
 
-def _seconds(served: Served, asked: ScoringRequest) -> float:
+def _seconds(served: ServedModel, asked: ScoringRequest) -> float:
     """Never so few that the work runs on the event loop: it goes through the held-out rows too."""
     return BRIEF_SECONDS + 2 * served.seconds_for(len(asked.rows))
 

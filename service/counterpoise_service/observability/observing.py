@@ -18,8 +18,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.problems import problem_response
 from counterpoise_service.errors.problems import problem
+from counterpoise_service.jobs.orm import JobRow
 from counterpoise_service.jobs.schemas import Status
-from counterpoise_service.jobs.tables import JobRow
 from counterpoise_service.observability import logs
 from counterpoise_service.observability.metrics import exposition, request_timer
 from counterpoise_service.settings import Settings

@@ -15,7 +15,7 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.models.files import policy_from_bytes, read_file
 from counterpoise_service.models.lookup import current_revision, find_model
-from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.predictions.memory import bytes_held
 from counterpoise_service.predictions.micro_batching import MicroBatcher
 from counterpoise_service.predictions.workload import SECONDS_PER_CELL
@@ -30,7 +30,7 @@ TIMED_ROWS = 64
 
 
 @dataclass
-class Loaded:
+class LoadedModel:
     """What a model's file holds, which never changes."""
 
     model: "Model"
@@ -42,7 +42,7 @@ class Loaded:
 
 
 @dataclass(frozen=True)
-class Served:
+class ServedModel:
     """A model under its current default decision."""
 
     project: str
@@ -50,7 +50,7 @@ class Served:
     name: str
     version: int
     model: "Model"
-    loaded: Loaded
+    loaded: LoadedModel
     # Rules that requests brought, already resolved, by their text.
     policies: dict[str, "Policy | None"] = field(default_factory=dict)
 
@@ -65,24 +65,24 @@ class ModelCache:
         self._database = database
         self._max_bytes = settings.model_cache_bytes
         self._revision: int | None = None
-        self._served: dict[tuple[str, str], Served] = {}
-        self._loaded: dict[str, Loaded] = {}
+        self._served: dict[tuple[str, str], ServedModel] = {}
+        self._loaded: dict[str, LoadedModel] = {}
         self._loading: dict[str, Lock] = {}
-        self._fetching: dict[tuple[str, str, int | None], asyncio.Future[Served]] = {}
+        self._fetching: dict[tuple[str, str, int | None], asyncio.Future[ServedModel]] = {}
         self._changing = Lock()
 
     @property
     def is_empty(self) -> bool:
         return not self._loaded
 
-    def peek(self, project: str, reference: str) -> Served | None:
+    def peek(self, project: str, reference: str) -> ServedModel | None:
         """The model if it is at hand. Never blocks."""
         served = self._served.get((project, reference))
         if served is not None:
             served.loaded.used_at = time.monotonic()
         return served
 
-    async def fetch(self, project: str, reference: str) -> Served:
+    async def fetch(self, project: str, reference: str) -> ServedModel:
         """`get` in one thread however many requests wait, so that other models have the rest."""
         key = (project, reference, self._revision)
         if (fetching := self._fetching.get(key)) is None:
@@ -91,7 +91,7 @@ class ModelCache:
             self._fetching[key] = fetching
         return await asyncio.shield(fetching)
 
-    def get(self, project: str, reference: str) -> Served:
+    def get(self, project: str, reference: str) -> ServedModel:
         """The model, read from the database if need be. Call it off the event loop."""
         if served := self.peek(project, reference):
             return served
@@ -114,7 +114,7 @@ class ModelCache:
             for id in set(ids) - stored:
                 self._loaded.pop(id, None)
 
-    def _load(self, database: Database, model_id: str) -> Loaded:
+    def _load(self, database: Database, model_id: str) -> LoadedModel:
         with self._loading.setdefault(model_id, Lock()):
             try:
                 if (loaded := self._loaded.get(model_id)) is None:
@@ -128,7 +128,7 @@ class ModelCache:
             finally:
                 self._loading.pop(model_id, None)
 
-    def _admit(self, model_id: str, loaded: Loaded) -> None:
+    def _admit(self, model_id: str, loaded: LoadedModel) -> None:
         """Make room by dropping the least recently used. One model is kept whatever its size."""
         with self._changing:
             room = self._max_bytes - loaded.n_bytes
@@ -139,8 +139,8 @@ class ModelCache:
 
 
 def read_model(
-    database: Database, reference: str, load: Callable[[Database, str], Loaded] | None = None
-) -> Served:
+    database: Database, reference: str, load: Callable[[Database, str], LoadedModel] | None = None
+) -> ServedModel:
     """Should the version be deleted while it is read, the reference is looked up again."""
     while True:
         with database.read() as session:
@@ -153,22 +153,22 @@ def read_model(
             continue
         except DamagedModelError as error:
             raise DamagedModelError(f"Cannot load {row.name}:{row.version}. {error}") from error
-        return Served(row.project, row.id, row.name, row.version, model, loaded)
+        return ServedModel(row.project, row.id, row.name, row.version, model, loaded)
 
 
-def _unpack(database: Database, model_id: str) -> Loaded:
+def _unpack(database: Database, model_id: str) -> LoadedModel:
     from counterpoise.scoring import Model
 
     with database.read() as session:
         content = read_file(session, model_id)
         ModelRow.find(session, model_id)  # Deleted meanwhile is not damaged.
     model = Model.from_bytes(content)
-    return Loaded(model, MicroBatcher(model))
+    return LoadedModel(model, MicroBatcher(model))
 
 
 def _row_seconds(model: "Model") -> float:
     """In this thread's own time, which other work on the machine does not lengthen."""
-    gaps = dict.fromkeys(column.name for column in model.encoder.columns)
-    X, start = model.encoder.transform_rows([gaps] * TIMED_ROWS), time.thread_time()
+    nulls = dict.fromkeys(column.name for column in model.encoder.columns)
+    X, start = model.encoder.transform_rows([nulls] * TIMED_ROWS), time.thread_time()
     model.score_matrix(X)
     return (time.thread_time() - start) / TIMED_ROWS

@@ -20,7 +20,7 @@ def note_small_request() -> None:
     _busy_until = time.monotonic() + BUSY_SECONDS
 
 
-def give_way() -> None:
+def yield_gil() -> None:
     """Call between the pieces of a long step."""
     if (is_abandoned := abandoned.get()) is None:
         return

@@ -19,7 +19,7 @@ from counterpoise_service.api.bodies import header, received_bytes, refuse_compr
 from counterpoise_service.api.options import parse_options
 from counterpoise_service.datasets.schemas import FileOptions
 from counterpoise_service.predictions.parsing import parse_json
-from counterpoise_service.predictions.schemas import Deciding, PredictOptions
+from counterpoise_service.predictions.schemas import DecisionOptions, PredictOptions
 from counterpoise_service.predictions.sizes import check_size, most_rows
 from counterpoise_service.predictions.workload import (
     BRIEF_SECONDS,
@@ -59,7 +59,7 @@ class ScoringRequest:
 
     @classmethod
     def under(
-        cls, rows: RequestRows, options: Deciding, rule: dict[str, Any] | None = None
+        cls, rows: RequestRows, options: DecisionOptions, rule: dict[str, Any] | None = None
     ) -> "ScoringRequest":
         return cls(rows, options.rule(rule), options.level)
 

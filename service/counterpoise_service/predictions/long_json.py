@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from counterpoise.compiling import kernel
 from counterpoise.errors import LimitError
-from counterpoise_service.predictions.gil_yielding import give_way
+from counterpoise_service.predictions.gil_yielding import yield_gil
 from counterpoise_service.predictions.parsing import check_rows
 
 PIECE_BYTES = 32 << 10
@@ -69,7 +69,7 @@ class LongJson:
                 raise ValueError(f"a value is missing at byte {end:,}")
             self._add(items, piece)
             at = end
-            give_way()
+            yield_gil()
         return self._after_space(at + 1)
 
     def _next_items(self, start: int, brackets: bytes, depth: int) -> tuple[Any, int]:

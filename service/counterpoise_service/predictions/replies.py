@@ -11,7 +11,7 @@ import pydantic_core
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from counterpoise_service.predictions.gil_yielding import give_way
+from counterpoise_service.predictions.gil_yielding import yield_gil
 
 CELLS_AT_ONCE, ITEMS_AT_ONCE = 16_384, 1024
 BYTES_AT_ONCE = 1 << 20
@@ -43,7 +43,7 @@ def json_pieces(content: Any) -> Iterator[bytes]:
         yield b"["
         for at, part in enumerate(content.parts):
             yield b"," * bool(at) + to_json(part)[1:-1]
-            give_way()
+            yield_gil()
         yield b"]"
     elif isinstance(content, dict):
         yield b"{"

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from counterpoise.notices import details_of
 from counterpoise_service.api.problems import problems
 from counterpoise_service.models.explanations import add_reasons
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.predictions.inputs import Body
 from counterpoise_service.predictions.replies import json_reply
 from counterpoise_service.predictions.routing import PlainRoute, takes_rows
@@ -57,7 +57,7 @@ async def predict(request: Request) -> Response:
         return await work.run(seconds, _prediction, served, result, result.is_long)
 
 
-def _prediction(served: Served, result: ScoringResult, is_long: bool) -> Response:
+def _prediction(served: ServedModel, result: ScoringResult, is_long: bool) -> Response:
     model, codes, figures = result.answers
     reply: dict[str, Any] = {"model": served.id, "threshold": result.threshold}
     if model.classes:

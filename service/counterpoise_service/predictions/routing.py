@@ -24,7 +24,7 @@ class PlainRoute(APIRoute):
         return self.endpoint
 
 
-class Shortcut:
+class FastRouter:
     """FastAPI's routing takes as long as scoring a row, so these routers' POSTs go around it."""
 
     def __init__(self, app: ASGIApp, routers: Sequence[APIRouter]) -> None:

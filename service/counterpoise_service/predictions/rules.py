@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from counterpoise import decision
 from counterpoise.decision import Rule, parse_rule
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Model, Policy
@@ -31,7 +31,7 @@ def resolved(model: "Model", rule: dict[str, Any] | None, level: float | None) -
 
 
 def known_policy(
-    served: Served, rule: dict[str, Any] | None, level: float | None
+    served: ServedModel, rule: dict[str, Any] | None, level: float | None
 ) -> "Policy | None":
     """The policy if it takes no work."""
     if rule is None and level is None:
@@ -39,7 +39,9 @@ def known_policy(
     return served.policies.get(repr((rule, level)))
 
 
-def policy_of(served: Served, rule: dict[str, Any] | None, level: float | None) -> "Policy | None":
+def request_policy(
+    served: ServedModel, rule: dict[str, Any] | None, level: float | None
+) -> "Policy | None":
     if (policy := known_policy(served, rule, level)) is None:
         if len(served.policies) >= MAX_POLICIES:
             served.policies.clear()

@@ -12,12 +12,14 @@ from counterpoise_service.datasets.schemas import FileOptions
 
 
 class PredictRequest(Spec):
-    rows: list[dict[str, Any]] = Field(description="Columns match by name; null is a gap.")
+    rows: list[dict[str, Any]] = Field(
+        description="Columns match by name; null is a missing value."
+    )
     decision: Rule | None = Field(default=None, description="By default, the model's own.")
     reasons: ReasonCount = 0
 
 
-class Deciding(Spec):
+class DecisionOptions(Spec):
     """A decision, or its short forms, as a query or a protocol's parameters hold them."""
 
     threshold: float | None = Field(
@@ -40,7 +42,7 @@ class Deciding(Spec):
         return short if self.decision is None else self.decision
 
 
-class PredictOptions(Deciding, FileOptions):
+class PredictOptions(DecisionOptions, FileOptions):
     pass
 
 

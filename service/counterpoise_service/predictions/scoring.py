@@ -15,10 +15,10 @@ from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.types import Floats, Matrix
 from counterpoise_service.observability.metrics import count_rows
-from counterpoise_service.predictions.cache import Served
-from counterpoise_service.predictions.gil_yielding import give_way, note_small_request
+from counterpoise_service.predictions.cache import ServedModel
+from counterpoise_service.predictions.gil_yielding import note_small_request, yield_gil
 from counterpoise_service.predictions.inputs import Body, RequestRows, ScoringRequest, run_reading
-from counterpoise_service.predictions.rules import known_policy, policy_of
+from counterpoise_service.predictions.rules import known_policy, request_policy
 from counterpoise_service.predictions.workload import (
     BRIEF_SECONDS,
     LONG_SECONDS,
@@ -64,7 +64,7 @@ class ScoringResult:
         return self.writing_seconds > BRIEF_SECONDS
 
 
-async def served_model(request: Request, reference: str | None = None) -> Served:
+async def served_model(request: Request, reference: str | None = None) -> ServedModel:
     caller = request.scope["caller"]
     reference = reference or request.path_params["model"]
     models = caller.services.models
@@ -72,7 +72,7 @@ async def served_model(request: Request, reference: str | None = None) -> Served
 
 
 async def read_or_score(
-    work: Workload, served: Served, body: Body
+    work: Workload, served: ServedModel, body: Body
 ) -> ScoringRequest | ScoringResult:
     """`read_rows`. A thread that reads them scores them too, unless that is long or needs reasons.
 
@@ -85,16 +85,16 @@ async def read_or_score(
 
 
 def _read_or_score_now(
-    work: Workload, served: Served, body: Body, max_bytes: float
+    work: Workload, served: ServedModel, body: Body, max_bytes: float
 ) -> ScoringRequest | ScoringResult:
     asked = body.read(served.model, max_bytes=max_bytes)
     if body.reasons or _scoring_seconds(work, served, len(asked.rows)) > LONG_SECONDS:
         return asked
-    give_way()
+    yield_gil()
     return score_now(served, asked)
 
 
-async def score(work: Workload, served: Served, asked: ScoringRequest) -> ScoringResult:
+async def score(work: Workload, served: ServedModel, asked: ScoringRequest) -> ScoringResult:
     """A few rows are scored on the event loop, with those of the other requests of its turn."""
     model, policy = served.model, known_policy(served, asked.rule, asked.level)
     n_rows, has_text = len(asked.rows), model.encoder.is_sparse
@@ -108,16 +108,16 @@ async def score(work: Workload, served: Served, asked: ScoringRequest) -> Scorin
     return _result(served, scores, policy, [*asked.warnings, *warnings])
 
 
-def score_now(served: Served, asked: ScoringRequest) -> ScoringResult:
+def score_now(served: ServedModel, asked: ScoringRequest) -> ScoringResult:
     """`score` in the calling thread. A long list of rows is emptied as it is encoded."""
-    policy = policy_of(served, asked.rule, asked.level)
+    policy = request_policy(served, asked.rule, asked.level)
     priced = read_amounts(policy, asked.rows)
     X, warnings = _encoded(served.model, asked.rows)
     warnings = [*asked.warnings, *warnings, *priced.warnings]
     return _result(served, _scores(served, X), policy, warnings, priced.amounts)
 
 
-def _scoring_seconds(work: Workload, served: Served, n_rows: int) -> float:
+def _scoring_seconds(work: Workload, served: ServedModel, n_rows: int) -> float:
     """What was slow to read is slow to encode, however few its rows."""
     encoding = work.longest * (TEXT_COST if served.model.encoder.is_sparse else 1)
     return max(served.seconds_for(n_rows), encoding)
@@ -137,7 +137,7 @@ def _encoded(model: "Model", rows: RequestRows) -> tuple[Matrix, list[str]]:
         encoded = model.encode(rows[start : start + step], first_row=start + 1)
         X[start : start + step], rows[start : start + step] = encoded.X, [None] * len(encoded.X)
         warnings |= dict.fromkeys(encoded.warnings)
-        give_way()
+        yield_gil()
     return X, list(warnings)
 
 
@@ -147,24 +147,24 @@ def _encoded_text(model: "Model", rows: RequestRows) -> tuple[Matrix, list[str]]
     blocks = []
     for start in range(0, len(rows), MANY_ROWS):
         blocks.append(model.encode(rows[start : start + MANY_ROWS], first_row=start + 1))
-        give_way()
+        yield_gil()
     warnings = dict.fromkeys(text for block in blocks for text in block.warnings)
     return vstack([block.X for block in blocks], format="csr"), list(warnings)
 
 
-def _scores(served: Served, X: Matrix) -> Floats:
+def _scores(served: ServedModel, X: Matrix) -> Floats:
     step = max(int(BLOCK_SECONDS / served.seconds_for(1)), FEW_ROWS)
     if X.shape[0] <= step:
         return served.model.score_matrix(X)
     blocks = []
     for start in range(0, X.shape[0], step):
-        give_way()
+        yield_gil()
         blocks.append(served.model.score_matrix(X[start : start + step]))
     return np.concatenate(blocks)
 
 
 def _result(
-    served: Served,
+    served: ServedModel,
     scores: Floats,
     policy: "Policy | None",
     warnings: list[str],

@@ -15,7 +15,7 @@ from typing import Self, TypeVar, TypeVarTuple
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
-from counterpoise_service.predictions.gil_yielding import abandoned, give_way
+from counterpoise_service.predictions.gil_yielding import abandoned, yield_gil
 
 BRIEF_SECONDS, LONG_SECONDS = 0.002, 0.05
 # Rough costs, which only have to pick the right queue.
@@ -40,7 +40,7 @@ class Workload:
     """Runs the steps of one request, whose body must have been read already.
 
     After its first long step a request keeps its slot until the block ends, which bounds how many
-    large tables are in memory. A step that loops should call `give_way` between its pieces.
+    large tables are in memory. A step that loops should call `yield_gil` between its pieces.
 
     Examples
     --------
@@ -92,7 +92,7 @@ class Workload:
 
     def _take(self, step: Callable[..., Result], *arguments: object) -> Result:
         abandoned.set(self._abandoned)
-        give_way()
+        yield_gil()
         return step(*arguments)
 
     def _start_watching(self, at_once: bool) -> None:

@@ -12,7 +12,7 @@ from counterpoise.tables import as_frame
 from counterpoise.tables.table import listed
 from counterpoise_service.errors.problems import validated
 from counterpoise_service.predictions.inputs import NO_OPTIONS, RequestRows
-from counterpoise_service.predictions.schemas import Deciding
+from counterpoise_service.predictions.schemas import DecisionOptions
 from counterpoise_service.predictions.scoring import FEW_ROWS
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def positional_names(model: "Model") -> list[str]:
     return [column.name for column in model.columns]
 
 
-def deciding(parameters: Any, ignores_others: bool) -> Deciding:
+def decision_options(parameters: Any, ignores_others: bool) -> DecisionOptions:
     """`threshold`, `level` and `decision` among a protocol's parameters."""
     if parameters is None:
         return NO_OPTIONS
@@ -71,7 +71,7 @@ def deciding(parameters: Any, ignores_others: bool) -> Deciding:
         (name, value)
         for name, value in parameters.items()
         if not ignores_others
-        or name in Deciding.model_fields
-        or get_close_matches(name[:20].lower(), Deciding.model_fields, cutoff=0.8)
+        or name in DecisionOptions.model_fields
+        or get_close_matches(name[:20].lower(), DecisionOptions.model_fields, cutoff=0.8)
     ]
-    return validated(Deciding, dict(own)) if own else NO_OPTIONS
+    return validated(DecisionOptions, dict(own)) if own else NO_OPTIONS

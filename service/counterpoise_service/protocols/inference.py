@@ -17,8 +17,8 @@ from counterpoise.tables.table import listed
 from counterpoise_service.api import health
 from counterpoise_service.api.bodies import header, received_bytes, refuse_compression
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.models.tables import ModelRow
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.models.orm import ModelRow
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.predictions.inputs import RequestRows, ScoringRequest
 from counterpoise_service.predictions.replies import (
     JsonReply,
@@ -28,12 +28,12 @@ from counterpoise_service.predictions.replies import (
     to_json,
 )
 from counterpoise_service.predictions.routing import PlainRoute, path_parameters
-from counterpoise_service.predictions.schemas import Deciding
+from counterpoise_service.predictions.schemas import DecisionOptions
 from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
 from counterpoise_service.predictions.sizes import check_size
 from counterpoise_service.predictions.workload import SECONDS_PER_BYTE, Workload
 from counterpoise_service.protocols.columns import (
-    deciding,
+    decision_options,
     positional_names,
     rows_of,
     rows_of_array,
@@ -104,7 +104,7 @@ async def infer(request: Request) -> Response:
     if not n_json.isdecimal() or len(n_json) > 15:
         raise InputError("The header Inference-Header-Content-Length must be a number of bytes.")
     refuse_compression(request)
-    if request.scope["query_string"] and request.query_params.keys() & Deciding.model_fields:
+    if request.scope["query_string"] and request.query_params.keys() & DecisionOptions.model_fields:
         raise InputError("Give the decision among the body's `parameters`, and not in the query.")
     if request.scope["query_string"] and "stream" in request.query_params:
         raise InputError("Only /v1/models/{model}/predict records into a stream.")
@@ -135,21 +135,21 @@ _add_model_routes("/models/{model}", "", "model")
 _add_model_routes("/models/{model}/versions/{version}", "_by_version", "model", "version")
 
 
-async def _served(request: Request) -> Served:
+async def _served(request: Request) -> ServedModel:
     return await served_model(request, ":".join(request.path_params.values()))
 
 
 def _read(
-    served: Served, body: bytes, n_json: int, settings: Settings
+    served: ServedModel, body: bytes, n_json: int, settings: Settings
 ) -> tuple[dict[str, Any], ScoringRequest]:
     given, tensors = read_request(body, n_json, settings.max_request_rows)
-    options = deciding(given.get("parameters"), ignores_others=True)
+    options = decision_options(given.get("parameters"), ignores_others=True)
     rows = _rows(served, tensors)
     check_size(len(rows), served.model, settings)
     return given, ScoringRequest.under(rows, options)
 
 
-def _rows(served: Served, tensors: list[Tensor]) -> RequestRows:
+def _rows(served: ServedModel, tensors: list[Tensor]) -> RequestRows:
     if len(tensors) == 1 and not served.model.history:
         (own, shape, cells), names = tensors[0], positional_names(served.model)
         if len(names) == 1:
@@ -176,7 +176,7 @@ def _outputs(answers: "scoring.Answers") -> dict[str, NDArray[Any]]:
     return columns
 
 
-def _write(served: Served, given: dict[str, Any], result: ScoringResult) -> Response:
+def _write(served: ServedModel, given: dict[str, Any], result: ScoringResult) -> Response:
     outputs, options = _outputs(result.answers), given.get("parameters") or {}
     parameters = {
         "threshold": result.threshold,

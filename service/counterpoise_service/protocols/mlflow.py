@@ -16,7 +16,12 @@ from counterpoise_service.predictions.routing import PlainRoute, path_parameters
 from counterpoise_service.predictions.scoring import ScoringResult, score, served_model
 from counterpoise_service.predictions.sizes import check_size
 from counterpoise_service.predictions.workload import SECONDS_PER_BYTE, Workload
-from counterpoise_service.protocols.columns import deciding, named_rows, positional_names, rows_of
+from counterpoise_service.protocols.columns import (
+    decision_options,
+    named_rows,
+    positional_names,
+    rows_of,
+)
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Model
@@ -66,7 +71,7 @@ def _read(model: "Model", body: Body) -> ScoringRequest:
     forms = [form for form in FORMS if form in given] if isinstance(given, dict) else []
     if len(forms) != 1:
         raise InputError(f"The body needs exactly one of {', '.join(FORMS)}.")
-    options = deciding(given.get("params"), ignores_others=False)
+    options = decision_options(given.get("params"), ignores_others=False)
     rows = _rows(model, forms[0], given[forms[0]])
     check_size(len(rows), model, body.settings)
     level = body.options.level if options.level is None else options.level

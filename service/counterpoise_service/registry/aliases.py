@@ -12,9 +12,9 @@ from counterpoise_service.api.caller import Caller, CurrentCaller
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.paging import page
 from counterpoise_service.api.problems import problems
-from counterpoise_service.models.history import author_of
+from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.models.lookup import find_model
-from counterpoise_service.models.tables import AliasRow
+from counterpoise_service.models.orm import AliasRow
 from counterpoise_service.registry.promotion import (
     find_alias,
     point_alias,

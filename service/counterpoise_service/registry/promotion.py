@@ -9,10 +9,10 @@ from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise_service.database.rows import utc_now
 from counterpoise_service.errors import ConflictError, NotFoundError
-from counterpoise_service.models.history import changes_of, record
+from counterpoise_service.models.audit_log import changes_of, record
 from counterpoise_service.models.lookup import ALIAS_PATTERN, begin_change, find_model
+from counterpoise_service.models.orm import AliasRow, ModelRow
 from counterpoise_service.models.succession import Predecessor
-from counterpoise_service.models.tables import AliasRow, ModelRow
 from counterpoise_service.registry.schemas import Alias
 
 MAX_EARLIER = 100

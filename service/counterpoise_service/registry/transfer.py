@@ -15,13 +15,13 @@ from counterpoise_service.api.bodies import FILE_CONTENT, received_bytes
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.problems import problems
+from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.models.files import read_file
-from counterpoise_service.models.history import author_of
 from counterpoise_service.models.lookup import begin_change, find_model
 from counterpoise_service.models.schemas import ModelSummary
 from counterpoise_service.models.store import NewVersion, add_version, default_name, summary_of
 from counterpoise_service.models.succession import free_name
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.registry.schemas import ExportQuery, ImportOptions, Lineage
 
 BINARY = "application/octet-stream"
@@ -57,7 +57,7 @@ def export_model(
     return Response(content, media_type=BINARY, headers={"Content-Disposition": disposition})
 
 
-def _written(served: Served, format: str, metrics: dict[str, Estimate]) -> bytes:
+def _written(served: ServedModel, format: str, metrics: dict[str, Estimate]) -> bytes:
     model = replace(served.model, lineage=served.model.lineage | {"name": served.name})
     if format == "counterpoise":
         return model.to_bytes()

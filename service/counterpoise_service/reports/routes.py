@@ -8,9 +8,9 @@ from pydantic_core import to_json
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
+from counterpoise_service.reports.orm import ReportRow
 from counterpoise_service.reports.schemas import ReportFilter, ReportSummary
 from counterpoise_service.reports.store import find_report
-from counterpoise_service.reports.tables import ReportRow
 from counterpoise_service.schemas import Page
 
 

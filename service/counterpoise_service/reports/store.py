@@ -4,7 +4,7 @@ from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
 from counterpoise_service.errors import NotFoundError
-from counterpoise_service.reports.tables import ReportRow
+from counterpoise_service.reports.orm import ReportRow
 
 
 def save_report(

@@ -52,8 +52,8 @@ def hold_out(
         )
     else:
         rows = np.arange(table.n_rows)
-        units = rows if group is None else group_codes(table, group, rows)
-        is_tested = _random_units(units, is_old, n_tested)
+        group_ids = rows if group is None else group_codes(table, group, rows)
+        is_tested = _random_units(group_ids, is_old, n_tested)
         found = RetrainingSplit(~is_tested, is_tested)
     if not (found.is_tested & is_labelled).any():
         kind = "later" if time else f"of another {group!r}" if group else "other"
@@ -69,9 +69,9 @@ def hold_out(
     return found
 
 
-def _random_units(units: Indices, is_old: Mask, n_rows: int) -> Mask:
+def _random_units(group_ids: Indices, is_old: Mask, n_rows: int) -> Mask:
     """About `n_rows` rows, in whole units that have no old row."""
-    sizes = np.bincount(units)
-    sizes[units[is_old]] = 0
+    sizes = np.bincount(group_ids)
+    sizes[group_ids[is_old]] = 0
     order = np.random.default_rng(0).permutation(np.flatnonzero(sizes))
-    return np.isin(units, order[: np.searchsorted(np.cumsum(sizes[order]), n_rows) + 1])
+    return np.isin(group_ids, order[: np.searchsorted(np.cumsum(sizes[order]), n_rows) + 1])

@@ -4,7 +4,7 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.problems import problems
 from counterpoise_service.jobs.replies import JOB_RESPONSES, Jobs
 from counterpoise_service.jobs.schemas import Job
-from counterpoise_service.models.history import author_of
+from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.retraining.schemas import RetrainingJob, RetrainRequest
 
 router = APIRouter(prefix="/v1/models/{model}", tags=["models"])

@@ -10,7 +10,7 @@ from counterpoise import search
 from counterpoise.errors import InputError
 from counterpoise.evaluation.columns import role_column
 from counterpoise.evaluation.overlap import Overlap, training_overlap, with_training_rows
-from counterpoise.monitoring.selection import Selection
+from counterpoise.monitoring.selection_bias import LabelSelection
 from counterpoise.scoring import Model
 from counterpoise.scoring.lags import LagHistory
 from counterpoise.scoring.past import Past
@@ -25,29 +25,29 @@ from counterpoise_service.errors import ConflictError, NotFoundError
 from counterpoise_service.errors.problems import validated
 from counterpoise_service.jobs.kinds import Save, Work
 from counterpoise_service.models.lookup import begin_change, find_model
+from counterpoise_service.models.orm import AliasRow, ModelRow
 from counterpoise_service.models.store import NewVersion, add_version
 from counterpoise_service.models.succession import Predecessor, held_back, in_order_of
-from counterpoise_service.models.tables import AliasRow, ModelRow
 from counterpoise_service.models.work import loading_seconds
-from counterpoise_service.predictions.cache import Served, read_model
+from counterpoise_service.predictions.cache import ServedModel, read_model
 from counterpoise_service.registry.promotion import point_alias
+from counterpoise_service.retraining.comparing import compare_with_live
 from counterpoise_service.retraining.holdout import RetrainingSplit, hold_out
-from counterpoise_service.retraining.judging import judge
 from counterpoise_service.retraining.schemas import RetrainingJob, RetrainRequest
 from counterpoise_service.streams.features import columns_needed, definition_of
 from counterpoise_service.streams.monitoring import due_answers
+from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.snapshots import Snapshot
-from counterpoise_service.streams.tables import StreamRow
 
 
 @dataclass(frozen=True)
-class Plan:
+class RetrainingPlan:
     """`settings` are those of the version that was named, and `live` is the one to beat."""
 
     request: RetrainRequest
     settings: dict[str, Any]
-    live: Served
+    live: ServedModel
     before: Predecessor
     source: StoredStream | StoredDataset
 
@@ -108,11 +108,11 @@ class Plan:
         if isinstance(self.source, StoredDataset):
             return ""
         outcomes = due_answers(self.source, self.live, self.request)[0].outcomes()
-        return (Selection(outcomes).doubt or "") if len(outcomes) else ""
+        return (LabelSelection(outcomes).doubt or "") if len(outcomes) else ""
 
 
 def check(database: Database, job: RetrainingJob) -> None:
-    plan = Plan.of(database, job)
+    plan = RetrainingPlan.of(database, job)
     if isinstance(plan.source, StoredDataset):
         spec = plan.spec([column.name for column in plan.source.columns])
         search.check(plan.source.outline_for(spec, spec.named_columns), spec)
@@ -122,7 +122,7 @@ def run(work: Work) -> Save:
     from counterpoise_service.registry.reports import file_with_report
 
     start, job = time.monotonic(), RetrainingJob.model_validate(work.request)
-    plan, alias = Plan.of(work.database, job), job.request.alias
+    plan, alias = RetrainingPlan.of(work.database, job), job.request.alias
     (table, source), live = plan.table(work), plan.live
     columns = plan.before.columns(work.database)
     table = in_order_of(table, columns) if columns else table
@@ -137,7 +137,7 @@ def run(work: Work) -> Save:
     trained = search.train(learnt, spec, work.progress, work.settings.scheduler, spent_s=spent_s)
     work.progress(1.0, f"Comparing with {plan.before.reference}")
     report = trained.report
-    found = judge(
+    found = compare_with_live(
         trained.model, live, table, holdout.is_tested, report.metric, job.request.tolerance
     )
     if objection := plan.doubt() or plan.before.objection(asked, report):
@@ -186,7 +186,7 @@ def _answered(session: Session, live: ModelRow) -> str:
     return names[0]
 
 
-def _overlap(database: Database, live: Served, table: Table) -> Overlap:
+def _overlap(database: Database, live: ServedModel, table: Table) -> Overlap:
     model, dataset_id = live.model, live.model.lineage.get("dataset_id")
     if "training_rows" not in model.extras and isinstance(dataset_id, str):
         with suppress(NotFoundError):
@@ -199,7 +199,9 @@ def _overlap(database: Database, live: Served, table: Table) -> Overlap:
     return overlap
 
 
-def _holdout(plan: Plan, table: Table, spec: TrainSpec, overlap: Overlap) -> RetrainingSplit:
+def _holdout(
+    plan: RetrainingPlan, table: Table, spec: TrainSpec, overlap: Overlap
+) -> RetrainingSplit:
     """Rows are held out as the live version's training found that they must be."""
     model, definition = plan.live.model, definition_of(plan.live)
     time, group = role_column(model, "time"), role_column(model, "group")

@@ -11,7 +11,7 @@ from counterpoise import scoring
 from counterpoise.notices import details_of, from_details
 from counterpoise.types import Floats
 from counterpoise_service.errors import ConflictError
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.predictions.scoring import ScoringResult
 from counterpoise_service.streams.layout import OWN_PREFIX
 
@@ -32,7 +32,7 @@ SCORE = OWN_PREFIX + "score"
 class RequestedModel:
     """A model as a request asked for it."""
 
-    served: Served
+    served: ServedModel
     reference: str
     policy: "Policy | None"
 

@@ -11,10 +11,10 @@ import polars as pl
 from counterpoise.errors import InputError, TableError
 from counterpoise.tables.table import quoted
 from counterpoise_service.streams.answers import MODEL, REFERENCE, RequestedModel
+from counterpoise_service.streams.chunks import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.events import EventBatch, typed
 from counterpoise_service.streams.ids import IdRecord
 from counterpoise_service.streams.layout import DAY
-from counterpoise_service.streams.segments import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.store import OpenStream
 
 # An event this far ahead is taken for a mistake. It would make every label due, and with
@@ -86,7 +86,7 @@ class Changes:
         if not self.amended:
             return entries
         head = self.stream.counters.head
-        earlier = self.stream.segments.at(at for at in self.event_positions if at <= head)
+        earlier = self.stream.chunks.at(at for at in self.event_positions if at <= head)
         events = joined([earlier, entries.filter(pl.col(POSITION) == pl.col(EVENT))])
         return events[events[POSITION].search_sorted(entries[EVENT])].select(entries.columns)
 
@@ -146,7 +146,7 @@ class Changes:
         ids = {at: id for id, summary in stored.items() for at in summary[3:]}
         if self.scorer is None or not ids:
             return {}
-        self.answered = self.stream.segments.at(ids)
+        self.answered = self.stream.chunks.at(ids)
         givers = self.answered.select(POSITION, MODEL, REFERENCE).reverse().iter_rows()
         return {ids[at]: at for at, *giver in givers if self.scorer.has_given(*giver)}
 

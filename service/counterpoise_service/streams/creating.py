@@ -17,12 +17,12 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.database.rows import utc_now
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.errors import ConflictError
+from counterpoise_service.streams.chunks import EVENT, POSITION, TIME, encoded
 from counterpoise_service.streams.events import id_texts, read_events, typed
 from counterpoise_service.streams.layout import StreamLayout
+from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.schemas import Stream, StreamRequest
-from counterpoise_service.streams.segments import EVENT, POSITION, TIME, encoded
 from counterpoise_service.streams.store import OpenStream, StreamKey, described
-from counterpoise_service.streams.tables import StreamRow
 
 
 def stage_stream(
@@ -67,11 +67,11 @@ def stage_stream(
         with staged:
             staged.seek(0)
             for _ in range(n_parts):
-                segments, by_id = pickle.load(staged)
-                for segment in segments:
-                    stream.segments.insert(segment)
+                chunks, by_id = pickle.load(staged)
+                for chunk in chunks:
+                    stream.chunks.insert(chunk)
                 stream.ids.add(by_id)
-        row.oldest, row.newest = stream.segments.extent()
+        row.oldest, row.newest = stream.chunks.extent()
         return described(row)
 
     return save

@@ -12,14 +12,14 @@ from sqlalchemy import delete
 from counterpoise.notices import Notice
 from counterpoise.tables import label_key
 from counterpoise_service.database.engine import Database
+from counterpoise_service.streams.chunks import EVENT, POSITION, TIME
 from counterpoise_service.streams.events import id_texts, typed
+from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.schemas import Erased, EraseQuery
-from counterpoise_service.streams.segments import EVENT, POSITION, TIME
 from counterpoise_service.streams.store import OpenStream, StreamKey
-from counterpoise_service.streams.tables import StreamRow
 
 LOG_WAIT_MILLISECONDS = 10_000
-SEGMENTS_AT_ONCE = 2
+CHUNKS_AT_ONCE = 2
 
 
 def delete_stream(database: Database, name: str) -> None:
@@ -44,7 +44,7 @@ def erase(database: Database, name: str, entity: EraseQuery) -> Erased:
             return entries[EVENT].is_in(erased.implode())
 
         stream.counters.generation += 1
-        n_events = _remove_entries(stream, stream.segments.whole(), is_erased)
+        n_events = _remove_entries(stream, stream.chunks.whole(), is_erased)
     warnings: list[str] = []
     if not _scrub(database):
         message = (
@@ -56,7 +56,7 @@ def erase(database: Database, name: str, entity: EraseQuery) -> Erased:
 
 
 def expire(database: Database, key: StreamKey) -> None:
-    """Delete the events that are older than `keep_for`, a few segments to a transaction."""
+    """Delete the events that are older than `keep_for`, a few chunks to a transaction."""
     while key.layout.keep_for is not None:
         with database.read() as session:
             stream = OpenStream(session, key)
@@ -65,9 +65,9 @@ def expire(database: Database, key: StreamKey) -> None:
         with database.write() as session:
             stream = OpenStream(session, key, locked=True)
             last_expired = math.nextafter(stream.kept_from, -math.inf)
-            found = stream.segments.whole(until=last_expired, at_once=SEGMENTS_AT_ONCE)
+            found = stream.chunks.whole(until=last_expired, at_once=CHUNKS_AT_ONCE)
             _remove_entries(
-                stream, islice(found, SEGMENTS_AT_ONCE), partial(_is_before, last_expired)
+                stream, islice(found, CHUNKS_AT_ONCE), partial(_is_before, last_expired)
             )
 
 
@@ -77,16 +77,16 @@ def _is_before(last: float, entries: pl.DataFrame) -> pl.Series:
 
 def _remove_entries(
     stream: OpenStream,
-    segments: Iterable[tuple[int, pl.DataFrame]],
+    chunks: Iterable[tuple[int, pl.DataFrame]],
     is_removed: Callable[[pl.DataFrame], pl.Series],
 ) -> int:
-    """Rewrite these segments of a locked stream, and return how many events went."""
+    """Rewrite these chunks of a locked stream, and return how many events went."""
     layout, counters, n_events = stream.layout, stream.counters, 0
-    for last, entries in segments:
+    for last, entries in chunks:
         if not (mask := is_removed(entries)).any():
             continue
-        stream.segments.delete(last, last)
-        stream.segments.write(entries.filter(~mask))
+        stream.chunks.delete(last, last)
+        stream.chunks.write(entries.filter(~mask))
         events = entries.filter(mask & (entries[POSITION] == entries[EVENT]))
         labels = events[layout.target].to_list()
         if layout.id is not None:
@@ -96,7 +96,7 @@ def _remove_entries(
         n_events += len(events)
         counters.n_labelled -= len(labels) - labels.count(None)
     counters.n_events -= n_events
-    counters.oldest, counters.newest = stream.segments.extent()
+    counters.oldest, counters.newest = stream.chunks.extent()
     stream.save()
     return n_events
 

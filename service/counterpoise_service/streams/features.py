@@ -15,9 +15,9 @@ from counterpoise.tables.table import listed
 from counterpoise.types import Floats
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors import ConflictError
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
+from counterpoise_service.streams.chunks import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.reading import current
-from counterpoise_service.streams.segments import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.store import OpenStream, StreamKey
 
 if TYPE_CHECKING:
@@ -30,11 +30,11 @@ IDLE_SECONDS = 3600
 ENTRIES_AT_ONCE = 1 << 20
 
 
-def definition_of(served: Served) -> "Definition | None":
+def definition_of(served: ServedModel) -> "Definition | None":
     return getattr(served.model.history, "definition", None)
 
 
-def columns_needed(key: StreamKey, served: Served, policy: "Policy | None") -> list[str]:
+def columns_needed(key: StreamKey, served: ServedModel, policy: "Policy | None") -> list[str]:
     """The stream's columns that the model reads. Refuses a model that does not fit the stream."""
     layout, model, definition = key.layout, served.model, definition_of(served)
     read = [column.name for column in (*model.columns, *(policy.columns if policy else ()))]
@@ -67,7 +67,7 @@ def columns_needed(key: StreamKey, served: Served, policy: "Policy | None") -> l
     return [name for name in found.values() if name != layout.target]
 
 
-def short_until(stream: OpenStream, served: Served) -> float:
+def short_until(stream: OpenStream, served: ServedModel) -> float:
     """Until this time, events look back on less of the log than the model's own past holds."""
     past, oldest = served.model.history, stream.counters.oldest
     if not (definition := definition_of(served)) or definition.own_clock or oldest is None:
@@ -101,7 +101,7 @@ class HistoryWindow:
         if head > self.head:
             wanted = [column.name for column in self.definition.columns]
             names = [*match_names(wanted, stream.layout.names).values(), stream.layout.target]
-            for entries in stream.segments.read(self.head, head, self.since, self.until, names):
+            for entries in stream.chunks.read(self.head, head, self.since, self.until, names):
                 pending.append(entries)
                 if sum(map(len, pending)) >= ENTRIES_AT_ONCE:
                     self._add_stored(stream, pending)
@@ -144,7 +144,9 @@ class HistoryCache:
         self._passing: HistoryWindow | None = None
         self._is_ahead = False
 
-    def prepare(self, database: Database, key: StreamKey, served: Served, times: Floats) -> None:
+    def prepare(
+        self, database: Database, key: StreamKey, served: ServedModel, times: Floats
+    ) -> None:
         """Do any long reading now, before the stream is locked."""
         if (definition := definition_of(served)) is None:
             return
@@ -154,7 +156,7 @@ class HistoryCache:
                 self._window(OpenStream(session, key), served, definition, times)
 
     def encoder(
-        self, stream: OpenStream, served: Served, entries: pl.DataFrame, events: pl.DataFrame
+        self, stream: OpenStream, served: ServedModel, entries: pl.DataFrame, events: pl.DataFrame
     ) -> tuple[Callable[[Any, slice], Encoded], list[str]]:
         """What encodes some rows, given their part of `events`; and warnings about the past.
 
@@ -195,7 +197,7 @@ class HistoryCache:
                 self._windows.pop(model_id, None)
 
     def _window(
-        self, stream: OpenStream, served: Served, definition: "Definition", times: Floats
+        self, stream: OpenStream, served: ServedModel, definition: "Definition", times: Floats
     ) -> HistoryWindow:
         since, until = _needed(definition, times)
         usual = self._windows.get(served.id) or next(
@@ -208,7 +210,7 @@ class HistoryCache:
         else:
             is_late = usual is not None and since < usual.since
             slack = min((usual.slack if usual else LEAST_SLACK) * (1 + is_late), MOST_SLACK)
-            count, generation = stream.segments.count, stream.counters.generation
+            count, generation = stream.chunks.count, stream.counters.generation
             if count(since) > (1 + MOST_SLACK) * count(since, until) + ENTRIES_AT_ONCE:
                 window = self._passing = HistoryWindow(definition, since, until, generation)
             else:
@@ -234,7 +236,7 @@ def _with_known_values(stream: OpenStream, model: "Model", entries: pl.DataFrame
     assert isinstance(model.history, LagHistory)
     wanted = [column.name for column in model.history.columns]
     names = list(match_names(wanted, stream.layout.names).values())
-    stored = stream.segments.read(columns=[*names, stream.layout.target])
+    stored = stream.chunks.read(columns=[*names, stream.layout.target])
     events = current(joined([*stored, entries]), stream.layout.target)
     return replace(model, history=model.history.extended(events))
 

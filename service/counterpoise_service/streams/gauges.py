@@ -19,9 +19,9 @@ from counterpoise_service.api.caller import Caller
 from counterpoise_service.database.rows import utc_now
 from counterpoise_service.monitoring.labels import monitored
 from counterpoise_service.streams.monitoring import answers_for_drift, due_answers
+from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import DueLabelsQuery
-from counterpoise_service.streams.tables import StreamRow
 
 MOST_STREAMS, MOST_VERSIONS, LATEST_ENTRIES = 50, 4, 100_000
 # Figures are measured again only after this many times what they last took.

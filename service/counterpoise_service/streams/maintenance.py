@@ -1,4 +1,4 @@
-"""Work beside the requests: merge small segments, and delete what is older than `keep_for`.
+"""Work beside the requests: merge small chunks, and delete what is older than `keep_for`.
 
 Any process may do it for any stream. Each step is a short transaction under the stream's lock.
 """
@@ -13,15 +13,15 @@ from sqlalchemy import delete, select
 from counterpoise_service.api.idempotency import KEPT_FOR, ReceiptRow
 from counterpoise_service.database.engine import Database
 from counterpoise_service.database.rows import utc_now
-from counterpoise_service.streams.deleting import expire
-from counterpoise_service.streams.segments import (
-    SEGMENT_BYTES,
-    SEGMENT_ENTRIES,
+from counterpoise_service.streams.chunks import (
+    CHUNK_BYTES,
+    CHUNK_ENTRIES,
     encoded,
     joined,
 )
+from counterpoise_service.streams.deleting import expire
+from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.store import OpenStream, StreamGoneError, StreamKey
-from counterpoise_service.streams.tables import StreamRow
 
 MAINTENANCE_SECONDS = 1.0
 LEAST_MERGED, SMALL_ENTRIES = 16, 1000
@@ -30,7 +30,7 @@ LEAST_MERGED, SMALL_ENTRIES = 16, 1000
 class Maintenance:
     def __init__(self, database: Database) -> None:
         self._database = database
-        # By stream: the head when it was last seen to, and the end of the segments that are full.
+        # By stream: the head when it was last seen to, and the end of the chunks that are full.
         self._done: dict[str, tuple[int, int]] = {}
 
     def run(self) -> None:
@@ -49,7 +49,7 @@ class Maintenance:
     def _maintain(self, key: StreamKey, settled: int) -> int:
         expire(self._database, key)
         with self._database.read() as session:
-            sizes = OpenStream(session, key).segments.sizes(settled)
+            sizes = OpenStream(session, key).chunks.sizes(settled)
         for run, is_full in _runs(sizes):
             if not is_full:
                 self._merge_small(key, settled, run)
@@ -61,22 +61,22 @@ class Maintenance:
         return settled
 
     def _merge_small(self, key: StreamKey, after: int, run: Sequence[Any]) -> None:
-        """Those at the end. Larger ones wait until there is a full segment's worth."""
+        """Those at the end. Larger ones wait until there is a full chunk's worth."""
         n_small = len(list(takewhile(lambda size: size[1] < SMALL_ENTRIES, reversed(run))))
         if n_small >= LEAST_MERGED:
             self._merge(key, run[-n_small - 1][0] if n_small < len(run) else after, run[-n_small:])
 
     def _merge(self, key: StreamKey, after: int, run: Sequence[Any]) -> bool:
-        """The work is done outside the lock, and thrown away if the segments have changed."""
+        """The work is done outside the lock, and thrown away if the chunks have changed."""
         with self._database.read() as session:
-            found = islice(OpenStream(session, key).segments.whole(after), len(run))
+            found = islice(OpenStream(session, key).chunks.whole(after), len(run))
             merged = list(encoded(joined(entries for _, entries in found)))
         with self._database.write() as session:
-            segments = OpenStream(session, key, locked=True).segments
-            if is_unchanged := segments.sizes(after, run[-1][0]) == run:
-                segments.delete(after + 1, run[-1][0])
-                for segment in merged:
-                    segments.insert(segment)
+            chunks = OpenStream(session, key, locked=True).chunks
+            if is_unchanged := chunks.sizes(after, run[-1][0]) == run:
+                chunks.delete(after + 1, run[-1][0])
+                for chunk in merged:
+                    chunks.insert(chunk)
         return is_unchanged
 
     def _expire_receipts(self, key: StreamKey) -> None:
@@ -93,11 +93,11 @@ class Maintenance:
 
 
 def _runs(sizes: Sequence[Any]) -> Iterator[tuple[Sequence[Any], bool]]:
-    """Consecutive segments that together make one, and whether that one is full."""
+    """Consecutive chunks that together make one, and whether that one is full."""
     start = n_entries = n_bytes = 0
     for end, (_, entries, size) in enumerate(sizes, 1):
         n_entries, n_bytes = n_entries + entries, n_bytes + size
-        if n_entries >= SEGMENT_ENTRIES or n_bytes >= SEGMENT_BYTES:
+        if n_entries >= CHUNK_ENTRIES or n_bytes >= CHUNK_BYTES:
             yield sizes[start:end], True
             start, n_entries, n_bytes = end, 0, 0
     yield sizes[start:], False

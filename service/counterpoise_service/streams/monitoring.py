@@ -18,8 +18,9 @@ from counterpoise.notices import Notice
 from counterpoise.tables import match_names
 from counterpoise.types import Codes, Floats
 from counterpoise_service.errors import ConflictError
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.streams.answers import DECISION, REPLY, SCORES, matrix
+from counterpoise_service.streams.chunks import TIME, joined
 from counterpoise_service.streams.features import definition_of
 from counterpoise_service.streams.periods import PERIOD, Periods
 from counterpoise_service.streams.reading import StoredStream
@@ -32,7 +33,6 @@ from counterpoise_service.streams.schemas import (
     StreamDrift,
     StreamPerformance,
 )
-from counterpoise_service.streams.segments import TIME, joined
 from counterpoise_service.streams.snapshots import DueSpan
 
 MOST_EVENTS, MOST_CELLS = 1_000_000, 30_000_000
@@ -44,7 +44,7 @@ class StoredAnswers:
     """The latest events that one version answered, each with its answer."""
 
     stream: StoredStream
-    served: Served
+    served: ServedModel
     events: pl.DataFrame
     warnings: list[str]
 
@@ -52,7 +52,7 @@ class StoredAnswers:
     def read(
         cls,
         stream: StoredStream,
-        served: Served,
+        served: ServedModel,
         span: tuple[float, float],
         columns: Collection[str],
     ) -> Self:
@@ -130,7 +130,7 @@ class StoredAnswers:
 
 
 def due_answers(
-    stream: StoredStream, served: Served, due: DueLabelsQuery, latest: int | None = None
+    stream: StoredStream, served: ServedModel, due: DueLabelsQuery, latest: int | None = None
 ) -> tuple[StoredAnswers, DueSpan]:
     """With `latest`, only among about that many of the stream's last entries that are due."""
     from counterpoise.evaluation.overlap import TrainingRows, training_overlap
@@ -156,7 +156,7 @@ def due_answers(
 
 def performance(
     stream: StoredStream,
-    served: Served,
+    served: ServedModel,
     due: DueLabelsQuery,
     training: Mapping[str, Estimate],
     period: float | None = None,
@@ -181,13 +181,13 @@ def performance(
 
 
 def answers_for_drift(
-    stream: StoredStream, served: Served, span: tuple[float, float]
+    stream: StoredStream, served: ServedModel, span: tuple[float, float]
 ) -> StoredAnswers:
     columns = [*(column.name for column in served.model.columns), *_roles(served)]
     return StoredAnswers.read(stream, served, span, columns)
 
 
-def drift(stream: StoredStream, served: Served, query: ActivityQuery) -> StreamDrift:
+def drift(stream: StoredStream, served: ServedModel, query: ActivityQuery) -> StreamDrift:
     answered = answers_for_drift(stream, served, stream.layout.bounds(query))
     whole, (length, parts) = answered.drift(), answered.periods(query.period)
     return StreamDrift(
@@ -208,7 +208,7 @@ def _drift_by_period(parts: list[tuple[Moment, StoredAnswers]]) -> Iterator[Peri
         )
 
 
-def _roles(served: Served) -> list[str]:
+def _roles(served: ServedModel) -> list[str]:
     from counterpoise.evaluation.columns import role_column
 
     policy = served.model.policy

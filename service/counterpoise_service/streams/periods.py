@@ -6,6 +6,7 @@ import polars as pl
 
 from counterpoise.errors import LimitError
 from counterpoise_service.streams.answers import IS_FLAGGED, MODEL
+from counterpoise_service.streams.chunks import TIME, joined
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import (
     MAX_PERIODS,
@@ -13,7 +14,6 @@ from counterpoise_service.streams.schemas import (
     ActivityQuery,
     PeriodActivity,
 )
-from counterpoise_service.streams.segments import TIME, joined
 
 PERIOD = "period"
 # In days: a minute, ten, an hour, six, a day, a week, four weeks, a quarter and a year.

@@ -8,11 +8,11 @@ import polars as pl
 
 from counterpoise_service.database.engine import Database
 from counterpoise_service.streams.answers import MODEL
-from counterpoise_service.streams.segments import EVENT, POSITION, joined
+from counterpoise_service.streams.chunks import EVENT, POSITION, joined
+from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.store import OpenStream, StreamKey
-from counterpoise_service.streams.tables import StreamRow
 
-SEGMENTS_AT_ONCE = 16
+CHUNKS_AT_ONCE = 16
 
 
 class StoredStream:
@@ -29,20 +29,20 @@ class StoredStream:
     def entries(
         self, since: float, until: float, columns: Collection[str] | None = None
     ) -> Iterator[pl.DataFrame]:
-        """A transaction for each few segments, so that a slow reader holds no connection."""
+        """A transaction for each few chunks, so that a slow reader holds no connection."""
         since, after = max(since, self.layout.kept_from(self.row.oldest, self.row.newest)), 0
         while after < self.row.head:
             with self._database.read() as session:
-                found = OpenStream(session, self.key).segments.read(
+                found = OpenStream(session, self.key).chunks.read(
                     after, self.row.head, since, until, columns
                 )
-                some = list(islice(found, SEGMENTS_AT_ONCE))
+                some = list(islice(found, CHUNKS_AT_ONCE))
             yield from some
-            after = some[-1][POSITION][-1] if len(some) == SEGMENTS_AT_ONCE else self.row.head
+            after = some[-1][POSITION][-1] if len(some) == CHUNKS_AT_ONCE else self.row.head
 
     def start_of_latest(self, n_entries: int, until: float = math.inf) -> float:
         with self._database.read() as session:
-            return OpenStream(session, self.key).segments.start_of_latest(n_entries, until)
+            return OpenStream(session, self.key).chunks.start_of_latest(n_entries, until)
 
     def events(
         self,

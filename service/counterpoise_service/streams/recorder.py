@@ -18,9 +18,9 @@ from counterpoise.errors import CounterpoiseError
 from counterpoise_service.database.engine import POOL_SIZE, Database
 from counterpoise_service.streams.features import HistoryCache
 from counterpoise_service.streams.maintenance import MAINTENANCE_SECONDS, Maintenance
+from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.recording import Outcome, PendingWrite, record
 from counterpoise_service.streams.store import StreamGoneError, StreamKey
-from counterpoise_service.streams.tables import StreamRow
 
 log = logging.getLogger(__name__)
 
@@ -142,7 +142,7 @@ class Recorders:
                 self._by_name.pop(name, None)
 
     @contextmanager
-    def kept_up(self) -> Iterator[None]:
+    def maintained(self) -> Iterator[None]:
         stopping = Event()
 
         def maintain() -> None:

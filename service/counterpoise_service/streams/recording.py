@@ -24,10 +24,10 @@ from counterpoise_service.observability.metrics import count_rows
 from counterpoise_service.predictions.scoring import ScoringResult
 from counterpoise_service.streams.answers import IS_FLAGGED, MODEL, RequestedModel
 from counterpoise_service.streams.changes import Changes
+from counterpoise_service.streams.chunks import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.events import EventBatch, read_events
 from counterpoise_service.streams.features import HistoryCache, columns_needed, short_until
 from counterpoise_service.streams.schemas import Appended
-from counterpoise_service.streams.segments import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.store import OpenStream, StreamKey
 
 Outcome: TypeAlias = Appended | ScoringResult
@@ -97,7 +97,7 @@ def _repeated(stream: OpenStream, submissions: list[PendingWrite]) -> dict[Pendi
         if submission.scorer is None:
             outcomes[submission] = Appended.model_validate(reply)
             continue
-        found = stream.segments.at(reply["positions"] if reply["stream"] == stream.key.id else ())
+        found = stream.chunks.at(reply["positions"] if reply["stream"] == stream.key.id else ())
         if len(found) < len(set(reply["positions"])):
             raise ConflictError("This request was recorded before, and its events since deleted.")
         outcomes[submission] = submission.scorer.repeat(_in_order(found, reply["positions"]), [])
@@ -136,7 +136,7 @@ class _Commit:
             entries, outcomes = self._answered(scorer, entries, warnings)
         if len(entries):
             self._changes.save_ids()
-            self._stream.segments.write(entries)
+            self._stream.chunks.write(entries)
             self._save_counters(entries, scorer)
         self._save_receipts(outcomes)
         return outcomes

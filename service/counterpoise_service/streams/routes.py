@@ -17,11 +17,12 @@ from counterpoise_service.datasets.schemas import Dataset
 from counterpoise_service.monitoring.labels import monitored
 from counterpoise_service.predictions.inputs import Body
 from counterpoise_service.predictions.routing import path_parameters
-from counterpoise_service.predictions.schemas import Deciding
+from counterpoise_service.predictions.schemas import DecisionOptions
 from counterpoise_service.predictions.workload import Workload
 from counterpoise_service.schemas import Page, Paging
 from counterpoise_service.streams import deleting, monitoring, periods, snapshots, submitting
 from counterpoise_service.streams.creating import stage_stream
+from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import (
     Activity,
@@ -39,7 +40,6 @@ from counterpoise_service.streams.schemas import (
     StreamRequest,
 )
 from counterpoise_service.streams.store import described
-from counterpoise_service.streams.tables import StreamRow
 
 router = APIRouter(prefix="/v1/streams", tags=["streams"])
 of_models = APIRouter(
@@ -71,7 +71,11 @@ def list_streams(caller: CurrentCaller, paging: Annotated[Paging, Query()]) -> P
     openapi_extra={
         "parameters": [
             *path_parameters("name"),
-            *(p for p in query_parameters(AppendOptions) if p["name"] not in Deciding.model_fields),
+            *(
+                p
+                for p in query_parameters(AppendOptions)
+                if p["name"] not in DecisionOptions.model_fields
+            ),
         ],
         "requestBody": {
             "required": True,

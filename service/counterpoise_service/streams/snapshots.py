@@ -19,13 +19,13 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.schemas import Dataset
 from counterpoise_service.datasets.writing import CHUNK_BYTES, StagedRows
 from counterpoise_service.errors import ConflictError
-from counterpoise_service.models.tables import ModelRow
+from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.predictions.cache import read_model
 from counterpoise_service.streams.answers import IS_FLAGGED, MODEL, SCORE
+from counterpoise_service.streams.chunks import joined
 from counterpoise_service.streams.features import definition_of
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import DueLabelsQuery, EventsQuery, SnapshotRequest
-from counterpoise_service.streams.segments import joined
 from counterpoise_service.streams.store import OpenStream
 
 MOST_MODELS_ASKED = 5

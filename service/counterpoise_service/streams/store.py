@@ -9,11 +9,11 @@ from sqlalchemy import Connection, bindparam, select, update
 from sqlalchemy.orm import Session
 
 from counterpoise_service.errors import NotFoundError
+from counterpoise_service.streams.chunks import EntryChunks
 from counterpoise_service.streams.ids import EventIds
 from counterpoise_service.streams.layout import StreamLayout
+from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.schemas import Stream
-from counterpoise_service.streams.segments import Segments
-from counterpoise_service.streams.tables import StreamRow
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ class StreamGoneError(NotFoundError):
 _TABLE: Any = StreamRow.__table__
 _FIELDS = tuple(StreamCounters.__dataclass_fields__)
 _READ = select(*(_TABLE.c[name] for name in _FIELDS)).where(_TABLE.c.id == bindparam("stream"))
-# A key share, which each new segment takes, need not wait for this lock.
+# A key share, which each new chunk takes, need not wait for this lock.
 _LOCK = _READ.with_for_update(key_share=True)
 _SAVE = update(_TABLE).where(_TABLE.c.id == bindparam("stream"))
 
@@ -67,7 +67,7 @@ class OpenStream:
         if found is None:
             raise StreamGoneError(f"There is no stream {key.name!r}. It has been deleted.")
         self.counters = StreamCounters(*found)
-        self.segments = Segments(self.connection, key.id, key.project)
+        self.chunks = EntryChunks(self.connection, key.id, key.project)
 
     @classmethod
     def named(cls, session: Session, name: str, *, locked: bool = False) -> Self:

@@ -10,10 +10,10 @@ from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import open_cells
 from counterpoise_service.access.scopes import RANKS
 from counterpoise_service.models.explanations import add_reasons
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.predictions.inputs import Body, ScoringRequest
 from counterpoise_service.predictions.parsing import check_rows, parse_json
-from counterpoise_service.predictions.rules import known_policy, policy_of
+from counterpoise_service.predictions.rules import known_policy, request_policy
 from counterpoise_service.predictions.scoring import ScoringResult, score
 from counterpoise_service.predictions.sizes import check_size
 from counterpoise_service.predictions.workload import (
@@ -34,7 +34,7 @@ _KEY = re.compile(r"[ -~]{1,255}")
 
 
 async def score_and_record(
-    request: Request, work: Workload, served: Served, body: Body, name: str
+    request: Request, work: Workload, served: ServedModel, body: Body, name: str
 ) -> ScoringResult:
     """Answers once the events are durable. A caller who hangs up may or may not be recorded."""
     asked = await _read(request, work, body, name)
@@ -42,7 +42,7 @@ async def score_and_record(
         return await score(work, served, asked)
     check_size(len(asked.rows), served.model, body.settings)
     if (policy := known_policy(served, asked.rule, asked.level)) is None:
-        policy = await work.run(BRIEF_SECONDS, policy_of, served, asked.rule, asked.level)
+        policy = await work.run(BRIEF_SECONDS, request_policy, served, asked.rule, asked.level)
     scorer = RequestedModel(served, request.path_params["model"], policy)
     may_label = RANKS[request.scope["caller"].scope] >= RANKS["write"]
     kind = served.id, scorer.reference, id(policy), may_label

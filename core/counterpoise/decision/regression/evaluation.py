@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from counterpoise.decision.estimates import Estimate, Measure, mean_measure
-from counterpoise.decision.evaluation import evaluate, evaluate_traffic, testing_parts
+from counterpoise.decision.evaluation import evaluate, evaluate_reweighted, testing_parts
 from counterpoise.decision.money import money_metrics, not_priced, prices_for
 from counterpoise.decision.policies import policy_in
 from counterpoise.decision.regression.levels import EVENT_CLASSES, fit_interval
@@ -19,8 +19,8 @@ from counterpoise.decision.regression.metrics import (
 )
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.regression.residuals import passes
+from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.decision.rules import Rule
-from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.distribution import extremes_of, values_of
@@ -122,13 +122,15 @@ def _cross_fitted(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[s
     if prices is None:
         alerts = evaluate(passed, rule, 1, EVENT_CLASSES)
         return found | {f"alert_{name}": alerts[name] for name in EVENT_METRICS}
-    traffic, labels = ReweightedRows.of(passed, 1, EVENT_CLASSES, rule.prevalence), None
+    reweighted, labels = ReweightedRows.of(passed, 1, EVENT_CLASSES, rule.prevalence), None
     if prices.can_price(held_out.amounts):
         costs = prices.costs(n_rows, held_out.amounts, targets)
-        labels = policy_in(traffic, rule, held_out.amounts).decide(traffic.probabilities, costs)
-    alerts = evaluate_traffic(traffic, labels, not_priced(prices) if labels is None else None)
+        labels = policy_in(reweighted, rule, held_out.amounts).decide(
+            reweighted.probabilities, costs
+        )
+    alerts = evaluate_reweighted(reweighted, labels, not_priced(prices) if labels is None else None)
     found |= {f"alert_{name}": alerts[name] for name in EVENT_METRICS}
-    return found | money_metrics(prices, traffic, labels, held_out)
+    return found | money_metrics(prices, reweighted, labels, held_out)
 
 
 def _unbounded(error: Measure, rows: HeldOut) -> Estimate:

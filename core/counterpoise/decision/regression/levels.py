@@ -8,8 +8,8 @@ from counterpoise.decision.policies import policy_in
 from counterpoise.decision.regression.distribution import fit_distribution
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.regression.residuals import ResidualModel, isotonic, passes
+from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.decision.rules import Rule, Side
-from counterpoise.decision.traffic import ReweightedRows
 from counterpoise.errors import InputError
 from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.distribution import values_of
@@ -32,8 +32,8 @@ def resolve_level(
 
 
 def policy_on(outlook: PredictionInterval, rule: Rule, held_out: HeldOut) -> Policy:
-    traffic = ReweightedRows.of(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence)
-    return replace(policy_in(traffic, rule, held_out.amounts), outlook=outlook)
+    reweighted = ReweightedRows.of(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence)
+    return replace(policy_in(reweighted, rule, held_out.amounts), outlook=outlook)
 
 
 def fit_interval(

@@ -26,7 +26,7 @@ from counterpoise.method import Traits, declare
 from counterpoise.scoring import LookedUp
 from counterpoise.scoring.predictors.combinations import MAX_COLUMNS, with_looked_up
 from counterpoise.types import Floats, Indices, Mask, Matrix
-from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 from counterpoise.validation.subsampling import subsample
 
 MaxColumns: TypeAlias = Annotated[
@@ -53,7 +53,7 @@ LEAST_FEATURES = 6
 MAX_CELLS = 1 << 25
 
 _TRAITS = Traits(
-    ladders={
+    param_grid={
         "num_leaves": [6, 12, 24, 48, 96],
         "l2": [1.0, 5.0, 25.0],
         "max_features": [0.1, 0.2, 0.3, 0.5],
@@ -89,7 +89,7 @@ class _CategoryBoosting(Boosting):
 
     def _stopping_rows(self, X: Matrix, y: NDArray[Any]) -> Mask:
         # Rows of categories are often equal by chance, and are related only if the caller says so.
-        self._relatives = self._relatives or Relatives(np.arange(len(y)))
+        self._groups_and_times = self._groups_and_times or GroupsAndTimes(np.arange(len(y)))
         return super()._stopping_rows(X, y)
 
     def _boost(
@@ -99,7 +99,11 @@ class _CategoryBoosting(Boosting):
         if not isinstance(X, np.ndarray):
             self._boost_prepared(rows, aside, held_out, deadline, prepares=True)
             return
-        rng, relatives, n_classes = self._generator(), self._relatives, self._n_classes
+        rng, groups_and_times, n_classes = (
+            self._generator(),
+            self._groups_and_times,
+            self._n_classes,
+        )
         # A statistic of a constrained feature would not keep its order.
         constrained = np.flatnonzero(self.monotone).tolist()
         combinations = choose_combinations(
@@ -107,21 +111,21 @@ class _CategoryBoosting(Boosting):
             y,
             weights,
             n_classes,
-            relatives,
+            groups_and_times,
             self.categorical,
             constrained,
             self.max_columns,
             Deadline(deadline.seconds_left() / 2),
         )
-        statistics = Statistics.of(X, y, weights, n_classes, relatives, self.smoothing)
+        statistics = Statistics.of(X, y, weights, n_classes, groups_and_times, self.smoothing)
         width = X.shape[1] + statistics.width * len(combinations)
-        is_shuffled = combinations and relatives.times is None
+        is_shuffled = combinations and groups_and_times.times is None
         n_draws = round(ORDERS * self.effort**0.6) if is_shuffled else 1
         # Each order holds a copy of every row's place and targets.
         n_draws = min(n_draws, MAX_CELLS // (len(y) * (4 + statistics.width)) + 1)
         most = max(int(max(DRAWN_SHARE, 1 / n_draws) * np.count_nonzero(~aside)), LEAST_DRAWN)
         most = min(most, MAX_CELLS // (width * n_draws) + 1)
-        draws, shares = _draws(y, relatives, aside, n_draws, most, rng)
+        draws, shares = _draws(y, groups_and_times, aside, n_draws, most, rng)
         drawn, last = np.concatenate([own for _, own in draws]), np.flatnonzero(aside)
         if len(last):
             # The rows that judge when to stop come last, and so see what new rows will.
@@ -150,7 +154,7 @@ class _CategoryBoosting(Boosting):
 
 def _draws(
     y: NDArray[Any],
-    relatives: Relatives,
+    groups_and_times: GroupsAndTimes,
     aside: Mask,
     n_draws: int,
     most: int,
@@ -162,7 +166,7 @@ def _draws(
         kept, stands_for = subsample(y[~aside], most, rng)
         factors = np.zeros(len(y))
         factors[np.flatnonzero(~aside)[kept]] = stands_for / n_draws
-        for order, rows in turns(relatives, aside, rng):
+        for order, rows in turns(groups_and_times, aside, rng):
             draws.append((order, drawn := rows[factors[rows] > 0]))
             shares.append(factors[drawn])
     return draws, np.concatenate(shares)

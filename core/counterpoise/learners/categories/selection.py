@@ -19,8 +19,8 @@ from counterpoise.learners.categories.statistics import Statistics, turns
 from counterpoise.learners.preparing import mean_and_spread
 from counterpoise.scoring.predictors.combinations import Combination, keys_of
 from counterpoise.types import Floats, Indices
-from counterpoise.validation.copies import fingerprints
-from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.duplicates import fingerprints
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 from counterpoise.validation.subsampling import subsample
 
 # The rows whose statistics are taken, and those of them that judge the candidates.
@@ -46,7 +46,7 @@ def choose_combinations(
     y: NDArray[Any],
     weights: Floats,
     n_classes: int,
-    relatives: Relatives,
+    groups_and_times: GroupsAndTimes,
     categorical: Sequence[int],
     excluded: Sequence[int],
     most_columns: int,
@@ -54,14 +54,14 @@ def choose_combinations(
 ) -> list[Combination]:
     """Combinations of up to `most_columns` features, none `excluded`, the shorter first."""
     rows, _ = subsample(y, MAX_ROWS, np.random.default_rng(0))
-    X, y, weights, relatives = X[rows], y[rows], weights[rows], relatives[rows]
+    X, y, weights, groups_and_times = X[rows], y[rows], weights[rows], groups_and_times[rows]
     # The -1 keeps the two lists of features apart.
     given = (
         fingerprints(X),
         y,
         weights,
-        relatives.units,
-        relatives.times,
+        groups_and_times.group_ids,
+        groups_and_times.times,
         categorical,
         [-1],
         excluded,
@@ -69,7 +69,7 @@ def choose_combinations(
     digest = hashlib.blake2b(b"".join(np.array(a).tobytes() for a in given if a is not None))
     digest.update(bytes([most_columns > 1]))
     if (found := _found.get(key := digest.digest())) is None:
-        search = _Search(X, y, weights, n_classes, relatives)
+        search = _Search(X, y, weights, n_classes, groups_and_times)
         found = search.run(categorical, excluded, most_columns > 1, deadline)
         if len(_found) >= REMEMBERED:
             _found.clear()
@@ -80,7 +80,12 @@ def choose_combinations(
 
 class _Search:
     def __init__(
-        self, X: Floats, y: NDArray[Any], weights: Floats, n_classes: int, relatives: Relatives
+        self,
+        X: Floats,
+        y: NDArray[Any],
+        weights: Floats,
+        n_classes: int,
+        groups_and_times: GroupsAndTimes,
     ) -> None:
         rng, self.has_classes = np.random.default_rng(0), n_classes > 0
         if self.has_classes:
@@ -89,9 +94,11 @@ class _Search:
             centre, spread = mean_and_spread(y)
             y = (y - centre) / spread
         self.X = X
-        self.statistics = Statistics.of(X, y, weights, min(n_classes, 2), relatives, SMOOTHING)
+        self.statistics = Statistics.of(
+            X, y, weights, min(n_classes, 2), groups_and_times, SMOOTHING
+        )
         rows, stands_for = subsample(y, JUDGING_ROWS, rng)
-        every = turns(relatives, np.zeros(len(y), dtype=bool), rng)
+        every = turns(groups_and_times, np.zeros(len(y), dtype=bool), rng)
         self.draws = [(order, own[np.isin(own, rows, kind="table")]) for order, own in every]
         drawn = np.concatenate([own for _, own in self.draws])
         rows, stands_for = drawn, stands_for[np.searchsorted(rows, drawn)]

@@ -17,7 +17,7 @@ from counterpoise.learners.preparing import centred_on_periods, rate_targets
 from counterpoise.scoring.predictors.combinations import Combination, Combinations, Keys, keys_of
 from counterpoise.types import Floats, Indices, Mask
 from counterpoise.validation.folds import equal_periods
-from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 
 PERIODS, PARTS = 8, 2
 # The values that one fit keeps of all its combinations, and the fewest that each may keep.
@@ -40,17 +40,19 @@ class Order(NamedTuple):
 
 
 def turns(
-    relatives: Relatives, last: Mask, rng: np.random.Generator
+    groups_and_times: GroupsAndTimes, last: Mask, rng: np.random.Generator
 ) -> list[tuple[Order, Indices]]:
     """Orders in which each row, unless it is `last`, has one turn to be learnt from.
 
     Times give the only order. Otherwise relatives lie together in a random one, which is rotated so
     that each part has its turn at the end, where a row has seen nearly as much as new rows will.
     """
-    if relatives.times is not None:
-        periods = equal_periods(relatives.times, PERIODS).astype(np.float64)
+    if groups_and_times.times is not None:
+        periods = equal_periods(groups_and_times.times, PERIODS).astype(np.float64)
         return [(Order.of(periods, last), np.flatnonzero(~last))]
-    units = np.arange(len(last)) if relatives.units is None else relatives.units
+    units = (
+        np.arange(len(last)) if groups_and_times.group_ids is None else groups_and_times.group_ids
+    )
     places = PARTS * rng.random(units.max() + 1)[units]
     rotated = ((places + part) % PARTS for part in range(PARTS))
     return [(Order.of(own, last), np.flatnonzero((own >= PARTS - 1) & ~last)) for own in rotated]
@@ -89,10 +91,10 @@ class Statistics:
         y: NDArray[Any],
         weights: Floats,
         n_classes: int,
-        relatives: Relatives,
+        groups_and_times: GroupsAndTimes,
         smoothing: float,
     ) -> Self:
-        times, weights = relatives.times, weights / weights.mean()
+        times, weights = groups_and_times.times, weights / weights.mean()
         periods = np.zeros(len(y), np.intp) if times is None else equal_periods(times, PERIODS)
         excess = [centred_on_periods(t, weights, periods) for t in rate_targets(y, n_classes)]
         addends = np.column_stack([weights, *(weights * each for each in excess)])

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.feature_selection import f_classif
 
 from counterpoise.learners.preparing import LARGEST
-from counterpoise.scoring import Levels
+from counterpoise.scoring import Discretization
 from counterpoise.scoring.blocks import dense_columns
 from counterpoise.scoring.predictors.levels import MAX_LEVEL, N_BITS
 from counterpoise.types import Codes, Floats, Indices, Matrix
@@ -16,7 +16,7 @@ from counterpoise.types import Codes, Floats, Indices, Matrix
 MAX_FEATURES = 100
 
 
-def fit_levels(X: Matrix, y: Codes, categorical: Sequence[int]) -> Levels:
+def fit_levels(X: Matrix, y: Codes, categorical: Sequence[int]) -> Discretization:
     features = _chosen_features(X, y, categorical)
     is_category = np.isin(features, categorical)
     # Each class gets an equal say, so that the levels are fine where the rare rows are.
@@ -33,7 +33,7 @@ def fit_levels(X: Matrix, y: Codes, categorical: Sequence[int]) -> Levels:
         else:
             own = _cuts(distinct, masses)
         marks[at, : len(own)] = own
-    return Levels(features, is_category, marks)
+    return Discretization(features, is_category, marks)
 
 
 def _is_word(values: Floats) -> bool:

@@ -24,7 +24,7 @@ from counterpoise.learners.evolved.state import (
 from counterpoise.learners.limits import out_of_time
 from counterpoise.method import declare
 from counterpoise.notices import Notice
-from counterpoise.scoring import Levels, Population
+from counterpoise.scoring import Discretization, Population
 from counterpoise.scoring.blocks import BLOCK_ROWS
 from counterpoise.scoring.predictors.levels import LevelRows
 from counterpoise.types import Codes, Floats, Matrix
@@ -149,7 +149,7 @@ class _Evolved(BaseClassifier):
 
     def _evolve(
         self,
-        levels: Levels,
+        levels: Discretization,
         rows: LevelRows,
         y: Codes,
         weights: Floats,

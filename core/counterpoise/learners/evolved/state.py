@@ -4,7 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterpoise.scoring.predictors.levels import GAP, N_BITS, Bits, LevelRows, Levels
+from counterpoise.scoring.predictors.levels import (
+    MISSING_LEVEL,
+    N_BITS,
+    Bits,
+    Discretization,
+    LevelRows,
+)
 from counterpoise.types import Codes, Floats, Indices, Mask
 
 REWARD = 1000.0
@@ -45,7 +51,7 @@ class Rules(NamedTuple):
 
 
 class Alphabet(NamedTuple):
-    """What a condition on each feature can be. `always` lets gaps pass where none were seen."""
+    """What a condition on each feature can be. `always` lets NaN pass where none was seen."""
 
     highest: Indices
     is_ordered: Mask
@@ -84,7 +90,7 @@ def empty_rules(size: int, n_features: int, n_classes: int) -> tuple[Rules, Scra
     return rules, scratch
 
 
-def alphabet_of(levels: Levels, rows: LevelRows) -> Alphabet:
+def alphabet_of(levels: Discretization, rows: LevelRows) -> Alphabet:
     is_ordered = ~levels.is_category & (levels.highest > 2)
-    always = (rows.min(axis=0) != GAP).astype(np.int64)
+    always = (rows.min(axis=0) != MISSING_LEVEL).astype(np.int64)
     return Alphabet(levels.highest, is_ordered, levels.anything, always)

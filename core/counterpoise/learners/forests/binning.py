@@ -10,7 +10,7 @@ from counterpoise.types import Floats, Indices, Matrix
 Binned: TypeAlias = NDArray[np.uint16]
 
 N_BINS = 1024
-GAP_BIN = 0
+MISSING_BIN = 0
 
 
 class Bins(NamedTuple):
@@ -39,7 +39,7 @@ class Bins(NamedTuple):
         return bins
 
     def _fill(self, feature: int, values: Floats) -> None:
-        self.codes[feature] = GAP_BIN
+        self.codes[feature] = MISSING_BIN
         present = np.flatnonzero(~np.isnan(values))
         if not len(present):
             return

@@ -43,7 +43,7 @@ Criterion: TypeAlias = Annotated[
 MAX_WORDS, LEAST_WORDS, MAX_WORD_CELLS = 1000, 100, 1 << 27
 
 _TRAITS = Traits(
-    ladders={
+    param_grid={
         "min_samples_leaf": [1, 2, 4, 8, 16, 40],
         "max_features": [0.1, 0.2, 0.35, 0.6, 0.9],
         "class_weight": [None, "sqrt", "balanced"],

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.compiling import allocating_kernel, helper, summing_helper, trailing_zeros
-from counterpoise.learners.forests.binning import GAP_BIN, N_BINS, Binned, Bins
+from counterpoise.learners.forests.binning import MISSING_BIN, N_BINS, Binned, Bins
 from counterpoise.scoring.predictors.trees.nodes import LEAF, Ints
 from counterpoise.types import Floats, Indices
 
@@ -80,12 +80,12 @@ def grow(
             features[pick], features[tried] = features[tried], feature
             if how.random_cuts:
                 seed, chance = _draw(seed)
-                cut, has_gaps = _random_cut(bins, feature, rows, start, stop, chance, seen)
-                for last_bin in range(GAP_BIN if has_gaps else cut, cut + 1, cut):
+                cut, has_missing = _random_cut(bins, feature, rows, start, stop, chance, seen)
+                for last_bin in range(MISSING_BIN if has_missing else cut, cut + 1, cut):
                     _count_up_to(seen, last_bin, start, stop, weights, amounts, slots, counted)
                 for k in range(how.n_sums):
                     counted[cut + 1, k] = sums[node, k] - counted[cut, k]
-                    counted[cut, k] -= counted[GAP_BIN, k]
+                    counted[cut, k] -= counted[MISSING_BIN, k]
                 for side in range(cut, cut + 2):
                     if counted[side, COUNT]:
                         filled[side >> 6] |= 1 << (side & 63)
@@ -99,9 +99,9 @@ def grow(
                     counted[code, u(slots[at])] += amounts[at]
                     filled[code >> 6] |= 1 << (code & 63)
             n_listed = _list_filled(filled, listed)
-            has_gaps = counted[GAP_BIN, COUNT] > 0
-            is_varied |= n_listed + has_gaps > 1
-            for gaps_left in range(1 + has_gaps):
+            has_missing = counted[MISSING_BIN, COUNT] > 0
+            is_varied |= n_listed + has_missing > 1
+            for gaps_left in range(1 + has_missing):
                 gain, at = _best_cut(counted, listed, n_listed, gaps_left, how, sums, node)
                 if gain > best:
                     best, cut = gain, N_BINS - 1
@@ -110,11 +110,11 @@ def grow(
                         halfway = (typical[feature, below] + typical[feature, above]) / 2
                         cut = _bin_of(typical, feature, below, above, halfway)
                     nodes[node, FEATURE], nodes[node, LAST_LEFT_BIN] = feature, cut
-                    # A gap that training never brought here goes where the median would.
+                    # A missing value that training never brought here goes where the median would.
                     nodes[node, GAPS_LEFT] = (
-                        gaps_left if has_gaps else cut >= bins.median_bin[feature]
+                        gaps_left if has_missing else cut >= bins.median_bin[feature]
                     )
-            _clear(counted, np.int64(GAP_BIN))
+            _clear(counted, np.int64(MISSING_BIN))
             for at in range(n_listed):
                 _clear(counted, listed[at])
         if nodes[node, FEATURE] != LEAF:
@@ -168,20 +168,20 @@ def _sum_up(
 def _random_cut(
     bins: Bins, feature: int, rows: Indices, start: int, stop: int, chance: float, seen: Binned
 ) -> tuple[int, bool]:
-    """A bin at random within a node's values, and whether it has gaps. `seen` gets its bins."""
+    """A bin at random within a node's values, and whether it has NaN. `seen` gets its bins."""
     for at in range(u(start), u(stop)):
         seen[at] = bins.codes[u(feature), u(rows[at])]
-    before_low, high, has_gaps = np.uint16(N_BINS - 2), np.uint16(0), False
+    before_low, high, has_missing = np.uint16(N_BINS - 2), np.uint16(0), False
     for at in range(u(start), u(stop)):
-        # A gap wraps around to the greatest number, and so is never the least.
+        # A missing value wraps around to the greatest number, and so is never the least.
         before = np.uint16(seen[at] - 1)
         before_low = before if before < before_low else before_low
         high = seen[at] if seen[at] > high else high
-        has_gaps |= seen[at] == GAP_BIN
+        has_missing |= seen[at] == MISSING_BIN
     low = np.int64(before_low) + 1
     least, greatest = bins.typical[feature, low], bins.typical[feature, high]
     value = least + chance * (greatest - least)
-    return _bin_of(bins.typical, feature, low, np.int64(high), value), has_gaps
+    return _bin_of(bins.typical, feature, low, np.int64(high), value), has_missing
 
 
 @summing_helper
@@ -195,7 +195,7 @@ def _count_up_to(
     slots: Ints,
     counted: Floats,
 ) -> None:
-    """Count the rows of all bins up to one, the gaps' included, as if they were in that one."""
+    """Count the rows of all bins up to one, that of NaN included, as if they were in that one."""
     for k in range(AMOUNTS, counted.shape[1]):
         count, weight, amount = 0, 0.0, 0.0
         for at in range(u(start), u(stop)):
@@ -209,7 +209,7 @@ def _count_up_to(
 
 @helper
 def _list_filled(filled: Bits, listed: Bits) -> int:
-    """Move the numbers of the filled bins, but for the gaps', from bits to a list."""
+    """Move the numbers of the filled bins, but for that of NaN, from bits to a list."""
     n_listed = 0
     filled[0] &= ~1
     for word in range(len(filled)):
@@ -233,15 +233,15 @@ def _best_cut(
 ) -> tuple[float, int]:
     """The purity after the best cut, and the position in `listed` of the bin before it."""
     for k in range(how.n_sums):
-        counted[SIDE, k] = counted[GAP_BIN, k] * gaps_left
+        counted[SIDE, k] = counted[MISSING_BIN, k] * gaps_left
     count, weight = counted[SIDE, COUNT], counted[SIDE, WEIGHT]
     best, best_at, most = -np.inf, 0, sums[node, COUNT] - how.min_leaf
-    may_skip, last = False, n_listed - (counted[GAP_BIN, COUNT] == 0)
+    may_skip, last = False, n_listed - (counted[MISSING_BIN, COUNT] == 0)
     for at in range(last):
         code, has_rare = u(listed[at]), False
         count += counted[code, COUNT]
         weight += counted[code, WEIGHT]
-        following = u(listed[at + 1]) if at + 1 < n_listed else u(GAP_BIN)
+        following = u(listed[at + 1]) if at + 1 < n_listed else u(MISSING_BIN)
         for k in range(u(AMOUNTS), u(how.n_sums)):
             counted[SIDE, k] += counted[code, k]
             has_rare |= (counted[code, k] != 0) | (counted[following, k] != 0)

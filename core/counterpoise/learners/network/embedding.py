@@ -37,7 +37,7 @@ MAX_VALUES = 50_000
 u = np.uint64
 
 _TRAITS = Traits(
-    ladders={"width": [8, 16, 32], "passes": [3, 6, 12, 24], "dropout": [0.15, 0.3, 0.5]}
+    param_grid={"width": [8, 16, 32], "passes": [3, 6, 12, 24], "dropout": [0.15, 0.3, 0.5]}
 )
 
 

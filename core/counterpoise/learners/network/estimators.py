@@ -44,7 +44,7 @@ WARM_UP_STEPS = 20
 MAX_RUN_CELLS = 400_000
 
 _TRAITS = Traits(
-    ladders={
+    param_grid={
         "l2": [0.02, 0.1, 0.3, 0.8, 2.0, 5.0, 12.0, 30.0],
         "width": [24, 48, 96, 160],
         "depth": [1, 2, 3],

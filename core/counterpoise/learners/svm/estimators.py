@@ -63,7 +63,7 @@ Landmarks: TypeAlias = Annotated[
 ]
 
 _TRAITS = Traits(
-    ladders={"C": [0.03, 0.2, 1.0, 5.0, 30.0, 200.0], "scaling": ["standard", "quantile"]}
+    param_grid={"C": [0.03, 0.2, 1.0, 5.0, 30.0, 200.0], "scaling": ["standard", "quantile"]}
 )
 
 

@@ -17,7 +17,7 @@ from counterpoise.learners.preparing import mean_and_spread
 from counterpoise.learners.text.solver import N_FITS, solve_many
 from counterpoise.scoring.predictors.text import TextFeatures, tf_idf
 from counterpoise.types import Floats, Indices, Mask
-from counterpoise.validation.relatives import Relatives
+from counterpoise.validation.groups_and_times import GroupsAndTimes
 from counterpoise.validation.subsampling import subsample
 
 N_FOLDS = N_FITS - 1
@@ -69,7 +69,7 @@ class TextColumns:
     y: NDArray[Any]
     n_classes: int
     weights: Floats | None
-    relatives: Relatives
+    groups_and_times: GroupsAndTimes
 
     @property
     def categorical(self) -> list[int]:
@@ -85,9 +85,13 @@ class TextColumns:
 
     def learn(self, rows: Indices, seconds: float) -> TextScores:
         """Fit the scores on these rows, or on a sample that takes about so many seconds."""
-        y, relatives, rng = self.y[rows], self.relatives[rows], np.random.default_rng(0)
+        y, groups_and_times, rng = (
+            self.y[rows],
+            self.groups_and_times[rows],
+            np.random.default_rng(0),
+        )
         folds = np.full(len(self.y), N_FOLDS)
-        folds[rows] = relatives.folds(self.X[rows], y, N_FOLDS, seed=0)
+        folds[rows] = groups_and_times.folds(self.X[rows], y, N_FOLDS, seed=0)
         weights, warnings = np.ones(len(y)) if self.weights is None else self.weights[rows], []
         a_row = sum(SECONDS_A_ROW + SECONDS_A_TERM * X.nnz / X.shape[0] for _, X in self._inputs)
         if len(rows) > (most := max(seconds / a_row / max(len(self._classes), 1), LEAST_ROWS)):
@@ -97,7 +101,7 @@ class TextColumns:
             rows, y = rows[kept], y[kept]
             warnings.append(fewer_rows("The model of the text", len(rows)))
         own, fits = folds[rows, None], np.arange(N_FITS)
-        may_learn = own != fits if relatives.times is None else own < fits
+        may_learn = own != fits if groups_and_times.times is None else own < fits
         costs, values, coefficients = may_learn * (weights / weights.mean())[:, None], [], []
         for is_read, X in self._inputs:
             for w in self._fits(X[rows], y, costs):

@@ -17,7 +17,7 @@ from counterpoise.tables.features.field_choice import identifiers_note
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Indices, Label, Task
 from counterpoise.validation import Labels, Structure, StructureSpec, find_structure
-from counterpoise.validation.copies import Copies
+from counterpoise.validation.duplicates import Duplicates
 from counterpoise.validation.labels import labels_of
 from counterpoise.wording import counted, percent, some_rows
 
@@ -53,19 +53,21 @@ def screen(
     lookalikes = [c.name for c in used if _looks_like_identifier(c, table.frame[c.name])]
     identifiers = _identifiers([c.name for c in columns if c.type == "id"], lookalikes)
     # A date whose cycles alone are features cannot give the target away by its order.
-    timeless = [name for name, parts in structure.use.date_parts.items() if "time" not in parts]
+    timeless = [
+        name for name, parts in structure.overrides.date_parts.items() if "time" not in parts
+    ]
     features = pl.DataFrame(
         [_values(c, table.frame[c.name]) for c in used if c.name not in timeless]
     )
     if not labels.has_classes:
         return number_target_leaks(_rows_of(features, labels.rows), target, labels.y) + identifiers
-    assert structure.copies is not None
+    assert structure.duplicates is not None
     # Copies of a row agree with each other in every column, which tells nothing of the column.
-    distinct = structure.copies.originals
+    distinct = structure.duplicates.originals
     return [
         *class_target_leaks(_rows_of(features, labels.rows[distinct]), target, labels.y[distinct]),
         *identifiers,
-        *_duplicates(table, structure.copies, labels, classes),
+        *_duplicates(table, structure.duplicates, labels, classes),
         *_few_rows(labels, classes),
     ]
 
@@ -104,7 +106,7 @@ def _identifiers(left_out: list[str], lookalikes: list[str]) -> list[str]:
 
 
 def _duplicates(
-    table: Table, copies: Copies, labels: Labels, classes: Sequence[Label]
+    table: Table, copies: Duplicates, labels: Labels, classes: Sequence[Label]
 ) -> list[str]:
     rows = np.flatnonzero(np.bincount(copies.firsts)[copies.firsts] > 1)
     if not len(rows):
@@ -115,7 +117,7 @@ def _duplicates(
             "row": table.row_numbers(labels.rows[rows]),
             "key": copies.firsts[rows],
             "y": labels.y[rows],
-            "is_copy": copies.is_copied[rows],
+            "is_copy": copies.is_duplicated[rows],
         }
     )
     conflicts = twins.filter(pl.col("y").n_unique().over("key") > 1)

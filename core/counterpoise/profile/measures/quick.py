@@ -11,7 +11,7 @@ from counterpoise.profile.rows.numeric_view import (
     Numbers,
     NumericView,
     discriminant,
-    telling_features,
+    informative_features,
 )
 from counterpoise.profile.rows.sample import ClassSample, at_most
 from counterpoise.profile.threads import without_library_threads
@@ -146,7 +146,7 @@ def _separability(
 
 def _fold_aucs(view: Numbers, truth: Mask, test: Mask) -> list[float]:
     rare, rest = view[~test & truth], view[~test & ~truth]
-    kept = telling_features(rare, rest)
+    kept = informative_features(rare, rest)
     direction = discriminant(rare[:, kept], rest[:, kept])
     best = view[test, kept[0]] * np.sign(rare[:, kept[0]].mean() - rest[:, kept[0]].mean())
     return [_auc(best, truth[test]), _auc(view[test][:, kept] @ direction, truth[test])]

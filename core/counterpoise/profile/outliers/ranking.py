@@ -8,7 +8,12 @@ from counterpoise.notices import Notice
 from counterpoise.profile.measures.example_types import N_NEIGHBORS, hvdm_space
 from counterpoise.profile.outliers.extremes import find_extremes
 from counterpoise.profile.outliers.reasons import find_reasons
-from counterpoise.profile.outliers.scores import Scores, distance_scores, forest_scores, knn_scores
+from counterpoise.profile.outliers.scores import (
+    OutlierScores,
+    distance_scores,
+    forest_scores,
+    knn_scores,
+)
 from counterpoise.profile.results import OutlierRow, Outliers, Reason
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.numeric_view import NumericView
@@ -114,7 +119,7 @@ def _score_by_class(
     required: Indices,
     rng: np.random.Generator,
     warnings: list[str],
-) -> tuple[Indices, Scores]:
+) -> tuple[Indices, OutlierScores]:
     """The rows that were scored, in order and with the `required` among them, and their scores."""
     y = data.y
     if spec.metric == "hvdm":

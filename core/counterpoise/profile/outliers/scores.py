@@ -26,35 +26,35 @@ TINY = 1e-12
 
 
 @dataclass(frozen=True)
-class Scores:
+class OutlierScores:
     """Each scored row's score, and the rows of the table that are closest to it."""
 
     values: Floats
     closest: Indices
 
 
-def knn_scores(space: Space, k: int, rng: np.random.Generator) -> Scores:
+def knn_scores(space: Space, k: int, rng: np.random.Generator) -> OutlierScores:
     """Every row's mean distance to the `k` nearest of a sample. The highest is the most unusual."""
     reference = at_most(np.arange(len(space)), max(REFERENCE_ROWS, 5 * k), rng)
     closest, to_closest = nearest(space, min(k, len(space) - 1), among=reference)
-    return Scores(to_closest.mean(axis=1), closest)
+    return OutlierScores(to_closest.mean(axis=1), closest)
 
 
 def distance_scores(
     space: Space, y: Codes, rows: Indices, spec: OutlierSpec, rng: np.random.Generator
-) -> Scores:
+) -> OutlierScores:
     """CODB or ECODB. The lowest is the most unusual."""
     k = min(spec.k, len(y) - 1)
     closest, to_closest = nearest(space, k, rows)
     agreement = (y[closest] == y[rows, None]).mean(axis=1)
     remoteness, deviation = to_closest.sum(axis=1), _deviation(space, y, rows, rng)
     if spec.method == "ecodb":
-        return Scores(agreement - _rescaled(deviation) + _rescaled(remoteness), closest)
+        return OutlierScores(agreement - _rescaled(deviation) + _rescaled(remoteness), closest)
     closeness = spec.alpha / np.maximum(deviation, TINY)
-    return Scores(k * agreement + closeness + spec.beta * remoteness, closest)
+    return OutlierScores(k * agreement + closeness + spec.beta * remoteness, closest)
 
 
-def forest_scores(view: Numbers, y: Codes, rows: Indices, spec: OutlierSpec) -> Scores:
+def forest_scores(view: Numbers, y: Codes, rows: Indices, spec: OutlierSpec) -> OutlierScores:
     """The sum of three ranks within the class, each from 0 to 1. The highest is the most unusual.
 
     `view` holds `rows` only. Two rows are as close as the share of trees where they share a leaf.
@@ -72,7 +72,9 @@ def forest_scores(view: Numbers, y: Codes, rows: Indices, spec: OutlierSpec) -> 
     space = Space.fit(leaves.astype(float), range(spec.trees), metric="gower")
     closest, to_closest = nearest(space, min(N_CLOSEST, len(y) - 1))
     terms = (-with_classmates, (y[closest] != y[:, None]).sum(axis=1), to_closest.mean(axis=1))
-    return Scores(np.sum([_ranks_in_class(term, y) for term in terms], axis=0), rows[closest])
+    return OutlierScores(
+        np.sum([_ranks_in_class(term, y) for term in terms], axis=0), rows[closest]
+    )
 
 
 def _deviation(space: Space, y: Codes, rows: Indices, rng: np.random.Generator) -> Floats:

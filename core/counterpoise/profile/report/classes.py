@@ -16,7 +16,7 @@ from counterpoise.profile.measures.example_types import (
     hvdm_space,
 )
 from counterpoise.profile.measures.imbalance import imbalance_degree, imbalance_ratio
-from counterpoise.profile.report.findings import explain, explain_folds
+from counterpoise.profile.report.findings import explain_folds, findings_for_classes
 from counterpoise.profile.report.projection import MAX_POINTS, Axes
 from counterpoise.profile.results import Profile, RowType, Sample, Spread
 from counterpoise.profile.rows.labelled import LabelledRows
@@ -110,7 +110,7 @@ def profile_of(data: LabelledRows, spec: ProfileSpec, progress: Progress) -> Pro
             )
         ],
     )
-    result.findings = [*leaks, *explain(result), *explain_folds(result)]
+    result.findings = [*leaks, *findings_for_classes(result), *explain_folds(result)]
     return result
 
 

@@ -16,7 +16,7 @@ MIN_ROWS_A_FEATURE = 4
 MIN_SILHOUETTE = 0.5
 
 
-def explain(profile: Profile) -> list[str]:
+def findings_for_classes(profile: Profile) -> list[str]:
     sentences = (
         _imbalance(profile),
         _difficulty(profile),

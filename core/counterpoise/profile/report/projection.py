@@ -31,7 +31,7 @@ class Axes:
     @classmethod
     def fit(cls, data: LabelledRows, view: NumericView, rng: np.random.Generator) -> Self:
         sample = ClassSample.draw(data.y, MAX_FIT_ROWS, rng)
-        points = _tamed(view, data.X[sample.rows])
+        points = _outliers_clipped(view, data.X[sample.rows])
         is_positive = sample.y == data.target.positive
         across = discriminant(points[is_positive], points[~is_positive])
         centred = points - points.mean(axis=0)
@@ -44,7 +44,7 @@ class Axes:
         return cls(data, view, directions / np.where(spreads > 1e-6, spreads, np.inf))
 
     def draw(self, X: Floats, rows: Indices, labels: list[Label]) -> Projection:
-        places = (_tamed(self.view, X) @ self.directions).round(3).tolist()
+        places = (_outliers_clipped(self.view, X) @ self.directions).round(3).tolist()
         points = [
             Point(row=row, x=x, y=y, label=label)
             for row, (x, y), label in zip(rows.tolist(), places, labels, strict=True)
@@ -110,7 +110,7 @@ def project_resampling(
     return BeforeAfter(before=axes.draw_own(first.rows), after=resampled)
 
 
-def _tamed(view: NumericView, X: Floats) -> Numbers:
+def _outliers_clipped(view: NumericView, X: Floats) -> Numbers:
     return np.clip(view.transform(X), -REACH, REACH)
 
 

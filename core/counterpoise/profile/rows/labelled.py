@@ -115,7 +115,7 @@ class LabelledRows:
         """Folds that keep each subject or period whole. None where rows are independent."""
         if self.structure is None or self.structure.holdout.scheme == "stratified":
             return None
-        folds = self.structure.relatives.folds(self.X, self.y, n_folds, seed=0)
+        folds = self.structure.groups_and_times.folds(self.X, self.y, n_folds, seed=0)
         return folds if np.bincount(folds).max() < len(folds) - n_folds else None
 
     def measured(self, encoded: Matrix) -> Floats:

@@ -81,7 +81,7 @@ def discriminant(first: Numbers, second: Numbers) -> Floats:
     return np.linalg.solve(residuals.T @ residuals / len(residuals) + ridge, difference)
 
 
-def telling_features(first: Numbers, second: Numbers) -> Indices:
+def informative_features(first: Numbers, second: Numbers) -> Indices:
     """The features in which the two differ most, best first; few enough for `discriminant`."""
     spread = np.sqrt(first.var(axis=0) + second.var(axis=0) + 1e-6)
     effects = np.abs(first.mean(axis=0) - second.mean(axis=0)) / spread

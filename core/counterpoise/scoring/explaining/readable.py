@@ -16,33 +16,33 @@ MAX_VALUES_SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Condition:
+class FeatureCondition:
     """Holds for `low < x <= high` and, when `codes` is given, only for those categories.
 
-    `negated` turns it into all other categories. `gaps` says whether NaN meets it too.
+    `negated` turns it into all other categories. `or_missing` says whether NaN meets it too.
     """
 
     feature: int
     low: float = -math.inf
     high: float = math.inf
     codes: frozenset[int] | None = None
-    gaps: bool = False
+    or_missing: bool = False
     negated: bool = False
 
-    def __and__(self, other: "Condition") -> "Condition":
+    def __and__(self, other: "FeatureCondition") -> "FeatureCondition":
         """Both conditions, which are on the same feature, as one."""
-        gaps = self.gaps and other.gaps
+        or_missing = self.or_missing and other.or_missing
         low, high = max(self.low, other.low), min(self.high, other.high)
         if self.codes is None or other.codes is None:
             by_codes = other if self.codes is None else self
-            return replace(by_codes, low=low, high=high, gaps=gaps)
+            return replace(by_codes, low=low, high=high, or_missing=or_missing)
         if self.negated and not other.negated:
             return other & self
         if self.negated:
             codes = self.codes | other.codes
         else:
             codes = self.codes - other.codes if other.negated else self.codes & other.codes
-        return replace(self, low=low, high=high, codes=codes, gaps=gaps)
+        return replace(self, low=low, high=high, codes=codes, or_missing=or_missing)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class FeatureRule:
     `details` are the learner's own figures, such as fitness.
     """
 
-    conditions: Sequence[Condition]
+    conditions: Sequence[FeatureCondition]
     prediction: float
     counts: Sequence[float]
     details: Mapping[str, float] = field(default_factory=dict)
@@ -75,9 +75,9 @@ class ReadableRule(BaseModel):
     details: dict[str, float]
 
 
-def merged(conditions: Sequence[Condition]) -> list[Condition]:
+def merged(conditions: Sequence[FeatureCondition]) -> list[FeatureCondition]:
     """One condition for each feature."""
-    by_feature: dict[int, Condition] = {}
+    by_feature: dict[int, FeatureCondition] = {}
     for condition in conditions:
         earlier = by_feature.get(condition.feature)
         by_feature[condition.feature] = condition if earlier is None else earlier & condition
@@ -106,7 +106,7 @@ def describe_rule(
     )
 
 
-def describe_condition(condition: Condition, encoder: "Encoder") -> str:
+def describe_condition(condition: FeatureCondition, encoder: "Encoder") -> str:
     name = encoder.feature_names[condition.feature]
     categories = encoder.categories(condition.feature)
     if condition.feature >= encoder.n_plain:
@@ -118,10 +118,10 @@ def describe_condition(condition: Condition, encoder: "Encoder") -> str:
     if text is None:
         return f"{name} is missing"
     has_missing = encoder.columns[encoder.sources[condition.feature]].n_missing > 0
-    return f"({text} or missing)" if condition.gaps and has_missing else text
+    return f"({text} or missing)" if condition.or_missing and has_missing else text
 
 
-def _describe_term(condition: Condition, name: str, encoder: "Encoder") -> str:
+def _describe_term(condition: FeatureCondition, name: str, encoder: "Encoder") -> str:
     column = encoder.columns[encoder.sources[condition.feature]].name
     term = name.removeprefix(f"{column}: ")
     absent, present = (condition.low < flag <= condition.high for flag in (0, 1))
@@ -129,7 +129,7 @@ def _describe_term(condition: Condition, name: str, encoder: "Encoder") -> str:
     return f'{column} {verb} "{term}"'
 
 
-def _describe_interval(condition: Condition, name: str, encoder: "Encoder") -> str | None:
+def _describe_interval(condition: FeatureCondition, name: str, encoder: "Encoder") -> str | None:
     if condition.low >= condition.high:
         return None
     low, high = condition.low, condition.high
@@ -142,7 +142,7 @@ def _describe_interval(condition: Condition, name: str, encoder: "Encoder") -> s
 
 
 def _describe_categories(
-    condition: Condition, name: str, categories: Sequence[object]
+    condition: FeatureCondition, name: str, categories: Sequence[object]
 ) -> str | None:
     every = range(len(categories))
     met = {code for code in every if condition.low < code <= condition.high}

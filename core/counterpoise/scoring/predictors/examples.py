@@ -26,7 +26,7 @@ BLOCK_PAIRS = 1 << 18
 
 @dataclass(frozen=True, eq=False)
 class Examples(Record, kind="examples"):
-    """Rows without gaps. `values` holds them feature after feature.
+    """Rows without missing values. `values` holds them feature after feature.
 
     Sparse ones also have `rows`, the example of each value, and `starts`, where each feature's
     values begin.

@@ -47,7 +47,9 @@ class GivenScores(Predictor, kind="given_scores"):
 
     def check(self) -> None:
         require_array(self.intercepts, "the intercepts", np.float64, (None,))
-        require_array(self.if_missing, "the scores of a gap", np.float64, self.intercepts.shape)
+        require_array(
+            self.if_missing, "the scores of a missing value", np.float64, self.intercepts.shape
+        )
         require_output(self.output, len(self.intercepts))
         require(
             self.transform in get_args(Transform)

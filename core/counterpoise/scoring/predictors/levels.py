@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import dense_columns
-from counterpoise.scoring.explaining.readable import Condition
+from counterpoise.scoring.explaining.readable import FeatureCondition
 from counterpoise.scoring.storage.checks import require, require_array
 from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Floats, Indices, Mask, Matrix
@@ -19,17 +19,17 @@ from counterpoise.types import Floats, Indices, Mask, Matrix
 Bits: TypeAlias = NDArray[np.int64]
 LevelRows: TypeAlias = NDArray[np.uint8]
 
-GAP = 0
+MISSING_LEVEL = 0
 MAX_LEVEL = 62
 N_BITS = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Levels(Record, kind="levels"):
+class Discretization(Record, kind="levels"):
     """Each row of `marks` rises, and is filled up with infinity.
 
     A number's level is 1 plus the marks below it. A category's is 1 plus the place of its code
-    among the marks, and a category that is not among them counts as a gap.
+    among the marks, and a category that is not among them counts as missing.
     """
 
     features: Indices
@@ -61,21 +61,27 @@ class Levels(Record, kind="levels"):
         _levels(np.ascontiguousarray(X), self.is_category, self.marks, levels)
         return levels
 
-    def conditions(self, allowed: Bits) -> list[Condition]:
+    def conditions(self, allowed: Bits) -> list[FeatureCondition]:
         """One rule's bits as conditions on values. A number's levels must be consecutive."""
         specific = np.flatnonzero(allowed != self.anything)
         return [self._condition(int(at), int(allowed[at])) for at in specific]
 
-    def _condition(self, at: int, bits: int) -> Condition:
-        feature, marks, gaps = int(self.features[at]), self.marks[at].tolist(), bool(bits & 1)
+    def _condition(self, at: int, bits: int) -> FeatureCondition:
+        feature, marks, or_missing = int(self.features[at]), self.marks[at].tolist(), bool(bits & 1)
         meets = [bool(bits >> level & 1) for level in range(1, self.highest[at] + 1)]
         if self.is_category[at]:
-            named = [int(code) for code, met in zip(marks, meets, strict=False) if met != gaps]
-            return Condition(feature, codes=frozenset(named), gaps=gaps, negated=gaps)
+            named = [
+                int(code) for code, met in zip(marks, meets, strict=False) if met != or_missing
+            ]
+            return FeatureCondition(
+                feature, codes=frozenset(named), or_missing=or_missing, negated=or_missing
+            )
         if not any(meets):
-            return Condition(feature, low=math.inf, gaps=gaps)
+            return FeatureCondition(feature, low=math.inf, or_missing=or_missing)
         bounds, first = [-math.inf, *marks], meets.index(True)
-        return Condition(feature, bounds[first], bounds[first + sum(meets)], gaps=gaps)
+        return FeatureCondition(
+            feature, bounds[first], bounds[first + sum(meets)], or_missing=or_missing
+        )
 
 
 @kernel
@@ -86,5 +92,5 @@ def _levels(X: Floats, is_category: Mask, marks: Floats, levels: LevelRows) -> N
             while half:
                 below += half * (marks[at, below + half - 1] < x)
                 half >>= 1
-            is_gap = x != x or (is_category[at] and marks[at, below] != x)
-            levels[row, at] = GAP if is_gap else below + 1
+            is_missing = x != x or (is_category[at] and marks[at, below] != x)
+            levels[row, at] = MISSING_LEVEL if is_missing else below + 1

@@ -23,7 +23,7 @@ from counterpoise.types import Floats, Indices, Matrix
 
 @dataclass(frozen=True, eq=False)
 class Linear(Predictor, kind="linear"):
-    """`output(X @ coefficients + intercepts)`, for rows without gaps."""
+    """`output(X @ coefficients + intercepts)`, for rows without missing values."""
 
     n_features: int
     coefficients: Floats

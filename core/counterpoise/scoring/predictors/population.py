@@ -8,7 +8,7 @@ import numpy as np
 from counterpoise.compiling import helper, kernel, trailing_zeros
 from counterpoise.scoring.explaining.readable import FeatureRule
 from counterpoise.scoring.predictor import Predictor
-from counterpoise.scoring.predictors.levels import N_BITS, Bits, LevelRows, Levels
+from counterpoise.scoring.predictors.levels import N_BITS, Bits, Discretization, LevelRows
 from counterpoise.scoring.storage.checks import require, require_array, require_range
 from counterpoise.scoring.storage.record import Record
 from counterpoise.types import Codes, Floats, Matrix
@@ -46,7 +46,7 @@ class Population(Predictor, kind="population"):
     """
 
     n_features: int
-    levels: Levels
+    levels: Discretization
     allowed: Bits
     votes: Floats
     weights: Floats
@@ -58,7 +58,7 @@ class Population(Predictor, kind="population"):
         return len(self.prior)
 
     def check(self) -> None:
-        require(isinstance(self.levels, Levels), "a population needs levels")
+        require(isinstance(self.levels, Discretization), "a population needs levels")
         require(isinstance(self.digest, CompactRules), "a population needs a digest")
         require_range(self.levels.features, "a rule's feature", 0, self.n_features)
         require_array(self.prior, "the class shares", np.float64, (None,))

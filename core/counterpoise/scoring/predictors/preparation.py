@@ -11,7 +11,7 @@ import numpy as np
 
 from counterpoise.compiling import helper, kernel
 from counterpoise.scoring.blocks import Scorer, dense_columns, entries_in
-from counterpoise.scoring.explaining.readable import Condition, FeatureRule
+from counterpoise.scoring.explaining.readable import FeatureCondition, FeatureRule
 from counterpoise.scoring.predictor import Predictor, side_by_side
 from counterpoise.scoring.storage.checks import (
     require,
@@ -29,13 +29,13 @@ u = np.uint64
 
 
 class Operation(IntEnum):
-    """How a feature x becomes a new one, by a table whose first number stands in for a gap."""
+    """How a feature x becomes a new one, by a table whose first number, `fill`, replaces NaN."""
 
-    CLIP = 0  # gap, low, high: x within those bounds
-    SCALE = 1  # gap, centre, factor, limit: (x - centre) * factor, within +-limit
-    INTERPOLATE = 2  # gap, n > 1 rising knots, n values: the line through them, flat beyond
-    EQUALS = 3  # gap, code: 1 for that code, otherwise 0
-    LOOK_UP = 4  # gap, a value for each code: 0 for the unseen code; any other is a gap
+    CLIP = 0  # fill, low, high: x within those bounds
+    SCALE = 1  # fill, centre, factor, limit: (x - centre) * factor, within +-limit
+    INTERPOLATE = 2  # fill, n > 1 rising knots, n values: the line through them, flat beyond
+    EQUALS = 3  # fill, code: 1 for that code, otherwise 0
+    LOOK_UP = 4  # fill, a value for each code: 0 for the unseen code; any other is missing
 
 
 class Step(NamedTuple):
@@ -86,7 +86,10 @@ class Preparation(Record, kind="preparation"):
         require(len(self.starts) == len(self.sources) + 1, "each operation needs one table")
         shortest = np.array([3, 4, 5, 2, 1])[self.operations]
         require((np.diff(self.starts) >= shortest).all(), "an operation's table is too short")
-        require(np.isfinite(np.delete(self.tables, self.starts[:-1])).all(), "a table has gaps")
+        require(
+            np.isfinite(np.delete(self.tables, self.starts[:-1])).all(),
+            "a table has missing values",
+        )
 
     def transform(self, X: Matrix) -> Matrix:
         """The new features. Sparse rows stay sparse if any column is passed."""
@@ -113,23 +116,27 @@ class Preparation(Record, kind="preparation"):
         _derive(X, sources, self.operations, self.starts, self.tables, *room, derived)
         return derived
 
-    def trace(self, condition: Condition) -> Condition:
+    def trace(self, condition: FeatureCondition) -> FeatureCondition:
         """A condition on a clipped, one-hot or looked-up feature, as one on its source."""
         if condition.feature >= len(self.sources):
             return replace(condition, feature=int(self.origins[condition.feature]))
         source, operation, table = self.step(condition.feature)
         meets = (condition.low < table) & (table <= condition.high)
-        gaps = condition.gaps if math.isnan(table[0]) else bool(meets[0])
+        or_missing = condition.or_missing if math.isnan(table[0]) else bool(meets[0])
         if operation == Operation.EQUALS:
             others = condition.low < 0 <= condition.high
-            return Condition(source, codes=frozenset([int(table[1])]), gaps=gaps, negated=others)
+            return FeatureCondition(
+                source, codes=frozenset([int(table[1])]), or_missing=or_missing, negated=others
+            )
         if operation == Operation.LOOK_UP:
-            codes = frozenset(np.flatnonzero(meets[1:] != gaps).tolist())
-            return Condition(source, codes=codes, gaps=gaps, negated=gaps)
+            codes = frozenset(np.flatnonzero(meets[1:] != or_missing).tolist())
+            return FeatureCondition(source, codes=codes, or_missing=or_missing, negated=or_missing)
         if table[1] == table[2]:
-            # A flag for gaps, under which all numbers are the same.
-            return Condition(source, low=-math.inf if meets[1] else math.inf, gaps=gaps)
-        return replace(condition, feature=source, gaps=gaps)
+            # A flag for missing values, under which all numbers are the same.
+            return FeatureCondition(
+                source, low=-math.inf if meets[1] else math.inf, or_missing=or_missing
+            )
+        return replace(condition, feature=source, or_missing=or_missing)
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from counterpoise.search.comparison.specs import CompareSpec
 from counterpoise.search.objective import Objective
 from counterpoise.search.request import objective_for
 from counterpoise.search.specs import TrainSpec
-from counterpoise.search.trials import Data, FitTask, run_job
+from counterpoise.search.trials import Data, FitTask, run_fit_task
 from counterpoise.tables import Table, infer_task
 from counterpoise.types import Codes, Floats, Mask
 from counterpoise.validation import SplitPlan, StructureSpec, find_structure
@@ -124,7 +124,7 @@ class Benchmark:
         for fold, split in enumerate(plan.splits):
             seed = int(np.random.SeedSequence([self.spec.seed, repeat, fold]).generate_state(1)[0])
             task = FitTask(pipeline, split.training, None, split.test, seed, self.spec.fit_budget_s)
-            fits.append(run_job(self.data, task))
+            fits.append(run_fit_task(self.data, task))
         predictions = np.concatenate([fit.predictions for fit in fits])
         folds = np.repeat(np.arange(len(fits)), [len(split.test) for split in plan.splits])
         held_out = HeldOut(

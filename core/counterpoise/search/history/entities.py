@@ -28,11 +28,11 @@ def likely_entities(
     ]:
         n_values = frame[name].n_unique()
         # Such as a code and its name.
-        is_twin = any(
+        is_duplicate = any(
             other == name or frame[[other, name]].n_unique() == n_values == frame[other].n_unique()
             for other in kept
         )
-        if name != time and not is_twin and len(kept) < MAX_ENTITIES:
+        if name != time and not is_duplicate and len(kept) < MAX_ENTITIES:
             kept.append(name)
     return kept
 

@@ -9,7 +9,7 @@ from counterpoise.errors import InputError
 from counterpoise.history import Definition, State, staleness
 from counterpoise.history.names import duration, named
 from counterpoise.history.proposal import propose
-from counterpoise.history.selection import select
+from counterpoise.history.selection import select_features
 from counterpoise.notices import Notice
 from counterpoise.scoring import Past
 from counterpoise.search.history.log import LogColumns, examples_of, ranked_columns
@@ -62,7 +62,7 @@ def learn_history(
     proposal = propose(table, log.question(table, structure, labels, classes, ranked))
     if not len(proposal.groups):
         raise InputError("No history can be read from this table. Name `entities` that come back.")
-    chosen = select(proposal, examples, untested, CHOOSING_SHARE * budget_s)
+    chosen = select_features(proposal, examples, untested, CHOOSING_SHARE * budget_s)
     if not chosen:
         sentence = (
             "No feature of earlier rows told anything of the target, so the model has no history. "

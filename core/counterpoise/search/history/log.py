@@ -9,16 +9,16 @@ import numpy as np
 from counterpoise.errors import InputError
 from counterpoise.history import Definition, HistorySpec
 from counterpoise.history.events import MISSING
-from counterpoise.history.proposal import Question
-from counterpoise.history.selection import Examples
+from counterpoise.history.proposal import LogRequest
+from counterpoise.history.selection import LabelledExamples
 from counterpoise.search.history.entities import has_own_clock, likely_entities
 from counterpoise.tables import Encoder, Table
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Label
 from counterpoise.validation import Labels, Structure, find_log
 from counterpoise.validation.cells import Cells
-from counterpoise.validation.clocks import Clock, find_clocks
 from counterpoise.validation.specs import StructureSpec
+from counterpoise.validation.time_columns import TimeColumn, find_time_columns
 
 _Spec = TypeVar("_Spec", bound=StructureSpec)
 
@@ -105,7 +105,7 @@ class LogColumns:
 
     def adjusted(self, table: Table, structure: Structure, labels: Labels) -> Structure:
         """The structure in the words of history, where no entity's number is a quantity."""
-        use = structure.use
+        overrides = structure.overrides
         many = [
             name
             for name in self.history.columns
@@ -114,19 +114,23 @@ class LogColumns:
             and table.frame[name].n_unique() > MAX_NAMED_VALUES
         ]
         if self.replaces_names:
-            categories = tuple(name for name in use.categories if name not in many)
-            use = replace(use, ids=(*use.ids, *many), categories=categories)
+            categories = tuple(name for name in overrides.categories if name not in many)
+            overrides = replace(overrides, ids=(*overrides.ids, *many), categories=categories)
         else:
             numbered = [
-                n for n in many if table.frame[n].dtype.is_numeric() and n not in use.rising
+                n for n in many if table.frame[n].dtype.is_numeric() and n not in overrides.rising
             ]
-            use = replace(use, categories=tuple(dict.fromkeys([*use.categories, *numbered])))
-        holdout, relatives = structure.holdout, structure.relatives
+            overrides = replace(
+                overrides, categories=tuple(dict.fromkeys([*overrides.categories, *numbered]))
+            )
+        holdout, groups_and_times = structure.holdout, structure.groups_and_times
         if self.parts and self.own_clock is None:
-            relatives = replace(relatives, times=(days := self._days(table)[labels.rows]))
+            groups_and_times = replace(
+                groups_and_times, times=(days := self._days(table)[labels.rows])
+            )
             # Within two years, the month and the day only tell periods apart.
             trends = self.parts[1 + (np.ptp(days) >= 700) : 3]
-            use = replace(use, times=tuple(dict.fromkeys([*use.times, *trends])))
+            overrides = replace(overrides, times=tuple(dict.fromkeys([*overrides.times, *trends])))
             holdout = holdout.model_copy(update={"time": self.time_columns})
         reason = f"Rows are tested by fits on earlier rows only, ordered by {listed(holdout.time)}."
         if holdout.group is not None:
@@ -135,10 +139,12 @@ class LogColumns:
                 f"Each value of {holdout.group!r} is tested by fits that saw none of its rows."
             )
         holdout = holdout.model_copy(update={"reason": reason})
-        return replace(structure, use=use, holdout=holdout, relatives=relatives)
+        return replace(
+            structure, overrides=overrides, holdout=holdout, groups_and_times=groups_and_times
+        )
 
     def _days(self, table: Table) -> Floats:
-        """A row with a gap in its date gets no features, and is never tested."""
+        """A row that lacks a part of its date gets no features, and is never tested."""
         clock = Definition(
             time=table.column(self.time), time_parts=[*map(table.column, self.parts)]
         )
@@ -152,17 +158,19 @@ class LogColumns:
         labels: Labels,
         classes: list[Label],
         ranked: list[str],
-    ) -> Question:
+    ) -> LogRequest:
         """`ranked` are the features that tell most of the target by themselves."""
         spec = structure.spec
-        unread = {*spec.not_features, *structure.use.times, *structure.use.rising}
+        unread = {*spec.not_features, *structure.overrides.times, *structure.overrides.rising}
         columns = [
             name for name in dict.fromkeys([*ranked, *table.frame.columns]) if name not in unread
         ]
         named = [
-            name for name in columns if name in (*structure.use.categories, *structure.use.ids)
+            name
+            for name in columns
+            if name in (*structure.overrides.categories, *structure.overrides.ids)
         ]
-        return Question(
+        return LogRequest(
             target=spec.target,
             time=self.time,
             spec=self.history,
@@ -180,12 +188,16 @@ def _cells(table: Table, names: Sequence[str]) -> Cells:
     return Cells(table.frame[list(names)], {name: table.column(name) for name in names})
 
 
-def _likeliest_clock(table: Table, apart: list[str]) -> Clock | None:
-    clocks = find_clocks(_cells(table, [c.name for c in table.columns if c.name not in apart]))
+def _likeliest_clock(table: Table, apart: list[str]) -> TimeColumn | None:
+    clocks = find_time_columns(
+        _cells(table, [c.name for c in table.columns if c.name not in apart])
+    )
     return next((clock for clock in clocks if clock.is_sure), clocks[0] if clocks else None)
 
 
-def examples_of(table: Table, structure: Structure, labels: Labels) -> tuple[Examples, list[str]]:
+def examples_of(
+    table: Table, structure: Structure, labels: Labels
+) -> tuple[LabelledExamples, list[str]]:
     """The rows with their own plain features, and the column that each feature comes from."""
     sample = table.with_frame(table.frame.gather_every(table.n_rows // 50_000 + 1))
     try:
@@ -200,11 +212,11 @@ def examples_of(table: Table, structure: Structure, labels: Labels) -> tuple[Exa
         return np.asarray(encoder.encode(table.frame[labels.rows[positions]], lenient=True).X)
 
     targets = [labels.y == code for code in _rare_codes(labels)] or [labels.y]
-    examples = Examples(labels.rows, targets, labels.is_rare, own, encoder.categorical)
+    examples = LabelledExamples(labels.rows, targets, labels.is_rare, own, encoder.categorical)
     return examples, [encoder.columns[source].name for source in encoder.sources]
 
 
-def ranked_columns(examples: Examples, sources: list[str], among: Indices) -> list[str]:
+def ranked_columns(examples: LabelledExamples, sources: list[str], among: Indices) -> list[str]:
     """The columns that a quick model uses most, first."""
     if len(set(sources)) <= FEW_COLUMNS or not len(among):
         return []

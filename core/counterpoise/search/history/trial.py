@@ -11,7 +11,7 @@ from counterpoise.errors import InputError
 from counterpoise.history import Definition, HistorySpec
 from counterpoise.history.events import MISSING, combined
 from counterpoise.history.proposal import propose
-from counterpoise.history.selection import Candidates, Examples
+from counterpoise.history.selection import Candidates, LabelledExamples
 from counterpoise.profile import ProfileSpec
 from counterpoise.search.history.log import LogColumns, examples_of
 from counterpoise.search.history.results import HistoryTrial
@@ -36,7 +36,7 @@ def try_history(
     """None if the table is no log, or has too few rare rows, or is a sample with holes in it."""
     if structure.holdout.scheme not in ("time", "grouped") or table.sample is not None:
         return None
-    if len(labels.rows) > MAX_ROWS and (moments := structure.relatives.times) is not None:
+    if len(labels.rows) > MAX_ROWS and (moments := structure.groups_and_times.times) is not None:
         latest = np.sort(np.argpartition(moments, -MAX_ROWS)[-MAX_ROWS:])
         table = table.with_frame(table.frame[labels.rows[latest]])
         labels = Labels(
@@ -88,8 +88,8 @@ def try_history(
         score(usable[~is_label]),
         score(usable) if is_label.any() else None,
     ]
-    n_telling = int(y[len(training) :].sum()) if classes else len(test) // 4
-    return _trial(log, definition, "average_precision" if classes else "r2", n_telling, scores)
+    n_informative = int(y[len(training) :].sum()) if classes else len(test) // 4
+    return _trial(log, definition, "average_precision" if classes else "r2", n_informative, scores)
 
 
 def with_trial(found: Characterization, table: Table, spec: ProfileSpec) -> Characterization:
@@ -109,7 +109,7 @@ def with_trial(found: Characterization, table: Table, spec: ProfileSpec) -> Char
     return found
 
 
-def _can_tell(examples: Examples, positions: Indices) -> bool:
+def _can_tell(examples: LabelledExamples, positions: Indices) -> bool:
     y = examples.targets[0][positions]
     if y.dtype == bool:
         return bool(min(y.sum(), (~y).sum()) >= LEAST_RARE_ROWS)
@@ -124,7 +124,7 @@ def _score(y: NDArray[Any], predicted: Floats, weights: Floats) -> float:
 
 
 def _trial(
-    log: LogColumns, definition: Definition, metric: str, n_telling: int, scores: list[Any]
+    log: LogColumns, definition: Definition, metric: str, n_informative: int, scores: list[Any]
 ) -> HistoryTrial:
     without, plain, labelled = scores
 
@@ -133,7 +133,7 @@ def _trial(
             return False
         # About two standard errors of a share that rests on so many rows.
         middle = min(max((score + than) / 2, 0.01 if metric != "r2" else 0.2), 0.99)
-        chance = 2 * (middle * (1 - middle) / n_telling) ** 0.5
+        chance = 2 * (middle * (1 - middle) / n_informative) ** 0.5
         return bool(score - than > max(CLEAR_GAIN * min(abs(than), 1 - than), chance))
 
     request: dict[str, Any] = {} if log.parts else {"time": log.time}

@@ -13,9 +13,9 @@ from counterpoise.tables.table import quoted
 from counterpoise.types import Label
 
 # Missing values in any column, in lower case.
-GAPS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", "\\n"})
+MISSING_WORDS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", "\\n"})
 # Missing values among numbers, dates and booleans. Among words they may be real categories.
-MISSING_AMONG_VALUES = GAPS | {
+MISSING_AMONG_VALUES = MISSING_WORDS | {
     *("na", "n.a.", "none", "nil", "nat", "missing", "-", "--", ".", "\u2013", "\u2014"),
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#spill!", "#calc!"),
     *("0000-00-00", "0000-00-00 00:00:00"),
@@ -39,7 +39,7 @@ def label_key(value: object) -> str | None:
         return None
     text = value.isoformat() if isinstance(value, date) else str(value)
     key = text.strip().casefold()
-    if key in GAPS:
+    if key in MISSING_WORDS:
         return None
     if not key.isascii():
         return unicodedata.normalize("NFKC", key)

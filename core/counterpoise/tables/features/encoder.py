@@ -39,7 +39,7 @@ _BLOCK_ROWS = 2048
 
 @dataclass(frozen=True)
 class Encoded:
-    """`bad_rows` maps a position in the batch to what is wrong there; such cells are gaps in X."""
+    """`bad_rows` maps a position in the batch to what is wrong there; such cells are NaN in X."""
 
     X: Matrix
     bad_rows: dict[int, str]
@@ -50,8 +50,9 @@ class Encoder(Warned):
     """Turns rows into features, the same way whatever their batch or format.
 
     It knows vocabularies and nothing of the target. Numbers pass through, a category or boolean
-    becomes its code, a date becomes several numbers, and a gap, an infinity or an unseen category
-    becomes NaN. Free text adds a 0/1 feature a term after those, and makes the matrix sparse.
+    becomes its code, a date becomes several numbers, and a missing value, an infinity or an unseen
+    category becomes NaN. Free text adds a 0/1 feature a term after those, and makes the matrix
+    sparse.
     """
 
     version: Literal[1] = 1

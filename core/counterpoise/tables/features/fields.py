@@ -11,7 +11,7 @@ import polars as pl
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from counterpoise.tables.cells import zones
-from counterpoise.tables.cells.labels import GAPS, Codebook, label_key
+from counterpoise.tables.cells.labels import MISSING_WORDS, Codebook, label_key
 from counterpoise.tables.cells.parsing import (
     ValueType,
     as_text,
@@ -40,7 +40,7 @@ _ISO = re.compile(
 )
 
 
-class Features(NamedTuple):
+class FieldValues(NamedTuple):
     """A column's values, one array a feature, and the positions of the cells it refused."""
 
     values: Sequence[Any]
@@ -62,25 +62,25 @@ class _Field(BaseModel):
 
 class NumberField(_Field):
     kind: Literal["number"] = "number"
-    # For a model that was fitted elsewhere, and tells an infinity from a gap.
+    # For a model that was fitted elsewhere, and tells an infinity from a missing value.
     keeps_infinity: bool = Field(default=False, exclude_if=lambda keeps: not keeps)
     value_type: ClassVar[ValueType] = "number"
 
     @cached_property
     def codes(self) -> list[float]:
-        """The numbers that stand for a gap."""
+        """The numbers that stand for a missing value."""
         return number_codes(self.column.missing)
 
-    def from_series(self, cells: pl.Series) -> Features:
+    def from_series(self, cells: pl.Series) -> FieldValues:
         if type(cells.dtype) in _IN_NUMPY:
             numbers = cells.to_numpy()
             if self.codes:
                 numbers = np.where(np.isin(numbers, self.codes), np.nan, numbers)
-            return Features([numbers])
+            return FieldValues([numbers])
         values, bad = parse(plain(cells), self.value_type, self.column)
-        return Features([values.cast(pl.Float64).to_numpy()], bad)
+        return FieldValues([values.cast(pl.Float64).to_numpy()], bad)
 
-    def from_values(self, values: Sequence[Any]) -> Features:
+    def from_values(self, values: Sequence[Any]) -> FieldValues:
         # Only text is open to a decimal comma: the number 1.234 is never a thousand and more.
         is_number = [type(value) in (float, bool) for value in values]
         cells = [None if skip else value for value, skip in zip(values, is_number, strict=True)]
@@ -89,7 +89,7 @@ class NumberField(_Field):
             numbers = [value for value, keep in zip(values, is_number, strict=True) if keep]
             parsed = parsed.copy()
             parsed[is_number] = self.from_series(pl.Series(np.array(numbers, float))).values[0]
-        return Features([parsed], bad)
+        return FieldValues([parsed], bad)
 
 
 class BooleanField(_Field):
@@ -100,13 +100,13 @@ class BooleanField(_Field):
     def labels(self) -> list[bool]:
         return [False, True]
 
-    def from_series(self, cells: pl.Series) -> Features:
+    def from_series(self, cells: pl.Series) -> FieldValues:
         values, bad = parse(plain(cells), self.value_type, self.column)
-        return Features([values.cast(pl.Float64).to_numpy()], bad)
+        return FieldValues([values.cast(pl.Float64).to_numpy()], bad)
 
-    def from_values(self, values: Sequence[Any]) -> Features:
+    def from_values(self, values: Sequence[Any]) -> FieldValues:
         if all(value in (True, False, None) for value in values):
-            return Features([values])
+            return FieldValues([values])
         return self.from_series(as_series(self.column.name, values))
 
 
@@ -135,22 +135,22 @@ class CategoryField(_Field):
         texts = ((text, float(code)) for code, text in enumerate(self.labels) if type(text) is str)
         return dict([(None, np.nan), *texts])
 
-    def from_series(self, cells: pl.Series) -> Features:
+    def from_series(self, cells: pl.Series) -> FieldValues:
         cells = plain(cells)
         if len(cells) <= _FEW_ROWS or cells.null_count() == len(cells):
             return self.from_values(cells.to_list())
         if cells.dtype == pl.String and self._enum is not None:
             exact = cells.cast(self._enum, strict=False)
             if exact.null_count() == cells.null_count():
-                return Features([exact.to_physical().to_numpy()])
+                return FieldValues([exact.to_physical().to_numpy()])
         distinct = cells.unique().drop_nulls()
         (codes,), _, has_unseen = self.from_values(distinct.to_list())
         coded = cells.replace_strict(distinct, pl.Series(codes, dtype=pl.Float64), default=None)
-        return Features([coded.to_numpy()], (), has_unseen)
+        return FieldValues([coded.to_numpy()], (), has_unseen)
 
-    def from_values(self, values: Sequence[Any]) -> Features:
+    def from_values(self, values: Sequence[Any]) -> FieldValues:
         try:
-            return Features([list(map(self._usual_codes.__getitem__, values))])
+            return FieldValues([list(map(self._usual_codes.__getitem__, values))])
         except (KeyError, TypeError):
             texts = [as_text(value) for value in values]
         exact, code = self._usual_codes, self._codebook.code
@@ -163,7 +163,7 @@ class CategoryField(_Field):
         unseen = [t for t, code in codes.items() if code is None and label_key(t) not in missing]
         if self.marks_unseen:
             codes.update(dict.fromkeys(unseen, UNSEEN_CODE))
-        return Features([[codes[text] for text in texts]], (), bool(unseen))
+        return FieldValues([[codes[text] for text in texts]], (), bool(unseen))
 
 
 class DateField(_Field):
@@ -178,27 +178,27 @@ class DateField(_Field):
         name = self.column.name
         return [name if part == "time" else f"{name} ({part})" for part in self.parts]
 
-    def from_series(self, cells: pl.Series) -> Features:
+    def from_series(self, cells: pl.Series) -> FieldValues:
         moments, bad = parse(cells := plain(cells), self.value_type, self.column)
         # In NumPy, since each of Polars' expressions has a fixed cost that a few rows feel.
         instants = moments.to_numpy().astype("datetime64[us]")
-        gaps = np.isnat(instants)
-        utc = local = np.where(gaps, 0, instants.view(np.int64))
+        is_missing = np.isnat(instants)
+        utc = local = np.where(is_missing, 0, instants.view(np.int64))
         if self.column.zone and self.parts != ["time"]:
             offsets = zones.local_offsets(cells, moments, self.column.zone)
             local = utc + offsets.to_physical().fill_null(0).to_numpy()
-        return Features(self._split(utc, local, gaps=gaps), bad)
+        return FieldValues(self._split(utc, local, is_missing=is_missing), bad)
 
-    def from_values(self, values: Sequence[Any]) -> Features:
+    def from_values(self, values: Sequence[Any]) -> FieldValues:
         try:
             times = [(0, 0) if value is None else self._iso(value) for value in values]
         except (TypeError, ValueError):
             return self.from_series(as_series(self.column.name, values))
         utc, local = np.array(times, dtype=np.int64).reshape(-1, 2).T
-        gaps = np.array([value is None for value in values], dtype=bool)
+        is_missing = np.array([value is None for value in values], dtype=bool)
         for day in self._codes:
-            gaps |= utc // _DAY == day
-        return Features(self._split(utc, local, gaps=gaps))
+            is_missing |= utc // _DAY == day
+        return FieldValues(self._split(utc, local, is_missing=is_missing))
 
     @cached_property
     def _codes(self) -> list[int]:
@@ -222,7 +222,7 @@ class DateField(_Field):
         utc = (moment.replace(tzinfo=None) - _EPOCH) // _MICROSECOND - own
         return utc, utc + (own if own and self.column.zone else self._ahead)
 
-    def _split(self, *times: np.ndarray, gaps: np.ndarray) -> list[Floats]:
+    def _split(self, *times: np.ndarray, is_missing: np.ndarray) -> list[Floats]:
         utc_days = times[0] // _DAY
         parts = {"time": utc_days + (times[0] - utc_days * _DAY) / _DAY}
         if self.parts != ["time"]:
@@ -235,8 +235,8 @@ class DateField(_Field):
             parts["month"] = months.astype(np.int64) % 12 + 1
             parts["day"] = (dates - months).astype(np.int64) + 1
         split = np.array([parts[part] for part in self.parts], np.float64)
-        if gaps.any():
-            split[:, gaps] = np.nan
+        if is_missing.any():
+            split[:, is_missing] = np.nan
         return list(split)
 
 
@@ -270,7 +270,7 @@ class TextField(_Field):
 
     def present(self, text: str | None) -> list[int]:
         """The positions of the known terms that a cell holds, ascending."""
-        if text is None or text.strip().lower() in GAPS:
+        if text is None or text.strip().lower() in MISSING_WORDS:
             terms = [WHOLE]
         else:
             terms = [*terms_of(text), *pairs_of(text), whole_term(text)]

@@ -52,7 +52,7 @@ class Screen:
                 self._high[feature] = min(high + margin, _LARGEST)
 
     def apply(self, X: Floats) -> list[int]:
-        """Turn placeholders and infinities into gaps, and list the features with far values."""
+        """Turn placeholders and infinities into NaN, and list the features with far values."""
         for codes in self._codes:
             X[codes == X] = np.nan
         is_outside = (self._low > X) | (self._high < X)

@@ -18,7 +18,7 @@ from counterpoise.tables.formats.arff import open_arff
 from counterpoise.tables.formats.delimited import open_delimited
 from counterpoise.tables.formats.json_rows import open_json
 from counterpoise.tables.formats.parts import open_parts, table_parts
-from counterpoise.tables.formats.sheet_xml import examined
+from counterpoise.tables.formats.sheet_xml import inspect_workbook
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.options import Limits, ReadOptions
 
@@ -69,7 +69,9 @@ class _Opener:
             archive = stack.enter_context(ZipFile(file))
             sizes = {member.filename: member.file_size for member in archive.infolist()}
             self._count(within, sum(sizes.values()))
-            workbook = examined(archive, file, limits) if "xl/workbook.xml" in sizes else None
+            workbook = (
+                inspect_workbook(archive, file, limits) if "xl/workbook.xml" in sizes else None
+            )
         if workbook:
             from counterpoise.tables.formats.workbook import open_workbook
 

@@ -194,7 +194,7 @@ class _Reader:
         except OpenQuoteError:
             place = self._place(first_row + len(rows), start)
             raise TableError(f"{place} opens a quote that is never closed.") from None
-        return text_frame(rows, names, gap="")
+        return text_frame(rows, names, null="")
 
     def _is_note(self, record: list[str]) -> bool:
         """Whether a row of the wrong length is a comment, or prose under the table."""

@@ -48,7 +48,7 @@ class Workbook:
     sheets: dict[str, SheetFacts]
 
 
-def examined(archive: ZipFile, file: IO[bytes], limits: Limits) -> Workbook:
+def inspect_workbook(archive: ZipFile, file: IO[bytes], limits: Limits) -> Workbook:
     limits.check_whole_bytes(sum(member.file_size for member in archive.infolist()), "A workbook")
     # A program that cannot work out its formulas asks the next reader to, and may write zeros.
     may_have_zeros = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")

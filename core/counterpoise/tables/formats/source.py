@@ -29,7 +29,7 @@ class Source:
     is_typed: bool = False
     # Whether commas separate the cells, which makes a comma inside a number a thousands mark.
     is_comma_separated: bool = False
-    # Whether a row of gaps may be a blank row of a spreadsheet, and so no data.
+    # Whether an empty row may be a blank row of a spreadsheet, and so no data.
     has_blank_rows: bool = False
     # Types that the file states.
     declared: dict[str, ColumnType] = field(default_factory=dict)
@@ -44,7 +44,7 @@ class Source:
 
 
 def text_frame(
-    rows: Sequence[Sequence[str | None]], names: list[str], gap: str | None = None
+    rows: Sequence[Sequence[str | None]], names: list[str], null: str | None = None
 ) -> pl.DataFrame:
     cells = pl.Series([*chain.from_iterable(zip(*rows, strict=True))], dtype=pl.String)
-    return pl.DataFrame(unstacked(cells if gap is None else cells.replace(gap, None), names))
+    return pl.DataFrame(unstacked(cells if null is None else cells.replace(null, None), names))

@@ -14,7 +14,7 @@ from counterpoise.notices import Notice
 from counterpoise.tables.cells import dates, zones
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.inference import placeholders
-from counterpoise.tables.inference.evidence import CellCount, Evidence, consensus
+from counterpoise.tables.inference.column_stats import CellCount, ColumnStats, consensus
 from counterpoise.tables.options import ReadOptions
 from counterpoise.tables.table import Column, EpochUnit, quoted
 from counterpoise.wording import counted
@@ -27,12 +27,12 @@ _RECENT = (6.3e8, 2.5e9)
 
 @dataclass(frozen=True)
 class Conventions:
-    evidence: list[Evidence]
+    evidence: list[ColumnStats]
     source: Source
     options: ReadOptions
     warnings: list[str]
 
-    def settle_numbers(self, seen: Evidence, column: Column) -> None:
+    def settle_numbers(self, seen: ColumnStats, column: Column) -> None:
         self._settle_decimal(seen, column)
         if seen.has_clock:
             column.clock = "minutes" if seen.has_long_pairs and seen.has_triples else "hours"
@@ -63,7 +63,7 @@ class Conventions:
                 column, placeholders.among_numbers(extremes, self._placeholders)
             )
 
-    def settle_dates(self, seen: Evidence, column: Column) -> None:
+    def settle_dates(self, seen: ColumnStats, column: Column) -> None:
         self._settle_day_first(seen, column)
         self._settle_century(seen, column)
         column.zone = _zone(seen)
@@ -92,13 +92,13 @@ class Conventions:
                 message = (
                     f"{opening} stands far from all other values, and counts as missing. {advice}"
                 )
-                self.warnings.append(Notice("placeholder_as_gap", message, **facts))
+                self.warnings.append(Notice("placeholder_as_missing", message, **facts))
             else:
                 advice = "If it stands for no value, list it in `missing`."
                 message = f"{opening} stands apart from the other values. {advice}"
                 self.warnings.append(Notice("placeholder_likely", message, **facts))
 
-    def _settle_decimal(self, seen: Evidence, column: Column) -> None:
+    def _settle_decimal(self, seen: ColumnStats, column: Column) -> None:
         numbers, decimal = seen.numbers, self.options.decimal
         if decimal is None and numbers.first_only.count and numbers.second_only.count:
             if numbers.ambiguous.count:
@@ -131,7 +131,7 @@ class Conventions:
     def _file_has_day_first(self) -> bool | None:
         return consensus([seen.moments for seen in self.evidence])
 
-    def _note_thousands(self, seen: Evidence, mark: str) -> None:
+    def _note_thousands(self, seen: ColumnStats, mark: str) -> None:
         self.warnings.append(
             Notice(
                 "thousands_assumed",
@@ -141,7 +141,7 @@ class Conventions:
             )
         )
 
-    def _settle_day_first(self, seen: Evidence, column: Column) -> None:
+    def _settle_day_first(self, seen: ColumnStats, column: Column) -> None:
         moments, day_first = seen.moments, self.options.day_first
         if day_first is None and moments.first_only.count and moments.second_only.count:
             raise TableError(
@@ -156,7 +156,7 @@ class Conventions:
                 raise _undecided(seen, moments.ambiguous, "the day or the month first", "day_first")
         column.day_first = day_first
 
-    def _settle_century(self, seen: Evidence, column: Column) -> None:
+    def _settle_century(self, seen: ColumnStats, column: Column) -> None:
         """Later input is read in the hundred years around the column's own."""
         days = seen.extremes["days"]
         if not seen.short_years:
@@ -190,7 +190,7 @@ def _last_short_year(digits: set[int], this_year: int) -> int:
     return this_year + (ahead if ahead <= _YEARS_AHEAD else 0)
 
 
-def _zone(seen: Evidence) -> str | None:
+def _zone(seen: ColumnStats) -> str | None:
     """None if the column knows no time but UTC, or none at all."""
     named = {getattr(dtype, "time_zone", None) for dtype in seen.dtypes} - {None, "UTC"}
     if named:
@@ -203,7 +203,7 @@ def _zone(seen: Evidence) -> str | None:
     return zones.offset_name(minutes if abs(minutes) < 24 * 60 else 0)
 
 
-def _epoch_unit(seen: Evidence) -> EpochUnit | None:
+def _epoch_unit(seen: ColumnStats) -> EpochUnit | None:
     """What a column of numbers counts. 20240131 and 20240131101500 count nothing."""
     size, (least, most) = seen.usual_size or 0, dates.EPOCH_SECONDS
     if dates.SERIALS[0] <= size <= dates.SERIALS[1]:
@@ -214,7 +214,7 @@ def _epoch_unit(seen: Evidence) -> EpochUnit | None:
     return cast(EpochUnit | None, next(units, None))
 
 
-def is_recent_epoch(seen: Evidence) -> bool:
+def is_recent_epoch(seen: ColumnStats) -> bool:
     """Whether numbers under the name of a time all count up to the years around ours."""
     if not seen.may_be_epoch or (unit := _epoch_unit(seen)) is None or seen.n_infinite:
         return False
@@ -232,7 +232,7 @@ def is_recent_epoch(seen: Evidence) -> bool:
     return is_plain and first <= extremes.low and extremes.high <= last
 
 
-def date_dtype(seen: Evidence, column: Column) -> pl.DataType:
+def date_dtype(seen: ColumnStats, column: Column) -> pl.DataType:
     """A column with offsets stays text, since no dtype holds an offset for each cell."""
     if len(seen.dtypes) == 1 and (dtype := next(iter(seen.dtypes))).is_temporal():
         return dtype
@@ -247,7 +247,7 @@ def at(tally: CellCount) -> str:
     return f"{quoted(tally.cell)} (row {tally.row})"
 
 
-def _undecided(seen: Evidence, tally: CellCount, readings: str, option: str) -> TableError:
+def _undecided(seen: ColumnStats, tally: CellCount, readings: str, option: str) -> TableError:
     return TableError(
         f"In column {seen.name!r}, {at(tally)} may have {readings}, and no other cell settles "
         f"it. Set `{option}`."

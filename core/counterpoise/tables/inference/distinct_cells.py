@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from counterpoise.tables.inference.evidence import CellCount, Evidence
+from counterpoise.tables.inference.column_stats import CellCount, ColumnStats
 from counterpoise.types import Indices, Mask
 
 
@@ -15,7 +15,7 @@ from counterpoise.types import Indices, Mask
 class DistinctCells:
     """Stripped `cells` in the order of their column, and then of the row that first has them."""
 
-    evidence: Sequence[Evidence]
+    evidence: Sequence[ColumnStats]
     cells: pl.Series
     # For each cell: a position in `evidence`, how often it occurs, and its first row's number.
     column: Indices
@@ -23,7 +23,7 @@ class DistinctCells:
     row: Indices
 
     @classmethod
-    def of(cls, evidence: Sequence[Evidence], stack: pl.Series) -> Self:
+    def of(cls, evidence: Sequence[ColumnStats], stack: pl.Series) -> Self:
         """From a stack of columns whose rows `evidence` has counted already."""
         height = len(stack) // len(evidence)
         place, count = pl.col("place"), pl.col("count")
@@ -58,7 +58,7 @@ class DistinctCells:
         cells = self.cells.filter(pl.Series(mask)) if mask.any() else self.cells.clear()
         return type(self)(self.evidence, cells, self.column[mask], self.count[mask], self.row[mask])
 
-    def by_column(self) -> Iterator[tuple[Evidence, slice, int]]:
+    def by_column(self) -> Iterator[tuple[ColumnStats, slice, int]]:
         """For each column that has cells here: which they are, and how often they occur."""
         if not len(self):
             return
@@ -69,11 +69,11 @@ class DistinctCells:
         ):
             yield self.evidence[at], slice(start, end), total
 
-    def having(self, mask: Mask) -> list[Evidence]:
+    def having(self, mask: Mask) -> list[ColumnStats]:
         """The columns that have one of these cells."""
         return [self.evidence[at] for at in np.unique(self.column[mask]).tolist()]
 
-    def tally(self, mask: Mask, tally_of: Callable[[Evidence], CellCount]) -> None:
+    def tally(self, mask: Mask, tally_of: Callable[[ColumnStats], CellCount]) -> None:
         chosen = self.where(mask)
         for seen, part, total in chosen.by_column():
             tally = tally_of(seen)

@@ -7,10 +7,10 @@ from functools import cached_property
 import polars as pl
 
 from counterpoise.notices import Notice
-from counterpoise.tables.cells.labels import GAPS
+from counterpoise.tables.cells.labels import MISSING_WORDS
+from counterpoise.tables.inference.column_stats import MOST_STRAYS, ColumnStats
 from counterpoise.tables.inference.conventions import Conventions, at, date_dtype, is_recent_epoch
 from counterpoise.tables.inference.conversion import ColumnPlan
-from counterpoise.tables.inference.evidence import MOST_STRAYS, Evidence
 from counterpoise.tables.inference.identifiers import LEAST_ID_ROWS, is_identifier, is_index_name
 from counterpoise.tables.table import Column, listed
 from counterpoise.types import ColumnType
@@ -34,12 +34,12 @@ class Planner(Conventions):
         chosen = {**dict.fromkeys(index, "id"), **chosen}
         return [self._plan(seen, chosen.get(seen.name)) for seen in self.evidence]
 
-    def _is_index(self, seen: Evidence) -> bool:
+    def _is_index(self, seen: ColumnStats) -> bool:
         """An index of dates that was given a name is the table's time."""
         is_time = seen.moments.count == seen.n_present and seen.name not in self.source.unnamed
         return is_index_name(seen.name) or (seen.name in self.source.index and not is_time)
 
-    def _plan(self, seen: Evidence, chosen: ColumnType | None) -> ColumnPlan:
+    def _plan(self, seen: ColumnStats, chosen: ColumnType | None) -> ColumnPlan:
         natural = self._value_type(seen)
         column = Column(name=seen.name, type="category", missing=self.options.missing)
         column.type = chosen or self._refined(seen, natural)
@@ -73,7 +73,7 @@ class Planner(Conventions):
             )
         return ColumnPlan(column, _DTYPES.get(held) or date_dtype(seen, column))
 
-    def _value_type(self, seen: Evidence) -> ColumnType | None:
+    def _value_type(self, seen: ColumnStats) -> ColumnType | None:
         """The type that every cell fits, if any."""
         if seen.is_words or seen.strays.count:
             return None
@@ -101,7 +101,7 @@ class Planner(Conventions):
         has_numbers = any(dtype.is_numeric() for e in self.evidence for dtype in e.dtypes)
         return not has_numbers and any(e.has_fraction for e in self.evidence)
 
-    def _refined(self, seen: Evidence, natural: ColumnType | None) -> ColumnType:
+    def _refined(self, seen: ColumnStats, natural: ColumnType | None) -> ColumnType:
         """Tell identifiers, prose and counts since 1970 from the rest."""
         sizes = (seen.name, seen.n_distinct, seen.n_sketched)
         if natural in ("integer", "number") and not seen.has_clock:
@@ -125,7 +125,7 @@ class Planner(Conventions):
             return "text"
         return "id" if is_identifier(*sizes, is_number=False) else "category"
 
-    def _note_strays(self, seen: Evidence, column: Column) -> None:
+    def _note_strays(self, seen: ColumnStats, column: Column) -> None:
         """Values with a few mistakes stay text, so that nothing is lost, but train as values."""
         n_numbers = max(seen.numbers.count, seen.durations.count)
         is_numbers = n_numbers >= seen.moments.count
@@ -150,7 +150,7 @@ class Planner(Conventions):
             )
         )
 
-    def _plan_words(self, seen: Evidence, column: Column) -> ColumnPlan:
+    def _plan_words(self, seen: ColumnStats, column: Column) -> ColumnPlan:
         listed_words = {word.strip().lower() for word in self.options.missing}
         missing_words = [word for word in seen.missing_words if word.lower() in listed_words]
         if not seen.is_typed and seen.name not in self.source.declared:
@@ -158,7 +158,7 @@ class Planner(Conventions):
             missing_words = [
                 w
                 for w in seen.missing_words
-                if holds_values or w.lower() in GAPS or w in missing_words
+                if holds_values or w.lower() in MISSING_WORDS or w in missing_words
             ]
             if "NA" in seen.missing_words and "NA" not in missing_words and not _holds_codes(seen):
                 missing_words.append("NA")
@@ -169,7 +169,7 @@ class Planner(Conventions):
             ):
                 self.warnings.append(
                     Notice(
-                        "gap_word_as_category",
+                        "missing_word_as_category",
                         f"In column {seen.name!r}, {listed(kept)} counts as a category. "
                         "List it in `missing` if it marks a missing value.",
                         column=seen.name,
@@ -177,7 +177,7 @@ class Planner(Conventions):
                     )
                 )
         column.missing = sorted(
-            {*column.missing, *(w for w in missing_words if w.lower() not in GAPS)}
+            {*column.missing, *(w for w in missing_words if w.lower() not in MISSING_WORDS)}
         )
         column.n_missing = seen.n_null + sum(seen.missing_words[word] for word in missing_words)
         return ColumnPlan(
@@ -185,24 +185,24 @@ class Planner(Conventions):
         )
 
 
-def _has_spellings(seen: Evidence, natural: ColumnType | None, is_chosen: bool) -> bool:
+def _has_spellings(seen: ColumnStats, natural: ColumnType | None, is_chosen: bool) -> bool:
     """As a category or an id, a whole number stays one, but 3.1 and 3.10 are two spellings."""
     is_decimals = is_chosen and seen.has_fraction and not seen.has_comma
     return natural == "datetime" or is_decimals or seen.has_clock or bool(seen.limits.count)
 
 
-def _holds_bands(seen: Evidence) -> bool:
+def _holds_bands(seen: ColumnStats) -> bool:
     """As in 0, 1, 2 and >2, or in <30 and >30, where a limit names a class."""
     is_few = seen.is_whole and seen.n_sketched >= seen.numbers.count and seen.n_distinct <= 10
     return seen.limits.count > 0 and (is_few or seen.limits.count == seen.numbers.count)
 
 
-def _has_decimals(seen: Evidence, column: Column) -> bool:
+def _has_decimals(seen: ColumnStats, column: Column) -> bool:
     """Whether cells like 1.234 and 1,234 turned out to have three decimals."""
     return seen.has_comma if column.decimal == "," else seen.has_point_groups
 
 
-def _holds_codes(seen: Evidence) -> bool:
+def _holds_codes(seen: ColumnStats) -> bool:
     """Beside EU and APAC, or DE and FR, NA is North America or Namibia."""
     words = seen.stray_words
     has_region = any(len(word) == 2 or word in ("APAC", "EMEA") for word in words - {"NO", "OK"})

@@ -12,20 +12,20 @@ import polars as pl
 
 from counterpoise.tables.cells import dates, numerals
 from counterpoise.tables.cells.parsing import number_codes, plain, spells_missing, without_codes
+from counterpoise.tables.inference.column_stats import ColumnStats
 from counterpoise.tables.inference.distinct_cells import DistinctCells
-from counterpoise.tables.inference.evidence import Evidence
 from counterpoise.tables.inference.placeholders import is_round_day, is_round_number
 from counterpoise.tables.inference.text_survey import add_text
 from counterpoise.tables.stacking import any_in_each, in_stacks, stacked
 from counterpoise.types import Floats, Mask
 
-_Columns: TypeAlias = Sequence[tuple[Evidence, pl.Series]]
+_Columns: TypeAlias = Sequence[tuple[ColumnStats, pl.Series]]
 
 _HEAD_ROWS = 32
 _ODD_INTEGER = r"[^-0-9]|^0[0-9]|[0-9]{19}"
 
 
-def survey(evidence: Sequence[Evidence], frame: pl.DataFrame, missing: list[str]) -> None:
+def survey(evidence: Sequence[ColumnStats], frame: pl.DataFrame, missing: list[str]) -> None:
     """Add the next batch to the evidence of its columns."""
     texts, numbers = [], []
     for seen, given in zip(evidence, frame.get_columns(), strict=True):
@@ -58,7 +58,7 @@ def survey(evidence: Sequence[Evidence], frame: pl.DataFrame, missing: list[str]
         add_text(DistinctCells.of(seen_in, stacked(text)), missing)
 
 
-def _add_moments(seen: Evidence, moments: pl.Series) -> None:
+def _add_moments(seen: ColumnStats, moments: pl.Series) -> None:
     seen.moments.count += len(moments)
     unit = getattr(moments.dtype, "time_unit", None)
     ticks_a_day = 86_400 * dates.EPOCH_UNITS[unit] if unit else 1

@@ -9,8 +9,8 @@ import polars as pl
 from counterpoise.tables.cells import dates, durations, numerals, zones
 from counterpoise.tables.cells.parsing import spells_missing
 from counterpoise.tables.features.words import UNSPACED
+from counterpoise.tables.inference.column_stats import MOST_STRAY_SHARE, MOST_STRAYS
 from counterpoise.tables.inference.distinct_cells import DistinctCells
-from counterpoise.tables.inference.evidence import MOST_STRAY_SHARE, MOST_STRAYS
 from counterpoise.tables.inference.placeholders import is_round_day, is_round_number
 from counterpoise.types import Floats, Mask
 

@@ -14,7 +14,7 @@ from scipy.special import bdtrc
 
 from counterpoise.profile.measures.disjuncts.trees import N_FOLDS, Leaves
 from counterpoise.profile.measures.example_types import N_NEIGHBORS, SAFE, TypedExamples
-from counterpoise.profile.rows.numeric_view import Numbers, discriminant, telling_features
+from counterpoise.profile.rows.numeric_view import Numbers, discriminant, informative_features
 from counterpoise.profile.rows.sample import ClassSample, at_most
 from counterpoise.types import Codes, Indices, Mask
 
@@ -26,7 +26,7 @@ MAX_SHARE_OF_CLASS = 0.25
 MAX_CHANCE_GROUPS = 0.1
 # A group whose surroundings are mostly of its own class is a piece of a larger region.
 MAX_OUTSIDE_FRIENDS = 0.5
-KNOT_GAP = 1.5
+KNOT_RATIO = 1.5
 MIN_BODY_ROWS, MAX_FIT_ROWS = 10, 2_000
 # A line expects a group if this share of the rows that it scores alike are of the group's class.
 N_SCORED_ALIKE, EXPECTED_SHARE = 20, 0.25
@@ -58,7 +58,7 @@ def candidate_groups(
         cohesion = np.isin(neighbors[group, :n_closest], rows[group]).mean()
         # Few rows lie in a knot with empty space around it, so chance has few tries at one.
         lengths = examples.distances[own[group], n_closest - 1 : n_closest + 1]
-        is_knot = cohesion == 1 and (lengths[:, -1] > KNOT_GAP * lengths[:, 0]).all()
+        is_knot = cohesion == 1 and (lengths[:, -1] > KNOT_RATIO * lengths[:, 0]).all()
         n_tries = 1 if is_knot else n_strays
         return beats_chance(round(cohesion * (len(group) - 1)), len(group) - 1, n_tries)
 
@@ -99,7 +99,7 @@ def special_cases(
     own, others = (
         view[at_most(rows, MAX_FIT_ROWS, rng)] for rows in (body, np.flatnonzero(~is_own))
     )
-    kept, direction = telling_features(own, others), np.zeros(view.shape[1], dtype=np.float32)
+    kept, direction = informative_features(own, others), np.zeros(view.shape[1], dtype=np.float32)
     direction[kept] = discriminant(own[:, kept], others[:, kept])
     scores = view @ direction
 

@@ -21,7 +21,7 @@ _OBJECTIVES: dict[str, Output] = {
     **dict.fromkeys(["regression", "regression_l1", "huber", "fair", "quantile"], "identity"),
 }
 # The bits of LightGBM's `decision_type`, and the size under which it reads a number as zero.
-_CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_GAP, _NAN_IS_GAP = 1, 2, 4, 8
+_CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8
 _LIGHTGBM_ZERO = float(np.float32(1e-35))
 
 
@@ -124,11 +124,11 @@ def _lightgbm_nodes(trees: str) -> Nodes:
         return spread(child - position, np.int32)
 
     decision, cut = _numbers(trees, "decision_type", np.intp), _numbers(trees, "threshold", float)
-    if (decision & _ZERO_IS_GAP).any():
+    if (decision & _ZERO_IS_MISSING).any():
         raise InputError("A booster fitted with zero_as_missing cannot be imported.")
     by_set = decision & _CATEGORICAL != 0
-    # A feature that had no gaps in training reads a gap as zero.
-    gaps_left = np.where(decision & _NAN_IS_GAP, decision & _DEFAULT_LEFT != 0, cut >= 0)
+    # A feature that had no missing values in training reads a missing value as zero.
+    gaps_left = np.where(decision & _NAN_IS_MISSING, decision & _DEFAULT_LEFT != 0, cut >= 0)
     cut = np.where(cut == -_LIGHTGBM_ZERO, np.nextafter(-_LIGHTGBM_ZERO, -1), cut)
     set_sizes = np.diff(_numbers(trees, "cat_boundaries", np.intp))
     set_size = np.zeros(len(cut), dtype=np.int32)

@@ -201,9 +201,9 @@ def _rank(
                 is_above = column[lane] > cuts[u(start + half - 1 + rank)]
                 ranks[channel, lane] = rank + half * is_above
             span -= half
-        gap = channels[channel, 3]
+        missing_rank = channels[channel, 3]
         for lane in range(n):
-            ranks[channel, lane] += gap * np.isnan(column[lane])
+            ranks[channel, lane] += missing_rank * np.isnan(column[lane])
 
 
 @helper

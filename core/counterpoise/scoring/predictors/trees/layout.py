@@ -1,8 +1,9 @@
 """Arrange trees for the kernel.
 
 A *channel* is a feature as the splits of one sort see it: by rank among their cut points with
-gaps first, by rank with gaps last, or by category code. Rows are first turned into one integer
-for each channel, which loses nothing, so the result is exactly that of comparing the numbers.
+missing values first, by rank with missing values last, or by category code. Rows are first turned
+into one integer for each channel, which loses nothing, so the result is exactly that of comparing
+the numbers.
 
 The *crown* of a tree is the splits that most rows pass. Those are evaluated for a whole block
 of rows at once, on *planes* of one byte for each row. Below the crown a row walks.
@@ -87,7 +88,7 @@ def _sections(tree_size: Ints) -> Indices:
 def _splits(
     nodes: Nodes, feature: Indices, address: Ints
 ) -> tuple[Indices, Floats, Ints, NDArray[np.uint32]]:
-    """The channels (feature, first cut, cuts, a gap's integer), their cuts, splits and sets.
+    """The channels (feature, first cut, cuts, NaN's integer), their cuts, splits and sets.
 
     A split is (channel, rank or ~set, left, right). A set is its length followed by its words.
     """
@@ -98,8 +99,8 @@ def _splits(
     pairs, rank = np.unique(channel * len(distinct) + cut_number, return_inverse=True)
     first_cut = np.searchsorted(pairs, np.arange(len(keys) + 1) * len(distinct))
     n_cuts = np.where(keys & 2, 0, np.diff(first_cut))
-    gap = np.where(keys & 1, 0, n_cuts)
-    channels = np.column_stack([keys >> 2, first_cut[:-1], n_cuts, gap])
+    missing_rank = np.where(keys & 1, 0, n_cuts)
+    channels = np.column_stack([keys >> 2, first_cut[:-1], n_cuts, missing_rank])
 
     test = rank - first_cut[channel]
     set_starts = nodes.set_starts[at[by_set]]

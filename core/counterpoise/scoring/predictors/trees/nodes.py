@@ -28,7 +28,7 @@ LEAF = -1
 class Nodes(Record, kind="nodes"):
     """Tree after tree, each with its root first and every parent before its children.
 
-    A row goes left when its `feature` is at most `cut`, or is a gap and `gaps_left` is set. A
+    A row goes left when its `feature` is at most `cut`, or is missing and `gaps_left` is set. A
     node whose `set_size` is not 0 owns that many of `set_words`, in node order, and sends left
     the codes whose bit is set. `left` and `right` are distances to the children, so that the
     nodes of two ensembles join by concatenation.
@@ -81,8 +81,8 @@ class Nodes(Record, kind="nodes"):
         shape = self.feature.shape
         require_array(self.cut, "the cut points", np.float64, shape, finite=False)
         require(not np.isnan(self.cut).any(), "a cut point is no number")
-        require_array(self.gaps_left, "the sides of gaps", np.bool_, shape)
-        require_range(self.gaps_left.view(np.uint8), "the side of gaps", 0, 2)
+        require_array(self.gaps_left, "the sides of missing values", np.bool_, shape)
+        require_range(self.gaps_left.view(np.uint8), "the side of missing values", 0, 2)
         for name in ("left", "right", "set_size"):
             require_array(getattr(self, name), f"the trees' {name}", np.int32, shape)
         require_array(self.set_words, "the category sets", np.uint32, (None,))
@@ -90,7 +90,9 @@ class Nodes(Record, kind="nodes"):
         require(len(self.tree_size) and self.tree_size.min() > 0, "a tree has no nodes")
         require_starts(self.tree_starts, "the bounds of the trees", len(self.feature))
         require_starts(starts_of(self.set_size), "the bounds of the sets", len(self.set_words))
-        require(not self.gaps_left[self.set_size > 0].any(), "a category set cannot hold gaps")
+        require(
+            not self.gaps_left[self.set_size > 0].any(), "a category set cannot hold missing values"
+        )
         self._check_links()
 
     def _check_links(self) -> None:

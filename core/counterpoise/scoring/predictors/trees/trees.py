@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.scoring.blocks import Scorer
-from counterpoise.scoring.explaining.readable import Condition, FeatureRule, merged
+from counterpoise.scoring.explaining.readable import FeatureCondition, FeatureRule, merged
 from counterpoise.scoring.outputs import (
     Output,
     output_codes,
@@ -103,15 +103,15 @@ class Trees(Predictor, kind="trees"):
         ]
 
 
-def _leaf_paths(nodes: Nodes) -> Iterator[tuple[int, list[Condition]]]:
-    pending: list[tuple[int, list[Condition]]] = [(0, [])]
+def _leaf_paths(nodes: Nodes) -> Iterator[tuple[int, list[FeatureCondition]]]:
+    pending: list[tuple[int, list[FeatureCondition]]] = [(0, [])]
     while pending:
         node, path = pending.pop()
         if nodes.feature[node] == LEAF:
             yield node, path
             continue
-        left = Condition(int(nodes.feature[node]), gaps=bool(nodes.gaps_left[node]))
-        right = replace(left, gaps=not left.gaps)
+        left = FeatureCondition(int(nodes.feature[node]), or_missing=bool(nodes.gaps_left[node]))
+        right = replace(left, or_missing=not left.or_missing)
         if nodes.set_size[node]:
             codes = frozenset(nodes.codes(node).tolist())
             left, right = replace(left, codes=codes), replace(right, codes=codes, negated=True)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from counterpoise.method import PipelineSpec
-from counterpoise.search import halving
+from counterpoise.search import pipeline_search
 from counterpoise.search.runner import TrialRunner
 from counterpoise.search.trials import Trial
 
@@ -43,9 +43,11 @@ def choose(trials):
 
 def grown(budget, monkeypatch):
     runner = Runner()
-    monkeypatch.setattr(halving, "budget_clock", lambda: runner.now)
-    blender = SimpleNamespace(choose=choose, alone=lambda trial: None, merit=lambda found: 0.0)
-    search = halving.SuccessiveHalving(runner, blender, budget)
+    monkeypatch.setattr(pipeline_search, "budget_clock", lambda: runner.now)
+    blender = SimpleNamespace(
+        choose=choose, alone=lambda trial: None, signed_score=lambda found: 0.0
+    )
+    search = pipeline_search.PipelineSearch(runner, blender, budget)
     while search._grow():
         pass
     return {trial.pipeline.learner.name: trial.n_rows for trial in runner.trials}, runner.now

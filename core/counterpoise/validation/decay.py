@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from counterpoise.types import Floats, Indices
-from counterpoise.validation.evidence import Evidence
-from counterpoise.validation.features import FeatureUse, features_in_use
+from counterpoise.validation.evidence import QuickModelSample
+from counterpoise.validation.features import FeatureOverrides, features_in_use
 from counterpoise.validation.subjects import first_times
 from counterpoise.validation.survey import Survey
 from counterpoise.wording import figure
@@ -23,15 +23,17 @@ class Gap(NamedTuple):
     reason: str
 
 
-def fading_gap(use: FeatureUse, survey: Survey, evidence: Evidence, times: Floats) -> Gap | None:
+def decay_gap(
+    overrides: FeatureOverrides, survey: Survey, evidence: QuickModelSample, times: Floats
+) -> Gap | None:
     """The time to leave before each test, if a quick model does clearly worse after it."""
-    features = features_in_use(use, evidence.features(survey.features), evidence)
+    features = features_in_use(overrides, evidence.features(survey.features), evidence)
     # From the middle half of the rows, so that a stray date does not stretch it.
     length = USUAL_AGE * 2 * float(np.ptp(np.quantile(times, [0.25, 0.75])))
     categories = (name for name, each in features.items() if each.is_category)
     if not any(_are_lasting(survey.cells.codes(name), times, length) for name in categories):
         return None
-    scores = evidence.after_a_gap(features, times[evidence.rows], length, use.half_life)
+    scores = evidence.after_a_gap(features, times[evidence.rows], length, overrides.half_life)
     if scores is None:
         return None
     near, far = (figure(score, 2) for score in scores)

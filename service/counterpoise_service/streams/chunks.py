@@ -1,4 +1,4 @@
-"""A stream's entries in SQL. Each commit writes a segment, and small ones are merged later.
+"""A stream's entries in SQL. Each commit writes a chunk, and small ones are merged later.
 
 An entry has the stream's columns and those below. An amendment repeats its event's time and its
 present label, and has no other cells.
@@ -14,13 +14,13 @@ import polars as pl
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from counterpoise_service.streams.layout import OWN_PREFIX
-from counterpoise_service.streams.tables import SegmentRow
+from counterpoise_service.streams.orm import EntryChunkRow
 
 # The entry's number, and that of the entry which brought its event.
 POSITION, EVENT, TIME = (OWN_PREFIX + name for name in ("position", "event", "time"))
-SEGMENT_ENTRIES, SEGMENT_BYTES = 16_384, 4 << 20
+CHUNK_ENTRIES, CHUNK_BYTES = 16_384, 4 << 20
 
-_TABLE: Any = SegmentRow.__table__
+_TABLE: Any = EntryChunkRow.__table__
 _INSERT = insert(_TABLE)
 _IS_OF_STREAM = _TABLE.c.stream_id == bindparam("stream")
 _IN_SPAN = (_TABLE.c.newest >= bindparam("since"), _TABLE.c.oldest <= bindparam("until"))
@@ -32,19 +32,19 @@ _FOLLOWING = (
 )
 
 
-class Segments:
+class EntryChunks:
     """Reads go by position, so a merge between two statements hides and repeats nothing."""
 
     def __init__(self, connection: Connection, stream_id: str, project: str) -> None:
         self._connection, self._stream_id, self._project = connection, stream_id, project
 
     def write(self, entries: pl.DataFrame) -> None:
-        for segment in encoded(entries):
-            self.insert(segment)
+        for chunk in encoded(entries):
+            self.insert(chunk)
 
-    def insert(self, segment: dict[str, Any]) -> None:
+    def insert(self, chunk: dict[str, Any]) -> None:
         owner = {"stream_id": self._stream_id, "project": self._project}
-        self._connection.execute(_INSERT, segment | owner)
+        self._connection.execute(_INSERT, chunk | owner)
 
     def read(
         self,
@@ -71,7 +71,7 @@ class Segments:
     def whole(
         self, after: int = 0, since: float = -math.inf, until: float = math.inf, at_once: int = 16
     ) -> Iterator[tuple[int, pl.DataFrame]]:
-        """Each segment that may hold such entries, with its `last`."""
+        """Each chunk that may hold such entries, with its `last`."""
         asked = {"stream": self._stream_id, "since": since, "until": until, "most": at_once}
         while found := self._connection.execute(_FOLLOWING, asked | {"after": after}).all():
             for after, content in found:
@@ -80,8 +80,8 @@ class Segments:
     def at(self, positions: Iterable[int]) -> pl.DataFrame:
         """The entries at these positions."""
         pending, found = pl.Series(sorted(set(positions)), dtype=pl.Int64), []
-        while len(pending) and (segment := next(self.whole(pending[0] - 1, at_once=1), None)):
-            last, entries = segment
+        while len(pending) and (chunk := next(self.whole(pending[0] - 1, at_once=1), None)):
+            last, entries = chunk
             n_within = pending.search_sorted(last, "right")
             found.append(entries.filter(entries[POSITION].is_in(pending[:n_within].implode())))
             pending = pending[n_within:]
@@ -104,7 +104,7 @@ class Segments:
         return -math.inf
 
     def sizes(self, after: int, head: int = 2**63 - 1) -> Sequence[Any]:
-        """The `last`, entries and bytes of each segment that ends past `after`, up to `head`."""
+        """The `last`, entries and bytes of each chunk that ends past `after`, up to `head`."""
         query = select(_TABLE.c.last, _TABLE.c.n_entries, func.length(_TABLE.c.content))
         query = query.where(_IS_OF_STREAM, _TABLE.c.last.between(after + 1, head))
         query = query.order_by(_TABLE.c.last)
@@ -116,17 +116,17 @@ class Segments:
         return oldest, newest
 
     def delete(self, first: int, last: int) -> None:
-        """The segments that end from `first` to `last`."""
+        """The chunks that end from `first` to `last`."""
         statement = delete(_TABLE).where(_IS_OF_STREAM, _TABLE.c.last.between(first, last))
         self._connection.execute(statement, {"stream": self._stream_id})
 
 
 def encoded(entries: pl.DataFrame) -> Iterator[dict[str, Any]]:
     """Entries as rows of the table."""
-    n_segments = math.ceil(
-        max(len(entries) / (2 * SEGMENT_ENTRIES), entries.estimated_size() / (2 * SEGMENT_BYTES))
+    n_chunks = math.ceil(
+        max(len(entries) / (2 * CHUNK_ENTRIES), entries.estimated_size() / (2 * CHUNK_BYTES))
     )
-    for part in entries.iter_slices(math.ceil(len(entries) / n_segments)) if len(entries) else ():
+    for part in entries.iter_slices(math.ceil(len(entries) / n_chunks)) if len(entries) else ():
         content, times = io.BytesIO(), part[TIME].to_numpy()
         # The newer layout of text shares buffers, which would keep the text of erased rows.
         part.rechunk().write_ipc_stream(
@@ -142,7 +142,7 @@ def encoded(entries: pl.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def joined(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    """Entries of several segments, whose columns and types may differ."""
+    """Entries of several chunks, whose columns and types may differ."""
     frames = list(parts)
     if len(frames) < 2:
         return frames[0] if frames else pl.DataFrame()

@@ -10,14 +10,14 @@ from counterpoise.scoring import Model
 from counterpoise.tables import Table
 from counterpoise.types import Mask
 from counterpoise.wording import counted, figure
-from counterpoise_service.predictions.cache import Served
+from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.retraining.schemas import Retraining
 
 LEAST_ROWS, LEAST_RARE_ROWS = 30, 5
 
 
-def judge(
-    new: Model, live: Served, table: Table, is_tested: Mask, metric: str, tolerance: float
+def compare_with_live(
+    new: Model, live: ServedModel, table: Table, is_tested: Mask, metric: str, tolerance: float
 ) -> Retraining:
     old, baseline = live.model, f"{live.name}:{live.version}"
     if not (new.history or old.history):
@@ -57,7 +57,7 @@ def _verdict(
     tested: ScoredRows,
     old: Estimate,
     new: Estimate,
-    gap: Estimate | None,
+    change: Estimate | None,
     metric: str,
     tolerance: float,
 ) -> tuple[bool, str]:
@@ -70,8 +70,10 @@ def _verdict(
         )
     gain = (old.value - new.value) * (1 if metric in LOWER_IS_BETTER else -1)
     is_not_worse, interval = gain >= -tolerance, ""
-    if gap and gap.low is not None and gap.high is not None:
-        interval = f" (95% interval of the difference: {figure(gap.low)} to {figure(gap.high)})"
+    if change and change.low is not None and change.high is not None:
+        interval = (
+            f" (95% interval of the difference: {figure(change.low)} to {figure(change.high)})"
+        )
     return is_not_worse, (
         f"this version is {'not worse' if is_not_worse else 'worse'}: `{metric}` is "
         f"{figure(new.value)} against {figure(old.value)}{interval}."

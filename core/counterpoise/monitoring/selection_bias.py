@@ -31,7 +31,7 @@ MOST_OPEN_ALERTS = 0.05
 
 
 @dataclass(frozen=True)
-class Selection:
+class LabelSelection:
     """How the labels of some outcomes were chosen, as far as the rows themselves show it."""
 
     outcomes: Outcomes

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.types import Floats, Indices, Mask, Matrix
-from counterpoise.validation.copies import fingerprints
+from counterpoise.validation.duplicates import fingerprints
 from counterpoise.validation.folds import equal_periods
 
 # One row in this many judges when to stop.
@@ -18,31 +18,31 @@ LEAST_LATEST_RARE_ROWS = 10
 
 
 @dataclass(frozen=True)
-class Relatives:
+class GroupsAndTimes:
     """How rows are related. With neither array, only equal rows are.
 
     Attributes
     ----------
-    units : ndarray of shape (n_rows,), optional
+    group_ids : ndarray of shape (n_rows,), optional
         A code from 0 that the rows of one subject, block of space or set of copies share.
     times : ndarray of shape (n_rows,), optional
         Each row's time. A row can vouch for later rows only.
 
     Examples
     --------
-    >>> Relatives(units=np.array([0, 0, 1]))[np.array([2, 0])].units
+    >>> GroupsAndTimes(group_ids=np.array([0, 0, 1]))[np.array([2, 0])].group_ids
     array([1, 0])
     """
 
-    units: Indices | None = None
+    group_ids: Indices | None = None
     times: Floats | None = None
 
     def __bool__(self) -> bool:
-        return self.units is not None or self.times is not None
+        return self.group_ids is not None or self.times is not None
 
-    def __getitem__(self, rows: Indices | Mask) -> "Relatives":
-        return Relatives(
-            None if self.units is None else self.units[rows],
+    def __getitem__(self, rows: Indices | Mask) -> "GroupsAndTimes":
+        return GroupsAndTimes(
+            None if self.group_ids is None else self.group_ids[rows],
             None if self.times is None else self.times[rows],
         )
 
@@ -50,12 +50,16 @@ class Relatives:
         """Periods in their order, or else folds of even targets that keep relatives together."""
         if self.times is not None:
             return equal_periods(self.times, n_folds)
-        if self.units is None:
+        if self.group_ids is None:
             keys = fingerprints(X, seed)
         else:
-            sizes = np.maximum(np.bincount(self.units), 1)
-            y = (np.bincount(self.units, y) / sizes)[self.units]
-            keys = np.random.default_rng(seed).permutation(len(sizes))[self.units].astype(np.uint64)
+            sizes = np.maximum(np.bincount(self.group_ids), 1)
+            y = (np.bincount(self.group_ids, y) / sizes)[self.group_ids]
+            keys = (
+                np.random.default_rng(seed)
+                .permutation(len(sizes))[self.group_ids]
+                .astype(np.uint64)
+            )
         order = np.lexsort((keys, y))
         is_new = np.diff(keys[order], prepend=keys[order[:1]]) != 0
         folds = np.empty(len(y), dtype=np.intp)
@@ -94,4 +98,4 @@ class Relatives:
         return aside & is_enough
 
 
-UNRELATED = Relatives()
+INDEPENDENT_ROWS = GroupsAndTimes()

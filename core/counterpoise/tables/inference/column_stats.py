@@ -48,7 +48,7 @@ def consensus(columns: list[Readings]) -> bool | None:
 
 
 @dataclass
-class Evidence:
+class ColumnStats:
     name: str
     # Whether text that looks like a number was text on purpose.
     is_typed: bool = False

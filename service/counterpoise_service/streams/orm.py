@@ -42,7 +42,7 @@ class StreamRow(ResourceRow, Base):
         return row
 
 
-class SegmentRow(Owned, Base):
+class EntryChunkRow(Owned, Base):
     """Consecutive entries up to the position `last`, as one Arrow stream."""
 
     __tablename__ = "stream_segments"

@@ -15,7 +15,7 @@ from counterpoise.validation.labels import Labels
 
 FREQUENCY_ROWS = 5_000
 # Rows are copies if chance would give fewer than this many rows like them.
-MAX_CHANCE_TWINS = 0.2
+MAX_CHANCE_DUPLICATES = 0.2
 FINE_REPEATS = 0.01
 LEAST_RARE_SETS, MIXED_SHARE = 20, 0.8
 _SIFTED_AFTER = (3, 12, 48, 200)
@@ -25,7 +25,7 @@ def fingerprints(X: Matrix, seed: int = 0) -> NDArray[np.uint64]:
     """A number for each row, which is the same for equal rows."""
     multipliers = np.random.default_rng(seed).integers(1 << 63, size=X.shape[1], dtype=np.uint64)
     values = X if isinstance(X, np.ndarray) else X.data
-    # Zeros and gaps each have more than one pattern of bits.
+    # Zeros and missing values each have more than one pattern of bits.
     bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
     bits ^= bits >> np.uint64(32)
     if not isinstance(X, np.ndarray):
@@ -34,7 +34,7 @@ def fingerprints(X: Matrix, seed: int = 0) -> NDArray[np.uint64]:
 
 
 @dataclass(frozen=True)
-class Copies:
+class Duplicates:
     """The rows that equal others in every feature.
 
     Equal rows are not copies where the columns have so few values that new rows will repeat old
@@ -43,52 +43,52 @@ class Copies:
     Attributes
     ----------
     firsts : for each row, the first row that equals it.
-    is_copied : whether a row is one of a set of copies, the first included.
+    is_duplicated : whether a row is one of a set of copies, the first included.
     """
 
     firsts: Indices
-    is_copied: Mask
+    is_duplicated: Mask
 
     @cached_property
     def originals(self) -> Indices:
         """The rows that are no copy of an earlier one."""
-        return np.flatnonzero(~self.is_copied | (self.firsts == np.arange(len(self.firsts))))
+        return np.flatnonzero(~self.is_duplicated | (self.firsts == np.arange(len(self.firsts))))
 
     @cached_property
-    def units(self) -> Indices | None:
+    def group_ids(self) -> Indices | None:
         """A code for each row that copies share, or None if no row is a copy."""
-        if not self.is_copied.any():
+        if not self.is_duplicated.any():
             return None
-        rows = np.where(self.is_copied, self.firsts, np.arange(len(self.firsts)))
+        rows = np.where(self.is_duplicated, self.firsts, np.arange(len(self.firsts)))
         return np.searchsorted(self.originals, rows)
 
     def unless_by_chance(self, labels: Labels) -> Self:
         """No copies at all if the rare rows' equals mostly have another target."""
-        rare = np.unique(self.firsts[self.is_copied & labels.is_rare])
+        rare = np.unique(self.firsts[self.is_duplicated & labels.is_rare])
         is_mixed = np.isin(rare, self.firsts[labels.y != labels.y[self.firsts]])
         if len(rare) < LEAST_RARE_SETS or is_mixed.mean() < MIXED_SHARE:
             return self
-        return replace(self, is_copied=np.zeros_like(self.is_copied))
+        return replace(self, is_duplicated=np.zeros_like(self.is_duplicated))
 
 
-def find_copies(cells: Cells, names: Sequence[str]) -> Copies:
+def find_duplicates(cells: Cells, names: Sequence[str]) -> Duplicates:
     """Compare rows by the columns `names`."""
-    rows, prints = np.arange(len(cells)), np.zeros(len(cells), dtype=np.uint64)
-    firsts, is_copied, open_cells = rows.copy(), np.zeros(len(cells), dtype=bool), cells
+    rows, hashes = np.arange(len(cells)), np.zeros(len(cells), dtype=np.uint64)
+    firsts, is_duplicated, open_cells = rows.copy(), np.zeros(len(cells), dtype=bool), cells
     for at, name in enumerate(names, 1):
-        prints += fingerprints(open_cells.values(name)[:, None], seed=at)
+        hashes += fingerprints(open_cells.values(name)[:, None], seed=at)
         # A few columns tell most rows apart, and the others need not be read for those.
         if at == len(names) or at in _SIFTED_AFTER:
-            is_open = pl.Series(prints).is_duplicated().to_numpy()
-            rows, prints = rows[is_open], prints[is_open]
+            is_open = pl.Series(hashes).is_duplicated().to_numpy()
+            rows, hashes = rows[is_open], hashes[is_open]
             if not len(rows):
                 break
             open_cells = cells.take(rows)
     if names and len(rows):
-        _, first, sets = np.unique(prints, return_index=True, return_inverse=True)
+        _, first, sets = np.unique(hashes, return_index=True, return_inverse=True)
         firsts[rows] = rows[first][sets]
-        is_copied[rows] = _are_improbable(cells, names, firsts, rows[first])[sets]
-    return Copies(firsts, is_copied)
+        is_duplicated[rows] = _are_improbable(cells, names, firsts, rows[first])[sets]
+    return Duplicates(firsts, is_duplicated)
 
 
 def _are_improbable(cells: Cells, names: Sequence[str], firsts: Indices, rows: Indices) -> Mask:
@@ -96,7 +96,7 @@ def _are_improbable(cells: Cells, names: Sequence[str], firsts: Indices, rows: I
     if any(cells.columns[name].holds == "text" for name in names):
         return np.ones(len(rows), dtype=bool)
     sampled = np.arange(0, len(cells), max(len(cells) // FREQUENCY_ROWS, 1))
-    sample, own, twins = (
+    sample, own, matches = (
         cells.take(sampled),
         cells.take(rows),
         np.full(len(rows), float(len(cells))),
@@ -111,7 +111,7 @@ def _are_improbable(cells: Cells, names: Sequence[str], firsts: Indices, rows: I
         n_repeats = len(distinct) - len(np.unique(known[distinct]))
         is_fine = len(names) > 1 and n_repeats < FINE_REPEATS * len(distinct)
         least = (n_repeats + 1) / len(distinct) if is_fine else 1
-        twins *= np.maximum(equal - is_fine * n_own, least) / len(known)
-        if twins.max() < MAX_CHANCE_TWINS:
+        matches *= np.maximum(equal - is_fine * n_own, least) / len(known)
+        if matches.max() < MAX_CHANCE_DUPLICATES:
             break
-    return twins < MAX_CHANCE_TWINS
+    return matches < MAX_CHANCE_DUPLICATES

@@ -50,7 +50,7 @@ _PARTS = {
 
 
 @dataclass(frozen=True)
-class Clock:
+class TimeColumn:
     """One column, or the year, month and so on of one date.
 
     Attributes
@@ -78,7 +78,7 @@ class Clock:
         return np.where(np.isnan(times), np.nanmin(times), times)
 
 
-def find_clocks(cells: Cells) -> list[Clock]:
+def find_time_columns(cells: Cells) -> list[TimeColumn]:
     """Every column that may order the rows in time, the likeliest first."""
     screened, clocks = cells.screened, _of_parts(cells.screened)
     for name in cells.columns:
@@ -131,7 +131,7 @@ def is_sorted_column(values: Floats) -> bool:
     return moves_with(values, np.arange(len(values), dtype=np.float64))
 
 
-def _of_column(cells: Cells, name: str, values: Floats) -> Clock | None:
+def _of_column(cells: Cells, name: str, values: Floats) -> TimeColumn | None:
     known = values[~np.isnan(values)]
     distinct = np.unique(known)
     if len(distinct) < MIN_MOMENTS:
@@ -141,16 +141,16 @@ def _of_column(cells: Cells, name: str, values: Floats) -> Clock | None:
     first, last = distinct[0], distinct[-1]
     if cells.is_date(name):
         is_brief = last - first < MAX_LOG_DAYS and not is_attribute
-        return Clock((name,), "date", is_sorted or is_named or is_brief, is_sorted)
+        return TimeColumn((name,), "date", is_sorted or is_named or is_brief, is_sorted)
     is_whole = are_whole(distinct)
     is_date = _are_epochs(first, last) or (is_whole and _are_packed_dates(distinct))
     if is_date and not names_identifier(name):
-        return Clock((name,), "date", is_sorted or is_named, is_sorted)
+        return TimeColumn((name,), "date", is_sorted or is_named, is_sorted)
     if is_whole and first >= 1800 and last <= 2100 and len(distinct) < len(known) / 2:
-        return Clock((name,), "year", is_sorted and not is_attribute, is_sorted)
+        return TimeColumn((name,), "year", is_sorted and not is_attribute, is_sorted)
     is_serial = is_whole and len(distinct) == len(known) and not is_named
     if is_serial and (cells.columns[name].type == "id" or _are_counted(distinct, len(cells))):
-        return Clock((name,), "counter", False, is_sorted)
+        return TimeColumn((name,), "counter", False, is_sorted)
     if not is_sorted and first >= 0 and last <= _CYCLE_ENDS.get("".join(words_of(name)[-1:]), -1):
         return None
     is_steady = is_sorted and len(distinct) >= MIN_STEPS and not is_named
@@ -158,7 +158,7 @@ def _of_column(cells: Cells, name: str, values: Floats) -> Clock | None:
         return None
     is_year = words_of(name)[-1:] in (["year"], ["yr"]) and is_whole and first >= LEAST_SHORT_YEAR
     kind: Kind = "year" if is_year else "step"
-    return Clock((name,), kind, is_named and (is_sorted or names_moment(name)), is_sorted)
+    return TimeColumn((name,), kind, is_named and (is_sorted or names_moment(name)), is_sorted)
 
 
 def _is_measured(cells: Cells, name: str) -> bool:
@@ -203,7 +203,7 @@ def _part_values(cells: Cells, name: str) -> Floats:
     return starts.replace_strict(_MONTHS, default=None, return_dtype=pl.Float64).to_numpy()
 
 
-def _of_parts(cells: Cells) -> list[Clock]:
+def _of_parts(cells: Cells) -> list[TimeColumn]:
     """A year and a month under like names, with the day and the hour if they are there."""
     found: dict[tuple[str, ...], dict[str, str]] = {}
     for name in (name for name in cells.columns if not cells.is_date(name)):
@@ -221,9 +221,9 @@ def _of_parts(cells: Cells) -> list[Clock]:
                 break
             names.append(parts[part])
         if len(names) > 1:
-            times = Clock(tuple(names), "parts", False, False).times(cells)
+            times = TimeColumn(tuple(names), "parts", False, False).times(cells)
             is_sorted = is_sorted_column(times)
             if len(np.unique(times)) >= MIN_MOMENTS:
                 is_sure = is_sorted or not names_attribute(names[0])
-                clocks.append(Clock(tuple(names), "parts", is_sure, is_sorted))
+                clocks.append(TimeColumn(tuple(names), "parts", is_sure, is_sorted))
     return clocks

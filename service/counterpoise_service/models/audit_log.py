@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
+from counterpoise_service.models.orm import ChangeRow
 from counterpoise_service.models.schemas import Action
-from counterpoise_service.models.tables import ChangeRow
 
 if TYPE_CHECKING:
     from counterpoise_service.api.caller import Caller

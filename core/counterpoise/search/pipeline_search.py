@@ -7,7 +7,7 @@ import numpy as np
 
 from counterpoise.compiling import budget_clock
 from counterpoise.method import PipelineSpec
-from counterpoise.search.blending import Blender, Choice
+from counterpoise.search.blending import BlendChoice, Blender
 from counterpoise.search.pipeline import is_resampled, traits_of
 from counterpoise.search.runner import TrialRequest, TrialRunner
 from counterpoise.search.trials import Trial
@@ -30,7 +30,7 @@ LEAST_GAIN, LEAST_GAIN_IN_ERRORS = 0.005, 0.25
 LEAST_SKILL = 3.0
 
 
-class SuccessiveHalving:
+class PipelineSearch:
     """Leaves its results in `runner.trials`, by the moment `end`."""
 
     def __init__(self, runner: TrialRunner, blender: Blender, end: float) -> None:
@@ -96,7 +96,9 @@ class SuccessiveHalving:
             t for t in self.runner.trials if traits_of(t.pipeline, self.task).gains_from_rows
         ]
         if boosters:
-            best = max(boosters, key=lambda trial: self.blender.merit(self.blender.alone(trial)))
+            best = max(
+                boosters, key=lambda trial: self.blender.signed_score(self.blender.alone(trial))
+            )
             shares[best] = max(shares.get(best, 0.0), BOOSTER_SHARE)
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
@@ -116,7 +118,7 @@ class SuccessiveHalving:
                 return
 
     def _variants(
-        self, choice: Choice, tried: list[PipelineSpec], rng: np.random.Generator
+        self, choice: BlendChoice, tried: list[PipelineSpec], rng: np.random.Generator
     ) -> list[TrialRequest]:
         parents = [trial for trial in choice.members if not is_resampled(trial.pipeline)]
         parents = parents or choice.members
@@ -130,7 +132,7 @@ class SuccessiveHalving:
                 tried.append(spelt)
         return variants
 
-    def _has_skill(self, choice: Choice, losses: Floats) -> bool:
+    def _has_skill(self, choice: BlendChoice, losses: Floats) -> bool:
         predictions, weights = choice.predict(), self.runner.plan.weights
         blind = np.tile(np.average(predictions, axis=0, weights=weights), (len(weights), 1))
         gains = (
