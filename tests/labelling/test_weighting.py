@@ -59,3 +59,29 @@ def test_a_log_whose_later_labels_are_not_in_yet_is_not_weighted():
 
 def test_a_long_list_of_known_cases_is_still_the_positive_class():
     assert trained(IS_FRAUD | (np.arange(N_ROWS) < 40))[0].report.positive == "fraud"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_labels_that_a_column_holds_back_are_not_weighted(seed):
+    months = np.random.default_rng(seed).integers(36, size=N_ROWS)
+
+    result, frame, notice = trained(months >= 33, months_on_book=months)
+
+    assert notice is None
+    assert "labelled_rows_apart" in [warning.code for warning in result.report.warnings]
+    assert result.report.positive == "fraud"
+    chances = result.model.predict_proba(frame.filter(months >= 33))[:, result.model.positive]
+    assert chances.mean() == pytest.approx(IS_FRAUD.mean(), abs=0.02)
+
+
+def test_chosen_labels_are_weighted_in_a_sample_of_the_table_too():
+    result, _, notice = trained(suspicious(), {"memory_budget_mb": 1.5})
+
+    assert "table_sampled" in [warning.code for warning in result.report.warnings]
+    assert notice["prevalence"] == pytest.approx(IS_FRAUD.mean(), abs=0.02)
+
+
+def test_an_empty_word_is_no_label_either():
+    target = np.where(suspicious(), np.where(IS_FRAUD, "fraud", "fine"), "")
+
+    assert trained(suspicious(), y=target)[2] == pytest.approx(trained(suspicious())[2])

@@ -30,6 +30,8 @@ N_FOLDS, N_TREES, LEAF_ROWS = 3, 40, 5
 SIGNIFICANT = 4
 MOST_STRATA, LEAST_STRATUM_ROWS = 100, 10
 CLEARLY_RARE = 0.2
+# Weights cannot stand in for more than this share of rows that resemble no labelled one.
+MOST_UNMATCHED = 0.5
 
 
 def weigh_chosen_labels(
@@ -41,9 +43,10 @@ def weigh_chosen_labels(
     the table may well be the commonest of the labelled rows.
     """
     rng, n_labelled = np.random.default_rng(structure.spec.seed), len(labels.rows)
-    blank = np.flatnonzero(table.frame[structure.spec.target].is_null().to_numpy())
+    blank = np.delete(np.arange(table.n_rows), labels.rows)
     others = at_most(blank, MAX_COMPARED_ROWS, rng)
-    if n_labelled > len(blank) or not _are_comparable(table, structure, labels, others):
+    is_mostly_blank = table.count(labels.rows) <= table.count(blank)
+    if not (is_mostly_blank and _are_comparable(table, structure, labels, others)):
         return structure, labels.positive
     compared = Table(table.frame[np.r_[labels.rows, others]], table.columns)
     encoder = structure.encoder(compared)
@@ -51,7 +54,15 @@ def weigh_chosen_labels(
     own, theirs = np.split(chances, [n_labelled])
     if _standard_errors_above(own, theirs) < SIGNIFICANT:
         return structure, labels.positive
-    weights = _stratified_weights(own, theirs, table.count(blank))
+    if (unmatched := float(np.mean(theirs < own.min()))) > MOST_UNMATCHED:
+        sentence = (
+            f"{percent(unmatched)} of the unlabelled rows resemble no labelled one. The "
+            "probabilities and metrics hold for rows like those that have a label."
+        )
+        warning = Notice("labelled_rows_apart", sentence, share=unmatched)
+        return replace(structure, warnings=[*structure.warnings, warning]), labels.positive
+    counts = np.ones(n_labelled) if table.sample is None else table.sample.weights[labels.rows]
+    weights = _stratified_weights(own, theirs, counts, table.count(blank))
     positive = labels.positive
     if named_positive is None:
         positive = _rarest(
@@ -81,14 +92,17 @@ def _are_comparable(table: Table, structure: Structure, labels: Labels, others: 
     return not any(_are_apart(table.frame[name], labels.rows, others) for name in times)
 
 
-def _stratified_weights(own: Floats, theirs: Floats, n_unlabelled: int) -> Floats:
-    """With a mean of 1. Rows of like propensity share the unlabelled rows of that propensity."""
+def _stratified_weights(own: Floats, theirs: Floats, counts: Floats, n_unlabelled: int) -> Floats:
+    """With a mean of 1. Rows of like propensity share the unlabelled rows of that propensity.
+
+    `counts` are the labelled rows that each stands for, if the table is a sample.
+    """
     n_strata = min(MOST_STRATA, len(own) // LEAST_STRATUM_ROWS)
     cuts = np.unique(np.quantile(own, np.arange(1, n_strata) / n_strata, method="lower"))
     cuts = cuts[cuts < own.max()]
     strata = np.searchsorted(cuts, own)
     shares = np.bincount(np.searchsorted(cuts, theirs), minlength=len(cuts) + 1) / len(theirs)
-    weights = 1 + (shares * n_unlabelled / np.bincount(strata))[strata]
+    weights = counts * (1 + (shares * n_unlabelled / np.bincount(strata, counts))[strata])
     return weights / weights.mean()
 
 
