@@ -268,3 +268,22 @@ def test_a_log_names_its_time_and_entities():
 
     assert find_log(as_table(own), "y") == Log("cycle", ["engine"], "engine")
     assert find_log(as_table(shared), "y") == Log("at", ["card_id"], None)
+
+
+def repeated_notes(is_target_repeated):
+    rng = np.random.default_rng(0)
+    notes = [" ".join(f"w{n}" for n in rng.integers(500, size=8)) for _ in range(N // 2)]
+    y = rng.random(N) < 0.1
+    y = np.tile(y[: N // 2], 2) if is_target_repeated else y
+    return {"note": notes * 2, "x": rng.normal(size=N), "y": y}
+
+
+def test_rows_that_repeat_a_text_and_its_target_are_held_out_together():
+    groups = structure_of(repeated_notes(True)).groups_and_times.group_ids
+
+    assert len(set(groups)) == N // 2
+    assert (groups[: N // 2] == groups[N // 2 :]).all()
+
+
+def test_a_repeated_text_whose_target_varies_is_a_feature_like_any_other():
+    assert not structure_of(repeated_notes(False)).groups_and_times

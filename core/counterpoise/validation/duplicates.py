@@ -18,6 +18,8 @@ FREQUENCY_ROWS = 5_000
 MAX_CHANCE_DUPLICATES = 0.2
 FINE_REPEATS = 0.01
 LEAST_RARE_SETS, MIXED_SHARE = 20, 0.8
+# A text that more rows have is a stock phrase, which new rows will have too.
+LEAST_RARE_TEXTS, MOST_TEXT_COPIES = 5, 30
 _SIFTED_AFTER = (3, 12, 48, 200)
 
 
@@ -44,10 +46,13 @@ class Duplicates:
     ----------
     firsts : for each row, the first row that equals it.
     is_duplicated : whether a row is one of a set of copies, the first included.
+    text_firsts : for each row, the first row whose free text it repeats, or else itself. None
+        unless such rows share their target, as a ticket that was sent twice does.
     """
 
     firsts: Indices
     is_duplicated: Mask
+    text_firsts: Indices | None = None
 
     @cached_property
     def originals(self) -> Indices:
@@ -57,10 +62,24 @@ class Duplicates:
     @cached_property
     def group_ids(self) -> Indices | None:
         """A code for each row that copies share, or None if no row is a copy."""
-        if not self.is_duplicated.any():
-            return None
         rows = np.where(self.is_duplicated, self.firsts, np.arange(len(self.firsts)))
-        return np.searchsorted(self.originals, rows)
+        if self.text_firsts is not None:
+            return np.unique(self.text_firsts[rows], return_inverse=True)[1]
+        return np.searchsorted(self.originals, rows) if self.is_duplicated.any() else None
+
+    def with_repeated_texts(self, cells: Cells, names: Sequence[str], labels: Labels) -> Self:
+        """Rows are copies too if they repeat a text, and with it nearly always the target."""
+        rows = np.arange(len(cells))
+        for name in (name for name in names if cells.columns[name].holds == "text"):
+            _, first, codes = np.unique(cells.codes(name), return_index=True, return_inverse=True)
+            sizes = np.bincount(codes[self.originals], minlength=len(first))[codes]
+            firsts = np.where((sizes > 1) & (sizes <= MOST_TEXT_COPIES), first[codes], rows)
+            is_repeat = firsts != rows
+            rare = np.unique(firsts[is_repeat & (labels.is_rare | labels.is_rare[firsts])])
+            is_mixed = np.isin(rare, firsts[labels.y != labels.y[firsts]])
+            if len(rare) >= LEAST_RARE_TEXTS and is_mixed.mean() <= 1 - MIXED_SHARE:
+                return replace(self, text_firsts=firsts)
+        return self
 
     def unless_by_chance(self, labels: Labels) -> Self:
         """No copies at all if the rare rows' equals mostly have another target."""

@@ -47,6 +47,7 @@ class Survey:
         counters = [clock.columns[0] for clock in clocks if clock.kind == "counter"]
         compared = [name for name in features if not _hides_duplicates(cells, name, counters)]
         duplicates = find_duplicates(cells, compared or features).unless_by_chance(labels)
+        duplicates = duplicates.with_repeated_texts(cells, features, labels)
         originals = duplicates.originals
         if len(compared) < len(features) or len(features) < len(cells.columns):
             # A patient's visits may be equal in all but the patient's number and the day.
