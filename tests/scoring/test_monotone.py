@@ -132,3 +132,16 @@ def test_no_row_however_odd_moves_against_a_constraint(case, column, values, row
 def test_a_constraint_that_cannot_be_kept_is_refused(settings, cause):
     with pytest.raises(InputError, match=cause):
         trained(**{"target": "bad"} | settings)
+
+
+def test_a_constrained_column_stays_a_number_though_it_looks_like_a_code():
+    rng = np.random.default_rng(0)
+    grades = rng.integers(60, size=1500)
+    table = {"grade_id": grades, "y": rng.random(1500) < grades / 200}
+
+    model = train(
+        table, "y", monotone={"grade_id": 1}, pipeline={"learner": {"name": "linear"}}
+    ).model
+
+    risks = model.predict_proba({"grade_id": np.arange(70)})[:, model.positive]
+    assert (np.diff(risks) > 0).all()

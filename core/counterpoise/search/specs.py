@@ -93,6 +93,10 @@ class TrainSpec(StructureSpec):
         return max(self.gap, self.horizon)
 
     @property
+    def quantities(self) -> list[str]:
+        return [*self.coordinates, *self.monotone]
+
+    @property
     def score_names(self) -> list[str]:
         return [self.score] if isinstance(self.score, str) else [*(self.score or {}).values()]
 

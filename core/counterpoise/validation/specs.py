@@ -66,6 +66,11 @@ class StructureSpec(TargetSpec):
         return [name for name in roles if name is not None]
 
     @property
+    def quantities(self) -> list[str]:
+        """The columns that the caller uses as numbers, which are never taken for identifiers."""
+        return self.coordinates
+
+    @property
     def not_features(self) -> list[str]:
         names = [self.target, self.group, self.weight, *self.ignore]
         return [name for name in names if name is not None]

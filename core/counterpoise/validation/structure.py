@@ -153,7 +153,7 @@ class _Finder:
     def complete(self, given: Structure) -> Structure:
         survey, spec = self.survey, given.spec
         overrides = FeatureOverrides(
-            categories=tuple(n for n in numbered_ids(survey) if n not in spec.coordinates)
+            categories=tuple(n for n in numbered_ids(survey) if n not in spec.quantities)
         )
         found, clock = replace(given, duplicates=survey.duplicates, overrides=overrides), None
         if spec.validation == "auto":
