@@ -134,6 +134,16 @@ def test_identifiers_and_prose_are_told_from_features(name, cells, column_type):
     assert read_column(cells, name).columns[0].type == column_type
 
 
+def test_codes_of_which_a_few_have_letters_are_all_categories():
+    codes = [*(f"{n}.1" for n in range(250, 400)), "V45", "V51", "V58", "E812", "E849"]
+    table = read_column(codes * 3)
+
+    X = Encoder.fit(table, ["k"]).transform(table.frame)
+
+    assert (table.column("x").type, table.column("x").mostly) == ("category", None)
+    assert len(set(X[:, 0].tolist())) == len(codes)
+
+
 def test_a_stray_word_among_numbers_is_kept_reported_and_trained_as_a_gap():
     table = read_column([*(n / 2 for n in range(30)), "about 7"])
     X = Encoder.fit(table, ["k"]).transform(table.frame)

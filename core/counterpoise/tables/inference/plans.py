@@ -16,6 +16,7 @@ from counterpoise.tables.table import Column, listed
 from counterpoise.types import ColumnType
 from counterpoise.wording import counted
 
+LEAST_LETTERED_CODES = 5
 _DTYPES = {"number": pl.Float64(), "integer": pl.Int64(), "boolean": pl.Boolean()}
 
 
@@ -132,6 +133,7 @@ class Planner(Conventions):
         n_values = n_numbers if is_numbers else seen.moments.count
         is_codes = is_numbers and (_holds_bands(seen) or (seen.has_codes and not seen.has_fraction))
         is_varied = not seen.is_whole or seen.n_distinct > MOST_STRAYS or seen.n_sketched < n_values
+        is_codes |= is_numbers and _has_lettered_codes(seen)
         has_few_strays = 0.75 * seen.n_present <= n_values < seen.n_present
         is_id = column.type == "id" and seen.is_named_like_id and seen.is_whole
         if seen.is_words or is_codes or is_id or not (has_few_strays and is_varied):
@@ -200,6 +202,13 @@ def _holds_bands(seen: ColumnStats) -> bool:
 def _has_decimals(seen: ColumnStats, column: Column) -> bool:
     """Whether cells like 1.234 and 1,234 turned out to have three decimals."""
     return seen.has_comma if column.decimal == "," else seen.has_point_groups
+
+
+def _has_lettered_codes(seen: ColumnStats) -> bool:
+    """Beside 250.01 and 428, V45 and E812 are diagnoses too, and no slips of the hand."""
+    n_codes = sum(bool(re.fullmatch(r"[A-Z]{1,2}\d[\d.]*", word)) for word in seen.stray_words)
+    is_repeated = seen.n_distinct < 0.5 * seen.n_sketched
+    return is_repeated and n_codes >= max(LEAST_LETTERED_CODES, 0.9 * len(seen.stray_words))
 
 
 def _holds_codes(seen: ColumnStats) -> bool:
