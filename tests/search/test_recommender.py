@@ -185,3 +185,14 @@ def test_a_table_too_small_for_trials_says_so_and_still_gets_advice():
 
     assert "pipelines_not_tried" in map(code_of, found.warnings)
     assert [one.trial_score for one in found.recommendations] == [None] * 5
+
+
+def test_no_gain_is_promised_on_noise():
+    rng = np.random.default_rng(0)
+    noise = {"a": rng.normal(size=600), "b": rng.normal(size=600), "y": rng.random(600) < 0.1}
+
+    found = characterize(noise, "y")
+
+    assert {one.expected_gain for one in found.recommendations} == {None}
+    assert "trials_no_skill" in map(code_of, found.warnings)
+    assert "Try first" not in str(found)

@@ -88,11 +88,17 @@ def _recommend(
         )
         found.warnings.append(Notice("pipelines_not_tried", sentence, n_pipelines=n_lacking))
     evidence = Evidence.of(fits.held_out, list(predictions.values())) if predictions else None
-    return Advice(forecaster, measures, list(predictions), evidence).recommendations()
+    advised = Advice(forecaster, measures, list(predictions), evidence).recommendations()
+    if evidence is None or not evidence.is_noise:
+        return advised
+    sentence = "In trial fits no pipeline was clearly better than chance, so no gain is expected."
+    found.warnings.append(Notice("trials_no_skill", sentence))
+    unknown = {"expected_gain": None, "resampling_gain": None}
+    return [one.model_copy(update=unknown) for one in advised]
 
 
 def _part(progress: Progress, start: float, end: float) -> Progress:
-    def hear(fraction: float, message: str, detail: Mapping[str, Any] | None = None) -> None:
+    def report(fraction: float, message: str, detail: Mapping[str, Any] | None = None) -> None:
         progress(start + (end - start) * fraction, message, detail)
 
-    return hear
+    return report

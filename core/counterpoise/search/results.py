@@ -58,26 +58,30 @@ class Entry(Pairing):
 class Report(Displayed, Warned):
     """A trained model in figures. No row in `metrics` helped to choose its own prediction."""
 
-    task: Task
-    target: str
-    classes: list[Label]
-    positive: Label | None
-    n_rows: int
-    pipeline: Members
-    decision: dict[str, Any]
+    task: Task = Field(description="Classification or regression.")
+    target: str = Field(description="The column that is predicted.")
+    classes: list[Label] = Field(description="The labels, in the order of the probabilities.")
+    positive: Label | None = Field(description="The class of interest. Null for a numeric target.")
+    n_rows: int = Field(description="The rows that have a target.")
+    pipeline: Members = Field(description="The members of the blend, with their weights.")
+    decision: dict[str, Any] = Field(
+        description="The default rule, and the threshold that meets it."
+    )
     metric: str = Field(description="The metric that ranks the leaderboard.")
-    metrics: dict[str, Estimate]
+    metrics: dict[str, Estimate] = Field(
+        description="Each metric on held-out rows, with its 95% interval."
+    )
     validation: Validation | None = Field(description="Null if it was imported bare, or refitted.")
     history: HistorySummary | None = Field(default=None, description="Null without `history`.")
     history_trial: HistoryTrial | None = Field(
         default=None,
         description="For a log that was trained without `history`: what it would gain.",
     )
-    findings: list[str]
-    leaderboard: list[Entry]
-    importance: dict[str, float]
+    findings: list[str] = Field(description="What the search found, in sentences.")
+    leaderboard: list[Entry] = Field(description="Each pipeline that was tried, scored alone.")
+    importance: dict[str, float] = Field(description="Each column's share of the Shapley values.")
     scoring_us: float | None = Field(description="Microseconds of one core for a row of a batch.")
-    seconds: float
+    seconds: float = Field(description="How long the training took.")
     warnings: Warnings
 
     def summary(self) -> list[str]:
@@ -96,7 +100,8 @@ class Recommendation(Pairing):
     precision or, for a numeric target, 10% less RMSE."""
 
     expected_gain: float | None = Field(
-        description="Its expected gain on new rows over the profile's `baseline`."
+        description="Its expected gain on new rows over the profile's `baseline`. Null if no trial "
+        "fit beat chance."
     )
     resampling_gain: float | None = Field(
         default=None,

@@ -18,6 +18,8 @@ from counterpoise.types import Floats, Indices
 # lacks of 1 is worth this much of what average precision lacks.
 AUC_WORTH = 1.2
 TINY = 1e-12
+# Standard errors.
+LUCK = 3
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,14 @@ class Evidence:
         How good each seems, as a share of the best.
     variances : ndarray of shape (n_pipelines,)
         Of each merit's lead over the others, from the chance of which rows were held out.
+    is_noise : bool
+        Whether no pipeline ranks the classes clearly better than chance.
     """
 
     scores: Floats
     merits: Floats
     variances: Floats
+    is_noise: bool = False
 
     @classmethod
     def of(cls, rows: HeldOutRows, predictions: Sequence[Floats]) -> Self:
@@ -59,7 +64,14 @@ class Evidence:
         merits = np.exp(logs - logs.max())
         influence *= merits[:, None]
         leads = [group_totals(one, rows.groups) for one in influence - influence.mean(axis=0)]
-        return cls(scores, merits, np.square(leads).sum(axis=1))
+        is_noise = rows.positive is not None and aucs.max() < _luckiest_auc(rows.y)
+        return cls(scores, merits, np.square(leads).sum(axis=1), bool(is_noise))
+
+
+def _luckiest_auc(y: NDArray[Any]) -> float:
+    """What the best of several pipelines may reach by chance (Mann-Whitney)."""
+    n_common = np.bincount(y).max()
+    return 0.5 + LUCK * np.sqrt((len(y) + 1) / (12 * n_common * max(len(y) - n_common, 1)))
 
 
 def judge(rows: HeldOutRows, predictions: Floats) -> tuple[float, Floats, float]:

@@ -28,8 +28,9 @@ def gain_meaning(found: "Characterization") -> str:
 
 def advice_summary(found: "Characterization") -> list[str]:
     return [
-        f"Try first: {name}, {gain} against {found.baseline} (more in .recommendations)"
+        f"Try first: {name}, {gain} against a default {found.baseline} (more in .recommendations)"
         for name, gain, _ in advice_rows(found)[:1]
+        if gain
     ]
 
 
