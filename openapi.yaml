@@ -111,14 +111,14 @@ paths:
           type: boolean
       - name: missing
         in: query
-        description: Further spellings of a gap, such as -999.
+        description: Further spellings of a missing value, such as -999.
         schema:
           items:
             type: string
           type: array
       - name: placeholders
         in: query
-        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        description: Whether an evident placeholder, such as -999, counts as missing.
         schema:
           default: true
           type: boolean
@@ -160,7 +160,7 @@ paths:
               additionalProperties: false
               properties:
                 rows:
-                  description: Columns match by name; null is a gap.
+                  description: Columns match by name; null is a missing value.
                   items:
                     additionalProperties: true
                     type: object
@@ -869,14 +869,14 @@ paths:
           type: boolean
       - name: missing
         in: query
-        description: Further spellings of a gap, such as -999.
+        description: Further spellings of a missing value, such as -999.
         schema:
           items:
             type: string
           type: array
       - name: placeholders
         in: query
-        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        description: Whether an evident placeholder, such as -999, counts as missing.
         schema:
           default: true
           type: boolean
@@ -3656,14 +3656,14 @@ paths:
           type: boolean
       - name: missing
         in: query
-        description: Further spellings of a gap, such as -999.
+        description: Further spellings of a missing value, such as -999.
         schema:
           items:
             type: string
           type: array
       - name: placeholders
         in: query
-        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        description: Whether an evident placeholder, such as -999, counts as missing.
         schema:
           default: true
           type: boolean
@@ -3692,7 +3692,7 @@ paths:
               additionalProperties: false
               properties:
                 rows:
-                  description: Columns match by name; null is a gap.
+                  description: Columns match by name; null is a missing value.
                   items:
                     additionalProperties: true
                     type: object
@@ -3936,14 +3936,14 @@ paths:
           type: boolean
       - name: missing
         in: query
-        description: Further spellings of a gap, such as -999.
+        description: Further spellings of a missing value, such as -999.
         schema:
           items:
             type: string
           type: array
       - name: placeholders
         in: query
-        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        description: Whether an evident placeholder, such as -999, counts as missing.
         schema:
           default: true
           type: boolean
@@ -4166,7 +4166,7 @@ paths:
               additionalProperties: false
               properties:
                 rows:
-                  description: Columns match by name; null is a gap.
+                  description: Columns match by name; null is a missing value.
                   items:
                     additionalProperties: true
                     type: object
@@ -4832,14 +4832,14 @@ paths:
           type: boolean
       - name: missing
         in: query
-        description: Further spellings of a gap, such as -999.
+        description: Further spellings of a missing value, such as -999.
         schema:
           items:
             type: string
           type: array
       - name: placeholders
         in: query
-        description: Whether a value that plainly stands for none, such as -999, is a gap.
+        description: Whether an evident placeholder, such as -999, counts as missing.
         schema:
           default: true
           type: boolean
@@ -8334,7 +8334,7 @@ components:
             type: string
           type: array
           title: Missing
-          description: Spellings of a gap beyond the usual ones.
+          description: Spellings of a missing value beyond the usual ones.
         mostly:
           anyOf:
           - type: string
@@ -10221,7 +10221,7 @@ components:
             type: string
           type: array
           title: Missing
-          description: Spellings of a gap beyond the usual ones.
+          description: Spellings of a missing value beyond the usual ones.
         mostly:
           anyOf:
           - type: string
@@ -10960,9 +10960,11 @@ components:
           - classification
           - regression
           title: Task
+          description: Classification or regression.
         target:
           type: string
           title: Target
+          description: The column that is predicted.
         classes:
           items:
             anyOf:
@@ -10972,6 +10974,7 @@ components:
             - type: string
           type: array
           title: Classes
+          description: The labels, in the order of the probabilities.
         positive:
           anyOf:
           - type: boolean
@@ -10980,6 +10983,7 @@ components:
           - type: string
           - type: 'null'
           title: Positive
+          description: The class of interest. Null for a numeric target.
         metric:
           type: string
           title: Metric
@@ -10988,11 +10992,13 @@ components:
           additionalProperties: true
           type: object
           title: Decision
+          description: The default rule, and the threshold that meets it.
         metrics:
           additionalProperties:
             $ref: '#/components/schemas/Estimate'
           type: object
           title: Metrics
+          description: Each metric on held-out rows, with its 95% interval.
         is_held_back:
           type: boolean
           title: Is Held Back
@@ -11006,8 +11012,10 @@ components:
         n_rows:
           type: integer
           title: N Rows
+          description: The rows that have a target.
         pipeline:
           $ref: '#/components/schemas/Members'
+          description: The members of the blend, with their weights.
         validation:
           anyOf:
           - $ref: '#/components/schemas/Validation'
@@ -11028,16 +11036,19 @@ components:
             type: string
           type: array
           title: Findings
+          description: What the search found, in sentences.
         leaderboard:
           items:
             $ref: '#/components/schemas/Entry'
           type: array
           title: Leaderboard
+          description: Each pipeline that was tried, scored alone.
         importance:
           additionalProperties:
             type: number
           type: object
           title: Importance
+          description: Each column's share of the Shapley values.
         scoring_us:
           anyOf:
           - type: number
@@ -11047,6 +11058,7 @@ components:
         seconds:
           type: number
           title: Seconds
+          description: How long the training took.
         warnings:
           items:
             type: string
@@ -13171,7 +13183,8 @@ components:
           - type: number
           - type: 'null'
           title: Expected Gain
-          description: Its expected gain on new rows over the profile's `baseline`.
+          description: Its expected gain on new rows over the profile's `baseline`. Null if no trial fit
+            beat chance.
         resampling_gain:
           anyOf:
           - type: number

@@ -19,6 +19,8 @@ These pages list the public classes and functions. To get started, read the guid
 | Page | Import from |
 |---|---|
 """
+PREFACE = """`docs/generate.py` writes this page from the docstrings. Each example assumes
+`import numpy as np`, and that the name in its heading has been imported."""
 ALL = None
 
 # Each page's title, and the public names of its modules.
@@ -102,7 +104,7 @@ def pages():
     )
     yield FOLDER / "README.md", INDEX + "".join(rows)
     for name, (title, modules) in PAGES.items():
-        parts = [f"# Python reference: {title}", "`docs/generate.py` writes this page."]
+        parts = [f"# Python reference: {title}", PREFACE]
         for path, thing in public(modules):
             parts += [f"## `{path}`", *(of_class if inspect.isclass(thing) else of_function)(thing)]
         yield FOLDER / f"{name}.md", "\n\n".join(filter(None, parts)) + "\n"

@@ -3,6 +3,7 @@ import inspect
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from docs import generate
@@ -57,7 +58,9 @@ def test_every_public_name_has_a_docstring():
 EXAMPLES = [
     example
     for name, thing in PUBLIC.items()
-    for example in doctest.DocTestFinder().find(thing, name, inspect.getmodule(thing), globs={})
+    for example in doctest.DocTestFinder().find(
+        thing, name, inspect.getmodule(thing), globs={"np": np, thing.__name__: thing}
+    )
     if example.examples
 ]
 

@@ -80,7 +80,7 @@ def test_shell_examples_run(server, in_folder_with_table, page):
 
 def test_the_readmes_curl_example_runs(server, in_folder_with_table):
     script = blocks("../README.md", "sh", server.url).splitlines()
-    over_http = "\n".join(line for line in script if not line.startswith("uv run"))
+    over_http = "\n".join(line for line in script if not line.startswith("uv "))
 
     printed = subprocess.check_output(["sh", "-ec", over_http], text=True)
 

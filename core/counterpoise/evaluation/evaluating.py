@@ -42,15 +42,22 @@ def evaluate_models(
 
     Parameters
     ----------
-    models : a model, or several by name. They share one target, and the first is the baseline.
-    data : a path, a frame, a dict of columns, a list of dicts or a `Table`, with the target column.
-    memory_bytes : a limit that `memory_budget_mb` cannot lift. By default, the machine's.
-    settings : the fields of `EvaluationSpec`, such as `by`.
+    models : Model, or dict of Model by name
+        They share one target, and the first is the baseline.
+    data : path, frame, dict of columns, list of dicts or Table
+        The rows, with the target column.
+    memory_bytes : int, optional
+        A limit that `memory_budget_mb` cannot lift. By default, the machine's.
+    **settings
+        The fields of `EvaluationSpec`, such as `by`.
 
     Examples
     --------
-    >>> found = evaluate_models({"old": old, "new": new}, "test.csv", by=["region"])
-    >>> found.differences[0].metrics["average_precision"]
+    >>> from counterpoise import evaluate_models, train
+    >>> past, later = ({"x": x, "y": x > 1} for x in np.random.default_rng(0).normal(size=(2, 300)))
+    >>> model = train(past, "y", pipeline={"learner": {"name": "linear"}}).model
+    >>> round(evaluate_models(model, later).models[0].metrics["roc_auc"].value, 2)
+    1.0
     """
     named = {"model": models} if isinstance(models, Model) else dict(models)
     spec = EvaluationSpec(**settings)

@@ -46,6 +46,27 @@ def open_table(
 def read_table(
     file: File, options: ReadOptions | None = None, limits: Limits = DEFAULT_LIMITS
 ) -> Table:
+    """Read a file into memory, and find its format, its header and each column's type.
+
+    Parameters
+    ----------
+    file : bytes, path, str or Query
+        A file, a folder, a pattern of files, an object store's address or a SQL query.
+    options : ReadOptions, optional
+        What would otherwise be detected, such as `separator` or `types`.
+    limits : Limits, optional
+        The sizes past which a file is refused.
+
+    Returns
+    -------
+    Table
+        Its `frame` of shape (n_rows, n_columns), its `columns` and its `warnings`.
+
+    Examples
+    --------
+    >>> read_table(b"plan;fee\\nbasic;9,50\\npro;19,90\\n").frame["fee"].to_list()
+    [9.5, 19.9]
+    """
     with open_table(file, options, limits) as stream:
         return stream.collect()
 

@@ -125,23 +125,51 @@ class _ForestClassifier(BaseClassifier, _Forest):
 
 @declare("learner", "random_forest", cost=_cost, traits=_TRAITS)
 class RandomForestClassifier(_ForestClassifier):
-    """Deep trees on bootstrap samples, averaged. Finds small pockets of rare rows."""
+    """Deep trees on bootstrap samples, averaged. Finds small pockets of rare rows.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> RandomForestClassifier().fit(X, X[:, 0] > 1).predict_proba(X).shape
+    (200, 2)
+    """
 
 
 @declare("learner", "random_forest", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class RandomForestRegressor(BaseRegressor, _Forest):
-    """Deep trees on bootstrap samples, averaged."""
+    """Deep trees on bootstrap samples, averaged.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> RandomForestRegressor().fit(X, X.sum(axis=1)).predict(X).shape
+    (200,)
+    """
 
 
 @declare("learner", "extra_trees", cost=_cost, traits=_TRAITS)
 class ExtraTreesClassifier(_ForestClassifier):
-    """Deep trees with random cuts, averaged. Smoother than a random forest."""
+    """Deep trees with random cuts, averaged. Smoother than a random forest.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> ExtraTreesClassifier().fit(X, X[:, 0] > 1).predict_proba(X).shape
+    (200, 2)
+    """
 
     _random_cuts = True
 
 
 @declare("learner", "extra_trees", cost=_cost, traits=_TRAITS, tasks=("regression",))
 class ExtraTreesRegressor(BaseRegressor, _Forest):
-    """Deep trees with random cuts, averaged. Smoother than a random forest."""
+    """Deep trees with random cuts, averaged. Smoother than a random forest.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> ExtraTreesRegressor().fit(X, X.sum(axis=1)).predict(X).shape
+    (200,)
+    """
 
     _random_cuts = True
