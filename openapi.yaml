@@ -8545,7 +8545,7 @@ components:
           title: Datasets
         validation:
           additionalProperties:
-            $ref: '#/components/schemas/Holdout'
+            $ref: '#/components/schemas/SplitScheme'
           type: object
           title: Validation
           description: How each dataset's rows were held out.
@@ -10105,40 +10105,6 @@ components:
       - finding
       title: HistoryTrial
       description: A quick model on later rows or new entities, without history and with it.
-    Holdout:
-      properties:
-        scheme:
-          type: string
-          enum:
-          - stratified
-          - grouped
-          - time
-          - spatial
-          title: Scheme
-        reason:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Reason
-          description: How and why, in words.
-        time:
-          items:
-            type: string
-          type: array
-          title: Time
-          description: The columns that order the rows.
-          default: []
-        group:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Group
-          description: The column whose values are tested whole.
-      type: object
-      required:
-      - scheme
-      title: Holdout
-      description: How a table's rows are held out, and why.
     Identity:
       properties:
         project:
@@ -10699,6 +10665,33 @@ components:
       type: object
       title: Lineage
       description: What a model was made from. An imported model has whatever its file says.
+    MeasureUncertainty:
+      properties:
+        sampling:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Sampling
+          description: Standard error due to sampling rows.
+        class_pairs:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Class Pairs
+          description: Standard deviation over pairs of classes.
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: Why a figure is null.
+      type: object
+      required:
+      - sampling
+      - class_pairs
+      - reason
+      title: MeasureUncertainty
+      description: How far one complexity measure can be trusted.
     Member:
       properties:
         resampler:
@@ -11562,6 +11555,31 @@ components:
       - revoked_at
       - secret
       title: NewKey
+    OutlierCondition:
+      properties:
+        column:
+          type: string
+          title: Column
+        text:
+          type: string
+          title: Text
+          description: The test in words, such as `age >= 61`.
+        weight:
+          type: number
+          title: Weight
+          description: The share of randomized isolating paths that use it.
+        class_share:
+          type: number
+          title: Class Share
+          description: The share of the row's classmates that also meet it.
+      type: object
+      required:
+      - column
+      - text
+      - weight
+      - class_share
+      title: OutlierCondition
+      description: A condition that sets a row apart from its class, or with no target from the table.
     OutlierRow:
       properties:
         row:
@@ -11616,7 +11634,7 @@ components:
             their `score`.
         conditions:
           items:
-            $ref: '#/components/schemas/counterpoise__profile__results__Reason'
+            $ref: '#/components/schemas/OutlierCondition'
           type: array
           title: Conditions
         explanation:
@@ -12075,7 +12093,7 @@ components:
       properties:
         items:
           items:
-            $ref: '#/components/schemas/counterpoise_service__samples__routes__Sample'
+            $ref: '#/components/schemas/Sample'
           type: array
           title: Items
         total:
@@ -12606,7 +12624,7 @@ components:
         reasons:
           items:
             items:
-              $ref: '#/components/schemas/counterpoise__scoring__explaining__explanation__Reason'
+              $ref: '#/components/schemas/Reason'
             type: array
           type: array
           title: Reasons
@@ -12734,7 +12752,7 @@ components:
           title: Findings
         validation:
           anyOf:
-          - $ref: '#/components/schemas/Holdout'
+          - $ref: '#/components/schemas/SplitScheme'
           - type: 'null'
           description: How training holds rows out.
         example_types:
@@ -12783,7 +12801,7 @@ components:
           title: Complexity By Class
         complexity_spread:
           additionalProperties:
-            $ref: '#/components/schemas/Spread'
+            $ref: '#/components/schemas/MeasureUncertainty'
           type: object
           title: Complexity Spread
         undefined:
@@ -12793,7 +12811,7 @@ components:
           title: Undefined
           description: Why a figure is null, by its path.
         sample:
-          $ref: '#/components/schemas/Sample-Output'
+          $ref: '#/components/schemas/SampleSizes'
         warnings:
           items:
             type: string
@@ -13158,6 +13176,31 @@ components:
       required:
       - status
       title: Readiness
+    Reason:
+      properties:
+        column:
+          type: string
+          title: Column
+        value:
+          anyOf:
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: string
+          - type: 'null'
+          title: Value
+          description: The row's own; null for a missing value.
+        contribution:
+          type: number
+          title: Contribution
+          description: Its Shapley value, as an explanation gives it.
+      type: object
+      required:
+      - column
+      - value
+      - contribution
+      title: Reason
+      description: A column that pushed a row towards being flagged.
     Recommendation:
       properties:
         resampler:
@@ -13875,7 +13918,25 @@ components:
       - type
       title: RowType
       description: How well a row's five nearest rows agree with its class.
-    Sample-Output:
+    Sample:
+      properties:
+        name:
+          type: string
+          title: Name
+        target:
+          type: string
+          title: Target
+        summary:
+          type: string
+          title: Summary
+      type: object
+      required:
+      - name
+      - target
+      - summary
+      title: Sample
+      description: A generated table.
+    SampleSizes:
       properties:
         n_rows:
           type: integer
@@ -13901,7 +13962,7 @@ components:
       - classes
       - typed
       - is_whole_table
-      title: Sample
+      title: SampleSizes
       description: How many rows of each class were examined one by one.
     Score:
       properties:
@@ -14070,33 +14131,40 @@ components:
       additionalProperties: false
       type: object
       title: SnapshotRequest
-    Spread:
+    SplitScheme:
       properties:
-        sampling:
-          anyOf:
-          - type: number
-          - type: 'null'
-          title: Sampling
-          description: Standard error due to sampling rows.
-        class_pairs:
-          anyOf:
-          - type: number
-          - type: 'null'
-          title: Class Pairs
-          description: Standard deviation over pairs of classes.
+        scheme:
+          type: string
+          enum:
+          - stratified
+          - grouped
+          - time
+          - spatial
+          title: Scheme
         reason:
           anyOf:
           - type: string
           - type: 'null'
           title: Reason
-          description: Why a figure is null.
+          description: How and why, in words.
+        time:
+          items:
+            type: string
+          type: array
+          title: Time
+          description: The columns that order the rows.
+          default: []
+        group:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Group
+          description: The column whose values are tested whole.
       type: object
       required:
-      - sampling
-      - class_pairs
-      - reason
-      title: Spread
-      description: How far one complexity measure can be trusted.
+      - scheme
+      title: SplitScheme
+      description: How a table's rows are held out, and why.
     Stream:
       properties:
         id:
@@ -14835,102 +14903,6 @@ components:
       type: object
       title: Weighting
       description: How much each training row counts to a learner of values.
-    counterpoise__profile__results__Reason:
-      properties:
-        column:
-          type: string
-          title: Column
-        text:
-          type: string
-          title: Text
-          description: The test in words, such as `age >= 61`.
-        weight:
-          type: number
-          title: Weight
-          description: The share of randomized isolating paths that use it.
-        class_share:
-          type: number
-          title: Class Share
-          description: The share of the row's classmates that also meet it.
-      type: object
-      required:
-      - column
-      - text
-      - weight
-      - class_share
-      title: Reason
-      description: A condition that sets a row apart from its class, or with no target from the table.
-    counterpoise__profile__results__Sample:
-      properties:
-        n_rows:
-          type: integer
-          title: N Rows
-          description: Rows behind the neighbour measures of complexity.
-        classes:
-          additionalProperties:
-            type: integer
-          type: object
-          title: Classes
-        typed:
-          additionalProperties:
-            type: integer
-          type: object
-          title: Typed
-          description: Rows that have an example type.
-        is_whole_table:
-          type: boolean
-          title: Is Whole Table
-      type: object
-      required:
-      - n_rows
-      - classes
-      - typed
-      - is_whole_table
-      title: Sample
-      description: How many rows of each class were examined one by one.
-    counterpoise__scoring__explaining__explanation__Reason:
-      properties:
-        column:
-          type: string
-          title: Column
-        value:
-          anyOf:
-          - type: boolean
-          - type: integer
-          - type: number
-          - type: string
-          - type: 'null'
-          title: Value
-          description: The row's own; null for a missing value.
-        contribution:
-          type: number
-          title: Contribution
-          description: Its Shapley value, as an explanation gives it.
-      type: object
-      required:
-      - column
-      - value
-      - contribution
-      title: Reason
-      description: A column that pushed a row towards being flagged.
-    counterpoise_service__samples__routes__Sample:
-      properties:
-        name:
-          type: string
-          title: Name
-        target:
-          type: string
-          title: Target
-        summary:
-          type: string
-          title: Summary
-      type: object
-      required:
-      - name
-      - target
-      - summary
-      title: Sample
-      description: A generated table.
   securitySchemes:
     key:
       type: http

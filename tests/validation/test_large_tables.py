@@ -18,7 +18,7 @@ from counterpoise.profile import OutlierSpec, find_outliers
 from counterpoise.search import TrainSpec
 from counterpoise.search.reading import read_for
 from counterpoise.tables import as_table
-from counterpoise.tables.lazy import LazyTable, UnreachableError
+from counterpoise.tables.lazy import LazyTable, PartitionError
 from counterpoise.tables.reading import open_lazily
 from counterpoise.validation import SplitPlan, find_structure
 from counterpoise.validation.labels import labels_of
@@ -231,10 +231,10 @@ def test_seed_fixes_the_sample_wherever_its_partitions_are_read(tmp_path, target
     expected = draw_sample(lazy, spec)
 
     with open_lazily(tmp_path) as folder:
-        found = [draw_sample(folder, spec), draw_sample(folder, spec, spread=elsewhere)]
+        found = [draw_sample(folder, spec), draw_sample(folder, spec, map_partitions=elsewhere)]
         frame[:10].write_csv(tmp_path / "part-1.csv")
-        with pytest.raises(UnreachableError):
-            draw_sample(folder, spec, spread=elsewhere)
+        with pytest.raises(PartitionError):
+            draw_sample(folder, spec, map_partitions=elsewhere)
 
     for table in found:
         assert table.frame.equals(expected.frame)

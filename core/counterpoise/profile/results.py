@@ -10,7 +10,7 @@ from counterpoise.display.displayed import Displayed, brief
 from counterpoise.notices import Warned, Warnings
 from counterpoise.profile.views import profile_frame, profile_sections, profile_summary
 from counterpoise.types import Label, Task
-from counterpoise.validation.results import Holdout
+from counterpoise.validation.results import SplitScheme
 from counterpoise.wording import counted
 
 ExampleType: TypeAlias = Literal["safe", "borderline", "rare", "outlier"]
@@ -72,7 +72,7 @@ class SmallDisjuncts(BaseModel):
     suspected_noise: list[SuspectRow]
 
 
-class Spread(BaseModel):
+class MeasureUncertainty(BaseModel):
     """How far one complexity measure can be trusted."""
 
     sampling: float | None = Field(description="Standard error due to sampling rows.")
@@ -80,7 +80,7 @@ class Spread(BaseModel):
     reason: str | None = Field(description="Why a figure is null.")
 
 
-class Sample(BaseModel):
+class SampleSizes(BaseModel):
     """How many rows of each class were examined one by one."""
 
     n_rows: int = Field(description="Rows behind the neighbour measures of complexity.")
@@ -155,15 +155,15 @@ class Profile(Displayed, Warned):
     imbalance_ratio: float
     imbalance_degree: float
     findings: list[str]
-    validation: Holdout | None = Field(default=None, description="How training holds rows out.")
+    validation: SplitScheme | None = Field(default=None, description="How training holds rows out.")
     example_types: dict[ExampleType, float] = Field(description="Shares of the positive class.")
     example_types_by_class: dict[str, dict[ExampleType, float]]
     small_disjuncts: SmallDisjuncts
     complexity: dict[str, float | None] = Field(description="22 measures; higher is harder.")
     complexity_by_class: dict[str, dict[str, float | None]]
-    complexity_spread: dict[str, Spread]
+    complexity_spread: dict[str, MeasureUncertainty]
     undefined: dict[str, str] = Field(description="Why a figure is null, by its path.")
-    sample: Sample
+    sample: SampleSizes
     warnings: Warnings
     projection: Projection
     row_types: list[RowType]
@@ -182,7 +182,7 @@ class Profile(Displayed, Warned):
         return profile_frame(self)
 
 
-class Reason(Condition):
+class OutlierCondition(Condition):
     """A condition that sets a row apart from its class, or with no target from the table."""
 
     weight: float = Field(description="The share of randomized isolating paths that use it.")
@@ -212,7 +212,7 @@ class OutlierRow(ShownRow):
         description="A column where its value is far beyond the rest. Such rows come first, "
         "whatever their `score`.",
     )
-    conditions: list[Reason]
+    conditions: list[OutlierCondition]
     explanation: str
 
 

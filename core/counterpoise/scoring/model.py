@@ -390,7 +390,7 @@ class Model:
             last = self.encoder.feature_names[: self.encoder.n_plain][-len(names) :]
             require(names and last == names, "its history's features do not fit its columns")
         if self.background is not None:
-            self.background.require_fit(self.encoder.n_features, len(self.encoder.columns))
+            self.background.require_compatible(self.encoder.n_features, len(self.encoder.columns))
         require(
             self.spread is None or (not n_classes and self.spread.fits(self.blend.n_features)),
             "its spread is made for another model",

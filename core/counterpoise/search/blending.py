@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterpoise.decision import LOWER_IS_BETTER
-from counterpoise.search.members import Assembly
+from counterpoise.search.members import RefitStrategy
 from counterpoise.search.objective import Objective, Stack
 from counterpoise.search.trials import Trial
 from counterpoise.types import Floats, Indices
@@ -38,13 +38,13 @@ class Blender:
         self,
         objective: Objective,
         plan: SplitPlan,
-        assembly: Assembly,
+        refit_strategy: RefitStrategy,
         *,
         blends: bool,
         max_scoring_us: float | None,
     ) -> None:
         self.objective, self.plan, self.y = objective, plan, objective.y[plan.rows]
-        self.blends, self.scoring_us = blends, assembly.scoring_us
+        self.blends, self.scoring_us = blends, refit_strategy.scoring_us
         self.max_scoring_us = max_scoring_us or (DEFAULT_SCORING_US if blends else np.inf)
         self._alone: dict[Trial, Floats] = {}
 

@@ -13,7 +13,7 @@ REFIT_SIZE = 1.2
 
 
 @dataclass(frozen=True)
-class Assembly:
+class RefitStrategy:
     """A member is the mean of its fold models or, with `refits_all`, one fit on all rows."""
 
     task: Task

@@ -38,7 +38,7 @@ def blended(members: Sequence[Floats], weights: Floats, bias: Floats, task: Task
 
 
 @dataclass(frozen=True)
-class Verdict:
+class EvaluatedModel:
     """The model with its default decision, and what its held-out rows say of it."""
 
     model: Model
@@ -106,5 +106,5 @@ class Objective(ABC):
         return model
 
     @abstractmethod
-    def evaluate_model(self, model: Model) -> Verdict:
+    def evaluate_model(self, model: Model) -> EvaluatedModel:
         """Decide and evaluate from `model.held_out`."""

@@ -9,7 +9,7 @@ from counterpoise.search.comparison.specs import CompareSpec
 from counterpoise.search.parallel import Workers
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table
-from counterpoise.tables.lazy import LazyTable, UnreachableError
+from counterpoise.tables.lazy import LazyTable, PartitionError
 from counterpoise.types import Progress, Spec, no_progress
 from counterpoise.validation.large_tables import draw_sample, read_if_small, read_whole
 from counterpoise.validation.sample_design import SampleSpec
@@ -60,8 +60,10 @@ def read_for(
         return draw()
     try:
         with Workers(None, scheduler, fits=False) as workers:
-            return draw(spread=lambda work, parts: workers.map(lambda _, part: work(part), parts))
-    except UnreachableError as error:
+            return draw(
+                map_partitions=lambda work, parts: workers.map(lambda _, part: work(part), parts)
+            )
+    except PartitionError as error:
         sentence = f"The table was read here, since a Dask worker cannot read it: {error}."
         found = draw()
         assert found.sample is not None

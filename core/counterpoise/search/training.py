@@ -26,7 +26,7 @@ from counterpoise.search.categories import (
 from counterpoise.search.classification.stacking import MAX_CELLS
 from counterpoise.search.history.training import LogTraining
 from counterpoise.search.leaderboard import Leaderboard
-from counterpoise.search.members import Assembly
+from counterpoise.search.members import RefitStrategy
 from counterpoise.search.monotone import feature_directions
 from counterpoise.search.parallel import Workers, fits_at_once
 from counterpoise.search.pipeline import is_resampled
@@ -116,11 +116,11 @@ class _Training:
         is_single = spec.pipeline is not None or not spec.blend
         # Fits on the past miss the latest rows. A lone fold's fit has seen nearly all of them.
         refits_all = structure.holdout.scheme == "time" or (is_single and len(self.plan.splits) > 1)
-        self.assembly = Assembly(objective.task, refits_all)
+        self.refit_strategy = RefitStrategy(objective.task, refits_all)
         self.blender = Blender(
             objective,
             self.plan,
-            self.assembly,
+            self.refit_strategy,
             blends=not is_single,
             max_scoring_us=spec.max_scoring_us,
         )
@@ -139,7 +139,7 @@ class _Training:
                 workers, self.objective, self.plan, spec.seed, self._report_progress
             )
             refit = REFIT_FITS if spec.pipeline is not None else SEARCH_REFIT_FITS
-            refit_share = refit / (n_splits + refit) if self.assembly.refits_all else 0.0
+            refit_share = refit / (n_splits + refit) if self.refit_strategy.refits_all else 0.0
             self._try_pipelines(runner, end - refit_share * (end - budget_clock()))
             self.progress(max(self.fraction, 0.9), "blending and evaluating", self.detail)
             choice = self.blender.choose(runner.trials)
@@ -156,7 +156,9 @@ class _Training:
         spec, objective = self.spec, self.objective
         if (given := spec.pipeline) is not None:
             # From the request alone, so that the rows are the same on every machine.
-            allowed = rounded_budget(spec) / (len(self.plan.splits) / 2 + self.assembly.refits_all)
+            allowed = rounded_budget(spec) / (
+                len(self.plan.splits) / 2 + self.refit_strategy.refits_all
+            )
             runner.run([TrialRequest(given, runner.rows_within(given, allowed))], end)
             return
         X, categorical = self.text.X, self.text.categorical
@@ -175,17 +177,17 @@ class _Training:
         self, runner: TrialRunner, choice: BlendChoice, end: float
     ) -> tuple[Predictor, ...]:
         """What each member will be in the model."""
-        members, assembly = choice.members, self.assembly
-        again = {m: choice.share(m) for m in members if assembly.refits(m)}
+        members, refit_strategy = choice.members, self.refit_strategy
+        again = {m: choice.share(m) for m in members if refit_strategy.refits(m)}
         fits = runner.refit(again, end, refines=self.spec.pipeline is None) if again else []
         final = dict(zip(again, fits, strict=True))
         folds = [(member, fit) for member in members for fit in member.fits]
         self.warnings += caveats.of_fits([*final.items(), *folds])
         self.warnings += caveats.of_samples(
-            members, self.plan, self.structure.n_rows, assembly.refits_all
+            members, self.plan, self.structure.n_rows, refit_strategy.refits_all
         )
         predictors = (
-            final[m].predictor if m in final else assembly.mean_of_folds(m) for m in members
+            final[m].predictor if m in final else refit_strategy.mean_of_folds(m) for m in members
         )
         return tuple(map(self.text.served, [member.pipeline for member in members], predictors))
 

@@ -17,7 +17,7 @@ BATCH_ROWS = 1_000_000
 MAX_PARTITIONS = 100
 
 
-class UnreachableError(CounterpoiseError):
+class PartitionError(CounterpoiseError):
     """This machine cannot get at a partition's rows."""
 
 

@@ -14,7 +14,7 @@ from counterpoise.tables.inference.column_stats import ColumnStats
 from counterpoise.tables.inference.conversion import ColumnPlan, converted
 from counterpoise.tables.inference.plans import Planner
 from counterpoise.tables.inference.survey import survey
-from counterpoise.tables.lazy import LazyTable, UnreachableError, partitions_of
+from counterpoise.tables.lazy import LazyTable, PartitionError, partitions_of
 from counterpoise.tables.names import match_names
 from counterpoise.tables.nesting import MisfitError, Nesting
 from counterpoise.tables.options import DEFAULT_LIMITS, Limits, ReadOptions
@@ -138,8 +138,8 @@ def _read_parts(
         with ExitStack() as stack:
             source = reopen(stack)
             if source.read_parts is None or len(source.part_rows) < parts.stop:
-                raise UnreachableError("it finds another table there")
+                raise PartitionError("it finds another table there")
             for frame in source.read_parts(parts, floats):
                 yield converted(_named(plans, names), nesting.spread(frame), 1, False)
     except (InputError, OSError, KeyError) as error:
-        raise UnreachableError(str(error).rstrip(".")) from None
+        raise PartitionError(str(error).rstrip(".")) from None

@@ -18,7 +18,7 @@ from counterpoise.errors import LimitError
 from counterpoise.memory import usable_memory
 from counterpoise.notices import Notice
 from counterpoise.tables import Column, Table
-from counterpoise.tables.lazy import LazyTable, Partition, UnreachableError
+from counterpoise.tables.lazy import LazyTable, Partition, PartitionError
 from counterpoise.tables.table import TableSample
 from counterpoise.tables.targets import rows_without_target
 from counterpoise.types import Codes, Floats, Indices, Mask, Progress, no_progress
@@ -34,7 +34,7 @@ from counterpoise.validation.sample_design import (
 )
 
 # Runs a function on each partition, wherever it likes, and gives the results in order.
-Spread: TypeAlias = Callable[[Callable[[Partition], Any], Sequence[Partition]], Iterable[Any]]
+PartitionMap: TypeAlias = Callable[[Callable[[Partition], Any], Sequence[Partition]], Iterable[Any]]
 # Takes a batch and the position of its first row.
 BatchWork: TypeAlias = Callable[[Table, int], Any]
 
@@ -76,21 +76,21 @@ def draw_sample(
     table: LazyTable,
     spec: SampleSpec,
     progress: Progress = no_progress,
-    spread: Spread | None = None,
+    map_partitions: PartitionMap | None = None,
 ) -> Table:
     """As many rows as `spec` has room for, in the table's order and with their weights.
 
-    `spread` reads the table's partitions elsewhere. By default this process reads them.
+    `map_partitions` reads the table's partitions elsewhere. By default this process reads them.
     """
     outline = Table(pl.DataFrame(), table.columns)
     roles = [outline.column(n) for n in (spec.target, spec.weight, spec.time) if n is not None]
     wordy = [c for c in table.columns if c.type in CHARACTER_BYTES and c not in roles]
 
     def scan(work: BatchWork, columns: list[Column], message: str) -> Iterator[Any]:
-        if spread is None:
+        if map_partitions is None:
             found = _in_batches(work, columns, Partition(0, table.n_rows, table.read))
         else:
-            parts = spread(partial(_all_batches, work, columns), table.partitions)
+            parts = map_partitions(partial(_all_batches, work, columns), table.partitions)
             found = (batch for part in parts for batch in part)
         for end, result in found:
             progress(0.0, f"{message}: {end / table.n_rows:.0%}")
@@ -127,7 +127,7 @@ def _all_batches(
 ) -> list[tuple[int, Any]]:
     found = list(_in_batches(work, columns, partition))
     if (found[-1][0] if found else partition.start) != partition.start + partition.n_rows:
-        raise UnreachableError("it finds other rows there")
+        raise PartitionError("it finds other rows there")
     return found
 
 

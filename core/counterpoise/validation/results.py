@@ -9,7 +9,7 @@ from counterpoise.wording import figure, percent
 Scheme: TypeAlias = Literal["stratified", "grouped", "time", "spatial"]
 
 
-class Holdout(BaseModel):
+class SplitScheme(BaseModel):
     """How a table's rows are held out, and why."""
 
     scheme: Scheme
@@ -27,7 +27,7 @@ class SubjectScores(BaseModel):
     new: float | None = Field(description="Null if these rows do not define the metric.")
 
 
-class Validation(Holdout):
+class Validation(SplitScheme):
     """Which rows the metrics come from."""
 
     n_folds: int = Field(description="The folds that were tested.")

@@ -23,7 +23,7 @@ from counterpoise.validation.folds import equal_periods, forward_splits, time_fo
 from counterpoise.validation.groups_and_times import GroupsAndTimes
 from counterpoise.validation.labels import Labels
 from counterpoise.validation.names import names_identifier, names_only_time
-from counterpoise.validation.results import Holdout
+from counterpoise.validation.results import SplitScheme
 from counterpoise.validation.roles import read_groups_and_times, read_weights
 from counterpoise.validation.specs import StructureSpec
 from counterpoise.validation.subjects import (
@@ -68,7 +68,7 @@ class Structure:
     """
 
     spec: StructureSpec
-    holdout: Holdout
+    holdout: SplitScheme
     groups_and_times: GroupsAndTimes
     weights: Floats | None
     fit_weights: Floats | None
@@ -125,7 +125,7 @@ def find_structure(
     return _Finder(survey, labels, model, n_folds, given.sampling_weights).complete(given)
 
 
-def _as_asked(spec: StructureSpec) -> Holdout:
+def _as_asked(spec: StructureSpec) -> SplitScheme:
     whole = f"Each value of {spec.group!r} is tested whole, by fits that saw none of its rows"
     if spec.coordinates:
         whole = f"Blocks of space by {listed(spec.coordinates)} are each tested whole"
@@ -134,12 +134,12 @@ def _as_asked(spec: StructureSpec) -> Holdout:
             f"Rows are tested by fits on earlier rows only, ordered by {spec.time!r}, as asked."
         )
         reason += f" {whole}." if spec.group is not None or spec.coordinates else ""
-        return Holdout(scheme="time", reason=reason, time=[spec.time], group=spec.group)
+        return SplitScheme(scheme="time", reason=reason, time=[spec.time], group=spec.group)
     if spec.names_folds:
         scheme = "spatial" if spec.coordinates else "grouped"
-        return Holdout(scheme=scheme, reason=f"{whole}, as asked.", group=spec.group)
+        return SplitScheme(scheme=scheme, reason=f"{whole}, as asked.", group=spec.group)
     why = "as asked" if spec.validation == "shuffled" else "as no time order or subject binds them"
-    return Holdout(scheme="stratified", reason=f"Rows are shuffled into folds, {why}.")
+    return SplitScheme(scheme="stratified", reason=f"Rows are shuffled into folds, {why}.")
 
 
 @dataclass(frozen=True)
@@ -204,7 +204,7 @@ class _Finder:
                 "Rows are shuffled into folds, as too few rare rows allow no test on later ones."
             )
             found = replace(
-                found, holdout=Holdout(scheme="stratified", reason=reason), warnings=[warning]
+                found, holdout=SplitScheme(scheme="stratified", reason=reason), warnings=[warning]
             )
         if subject is not None:
             return self._by_subject(found, subject, _why_subject(subject, found.spec.target)), None
@@ -298,7 +298,7 @@ class _Finder:
         reason = (
             f"Each value of {name!r} is tested whole, by fits that saw none of its rows: {why}."
         )
-        holdout = Holdout(scheme="grouped", reason=reason, group=name)
+        holdout = SplitScheme(scheme="grouped", reason=reason, group=name)
         return replace(
             found,
             holdout=holdout,
@@ -310,7 +310,7 @@ class _Finder:
         names, group = list(clock.columns), found.holdout.group
         reason = f"Rows are tested by fits on earlier rows only, ordered by {listed(names)}: {why}."
         reason += "" if group is None else f" {found.holdout.reason}"
-        holdout = Holdout(scheme="time", reason=reason, time=names, group=group)
+        holdout = SplitScheme(scheme="time", reason=reason, time=names, group=group)
         return replace(
             found,
             holdout=holdout,

@@ -11,7 +11,7 @@ from counterpoise_service.batches.schemas import BatchOutcome, BatchRequest
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.writing import StagedRows
-from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.kinds import JobContext, Save
 from counterpoise_service.predictions.cache import ServedModel, read_model
 from counterpoise_service.predictions.rules import resolved
 from counterpoise_service.reports.store import save_report
@@ -21,7 +21,7 @@ def check(database: Database, request: BatchRequest) -> None:
     _prepare(database, request)
 
 
-def run(work: Work) -> Save:
+def run(work: JobContext) -> Save:
     request = BatchRequest.model_validate(work.request)
     source, served, batch = _prepare(work.database, request)
     report, n_missing = batch.report, Counter[str]()

@@ -4,7 +4,7 @@ from counterpoise.search.comparison import check_comparison, compare
 from counterpoise_service.comparisons.schemas import ComparisonRequest
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
-from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.kinds import JobContext, Save
 from counterpoise_service.reports.store import save_report
 
 
@@ -14,7 +14,7 @@ def check(database: Database, request: ComparisonRequest) -> None:
     check_comparison(outlines, request)
 
 
-def run(work: Work) -> Save:
+def run(work: JobContext) -> Save:
     request = ComparisonRequest.model_validate(work.request)
     datasets = _by_name(work.database, request)
     tables = {name: dataset.table_for(request, work) for name, dataset in datasets.items()}

@@ -11,12 +11,12 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from counterpoise.errors import CounterpoiseError
 from counterpoise.tables import Column, Table, spellings
-from counterpoise.tables.lazy import LazyTable, UnreachableError, partitions_of
+from counterpoise.tables.lazy import LazyTable, PartitionError, partitions_of
 from counterpoise.types import Spec
 from counterpoise_service.database.engine import Database, database_url
 from counterpoise_service.datasets.orm import ChunkRow, DatasetRow
 from counterpoise_service.errors import NotFoundError
-from counterpoise_service.jobs.kinds import Work
+from counterpoise_service.jobs.kinds import JobContext
 from counterpoise_service.jobs.memory import memory_cap
 from counterpoise_service.settings import Settings
 
@@ -50,7 +50,7 @@ class StoredDataset:
             partitions_of(row.chunk_rows, partial(_read_elsewhere, *whose)),
         )
 
-    def table_for(self, spec: Spec, work: Work, as_written: Collection[str] = ()) -> Table:
+    def table_for(self, spec: Spec, work: JobContext, as_written: Collection[str] = ()) -> Table:
         """The whole table, or as much of it as the request and the job have memory for."""
         from counterpoise.search.reading import read_for
 
@@ -150,7 +150,7 @@ def _read_elsewhere(
     settings = Settings(database_url=f"sqlite:///{file}") if file else Settings()
     url = database_url(settings)
     if url.drivername == "sqlite" and not (file and Path(file).is_file()):
-        raise UnreachableError("it has neither the SQLite file nor COUNTERPOISE_DATABASE_URL")
+        raise PartitionError("it has neither the SQLite file nor COUNTERPOISE_DATABASE_URL")
     database = replace(Database.connect(settings), project=project)
     try:
         dataset = StoredDataset(database, id)
@@ -158,6 +158,6 @@ def _read_elsewhere(
         dataset.row.first_chunk = first_chunk
         yield from dataset._read(as_written, positions, names)
     except (CounterpoiseError, SQLAlchemyError) as error:
-        raise UnreachableError("its database does not answer, or lacks the dataset") from error
+        raise PartitionError("its database does not answer, or lacks the dataset") from error
     finally:
         database.engine.dispose()

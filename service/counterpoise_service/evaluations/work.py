@@ -7,7 +7,7 @@ from counterpoise.tables import Table
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.evaluations.schemas import EvaluationOutcome, EvaluationRequest
-from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.kinds import JobContext, Save
 from counterpoise_service.jobs.memory import memory_cap
 from counterpoise_service.predictions.cache import ServedModel, read_model
 from counterpoise_service.reports.store import save_report
@@ -19,7 +19,7 @@ def check(database: Database, request: EvaluationRequest) -> None:
     evaluation.check_evaluation(models, outline, request)
 
 
-def run(work: Work) -> Save:
+def run(work: JobContext) -> Save:
     request = EvaluationRequest.model_validate(work.request)
     versions = _versions(work.database, request)
     found = evaluation.evaluate_models(

@@ -17,7 +17,7 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.errors.problems import problem_of
 from counterpoise_service.garbage_collection import collect_less_often
 from counterpoise_service.jobs import queue
-from counterpoise_service.jobs.kinds import KINDS, Work, import_kinds, module_of
+from counterpoise_service.jobs.kinds import KINDS, JobContext, import_kinds, module_of
 from counterpoise_service.jobs.memory import raise_oom_score
 from counterpoise_service.jobs.process import WorkerConfig
 from counterpoise_service.jobs.queue import Claim
@@ -61,7 +61,7 @@ class Child:
 
     def _run(self, claim: Claim) -> None:
         database = self.database.of(claim.project)
-        work = Work(claim.request, database, self.settings, self._progress)
+        work = JobContext(claim.request, database, self.settings, self._progress)
         module = module_of(claim.kind)
         if self.only_kind:
             # A command leaves this to its child, which alone then imports the learners.

@@ -36,7 +36,7 @@ Save: TypeAlias = Callable[[Session], str]
 
 
 @dataclass(frozen=True)
-class Work:
+class JobContext:
     request: dict[str, Any]
     database: Database
     settings: Settings

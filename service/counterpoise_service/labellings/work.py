@@ -6,7 +6,7 @@ from counterpoise.types import Progress
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.writing import StagedRows
-from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.kinds import JobContext, Save
 from counterpoise_service.labellings.schemas import LabellingOutcome, LabellingRequest
 from counterpoise_service.reports.store import save_report
 
@@ -17,7 +17,7 @@ def check(database: Database, request: LabellingRequest) -> None:
     labelling.labelled_so_far(stored.outline([request.target, *identifiers[:1]]), request)
 
 
-def run(work: Work) -> Save:
+def run(work: JobContext) -> Save:
     request = LabellingRequest.model_validate(work.request)
     source = StoredDataset(work.database, request.dataset_id)
     table = source.table()

@@ -16,7 +16,7 @@ from counterpoise_service.models.files import policy_to_bytes, write_file
 from counterpoise_service.models.lookup import begin_change, find_model, live_version, valid_name
 from counterpoise_service.models.orm import DecisionRow, MetricRow, ModelRow, NameRow
 from counterpoise_service.models.schemas import Action, ModelSummary, Parent
-from counterpoise_service.models.succession import require_fit
+from counterpoise_service.models.succession import require_compatible
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Policy
@@ -48,7 +48,7 @@ def add_version(session: Session, name: str, new: NewVersion, holds_back: bool =
     """The bare name means it from now on, unless it is held back."""
     begin_change(session)
     report, live = new.report, live_version(session, name)
-    require_fit(session, name, report.target, report.task)
+    require_compatible(session, name, report.target, report.task)
     counter = session.scalar(select(NameRow).filter_by(name=name))
     if counter is None:
         session.add(counter := NameRow(name=name, last_version=0))

@@ -30,7 +30,7 @@ def fits_name(session: Session, name: str, target: str, task: str) -> bool:
     return live.summary["task"] == task and bool(match_names([target], [live.summary["target"]]))
 
 
-def require_fit(session: Session, name: str, target: str, task: str) -> None:
+def require_compatible(session: Session, name: str, target: str, task: str) -> None:
     if not fits_name(session, name, target, task):
         live = live_version(session, name)
         assert live is not None

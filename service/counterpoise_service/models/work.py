@@ -10,7 +10,7 @@ from counterpoise.tables import Table, infer_task
 from counterpoise.types import Progress
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
-from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.kinds import JobContext, Save
 from counterpoise_service.models.lookup import begin_change
 from counterpoise_service.models.schemas import ModelRequest, QueuedModelRequest
 from counterpoise_service.models.store import NewVersion, add_version, default_name
@@ -19,7 +19,7 @@ from counterpoise_service.models.succession import (
     fitting_name,
     held_back,
     in_order_of,
-    require_fit,
+    require_compatible,
 )
 
 
@@ -28,10 +28,10 @@ def check(database: Database, request: ModelRequest) -> None:
     search.check(table, request)
     if request.name is not None:
         with database.read() as session:
-            require_fit(session, request.name, request.target, _task(table, request))
+            require_compatible(session, request.name, request.target, _task(table, request))
 
 
-def run(work: Work) -> Save:
+def run(work: JobContext) -> Save:
     from counterpoise_service.registry.reports import file_with_report
 
     start = time.monotonic()

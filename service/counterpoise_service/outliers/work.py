@@ -4,7 +4,7 @@ from counterpoise.tables import Table
 from counterpoise.types import Progress
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
-from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.kinds import JobContext, Save
 from counterpoise_service.outliers.schemas import OutliersRequest
 from counterpoise_service.reports.store import save_report
 
@@ -13,7 +13,7 @@ def check(database: Database, request: OutliersRequest) -> None:
     check_outliers(StoredDataset(database, request.dataset_id).outline_for(request, []), request)
 
 
-def run(work: Work) -> Save:
+def run(work: JobContext) -> Save:
     request = OutliersRequest.model_validate(work.request)
     stored = StoredDataset(work.database, request.dataset_id)
     table = stored.table_for(

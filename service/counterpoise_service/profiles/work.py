@@ -4,7 +4,7 @@ from counterpoise.tables import Table
 from counterpoise.types import Progress
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
-from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.kinds import JobContext, Save
 from counterpoise_service.profiles.schemas import ProfileRequest
 from counterpoise_service.reports.store import save_report
 
@@ -16,7 +16,7 @@ def check(database: Database, request: ProfileRequest) -> None:
     )
 
 
-def run(work: Work) -> Save:
+def run(work: JobContext) -> Save:
     request = ProfileRequest.model_validate(work.request)
     table = StoredDataset(work.database, request.dataset_id).table_for(request, work)
     found = search.characterize(table, request, work.progress)

@@ -9,7 +9,7 @@ from counterpoise.types import Progress
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.writing import StagedRows
-from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.kinds import JobContext, Save
 from counterpoise_service.reports.store import save_report
 from counterpoise_service.resamplings.schemas import ResamplingOutcome, ResamplingRequest
 
@@ -22,7 +22,7 @@ def check(database: Database, request: ResamplingRequest) -> None:
         raise InputError("A `projection` needs a target with classes.")
 
 
-def run(work: Work) -> Save:
+def run(work: JobContext) -> Save:
     request = ResamplingRequest.model_validate(work.request)
     source = StoredDataset(work.database, request.dataset_id)
     identifiers = [column.name for column in source.columns if column.type == "id"]

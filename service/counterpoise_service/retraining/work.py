@@ -23,7 +23,7 @@ from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.errors import ConflictError, NotFoundError
 from counterpoise_service.errors.problems import validated
-from counterpoise_service.jobs.kinds import Save, Work
+from counterpoise_service.jobs.kinds import JobContext, Save
 from counterpoise_service.models.lookup import begin_change, find_model
 from counterpoise_service.models.orm import AliasRow, ModelRow
 from counterpoise_service.models.store import NewVersion, add_version
@@ -77,7 +77,7 @@ class RetrainingPlan:
         source.layout.bounds(request)
         return cls(request, settings, live, before, source)
 
-    def table(self, work: Work) -> tuple[Table, dict[str, Any]]:
+    def table(self, work: JobContext) -> tuple[Table, dict[str, Any]]:
         """The rows, and what the lineage is to say of them."""
         if isinstance(self.source, StoredDataset):
             row, spec = self.source.row, self.spec([c.name for c in self.source.columns])
@@ -118,7 +118,7 @@ def check(database: Database, job: RetrainingJob) -> None:
         search.check(plan.source.outline_for(spec, spec.named_columns), spec)
 
 
-def run(work: Work) -> Save:
+def run(work: JobContext) -> Save:
     from counterpoise_service.registry.reports import file_with_report
 
     start, job = time.monotonic(), RetrainingJob.model_validate(work.request)

@@ -14,7 +14,7 @@ from counterpoise.profile.outliers.scores import (
     forest_scores,
     knn_scores,
 )
-from counterpoise.profile.results import OutlierRow, Outliers, Reason
+from counterpoise.profile.results import OutlierCondition, OutlierRow, Outliers
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.numeric_view import NumericView
 from counterpoise.profile.rows.sample import ClassSample, equal_quotas
@@ -173,7 +173,7 @@ def _count_up(y: Codes) -> Indices:
     return places
 
 
-def _sentence(label: Label | None, resembles: Label | None, reasons: list[Reason]) -> str:
+def _sentence(label: Label | None, resembles: Label | None, reasons: list[OutlierCondition]) -> str:
     opening, peers = "", "the table"
     if label is not None:
         but = f", but the rows most like it are {quoted(resembles)}" if resembles != label else ""

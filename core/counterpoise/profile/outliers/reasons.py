@@ -7,7 +7,7 @@ of paths that use it.
 
 import numpy as np
 
-from counterpoise.profile.results import Reason
+from counterpoise.profile.results import OutlierCondition
 from counterpoise.profile.rows.clauses import Clause
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.sample import at_most
@@ -22,7 +22,7 @@ MIN_WEIGHT = 0.2
 MIN_LEAD = 0.05
 
 
-def find_reasons(data: LabelledRows, row: int, rng: np.random.Generator) -> list[Reason]:
+def find_reasons(data: LabelledRows, row: int, rng: np.random.Generator) -> list[OutlierCondition]:
     """Up to three conditions, the weightiest first."""
     drawn, strangers = (
         at_most(np.flatnonzero(side), MAX_COMPARED_ROWS, rng)
@@ -50,7 +50,7 @@ def find_reasons(data: LabelledRows, row: int, rng: np.random.Generator) -> list
     weights = _path_shares(passing, rng)
     heaviest = np.lexsort((shares, -weights))[:MAX_REASONS]
     return [
-        Reason(
+        OutlierCondition(
             **clauses[at].rounded(theirs[at]).condition(data).model_dump(),
             weight=weights[at],
             class_share=shares[at],

@@ -18,7 +18,7 @@ from counterpoise.profile.measures.example_types import (
 from counterpoise.profile.measures.imbalance import imbalance_degree, imbalance_ratio
 from counterpoise.profile.report.findings import explain_folds, findings_for_classes
 from counterpoise.profile.report.projection import MAX_POINTS, Axes
-from counterpoise.profile.results import Profile, RowType, Sample, Spread
+from counterpoise.profile.results import MeasureUncertainty, Profile, RowType, SampleSizes
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.numeric_view import NumericView
 from counterpoise.profile.rows.sample import ClassSample, equal_quotas
@@ -76,7 +76,7 @@ def profile_of(data: LabelledRows, spec: ProfileSpec, progress: Progress) -> Pro
         undefined["small_disjuncts.error_concentration"] = (
             "It needs both right and wrong predictions, and the trees made only one kind."
         )
-    sample = Sample(
+    sample = SampleSizes(
         n_rows=sum(measured.counts),
         classes=data.by_class(measured.counts),
         typed=data.by_class(typed.counts.tolist()),
@@ -136,7 +136,7 @@ class _Measured:
         if np.count_nonzero(counts >= 2) < 2:
             reason = "It needs two classes of at least two rows each."
             self.undefined = dict.fromkeys(("complexity", "complexity_by_class"), reason)
-            unknown = Spread(sampling=None, class_pairs=None, reason=reason)
+            unknown = MeasureUncertainty(sampling=None, class_pairs=None, reason=reason)
             self.spread = dict.fromkeys(MEASURES, unknown)
             self.counts, self.is_whole = [0] * len(counts), True
             return
@@ -153,7 +153,7 @@ class _Measured:
         self.counts, self.is_whole = found.sample.counts.tolist(), found.sample.is_whole
 
 
-def _caveats(data: LabelledRows, sample: Sample) -> list[str]:
+def _caveats(data: LabelledRows, sample: SampleSizes) -> list[str]:
     caveats: list[str] = []
     if not sample.is_whole_table:
         sentence = (

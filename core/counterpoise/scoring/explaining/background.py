@@ -55,7 +55,7 @@ class Background(Record, kind="background"):
         require_array(self.importance, "the importance", np.float64, (None,))
         require(isinstance(self.rebuilt, bool), "rebuilt must be true or false")
 
-    def require_fit(self, n_features: int, n_columns: int) -> None:
+    def require_compatible(self, n_features: int, n_columns: int) -> None:
         require_range(self.features, "a background feature", 0, n_features)
         require(len(self.importance) == n_columns, "each column needs an importance")
 

@@ -25,7 +25,7 @@ from counterpoise.scoring import Calibration, HeldOut, Model
 from counterpoise.search.classification.many_classes import MANY_CLASSES, stack_many_classes
 from counterpoise.search.classification.portfolio import starting_pipelines
 from counterpoise.search.classification.stacking import stack_classes
-from counterpoise.search.objective import Objective, Stack, Verdict, blended
+from counterpoise.search.objective import EvaluatedModel, Objective, Stack, blended
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import MAX_CLASSES, Table
 from counterpoise.tables.cells.labels import TRUTHS, label_key
@@ -95,7 +95,7 @@ class ClassObjective(Objective):
         calibration = fit_calibration(blended(members, shares, bias, self.task), y, weights)
         return Stack(self.task, shares, bias, calibration)
 
-    def evaluate_model(self, model: Model) -> Verdict:
+    def evaluate_model(self, model: Model) -> EvaluatedModel:
         assert model.held_out is not None
         rule, warnings = self.rule, list[str]()
         try:
@@ -106,7 +106,7 @@ class ClassObjective(Objective):
             warnings.append(rule_not_met(error))
         metrics = evaluate(model.held_out, rule, self.positive, self.classes)
         warnings += [*policy.warnings, *_no_skill(metrics["roc_auc"])]
-        return Verdict(model.with_policy(policy), metrics, [], warnings)
+        return EvaluatedModel(model.with_policy(policy), metrics, [], warnings)
 
     def _require_rarest(self, sizes: Floats) -> None:
         """A rule about the positive class must not hang on a few rows more or less."""

@@ -22,7 +22,7 @@ from counterpoise.search.trials import Data, FitTask, run_fit_task
 from counterpoise.tables import Table, infer_task
 from counterpoise.types import Codes, Floats, Mask
 from counterpoise.validation import SplitPlan, StructureSpec, find_structure
-from counterpoise.validation.results import Holdout
+from counterpoise.validation.results import SplitScheme
 from counterpoise.validation.roles import usable_rows, with_left_out
 
 FEW_ROWS = 10
@@ -61,7 +61,7 @@ class Benchmark:
     spec: CompareSpec
     objectives: list[Objective]
     data: Data
-    holdout: Holdout
+    holdout: SplitScheme
     plans: list[SplitPlan]
     n_folds: int
     warnings: list[str]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from counterpoise.notices import Warned, Warnings
 from counterpoise.search.comparison.specs import Entrant, Protocol
 from counterpoise.types import Task
-from counterpoise.validation.results import Holdout
+from counterpoise.validation.results import SplitScheme
 
 
 class Score(BaseModel):
@@ -65,7 +65,7 @@ class Comparison(Analysis, Warned):
     protocol: Protocol
     alpha: float
     datasets: list[str]
-    validation: dict[str, Holdout] = Field(
+    validation: dict[str, SplitScheme] = Field(
         default={}, description="How each dataset's rows were held out."
     )
     pipelines: list[Entrant]

@@ -26,7 +26,7 @@ from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
 from counterpoise.scoring import HeldOut, Model
 from counterpoise.scoring.distribution import extremes_of, values_of
-from counterpoise.search.objective import Objective, Stack, Verdict, blended
+from counterpoise.search.objective import EvaluatedModel, Objective, Stack, blended
 from counterpoise.search.regression.portfolio import Aim, starting_pipelines
 from counterpoise.search.regression.spread import fit_spread
 from counterpoise.search.regression.stacking import stack_medians, stack_values
@@ -142,7 +142,7 @@ class RegressionObjective(Objective):
         held_out = replace(model.held_out, predictions=fitted.scores)
         return replace(model, spread=fitted.spread, held_out=held_out)
 
-    def evaluate_model(self, model: Model) -> Verdict:
+    def evaluate_model(self, model: Model) -> EvaluatedModel:
         held_out, rule, warnings = model.held_out, self.rule, list(self._spread_warnings)
         assert held_out is not None
         try:
@@ -156,7 +156,7 @@ class RegressionObjective(Objective):
         model = replace(model, policy=policy, extras={"relevance": self.relevance.model_dump()})
         findings = [self.relevance.describe(self.spec.target, self.y, self.sampling_weights)]
         findings += self._totals(held_out)
-        return Verdict(model, metrics, findings, [*warnings, *policy.warnings])
+        return EvaluatedModel(model, metrics, findings, [*warnings, *policy.warnings])
 
     def _emphasis(self, y: Floats) -> Floats:
         return np.maximum(self.relevance(y), FLOOR) if self.aim == "extreme" else np.ones(len(y))

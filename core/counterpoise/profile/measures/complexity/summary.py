@@ -17,7 +17,7 @@ from counterpoise.profile.measures.complexity import overlap
 from counterpoise.profile.measures.complexity.linearity import fit_lines
 from counterpoise.profile.measures.complexity.neighborhood import row_values
 from counterpoise.profile.measures.imbalance import balance_measures
-from counterpoise.profile.results import Spread
+from counterpoise.profile.results import MeasureUncertainty
 from counterpoise.profile.rows.numeric_view import NumericView
 from counterpoise.profile.rows.sample import ClassSample, at_most
 from counterpoise.profile.threads import in_threads, run_concurrently, without_library_threads
@@ -41,7 +41,7 @@ class Complexity:
 
     overall: Values
     by_class: dict[int, Values]
-    spread: dict[str, Spread]
+    spread: dict[str, MeasureUncertainty]
     sample: ClassSample
 
 
@@ -132,7 +132,7 @@ def _row_measures(
     return overall, errors, by_class
 
 
-def _spread(name: str, errors: Values, pairs: list[Values]) -> Spread:
+def _spread(name: str, errors: Values, pairs: list[Values]) -> MeasureUncertainty:
     reasons = [] if name in errors else ["It is measured on every row."]
     over_pairs = None
     if name not in pairs[0]:
@@ -141,7 +141,9 @@ def _spread(name: str, errors: Values, pairs: list[Values]) -> Spread:
         reasons.append("There is only one pair of classes.")
     else:
         over_pairs = float(np.std([pair[name] for pair in pairs], ddof=1))
-    return Spread(sampling=errors.get(name), class_pairs=over_pairs, reason=" ".join(reasons))
+    return MeasureUncertainty(
+        sampling=errors.get(name), class_pairs=over_pairs, reason=" ".join(reasons)
+    )
 
 
 def _in_order(values: Values, names: Sequence[str]) -> Values:
