@@ -122,7 +122,7 @@ def test_growth_past_the_limit_is_refused_before_it_starts():
         (s.SMOTE(), [0, 1], [0, 1], "rows and columns"),
         (s.SMOTE(), [[0], [1]], [0, 1, 1], "each of the 2 rows"),
         (s.SMOTE(), [[0], [1]], [0, np.nan], r"y\[1\] is missing"),
-        (s.SMOTE(), [[0], [1]], ["a", None], "gap"),
+        (s.SMOTE(), [[0], [1]], ["a", None], "missing value"),
         (s.SMOTE(), [[0], [1]], [0.5, 1.7], "regression"),
         (s.ROSE(), [[-1e200], [1]], [0, 1], r"X\[0, 0\] is infinite or beyond"),
         (s.CNN(), np.zeros((1001, 1)), range(1001), "1,001 classes"),
