@@ -123,7 +123,7 @@ def test_a_sheet_saved_by_a_spreadsheet_fills_the_target(tmp_path):
     table = FRAME.with_columns(pl.Series("fraud", [1, *[None] * (N_ROWS - 1)]))
     sheet = rows_to_label(table, "fraud", top=3).to_frame()
     assert sheet.columns == ["_row", "fraud", "ref", "risk", "age", "shop"]
-    filled = sheet.with_columns(pl.Series("fraud", [" 1", "0", None]))
+    filled = sheet.with_columns(pl.Series("fraud", [" 1", "0", None])).rename(str.upper)
     filled.write_csv(path := tmp_path / "sheet.csv", separator=";", include_bom=True)
 
     cells = with_labels(table, "fraud", labels=path).frame["fraud"]

@@ -23,6 +23,7 @@ from counterpoise.tables import (
     class_target,
     infer_task,
     label_key,
+    match_names,
     read_cells,
 )
 from counterpoise.tables.cells.labels import as_label, group_spellings
@@ -99,6 +100,8 @@ def _read_sheet(sheet: Any, target: str, id_column: str | None) -> list[GivenLab
     is_file = isinstance(sheet, str | PathLike)
     frame = read_cells(sheet) if is_file else as_frame(sheet)
     name = f"The sheet {quoted(sheet)}" if is_file else "The sheet of labels"
+    wanted = [ROW_COLUMN, target, *filter(None, [id_column])]
+    frame = frame.rename({given: own for own, given in match_names(wanted, frame.columns).items()})
     for needed in (ROW_COLUMN, target):
         if needed not in frame.columns:
             raise InputError(f"{name} lacks the column {needed!r}.")
