@@ -7081,7 +7081,8 @@ paths:
       tags:
       - evaluations
       summary: Read Document
-      description: 'One HTML file for whoever must approve the model: its data, tests, lineage and history.
+      description: 'One HTML file for whoever must approve the model: its data, tests, lineage and audit
+        log.
 
 
         ```sh
@@ -8224,7 +8225,7 @@ components:
       - left
       - decision
       title: Change
-      description: One entry in the history of a name.
+      description: One entry in the audit log of a name.
     Choice:
       properties:
         target:

@@ -15,7 +15,7 @@ from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.search.pipeline import fit_pipeline
 from counterpoise.search.recommender.evidence import HeldOutRows
 from counterpoise.search.recommender.trial_fits import TrialFits
-from counterpoise.search.request import objective_for
+from counterpoise.search.request import problem_for
 from counterpoise.search.specs import TrainSpec
 from counterpoise.validation import find_structure
 from counterpoise.validation.subsampling import subsample
@@ -107,7 +107,7 @@ def run(listed, *folders):
     """The table's measures, and the predictions of its held-out and of its unseen rows."""
     known, unseen = load(listed, *folders)
     spec, grid = TrainSpec(target="target", task=listed.task), GRIDS[listed.task]
-    structure = find_structure(known, spec, objective_for(known, spec).labels, quick_model)
+    structure = find_structure(known, spec, problem_for(known, spec).labels, quick_model)
     encoder = structure.encoder(known)
     fits = TrialFits(known, spec, structure, encoder)
     tried = fits.run({at: grid[at] for at in TRIED[listed.task]})
@@ -129,7 +129,7 @@ def run(listed, *folders):
         "measures": fits.measures(),
         "held_out": fits.held_out,
         "tried": tried,
-        "unseen": HeldOutRows(y[rows], weights, fits.objective.positive),
+        "unseen": HeldOutRows(y[rows], weights, fits.problem.positive),
         "predictions": predictions,
     }
 

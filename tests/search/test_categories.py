@@ -13,7 +13,7 @@ from counterpoise.search.categories import (
     with_categories,
 )
 from counterpoise.search.classification.portfolio import CORE
-from counterpoise.search.request import read_objective
+from counterpoise.search.request import read_problem
 from counterpoise.tables import Encoder, as_table
 from counterpoise.validation.groups_and_times import GroupsAndTimes
 from tests.search.cases import auc, spec, trained
@@ -93,15 +93,15 @@ def test_the_category_suits_category_learners_only_where_a_category_has_many_val
 
 
 def test_a_short_budget_tests_fewer_folds_but_enough_rare_rows():
-    table, objective = read_objective(as_table(requests(1)), spec())
+    table, problem = read_problem(as_table(requests(1)), spec())
     structure = structure_of(requests(1))
 
     short, long = (
-        affordable_folds(table, structure, objective, spec(time_budget_s=s)) for s in (0.5, 60)
+        affordable_folds(table, structure, problem, spec(time_budget_s=s)) for s in (0.5, 60)
     )
 
     assert short < 5 <= long
-    assert short * objective.y.sum() / 5 >= 300
+    assert short * problem.y.sum() / 5 >= 300
 
 
 @pytest.mark.parametrize("learner", [BOOSTER, {"name": "linear"}])

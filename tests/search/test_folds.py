@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterpoise.search.request import plan_for, read_objective
+from counterpoise.search.request import plan_for, read_problem
 from counterpoise.tables import as_table
 from counterpoise.validation.cells import Cells
 from counterpoise.validation.duplicates import find_duplicates
@@ -16,8 +16,8 @@ from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 
 def splits_of(cells, **settings):
     table, request = as_table(cells), spec(**settings)
-    table, objective = read_objective(table, request)
-    return plan_for(objective, given_structure(table, request, objective.labels, 5), request).splits
+    table, problem = read_problem(table, request)
+    return plan_for(problem, given_structure(table, request, problem.labels, 5), request).splits
 
 
 def copy_units(X):

@@ -21,7 +21,7 @@ class Runner(TrialRunner):
     def __init__(self):
         self.now, self.workers = 0.0, SimpleNamespace(size=1)
         self.plan = SimpleNamespace(n_training=ALL_ROWS, splits=[None] * N_FOLDS)
-        self.objective = SimpleNamespace(task="classification", classes=[0, 1])
+        self.problem = SimpleNamespace(task="classification", classes=[0, 1])
         self.trials = [
             Trial(PipelineSpec(learner={"name": n}), FIRST_ROWS, []) for n in SECONDS_A_ROW
         ]

@@ -79,7 +79,7 @@ def test_the_document_tells_the_whole_story_and_users_text_stays_text(server, ev
 
     assert set(document.sections) >= {
         *("Data", "How rows were held out", "Metrics", "Calibration", "Test results of judged:2"),
-        *("judged:2 by branch", "Importance", "Constraints", "Lineage", "History of decisions"),
+        *("judged:2 by branch", "Importance", "Constraints", "Lineage", "Audit log"),
     }
     assert MARKUP in document.texts
     assert not document.tags & {"script", "link", "img"}

@@ -21,9 +21,9 @@ from counterpoise.tables import as_table
 from counterpoise.tables.lazy import LazyTable, PartitionError
 from counterpoise.tables.reading import open_lazily
 from counterpoise.validation import SplitPlan, find_structure
-from counterpoise.validation.labels import labels_of
 from counterpoise.validation.large_tables import draw_sample
 from counterpoise.validation.sample_design import SampleSpec
+from counterpoise.validation.target import encode_target
 
 N_ROWS, SMALL = 60_000, {"memory_budget_mb": 4}
 LINEAR = {"pipeline": {"learner": {"name": "linear"}}, "time_budget_s": 600}
@@ -253,7 +253,7 @@ def test_time_order_and_subjects_are_found_in_a_sample():
         frame.with_columns(p=patients, y=patients % 50 == 7),
     ):
         table = sampled(rows)
-        labels = labels_of(table, "y")[0]
+        labels = encode_target(table, "y")[0]
         holdout = find_structure(table, TrainSpec(target="y"), labels, quick_model).holdout
         schemes.append((holdout.time, holdout.group))
 
@@ -267,7 +267,7 @@ def test_periods_are_the_whole_tables_though_rare_rows_crowd_into_the_last():
     spec, starts = TrainSpec(target="y", time="t"), []
 
     for table in (as_table(frame), sampled(frame, time="t")):
-        labels = labels_of(table, "y")[0]
+        labels = encode_target(table, "y")[0]
         plan = SplitPlan.make(
             find_structure(table, spec, labels, None), labels, 5, np.random.default_rng(0)
         )

@@ -11,7 +11,7 @@ from counterpoise.learners.preparing import fit_preparation
 from counterpoise.method import PipelineSpec
 from counterpoise.search import Report, fit_pipeline
 from counterpoise.search.comparison import CompareSpec, compare
-from counterpoise.search.request import plan_for, read_objective
+from counterpoise.search.request import plan_for, read_problem
 from counterpoise.tables import as_table
 from counterpoise.validation import GroupsAndTimes
 from counterpoise.validation.structure import given_structure
@@ -126,10 +126,8 @@ def test_a_second_less_of_budget_holds_out_the_same_rows():
 
     def held_out(budget):
         request = spec(time_budget_s=budget)
-        objective = read_objective(table, request)[1]
-        return plan_for(
-            objective, given_structure(table, request, objective.labels, 5), request
-        ).rows
+        problem = read_problem(table, request)[1]
+        return plan_for(problem, given_structure(table, request, problem.labels, 5), request).rows
 
     assert np.array_equal(held_out(60), held_out(59.9))
 

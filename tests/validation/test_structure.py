@@ -8,7 +8,7 @@ from scipy.special import expit
 from counterpoise.learners.quick import quick_model
 from counterpoise.tables import as_table
 from counterpoise.validation import Log, StructureSpec, find_log, find_structure
-from counterpoise.validation.labels import labels_of
+from counterpoise.validation.target import encode_target
 
 N = 2_400
 START = np.datetime64("2021-01-01")
@@ -17,7 +17,7 @@ START = np.datetime64("2021-01-01")
 def structure_of(cells, **settings):
     table = as_table(pl.DataFrame(cells))
     spec = StructureSpec(target="y", **settings)
-    return find_structure(table, spec, labels_of(table, "y")[0], quick_model)
+    return find_structure(table, spec, encode_target(table, "y")[0], quick_model)
 
 
 def drawn(scores, rng):

@@ -28,7 +28,7 @@ def test_alias_is_promoted_rolled_back_and_removed(server, visit, train):
     press(page, "Roll back")
     assert served_once_shown(1) == first["id"]
 
-    expect(card(page, "History")).to_contain_text("rolled back to version 1, leaving 2")
+    expect(card(page, "Audit log")).to_contain_text("rolled back to version 1, leaving 2")
     press(page, "Remove")
     expect(card(page, "Aliases").get_by_role("link")).to_have_count(0)
     assert server.http.get("/v1/models/promoted:production").status_code == 404

@@ -64,9 +64,9 @@ class Proposal:
 
 
 def propose(table: Table, question: LogRequest) -> Proposal:
-    spec, clock = question.spec, table.column(question.time)
+    spec, time = question.spec, table.column(question.time)
     if question.time_parts:
-        clock = Column(name="-".join(question.time_parts), type="datetime")
+        time = Column(name="-".join(question.time_parts), type="datetime")
     entities = spec.columns
     if owner := question.own_clock:
         entities = [owner]
@@ -84,9 +84,9 @@ def propose(table: Table, question: LogRequest) -> Proposal:
         column = table.column(question.target)
         target = Number(column=column) if question.classes else _number(table, column)
     definition = Definition(
-        time=clock,
+        time=time,
         time_parts=[table.column(name) for name in question.time_parts],
-        ticks_a_unit=MICROSECONDS_A_DAY if clock.holds == "datetime" else _ticks(table, clock),
+        ticks_a_unit=MICROSECONDS_A_DAY if time.holds == "datetime" else _ticks(table, time),
         own_clock=owner,
         entities=[*map(table.column, entities), *partners],
         numbers=[*(_number(table, column) for column in numbers[:n_numbers]), *flags],
@@ -126,9 +126,9 @@ def _number(table: Table, column: Column) -> Number:
     return Number.of(column, _values(table, column))
 
 
-def _ticks(table: Table, clock: Column) -> float:
+def _ticks(table: Table, time: Column) -> float:
     """Millionths of a unit or finer, unless the times are too large for that."""
-    times = np.abs(_values(table, clock))
+    times = np.abs(_values(table, time))
     largest = times[np.isfinite(times)].max(initial=1e-3)
     return float(10.0 ** min(14 - np.floor(np.log10(largest)), 9))
 

@@ -94,12 +94,12 @@ class EventReader:
     @cached_property
     def encoder(self) -> Encoder:
         definition = self.definition
-        clock: PlainField = NumberField(column=definition.time)
+        whole: PlainField = NumberField(column=definition.time)
         if definition.time.holds == "datetime":
-            clock = DateField(column=definition.time, parts=["time"])
+            whole = DateField(column=definition.time, parts=["time"])
         columns = [*self._plain_numbers, *(definition.space.columns if definition.space else ())]
-        clocks: list[PlainField] = [_part_field(part) for part in definition.time_parts] or [clock]
-        fields = [*clocks, *(NumberField(column=column) for column in columns)]
+        parts: list[PlainField] = [_part_field(part) for part in definition.time_parts] or [whole]
+        fields = [*parts, *(NumberField(column=column) for column in columns)]
         return Encoder(plain_fields=fields, text_fields=[], warnings=[])
 
     @cached_property

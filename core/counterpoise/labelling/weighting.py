@@ -20,7 +20,7 @@ from counterpoise.profile.rows.sample import at_most
 from counterpoise.tables import Table, class_target, label_key
 from counterpoise.tables.cells.labels import TRUTHS
 from counterpoise.types import Codes, Floats, Indices, Label, Matrix
-from counterpoise.validation import Labels, Structure
+from counterpoise.validation import EncodedTarget, Structure
 from counterpoise.wording import percent
 
 LEAST_LABELS, MOST_LABELS = 30, 10_000
@@ -35,7 +35,7 @@ MOST_UNMATCHED = 0.5
 
 
 def weigh_chosen_labels(
-    table: Table, structure: Structure, labels: Labels, named_positive: Label | None
+    table: Table, structure: Structure, labels: EncodedTarget, named_positive: Label | None
 ) -> tuple[Structure, int | None]:
     """The structure and the positive class, changed if the labelled rows are no fair sample.
 
@@ -81,7 +81,9 @@ def weigh_chosen_labels(
     return replace(structure, weights=weights, warnings=warnings), positive
 
 
-def _are_comparable(table: Table, structure: Structure, labels: Labels, others: Indices) -> bool:
+def _are_comparable(
+    table: Table, structure: Structure, labels: EncodedTarget, others: Indices
+) -> bool:
     """Whether a difference between the labelled rows and the `others` would mean a choice."""
     holdout, is_few = structure.holdout, LEAST_LABELS <= len(labels.rows) <= MOST_LABELS
     # Subjects that are labelled whole differ from the others without having been chosen.

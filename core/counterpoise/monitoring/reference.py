@@ -218,7 +218,7 @@ class _Sample:
 
 
 def _watched(
-    model: "Model", column: Column, cells: pl.Series, sample: _Sample, is_clock: bool
+    model: "Model", column: Column, cells: pl.Series, sample: _Sample, is_time: bool
 ) -> WatchedColumn:
     sampled = cells.gather(sample.rows)
     words = common_words(sampled) if column.holds == "text" else []
@@ -229,11 +229,11 @@ def _watched(
         _, positions, sizes = np.unique(codes, return_inverse=True, return_counts=True)
         is_alone = (sizes[positions] == 1)[sample.rows] & ~np.isnan(aspects["values"])
         aspects["unseen"][is_alone], aspects["values"][is_alone] = 1.0, np.nan
-    histograms = [sample.counted(each, aspects) for each in _binned(column, aspects, is_clock)]
+    histograms = [sample.counted(each, aspects) for each in _binned(column, aspects, is_time)]
     return WatchedColumn(name=column.name, words=words, histograms=histograms)
 
 
-def _binned(column: Column, aspects: dict[str, Floats], is_clock: bool) -> Iterator[DriftHistogram]:
+def _binned(column: Column, aspects: dict[str, Floats], is_time: bool) -> Iterator[DriftHistogram]:
     known = {aspect: np.sort(values[~np.isnan(values)]) for aspect, values in aspects.items()}
     for aspect, values in known.items():
         if aspect in ("gaps", "unseen") or aspect.startswith("word "):
@@ -246,10 +246,10 @@ def _binned(column: Column, aspects: dict[str, Floats], is_clock: bool) -> Itera
         elif aspect != "values":
             yield DriftHistogram(aspect=aspect, cuts=_cuts(values))
         elif len(values):
-            yield from _of_values(column, values, is_clock)
+            yield from _of_values(column, values, is_time)
 
 
-def _of_values(column: Column, values: Floats, is_clock: bool) -> Iterator[DriftHistogram]:
+def _of_values(column: Column, values: Floats, is_time: bool) -> Iterator[DriftHistogram]:
     distinct, sizes = np.unique(values, return_counts=True)
     least, most, span = values[0], values[-1], values[-1] - values[0]
     if column.holds == "boolean":
@@ -262,9 +262,9 @@ def _of_values(column: Column, values: Floats, is_clock: bool) -> Iterator[Drift
     elif column.holds == "datetime":
         span = max(span, DAYS_AHEAD)
         yield DriftHistogram(aspect="range", cuts=[least - span, most + span])
-        if not is_clock:
+        if not is_time:
             yield DriftHistogram(aspect="values", cuts=sorted({*_cuts(values), most}))
-    elif not is_clock:
+    elif not is_time:
         yield DriftHistogram(aspect="values", cuts=_cuts(values))
         yield DriftHistogram(
             aspect="range", cuts=[np.nextafter(least - span, -np.inf), most + span]

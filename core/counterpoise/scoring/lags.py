@@ -48,10 +48,10 @@ class LagHistory(Record, kind="history"):
         cls, table: Table, target: str, time: str, series: str | None, n_lags: int, horizon: float
     ) -> Self:
         column = table.column(time)
-        clock: PlainField = NumberField(column=column)
+        time_field: PlainField = NumberField(column=column)
         if column.type == "datetime":
-            clock = DateField(column=column, parts=["time"])
-        fields = [clock, NumberField(column=table.column(target))]
+            time_field = DateField(column=column, parts=["time"])
+        fields = [time_field, NumberField(column=table.column(target))]
         reader = Encoder(plain_fields=fields, text_fields=[], warnings=[]).to_json()
         codes, none = np.zeros(0, dtype=np.intp), np.zeros(0)
         history = cls(reader, series, n_lags, horizon, [], codes, none, none, np.zeros(2))

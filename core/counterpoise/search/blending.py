@@ -6,7 +6,7 @@ import numpy as np
 
 from counterpoise.decision import LOWER_IS_BETTER
 from counterpoise.search.members import RefitStrategy
-from counterpoise.search.objective import Objective, Stack
+from counterpoise.search.problem import LearningProblem, Stack
 from counterpoise.search.trials import Trial
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.plan import SplitPlan
@@ -36,14 +36,14 @@ class BlendChoice:
 class Blender:
     def __init__(
         self,
-        objective: Objective,
+        problem: LearningProblem,
         plan: SplitPlan,
         refit_strategy: RefitStrategy,
         *,
         blends: bool,
         max_scoring_us: float | None,
     ) -> None:
-        self.objective, self.plan, self.y = objective, plan, objective.y[plan.rows]
+        self.problem, self.plan, self.y = problem, plan, problem.y[plan.rows]
         self.blends, self.scoring_us = blends, refit_strategy.scoring_us
         self.max_scoring_us = max_scoring_us or (DEFAULT_SCORING_US if blends else np.inf)
         self._alone: dict[Trial, Floats] = {}
@@ -73,7 +73,7 @@ class Blender:
     def alone(self, trial: Trial) -> Floats:
         """A trial's predictions after a calibration of its own."""
         if trial not in self._alone:
-            is_ranked = self.objective.metric in ("average_precision", "roc_auc")
+            is_ranked = self.problem.metric in ("average_precision", "roc_auc")
             needs_none = is_ranked and trial.predictions.shape[1] == 2
             self._alone[trial] = (
                 trial.predictions if needs_none else self._stacked([trial], slice(None)).predict()
@@ -82,19 +82,19 @@ class Blender:
 
     def signed_score(self, predictions: Floats, rows: Indices | slice = slice(None)) -> float:
         """The metric, signed so that higher is better."""
-        value = self.objective.score(self.y[rows], predictions[rows], self.plan.weights[rows])
+        value = self.problem.score(self.y[rows], predictions[rows], self.plan.weights[rows])
         if np.isnan(value):
             return -np.inf
-        return -value if self.objective.metric in LOWER_IS_BETTER else value
+        return -value if self.problem.metric in LOWER_IS_BETTER else value
 
     def losses(self, choice: BlendChoice) -> Floats:
         """Each held-out row's part of the mean loss."""
         shares = self.plan.weights / self.plan.weights.sum()
-        return self.objective.losses(self.y, choice.predict()) * shares
+        return self.problem.losses(self.y, choice.predict()) * shares
 
     def _stacked(self, members: list[Trial], rows: Indices | slice) -> BlendChoice:
         predictions = [member.predictions[rows] for member in members]
-        stack = self.objective.fit_stack(predictions, self.y[rows], self.plan.weights[rows])
+        stack = self.problem.fit_stack(predictions, self.y[rows], self.plan.weights[rows])
         order = np.argsort(-stack.weights, kind="stable")
         ordered = Stack(stack.task, stack.weights[order], stack.bias, stack.calibration)
         return BlendChoice([members[at] for at in order], ordered)

@@ -8,8 +8,8 @@ import numpy as np
 from counterpoise.learners.preparing import MANY_VALUES, MAX_RATE_CLASSES
 from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.scoring.blocks import dense_columns
-from counterpoise.search.objective import Objective
 from counterpoise.search.pipeline import declared_seconds, traits_of, with_params
+from counterpoise.search.problem import LearningProblem
 from counterpoise.search.request import rounded_budget
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table
@@ -51,7 +51,7 @@ def with_categories(
 
 
 def affordable_folds(
-    table: Table, structure: Structure, objective: Objective, spec: TrainSpec
+    table: Table, structure: Structure, problem: LearningProblem, spec: TrainSpec
 ) -> int | None:
     """How many folds to test, if fewer than all.
 
@@ -65,14 +65,14 @@ def affordable_folds(
         if c.holds == "category" or c.name in structure.overrides.categories
     )
     if spec.pipeline or not suits_category_learners(
-        structure.groups_and_times, len(objective.classes)
+        structure.groups_and_times, len(problem.classes)
     ):
         return None
     if all(table.frame[name].n_unique() <= MANY_VALUES for name in named):
         return None
-    n_scores = len(objective.classes) if len(objective.classes) > 2 else 1
-    seconds = declared_seconds(COMBINED, objective.task, len(objective.y), len(features), n_scores)
-    n_rare = len(objective.y) - np.bincount(objective.strata).max()
+    n_scores = len(problem.classes) if len(problem.classes) > 2 else 1
+    seconds = declared_seconds(COMBINED, problem.task, len(problem.y), len(features), n_scores)
+    n_rare = len(problem.y) - np.bincount(problem.strata).max()
     needed = math.ceil(spec.n_folds * LEAST_TESTED_RARE_ROWS / max(n_rare, 1))
     return max(round(FOLDS_SHARE * rounded_budget(spec) / seconds), needed)
 

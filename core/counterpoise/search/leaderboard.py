@@ -44,7 +44,7 @@ class Leaderboard:
 
     def entries(self, choice: BlendChoice | None = None) -> list[Entry]:
         """The best first."""
-        sign = -1 if self.blender.objective.metric in LOWER_IS_BETTER else 1
+        sign = -1 if self.blender.problem.metric in LOWER_IS_BETTER else 1
         names = pipeline_names([trial.pipeline for trial in self._merits])
         ranked = sorted(zip(names, self._merits.items(), strict=True), key=lambda item: -item[1][1])
         return [
@@ -72,7 +72,7 @@ class Leaderboard:
                 # As when a cleaner finds no row to drop. Another resampler has more to tell.
                 unchanged.append(
                     "Resampling made no difference, so a tuned threshold is enough: "
-                    f"{entry.learner.name} had the same {self.blender.objective.metric} with "
+                    f"{entry.learner.name} had the same {self.blender.problem.metric} with "
                     f"{entry.resampler.name} as without."
                 )
                 continue
@@ -84,7 +84,7 @@ class Leaderboard:
             return [
                 f"Resampling {verdict}: with {entry.resampler.name}, {entry.learner.name} did "
                 f"{figure(abs(gain.value), 2)} {'worse' if gain.value < 0 else 'better'} in "
-                f"{self.blender.objective.metric} (95% interval of the gain: "
+                f"{self.blender.problem.metric} (95% interval of the gain: "
                 f"{figure(gain.low, 2)} to {figure(gain.high, 2)})."
             ]
         return unchanged[:1]
@@ -93,7 +93,7 @@ class Leaderboard:
         """The paired difference, with an interval from leaving out each tenth of the rows."""
         blender, plan = self.blender, self.blender.plan
         value = self._merits[trial] - self._merits[twin]
-        strata, rng = blender.objective.strata[plan.rows], np.random.default_rng(0)
+        strata, rng = blender.problem.strata[plan.rows], np.random.default_rng(0)
         parts = stratified_folds(strata, JACKKNIFE_PARTS, rng, plan.groups)
         rests = (np.flatnonzero(parts != part) for part in np.unique(parts))
         gains = [

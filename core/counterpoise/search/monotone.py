@@ -11,7 +11,7 @@ from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import Past
 from counterpoise.scoring.lags import LagHistory
-from counterpoise.search.objective import Objective
+from counterpoise.search.problem import LearningProblem
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Encoder, Table
 from counterpoise.tables.features.fields import BooleanField, NumberField
@@ -19,21 +19,21 @@ from counterpoise.tables.table import listed
 from counterpoise.types import Task
 
 
-def check_monotone(table: Table, spec: TrainSpec, objective: Objective) -> None:
+def check_monotone(table: Table, spec: TrainSpec, problem: LearningProblem) -> None:
     """Raise an `InputError` for constraints that cannot be kept."""
     if not (names := _constrained(spec)):
         return
-    if len(objective.classes) > 2:
+    if len(problem.classes) > 2:
         raise InputError(
             f"`monotone` needs two classes or a numeric target, and {spec.target!r} has "
-            f"{len(objective.classes):,} classes."
+            f"{len(problem.classes):,} classes."
         )
     for name in names:
         if name in spec.not_features or name == spec.time:
             raise InputError(f"`monotone` names {name!r}, which is no feature of the model.")
         if (kind := table.column(name).holds) not in ("number", "integer", "boolean"):
             raise _unordered(name, f"has the type {kind}")
-    able = _able_learners(objective.task)
+    able = _able_learners(problem.task)
     for learner in [spec.pipeline.learner.name] if spec.pipeline else spec.learners or ():
         if learner not in able:
             raise InputError(
@@ -50,7 +50,7 @@ def able_pipelines(
 
 
 def feature_directions(
-    spec: TrainSpec, objective: Objective, encoder: Encoder, history: LagHistory | Past | None
+    spec: TrainSpec, problem: LearningProblem, encoder: Encoder, history: LagHistory | Past | None
 ) -> Sequence[int]:
     """The learners' `monotone`. A feature that is made from a row's own value is bound with it."""
     by_name = _constrained(spec)
@@ -61,7 +61,7 @@ def feature_directions(
                 raise _unordered(name, "is part of a position")
             by_name |= dict.fromkeys(history.definition.rising_with(name), direction)
     # Learners constrain the second class.
-    sign, directions = -1 if objective.positive == 0 else 1, []
+    sign, directions = -1 if problem.positive == 0 else 1, []
     for field in encoder.plain_fields if by_name else ():
         direction = by_name.get(field.column.name, 0)
         if direction and not isinstance(field, NumberField | BooleanField):

@@ -35,7 +35,7 @@ class PipelineSearch:
 
     def __init__(self, runner: TrialRunner, blender: Blender, end: float) -> None:
         self.runner, self.blender, self.end = runner, blender, end
-        self.all_rows, self.task = runner.plan.n_training, runner.objective.task
+        self.all_rows, self.task = runner.plan.n_training, runner.problem.task
 
     def run(self, candidates: list[PipelineSpec]) -> None:
         self._open(candidates)
@@ -111,7 +111,7 @@ class PipelineSearch:
             needed = max(LEAST_GAIN * losses.sum(), LEAST_GAIN_IN_ERRORS * _error_of_sum(losses))
             n_idle = 0 if least_loss - losses.sum() > needed else n_idle + 1
             least_loss = min(least_loss, losses.sum())
-            if n_idle == self.runner.objective.patience or not self._has_skill(choice, losses):
+            if n_idle == self.runner.problem.patience or not self._has_skill(choice, losses):
                 return
             tried += [spelt_out(trial.pipeline, self.task) for trial in self.runner.trials]
             if not self.runner.run(self._variants(choice, tried, rng), self.end):
@@ -135,9 +135,7 @@ class PipelineSearch:
     def _has_skill(self, choice: BlendChoice, losses: Floats) -> bool:
         predictions, weights = choice.predict(), self.runner.plan.weights
         blind = np.tile(np.average(predictions, axis=0, weights=weights), (len(weights), 1))
-        gains = (
-            self.runner.objective.losses(self.blender.y, blind) * weights / weights.sum() - losses
-        )
+        gains = self.runner.problem.losses(self.blender.y, blind) * weights / weights.sum() - losses
         return bool(gains.sum() > LEAST_SKILL * _error_of_sum(gains))
 
     def _cost(self, pipelines: list[PipelineSpec], n_rows: int) -> float:

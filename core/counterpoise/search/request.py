@@ -7,10 +7,10 @@ import numpy as np
 from counterpoise.decision.money import check_cost_columns
 from counterpoise.errors import InputError
 from counterpoise.search.candidates import check_methods
-from counterpoise.search.classification.objective import ClassObjective
+from counterpoise.search.classification.problem import ClassificationProblem
 from counterpoise.search.monotone import check_monotone
-from counterpoise.search.objective import Objective
-from counterpoise.search.regression.objective import RegressionObjective
+from counterpoise.search.problem import LearningProblem
+from counterpoise.search.regression.problem import RegressionProblem
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table, infer_task
 from counterpoise.validation import SplitPlan, Structure
@@ -27,13 +27,13 @@ USUAL_BUDGET_S = 60
 
 def check(table: Table, spec: TrainSpec) -> None:
     """Raise an `InputError` for what cannot work. It reads the cells of `named_columns` only."""
-    table, objective = read_objective(table, spec)
+    table, problem = read_problem(table, spec)
     # With history the folds depend on the entities' cells too.
     if spec.history is None and spec.score is None:
-        plan_for(objective, given_structure(table, spec, objective.labels, spec.n_folds), spec)
+        plan_for(problem, given_structure(table, spec, problem.labels, spec.n_folds), spec)
 
 
-def read_objective(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
+def read_problem(table: Table, spec: TrainSpec) -> tuple[Table, LearningProblem]:
     """The table without a target in the rows that cannot be used, and what to learn."""
     entities = spec.history.columns if spec.history else []
     for name in (*spec.named_columns, *spec.ignore, *entities, *filter(None, [spec.series])):
@@ -50,24 +50,24 @@ def read_objective(table: Table, spec: TrainSpec) -> tuple[Table, Objective]:
     if not features and not spec.lags and spec.history is None:
         raise InputError("No column is left to learn from.")
     table, left_out = usable_rows(table, spec)
-    objective = objective_for(table, spec)
-    objective.warnings = with_left_out(objective.warnings, left_out)
-    check_cost_columns(spec.decision, table.columns, spec.target if objective.classes else None)
-    check_methods(spec, objective.task)
-    check_monotone(table, spec, objective)
-    return table, objective
+    problem = problem_for(table, spec)
+    problem.warnings = with_left_out(problem.warnings, left_out)
+    check_cost_columns(spec.decision, table.columns, spec.target if problem.classes else None)
+    check_methods(spec, problem.task)
+    check_monotone(table, spec, problem)
+    return table, problem
 
 
 def plan_for(
-    objective: Objective, structure: Structure, spec: TrainSpec, most_folds: int | None = None
+    problem: LearningProblem, structure: Structure, spec: TrainSpec, most_folds: int | None = None
 ) -> SplitPlan:
-    most = HELD_OUT_CELLS_A_SECOND * rounded_budget(spec) / max(len(objective.classes), 2)
+    most = HELD_OUT_CELLS_A_SECOND * rounded_budget(spec) / max(len(problem.classes), 2)
     # A rare class needs many common rows beside it, or its calibration rests on a few of them.
-    few = max(2 * MIN_HELD_OUT_ROWS / max(len(objective.classes), 2), 1000)
-    least = min(MIN_HELD_OUT_ROWS, max(LEAST_ROWS_STRETCH * most, 2 * len(objective.classes), few))
+    few = max(2 * MIN_HELD_OUT_ROWS / max(len(problem.classes), 2), 1000)
+    least = min(MIN_HELD_OUT_ROWS, max(LEAST_ROWS_STRETCH * most, 2 * len(problem.classes), few))
     most = int(np.clip(most, least, MAX_HELD_OUT_ROWS))
     rng = np.random.default_rng(spec.seed)
-    return SplitPlan.make(structure, objective.labels, spec.n_folds, rng, most, most_folds)
+    return SplitPlan.make(structure, problem.labels, spec.n_folds, rng, most, most_folds)
 
 
 def rounded_budget(spec: TrainSpec) -> float:
@@ -75,11 +75,11 @@ def rounded_budget(spec: TrainSpec) -> float:
     return USUAL_BUDGET_S * 2.0 ** round(math.log2(spec.time_budget_s / USUAL_BUDGET_S))
 
 
-def objective_for(table: Table, spec: TrainSpec) -> Objective:
+def problem_for(table: Table, spec: TrainSpec) -> LearningProblem:
     task, statement = (spec.task, None) if spec.task else infer_task(table, spec.target)
     if task == "classification" and (spec.relevance or spec.lags):
         raise InputError("`relevance` and `lags` are for regression. Set `task` to regression.")
-    objective = (RegressionObjective if task == "regression" else ClassObjective)(table, spec)
+    problem = (RegressionProblem if task == "regression" else ClassificationProblem)(table, spec)
     if statement:
-        objective.warnings.insert(0, statement)
-    return objective
+        problem.warnings.insert(0, statement)
+    return problem

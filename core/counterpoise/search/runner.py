@@ -11,9 +11,9 @@ from counterpoise.compiling import budget_clock
 from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
-from counterpoise.search.objective import Objective
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import declared_seconds, describe, traits_of, with_params
+from counterpoise.search.problem import LearningProblem
 from counterpoise.search.trials import Data, Fit, FitTask, Trial, run_fit_task
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.plan import SplitPlan
@@ -57,12 +57,12 @@ class TrialRunner:
     def __init__(
         self,
         workers: Workers[Data],
-        objective: Objective,
+        problem: LearningProblem,
         plan: SplitPlan,
         seed: int,
         on_fit: Callable[["TrialRunner", str], None],
     ) -> None:
-        self.workers, self.objective, self.plan = workers, objective, plan
+        self.workers, self.problem, self.plan = workers, problem, plan
         self.seed, self.on_fit = seed, on_fit
         self.trials: list[Trial] = []
         self.warnings: list[str] = []
@@ -92,9 +92,9 @@ class TrialRunner:
 
         With `refines`, the refinable ones share the time that the others leave, by their weights.
         """
-        left, task = max(end - budget_clock(), 0.0), self.objective.task
+        left, task = max(end - budget_clock(), 0.0), self.problem.task
         number, n_threads, futures = len(self.plan.splits), self._threads(len(weights)), []
-        growth = len(self.objective.y) / np.mean([len(s.training) for s in self.plan.splits])
+        growth = len(self.problem.y) / np.mean([len(s.training) for s in self.plan.splits])
         refined = {t: w for t, w in weights.items() if traits_of(t.pipeline, task).is_refinable}
         spare = left * self.workers.size - growth * sum(trial.fit_seconds for trial in weights)
         for trial in weights:
@@ -125,7 +125,7 @@ class TrialRunner:
     def affordable_rows(self, fits: Callable[[int], bool]) -> int:
         """The most rows, in steps of a tenth, for which `fits` holds. At worst, very few."""
         n_rows = self.plan.n_training
-        fewest = max(500, 20 * len(self.objective.classes))
+        fewest = max(500, 20 * len(self.problem.classes))
         while n_rows > fewest and not fits(n_rows):
             n_rows = int(n_rows * 0.9)
         return n_rows
@@ -164,7 +164,7 @@ class TrialRunner:
             pipeline,
             rows,
             sampling_weights
-            if self.objective.weighs_samples and n_rows < self.plan.n_training
+            if self.problem.weighs_samples and n_rows < self.plan.n_training
             else None,
             splits[number].test if number < len(splits) else self.plan.rows[:1],
             (self.seed + number) % 2**32,
@@ -175,7 +175,7 @@ class TrialRunner:
 
     def _sample(self, n_rows: int, number: int) -> tuple[Indices, Floats]:
         """Every split keeps the same share of a stratum, so that one bias suits them all."""
-        strata, splits = self.objective.strata, self.plan.splits
+        strata, splits = self.problem.strata, self.plan.splits
         allowed = splits[number].training if number < len(splits) else np.arange(len(strata))
         if n_rows >= self.plan.n_training:
             return allowed, np.ones(0)
@@ -224,9 +224,9 @@ class TrialRunner:
         return max(alike, key=likeness, default=None)
 
     def _declared(self, pipeline: PipelineSpec, n_rows: int) -> float:
-        width, objective = self.workers.shared.width(pipeline), self.objective
-        n_scores = len(objective.classes) if len(objective.classes) > 2 else 1
-        return declared_seconds(pipeline, objective.task, n_rows, width, n_scores)
+        width, problem = self.workers.shared.width(pipeline), self.problem
+        n_scores = len(problem.classes) if len(problem.classes) > 2 else 1
+        return declared_seconds(pipeline, problem.task, n_rows, width, n_scores)
 
     def _waves(self, n_jobs: int) -> int:
         return math.ceil(n_jobs / self.workers.size)

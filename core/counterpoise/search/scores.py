@@ -23,8 +23,8 @@ from counterpoise.scoring import Blend, HeldOut, Model
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.explaining.explainer import draw_background
 from counterpoise.scoring.predictors.given import GivenScores, Transform, transformed
-from counterpoise.search.objective import Objective
-from counterpoise.search.request import MAX_HELD_OUT_ROWS, read_objective
+from counterpoise.search.problem import LearningProblem
+from counterpoise.search.request import MAX_HELD_OUT_ROWS, read_problem
 from counterpoise.search.results import Members, Report
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Encoder, Table
@@ -49,34 +49,34 @@ RIDGE = 0.01
 def adopt_scores(table: Table, spec: TrainSpec) -> tuple[Model, Report]:
     """The model and report for a request with `score`."""
     start, rng = time.monotonic(), np.random.default_rng(spec.seed)
-    table, objective = read_objective(table, spec)
-    names = score_columns(table, spec, objective)
+    table, problem = read_problem(table, spec)
+    names = score_columns(table, spec, problem)
     unscored = spec.model_copy(update={"ignore": [*spec.ignore, *names]})
-    structure = find_structure(table, unscored, objective.labels, None)
+    structure = find_structure(table, unscored, problem.labels, None)
     encoder = _encoder(table, names)
-    X, y = np.asarray(encoder.transform(table.frame))[objective.rows], objective.y
-    table = table.with_frame(table.frame[objective.rows])
-    rows, weights = subsample(objective.strata, MAX_HELD_OUT_ROWS, rng)
-    held_out = _held_out(objective, structure, rows, weights, rng)
+    X, y = np.asarray(encoder.transform(table.frame))[problem.rows], problem.y
+    table = table.with_frame(table.frame[problem.rows])
+    rows, weights = subsample(problem.strata, MAX_HELD_OUT_ROWS, rng)
+    held_out = _held_out(problem, structure, rows, weights, rng)
 
-    given = _fit_scale(X[rows], held_out.y, held_out.weights, len(objective.classes), names)
-    stack = objective.fit_stack([given.predict(X[rows])], held_out.y, held_out.weights)
+    given = _fit_scale(X[rows], held_out.y, held_out.weights, len(problem.classes), names)
+    stack = problem.fit_stack([given.predict(X[rows])], held_out.y, held_out.weights)
     amounts = Amounts.of(
         table,
         rows,
         named=cost_columns(spec.decision),
         left_out=[spec.target, *spec.ignore],
-        target=None if objective.classes else spec.target,
+        target=None if problem.classes else spec.target,
     )
     reason = "The scores came from elsewhere, so every row is tested."
     holdout = structure.holdout.model_copy(update={"reason": reason})
     model = Model(
         encoder=encoder,
-        task=objective.task,
+        task=problem.task,
         target=spec.target,
-        classes=tuple(objective.classes),
-        positive=objective.positive,
-        blend=Blend((given,), stack.weights, stack.bias, objective.task),
+        classes=tuple(problem.classes),
+        positive=problem.positive,
+        blend=Blend((given,), stack.weights, stack.bias, problem.task),
         calibration=stack.calibration,
         held_out=replace(
             held_out, predictions=stack.apply([given.predict(X[rows])]), amounts=amounts
@@ -89,8 +89,8 @@ def adopt_scores(table: Table, spec: TrainSpec) -> tuple[Model, Report]:
             "versions": {name: version(name) for name in ("counterpoise", "numpy", "scipy")},
         },
     )
-    seconds = objective.finish_share * spec.time_budget_s
-    verdict = objective.evaluate_model(objective.completed(model, X[rows], seconds))
+    seconds = problem.finish_share * spec.time_budget_s
+    verdict = problem.evaluate_model(problem.completed(model, X[rows], seconds))
     model = with_training_summary(
         verdict.model,
         table.frame,
@@ -98,19 +98,19 @@ def adopt_scores(table: Table, spec: TrainSpec) -> tuple[Model, Report]:
         structure.weights,
         groups=structure.groups_and_times.group_ids,
     )
-    background = draw_background(model, X, objective.strata, structure.weights)
+    background = draw_background(model, X, problem.strata, structure.weights)
     model = replace(model, background=background)
     assert model.policy is not None
     n_folds = len(np.unique(held_out.folds))
     return model, Report(
-        task=objective.task,
+        task=problem.task,
         target=spec.target,
-        classes=list(objective.classes),
+        classes=list(problem.classes),
         positive=None if model.positive is None else model.classes[model.positive],
         n_rows=structure.n_rows,
         pipeline=Members(members=[]),
         decision=model.policy.describe(),
-        metric=objective.metric,
+        metric=problem.metric,
         metrics=verdict.metrics,
         validation=Validation(**dict(holdout), n_folds=n_folds, n_rows=len(rows)),
         findings=[*_findings(model, given, X[rows], held_out), *verdict.findings],
@@ -118,13 +118,13 @@ def adopt_scores(table: Table, spec: TrainSpec) -> tuple[Model, Report]:
         importance=model.importance,
         scoring_us=None,
         seconds=time.monotonic() - start,
-        warnings=[*objective.warnings, *_missing_warnings(X, names), *verdict.warnings],
+        warnings=[*problem.warnings, *_missing_warnings(X, names), *verdict.warnings],
     )
 
 
-def score_columns(table: Table, spec: TrainSpec, objective: Objective) -> list[str]:
+def score_columns(table: Table, spec: TrainSpec, problem: LearningProblem) -> list[str]:
     """The one column of scores or, for more than two classes, each class's in their order."""
-    classes, score = objective.classes, spec.score or {}
+    classes, score = problem.classes, spec.score or {}
     if isinstance(score, str):
         if len(classes) > 2:
             raise InputError(
@@ -137,7 +137,7 @@ def score_columns(table: Table, spec: TrainSpec, objective: Objective) -> list[s
     else:
         by_code = {class_code(label, classes, "score"): name for label, name in score.items()}
         if len(classes) == 2:
-            by_code = {0: by_code.get(objective.positive or 0) or next(iter(by_code.values()))}
+            by_code = {0: by_code.get(problem.positive or 0) or next(iter(by_code.values()))}
         names = [by_code[code] for code in sorted(by_code)]
         if len(classes) > 2 and len(set(names)) < len(classes):
             raise InputError(
@@ -163,7 +163,7 @@ def _encoder(table: Table, names: list[str]) -> Encoder:
 
 
 def _held_out(
-    objective: Objective,
+    problem: LearningProblem,
     structure: Structure,
     rows: Indices,
     weights: Floats,
@@ -173,11 +173,11 @@ def _held_out(
     group_ids, times = structure.groups_and_times.group_ids, structure.groups_and_times.times
     groups = None if group_ids is None else np.unique(group_ids[rows], return_inverse=True)[1]
     periods = None if times is None else periods_of(times[rows], weights)
-    fold_ids = stratified_folds(objective.strata[rows], N_PARTS, rng, groups)
+    fold_ids = stratified_folds(problem.strata[rows], N_PARTS, rng, groups)
     if periods is not None and periods.max() > 1:
         fold_ids = periods
     weights = weights * (1.0 if structure.weights is None else structure.weights[rows])
-    return HeldOut(objective.y[rows], np.zeros(len(rows)), weights, fold_ids, groups, periods)
+    return HeldOut(problem.y[rows], np.zeros(len(rows)), weights, fold_ids, groups, periods)
 
 
 def _fit_scale(

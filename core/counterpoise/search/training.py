@@ -31,7 +31,7 @@ from counterpoise.search.monotone import feature_directions
 from counterpoise.search.parallel import Workers, fits_at_once
 from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.pipeline_search import PipelineSearch
-from counterpoise.search.request import plan_for, read_objective, rounded_budget
+from counterpoise.search.request import plan_for, read_problem, rounded_budget
 from counterpoise.search.results import Member, Members, Report
 from counterpoise.search.runner import TrialRequest, TrialRunner
 from counterpoise.search.scores import adopt_scores
@@ -78,47 +78,47 @@ class _Training:
         self.wall_start = time.monotonic() - spent_s
         progress(0.0, "preparing the rows")
         log_training = LogTraining(table, spec)
-        table, objective = read_objective(table, log_training.spec)
-        structure = log_training.structure(table, objective.labels)
-        structure, positive = weigh_chosen_labels(table, structure, objective.labels, spec.positive)
-        if positive is not None and positive != objective.positive:
-            named = log_training.spec.model_copy(update={"positive": objective.classes[positive]})
-            table, objective = read_objective(table, named)
-        self.objective, self.structure = objective, structure
-        most_folds = log_training.most_folds(objective.labels)
-        most_folds = most_folds or affordable_folds(table, structure, objective, spec)
-        self.plan = plan_for(objective, structure, spec, most_folds)
-        leaks = screen(table, structure, objective.labels, objective.classes)
-        if len(objective.rows) < table.n_rows:
-            table = table.with_frame(table.frame[objective.rows])
+        table, problem = read_problem(table, log_training.spec)
+        structure = log_training.structure(table, problem.labels)
+        structure, positive = weigh_chosen_labels(table, structure, problem.labels, spec.positive)
+        if positive is not None and positive != problem.positive:
+            named = log_training.spec.model_copy(update={"positive": problem.classes[positive]})
+            table, problem = read_problem(table, named)
+        self.problem, self.structure = problem, structure
+        most_folds = log_training.most_folds(problem.labels)
+        most_folds = most_folds or affordable_folds(table, structure, problem, spec)
+        self.plan = plan_for(problem, structure, spec, most_folds)
+        leaks = screen(table, structure, problem.labels, problem.classes)
+        if len(problem.rows) < table.n_rows:
+            table = table.with_frame(table.frame[problem.rows])
         self.frame = table.frame
         self.amounts = Amounts.of(
             table,
             self.plan.rows,
             named=cost_columns(spec.decision),
             left_out=[spec.target, *spec.ignore],
-            target=None if objective.classes else spec.target,
+            target=None if problem.classes else spec.target,
         )
         table, self.log_training = (
-            log_training.extended(table, objective, structure, self.plan),
+            log_training.extended(table, problem, structure, self.plan),
             log_training,
         )
         self.encoder = structure.encoder(table)
         for derived in set(table.frame.columns).difference(self.frame.columns):
             self.encoder.ranges.pop(derived, None)
-        self.data = Data.of(self.encoder, table.frame, objective, structure)
-        if directions := feature_directions(spec, objective, self.encoder, log_training.stored):
+        self.data = Data.of(self.encoder, table.frame, problem, structure)
+        if directions := feature_directions(spec, problem, self.encoder, log_training.stored):
             self.data.context["monotone"] = directions
-        self.warnings = [*objective.warnings, *self.encoder.warnings, *leaks]
+        self.warnings = [*problem.warnings, *self.encoder.warnings, *leaks]
         self.warnings += [*structure.warnings, *self.plan.warnings, *log_training.warnings]
         self.text = TextStacking(self.data, self.plan, spec)
         self.warnings += self.text.warnings
         is_single = spec.pipeline is not None or not spec.blend
         # Fits on the past miss the latest rows. A lone fold's fit has seen nearly all of them.
         refits_all = structure.holdout.scheme == "time" or (is_single and len(self.plan.splits) > 1)
-        self.refit_strategy = RefitStrategy(objective.task, refits_all)
+        self.refit_strategy = RefitStrategy(problem.task, refits_all)
         self.blender = Blender(
-            objective,
+            problem,
             self.plan,
             self.refit_strategy,
             blends=not is_single,
@@ -131,13 +131,11 @@ class _Training:
     def run(self, scheduler: str | None) -> Trained:
         spec, n_splits = self.spec, len(self.plan.splits)
         n_cells = len(self.plan.rows) * max(self.data.n_classes, 2)
-        end = self.start + spec.time_budget_s * (1 - FINISH_SHARE - self.objective.finish_share)
+        end = self.start + spec.time_budget_s * (1 - FINISH_SHARE - self.problem.finish_share)
         end -= SECONDS_A_CELL * n_cells + SECONDS_A_STACKED_CELL * min(n_cells, MAX_CELLS)
         most = fits_at_once(self.data.X, spec.memory_budget_mb)
         with Workers(self.data, scheduler, most=most) as workers:
-            runner = TrialRunner(
-                workers, self.objective, self.plan, spec.seed, self._report_progress
-            )
+            runner = TrialRunner(workers, self.problem, self.plan, spec.seed, self._report_progress)
             refit = REFIT_FITS if spec.pipeline is not None else SEARCH_REFIT_FITS
             refit_share = refit / (n_splits + refit) if self.refit_strategy.refits_all else 0.0
             self._try_pipelines(runner, end - refit_share * (end - budget_clock()))
@@ -153,7 +151,7 @@ class _Training:
             return self._finish(choice, predictors, held_out)
 
     def _try_pipelines(self, runner: TrialRunner, end: float) -> None:
-        spec, objective = self.spec, self.objective
+        spec, problem = self.spec, self.problem
         if (given := spec.pipeline) is not None:
             # From the request alone, so that the rows are the same on every machine.
             allowed = rounded_budget(spec) / (
@@ -163,9 +161,9 @@ class _Training:
             return
         X, categorical = self.text.X, self.text.categorical
         suits = suits_category_learners(self.data.groups_and_times, self.data.n_classes)
-        suggested = objective.candidates(X, categorical)
-        suggested = with_categories(suggested, X, categorical, objective.task, suits)
-        candidates = allowed_candidates(self.text.candidates(suggested), spec, objective.task)
+        suggested = problem.candidates(X, categorical)
+        suggested = with_categories(suggested, X, categorical, problem.task, suits)
+        candidates = allowed_candidates(self.text.candidates(suggested), spec, problem.task)
         PipelineSearch(runner, self.blender, end).run(candidates)
         if any(map(is_resampled, candidates)) and not self.board.findings():
             sentence = (
@@ -194,18 +192,18 @@ class _Training:
     def _finish(
         self, choice: BlendChoice, predictors: tuple[Predictor, ...], held_out: HeldOut
     ) -> Trained:
-        spec, objective, stack = self.spec, self.objective, choice.stack
+        spec, problem, stack = self.spec, self.problem, choice.stack
         members = [
             Member(**dict(member.pipeline), weight=choice.share(member))
             for member in choice.members
         ]
         model = Model(
             encoder=self.encoder,
-            task=objective.task,
+            task=problem.task,
             target=spec.target,
-            classes=tuple(objective.classes),
-            positive=objective.positive,
-            blend=Blend(predictors, stack.weights, stack.bias, objective.task),
+            classes=tuple(problem.classes),
+            positive=problem.positive,
+            blend=Blend(predictors, stack.weights, stack.bias, problem.task),
             calibration=stack.calibration,
             held_out=held_out,
             history=self.log_training.stored,
@@ -218,9 +216,9 @@ class _Training:
                 "versions": {name: version(name) for name in LIBRARIES},
             },
         )
-        seconds = objective.finish_share * spec.time_budget_s
-        verdict = objective.evaluate_model(
-            objective.completed(model, self.data.X[self.plan.rows], seconds)
+        seconds = problem.finish_share * spec.time_budget_s
+        verdict = problem.evaluate_model(
+            problem.completed(model, self.data.X[self.plan.rows], seconds)
         )
         scoring_us = sum(map(self.blender.scoring_us, choice.members))
         if spec.max_scoring_us is not None and scoring_us > spec.max_scoring_us:
@@ -238,20 +236,20 @@ class _Training:
         validation = self._validation(held_out)
         assert model.policy is not None
         report = Report(
-            task=objective.task,
+            task=problem.task,
             target=spec.target,
-            classes=list(objective.classes),
+            classes=list(problem.classes),
             positive=None if model.positive is None else model.classes[model.positive],
             n_rows=self.structure.n_rows,
             pipeline=Members(members=members),
             decision=model.policy.describe(),
-            metric=objective.metric,
+            metric=problem.metric,
             metrics=verdict.metrics,
             validation=validation,
             history=self.log_training.summary,
             history_trial=self.log_training.trial,
             findings=[
-                *validation.findings(objective.metric),
+                *validation.findings(problem.metric),
                 *self.log_training.findings,
                 *verdict.findings,
                 *self.board.findings(),
@@ -267,7 +265,7 @@ class _Training:
     def _validation(self, held_out: HeldOut) -> Validation:
         def score(rows: Mask) -> float | None:
             part = held_out.take(np.flatnonzero(rows))
-            value = self.objective.score(part.y, part.predictions, part.weights)
+            value = self.problem.score(part.y, part.predictions, part.weights)
             return value if np.isfinite(value) else None
 
         plan, subjects = self.plan, []
@@ -292,14 +290,14 @@ class _Training:
         most = np.inf
         if self.spec.pipeline is None:
             most = 0.02 * self.spec.time_budget_s / max(1e-6 * scoring_us, 1e-9)
-        strata, weights = self.objective.strata, self.structure.weights
+        strata, weights = self.problem.strata, self.structure.weights
         background = draw_background(model, self.data.X, strata, weights, max_scorings=most)
         return replace(model, background=background)
 
     def _report_progress(self, runner: TrialRunner, message: str) -> None:
         if self.board.update(runner.trials):
             entries = [entry.model_dump(mode="json") for entry in self.board.entries()]
-            self.detail = {"leaderboard": entries, "metric": self.objective.metric}
+            self.detail = {"leaderboard": entries, "metric": self.problem.metric}
         by_time = (budget_clock() - self.start) / self.spec.time_budget_s
         n_expected = (
             24 * len(self.plan.splits) if self.spec.pipeline is None else len(self.plan.splits)

@@ -14,8 +14,8 @@ from counterpoise.errors import InputError
 from counterpoise.learners.text import TextColumns, TextScores
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import Predictor
-from counterpoise.search.objective import Objective
 from counterpoise.search.pipeline import fit_pipeline, with_rounds
+from counterpoise.search.problem import LearningProblem
 from counterpoise.tables import Encoder
 from counterpoise.types import Floats, Indices, Matrix, Task
 from counterpoise.validation import Structure
@@ -44,26 +44,24 @@ class Data:
 
     @classmethod
     def of(
-        cls, encoder: Encoder, frame: pl.DataFrame, objective: Objective, structure: Structure
+        cls, encoder: Encoder, frame: pl.DataFrame, problem: LearningProblem, structure: Structure
     ) -> Self:
         """`frame` holds the rows that have a target."""
-        X, text, n_classes = encoder.transform(frame), None, len(objective.classes)
+        X, text, n_classes = encoder.transform(frame), None, len(problem.classes)
         groups_and_times = structure.groups_and_times
         if not groups_and_times and structure.duplicates is not None:
             # None is a copy, so equal rows may vouch for each other, as they will for new ones.
-            groups_and_times = GroupsAndTimes(np.arange(len(objective.y)))
+            groups_and_times = GroupsAndTimes(np.arange(len(problem.y)))
         if not isinstance(X, np.ndarray):
             sizes = [column.sizes for column in encoder.text_fields]
-            text = TextColumns(
-                X, sizes, objective.y, n_classes, structure.weights, groups_and_times
-            )
+            text = TextColumns(X, sizes, problem.y, n_classes, structure.weights, groups_and_times)
         return cls(
             X,
-            objective.y,
+            problem.y,
             structure.fit_weights,
-            objective.task,
+            problem.task,
             n_classes,
-            {"categorical": encoder.categorical, **objective.context},
+            {"categorical": encoder.categorical, **problem.context},
             groups_and_times,
             structure.overrides.half_life,
             text,

@@ -1,14 +1,14 @@
 from .groups_and_times import GroupsAndTimes
-from .labels import Labels
 from .log import Log, find_log
 from .plan import SplitPlan
 from .results import SubjectScores, Validation
 from .specs import StructureSpec
 from .structure import Structure, find_structure
+from .target import EncodedTarget
 
 __all__ = [
+    "EncodedTarget",
     "GroupsAndTimes",
-    "Labels",
     "Log",
     "SplitPlan",
     "Structure",

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from counterpoise.types import Indices, Mask, Matrix
 from counterpoise.validation.cells import Cells
-from counterpoise.validation.labels import Labels
+from counterpoise.validation.target import EncodedTarget
 
 FREQUENCY_ROWS = 5_000
 # Rows are copies if chance would give fewer than this many rows like them.
@@ -67,7 +67,9 @@ class Duplicates:
             return np.unique(self.text_firsts[rows], return_inverse=True)[1]
         return np.searchsorted(self.originals, rows) if self.is_duplicated.any() else None
 
-    def with_repeated_texts(self, cells: Cells, names: Sequence[str], labels: Labels) -> Self:
+    def with_repeated_texts(
+        self, cells: Cells, names: Sequence[str], labels: EncodedTarget
+    ) -> Self:
         """Rows are copies too if they repeat a text, and with it nearly always the target."""
         rows = np.arange(len(cells))
         for name in (name for name in names if cells.columns[name].holds == "text"):
@@ -81,7 +83,7 @@ class Duplicates:
                 return replace(self, text_firsts=firsts)
         return self
 
-    def unless_by_chance(self, labels: Labels) -> Self:
+    def unless_by_chance(self, labels: EncodedTarget) -> Self:
         """No copies at all if the rare rows' equals mostly have another target."""
         rare = np.unique(self.firsts[self.is_duplicated & labels.is_rare])
         is_mixed = np.isin(rare, self.firsts[labels.y != labels.y[self.firsts]])

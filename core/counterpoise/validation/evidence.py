@@ -11,8 +11,8 @@ from counterpoise.types import Codes, Floats, Indices, Mask
 from counterpoise.validation.cells import Cells
 from counterpoise.validation.folds import Split, forward_splits, stratified_folds
 from counterpoise.validation.groups_and_times import INDEPENDENT_ROWS, GroupsAndTimes
-from counterpoise.validation.labels import Labels
 from counterpoise.validation.subsampling import subsample
+from counterpoise.validation.target import EncodedTarget
 
 MAX_CELLS, MIN_ROWS, MAX_ROWS, MAX_COLUMNS = 400_000, 4_000, 30_000, 100
 N_PERIODS, N_FOLDS = 4, 3
@@ -94,7 +94,7 @@ class QuickModelSample:
 
     @classmethod
     def of(
-        cls, model: QuickModel, cells: Cells, labels: Labels, sampling_weights: Floats | None
+        cls, model: QuickModel, cells: Cells, labels: EncodedTarget, sampling_weights: Floats | None
     ) -> Self:
         most = int(np.clip(MAX_CELLS // max(len(cells.columns), 1), MIN_ROWS, MAX_ROWS))
         strata = labels.is_rare.astype(np.intp)

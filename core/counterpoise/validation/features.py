@@ -105,9 +105,9 @@ class FeatureOverrides:
 def numbered_ids(survey: Survey) -> tuple[str, ...]:
     """The features that hold numbers and name things."""
     subjects = {each.name for each in survey.subjects if not each.is_quantity}
-    timed = {clock.columns[0] for clock in survey.clocks if clock.kind == "year"}
-    clocks = {name for clock in survey.clocks for name in clock.columns}
-    subjects |= {each.name for each in survey.repeated if each.acts_as_code} - clocks
+    timed = {each.columns[0] for each in survey.time_columns if each.kind == "year"}
+    time_columns = {name for each in survey.time_columns for name in each.columns}
+    subjects |= {each.name for each in survey.repeated if each.acts_as_code} - time_columns
     found = []
     for name in filter(survey.cells.is_number, survey.features):
         if name not in (*survey.counters, *timed) and (names_identifier(name) or name in subjects):
@@ -120,21 +120,23 @@ def numbered_ids(survey: Survey) -> tuple[str, ...]:
 
 
 def without_time(
-    overrides: FeatureOverrides, survey: Survey, clock: TimeColumn, times: Floats
+    overrides: FeatureOverrides, survey: Survey, time_column: TimeColumn, times: Floats
 ) -> FeatureOverrides:
-    """Leave out the clock and all that moves with it, apart from well-seen cycles."""
+    """Leave out the time column and all that moves with it, apart from well-seen cycles."""
     cells, order = survey.cells.screened, times[survey.cells.screened_rows]
-    others = {name for each in survey.clocks for name in each.columns}
+    others = {name for each in survey.time_columns for name in each.columns}
 
     def is_moving(name: str) -> bool:
         least = SORTED if name in others else LOCKSTEP
-        return name == clock.columns[0] or moves_with(cells.values(name), order, least)
+        return name == time_column.columns[0] or moves_with(cells.values(name), order, least)
 
     ordered = [name for name in survey.features if cells.is_date(name) or cells.is_number(name)]
     moving = [name for name in ordered if name not in overrides.categories and is_moving(name)]
-    if clock.kind == "parts":
+    if time_column.kind == "parts":
         is_seasonal = np.ptp(times) >= 2 * CYCLE_DAYS["month"] - 31
-        moving += [name for name in clock.columns[1 + is_seasonal : 3] if name in survey.features]
+        moving += [
+            name for name in time_column.columns[1 + is_seasonal : 3] if name in survey.features
+        ]
     numbers = dict.fromkeys(
         [*overrides.times, *(name for name in moving if not cells.is_date(name))]
     )

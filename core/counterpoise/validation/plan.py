@@ -16,9 +16,9 @@ from counterpoise.validation.folds import (
     keep_strata_in_training,
     stratified_folds,
 )
-from counterpoise.validation.labels import Labels
 from counterpoise.validation.structure import Structure
 from counterpoise.validation.subsampling import subsample
+from counterpoise.validation.target import EncodedTarget
 
 # With this many rare rows held out, another fold adds little.
 ENOUGH_RARE_ROWS = 1_000
@@ -48,7 +48,7 @@ class SplitPlan:
     def make(
         cls,
         structure: Structure,
-        labels: Labels,
+        labels: EncodedTarget,
         n_folds: int,
         rng: np.random.Generator,
         most: int | None = None,
@@ -138,7 +138,7 @@ def _shuffled_splits(
 
 
 def _time_splits(
-    labels: Labels,
+    labels: EncodedTarget,
     group_ids: Indices | None,
     forward: list[Split],
     n_folds: int,
@@ -168,7 +168,7 @@ def _without_new_classes(splits: list[Split], y: Codes) -> tuple[list[Split], li
     return [split for split in known if len(split.test)], [warning] if n_new else []
 
 
-def _require_testable(labels: Labels, splits: list[Split], structure: Structure) -> None:
+def _require_testable(labels: EncodedTarget, splits: list[Split], structure: Structure) -> None:
     tested, holdout = [labels.y[split.test] for split in splits], structure.holdout
     if tested and np.ptp(np.concatenate(tested)):
         return

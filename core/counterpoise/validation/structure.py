@@ -21,7 +21,6 @@ from counterpoise.validation.features import (
 )
 from counterpoise.validation.folds import equal_periods, forward_splits, time_folds
 from counterpoise.validation.groups_and_times import GroupsAndTimes
-from counterpoise.validation.labels import Labels
 from counterpoise.validation.names import names_identifier, names_only_time
 from counterpoise.validation.results import SplitScheme
 from counterpoise.validation.roles import read_groups_and_times, read_weights
@@ -34,6 +33,7 @@ from counterpoise.validation.subjects import (
     variance_shares,
 )
 from counterpoise.validation.survey import Survey
+from counterpoise.validation.target import EncodedTarget
 from counterpoise.validation.time_columns import TimeColumn
 from counterpoise.wording import counted, figure
 
@@ -88,7 +88,9 @@ class Structure:
         return self.overrides.encoder(table, [*self.spec.not_features, *table.provenance])
 
 
-def given_structure(table: Table, spec: StructureSpec, labels: Labels, n_folds: int) -> Structure:
+def given_structure(
+    table: Table, spec: StructureSpec, labels: EncodedTarget, n_folds: int
+) -> Structure:
     """What the request itself says. This reads the cells of its `named_columns` only."""
     weights = fit_weights = read_weights(table, spec, labels.rows)
     sampling = table.sampling_weights(labels.rows)
@@ -104,7 +106,11 @@ def given_structure(table: Table, spec: StructureSpec, labels: Labels, n_folds: 
 
 
 def find_structure(
-    table: Table, spec: StructureSpec, labels: Labels, model: QuickModel | None, n_folds: int = 5
+    table: Table,
+    spec: StructureSpec,
+    labels: EncodedTarget,
+    model: QuickModel | None,
+    n_folds: int = 5,
 ) -> Structure:
     """Find a table's time order, subjects and copies, as far as the request leaves them open.
 
@@ -114,7 +120,7 @@ def find_structure(
     spec : StructureSpec
         `time`, `group` and `coordinates` choose the folds, and `validation` can ask for shuffled
         ones.
-    labels : Labels
+    labels : EncodedTarget
         The target of the rows that have one.
     model : callable or None
         The quick model that settles doubts. Without one, only what is sure is found.
@@ -145,7 +151,7 @@ def _as_asked(spec: StructureSpec) -> SplitScheme:
 @dataclass(frozen=True)
 class _Finder:
     survey: Survey
-    labels: Labels
+    labels: EncodedTarget
     model: QuickModel | None
     n_folds: int
     sampling_weights: Floats | None
@@ -155,20 +161,22 @@ class _Finder:
         overrides = FeatureOverrides(
             categories=tuple(n for n in numbered_ids(survey) if n not in spec.quantities)
         )
-        found, clock = replace(given, duplicates=survey.duplicates, overrides=overrides), None
+        found, time_column = replace(given, duplicates=survey.duplicates, overrides=overrides), None
         if spec.validation == "auto":
             counters = [
                 n for n in survey.counters if n in survey.features and n not in spec.coordinates
             ]
             found = replace(found, overrides=replace(overrides, times=tuple(counters)))
             if spec.time is not None:
-                clock = TimeColumn((spec.time,), "step", is_sure=True, is_sorted=False)
-                found = self._with_fixed_subject(found, clock)
+                time_column = TimeColumn((spec.time,), "step", is_sure=True, is_sorted=False)
+                found = self._with_fixed_subject(found, time_column)
             elif not spec.names_folds:
-                found, clock = self._with_folds(found)
-            clock = clock or next((each for each in survey.clocks if each.is_sure), None)
-        if clock is not None:
-            found = replace(found, overrides=self._for_later_rows(found, clock))
+                found, time_column = self._with_folds(found)
+            time_column = time_column or next(
+                (each for each in survey.time_columns if each.is_sure), None
+            )
+        if time_column is not None:
+            found = replace(found, overrides=self._for_later_rows(found, time_column))
         if set(survey.features) <= set(found.overrides.left_out) and spec.time is None:
             # With nothing else to learn from, the folds will show what these are worth.
             found = replace(found, overrides=overrides)
@@ -186,15 +194,15 @@ class _Finder:
         """Later rows come first. Subjects are held out whole if there is no time, or no choice."""
         subject = next(filter(self._can_hold_out, self.survey.subjects), None)
         fixed = next((s for s in self.survey.subjects if s.has_fixed_label), None)
-        clock, times, why = self._clock(found)
+        time_column, times, why = self._time_column(found)
         if fixed is not None and self._can_hold_out(fixed):
             found = self._by_subject(found, fixed, _why_subject(fixed, found.spec.target))
-            if clock and self._are_mostly_new(found.groups_and_times.group_ids, times):
-                return self._by_time(found, clock, times, why), clock
+            if time_column and self._are_mostly_new(found.groups_and_times.group_ids, times):
+                return self._by_time(found, time_column, times, why), time_column
             return found, None
-        if clock is not None:
-            return self._by_time(found, clock, times, why), clock
-        if sure := next((each for each in self.survey.clocks if each.is_sure), None):
+        if time_column is not None:
+            return self._by_time(found, time_column, times, why), time_column
+        if sure := next((each for each in self.survey.time_columns if each.is_sure), None):
             sentence = (
                 f"Ordered by {listed(list(sure.columns))}, too few rare rows lie in both earlier "
                 "and later periods to test on later rows. The metrics may be better than later use."
@@ -210,7 +218,7 @@ class _Finder:
             return self._by_subject(found, subject, _why_subject(subject, found.spec.target)), None
         return self._by_doubtful_subject(found), None
 
-    def _with_fixed_subject(self, found: Structure, clock: TimeColumn) -> Structure:
+    def _with_fixed_subject(self, found: Structure, time_column: TimeColumn) -> Structure:
         """Time alone would let a subject's earlier rows tell the class that it always has."""
         fixed, times = (
             next((s for s in self.survey.subjects if s.has_fixed_label), None),
@@ -222,30 +230,39 @@ class _Finder:
         if not self.labels.has_classes or rare.n_unique() < MIN_RARE_SUBJECTS * self.n_folds:
             return found
         found = self._by_subject(found, fixed, _why_subject(fixed, found.spec.target))
-        return self._by_time(found, clock, times, "it was named as `time`")
+        return self._by_time(found, time_column, times, "it was named as `time`")
 
-    def _clock(self, found: Structure) -> tuple[TimeColumn | None, Floats, str]:
+    def _time_column(self, found: Structure) -> tuple[TimeColumn | None, Floats, str]:
         """The table's time, with each row's and the reason to believe it."""
-        clocks = self.survey.clocks
-        for clock in [c for c in clocks if c.is_sure][:1] or clocks[:MAX_TRIED]:
-            times = clock.times(self.survey.cells)
+        time_columns = self.survey.time_columns
+        for time_column in [c for c in time_columns if c.is_sure][:1] or time_columns[:MAX_TRIED]:
+            times = time_column.times(self.survey.cells)
             if not self._can_test_later(times):
                 continue
-            if clock.is_sure:
-                return clock, times, "the model will score rows that come after these"
-            if why := self._evidence_of_time(found, clock, times):
-                return clock, times, why
+            if time_column.is_sure:
+                return time_column, times, "the model will score rows that come after these"
+            if why := self._evidence_of_time(found, time_column, times):
+                return time_column, times, why
         return None, np.empty(0), ""
 
-    def _evidence_of_time(self, found: Structure, clock: TimeColumn, times: Floats) -> str | None:
+    def _evidence_of_time(
+        self, found: Structure, time_column: TimeColumn, times: Floats
+    ) -> str | None:
         """A lead time or a year of make bears on the target too, but smoothly."""
-        is_plain, moves = names_only_time(clock.columns[0]), self._moves(times)
+        is_plain, moves = names_only_time(time_column.columns[0]), self._moves(times)
         has_bursts = _has_bursts(moves)
-        if clock.kind == "year" and is_plain and self.labels.has_classes and self._drifts(times):
+        if (
+            time_column.kind == "year"
+            and is_plain
+            and self.labels.has_classes
+            and self._drifts(times)
+        ):
             return "the share of rare rows moves from year to year"
-        if not (evidence := self._evidence) or not (clock.is_sorted or is_plain or has_bursts):
+        if not (evidence := self._evidence) or not (
+            time_column.is_sorted or is_plain or has_bursts
+        ):
             return None
-        features = {n: f for n, f in self._features(found).items() if n not in clock.columns}
+        features = {n: f for n, f in self._features(found).items() if n not in time_column.columns}
         if has_bursts:
             features[""] = QuickFeature(times[evidence.rows])
         scores = evidence.on_later_rows(features, times[evidence.rows])
@@ -306,8 +323,10 @@ class _Finder:
             overrides=overrides,
         )
 
-    def _by_time(self, found: Structure, clock: TimeColumn, times: Floats, why: str) -> Structure:
-        names, group = list(clock.columns), found.holdout.group
+    def _by_time(
+        self, found: Structure, time_column: TimeColumn, times: Floats, why: str
+    ) -> Structure:
+        names, group = list(time_column.columns), found.holdout.group
         reason = f"Rows are tested by fits on earlier rows only, ordered by {listed(names)}: {why}."
         reason += "" if group is None else f" {found.holdout.reason}"
         holdout = SplitScheme(scheme="time", reason=reason, time=names, group=group)
@@ -317,22 +336,26 @@ class _Finder:
             groups_and_times=GroupsAndTimes(found.groups_and_times.group_ids, times),
         )
 
-    def _for_later_rows(self, found: Structure, clock: TimeColumn) -> FeatureOverrides:
+    def _for_later_rows(self, found: Structure, time_column: TimeColumn) -> FeatureOverrides:
         times = found.groups_and_times.times
         if times is None:
-            return without_time(found.overrides, self.survey, clock, clock.times(self.survey.cells))
+            return without_time(
+                found.overrides, self.survey, time_column, time_column.times(self.survey.cells)
+            )
         numbers = set(filter(self.survey.cells.is_number, self.survey.features))
         numbers -= {
-            *clock.columns,
+            *time_column.columns,
             *found.overrides.left_out,
             *found.overrides.categories,
             *found.spec.coordinates,
         }
         codes = tuple(r.name for r in self.survey.repeated if r.acts_as_code and r.name in numbers)
         overrides = replace(found.overrides, categories=found.overrides.categories + codes)
-        overrides = without_time(overrides, self.survey, clock, times)
-        name = clock.columns[0]
-        is_doubtful = not clock.is_sure and clock.kind != "counter" and name in overrides.times
+        overrides = without_time(overrides, self.survey, time_column, times)
+        name = time_column.columns[0]
+        is_doubtful = (
+            not time_column.is_sure and time_column.kind != "counter" and name in overrides.times
+        )
         if is_doubtful and not _has_bursts(self._moves(times)):
             # It may be a quantity after all, and the best one to predict from.
             overrides = replace(
@@ -422,8 +445,8 @@ def _has_bursts(moves: VarianceShares) -> bool:
 def _why_subject(subject: RepeatedColumn, target: str) -> str:
     if subject.has_fixed_label:
         return f"{target!r} hardly ever changes within one"
-    if subject.own_clock is not None:
-        return f"each has a series of rows, counted by {subject.own_clock!r}"
+    if subject.own_time_column is not None:
+        return f"each has a series of rows, counted by {subject.own_time_column!r}"
     return "it names subjects that come back"
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.cells import Cells, are_whole, ranks_of
-from counterpoise.validation.labels import Labels
 from counterpoise.validation.names import names_identifier, names_subject, names_time
+from counterpoise.validation.target import EncodedTarget
 
 # Fewer values make an ordinary category, unless the name says otherwise.
 MIN_VALUES, MIN_NAMED_VALUES, MANY_VALUES = 15, 8, 25
@@ -55,7 +55,7 @@ class RepeatedColumn:
     is_rounded : whether most values are multiples of five, as estimates are and ids are not.
     is_uneven : whether a few values have many rows, and many have few.
     is_alike : whether they resemble each other in some other column.
-    own_clock : a column that counts up within each value, such as a patient's day.
+    own_time_column : a column that counts up within each value, such as a patient's day.
     """
 
     name: str
@@ -68,7 +68,7 @@ class RepeatedColumn:
     is_rounded: bool
     is_uneven: bool
     is_alike: bool = False
-    own_clock: str | None = None
+    own_time_column: str | None = None
 
     @property
     def is_clustered(self) -> bool:
@@ -86,8 +86,8 @@ class RepeatedColumn:
     @property
     def is_surely_subject(self) -> bool:
         has_identity = self.is_code or self.is_alike or self.label.own_share >= ALIKE
-        is_series = self.is_contiguous and names_time(self.own_clock or "")
-        has_visits = self.own_clock is not None and has_identity and not self.is_quantity
+        is_series = self.is_contiguous and names_time(self.own_time_column or "")
+        has_visits = self.own_time_column is not None and has_identity and not self.is_quantity
         return self.has_fixed_label or is_series or has_visits or names_subject(self.name)
 
     @property
@@ -134,7 +134,7 @@ class RepeatedColumn:
         return is_thing and not self.is_quantity
 
 
-def find_repeated(cells: Cells, labels: Labels, originals: Indices) -> list[RepeatedColumn]:
+def find_repeated(cells: Cells, labels: EncodedTarget, originals: Indices) -> list[RepeatedColumn]:
     """The likeliest subjects first. Only the rows `originals` count, since copies agree in all."""
     rows, screened = cells.screened_rows, cells.screened
     if len(originals) < len(cells):
@@ -166,7 +166,7 @@ def _deserves_study(each: RepeatedColumn) -> bool:
 
 
 def _screen(
-    cells: Cells, name: str, signal: Floats, labels: Labels, share_screened: float
+    cells: Cells, name: str, signal: Floats, labels: EncodedTarget, share_screened: float
 ) -> RepeatedColumn | None:
     values, is_named = cells.values(name), names_identifier(name)
     is_known = ~np.isnan(values)
@@ -231,7 +231,7 @@ def _study(
     codes = np.unique(values[is_known], return_inverse=True)[1]
     names = [name for name in others if name != each.name]
     agreements = [variance_shares(codes, ranks[name][is_known], len(codes)) for name in names]
-    clocks = (
+    time_columns = (
         name
         for name in names
         if (cells.is_number(name) or cells.is_date(name))
@@ -243,7 +243,9 @@ def _study(
     is_counted = np.ptp(values[is_known]) < 2 * (codes.max() + 1)
     is_smooth = any(found.share - found.own_share > SMOOTH for found in (each.label, *agreements))
     is_quantity = each.is_quantity or (is_smooth and not is_counted and not each.is_code)
-    return replace(each, is_quantity=is_quantity, is_alike=is_alike, own_clock=next(clocks, None))
+    return replace(
+        each, is_quantity=is_quantity, is_alike=is_alike, own_time_column=next(time_columns, None)
+    )
 
 
 def _counts_up_within(codes: Indices, times: Floats, is_contiguous: bool) -> bool:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from counterpoise.tables import Table
 from counterpoise.validation.cells import Cells
 from counterpoise.validation.duplicates import Duplicates, find_duplicates
-from counterpoise.validation.labels import Labels
 from counterpoise.validation.names import names_time
 from counterpoise.validation.specs import StructureSpec
 from counterpoise.validation.subjects import RepeatedColumn, find_repeated
+from counterpoise.validation.target import EncodedTarget
 from counterpoise.validation.time_columns import TimeColumn, find_time_columns, is_sorted_column
 
 # With so many moments that every subject shares, a panel's steps are one calendar.
@@ -27,24 +27,24 @@ class Survey:
     Attributes
     ----------
     features : the columns that the request lets a model learn from.
-    clocks : the columns that could be the time of the whole table, the likeliest first.
+    time_columns : the columns that could be the time of the whole table, the likeliest first.
     counters : the columns that number the rows.
     """
 
     cells: Cells
     features: list[str]
-    clocks: list[TimeColumn]
+    time_columns: list[TimeColumn]
     counters: list[str]
     duplicates: Duplicates
     repeated: list[RepeatedColumn]
 
     @classmethod
-    def of(cls, table: Table, spec: StructureSpec, labels: Labels) -> Self:
+    def of(cls, table: Table, spec: StructureSpec, labels: EncodedTarget) -> Self:
         cells = Cells.of(table, labels.rows, {spec.target, spec.weight, *table.provenance})
         excluded = set(spec.not_features)
         features = [n for n, c in cells.columns.items() if n not in excluded and c.type != "id"]
-        clocks = find_time_columns(cells)
-        counters = [clock.columns[0] for clock in clocks if clock.kind == "counter"]
+        time_columns = find_time_columns(cells)
+        counters = [each.columns[0] for each in time_columns if each.kind == "counter"]
         compared = [name for name in features if not _hides_duplicates(cells, name, counters)]
         duplicates = find_duplicates(cells, compared or features).unless_by_chance(labels)
         duplicates = duplicates.with_repeated_texts(cells, features, labels)
@@ -57,7 +57,7 @@ class Survey:
         repeated = find_repeated(cells, labels, originals)
         subjects = [each for each in repeated if each.is_surely_subject]
         for subject in subjects:
-            clocks = [kept for c in clocks if (kept := _beside(c, subject, cells))]
+            time_columns = [kept for c in time_columns if (kept := _beside(c, subject, cells))]
         is_listed = any(each.is_contiguous and each.is_code for each in repeated)
         if counters and (
             is_listed
@@ -65,9 +65,9 @@ class Survey:
             or duplicates.is_duplicated.mean() > FEW_COPIES
         ):
             # The rows were numbered after sorting, or after copies had been appended.
-            clocks = [clock for clock in clocks if clock.kind != "counter"]
-        clocks.sort(key=lambda clock: not clock.is_sure)
-        return cls(cells, features, clocks, counters, duplicates, repeated)
+            time_columns = [each for each in time_columns if each.kind != "counter"]
+        time_columns.sort(key=lambda each: not each.is_sure)
+        return cls(cells, features, time_columns, counters, duplicates, repeated)
 
     @property
     def subjects(self) -> list[RepeatedColumn]:
@@ -97,18 +97,18 @@ def _was_sorted(cells: Cells, y: NDArray[Any], counters: list[str]) -> bool:
     return is_sorted_column(y.astype(np.float64)) or any(map(is_in_order, names))
 
 
-def _beside(clock: TimeColumn, subject: RepeatedColumn, cells: Cells) -> TimeColumn | None:
+def _beside(time_column: TimeColumn, subject: RepeatedColumn, cells: Cells) -> TimeColumn | None:
     """What a column is to the whole table, given that the rows belong to these subjects."""
-    name = clock.columns[0]
-    if clock.kind == "counter" or name == subject.name:
-        return None if subject.is_contiguous or name == subject.name else clock
-    if clock.kind == "year" and _is_once_a_subject(cells.screened, subject.name, name):
-        return replace(clock, is_sure=True)
-    if clock.kind != "step" or clock.is_sorted or name != subject.own_clock:
-        return clock
+    name = time_column.columns[0]
+    if time_column.kind == "counter" or name == subject.name:
+        return None if subject.is_contiguous or name == subject.name else time_column
+    if time_column.kind == "year" and _is_once_a_subject(cells.screened, subject.name, name):
+        return replace(time_column, is_sure=True)
+    if time_column.kind != "step" or time_column.is_sorted or name != subject.own_time_column:
+        return time_column
     sizes = np.unique(cells.screened.values(name), return_counts=True)[1]
     is_shared = len(sizes) >= MIN_SHARED_MOMENTS and sizes.min() >= 0.8 * sizes.max()
-    return clock if is_shared else None
+    return time_column if is_shared else None
 
 
 def _is_once_a_subject(cells: Cells, subject: str, year: str) -> bool:

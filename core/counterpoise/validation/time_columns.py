@@ -80,21 +80,25 @@ class TimeColumn:
 
 def find_time_columns(cells: Cells) -> list[TimeColumn]:
     """Every column that may order the rows in time, the likeliest first."""
-    screened, clocks = cells.screened, _of_parts(cells.screened)
+    screened, time_columns = cells.screened, _of_parts(cells.screened)
     for name in cells.columns:
         if (cells.is_date(name) or cells.is_number(name)) and not names_birth(name):
             values = screened.values(name)
             missing_share = np.isnan(values).mean()
-            clock = (
+            time_column = (
                 _of_column(cells, name, values)
                 if missing_share <= MAX_PLAIN_MISSING_SHARE
                 else None
             )
-            is_plain = clock and clock.is_sure and (clock.is_sorted or names_only_time(name))
-            if clock and (missing_share <= MAX_MISSING_SHARE or is_plain):
-                clocks.append(clock)
+            is_plain = (
+                time_column
+                and time_column.is_sure
+                and (time_column.is_sorted or names_only_time(name))
+            )
+            if time_column and (missing_share <= MAX_MISSING_SHARE or is_plain):
+                time_columns.append(time_column)
     return sorted(
-        clocks,
+        time_columns,
         key=lambda c: (
             not c.is_sure,
             KINDS.index(c.kind),
@@ -212,7 +216,7 @@ def _of_parts(cells: Cells) -> list[TimeColumn]:
         for part, spellings in _PARTS.items():
             if words and words[-1] in spellings and not names_birth(name):
                 found.setdefault(tuple(words[:-1]), {})[part] = name
-    clocks = []
+    time_columns = []
     for parts in found.values():
         names: list[str] = []
         for part, most in zip(_PARTS, (2100, 12, 31, 24), strict=True):
@@ -225,5 +229,5 @@ def _of_parts(cells: Cells) -> list[TimeColumn]:
             is_sorted = is_sorted_column(times)
             if len(np.unique(times)) >= MIN_MOMENTS:
                 is_sure = is_sorted or not names_attribute(names[0])
-                clocks.append(TimeColumn(tuple(names), "parts", is_sure, is_sorted))
-    return clocks
+                time_columns.append(TimeColumn(tuple(names), "parts", is_sure, is_sorted))
+    return time_columns

@@ -62,7 +62,7 @@ def history(model: ModelReference, place: ConnectionFlags, as_json: AsJson = Fal
     """List who changed a name's versions, decisions and aliases, and when."""
     with connected(place) as client:
         found = client.models.history(model)
-    printing.show(found, _show_history, as_json)
+    printing.show(found, _show_audit_log, as_json)
 
 
 def lineage(model: ModelReference, place: ConnectionFlags) -> None:
@@ -120,7 +120,7 @@ def _show_move(found: "Alias") -> None:
         printing.note(f"It has left {found.name}:{found.left}.")
 
 
-def _show_history(changes: list["Change"]) -> None:
+def _show_audit_log(changes: list["Change"]) -> None:
     rows = [
         (
             f"{change.created_at:%F %T}",
@@ -134,4 +134,4 @@ def _show_history(changes: list["Change"]) -> None:
         for change in changes
     ]
     header = ["when (UTC)", "by", "change", "version", "alias", "left", "decision"]
-    printing.table("History", header, rows)
+    printing.table("Audit log", header, rows)

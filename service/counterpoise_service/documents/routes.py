@@ -26,7 +26,7 @@ class DocumentQuery(Spec):
 def read_document(
     model: str, caller: CurrentCaller, query: Annotated[DocumentQuery, Query()]
 ) -> HTMLResponse:
-    """One HTML file for whoever must approve the model: its data, tests, lineage and history."""
+    """One HTML file for whoever must approve the model: its data, tests, lineage and audit log."""
     served = caller.model(model)
     with caller.database.read() as session:
         record = read_record(session, served, query.evaluation)

@@ -118,7 +118,7 @@ def _changes(record: ModelRecord) -> Section:
         for at in record.changes
     ]
     grid = Grid(["When", "By", "Change", "Version", "Alias", "Decision"], rows)
-    return Section("History of decisions", [grid], "Of every version of this name, newest first.")
+    return Section("Audit log", [grid], "Of every version of this name, newest first.")
 
 
 def _fields(values: Mapping[str, Any], but: tuple[str, ...] = ()) -> Grid:

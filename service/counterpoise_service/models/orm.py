@@ -69,7 +69,7 @@ class FilePartRow(OfModel, Base):
 
 
 class DecisionRow(OfModel, Base):
-    """One entry in the history of a model's default decision."""
+    """One of the default decisions that a model has had."""
 
     __tablename__ = "model_decisions"
 
@@ -82,7 +82,7 @@ class DecisionRow(OfModel, Base):
 
 
 class ChangeRow(Owned, Base):
-    """One entry in the history of a name. No deletion removes it."""
+    """One entry in the audit log of a name. No deletion removes it."""
 
     __tablename__ = "model_changes"
 

@@ -81,7 +81,7 @@ def list_changes(
 ) -> Page[Change]:
     """Every change to the versions, decisions and aliases of this model's name, newest first."""
     with caller.database.read() as session:
-        # A name whose versions are all deleted still has its history.
+        # A name whose versions are all deleted still has its audit log.
         is_name = re.fullmatch(NAME_PATTERN, model) and session.scalar(changes_of(model).limit(1))
         name = model if is_name else find_model(session, model).name
         return page(session, changes_of(name), paging, Change.model_validate)

@@ -158,7 +158,7 @@ class PastDecision(BaseModel):
 
 
 class Change(BaseModel):
-    """One entry in the history of a name."""
+    """One entry in the audit log of a name."""
 
     model_config = ConfigDict(from_attributes=True)
 

@@ -96,7 +96,7 @@ class StreamLayout(StreamOptions):
             return events
         return events.with_columns(labels.fill_null(self.ordinary))
 
-    def clock(self, oldest: float | None, newest: float | None) -> float:
+    def present(self, oldest: float | None, newest: float | None) -> float:
         """The stream's present. An event that is dated in the future does not move it there."""
         if oldest is None or newest is None:
             return -math.inf
@@ -104,7 +104,7 @@ class StreamLayout(StreamOptions):
         return now if self.is_dated and oldest <= now < newest else newest
 
     def kept_from(self, oldest: float | None, newest: float | None) -> float:
-        return self.clock(oldest, newest) - (self.keep_for or math.inf)
+        return self.present(oldest, newest) - (self.keep_for or math.inf)
 
     def moment(self, value: float) -> Moment:
         if not self.is_dated:

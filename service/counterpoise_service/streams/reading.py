@@ -24,7 +24,7 @@ class StoredStream:
             self.row = StreamRow.named(session, name)
         self.key = StreamKey.of(self.row)
         self.layout = self.key.layout
-        self.clock = self.layout.clock(self.row.oldest, self.row.newest)
+        self.present = self.layout.present(self.row.oldest, self.row.newest)
 
     def entries(
         self, since: float, until: float, columns: Collection[str] | None = None

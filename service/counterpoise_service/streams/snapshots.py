@@ -52,7 +52,7 @@ class DueSpan:
             )
             warnings.append(Notice("stream_delay_unknown", message))
         delay, (since, until) = known[0] if known else 0.0, layout.bounds(due)
-        now = stream.clock if due.as_of is None else layout.value(due.as_of)
+        now = stream.present if due.as_of is None else layout.value(due.as_of)
         # A label that is due to the microsecond must not be lost to rounding.
         last = now - delay + (2 * math.ulp(now) if math.isfinite(now) else 0)
         return cls(since, min(until, last), delay, warnings)

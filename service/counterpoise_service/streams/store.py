@@ -78,8 +78,8 @@ class OpenStream:
         return EventIds(self.connection, self.key.id)
 
     @property
-    def clock(self) -> float:
-        return self.layout.clock(self.counters.oldest, self.counters.newest)
+    def present(self) -> float:
+        return self.layout.present(self.counters.oldest, self.counters.newest)
 
     @property
     def kept_from(self) -> float:

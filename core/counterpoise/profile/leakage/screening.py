@@ -16,9 +16,9 @@ from counterpoise.tables.cells.parsing import parse
 from counterpoise.tables.features.field_choice import identifiers_note
 from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Indices, Label, Task
-from counterpoise.validation import Labels, Structure, StructureSpec, find_structure
+from counterpoise.validation import EncodedTarget, Structure, StructureSpec, find_structure
 from counterpoise.validation.duplicates import Duplicates
-from counterpoise.validation.labels import labels_of
+from counterpoise.validation.target import encode_target
 from counterpoise.wording import counted, percent, some_rows
 
 MANY_VALUES = 50
@@ -39,12 +39,12 @@ def check_leakage(
     `ignore` names every column that is not learnt from, such as groups and weights.
     """
     spec = StructureSpec(target=target, ignore=list(ignore), validation="shuffled")
-    labels, classes = labels_of(table, target, positive, task)
+    labels, classes = encode_target(table, target, positive, task)
     return screen(table, find_structure(table, spec, labels, None), labels, classes)
 
 
 def screen(
-    table: Table, structure: Structure, labels: Labels, classes: Sequence[Label]
+    table: Table, structure: Structure, labels: EncodedTarget, classes: Sequence[Label]
 ) -> list[str]:
     """`check_leakage` for the features that a table's structure leaves."""
     left_out, target = {*structure.not_features, *table.provenance}, structure.spec.target
@@ -106,7 +106,7 @@ def _identifiers(left_out: list[str], lookalikes: list[str]) -> list[str]:
 
 
 def _duplicates(
-    table: Table, copies: Duplicates, labels: Labels, classes: Sequence[Label]
+    table: Table, copies: Duplicates, labels: EncodedTarget, classes: Sequence[Label]
 ) -> list[str]:
     rows = np.flatnonzero(np.bincount(copies.firsts)[copies.firsts] > 1)
     if not len(rows):
@@ -153,7 +153,7 @@ def _duplicates(
     return found
 
 
-def _few_rows(labels: Labels, classes: Sequence[Label]) -> list[str]:
+def _few_rows(labels: EncodedTarget, classes: Sequence[Label]) -> list[str]:
     assert labels.positive is not None
     counts, found = np.bincount(labels.y), list[str]()
     n_positive = int(counts[labels.positive])

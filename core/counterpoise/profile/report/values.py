@@ -23,7 +23,7 @@ from counterpoise.profile.rows.sample import ClassSample
 from counterpoise.profile.specs import ProfileSpec
 from counterpoise.tables import Column, Table
 from counterpoise.types import Floats, Mask, Progress, no_progress
-from counterpoise.validation import Labels, find_structure
+from counterpoise.validation import EncodedTarget, find_structure
 from counterpoise.validation.roles import usable_rows, with_left_out
 from counterpoise.wording import figure, percent
 
@@ -54,7 +54,7 @@ def profile_and_rows(
     labelled = Table(table.frame.with_columns(labels), columns, sample=table.sample)
     counts = table.sampling_weights(target.rows)
     positive = "high" if np.sum(kinds == 2) >= np.sum(kinds == 1) else "low"
-    numbers = Labels(target.rows, y, kinds.astype(np.intp), None)
+    numbers = EncodedTarget(target.rows, y, kinds.astype(np.intp), None)
     structure = find_structure(table, spec, numbers, quick_model)
     leaks = screen(table, structure, numbers, ())
     data = replace(LabelledRows.read(labelled, spec, positive, structure), leaks=leaks)

@@ -17,7 +17,7 @@ from counterpoise.profile.rows.topics import Topics
 from counterpoise.profile.specs import ProfileSpec
 from counterpoise.tables import ClassTarget, Encoder, Table
 from counterpoise.types import Codes, Floats, Indices, Label, Matrix, class_key
-from counterpoise.validation import Labels, Structure, find_structure
+from counterpoise.validation import EncodedTarget, Structure, find_structure
 from counterpoise.validation.roles import usable_rows, with_left_out
 from counterpoise.validation.specs import TargetSpec
 
@@ -54,7 +54,7 @@ class LabelledRows:
         """The rows as training would see them, with their structure and the leakage checks."""
         table, left_out = usable_rows(table, spec)
         target = checked_classes(table, spec, spec.positive)
-        labels = Labels(target.rows, target.y, target.y, target.positive)
+        labels = EncodedTarget(target.rows, target.y, target.y, target.positive)
         structure = find_structure(table, spec, labels, quick_model)
         data = cls.read(table, spec, target.classes[target.positive], structure)
         leaks = screen(table, structure, labels, target.classes)

@@ -15,8 +15,8 @@ from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
 from counterpoise.scoring import HeldOut
 from counterpoise.search.comparison.specs import CompareSpec
-from counterpoise.search.objective import Objective
-from counterpoise.search.request import objective_for
+from counterpoise.search.problem import LearningProblem
+from counterpoise.search.request import problem_for
 from counterpoise.search.specs import TrainSpec
 from counterpoise.search.trials import Data, FitTask, run_fit_task
 from counterpoise.tables import Table, infer_task
@@ -40,17 +40,17 @@ class RepeatScores:
     failure: str | None = None
 
 
-def objectives_for(table: Table, spec: CompareSpec) -> list[Objective]:
+def problems_for(table: Table, spec: CompareSpec) -> list[LearningProblem]:
     """One for each distinct metric, the deciding one first."""
     shared = (*StructureSpec.model_fields, "task", "positive", "metric", "decision")
     training = TrainSpec(**{name: getattr(spec, name) for name in shared})
     if spec.metric is None and (spec.task or infer_task(table, spec.target)[0]) == "regression":
         training.metric = "sera"
-    first = objective_for(table, training)
+    first = problem_for(table, training)
     others = [metric for metric in dict.fromkeys(spec.other_metrics) if metric != first.metric]
     return [
         first,
-        *(objective_for(table, training.model_copy(update={"metric": m})) for m in others),
+        *(problem_for(table, training.model_copy(update={"metric": m})) for m in others),
     ]
 
 
@@ -59,7 +59,7 @@ class Benchmark:
     """`plans` has the splits of each repeat, unless a `failure` says why there are none."""
 
     spec: CompareSpec
-    objectives: list[Objective]
+    problems: list[LearningProblem]
     data: Data
     holdout: SplitScheme
     plans: list[SplitPlan]
@@ -70,33 +70,33 @@ class Benchmark:
     @classmethod
     def of(cls, table: Table, spec: CompareSpec) -> Self:
         table, left_out = usable_rows(table, spec)
-        objectives = objectives_for(table, spec)
-        objective, n_repeats, n_folds = objectives[0], spec.protocol.repeats, spec.protocol.folds
+        problems = problems_for(table, spec)
+        problem, n_repeats, n_folds = problems[0], spec.protocol.repeats, spec.protocol.folds
         structure = find_structure(
-            table, spec, objective.labels, quick_model, max(n_folds, MIN_PERIODS)
+            table, spec, problem.labels, quick_model, max(n_folds, MIN_PERIODS)
         )
         if structure.holdout.scheme == "time":
             n_repeats, n_folds = 1, max(n_folds, MIN_PERIODS)
-        table = table.with_frame(table.frame[objective.rows])
+        table = table.with_frame(table.frame[problem.rows])
         encoder = structure.encoder(table)
         warnings = [
-            *with_left_out(objective.warnings, left_out),
+            *with_left_out(problem.warnings, left_out),
             *encoder.warnings,
             *structure.warnings,
         ]
-        if objective.classes and (fewest := int(np.bincount(objective.y).min())) < FEW_ROWS:
+        if problem.classes and (fewest := int(np.bincount(problem.y).min())) < FEW_ROWS:
             sentence = f"Scores are uncertain, since a class has only {fewest} of the rows."
             warnings.append(Notice("scores_uncertain", sentence, n_rows=fewest))
         rng, plans, failure = np.random.default_rng(spec.seed), [], None
         try:
             plans = [
-                SplitPlan.make(structure, objective.labels, n_folds, rng) for _ in range(n_repeats)
+                SplitPlan.make(structure, problem.labels, n_folds, rng) for _ in range(n_repeats)
             ]
             warnings += plans[0].warnings
         except InputError as error:
             failure = str(error)
-        data = Data.of(encoder, table.frame, objective, structure)
-        return cls(spec, objectives, data, structure.holdout, plans, n_folds, warnings, failure)
+        data = Data.of(encoder, table.frame, problem, structure)
+        return cls(spec, problems, data, structure.holdout, plans, n_folds, warnings, failure)
 
     @property
     def repeats(self) -> range:
@@ -104,7 +104,7 @@ class Benchmark:
 
     def run(self, job: tuple[PipelineSpec, int]) -> RepeatScores:
         (pipeline, repeat), start = job, time.perf_counter()
-        scores = np.full((self.n_folds, len(self.objectives)), np.nan)
+        scores = np.full((self.n_folds, len(self.problems)), np.nan)
         try:
             if self.failure or len(self.plans[repeat].splits) < 2:
                 raise InputError(
@@ -134,28 +134,28 @@ class Benchmark:
 
     def _score(self, held_out: HeldOut, test: Mask) -> list[float]:
         """The test rows' metrics. Only the other rows choose the calibration and the decision."""
-        first = self.objectives[0]
+        first = self.problems[0]
         if self.spec.calibrate:
             others = held_out.take(~test)
             stack = first.fit_stack([others.predictions], others.y, others.weights)
             held_out = replace(held_out, predictions=stack.apply([held_out.predictions]))
         own, scores, labels = held_out.take(test), [], None
-        for objective in self.objectives:
-            if first.positive is None or objective.metric not in FORMULAS:
-                scores.append(objective.score(own.y, own.predictions, own.weights))
+        for problem in self.problems:
+            if first.positive is None or problem.metric not in FORMULAS:
+                scores.append(problem.score(own.y, own.predictions, own.weights))
                 continue
             if labels is None:
                 labels = self._labels(own.predictions, held_out.take(~test), first.positive)
             sizes = np.bincount(own.y, own.weights, len(first.classes)).astype(np.float64)
             confusion = Confusion.of(own.y, labels, own.weights, len(sizes))
-            scored = scored_classes(objective.metric, sizes, first.positive)
+            scored = scored_classes(problem.metric, sizes, first.positive)
             is_defined = np.count_nonzero(sizes) > 1
-            scores.append(confusion.value(objective.metric, scored) if is_defined else np.nan)
+            scores.append(confusion.value(problem.metric, scored) if is_defined else np.nan)
         return scores
 
     def _labels(self, probabilities: Floats, others: HeldOut, positive: int) -> Codes:
         if not self.spec.calibrate:
             return probabilities.argmax(axis=1)
         rule = self.spec.decision or DEFAULT_RULE
-        policy = resolve(rule, others, positive, self.objectives[0].classes)
+        policy = resolve(rule, others, positive, self.problems[0].classes)
         return policy.decide(policy.adjust(probabilities))

@@ -12,7 +12,7 @@ from counterpoise.method import MethodSpec
 from counterpoise.notices import Notice
 from counterpoise.search.caveats import said_of
 from counterpoise.search.comparison.analysing import analyse
-from counterpoise.search.comparison.benchmark import Benchmark, RepeatScores, objectives_for
+from counterpoise.search.comparison.benchmark import Benchmark, RepeatScores, problems_for
 from counterpoise.search.comparison.results import Comparison, Score
 from counterpoise.search.comparison.specs import CompareSpec, Entrant
 from counterpoise.search.parallel import Workers, fits_at_once
@@ -43,9 +43,9 @@ def check_comparison(tables: Mapping[str, Table], spec: CompareSpec) -> None:
             for column in (*spec.named_columns, *spec.ignore):
                 table.column(column)
             usable = usable_rows(table, spec)[0]
-            objective = objectives_for(usable, spec)[0]
-            given_structure(usable, spec, objective.labels, spec.protocol.folds)
-            tasks.setdefault(objective.task, name)
+            problem = problems_for(usable, spec)[0]
+            given_structure(usable, spec, problem.labels, spec.protocol.folds)
+            tasks.setdefault(problem.task, name)
     if len(tasks) > 1:
         found = " and ".join(f"{task} in {quoted(name)}" for task, name in tasks.items())
         raise InputError(f"The target calls for {found}. Set `task`, or compare them apart.")
@@ -78,10 +78,8 @@ def compare(
                 own = [next(outcomes) for _ in repeats]
                 seconds[name] += sum(outcome.seconds for outcome in own)
                 warnings += [said_of(f"{dataset}, {name}", w) for o in own for w in o.warnings]
-                for column, objective in enumerate(benchmark.objectives):
-                    scores.setdefault(objective.metric, []).append(
-                        _score(dataset, name, own, column)
-                    )
+                for column, problem in enumerate(benchmark.problems):
+                    scores.setdefault(problem.metric, []).append(_score(dataset, name, own, column))
     first, *others = (
         analyse(metric, own, benchmark.n_folds, spec.alpha) for metric, own in scores.items()
     )
@@ -98,7 +96,7 @@ def compare(
     ]
     return Comparison(
         **dict(first),
-        task=benchmark.objectives[0].task,
+        task=benchmark.problems[0].task,
         target=spec.target,
         protocol=spec.protocol,
         alpha=spec.alpha,

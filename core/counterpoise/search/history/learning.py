@@ -17,7 +17,7 @@ from counterpoise.search.history.results import HistorySummary
 from counterpoise.tables import Table
 from counterpoise.tables.table import listed
 from counterpoise.types import Label
-from counterpoise.validation import Labels, SplitPlan, Structure
+from counterpoise.validation import EncodedTarget, SplitPlan, Structure
 from counterpoise.wording import counted
 
 # The part of the budget that choosing features is sized for.
@@ -37,7 +37,7 @@ class Learnt:
     warnings: list[str]
 
 
-def folds_to_test(log: LogColumns, labels: Labels, n_folds: int) -> int:
+def folds_to_test(log: LogColumns, labels: EncodedTarget, n_folds: int) -> int:
     """Features are chosen on rows that no fold tests, so fewer folds leave more to choose on."""
     n_rare = labels.is_rare.sum() if labels.has_classes else len(labels.y) // 10
     if n_rare < PLENTY_OF_RARE_ROWS:
@@ -50,7 +50,7 @@ def learn_history(
     log: LogColumns,
     structure: Structure,
     plan: SplitPlan,
-    labels: Labels,
+    labels: EncodedTarget,
     classes: list[Label],
     budget_s: float,
 ) -> Learnt:

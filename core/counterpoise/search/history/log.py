@@ -15,7 +15,7 @@ from counterpoise.search.history.entities import has_own_clock, likely_entities
 from counterpoise.tables import Encoder, Table
 from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Label
-from counterpoise.validation import Labels, Structure, find_log
+from counterpoise.validation import EncodedTarget, Structure, find_log
 from counterpoise.validation.cells import Cells
 from counterpoise.validation.specs import StructureSpec
 from counterpoise.validation.time_columns import TimeColumn, find_time_columns
@@ -51,20 +51,20 @@ class LogColumns:
         if time is None or history.entities is None:
             found = find_log(table, spec.target, apart)
             if time is None:
-                time, owner = found.time, found.own_clock_of
-                clock = _likeliest_clock(table, [*apart, spec.target])
+                time, owner = found.time, found.time_restarts_with
+                likely = _likeliest_time_column(table, [*apart, spec.target])
                 # A calendar's year is everyone's, although it starts again for each entity's rows.
-                is_sure = clock and (clock.is_sure or clock.columns[0].casefold() == clock.kind)
-                if clock and (is_sure or owner is None):
-                    time, owner, is_guessed = clock.columns[0], None, not is_sure
-                    parts = clock.columns if len(clock.columns) > 1 else ()
+                is_sure = likely and (likely.is_sure or likely.columns[0].casefold() == likely.kind)
+                if likely and (is_sure or owner is None):
+                    time, owner, is_guessed = likely.columns[0], None, not is_sure
+                    parts = likely.columns if len(likely.columns) > 1 else ()
         if time is None:
             raise InputError(
                 "`history` needs a column of dates or numbers that orders the rows, and none was "
                 "found. Name it as `time`."
             )
         if found is not None and history.entities is None:
-            first = [name for name in (found.own_clock_of, spec.group) if name]
+            first = [name for name in (found.time_restarts_with, spec.group) if name]
             detected = likely_entities(
                 table,
                 time,
@@ -103,7 +103,7 @@ class LogColumns:
             changes = {"time": self.time, "gap": max(spec.gap, self.history.label_delay or 0.0)}
         return spec.model_copy(update={**changes, "coordinates": []})
 
-    def adjusted(self, table: Table, structure: Structure, labels: Labels) -> Structure:
+    def adjusted(self, table: Table, structure: Structure, labels: EncodedTarget) -> Structure:
         """The structure in the words of history, where no entity's number is a quantity."""
         overrides = structure.overrides
         many = [
@@ -145,17 +145,20 @@ class LogColumns:
 
     def _days(self, table: Table) -> Floats:
         """A row that lacks a part of its date gets no features, and is never tested."""
-        clock = Definition(
+        definition = Definition(
             time=table.column(self.time), time_parts=[*map(table.column, self.parts)]
         )
-        ticks = clock.read_leniently(table.frame)[0].times
-        return np.where(ticks == MISSING, ticks[ticks != MISSING].min(), ticks) / clock.ticks_a_unit
+        ticks = definition.read_leniently(table.frame)[0].times
+        return (
+            np.where(ticks == MISSING, ticks[ticks != MISSING].min(), ticks)
+            / definition.ticks_a_unit
+        )
 
     def question(
         self,
         table: Table,
         structure: Structure,
-        labels: Labels,
+        labels: EncodedTarget,
         classes: list[Label],
         ranked: list[str],
     ) -> LogRequest:
@@ -188,15 +191,13 @@ def _cells(table: Table, names: Sequence[str]) -> Cells:
     return Cells(table.frame[list(names)], {name: table.column(name) for name in names})
 
 
-def _likeliest_clock(table: Table, apart: list[str]) -> TimeColumn | None:
-    clocks = find_time_columns(
-        _cells(table, [c.name for c in table.columns if c.name not in apart])
-    )
-    return next((clock for clock in clocks if clock.is_sure), clocks[0] if clocks else None)
+def _likeliest_time_column(table: Table, apart: list[str]) -> TimeColumn | None:
+    found = find_time_columns(_cells(table, [c.name for c in table.columns if c.name not in apart]))
+    return next((each for each in found if each.is_sure), found[0] if found else None)
 
 
 def examples_of(
-    table: Table, structure: Structure, labels: Labels
+    table: Table, structure: Structure, labels: EncodedTarget
 ) -> tuple[LabelledExamples, list[str]]:
     """The rows with their own plain features, and the column that each feature comes from."""
     sample = table.with_frame(table.frame.gather_every(table.n_rows // 50_000 + 1))
@@ -225,7 +226,7 @@ def ranked_columns(examples: LabelledExamples, sources: list[str], among: Indice
     return [sources[at] for at in np.argsort(-gains, kind="stable")]
 
 
-def _rare_codes(labels: Labels) -> list[int]:
+def _rare_codes(labels: EncodedTarget) -> list[int]:
     """The positive class and, of more than two, the others from the rarest on."""
     if labels.positive is None:
         return []

@@ -8,12 +8,12 @@ from counterpoise.search.history.learning import folds_to_test, learn_history
 from counterpoise.search.history.log import LogColumns
 from counterpoise.search.history.results import HistorySummary, HistoryTrial
 from counterpoise.search.history.trial import TRIAL_SHARE, try_history
-from counterpoise.search.objective import Objective
+from counterpoise.search.problem import LearningProblem
 from counterpoise.search.regression.lags import with_lags
 from counterpoise.search.request import rounded_budget
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table
-from counterpoise.validation import Labels, SplitPlan, Structure, find_structure
+from counterpoise.validation import EncodedTarget, SplitPlan, Structure, find_structure
 
 # A smaller budget has no time to spare for a trial.
 LEAST_TRIAL_BUDGET_S = 10
@@ -47,21 +47,21 @@ class LogTraining:
         found = [self.summary, self.trial if self.trial and self.trial.helps else None]
         return [each.finding for each in found if each is not None]
 
-    def structure(self, table: Table, labels: Labels) -> Structure:
+    def structure(self, table: Table, labels: EncodedTarget) -> Structure:
         """Where entities have records, what helps a model without them is not looked for."""
         spec, log = self.spec, self._log
         model = None if log and log.replaces_names else quick_model
         found = find_structure(table, spec, labels, model, spec.n_folds)
         return log.adjusted(table, found, labels) if log else found
 
-    def most_folds(self, labels: Labels) -> int | None:
+    def most_folds(self, labels: EncodedTarget) -> int | None:
         return folds_to_test(self._log, labels, self.spec.n_folds) if self._log else None
 
     def extended(
-        self, table: Table, objective: Objective, structure: Structure, plan: SplitPlan
+        self, table: Table, problem: LearningProblem, structure: Structure, plan: SplitPlan
     ) -> Table:
         """`table` holds the rows that have a target. The features become its last columns."""
-        spec, labels, classes = self.spec, objective.labels, list(objective.classes)
+        spec, labels, classes = self.spec, problem.labels, list(problem.classes)
         budget_s = rounded_budget(spec)
         if self._log is not None:
             learnt = learn_history(

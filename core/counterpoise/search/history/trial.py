@@ -18,9 +18,9 @@ from counterpoise.search.history.results import HistoryTrial
 from counterpoise.search.results import Characterization
 from counterpoise.tables import Table
 from counterpoise.types import Floats, Indices, Label
-from counterpoise.validation import Labels, Structure, find_structure
-from counterpoise.validation.labels import labels_of
+from counterpoise.validation import EncodedTarget, Structure, find_structure
 from counterpoise.validation.roles import usable_rows
+from counterpoise.validation.target import encode_target
 from counterpoise.wording import figure
 
 # The part of a training budget that the trial is sized for, and its size in a profile.
@@ -31,7 +31,7 @@ CLEAR_GAIN = 0.2
 
 
 def try_history(
-    table: Table, structure: Structure, labels: Labels, classes: list[Label], seconds: float
+    table: Table, structure: Structure, labels: EncodedTarget, classes: list[Label], seconds: float
 ) -> HistoryTrial | None:
     """None if the table is no log, or has too few rare rows, or is a sample with holes in it."""
     if structure.holdout.scheme not in ("time", "grouped") or table.sample is not None:
@@ -39,7 +39,7 @@ def try_history(
     if len(labels.rows) > MAX_ROWS and (moments := structure.groups_and_times.times) is not None:
         latest = np.sort(np.argpartition(moments, -MAX_ROWS)[-MAX_ROWS:])
         table = table.with_frame(table.frame[labels.rows[latest]])
-        labels = Labels(
+        labels = EncodedTarget(
             np.arange(MAX_ROWS), labels.y[latest], labels.strata[latest], labels.positive
         )
     try:
@@ -101,7 +101,7 @@ def with_trial(found: Characterization, table: Table, spec: ProfileSpec) -> Char
             update={"time": found.validation.time[0], "group": found.validation.group}
         )
     table, _ = usable_rows(table, spec)
-    labels, classes = labels_of(table, spec.target, spec.positive, found.task)
+    labels, classes = encode_target(table, spec.target, spec.positive, found.task)
     structure = find_structure(table, spec, labels, None)
     found.history_trial = trial = try_history(table, structure, labels, classes, PROFILE_SECONDS)
     if trial is not None and trial.helps:

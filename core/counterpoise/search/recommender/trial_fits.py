@@ -11,8 +11,8 @@ from counterpoise.search.categories import with_categories
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import is_resampled
 from counterpoise.search.recommender.evidence import HeldOutRows
-from counterpoise.search.regression.objective import RegressionObjective
-from counterpoise.search.request import objective_for
+from counterpoise.search.regression.problem import RegressionProblem
+from counterpoise.search.request import problem_for
 from counterpoise.search.runner import TrialRequest, TrialRunner
 from counterpoise.search.specs import TrainSpec
 from counterpoise.search.text import TextStacking
@@ -51,16 +51,16 @@ class TrialFits:
     def __init__(
         self, table: Table, spec: TrainSpec, structure: Structure, encoder: Encoder
     ) -> None:
-        self.objective = objective = objective_for(table, spec)
+        self.problem = problem = problem_for(table, spec)
         self.seed, rng = spec.seed, np.random.default_rng(spec.seed)
-        self.plan = plan = SplitPlan.make(structure, objective.labels, N_FOLDS, rng, HELD_OUT_ROWS)
-        frame = table.frame if len(objective.rows) == table.n_rows else table.frame[objective.rows]
-        self.data = Data.of(encoder, frame, objective, structure)
+        self.plan = plan = SplitPlan.make(structure, problem.labels, N_FOLDS, rng, HELD_OUT_ROWS)
+        frame = table.frame if len(problem.rows) == table.n_rows else table.frame[problem.rows]
+        self.data = Data.of(encoder, frame, problem, structure)
         self.text = TextStacking(
             self.data, plan, spec.model_copy(update={"time_budget_s": TEXT_BUDGET_S})
         )
         self.held_out = HeldOutRows(
-            objective.y[plan.rows], plan.weights, objective.positive, plan.groups
+            problem.y[plan.rows], plan.weights, problem.positive, plan.groups
         )
 
     @property
@@ -75,13 +75,13 @@ class TrialFits:
     def measures(self) -> dict[str, float]:
         """The table's quick measures. The rare values of a numeric target count as a class."""
         y = self.data.y
-        if isinstance(self.objective, RegressionObjective):
-            y = self.objective.relevance.is_rare(y).astype(np.intp)
+        if isinstance(self.problem, RegressionProblem):
+            y = self.problem.relevance.is_rare(y).astype(np.intp)
         return profile.quick_measures(self.text.X, y, self.text.categorical)
 
     def adapted(self, pipelines: list[PipelineSpec]) -> list[PipelineSpec]:
         """The pipelines as a search would run them here, then the learners that it adds."""
-        X, categorical, task = self.text.X, self.text.categorical, self.objective.task
+        X, categorical, task = self.text.X, self.text.categorical, self.problem.task
         same, added = list[PipelineSpec](), []
         for found in self.text.candidates(with_categories(pipelines, X, categorical, task)):
             if len(same) < len(pipelines) and _extends(found, pipelines[len(same)]):
@@ -99,7 +99,7 @@ class TrialFits:
             progress(len(runner.trials) / len(requests), f"Trying {message}")
 
         with Workers(self.data) as workers:
-            runner = TrialRunner(workers, self.objective, self.plan, self.seed, report)
+            runner = TrialRunner(workers, self.problem, self.plan, self.seed, report)
             requests = self._affordable(runner, list(pipelines.values()))
             try:
                 trials = runner.run(requests, budget_clock() + MOST_SECONDS)

@@ -129,9 +129,9 @@ def _with_times(text: pl.Series, spans: pl.Series) -> pl.Series:
         return text
     ms = pl.lit(spans).dt.total_milliseconds()
     hours, rest = ms.abs() // 3_600_000, ms.abs() % 3_600_000
-    clock = pl.concat_str(
+    as_time = pl.concat_str(
         pl.when(ms < 0).then(pl.lit("-")).otherwise(pl.lit("")),
         hours.cast(pl.String).str.zfill(2),
         (rest * 1_000_000).cast(pl.Time).dt.to_string(":%M:%S%.f"),
     )
-    return pl.select(clock.fill_null(text).alias(text.name)).to_series()
+    return pl.select(as_time.fill_null(text).alias(text.name)).to_series()

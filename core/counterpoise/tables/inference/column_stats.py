@@ -85,7 +85,7 @@ class ColumnStats:
 
     durations: CellCount = field(default_factory=CellCount)
     # Whether some cell can only be a time of day or a duration, and how such cells look.
-    has_clock: bool = False
+    has_durations: bool = False
     has_long_pairs: bool = False
     has_triples: bool = False
 

@@ -34,7 +34,7 @@ class Conventions:
 
     def settle_numbers(self, seen: ColumnStats, column: Column) -> None:
         self._settle_decimal(seen, column)
-        if seen.has_clock:
+        if seen.has_durations:
             column.clock = "minutes" if seen.has_long_pairs and seen.has_triples else "hours"
             self.warnings.append(
                 Notice(
@@ -228,7 +228,7 @@ def is_recent_epoch(seen: ColumnStats) -> bool:
         # In run_time_ns, 1,500,000,000 is a second and a half.
         stated = re.search(r"[\W_](s|ms|us|ns)\W?$", seen.name.lower())
         is_plain = not stated or stated[1] == unit
-    is_plain &= not (extremes.ends or seen.has_comma or seen.has_clock or seen.limits.count)
+    is_plain &= not (extremes.ends or seen.has_comma or seen.has_durations or seen.limits.count)
     return is_plain and first <= extremes.low and extremes.high <= last
 
 

@@ -44,7 +44,7 @@ class Planner(Conventions):
         natural = self._value_type(seen)
         column = Column(name=seen.name, type="category", missing=self.options.missing)
         column.type = chosen or self._refined(seen, natural)
-        if chosen == "datetime" and natural == "number" and seen.has_clock:
+        if chosen == "datetime" and natural == "number" and seen.has_durations:
             column.type = "number"
         held: ColumnType | None = column.type
         if column.type in ("category", "id", "text"):
@@ -105,7 +105,7 @@ class Planner(Conventions):
     def _refined(self, seen: ColumnStats, natural: ColumnType | None) -> ColumnType:
         """Tell identifiers, prose and counts since 1970 from the rest."""
         sizes = (seen.name, seen.n_distinct, seen.n_sketched)
-        if natural in ("integer", "number") and not seen.has_clock:
+        if natural in ("integer", "number") and not seen.has_durations:
             is_row_number = seen.counts_rows and seen.n_present >= LEAST_ID_ROWS
             if seen.is_whole and (is_row_number or is_identifier(*sizes, is_number=True)):
                 return "id"
@@ -138,7 +138,7 @@ class Planner(Conventions):
         is_id = column.type == "id" and seen.is_named_like_id and seen.is_whole
         if seen.is_words or is_codes or is_id or not (has_few_strays and is_varied):
             return
-        seen.has_clock &= seen.durations.count > seen.numbers.count
+        seen.has_durations &= seen.durations.count > seen.numbers.count
         column.type, column.mostly = "category", "number" if is_numbers else "datetime"
         example = f", such as {at(seen.strays)}" if seen.strays.count else ""
         self.warnings.append(
@@ -190,7 +190,7 @@ class Planner(Conventions):
 def _has_spellings(seen: ColumnStats, natural: ColumnType | None, is_chosen: bool) -> bool:
     """As a category or an id, a whole number stays one, but 3.1 and 3.10 are two spellings."""
     is_decimals = is_chosen and seen.has_fraction and not seen.has_comma
-    return natural == "datetime" or is_decimals or seen.has_clock or bool(seen.limits.count)
+    return natural == "datetime" or is_decimals or seen.has_durations or bool(seen.limits.count)
 
 
 def _holds_bands(seen: ColumnStats) -> bool:

@@ -29,7 +29,7 @@ def survey(evidence: Sequence[ColumnStats], frame: pl.DataFrame, missing: list[s
     """Add the next batch to the evidence of its columns."""
     texts, numbers = [], []
     for seen, given in zip(evidence, frame.get_columns(), strict=True):
-        seen.has_clock |= type(given.dtype) in (pl.Duration, pl.Time)
+        seen.has_durations |= type(given.dtype) in (pl.Duration, pl.Time)
         cells = without_codes(plain(given), missing)
         n_null, dtype = cells.null_count(), cells.dtype
         seen.n_rows += frame.height

@@ -145,8 +145,10 @@ def _add_durations(found: DistinctCells) -> Mask:
     is_duration = durations.seconds(found.cells, "hours").is_not_null().to_numpy()
     # A lone 5m or 3D is a duration only beside cells that can be nothing else.
     for seen in found.having(is_duration & found.matching(durations.UNMISTAKABLE)):
-        seen.has_clock = True
-    is_duration = is_duration & np.array([seen.has_clock for seen in found.evidence])[found.column]
+        seen.has_durations = True
+    is_duration = (
+        is_duration & np.array([seen.has_durations for seen in found.evidence])[found.column]
+    )
     found.tally(is_duration, attrgetter("durations"))
     for seen in found.having(found.matching(durations.LONG_PAIR)):
         seen.has_long_pairs = True

@@ -25,8 +25,8 @@ export async function jobView({ id, query, signal }) {
   const first = await get(path);
   const cancel = button("Cancel", () => send("POST", `${path}/cancel`), { class: "danger" });
   const progress = h("progress", { "aria-label": "Progress" });
-  const [message, clock] = [h("p", { role: "status" }), h("p", { class: "muted" })];
-  const status = h("section", { class: "card" }, row(message, clock), progress);
+  const [message, elapsed] = [h("p", { role: "status" }), h("p", { class: "muted" })];
+  const status = h("section", { class: "card" }, row(message, elapsed), progress);
   const lead = h("span", {}, "The work goes on if you leave this page.");
   const board = h("div", { class: "outcome" });
 
@@ -47,7 +47,7 @@ export async function jobView({ id, query, signal }) {
     else {
       const text = job.message || (job.status === "queued" ? "Waiting for a worker" : "Starting");
       if (message.textContent !== text) fill(message, text);
-      fill(clock, job.started_at && `${count(Math.max(0, Date.now() - Date.parse(job.started_at)) / 1000)} s`);
+      fill(elapsed, job.started_at && `${count(Math.max(0, Date.now() - Date.parse(job.started_at)) / 1000)} s`);
       if (job.progress) progress.value = job.progress;
       return true;
     }

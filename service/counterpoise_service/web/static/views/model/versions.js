@@ -35,7 +35,7 @@ export async function versionsTab(model) {
   return [
     card("Versions", "Training or importing under this name makes the next one.", modelsTable(versions)),
     columns(aliasesCard(model, aliases, versions.map(({ version }) => version)), lineageCard(model.lineage)),
-    historyCard(changes),
+    auditLogCard(changes),
   ];
 }
 
@@ -68,10 +68,10 @@ function aliasesCard({ id, name, version }, aliases, stored) {
     form(`Point it at version ${version}`, promote, input.node));
 }
 
-function historyCard(changes) {
+function auditLogCard(changes) {
   const what = ({ action, version, alias, left }) =>
     `${alias ? `${alias}: ` : ""}${CHANGES[action] ?? action} version ${version}${left ? `, leaving ${left}` : ""}`;
-  return card("History", "Who changed what this name answers.", table([
+  return card("Audit log", "Who changed what this name answers.", table([
     textColumn("Change", (change) => twoLines(what(change), change.decision && inWords(change.decision))),
     numberColumn("When", (change) => twoLines(when(change.created_at), change.by && `by ${change.by}`)),
   ], changes, { pageSize: 8 }));

@@ -1,4 +1,4 @@
-"""The objective of a target that holds numbers."""
+"""The learning problem of a target that holds numbers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
 from counterpoise.scoring import HeldOut, Model
 from counterpoise.scoring.distribution import extremes_of, values_of
-from counterpoise.search.objective import EvaluatedModel, Objective, Stack, blended
+from counterpoise.search.problem import EvaluatedModel, LearningProblem, Stack, blended
 from counterpoise.search.regression.portfolio import Aim, starting_pipelines
 from counterpoise.search.regression.spread import fit_spread
 from counterpoise.search.regression.stacking import stack_medians, stack_values
@@ -45,7 +45,7 @@ FLOOR = 0.01
 STRATA_RELEVANCE = (0.1, 0.5, 0.999)
 
 
-class RegressionObjective(Objective):
+class RegressionProblem(LearningProblem):
     """`relevance` is the one yardstick of all held-out rows. Each fit works out its own."""
 
     task = "regression"

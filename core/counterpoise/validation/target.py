@@ -16,7 +16,7 @@ LEAST_INFORMATIVE_ROWS = 30
 
 
 @dataclass(frozen=True)
-class Labels:
+class EncodedTarget:
     """The target of the table's `rows` that have one.
 
     Attributes
@@ -52,12 +52,12 @@ class Labels:
         return pl.Series(self.y[rows]).rank().to_numpy()
 
 
-def labels_of(
+def encode_target(
     table: Table, target: str, positive: Label | None = None, task: Task | None = None
-) -> tuple[Labels, list[Label]]:
+) -> tuple[EncodedTarget, list[Label]]:
     """A column's labels and its classes. Values are all of one stratum."""
     if (task or infer_task(table, target)[0]) == "classification":
         found = class_target(table, target, positive)
-        return Labels(found.rows, found.y, found.y, found.positive), found.classes
+        return EncodedTarget(found.rows, found.y, found.y, found.positive), found.classes
     values = number_target(table, target)
-    return Labels(values.rows, values.y, np.zeros(len(values.y), dtype=np.intp), None), []
+    return EncodedTarget(values.rows, values.y, np.zeros(len(values.y), dtype=np.intp), None), []

@@ -1,4 +1,4 @@
-"""The objective of a target that holds classes."""
+"""The learning problem of a target that holds classes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,7 +25,7 @@ from counterpoise.scoring import Calibration, HeldOut, Model
 from counterpoise.search.classification.many_classes import MANY_CLASSES, stack_many_classes
 from counterpoise.search.classification.portfolio import starting_pipelines
 from counterpoise.search.classification.stacking import stack_classes
-from counterpoise.search.objective import EvaluatedModel, Objective, Stack, blended
+from counterpoise.search.problem import EvaluatedModel, LearningProblem, Stack, blended
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import MAX_CLASSES, Table
 from counterpoise.tables.cells.labels import TRUTHS, label_key
@@ -37,7 +37,7 @@ from counterpoise.validation.roles import weighted_classes
 NEAR_TIE = 0.9
 
 
-class ClassObjective(Objective):
+class ClassificationProblem(LearningProblem):
     task = "classification"
     weighs_samples = False
     patience = 1

@@ -13,7 +13,7 @@ from counterpoise.decision import Estimate
 from counterpoise.method import PipelineSpec
 from counterpoise.scoring import Calibration, Model, link
 from counterpoise.types import Codes, Floats, Indices, Label, Matrix, Task
-from counterpoise.validation.labels import Labels
+from counterpoise.validation.target import EncodedTarget
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class EvaluatedModel:
     warnings: list[str]
 
 
-class Objective(ABC):
+class LearningProblem(ABC):
     """A target and how to judge predictions of it, of the shape (rows, classes) or (rows, 1).
 
     The constructor takes (table, spec), reads the target column only, and raises an `InputError`
@@ -77,8 +77,8 @@ class Objective(ABC):
     positive: int | None = None
 
     @cached_property
-    def labels(self) -> Labels:
-        return Labels(self.rows, self.y, self.strata, self.positive)
+    def labels(self) -> EncodedTarget:
+        return EncodedTarget(self.rows, self.y, self.strata, self.positive)
 
     @property
     def context(self) -> dict[str, Any]:
