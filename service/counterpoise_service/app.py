@@ -10,9 +10,8 @@ from fastapi import Depends, FastAPI
 from starlette.middleware import Middleware
 
 from counterpoise_service.access import routes as keys
-from counterpoise_service.access.gate import NO_KEY_YET, AuthMiddleware
+from counterpoise_service.access.gate import NO_KEY_YET, AuthMiddleware, is_loopback
 from counterpoise_service.access.keyring import Keyring
-from counterpoise_service.access.local import is_loopback
 from counterpoise_service.api import health
 from counterpoise_service.api.bodies import BodyLimit
 from counterpoise_service.api.caller import Caller

@@ -4,8 +4,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from counterpoise.decision import CLASS_METRICS, DEFAULT_RULE, Threshold, evaluate, resolve, score
-from counterpoise.decision.by_class import evaluate_classes
-from counterpoise.decision.evaluation import cross_fitted_labels
+from counterpoise.decision.evaluation import cross_fitted_labels, evaluate_classes
 from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.decision.rules import AlertRate, MinRecall
 from tests.decision.draws import DISTANCE, binary, held, multiclass, truth

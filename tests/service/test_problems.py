@@ -3,8 +3,8 @@ import errno
 import pytest
 
 from counterpoise_service.api.examples import PATH_VALUES
+from counterpoise_service.api.problems import MLFLOW_PATH
 from counterpoise_service.errors.problems import problem_of
-from counterpoise_service.protocols.errors import MLFLOW_PATH
 from tests.service.support import assert_problem
 
 COLLECTIONS = ["datasets", "jobs", "models", "profiles", "resamplings", "outliers", "comparisons"]

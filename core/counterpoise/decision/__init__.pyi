@@ -8,9 +8,8 @@ from .policies import resolve
 from .regression.adjusting import fit_adjustment
 from .regression.evaluation import evaluate_values
 from .regression.levels import resolve_level
-from .regression.metrics import VALUE_METRICS, ValueMetric, score_values, sera
+from .regression.metrics import VALUE_METRICS, ValueMetric, score_values, sera, utility
 from .regression.relevance import Relevance, RelevanceSpec, fit_relevance
-from .regression.utility import utility
 from .rules import (
     DEFAULT_RULE,
     AlertRate,

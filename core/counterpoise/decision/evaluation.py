@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from counterpoise.decision.estimates import Estimate, Measure, mean_measure
+from counterpoise.decision.estimates import ClassFigures, Estimate, Measure, mean_measure
 from counterpoise.decision.label_metrics import FORMULAS, Confusion
 from counterpoise.decision.metrics import CLASS_METRICS, LOSSES, scored_classes
 from counterpoise.decision.money import cost_columns, money_metrics, prices_for
@@ -21,6 +21,7 @@ from counterpoise.types import Codes, Floats, Indices, Label, Mask
 
 UNTESTED = "The decision cannot be tested on rows that did not choose it."
 OF_RANKINGS = {"average_precision": average_precision_measure, "roc_auc": roc_auc_measure}
+OF_LABELS = ("precision", "recall", "f1")
 
 
 def evaluate(
@@ -196,3 +197,40 @@ def _absent_note(reweighted: ReweightedRows, present: Indices) -> str | None:
 
 def _names(reweighted: ReweightedRows, codes: Sequence[int]) -> str:
     return ", ".join(repr(reweighted.classes[code]) for code in codes)
+
+
+def evaluate_classes(
+    held_out: HeldOut, rule: Rule, positive: int, classes: Sequence[Label]
+) -> list[ClassFigures]:
+    """Each of `classes` against the rest. The other folds decide each fold's labels."""
+    reweighted = ReweightedRows.of(held_out, positive, classes, rule.prevalence)
+    try:
+        labels, reason = (
+            cross_fitted_labels(reweighted, held_out.folds, rule, held_out.amounts),
+            None,
+        )
+    except InputError as error:
+        labels, reason = None, f"{UNTESTED} {error}"
+    return [_class_figures(reweighted, code, labels, reason) for code in range(len(classes))]
+
+
+def _class_figures(
+    reweighted: ReweightedRows, code: int, labels: Codes | None, reason: str | None
+) -> ClassFigures:
+    label, ranking, found = reweighted.classes[code], reweighted.ranking_of(code), {}
+    if not ranking.has_both_sides:
+        reason = f"{'Every' if ranking.is_positive.any() else 'No'} held-out row is {label!r}."
+    else:
+        measure = average_precision_measure(ranking, len(reweighted.y))
+        found["average_precision"] = measure.estimate(reweighted.clusters)
+        if labels is not None:
+            is_own, is_labelled = (reweighted.y == code) * 1, (labels == code) * 1
+            confusion = Confusion.of(is_own, is_labelled, reweighted.weights, 2)
+            for metric in OF_LABELS:
+                found[metric] = confusion.measure(metric, np.array([1])).estimate(
+                    reweighted.clusters
+                )
+            if not confusion.totals.predicted[1]:
+                found["precision"] = Estimate(reason=f"No held-out row was labelled {label!r}.")
+    undefined = dict.fromkeys((*OF_LABELS, "average_precision"), Estimate(reason=reason))
+    return ClassFigures(label=label, n_rows=int(ranking.is_positive.sum()), **undefined | found)

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from counterpoise.decision.by_class import evaluate_classes
 from counterpoise.decision.curves import Curve, curve
 from counterpoise.decision.estimates import ClassFigures, Estimate
-from counterpoise.decision.evaluation import evaluate
+from counterpoise.decision.evaluation import evaluate, evaluate_classes
 from counterpoise.decision.money import priceable
 from counterpoise.decision.policies import resolve
 from counterpoise.decision.regression.evaluation import evaluate_values

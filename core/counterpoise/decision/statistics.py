@@ -1,4 +1,4 @@
-"""Effective sample sizes: how many independent rows some weighted, clustered rows are worth."""
+"""Statistics of weighted, clustered rows: effective sample sizes, and calibration bins."""
 
 import math
 
@@ -10,6 +10,7 @@ from counterpoise.types import Floats, Indices
 Z = 1.959964
 # A later stretch half as long as the held-out one has twice its variance, and the two add up.
 LATER_VARIANCE = 3.0
+N_CALIBRATION_BINS = 10
 
 
 def unit_weight(weights: Floats) -> float:
@@ -62,3 +63,19 @@ def period_effect(values: Floats, weights: Floats, clusters: Clusters) -> float:
 def evenly_spaced(n: int, most: int) -> Indices:
     """Up to `most` of 0 .. n-1, evenly spaced, both ends among them."""
     return np.linspace(0, n - 1, min(n, most)).round().astype(np.intp)
+
+
+def bin_rows(predicted: Floats, weights: Floats, *, are_probabilities: bool) -> list[Indices]:
+    """The rows of each bin, from the lowest predictions up. Equal predictions share a bin.
+
+    Bins hold about equal weight. For probabilities, half of that goes by the expected positives,
+    or else a rare class's high scores would all fall into the last bin.
+    """
+    mass = weights / weights.sum()
+    if are_probabilities:
+        mass = mass + weights * predicted / (weights @ predicted or 1.0)
+    order = np.argsort(predicted)
+    running = np.cumsum(mass[order])
+    ends = np.searchsorted(running, np.linspace(0, running[-1], N_CALIBRATION_BINS + 1)[1:-1])
+    bins = np.searchsorted(np.unique(predicted[order[ends]]), predicted)
+    return [np.flatnonzero(bins == code) for code in np.unique(bins[weights > 0])]

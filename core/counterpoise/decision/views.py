@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from counterpoise.decision.binning import bin_rows
 from counterpoise.decision.estimates import Estimate
+from counterpoise.decision.statistics import bin_rows
 from counterpoise.display.blocks import Axis, Dots, Grid, Line, Mark, Marker, Plot, Point
 from counterpoise.types import Floats
 from counterpoise.wording import cell_text, counted, figure, interval_text

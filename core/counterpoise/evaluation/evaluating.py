@@ -1,29 +1,31 @@
 """Score a labelled table with some models, and judge them side by side."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import polars as pl
 
-from counterpoise.decision import Relevance
+from counterpoise.decision import Relevance, RelevanceSpec
 from counterpoise.decision.models import policy_for, relevance_of
 from counterpoise.errors import InputError, LimitError
-from counterpoise.evaluation.columns import target_column
+from counterpoise.evaluation.columns import role_column, target_column
 from counterpoise.evaluation.cutting import Cut, cut
 from counterpoise.evaluation.differences import paired_differences
 from counterpoise.evaluation.findings import findings_of
 from counterpoise.evaluation.labelled import LabelledTable
 from counterpoise.evaluation.metrics import calibration_bins, served_metrics
-from counterpoise.evaluation.reading import read_labelled
 from counterpoise.evaluation.results import Difference, Evaluation, ModelEvaluation
 from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.evaluation.segments import disparities_of, segments_of
 from counterpoise.evaluation.specs import MAX_MODELS, EvaluationSpec
 from counterpoise.evaluation.weak_spots import weak_spots
 from counterpoise.scoring import Model
-from counterpoise.tables import Table
+from counterpoise.tables import Table, match_names
+from counterpoise.tables.lazy import LazyTable
 from counterpoise.tables.reading import open_lazily
 from counterpoise.types import Indices, Progress, no_progress
+from counterpoise.validation.large_tables import draw_sample, read_if_small, read_whole
+from counterpoise.validation.sample_design import SampleSpec
 
 # With no `by`, weak spots are sought in this many of the columns that matter most to the model.
 N_SEARCHED_COLUMNS = 5
@@ -154,3 +156,33 @@ def _judged(
         disparities=[each for segments in listed for each in disparities_of(segments)],
         weak_spots=weak_spots(columns),
     )
+
+
+def read_labelled(
+    table: LazyTable,
+    models: Collection[Model],
+    spec: EvaluationSpec,
+    progress: Progress,
+    memory_bytes: int | None = None,
+) -> Table:
+    """The whole table, or its rare rows and a weighted sample of the rest."""
+    advice = "Send a shorter stretch of time."
+    if any(model.history is not None for model in models):
+        return read_whole(table, "A model with history", advice, memory_bytes)
+    if spec.top is not None:
+        return read_whole(table, "`top`", advice, memory_bytes)
+    first = next(iter(models))
+    weight = spec.weight or role_column(first, "weight")
+    relevance = None
+    if not first.classes:
+        curve = relevance_of(first)
+        relevance = RelevanceSpec(points=[[*p] for p in curve.points], threshold=curve.threshold)
+    wanted = SampleSpec.of(
+        spec,
+        memory_bytes,
+        target=target_column(first, table.names),
+        weight=weight and match_names([weight], table.names).get(weight),
+        task=first.task,
+        relevance=relevance,
+    )
+    return read_if_small(table, wanted) or draw_sample(table, wanted, progress)

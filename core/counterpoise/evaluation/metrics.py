@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from counterpoise.decision.binning import bin_rows
 from counterpoise.decision.estimates import Estimate, Measure, mean_measure
 from counterpoise.decision.evaluation import evaluate_reweighted
 from counterpoise.decision.models import relevance_of
@@ -18,7 +17,7 @@ from counterpoise.decision.regression.evaluation import (
     interval_metrics,
 )
 from counterpoise.decision.regression.relevance import Relevance
-from counterpoise.decision.statistics import unit_weight
+from counterpoise.decision.statistics import bin_rows, unit_weight
 from counterpoise.evaluation.results import CalibrationBin
 from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.scoring.clusters import Clusters

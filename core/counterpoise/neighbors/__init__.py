@@ -1,8 +1,7 @@
 """The one neighbour search: exact, threaded, over numbers, categories, NaN and sparse text."""
 
 from counterpoise.neighbors.blocks import distance_blocks, distances, pair_sums
-from counterpoise.neighbors.other_class import contested
-from counterpoise.neighbors.search import Index, compile_search, nearest
+from counterpoise.neighbors.search import Index, compile_search, contested, nearest
 from counterpoise.neighbors.space import Metric, Points, Space, as_dense, moments, plain_columns
 from counterpoise.threads import between_slices, for_slices
 

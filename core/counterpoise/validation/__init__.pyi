@@ -1,9 +1,9 @@
 from .groups_and_times import GroupsAndTimes
-from .log import Log, find_log
 from .plan import SplitPlan
 from .results import SubjectScores, Validation
 from .specs import StructureSpec
 from .structure import Structure, find_structure
+from .survey import Log, find_log
 from .target import EncodedTarget
 
 __all__ = [

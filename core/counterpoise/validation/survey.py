@@ -1,5 +1,6 @@
 """All that a table's cells and names say of its structure, before any model is fitted."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from counterpoise.validation.duplicates import Duplicates, find_duplicates
 from counterpoise.validation.names import names_time
 from counterpoise.validation.specs import StructureSpec
 from counterpoise.validation.subjects import RepeatedColumn, find_repeated
-from counterpoise.validation.target import EncodedTarget
+from counterpoise.validation.target import EncodedTarget, encode_target
 from counterpoise.validation.time_columns import TimeColumn, find_time_columns, is_sorted_column
 
 # With so many moments that every subject shares, a panel's steps are one calendar.
@@ -115,3 +116,42 @@ def _is_once_a_subject(cells: Cells, subject: str, year: str) -> bool:
     """Whether a subject's rows are of different years, which a year of birth or make is not."""
     n_subjects, n_pairs = cells.frame[subject].n_unique(), cells.frame[subject, year].n_unique()
     return n_pairs - n_subjects >= 0.5 * (len(cells) - n_subjects)
+
+
+@dataclass(frozen=True)
+class Log:
+    """What a table's rows are about, and when.
+
+    Attributes
+    ----------
+    time : str or None
+        The column of dates or numbers that orders the rows.
+    entities : list of str
+        The columns of many values that come back, the likeliest subject first.
+    time_restarts_with : str or None
+        The entity, if `time` begins again for each of its values.
+    """
+
+    time: str | None
+    entities: list[str]
+    time_restarts_with: str | None
+
+
+def find_log(table: Table, target: str, ignore: Collection[str] = ()) -> Log:
+    """Find a table's time and entities from its cells and names. No model is fitted.
+
+    Examples
+    --------
+    >>> from counterpoise.tables import as_table
+    >>> rows = [{"engine": e, "cycle": c, "fails": c == 9} for e in range(20) for c in range(10)]
+    >>> find_log(as_table(rows), "fails")
+    Log(time='cycle', entities=['engine'], time_restarts_with='engine')
+    """
+    spec = StructureSpec(target=target, ignore=list(ignore))
+    survey = Survey.of(table, spec, encode_target(table, target)[0])
+    entities = [r.name for r in survey.repeated if r.is_entity and r.name not in ignore]
+    time_columns = [each for each in survey.time_columns if len(each.columns) == 1]
+    own = next((each for each in survey.subjects if each.own_time_column), None)
+    if own and not (time_columns and time_columns[0].is_sure):
+        return Log(own.own_time_column, entities, own.name)
+    return Log(time_columns[0].columns[0] if time_columns else None, entities, None)

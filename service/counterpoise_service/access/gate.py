@@ -1,5 +1,9 @@
 """The middleware that names the caller of each request, or refuses it."""
 
+import ipaddress
+import re
+from collections.abc import Mapping
+from functools import lru_cache
 from time import monotonic
 
 from starlette.concurrency import run_in_threadpool
@@ -7,7 +11,6 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from counterpoise_service.access.local import check_local, is_forwarded, is_loopback
 from counterpoise_service.access.schemas import Key
 from counterpoise_service.access.scopes import RANKS, SAFE_METHODS, scope_needed
 from counterpoise_service.api.caller import Caller
@@ -23,6 +26,11 @@ NO_KEY_YET = (
     "Where the server runs, and with its --data-dir or --database-url if it has one, run "
     "`counterpoise keys create NAME`; under Docker Compose, "
     "`docker compose exec service counterpoise keys create NAME`. The key works at once."
+)
+# The standard headers by which a proxy tells of itself, and the customary ones.
+FORWARDING = frozenset(
+    b"forwarded via x-forwarded-for x-forwarded-host x-forwarded-proto x-forwarded-port "
+    b"x-forwarded-server x-real-ip true-client-ip cf-connecting-ip".split()
 )
 
 
@@ -120,3 +128,39 @@ class AuthMiddleware:
             "Send an API key, as the header `Authorization: Bearer KEY`. "
             "`counterpoise keys create NAME` makes one."
         )
+
+
+def is_forwarded(headers: Mapping[bytes, bytes]) -> bool:
+    """A proxy on this machine connects from loopback, for whoever reaches it."""
+    return not FORWARDING.isdisjoint(headers)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def check_local(headers: Mapping[bytes, bytes], is_write: bool) -> None:
+    """Keep other machines and sites away from a server that asks for no key."""
+    host = headers.get(b"host", b"localhost")
+    # Another site can point its own name at 127.0.0.1, and the browser then sends that name.
+    if not _names_this_machine(host):
+        raise ForbiddenError(
+            "Without API keys, the server answers only to localhost and 127.0.0.1. To serve "
+            "another Host, run `counterpoise keys create NAME`."
+        )
+    if is_write and _is_cross_site(headers, host):
+        raise ForbiddenError("Without API keys, pages of other sites may not write to the server.")
+
+
+@lru_cache(maxsize=64)
+def _names_this_machine(host: bytes) -> bool:
+    return is_loopback(re.sub(r":[0-9]+$", "", host.decode("latin-1")).strip("[]"))
+
+
+def _is_cross_site(headers: Mapping[bytes, bytes], host: bytes) -> bool:
+    if headers.get(b"sec-fetch-site", b"none") not in (b"same-origin", b"none"):
+        return True
+    return b"origin" in headers and headers[b"origin"].partition(b"://")[2] != host

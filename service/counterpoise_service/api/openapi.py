@@ -14,8 +14,7 @@ from counterpoise_service.api.examples import (
     QUERY_VALUES,
     SAVED_AS,
 )
-from counterpoise_service.api.problems import MEDIA_TYPE
-from counterpoise_service.protocols.errors import foreign_error
+from counterpoise_service.api.problems import MEDIA_TYPE, foreign_error
 
 PROBLEM = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
 EXAMPLE_SERVER = "http://127.0.0.1:8000"

@@ -1,5 +1,6 @@
 """Every error leaves as an RFC 9457 problem, unless its route speaks another protocol."""
 
+import re
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -13,13 +14,20 @@ from starlette.requests import ClientDisconnect
 
 from counterpoise.errors import CounterpoiseError, LimitError
 from counterpoise_service.errors.problems import input_error, problem, problem_of
-from counterpoise_service.protocols.errors import foreign_error
 from counterpoise_service.schemas import Problem
 
 MEDIA_TYPE = "application/problem+json"
 # The standard phrases for these differ between releases of Python.
 TITLES = {413: "Too Large", 422: "Past Limit"}
 ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
+MLFLOW_PATH = re.compile(r"/v1/models/[^/]+/(?:invocations|ping|health|version)")
+MLFLOW_CODES = {
+    401: "UNAUTHENTICATED",
+    403: "PERMISSION_DENIED",
+    404: "RESOURCE_DOES_NOT_EXIST",
+    429: "REQUEST_LIMIT_EXCEEDED",
+    503: "TEMPORARILY_UNAVAILABLE",
+}
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -60,3 +68,14 @@ async def answer_error(request: Request, error: Exception) -> Response:
         detail = f"There is no route {request.method} {path}. See /docs."
     found = problem(error.status_code, title.lower().replace(" ", "-"), title, detail)
     return problem_response(found, path, error.headers)
+
+
+def foreign_error(path: str, status: int, detail: str) -> tuple[int, dict[str, str]] | None:
+    """The status and body that the clients of another protocol insist on, if `path` is theirs."""
+    status = HTTPStatus.BAD_REQUEST if status == HTTPStatus.UNPROCESSABLE_ENTITY else status
+    if f"{path}/".startswith("/v2/"):
+        return status, {"error": detail}
+    if MLFLOW_PATH.fullmatch(path):
+        code = MLFLOW_CODES.get(status, "BAD_REQUEST" if status < 500 else "INTERNAL_ERROR")
+        return status, {"error_code": code, "message": detail}
+    return None

@@ -10,7 +10,6 @@ from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import parse_options, query_parameters
 from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
-from counterpoise_service.datasets.changing import change_dataset
 from counterpoise_service.datasets.orm import DatasetRow
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.schemas import (
@@ -23,6 +22,7 @@ from counterpoise_service.datasets.schemas import (
 )
 from counterpoise_service.datasets.targets import describe_target
 from counterpoise_service.datasets.uploading import store_upload
+from counterpoise_service.datasets.writing import change_dataset
 from counterpoise_service.predictions.workload import Workload
 from counterpoise_service.schemas import Page, Paging
 

@@ -7,8 +7,7 @@ from pydantic import Field
 from counterpoise.types import Spec
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.problems import problems
-from counterpoise_service.documents.record import read_record
-from counterpoise_service.documents.writing import document_html
+from counterpoise_service.documents.writing import document_html, read_record
 from counterpoise_service.schemas import PRINTABLE
 
 router = APIRouter(tags=["evaluations"])

@@ -3,8 +3,11 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
+
+from sqlalchemy.orm import Session
 
 from counterpoise import decision
 from counterpoise.decision.views import curve_plots, cut_at, metric_title
@@ -13,14 +16,49 @@ from counterpoise.display.markup import page_html
 from counterpoise.errors import InputError
 from counterpoise.evaluation.views import evaluation_sections
 from counterpoise.search.views import goal_text, report_sections
-from counterpoise_service.documents.record import ModelRecord
+from counterpoise_service.evaluations.schemas import Evaluation
 from counterpoise_service.models import schemas
+from counterpoise_service.models.audit_log import changes_of
+from counterpoise_service.models.orm import ModelRow
+from counterpoise_service.models.schemas import Change
+from counterpoise_service.models.store import report_of
+from counterpoise_service.predictions.cache import ServedModel
+from counterpoise_service.reports.schemas import ReportSummary
+from counterpoise_service.reports.store import evaluations_of, find_report
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Model
 
 CLASS_FIGURES = ("precision", "recall", "f1", "average_precision")
 DIRECTIONS = {1: "never lowers the score", -1: "never raises the score", 0: "is free"}
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """What the database knows of a model."""
+
+    report: schemas.Model
+    evaluation: Evaluation | None
+    changes: list[Change]
+
+
+def read_record(session: Session, served: ServedModel, evaluation_id: str | None) -> ModelRecord:
+    row = ModelRow.find(session, served.id)
+    return ModelRecord(
+        schemas.Model.model_validate({"importance": served.model.importance} | report_of(row)),
+        _evaluation(session, served.id, evaluation_id),
+        list(map(Change.model_validate, session.scalars(changes_of(row.name)))),
+    )
+
+
+def _evaluation(session: Session, model_id: str, id: str | None) -> Evaluation | None:
+    rows = [find_report(session, "evaluations", id)] if id else evaluations_of(session, model_id)
+    if not rows:
+        return None
+    found = Evaluation(**dict(ReportSummary.model_validate(rows[0])), **rows[0].content)
+    if model_id not in found.model_ids:
+        raise InputError(f"The evaluation {id!r} did not judge this version of the model.")
+    return found
 
 
 def document_html(model: "Model", record: ModelRecord) -> str:

@@ -6,12 +6,12 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.paging import page_of
 from counterpoise_service.api.problems import problems
 from counterpoise_service.evaluations.schemas import Evaluation, EvaluationRequest
-from counterpoise_service.evaluations.store import evaluations_of
 from counterpoise_service.jobs.replies import JOB_RESPONSES, Jobs
 from counterpoise_service.jobs.schemas import Job
 from counterpoise_service.models.lookup import find_model
 from counterpoise_service.reports.routes import report_router
 from counterpoise_service.reports.schemas import ReportSummary
+from counterpoise_service.reports.store import evaluations_of
 from counterpoise_service.schemas import Page, Paging
 
 router = APIRouter()

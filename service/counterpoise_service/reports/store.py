@@ -3,6 +3,7 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
+from counterpoise_service.api.paging import newest_first
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.reports.orm import ReportRow
 
@@ -27,3 +28,10 @@ def find_report(session: Session, collection: str, id: str) -> ReportRow:
     if row.collection != collection:
         raise NotFoundError(f"{id!r} is not under /v1/{collection} but /v1/{row.collection}.")
     return row
+
+
+def evaluations_of(session: Session, model_id: str) -> list[ReportRow]:
+    """Newest first."""
+    query = newest_first(ReportRow, collection="evaluations")
+    found = session.execute(query.add_columns(ReportRow.content["model_ids"]))
+    return [row for row, model_ids in found if model_id in model_ids]

@@ -12,8 +12,8 @@ from counterpoise.learners.quick import quick_model
 from counterpoise.notices import Notice
 from counterpoise.profile.checks import checked_classes
 from counterpoise.profile.leakage.screening import screen
+from counterpoise.profile.rows.numeric_view import Topics
 from counterpoise.profile.rows.sample import at_most, is_minority
-from counterpoise.profile.rows.topics import Topics
 from counterpoise.profile.specs import ProfileSpec
 from counterpoise.tables import ClassTarget, Encoder, Table
 from counterpoise.types import Codes, Floats, Indices, Label, Matrix, class_key

@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.neighbors import moments
+from counterpoise.profile.rows.sample import at_most
 from counterpoise.types import Codes, Floats, Indices
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # Single precision halves the largest array of a profile.
 Numbers: TypeAlias = NDArray[np.float32]
@@ -22,6 +26,8 @@ MAX_TELLING_FEATURES = 200
 BLOCK_CELLS = 500_000
 # In standard deviations. Unclipped, one wild cell would decide a line or a picture.
 REACH = 5
+N_TOPICS = 16
+MAX_TOPIC_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -108,3 +114,30 @@ def _common_levels(codes: Floats, y: Codes, limit: int) -> Indices:
         weights = weights * (sizes >= MIN_LEVEL_ROWS)
         limit = min(limit, int(np.count_nonzero(weights)))
     return np.argsort(-weights, kind="stable")[: 1 if n_levels == 2 else min(n_levels, limit)]
+
+
+@dataclass(frozen=True)
+class Topics:
+    """Replaces words, too many and too sparse to compare, with their leading singular vectors."""
+
+    n_plain: int
+    words: Indices
+    directions: Floats
+
+    @classmethod
+    def fit(cls, X: "csr_array", n_plain: int) -> "Topics":
+        from sklearn.utils.extmath import randomized_svd
+
+        seen = X[at_most(np.arange(X.shape[0]), MAX_TOPIC_ROWS, np.random.default_rng(0))]
+        words, uses = np.unique(seen.indices[seen.indices >= n_plain], return_counts=True)
+        words = words[uses >= 2]
+        if len(words) == 0:
+            return cls(n_plain, words, np.empty((0, 0)))
+        n_topics = min(N_TOPICS, len(words), seen.shape[0])
+        _, strengths, directions = randomized_svd(
+            seen[:, words], n_topics, n_iter=2, random_state=0
+        )
+        return cls(n_plain, words, directions[strengths > 1e-8 * strengths[0]].T)
+
+    def transform(self, X: "csr_array") -> Floats:
+        return np.hstack([X[:, : self.n_plain].toarray(), X[:, self.words] @ self.directions])

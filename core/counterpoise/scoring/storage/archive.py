@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,17 +11,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import from_json
 
 from counterpoise import scoring
 from counterpoise.errors import DamagedModelError, LimitError
 from counterpoise.scoring.storage.arrays import from_npy, shrink, to_npy
 from counterpoise.scoring.storage.checks import require
-from counterpoise.scoring.storage.manifest import (
-    MAX_MANIFEST_BYTES,
-    is_too_long,
-    parse_manifest,
-    parsed_size,
-)
 from counterpoise.scoring.storage.record import KINDS, Record
 
 FORMAT = "counterpoise-model"
@@ -34,6 +30,9 @@ MAX_NESTING = 32
 MAX_PACKING, ANY_PACKING_UP_TO = 100, 64 << 20
 
 _TYPES = ("bool", "float32", "float64", *(f"{u}int{n}" for u in ("", "u") for n in (8, 16, 32, 64)))
+MAX_MANIFEST_BYTES = 128 << 20
+MAX_PARSED_BYTES = 512 << 20
+MAX_DEPTH = 100
 
 
 def write_archive(plain: dict[str, Any], records: dict[str, Record | None]) -> bytes:
@@ -192,3 +191,34 @@ class _Reader:
 
     def _require_room(self, size: int) -> None:
         require(size <= self.room, f"it unpacks to more than {self.room:,} bytes")
+
+
+def parsed_size(text: bytes) -> int:
+    """About how many bytes of objects the JSON becomes, without parsing it."""
+    n_objects = text.count(b"[") + text.count(b"{") + text.count(b'"') // 2
+    return len(text) + 64 * n_objects + 24 * text.count(b",")
+
+
+def is_too_long(text: bytes) -> bool:
+    return len(text) > MAX_MANIFEST_BYTES or parsed_size(text) > MAX_PARSED_BYTES
+
+
+def parse_manifest(text: bytes) -> Any:
+    """The file's JSON, held to what every later reader, reply and database can take.
+
+    Unlike `json`, this parser refuses half a surrogate pair, which is no text.
+    """
+    require(not is_too_long(text), "its manifest is too long")
+    manifest = from_json(text, cache_strings="keys")
+    level: list[Any] = [[manifest]]
+    for _ in range(MAX_DEPTH):
+        inner = []
+        for container in level:
+            for value in container.values() if isinstance(container, dict) else container:
+                if isinstance(value, dict | list):
+                    inner.append(value)
+                elif isinstance(value, float) and not math.isfinite(value):
+                    require(False, f"its manifest holds {value}")
+        level = inner
+    require(not level, "its parts are nested too deeply")
+    return manifest

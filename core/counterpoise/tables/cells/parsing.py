@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import TableError
-from counterpoise.tables.cells import dates, durations, extensions, numerals, zones
+from counterpoise.tables.cells import dates, durations, numerals, zones
 from counterpoise.tables.cells.labels import MISSING_AMONG_VALUES, TRUTH_WORDS, TRUTHS, label_key
 from counterpoise.tables.table import Column, quoted
 
@@ -19,6 +19,10 @@ ValueType: TypeAlias = Literal["number", "boolean", "datetime"]
 
 _EXPECTED = {"number": "a number", "boolean": "true or false", "datetime": "a date"}
 _MISSING_PATTERN = "|".join(map(pl.escape_regex, sorted(MISSING_AMONG_VALUES)))
+# A pandas period counts these since 1970. Those of fiscal years and odd weeks stay counts.
+_MONTHS = {"M": 1, "Q-DEC": 3, "Y-DEC": 12, "A-DEC": 12}
+_SECONDS = {"h": 3600, "H": 3600, "min": 60, "T": 60, "s": 1, "S": 1}
+_BRACKETS = {"left": ("[", ")"), "right": ("(", "]"), "both": ("[", "]"), "neither": ("(", ")")}
 
 
 def plain(cells: pl.Series) -> pl.Series:
@@ -33,7 +37,7 @@ def plain(cells: pl.Series) -> pl.Series:
         _check_years(cells)
         return zones.with_known_zone(cells)
     if isinstance(dtype, pl.BaseExtension):
-        return plain(extensions.unwrapped(cells))
+        return plain(_unwrapped(cells))
     if dtype.is_integer() or (isinstance(dtype, pl.Decimal) and dtype.scale == 0):
         narrow = cells.cast(pl.Int64, strict=False)
         return narrow if narrow.null_count() == cells.null_count() else cells.cast(pl.String)
@@ -213,3 +217,30 @@ def complaints(
         + (f"{advice}." if is_ambiguous else f"is not {_EXPECTED[value_type]}.")
         for position, cell, is_ambiguous in zip(bad, text, ambiguous, strict=True)
     }
+
+
+def _unwrapped(cells: pl.Series) -> pl.Series:
+    """An Arrow extension type in an ordinary dtype. An unknown one gives its stored values."""
+    dtype, stored = cells.dtype, cells.ext.storage()
+    assert isinstance(dtype, pl.BaseExtension)
+    with suppress(ValueError, TypeError, LookupError, pl.exceptions.PolarsError):
+        match dtype.ext_name():
+            case "arrow.bool8":
+                return stored != 0
+            case "pandas.period":
+                return _first_moments(stored, json.loads(dtype.ext_metadata() or "")["freq"])
+            case "pandas.interval":
+                opening, closing = _BRACKETS[json.loads(dtype.ext_metadata() or "")["closed"]]
+                left, right = stored.struct.unnest().cast(pl.String)
+                return (opening + left + ", " + right + closing).rename(cells.name)
+    return stored
+
+
+def _first_moments(counts: pl.Series, frequency: str) -> pl.Series:
+    if frequency in _MONTHS:
+        months = pl.lit(counts) * _MONTHS[frequency]
+        return pl.select(pl.date(1970 + months // 12, months % 12 + 1, 1).alias(counts.name))[:, 0]
+    if frequency in ("D", "W-SUN"):
+        # Week 1 begins on Monday, 29 December 1969.
+        return (counts if frequency == "D" else counts * 7 - 10).cast(pl.Date)
+    return (counts * _SECONDS[frequency] * 1_000_000).cast(pl.Datetime("us"))

@@ -1,6 +1,8 @@
 """Puts the evidence on small disjuncts into one result."""
 
 import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances, silhouette_score
 
 from counterpoise.neighbors import Space, nearest
 from counterpoise.notices import Notice
@@ -11,18 +13,20 @@ from counterpoise.profile.measures.disjuncts.groups import (
     suspected_noise,
 )
 from counterpoise.profile.measures.disjuncts.rules import describe_group
-from counterpoise.profile.measures.disjuncts.subclusters import find_subclusters
 from counterpoise.profile.measures.disjuncts.trees import N_FOLDS, grow_leaves
 from counterpoise.profile.measures.example_types import SAFE, TypedExamples
-from counterpoise.profile.results import Disjunct, SmallDisjuncts, SuspectRow
+from counterpoise.profile.results import Disjunct, SmallDisjuncts, Subclusters, SuspectRow
 from counterpoise.profile.rows.labelled import LabelledRows
-from counterpoise.profile.rows.numeric_view import REACH, NumericView
-from counterpoise.profile.rows.sample import ClassSample
+from counterpoise.profile.rows.numeric_view import REACH, Numbers, NumericView
+from counterpoise.profile.rows.sample import ClassSample, at_most
 from counterpoise.types import Codes, Floats, Indices, Mask
 
 MAX_CANDIDATES = 100
 # A rule that covers more of the class than this describes a region that is not small.
 MAX_COVERED_ROWS = 150
+MAX_CLUSTERS = 8
+MIN_SILHOUETTE = 0.25
+MAX_FIT_ROWS = 600
 
 
 def find_disjuncts(
@@ -120,3 +124,20 @@ def _disjunct(data: LabelledRows, group: Indices, rng: np.random.Generator) -> D
         n_matching=len(matching),
         precision=np.mean(data.y[matching] == data.y[group[0]]),
     )
+
+
+def find_subclusters(members: Numbers, rng: np.random.Generator) -> Subclusters:
+    """A rare class's clumps: the k-means partition with the best silhouette, if it convinces."""
+    points = members[at_most(np.arange(len(members)), MAX_FIT_ROWS, rng)]
+    distances = pairwise_distances(points)
+    most = min(MAX_CLUSTERS, len(points) // 3, len(np.unique(points.round(3), axis=0)))
+    best, best_silhouette = None, MIN_SILHOUETTE
+    for k in range(2, most + 1):
+        means = KMeans(k, n_init=1, random_state=0).fit(points)
+        silhouette = float(silhouette_score(distances, means.labels_, metric="precomputed"))
+        if silhouette >= best_silhouette:
+            best, best_silhouette = means, silhouette
+    if best is None:
+        return Subclusters(sizes=[len(members)], size_ratio=1, silhouette=None)
+    sizes = sorted(np.unique(best.predict(members), return_counts=True)[1], reverse=True)
+    return Subclusters(sizes=sizes, size_ratio=sizes[0] / sizes[-1], silhouette=best_silhouette)
