@@ -15,6 +15,7 @@ from counterpoise.types import Spec
 from counterpoise_service.api.caller import Caller, CurrentCaller
 from counterpoise_service.api.idempotency import Idempotency, IdempotentWriter
 from counterpoise_service.api.problems import problems
+from counterpoise_service.database.rows import utc_now
 from counterpoise_service.jobs.kinds import module_of
 from counterpoise_service.jobs.limits import check_classes, check_queue
 from counterpoise_service.jobs.orm import JobRow
@@ -25,7 +26,7 @@ JOB_RESPONSES: dict[int | str, dict[str, Any]] = {
     202: {"model": Job, "description": "The job is queued or running."},
     **problems(404),
 }
-# A waiter looks again after a twentieth of the time so far, so it adds little to any job.
+# A waiter looks again after a twentieth of the job's age, so it adds little to any job.
 SHORTEST_PAUSE, PAUSE_SHARE, LONGEST_PAUSE = 0.005, 0.05, 0.1
 
 
@@ -38,8 +39,10 @@ class JobReply:
 
     async def follow(self, job_id: str) -> Job:
         start, job = time.monotonic(), await run_in_threadpool(self._read, job_id)
+        age = max((utc_now() - job.created_at).total_seconds(), 0.0)
         while not job.has_ended and (waited := time.monotonic() - start) < self.seconds:
-            await asyncio.sleep(min(max(SHORTEST_PAUSE, waited * PAUSE_SHARE), LONGEST_PAUSE))
+            pause = min(max(SHORTEST_PAUSE, (age + waited) * PAUSE_SHARE), LONGEST_PAUSE)
+            await asyncio.sleep(min(pause, self.seconds - waited))
             if await self.request.is_disconnected():
                 break
             job = await run_in_threadpool(self._read, job.id)
