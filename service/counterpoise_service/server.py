@@ -1,5 +1,6 @@
 """The long-lived programs: a server with a job runner inside, and a runner alone."""
 
+import asyncio
 import logging
 import multiprocessing
 import os
@@ -18,6 +19,7 @@ from uvicorn.supervisors import Multiprocess
 from counterpoise_service.database.engine import Database
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.errors import SetupError
+from counterpoise_service.garbage_collection import end_start
 from counterpoise_service.jobs.runner import Runner
 from counterpoise_service.observability.logs import start_logging
 from counterpoise_service.settings import Settings
@@ -31,6 +33,24 @@ KEEP_ALIVE_SECONDS = 75
 WORKER_SILENCE_SECONDS = 120
 # The event loop waits this long for a busy thread after each of its system calls.
 SWITCH_SECONDS = 0.0002
+
+
+class PrivateServer(uvicorn.Server):
+    """A command's own server. Uvicorn's pauses on the way out would add 0.15 s to each command."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        super().__init__(uvicorn_config(app))
+        self.stopping = Event()
+
+    async def main_loop(self) -> None:
+        await asyncio.to_thread(self.stopping.wait)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        if self.server_state.tasks or self.server_state.connections:
+            return await super().shutdown(sockets)
+        for server in self.servers:
+            server.close()
+        return await self.lifespan.shutdown()
 
 
 def serve(settings: Settings) -> None:
@@ -83,6 +103,7 @@ def uvicorn_config(app: Any, **options: Any) -> uvicorn.Config:
 
 
 def _prepare_process() -> None:
+    end_start()
     start_logging()
     sys.setswitchinterval(SWITCH_SECONDS)
     # Leave through the `with` blocks, so that running jobs go back to the queue.

@@ -27,7 +27,7 @@ from counterpoise_service.cli import (
 )
 from counterpoise_service.cli.locations import with_query
 from counterpoise_service.cli.options import with_groups
-from counterpoise_service.garbage_collection import collect_less_often
+from counterpoise_service.garbage_collection import begin_start
 from counterpoise_service.terminal import printable
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -115,7 +115,7 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
-    collect_less_often()
+    begin_start()
     try:
         build()(prog_name="counterpoise")
     except (CounterpoiseError, OSError) as error:

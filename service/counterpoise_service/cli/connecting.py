@@ -9,6 +9,7 @@ from counterpoise.errors import InputError
 from counterpoise_service.cli import printing
 from counterpoise_service.cli.options import ConnectionFlags, ReadFlags, StoreFlags, given
 from counterpoise_service.errors import SetupError
+from counterpoise_service.garbage_collection import end_start
 
 if TYPE_CHECKING:
     from counterpoise.tables.locations import Location
@@ -43,6 +44,7 @@ def connected(place: ConnectionFlags, job_kind: str | None = None) -> Iterator["
             raise InputError("With --url, the API key decides the project. Leave out --project.")
         from counterpoise_service.client import Client
 
+        end_start()
         url = place.url or "http://localhost"
         yield stack.enter_context(Client(url, api_key=place.api_key, transport=transport))
 

@@ -25,12 +25,11 @@ def embedded_server(
             stack.callback(child.kill)
         # Only now, so that the child does its own imports meanwhile.
         import httpx
-        import uvicorn
 
         from counterpoise_service.app import create_app
         from counterpoise_service.database.startup import open_database
         from counterpoise_service.jobs.runner import Runner
-        from counterpoise_service.server import uvicorn_config
+        from counterpoise_service.server import PrivateServer
 
         database = open_database(settings)
         stack.callback(database.engine.dispose)
@@ -39,12 +38,12 @@ def embedded_server(
             stack.enter_context(runner)
         path = stack.enter_context(tempfile.TemporaryDirectory(prefix="counterpoise-")) + "/socket"
         listener = stack.enter_context(socket.create_server(path, family=socket.AF_UNIX))
-        app = create_app(settings, database, runner.announce, owner_of=project)
-        server = uvicorn.Server(uvicorn_config(app))
+        server = PrivateServer(create_app(settings, database, runner.announce, owner_of=project))
         thread = Thread(target=server.run, args=[[listener]], name="embedded-server")
         thread.start()
         try:
-            yield httpx.HTTPTransport(uds=path)
+            # The socket has no TLS, so loading the certificates would only take time.
+            yield httpx.HTTPTransport(uds=path, verify=False)
         finally:
-            server.should_exit = True
+            server.stopping.set()
             thread.join()

@@ -15,7 +15,7 @@ from pydantic_core import to_json
 
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors.problems import problem_of
-from counterpoise_service.garbage_collection import collect_less_often
+from counterpoise_service.garbage_collection import end_start
 from counterpoise_service.jobs import queue
 from counterpoise_service.jobs.kinds import KINDS, JobContext, import_kinds, module_of
 from counterpoise_service.jobs.memory import raise_oom_score
@@ -114,8 +114,8 @@ def _yield_to_requests() -> None:
             os.setpriority(os.PRIO_PROCESS, id, niceness)
 
 
-if __name__ == "__main__":
-    collect_less_often()
+def main() -> None:
+    end_start()
     raise_oom_score()
     descriptor = int(sys.argv[1])
     os.set_inheritable(descriptor, False)

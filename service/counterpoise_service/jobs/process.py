@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 # Leads the child's process group, and kills the group when its input closes, as it does however
 # the runner dies. A thread in the child could not promise that: compiled code holds the GIL.
 GUARD = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
+PROGRAM = (
+    "from counterpoise_service.garbage_collection import begin_start; begin_start(); "
+    "from counterpoise_service.jobs.child import main; main()"
+)
 
 
 class WorkerConfig(BaseModel):
@@ -36,7 +40,7 @@ class ChildProcess:
         self.channel, far_end = Pipe()
         with far_end:
             self._process = subprocess.Popen(
-                [sys.executable, "-Pm", "counterpoise_service.jobs.child", str(far_end.fileno())],
+                [sys.executable, "-Pc", PROGRAM, str(far_end.fileno())],
                 stdin=subprocess.DEVNULL,
                 # What a library prints must not mix with the output of `--json`.
                 stdout=sys.__stderr__,
