@@ -168,6 +168,38 @@ def test_an_unnamed_number_of_a_log_that_acts_as_an_id_is_a_category():
     assert find_log(as_table(cells), "y").entities == ["c"]
 
 
+AMOUNTS = {
+    "rounded": lambda z: np.exp(5 + 0.6 * z).round() * 100,
+    "count": lambda z: np.exp(3 + z).round(),
+    "percentage": lambda z: (60 + 12 * z).round(),
+    "nearly unique": lambda z: np.exp(14 + z).round(),
+}
+
+
+@pytest.mark.parametrize("name", ["LOAN", "terminal", "c"])
+@pytest.mark.parametrize("amount", AMOUNTS.values(), ids=AMOUNTS)
+def test_an_amount_stays_a_number_whatever_its_name(amount, name):
+    rng = np.random.default_rng(0)
+    z, x = rng.normal(size=(2, 2 * N))
+
+    found = structure_of({name: amount(z).astype(int), "x": x, "y": drawn(z + x - 3.5, rng)})
+
+    assert found.holdout.scheme == "stratified"
+    assert not found.overrides.left_out and not found.overrides.categories
+
+
+@pytest.mark.parametrize("effect", [0, 2])
+def test_loans_that_are_numbered_are_held_out_whole(effect):
+    rng = np.random.default_rng(0)
+    # With an effect, the older loans also have more rows, as the values of an amount might.
+    loans = (300 * rng.random(N) ** (1 + effect)).astype(int)
+    y = drawn(effect * rng.normal(size=300)[loans] - 2, rng)
+
+    found = structure_of({"loan": 7000 + loans, "x": rng.normal(size=N), "y": y})
+
+    assert found.holdout.group == "loan"
+
+
 def test_a_trend_that_later_rows_prove_is_a_feature():
     rng = np.random.default_rng(0)
     days, x = np.sort(rng.integers(300, size=N)), rng.normal(size=N)

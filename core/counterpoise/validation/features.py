@@ -13,8 +13,8 @@ from counterpoise.types import Floats
 from counterpoise.validation.cells import Cells, are_whole
 from counterpoise.validation.evidence import QuickFeature, QuickModelSample, QuickScores
 from counterpoise.validation.groups_and_times import GroupsAndTimes
-from counterpoise.validation.names import has_id_word, names_identifier
-from counterpoise.validation.subjects import MANY_VALUES
+from counterpoise.validation.names import has_id_word, may_name_amount, names_identifier
+from counterpoise.validation.subjects import MANY_VALUES, look_like_amounts
 from counterpoise.validation.survey import Survey
 from counterpoise.validation.time_columns import SORTED, TimeColumn, moves_with
 
@@ -108,13 +108,15 @@ def numbered_ids(survey: Survey) -> tuple[str, ...]:
     timed = {each.columns[0] for each in survey.time_columns if each.kind == "year"}
     time_columns = {name for each in survey.time_columns for name in each.columns}
     subjects |= {each.name for each in survey.repeated if each.acts_as_code} - time_columns
-    found = []
+    things, found = {each.name for each in survey.repeated if not each.is_quantity}, []
     for name in filter(survey.cells.is_number, survey.features):
         if name not in (*survey.counters, *timed) and (names_identifier(name) or name in subjects):
             values = survey.cells.screened.values(name)
-            if are_whole(values) and len(np.unique(values)) >= (
+            is_many = len(np.unique(values)) >= (
                 MIN_ID_VALUES if has_id_word(name) else MANY_VALUES
-            ):
+            )
+            is_amount = may_name_amount(name) and name not in things and look_like_amounts(values)
+            if are_whole(values) and is_many and not is_amount:
                 found.append(name)
     return tuple(found)
 

@@ -62,6 +62,12 @@ def has_id_word(name: str) -> bool:
     return names_identifier(name) and len(_split_id(name)) > 1
 
 
+def may_name_amount(name: str) -> bool:
+    """A `loan` may be its size and a `school` years of schooling, but a `zip` is always a code."""
+    words = _split_id(name)
+    return len(words) == 1 and words[0] in _OWNERS
+
+
 @_remembered
 def names_identifier(name: str) -> bool:
     """As in `merchant_id`, `card_number`, `patient` and `zip`, but not `n_patients` or `paid`."""

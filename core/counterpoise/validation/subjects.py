@@ -7,7 +7,12 @@ import numpy as np
 
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.cells import Cells, are_whole, ranks_of
-from counterpoise.validation.names import names_identifier, names_subject, names_time
+from counterpoise.validation.names import (
+    may_name_amount,
+    names_identifier,
+    names_subject,
+    names_time,
+)
 from counterpoise.validation.target import EncodedTarget
 
 # Fewer values make an ordinary category, unless the name says otherwise.
@@ -21,7 +26,7 @@ LEAST_OWN_SHARE = 0.05
 # A number must be all but constant: shops of unlike sizes still have sales to forecast.
 FIXED_VALUE = 0.999
 # In standard errors.
-CLUSTERED = 3.0
+CLUSTERED, PLAINLY_OWN, SHAPED = 3.0, 2.5, 4.0
 MIN_REPEATED_RARE_ROWS = 6
 # A value with more rows than this on average is likelier a kind of thing than one thing.
 FEW_ROWS = 30
@@ -52,6 +57,7 @@ class RepeatedColumn:
     is_code : whether its values are names rather than quantities.
     is_quantity : whether they surely measure something, and so stay a feature in any case.
     is_contiguous : whether the rows of a value follow each other in the file.
+    has_own_effects : whether the target differs from each value to the next, beyond their noise.
     is_rounded : whether most values are multiples of five, as estimates are and ids are not.
     is_uneven : whether a few values have many rows, and many have few.
     is_alike : whether they resemble each other in some other column.
@@ -65,6 +71,7 @@ class RepeatedColumn:
     is_quantity: bool
     is_contiguous: bool
     label: VarianceShares
+    has_own_effects: bool
     is_rounded: bool
     is_uneven: bool
     is_alike: bool = False
@@ -88,7 +95,10 @@ class RepeatedColumn:
         has_identity = self.is_code or self.is_alike or self.label.own_share >= ALIKE
         is_series = self.is_contiguous and names_time(self.own_time_column or "")
         has_visits = self.own_time_column is not None and has_identity and not self.is_quantity
-        return self.has_fixed_label or is_series or has_visits or names_subject(self.name)
+        is_named = names_subject(self.name) and not (
+            self.is_quantity and may_name_amount(self.name)
+        )
+        return self.has_fixed_label or is_series or has_visits or is_named
 
     @property
     def keeps_coming(self) -> bool:
@@ -123,10 +133,8 @@ class RepeatedColumn:
     def acts_as_code(self) -> bool:
         """Whether each of many values has an effect of its own, which the next does not share."""
         is_own = self.label.own_share >= max(LEAST_OWN_SHARE, self.label.share / 2)
-        is_many = self.n_values >= 4 * MANY_VALUES
-        return (
-            self.is_clustered and is_own and is_many and not (self.is_quantity or self.is_rounded)
-        )
+        is_sure = self.is_clustered and self.has_own_effects and self.n_values >= 4 * MANY_VALUES
+        return is_own and is_sure and not (self.is_quantity or self.is_rounded)
 
     @property
     def is_entity(self) -> bool:
@@ -188,7 +196,6 @@ def _screen(
         label = label._replace(share=min(label.share, FIXED - 0.01))
     n_runs = np.count_nonzero(np.diff(codes)) + 1
     is_contiguous = n_runs - len(distinct) <= 0.05 * (n_rows - len(distinct))
-    is_rounded = sizes[distinct % 5 == 0].sum() > n_rows / 2
     is_code = not is_fraction and (is_named or not cells.is_number(name))
     return RepeatedColumn(
         name,
@@ -198,7 +205,8 @@ def _screen(
         is_fraction,
         is_contiguous,
         label,
-        is_rounded,
+        label.z >= CLUSTERED and _have_own_effects(codes, signal),
+        _are_rounded(distinct, sizes),
         sizes.var() > UNEVEN * sizes.mean() ** 2,
     )
 
@@ -214,6 +222,40 @@ def variance_shares(codes: Indices, quantity: Floats, n_informative: float) -> V
     excess = np.mean(weights * np.diff(means) ** 2) - within
     z = excess / max(within, 0.01 * total) * np.sqrt(min(len(sizes), n_informative) / 3)
     return VarianceShares(1 - within / total, excess / (2 * weights.mean() * total), z)
+
+
+def _have_own_effects(codes: Indices, quantity: Floats) -> bool:
+    """Whether each repeated value differs from the next by more than the noise of those two.
+
+    Against the noise of all rows, the sparse and risky tail of a count would pass for names.
+    """
+    sizes = np.bincount(codes)
+    means = np.bincount(codes, quantity) / sizes
+    squares = np.bincount(codes, (quantity - means[codes]) ** 2)
+    sizes, means, squares = (each[sizes > 1] for each in (sizes, means, squares))
+    noise = squares / (sizes - 1) / sizes
+    excess = (np.diff(means) ** 2 - noise[1:] - noise[:-1]) / (1 / sizes[1:] + 1 / sizes[:-1])
+    if len(excess) < 2:
+        return False
+    # Successive differences share a value, which adds a half to the variance of their sum.
+    return bool(excess.sum() > PLAINLY_OWN * excess.std() * np.sqrt(1.5 * len(excess)))
+
+
+def _are_rounded(distinct: Floats, sizes: Indices) -> bool:
+    return bool(sizes[distinct % 5 == 0].sum() > sizes.sum() / 2)
+
+
+def look_like_amounts(values: Floats) -> bool:
+    """Whether they are rounded, or crowd in some ranges and thin out in others, as ids do not."""
+    distinct, sizes = np.unique(values[~np.isnan(values)], return_counts=True)
+    steps = np.diff(distinct)
+    if len(steps) < MIN_NAMED_VALUES:
+        return False
+    if _are_rounded(distinct, sizes) and np.ptp(steps):
+        return True
+    density = ranks_of(sizes[:-1] / steps)
+    density -= density.mean()
+    return bool(density[1:] @ density[:-1] > SHAPED * density.var() * np.sqrt(len(steps)))
 
 
 def first_times(subjects: Indices, times: Floats | Indices) -> Floats:
@@ -243,9 +285,11 @@ def _study(
     is_counted = np.ptp(values[is_known]) < 2 * (codes.max() + 1)
     is_smooth = any(found.share - found.own_share > SMOOTH for found in (each.label, *agreements))
     is_quantity = each.is_quantity or (is_smooth and not is_counted and not each.is_code)
-    return replace(
-        each, is_quantity=is_quantity, is_alike=is_alike, own_time_column=next(time_columns, None)
-    )
+    each = replace(each, is_alike=is_alike, own_time_column=next(time_columns, None))
+    are_related = each.has_own_effects or each.has_fixed_label or is_alike or each.own_time_column
+    if may_name_amount(each.name) and cells.is_number(each.name) and not are_related:
+        is_quantity = is_quantity or look_like_amounts(values)
+    return replace(each, is_quantity=is_quantity)
 
 
 def _counts_up_within(codes: Indices, times: Floats, is_contiguous: bool) -> bool:
