@@ -11,6 +11,7 @@ from counterpoise.decision import curve, parse_rule, resolve
 from counterpoise.errors import DamagedModelError, InputError
 from counterpoise.scoring import Policy
 from tests.decision.draws import binary, held, multiclass, truth
+from tests.fixtures.notices import fields
 
 THRESHOLDS = np.linspace(0.005, 0.995, 199)
 RULES = [
@@ -102,7 +103,9 @@ def test_alert_rate_flags_that_share_and_says_when_ties_prevent_it(rng):
     tied = held([0, 0, 0, 1] * 5, [0.1, 0.1, 0.6, 0.6] * 5)
 
     assert labels(policy(rows, rule="alert_rate", value=0.07), rows).sum() == 70
-    assert "0.00% of the held-out" in policy(tied, rule="alert_rate", value=0.2).warnings[0]
+    assert fields(policy(tied, rule="alert_rate", value=0.2).warnings, "alert_rate_missed") == [
+        {"rate": 0}
+    ]
 
 
 def test_costs_give_the_bayes_threshold_in_every_spelling(rng):
@@ -210,7 +213,8 @@ def test_a_bad_rule_is_refused_with_its_cause(rule, message, rng):
 
 
 def test_few_positives_are_a_warning(rng):
-    assert "only 2 of" in policy(held([0] * 38 + [1] * 2, rng.random(40))).warnings[0]
+    warnings = policy(held([0] * 38 + [1] * 2, rng.random(40))).warnings
+    assert fields(warnings, "decision_uncertain") == [{"n_rows": 2}]
 
 
 def test_the_curve_matches_scikit_learn_and_thins_to_a_limit(rng):

@@ -6,6 +6,7 @@ import pytest
 
 from counterpoise import train
 from counterpoise.monitoring import Drift, check_drift
+from tests.fixtures.notices import fields
 from tests.monitoring.conftest import LINEAR, draw
 
 
@@ -55,7 +56,8 @@ def test_changed_rare_share_is_estimated_without_labels(binary, kept):
 def test_few_rows_are_not_judged(binary):
     drift = check_drift(binary, draw(10, 1))
 
-    assert (drift.columns, drift.rare_share) == ([], None) and "50 rows" in drift.warnings[0]
+    assert (drift.columns, drift.rare_share) == ([], None)
+    assert fields(drift.warnings, "drift_few_rows") == [{"least": 50}]
 
 
 def orders(n_rows, seed, start=datetime(2024, 1, 1), n_days=180):

@@ -11,6 +11,7 @@ from sklearn.model_selection import StratifiedKFold
 from counterpoise import sampling as s
 from counterpoise.errors import ClassTooSmallError, InputError, LimitError
 from counterpoise.sampling.under.near_miss import STRIDE
+from tests.fixtures.notices import codes
 
 
 def uniform(*sizes):
@@ -25,7 +26,8 @@ def counts(sampler, X, y):
 def test_k_is_lowered_for_a_small_class_with_a_warning():
     sampler = s.SMOTE()
     assert counts(sampler, *uniform(40, 3)) == [40, 40]
-    assert sampler.warnings_ == ["Class 'b' (3 rows) is too small for k=5; k=2 was used."]
+    assert codes(sampler.warnings_) == ["class_too_small_for_k"]
+    assert sampler.warnings_[0].fields == {"label": "b", "k": 2}
 
 
 def test_k_is_lowered_where_only_the_folds_are_too_small():
@@ -38,14 +40,15 @@ def test_k_is_lowered_where_only_the_folds_are_too_small():
 def test_a_single_row_is_copied_with_a_warning():
     sampler = s.SMOTE().fit(*uniform(5, 1))
     assert sampler.origin_.tolist() == ["original"] * 6 + ["copy"] * 4
-    assert "copied" in sampler.warnings_[0]
+    assert sampler.warnings_[0].code == "lone_row_copied"
 
 
 @pytest.mark.parametrize("sampler", [s.BorderlineSMOTE(), s.SafeLevelSMOTE(), s.MWMOTE()])
 def test_rare_rows_that_are_all_noise_fall_back_to_smote(sampler):
     X = np.append(np.arange(200), np.arange(15.5, 166, 30))[:, None]
     assert counts(sampler, X, np.arange(206) >= 200) == [200, 200]
-    assert "194 new rows come from plain SMOTE" in sampler.warnings_[0]
+    assert sampler.warnings_[0].code == "plain_smote_used"
+    assert "194" in sampler.warnings_[0]
 
 
 def test_adasyn_falls_back_when_the_classes_are_apart():
@@ -156,4 +159,5 @@ def test_cleaning_warns_when_it_makes_a_common_class_rare():
     X, y = uniform(60, 10)
     sampler = s.CNN()
     assert counts(sampler, X + 9 * (y == "b")[:, None], y) == [1, 10]
-    assert sampler.warnings_ == ["Class 'a' (60 rows) was cut to 1, and is rare now."]
+    assert codes(sampler.warnings_) == ["class_made_rare"]
+    assert sampler.warnings_[0].fields == {"label": "a"}

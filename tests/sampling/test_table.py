@@ -16,6 +16,7 @@ from counterpoise.search import TrainSpec
 from counterpoise.search import check as check_training
 from counterpoise.search.comparison import CompareSpec, check_comparison
 from counterpoise.tables import PROVENANCE, as_table, read_table, write_batches
+from tests.fixtures.notices import codes
 
 NAMES = [
     m.name for m in catalogue.methods() if m.kind == "resampler" and "classification" in m.tasks
@@ -111,7 +112,8 @@ def test_a_ratio_that_a_class_is_above_already_is_reported():
     table = as_table({"x": np.arange(70.0), "churn": ["a"] * 40 + ["b"] * 20 + ["c"] * 10})
     report = run(table, "smote", {"ratio": {"b": 0.1, "c": 1}}).report
     assert report.after == {"a": 40, "b": 20, "c": 40}
-    assert [text[:32] for text in report.warnings] == ["Class 'b' (20 rows) is above the"]
+    assert codes(report.warnings) == ["class_above_ratio"]
+    assert report.warnings[0].fields == {"label": "b"}
 
 
 def test_text_that_is_carried_and_not_blended_is_reported():

@@ -12,6 +12,7 @@ from counterpoise.search.comparison import CompareSpec, Comparison, Score, check
 from counterpoise.search.comparison.analysing import analyse
 from counterpoise.search.comparison.significance import holm
 from counterpoise.tables import as_table
+from tests.fixtures.notices import fields
 from tests.fixtures.tables import rare_table
 
 LINEAR = {"learner": {"name": "linear"}}
@@ -160,7 +161,7 @@ def test_a_dataset_on_which_a_pipeline_fails_is_left_out_with_the_reason():
 
     assert found.scores[-1].value is None
     assert "each of the 3 classes" in found.scores[-1].reason
-    assert found.warnings[0].startswith("three counts in no rank or test")
+    assert fields(found.warnings, "dataset_unranked")[0]["dataset"] == "three"
     assert found.means["linear"] == found.scores[0].value
 
 
@@ -198,7 +199,7 @@ def test_two_rare_rows_prove_nothing():
 
     assert found.tests[0].wins == 10
     assert found.tests[0].winner is None
-    assert "a class has only 2 of the rows" in found.warnings[0]
+    assert fields(found.warnings, "scores_uncertain") == [{"n_rows": 2}]
 
 
 def test_regression_is_compared_by_sera_where_lower_is_better():

@@ -11,6 +11,7 @@ from counterpoise.validation.cells import Cells
 from counterpoise.validation.duplicates import find_duplicates
 from counterpoise.validation.folds import spatial_blocks, stratified_folds
 from counterpoise.validation.structure import given_structure
+from tests.fixtures.notices import fields
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 
 
@@ -125,4 +126,4 @@ def test_rows_without_a_time_are_left_out_aloud():
     report = trained(cells, pipeline=LINEAR, time="t").report
 
     assert report.n_rows == 129
-    assert any("no time in 't'" in text for text in report.warnings)
+    assert [each["column"] for each in fields(report.warnings, "rows_unusable")] == ["t"]

@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from counterpoise.scoring import Model
 from counterpoise.search import trials
+from tests.fixtures.notices import codes
 from tests.search.cases import FOREST, LINEAR, auc, columns, trained
 
 
@@ -73,7 +74,7 @@ def test_a_search_on_noise_reads_as_chance(blend):
     reported = np.mean([result.report.metrics["average_precision"].value for result in results])
     assert reported < min(0.13, best_entry - 0.01)
     assert np.mean([auc(result) for result in results]) < 0.53
-    assert sum("than chance" in " ".join(result.report.warnings) for result in results) >= 7
+    assert sum("no_skill" in codes(result.report.warnings) for result in results) >= 7
 
 
 @pytest.mark.parametrize("resampler", ["random_over", "smote"])
@@ -110,7 +111,7 @@ def test_copies_of_a_row_do_not_vouch_for_each_other():
     )
 
     assert auc(result) < 0.65
-    assert any("Copies were held out together" in text for text in result.report.warnings)
+    assert "copies_held_out" in codes(result.report.warnings)
 
 
 @pytest.mark.parametrize(
@@ -137,8 +138,8 @@ def test_a_table_too_large_for_its_budget_is_sampled_aloud_and_stays_calibrated(
     found = result.model.predict_proba(columns(19_800, 200, seed=1))[:, 1]
 
     assert found.mean() == pytest.approx(0.01, rel=0.25)
-    assert any("no fit learnt from more than" in text for text in result.report.warnings)
-    assert any("held-out rows stand for" in text for text in result.report.warnings)
+    assert "training_sampled" in codes(result.report.warnings)
+    assert "held_out_sampled" in codes(result.report.warnings)
 
 
 def test_fallbacks_and_ignored_columns_are_warnings():

@@ -2,6 +2,7 @@ import pytest
 
 from counterpoise.errors import InputError
 from counterpoise.tables import as_table, class_target, infer_task, number_target, read_table
+from tests.fixtures.notices import fields
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,8 @@ def test_rows_without_a_target_are_left_out_and_reported():
 
     assert (labels.rows.tolist(), numbers.rows.tolist()) == ([0, 2], [0, 3])
     assert numbers.y.tolist() == class_target(table, "amount").classes == [1.5, 2]
-    assert "2 rows have no value for 'label', first at row 2" in labels.warnings[0]
+    assert fields(labels.warnings, "rows_without_target") == [{"column": "label", "n_rows": 2}]
+    assert "row 2" in labels.warnings[0]
 
 
 @pytest.mark.parametrize("positive", [1, 1.0, "1", " 1.0", True])
