@@ -111,7 +111,8 @@ class Advice:
         if at != plain and plain in self.scores:
             return f"{opening}, and {figure(self.scores[plain])} without resampling."
         if at != (baseline := self.experience.baseline) and baseline in self.scores:
-            return f"{opening}, and a random forest's {figure(self.scores[baseline])}."
+            name = describe(self.experience.pipelines[baseline])
+            return f"{opening}, and {figure(self.scores[baseline])} for {name}."
         return f"{opening}."
 
     def _traits(self, at: int) -> str:
