@@ -6,11 +6,11 @@ from counterpoise import catalogue
 from counterpoise.compiling import budget_clock
 from counterpoise.errors import InputError, LimitError
 from counterpoise.method import MethodSpec
-from counterpoise.neighbors import between_slices
 from counterpoise.sampling import BaseSampler, Resampled, ResampleSpec, read_target, resample_table
 from counterpoise.sampling.base import NO_FEATURES
 from counterpoise.tables import ClassTarget, Table, infer_task, number_target
 from counterpoise.tables.cells.parsing import parse
+from counterpoise.threads import between_slices
 from counterpoise.types import Floats, Progress, Task, no_progress
 
 SECONDS_BETWEEN_REPORTS = 0.25

@@ -7,6 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 _checkpoint: ContextVar[Callable[[], None]] = ContextVar("checkpoint", default=lambda: None)
 
@@ -41,6 +44,13 @@ def for_slices(work: Callable[[slice], None], n: int, step: int, n_jobs: int | N
         for other in others:
             if not other.cancel():
                 other.result()
+
+
+def in_threads(work: Callable[[int], Result], n: int) -> list[Result]:
+    """`[work(0), ..., work(n - 1)]`, computed on every core."""
+    results: dict[int, Result] = {}
+    for_slices(lambda one: results.update({one.start: work(one.start)}), n, 1, None)
+    return [results[at] for at in range(n)]
 
 
 @cache

@@ -149,13 +149,19 @@ def test_rows_added_for_one_request_leave_no_trace(log, request):
 
 
 @given(logs())
-def test_forgotten_and_expired_events_are_gone(log):
+def test_expired_events_are_gone(log):
     definition = definition_with(1)
     state = State(definition, definition.read(log))
-    state.forget("a", " P")
-    kept = [row for row in log if row["a"] != "p"]
+
+    state.expire(definition.ticks(12))
+    later = [row for row in log if row["time"] >= 12]
+    # Events go only once they are most of those held.
+    kept = later if 2 * len(later) < len(log) else log
     assert len(state) == len(kept)
-    assert_array_equal(state.features(definition.read(kept)).values, backtest(definition, kept))
+    assert_array_equal(
+        state.features(definition.read(log)).values[[row in kept for row in log]],
+        backtest(definition, kept),
+    )
 
     state.expire(definition.ticks(20))
     assert len(state) == 0

@@ -3,8 +3,11 @@ import polars as pl
 import pytest
 from sklearn.datasets import load_iris
 
-from counterpoise.profile import ProfileSpec, check_leakage, profile
+from counterpoise.profile import ProfileSpec, profile
+from counterpoise.profile.leakage.screening import screen
 from counterpoise.tables import Table, as_table, read_table
+from counterpoise.validation import StructureSpec, find_structure
+from counterpoise.validation.target import encode_target
 
 N = 3000
 
@@ -16,6 +19,12 @@ def clean():
     y = np.arange(N) >= N - 150
     columns = {"score": rng.normal(size=N) + 3 * y, "plan": rng.choice(["a", "b"], N), "flat": 1}
     return pl.DataFrame(columns | {"y": y})
+
+
+def check_leakage(table, target, ignore=(), task=None):
+    spec = StructureSpec(target=target, ignore=list(ignore), validation="shuffled")
+    labels, classes = encode_target(table, target, task=task)
+    return screen(table, find_structure(table, spec, labels, None), labels, classes)
 
 
 def leaks(frame, **options):

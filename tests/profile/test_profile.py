@@ -8,8 +8,10 @@ import polars as pl
 import pytest
 
 from counterpoise.errors import InputError
-from counterpoise.profile import MEASURES, Profile, ProfileSpec, profile, profile_values
+from counterpoise.profile import MEASURES, Profile, ProfileSpec, profile
+from counterpoise.profile.report.values import profile_and_rows
 from counterpoise.tables import as_table
+from counterpoise.types import no_progress
 
 TOY = {
     "x": [0.0, 1.1, 2.3, 3.6, 5, 6.5, 8.1, 9.8, 11.6, 13.5, 2.9, 15, 17.1, 19.3, 21.6],
@@ -76,7 +78,7 @@ def test_the_findings_on_a_number_speak_of_no_class_or_label():
     x, noise = np.random.default_rng(0).normal(size=(2, 800))
     table = as_table({"x": x, "y": 1e6 * np.exp(x + noise / 3)})
 
-    findings = " ".join(profile_values(table, ProfileSpec(target="y")).findings)
+    findings = " ".join(profile_and_rows(table, ProfileSpec(target="y"), no_progress)[0].findings)
 
     assert re.search(r"off by \d,\d\d0,000 ", findings)
     assert not re.search("class|label", findings)
@@ -188,7 +190,7 @@ def test_a_target_of_minute_differences_is_described(centre, step):
     steps = np.array([0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6] * 5)
     table = as_table({"x": np.arange(60.0), "y": centre + step * steps})
 
-    found = profile_values(table, ProfileSpec(target="y", task="regression"))
+    found, _ = profile_and_rows(table, ProfileSpec(target="y", task="regression"), no_progress)
 
     assert sum(found.relevance.bin_counts) == 60
     assert 0 < found.rare_share < 1

@@ -262,11 +262,11 @@ class Definition(_Part):
         """The events, and by position what is wrong with a row. Bad cells count as missing."""
         return self._reader.events(rows, first_row)
 
-    def read_labels(self, cells: pl.Series | list[Any], first_row: int = 1) -> Floats:
+    def read_labels(self, cells: pl.Series | list[Any]) -> Floats:
         """Cells of the target as `Events.labels`. All are NaN if no feature reads labels."""
         if self.target is None:
             return np.full(len(cells), np.nan)
-        labels, bad_rows = self._reader.labels(cells, first_row)
+        labels, bad_rows = self._reader.labels(cells, 1)
         if bad_rows:
             raise TableError(bad_rows[min(bad_rows)])
         return labels

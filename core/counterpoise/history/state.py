@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from counterpoise.history import staleness, timelines
 from counterpoise.history.definition import Definition
-from counterpoise.history.events import MISSING, Events, Integers, keys_of
+from counterpoise.history.events import MISSING, Events, Integers
 from counterpoise.history.kernel import compute
 from counterpoise.history.numbering import ABSENT, Numbering
 from counterpoise.history.plan import FIRST_TOTAL, plan_of
@@ -114,13 +114,6 @@ class State:
         with self._lock:
             compute(plan, self._store, *rows, places, self._block, out)
         return out
-
-    def forget(self, column: str, value: object) -> None:
-        """Drop every event that has this value in an entity's column."""
-        for at, entity in enumerate(self.definition.entities):
-            if entity.name == column and (key := keys_of([value], entity)[0]) != MISSING:
-                with self._lock:
-                    self._keep(self._store.keys[: len(self), at] != key)
 
     def expire(self, before: int) -> None:
         """Let go of the events before a time in ticks, once they are half of those held."""

@@ -3,7 +3,6 @@
 from counterpoise.neighbors.blocks import distance_blocks, distances, pair_sums
 from counterpoise.neighbors.search import Index, compile_search, contested, nearest
 from counterpoise.neighbors.space import Metric, Points, Space, as_dense, moments, plain_columns
-from counterpoise.threads import between_slices, for_slices
 
 __all__ = [
     "Index",
@@ -11,12 +10,10 @@ __all__ = [
     "Points",
     "Space",
     "as_dense",
-    "between_slices",
     "compile_search",
     "contested",
     "distance_blocks",
     "distances",
-    "for_slices",
     "moments",
     "nearest",
     "pair_sums",

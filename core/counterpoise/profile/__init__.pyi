@@ -1,11 +1,9 @@
 from .checks import check_outliers, check_profile
-from .leakage.screening import check_leakage
 from .measures.complexity import MEASURES, measure_complexity
 from .measures.quick import QUICK_MEASURES, quick_measures
 from .outliers import find_outliers
 from .report.classes import profile
 from .report.projection import project_resampling
-from .report.values import profile_values
 from .results import BeforeAfter, Outliers, Profile
 from .specs import OutlierSpec, ProfileSpec
 
@@ -17,13 +15,11 @@ __all__ = [
     "Outliers",
     "Profile",
     "ProfileSpec",
-    "check_leakage",
     "check_outliers",
     "check_profile",
     "find_outliers",
     "measure_complexity",
     "profile",
-    "profile_values",
     "project_resampling",
     "quick_measures",
 ]

@@ -1,32 +1,14 @@
-"""Where a profile uses threads: for its own pieces of work, and not inside libraries."""
+"""A profile uses threads for its own pieces of work, and not inside libraries."""
 
 import sys
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from counterpoise.neighbors import for_slices
-
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-Other = TypeVar("Other")
-
-
-def in_threads(work: Callable[[int], Result], n: int) -> list[Result]:
-    """`[work(0), ..., work(n - 1)]`, computed on every core."""
-    results: dict[int, Result] = {}
-    for_slices(lambda one: results.update({one.start: work(one.start)}), n, 1, None)
-    return [results[at] for at in range(n)]
-
-
-def run_concurrently(
-    first: Callable[[], Result], second: Callable[[], Other]
-) -> tuple[Result, Other]:
-    """Both results. A piece of work that keeps to one core leaves the rest to the other."""
-    results: list[Any] = in_threads(lambda at: second() if at else first(), 2)
-    return results[0], results[1]
 
 
 @lru_cache(maxsize=1)

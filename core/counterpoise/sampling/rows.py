@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from counterpoise.neighbors import Metric, Space, for_slices
+from counterpoise.neighbors import Metric, Space
 from counterpoise.notices import Notice
 from counterpoise.sampling.one_hot import OneHot, find_one_hot
+from counterpoise.threads import for_slices
 from counterpoise.types import Indices, Label, Mask, Matrix
 
 ORIGINS = ("original", "copy", "synthetic")

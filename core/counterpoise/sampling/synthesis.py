@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from counterpoise.compiling import kernel
-from counterpoise.neighbors import as_dense, for_slices, moments, plain_columns
+from counterpoise.neighbors import as_dense, moments, plain_columns
 from counterpoise.sampling.rows import NewRows, SamplerInput
+from counterpoise.threads import for_slices
 from counterpoise.types import Floats, Indices, Matrix
 
 BLOCK_CELLS = 1 << 16

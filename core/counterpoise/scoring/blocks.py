@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from counterpoise.errors import InputError
-from counterpoise.threads import for_slices
+from counterpoise.threads import in_threads
 from counterpoise.types import Floats, Indices, Matrix
 
 if TYPE_CHECKING:
@@ -27,13 +27,13 @@ def as_matrix(X: Matrix, n_features: int) -> Matrix:
     return X if X.flags.writeable else X.copy()
 
 
-def in_blocks(score: Scorer, X: Matrix, block_rows: int = BLOCK_ROWS) -> Floats:
-    n_rows = X.shape[0]
-    if n_rows <= block_rows:
+def in_blocks(score: Scorer, X: Matrix) -> Floats:
+    if X.shape[0] <= BLOCK_ROWS:
         return score(X)
-    blocks: dict[int, Floats] = {}
-    for_slices(lambda rows: blocks.update({rows.start: score(X[rows])}), n_rows, block_rows, None)
-    return np.concatenate([blocks[start] for start in sorted(blocks)])
+    starts = range(0, X.shape[0], BLOCK_ROWS)
+    return np.concatenate(
+        in_threads(lambda at: score(X[starts[at] : starts[at] + BLOCK_ROWS]), len(starts))
+    )
 
 
 def dense_columns(X: Matrix, columns: Indices) -> Floats:

@@ -7,14 +7,12 @@ from typing import Literal, TypeVar
 import polars as pl
 from pydantic import Field
 
-from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise.tables.formats.source import Source
-from counterpoise.tables.names import match_names
 from counterpoise.tables.options import ReadOptions
 from counterpoise.tables.spellings import as_written, spelling_name
-from counterpoise.tables.table import Column, no_such_column
-from counterpoise.tables.table_stream import TableStream
+from counterpoise.tables.table import Column
+from counterpoise.tables.table_stream import TableStream, given_types
 from counterpoise.types import ColumnType, Spec
 
 T = TypeVar("T")
@@ -58,10 +56,7 @@ class Retyping:
         options: RetypeOptions,
     ) -> None:
         self._read, self._names = read, [column.name for column in columns]
-        matched = match_names(options.types, self._names)
-        for name in options.types.keys() - matched.keys():
-            raise InputError(f"In `types`: {no_such_column(name, self._names)}")
-        types = {matched[name]: type for name, type in options.types.items()}
+        types = given_types(options.types, self._names)
         # A column of words does not say how the file wrote numbers and dates. The others do.
         marks = {column.decimal for column in columns} - {None}
         orders = {column.day_first for column in columns} - {None}

@@ -43,7 +43,7 @@ class TableStream:
         if n_empty := self._n_empty_rows:
             message = f"Skipped {counted(n_empty, 'empty row')}."
             self.warnings.append(Notice("empty_rows_skipped", message, n_rows=n_empty))
-        chosen = source.declared | self._given_types([seen.name for seen in evidence])
+        chosen = source.declared | given_types(options.types, [seen.name for seen in evidence])
         used = [e for e in evidence if e.n_null < e.n_rows or e.name not in source.unnamed]
         self._plans = Planner(used, source, options, self.warnings).plans(chosen)
         self.columns = [plan.column for plan in self._plans]
@@ -84,12 +84,6 @@ class TableStream:
             yield converted(plans, frame, first_row, with_spellings)
             first_row += frame.height
 
-    def _given_types(self, names: list[str]) -> dict[str, ColumnType]:
-        matched = match_names(self._options.types, names)
-        for name in self._options.types.keys() - matched.keys():
-            raise InputError(f"In `types`: {no_such_column(name, names)}")
-        return {matched[name]: type for name, type in self._options.types.items()}
-
     def _survey(self) -> list[ColumnStats]:
         evidence: list[ColumnStats] = []
         try:
@@ -106,9 +100,11 @@ class TableStream:
         return evidence
 
     def _no_evidence(self, names: list[str]) -> list[ColumnStats]:
-        dated = {name for name, type in self._given_types(names).items() if type == "datetime"}
+        given = given_types(self._options.types, names)
         return [
-            ColumnStats(name, self._source.is_typed, name == "column_1", name in dated)
+            ColumnStats(
+                name, self._source.is_typed, name == "column_1", given.get(name) == "datetime"
+            )
             for name in names
         ]
 
@@ -118,6 +114,14 @@ class TableStream:
             kept = without_empty_rows(frame) if self._source.has_blank_rows else frame
             self._n_empty_rows += frame.height - kept.height
             yield self._nesting.spread(kept)
+
+
+def given_types(types: dict[str, ColumnType], names: list[str]) -> dict[str, ColumnType]:
+    """A request's `types`, under the table's own spellings of the names."""
+    matched = match_names(types, names)
+    for name in types.keys() - matched.keys():
+        raise InputError(f"In `types`: {no_such_column(name, names)}")
+    return {matched[name]: type for name, type in types.items()}
 
 
 def _named(plans: list[ColumnPlan], names: list[str]) -> list[ColumnPlan]:

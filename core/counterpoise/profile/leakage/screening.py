@@ -1,6 +1,6 @@
 """The mistakes of real uploads that make a model look better or worse than it is."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -15,10 +15,9 @@ from counterpoise.tables import Column, Table
 from counterpoise.tables.cells.parsing import parse
 from counterpoise.tables.features.field_choice import identifiers_note
 from counterpoise.tables.table import listed, quoted
-from counterpoise.types import Indices, Label, Task
-from counterpoise.validation import EncodedTarget, Structure, StructureSpec, find_structure
+from counterpoise.types import Indices, Label
+from counterpoise.validation import EncodedTarget, Structure
 from counterpoise.validation.duplicates import Duplicates
-from counterpoise.validation.target import encode_target
 from counterpoise.wording import counted, percent, some_rows
 
 MANY_VALUES = 50
@@ -27,26 +26,10 @@ MIN_COPIED_SHARE = 0.2
 MIN_COARSE_SHARE = 0.25
 
 
-def check_leakage(
-    table: Table,
-    target: str,
-    ignore: Collection[str] = (),
-    positive: Label | None = None,
-    task: Task | None = None,
-) -> list[str]:
-    """Warnings of target leaks, identifiers, duplicate rows and too few rare rows.
-
-    `ignore` names every column that is not learnt from, such as groups and weights.
-    """
-    spec = StructureSpec(target=target, ignore=list(ignore), validation="shuffled")
-    labels, classes = encode_target(table, target, positive, task)
-    return screen(table, find_structure(table, spec, labels, None), labels, classes)
-
-
 def screen(
     table: Table, structure: Structure, labels: EncodedTarget, classes: Sequence[Label]
 ) -> list[str]:
-    """`check_leakage` for the features that a table's structure leaves."""
+    """Warnings of target leaks, identifiers, duplicate rows and too few rare rows."""
     left_out, target = {*structure.not_features, *table.provenance}, structure.spec.target
     columns = [column for column in table.columns if column.name not in left_out]
     used = [column for column in columns if column.type != "id"]

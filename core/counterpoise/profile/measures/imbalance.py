@@ -1,7 +1,5 @@
 """How unequal the classes are."""
 
-from typing import Literal
-
 import numpy as np
 
 from counterpoise.profile.rows.sample import is_minority
@@ -13,9 +11,7 @@ def imbalance_ratio(counts: Indices) -> float:
     return float(counts.max() / counts.min())
 
 
-def imbalance_degree(
-    counts: Indices, distance: Literal["hellinger", "total_variation"] = "hellinger"
-) -> float:
+def imbalance_degree(counts: Indices) -> float:
     """The number of minority classes less one, plus how extreme they are from 0 to 1.
 
     References
@@ -28,9 +24,8 @@ def imbalance_degree(
         return 0.0
 
     def from_uniform(shares: Floats) -> float:
-        if distance == "hellinger":
-            return float(np.linalg.norm(np.sqrt(shares) - n_classes**-0.5))
-        return float(np.abs(shares - 1 / n_classes).sum())
+        """Hellinger's distance, but for a factor."""
+        return float(np.linalg.norm(np.sqrt(shares) - n_classes**-0.5))
 
     extreme = np.full(n_classes, 1 / n_classes)
     extreme[:n_minority] = 0

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from counterpoise.decision.ranking import Ranking
+from counterpoise.decision.ranking_metrics import roc_auc
 from counterpoise.neighbors import Space, nearest
 from counterpoise.profile.measures.example_types import EXAMPLE_TYPES, classify_examples, hvdm_space
 from counterpoise.profile.rows.numeric_view import (
@@ -153,6 +155,4 @@ def _fold_aucs(view: Numbers, truth: Mask, test: Mask) -> list[float]:
 
 
 def _auc(scores: Floats, truth: Mask) -> float:
-    rest = np.sort(scores[~truth])
-    below = np.searchsorted(rest, scores[truth]) + np.searchsorted(rest, scores[truth], "right")
-    return float(below.mean() / (2 * len(rest)))
+    return roc_auc(Ranking.of(scores, truth, np.ones(len(truth))))

@@ -22,7 +22,7 @@ from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.profile.rows.sample import ClassSample
 from counterpoise.profile.specs import ProfileSpec
 from counterpoise.tables import Column, Table
-from counterpoise.types import Floats, Mask, Progress, no_progress
+from counterpoise.types import Floats, Mask, Progress
 from counterpoise.validation import EncodedTarget, find_structure
 from counterpoise.validation.roles import usable_rows, with_left_out
 from counterpoise.wording import figure, percent
@@ -33,15 +33,13 @@ N_BINS = 60
 NOTABLE_SHORTFALL = 0.25
 
 
-def profile_values(table: Table, spec: ProfileSpec, progress: Progress = no_progress) -> Profile:
-    """The classes are `ordinary`, and `high` and `low` for the rare values beside the median."""
-    return profile_and_rows(table, spec, progress)[0]
-
-
 def profile_and_rows(
     table: Table, spec: ProfileSpec, progress: Progress
 ) -> tuple[Profile, LabelledRows]:
-    """The profile of a numeric target, and the rows as it read them."""
+    """The profile of a numeric target, and the rows as it read them.
+
+    The classes are `ordinary`, and `high` and `low` for the rare values beside the median.
+    """
     progress(0.0, "Reading the columns")
     table, left_out = usable_rows(table, spec)
     target, relevance = checked_values(table, spec)

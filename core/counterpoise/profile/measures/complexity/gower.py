@@ -11,8 +11,9 @@ from typing import Self
 import numpy as np
 
 from counterpoise.compiling import kernel
-from counterpoise.neighbors import Space, for_slices
+from counterpoise.neighbors import Space
 from counterpoise.profile.rows.numeric_view import Numbers, row_blocks
+from counterpoise.threads import for_slices
 from counterpoise.types import Indices
 
 # At least 1 away from any scaled number and any code, and no distance from another missing value.

@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 from counterpoise.profile.rows.numeric_view import Numbers
 from counterpoise.profile.rows.sample import at_most
-from counterpoise.profile.threads import in_threads
+from counterpoise.threads import in_threads
 from counterpoise.types import Floats, Indices
 
 MIN_FIT_ROWS_A_SIDE, MAX_FIT_ROWS_A_SIDE = 2_500, 10_000

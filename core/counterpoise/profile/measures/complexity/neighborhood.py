@@ -23,7 +23,7 @@ from counterpoise.profile.measures.complexity.spheres import (
 from counterpoise.profile.measures.complexity.surroundings import Surroundings
 from counterpoise.profile.rows.numeric_view import Numbers
 from counterpoise.profile.rows.sample import ClassSample
-from counterpoise.profile.threads import in_threads
+from counterpoise.threads import in_threads
 from counterpoise.types import Codes, Floats, Indices
 
 BLOCK_CELLS = 2_000_000

@@ -6,9 +6,10 @@ Lorena et al. (2019), "How complex is your classification problem?"; Barella et 
 "Data complexity measures for imbalanced classification tasks".
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,8 @@ from counterpoise.profile.measures.imbalance import balance_measures
 from counterpoise.profile.results import MeasureUncertainty
 from counterpoise.profile.rows.numeric_view import NumericView
 from counterpoise.profile.rows.sample import ClassSample, at_most
-from counterpoise.profile.threads import in_threads, run_concurrently, without_library_threads
+from counterpoise.profile.threads import without_library_threads
+from counterpoise.threads import in_threads
 from counterpoise.types import Codes, Floats
 
 MEASURES = (
@@ -64,11 +66,12 @@ def measure_complexity(
         sample_size = len(y) if len(y) <= MAX_WHOLE_ROWS else DEFAULT_SAMPLE_SIZE
     sample = ClassSample.draw(y, sample_size, rng)
     for_columns, for_rows = rng.spawn(2)
-    by_column, by_row = run_concurrently(
+    # Side by side, so that one that keeps to a single core leaves the rest to the other.
+    halves: list[Callable[[], Any]] = [
         lambda: _column_measures(X, y, categorical, measurable, for_columns),
         lambda: row_values(X, y, categorical, sample, for_rows),
-    )
-    overall, pairs, by_class = by_column
+    ]
+    (overall, pairs, by_class), by_row = in_threads(lambda at: halves[at](), 2)
     local, errors, local_by_class = _row_measures(by_row, sample)
     overall |= local | balance_measures(counts)
     overall |= {name: float(np.mean([pair[name] for pair in pairs])) for name in pairs[0]}

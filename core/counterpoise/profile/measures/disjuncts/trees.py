@@ -10,7 +10,7 @@ import numpy as np
 
 from counterpoise.profile.measures.disjuncts.growing import grow_tree
 from counterpoise.profile.rows.numeric_view import Numbers
-from counterpoise.profile.threads import in_threads
+from counterpoise.threads import in_threads
 from counterpoise.types import Codes, Indices
 from counterpoise.validation.folds import stratified_folds
 
