@@ -12,6 +12,7 @@ Item = TypeVar("Item")
 DEFAULT_PROJECT = "default"
 ID_PATTERN = "[0-9a-f]{32}"
 NAME_PATTERN = r"\w[\w.-]{0,99}"
+ALIAS_PATTERN = "[A-Za-z][A-Za-z0-9_-]{0,49}"
 EXAMPLE_ID = "5f0c2a7e9b1d4c38a6e4d2b07c91f3a5"
 # Databases refuse some control characters, and terminals obey others.
 PRINTABLE = r"^[^\x00-\x1f\x7f-\x9f]*$"

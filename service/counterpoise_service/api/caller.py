@@ -48,7 +48,7 @@ class Caller:
 
 
 async def caller_of(request: Request) -> Caller:
-    """The caller that the `Gate` admitted."""
+    """The caller that the `AuthMiddleware` admitted."""
     return request.scope["caller"]
 
 

@@ -1,6 +1,7 @@
 """Completes the generated OpenAPI document with problems and examples."""
 
 import json
+from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -22,14 +23,7 @@ EXAMPLE_SERVER = "http://127.0.0.1:8000"
 
 def describe_api(app: FastAPI) -> None:
     generate = app.openapi
-    completed: dict[str, Any] = {}
-
-    def openapi() -> dict[str, Any]:
-        if not completed:
-            completed.update(_complete(generate()))
-        return completed
-
-    app.openapi = openapi  # type: ignore[method-assign]
+    app.openapi = cache(lambda: _complete(generate()))  # type: ignore[method-assign]
 
 
 def _complete(document: dict[str, Any]) -> dict[str, Any]:

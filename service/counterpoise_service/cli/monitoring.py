@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from counterpoise.errors import InputError
-from counterpoise.wording import cell_text
+from counterpoise.wording import interval_text
 from counterpoise_service.cli import printing, reports, streams
 from counterpoise_service.cli.connecting import connected
 from counterpoise_service.cli.locations import table_argument
@@ -171,7 +171,7 @@ def _show_performance(found: "Performance") -> None:
         (
             name,
             live.value,
-            None if live.low is None else f"{cell_text(live.low)} to {cell_text(live.high)}",
+            None if live.low is None else interval_text(live),
             *(metrics[name].value if name in metrics else None for metrics in shown.values()),
         )
         for name, live in found.metrics.items()

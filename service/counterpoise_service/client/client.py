@@ -92,26 +92,18 @@ class Client:
     ) -> None:
         self._connection = link = Connection(url, api_key, retries, transport)
         self._progress = progress
-        self.datasets = Collection[Dataset, Dataset](link, "datasets", Dataset, Dataset)
-        self.keys = Collection[Key, Key](link, "keys", Key, Key)
-        self.jobs = Collection[Job, Job](link, "jobs", Job, Job)
+        self.datasets = Collection(link, "datasets", Dataset, Dataset)
+        self.keys = Collection(link, "keys", Key, Key)
+        self.jobs = Collection(link, "jobs", Job, Job)
         self.models = Models(link, "models", ModelSummary, Model)
         self.streams = Streams(link, "streams", Stream, Stream)
-        self.profiles: Collection[ReportSummary, Profile] = self._reports("profiles", Profile)
-        self.batches: Collection[ReportSummary, Batch] = self._reports("batches", Batch)
-        self.outliers: Collection[ReportSummary, Outliers] = self._reports("outliers", Outliers)
-        self.labellings: Collection[ReportSummary, Labelling] = self._reports(
-            "labellings", Labelling
-        )
-        self.resamplings: Collection[ReportSummary, Resampling] = self._reports(
-            "resamplings", Resampling
-        )
-        self.comparisons: Collection[ReportSummary, Comparison] = self._reports(
-            "comparisons", Comparison
-        )
-        self.evaluations: Collection[ReportSummary, Evaluation] = self._reports(
-            "evaluations", Evaluation
-        )
+        self.profiles = Collection(link, "profiles", ReportSummary, Profile)
+        self.batches = Collection(link, "batches", ReportSummary, Batch)
+        self.outliers = Collection(link, "outliers", ReportSummary, Outliers)
+        self.labellings = Collection(link, "labellings", ReportSummary, Labelling)
+        self.resamplings = Collection(link, "resamplings", ReportSummary, Resampling)
+        self.comparisons = Collection(link, "comparisons", ReportSummary, Comparison)
+        self.evaluations = Collection(link, "evaluations", ReportSummary, Evaluation)
 
     def __enter__(self) -> Self:
         return self
@@ -168,9 +160,8 @@ class Client:
         self, dataset: Dataset | str, offset: int = 0, limit: int | None = None
     ) -> pl.DataFrame:
         """A dataset's rows, in memory."""
-        path = f"{self.datasets.path(dataset)}/rows"
         params = {"format": "parquet", "offset": offset, "limit": limit}
-        return pl.read_parquet(self._connection.call("GET", path, params=params))
+        return pl.read_parquet(self.datasets.call("GET", dataset, "rows", params=params))
 
     def download(self, dataset: Dataset | str, format: OutputFormat = "csv") -> Iterator[bytes]:
         """A dataset's rows, as the pieces of a file."""
@@ -180,17 +171,15 @@ class Client:
 
     def profile(self, dataset: Data, target: str, **options: Any) -> Profile:
         """Say why `target` is hard to learn, and recommend pipelines."""
-        return self.profiles.get(self._run_on("profiles", dataset, {**options, "target": target}))
+        return self.profiles.get(self._run_on("profiles", dataset, options, target=target))
 
     def resample(self, dataset: Data, target: str, **options: Any) -> Resampling:
         """Rebalance a table with `resampler`, into the new dataset `dataset_id`."""
-        return self.resamplings.get(
-            self._run_on("resamplings", dataset, {**options, "target": target})
-        )
+        return self.resamplings.get(self._run_on("resamplings", dataset, options, target=target))
 
     def find_outliers(self, dataset: Data, target: str | None = None, **options: Any) -> Outliers:
         """Rank the rows that are unusual for their class or, with no `target`, for the table."""
-        return self.outliers.get(self._run_on("outliers", dataset, {**options, "target": target}))
+        return self.outliers.get(self._run_on("outliers", dataset, options, target=target))
 
     def rows_to_label(
         self, dataset: Data, target: str = NEW_TARGET, *, labels: Any = (), **options: Any
@@ -224,7 +213,7 @@ class Client:
         Model
             The stored model's report, with its `metrics`, `leaderboard` and `warnings`.
         """
-        return self.models.get(self._run_on("models", dataset, {**options, "target": target}))
+        return self.models.get(self._run_on("models", dataset, options, target=target))
 
     def retrain(self, model: ModelSummary | str, **options: Any) -> Retrained:
         """Repeat a model's request on a `stream` or a `dataset_id`, and compare the two."""
@@ -281,8 +270,7 @@ class Client:
 
     def score(self, model: ModelSummary | str, dataset: Data, **options: Any) -> Batch:
         """Score a dataset on the server, into the new dataset `dataset_id`."""
-        body = {**options, "model": id_of(model)}
-        return self.batches.get(self._run_on("batches", dataset, body))
+        return self.batches.get(self._run_on("batches", dataset, options, model=id_of(model)))
 
     def explain(
         self, model: ModelSummary | str, rows: Data, label: Label | None = None
@@ -304,7 +292,7 @@ class Client:
 
     def rules(self, model: ModelSummary | str) -> list[ReadableRule]:
         """The if-then rules of a decision tree, XCS or UCS."""
-        return list(paged(self._connection, f"{self.models.path(model)}/rules", ReadableRule, {}))
+        return self.models.list_under(model, "rules", ReadableRule)
 
     def methods(self, **filters: str) -> list[Method]:
         """The resamplers and learners, with their parameters."""
@@ -337,9 +325,7 @@ class Client:
 
     def cancel(self, job: Job | str) -> Job:
         """Stop a job. Nothing that it made is stored."""
-        return Job.model_validate_json(
-            self._connection.call("POST", f"{self.jobs.path(job)}/cancel")
-        )
+        return Job.model_validate_json(self.jobs.call("POST", job, "cancel"))
 
     def _upload(self, data: Data, name: str | None = None, **options: Any) -> tuple[Dataset, bool]:
         """The dataset, and whether it is a new one."""
@@ -362,9 +348,9 @@ class Client:
                 warnings.warn(f"{dataset.name}: {warning}", stacklevel=1)
             yield dataset.id
 
-    def _run_on(self, collection: str, table: Data, options: dict[str, Any]) -> str:
+    def _run_on(self, collection: str, table: Data, options: dict[str, Any], **body: Any) -> str:
         with self._dataset_id(table) as id:
-            return self._run(collection, **{**options, "dataset_id": id})
+            return self._run(collection, **options | body | {"dataset_id": id})
 
     def _run(self, collection: str, **body: Any) -> str:
         """The id of what the job made. Ctrl-C cancels the job."""
@@ -375,9 +361,6 @@ class Client:
             with suppress(CounterpoiseError):
                 self.cancel(job)
             raise
-
-    def _reports(self, name: str, whole: Any) -> Collection[ReportSummary, Any]:
-        return Collection(self._connection, name, ReportSummary, whole)
 
 
 def _is_id(text: str) -> bool:

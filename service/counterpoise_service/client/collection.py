@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel
 
 from counterpoise_service.client.connection import Connection
-from counterpoise_service.schemas import Page, Resource
+from counterpoise_service.schemas import Item, Page, Resource
 
-Listed = TypeVar("Listed")
-Whole = TypeVar("Whole")
+Listed = TypeVar("Listed", bound=BaseModel)
+Whole = TypeVar("Whole", bound=BaseModel)
 
 
 def id_of(resource: Resource | str) -> str:
@@ -20,12 +20,22 @@ def id_of(resource: Resource | str) -> str:
 class Collection(Generic[Listed, Whole]):
     """One kind of stored resource. `list` gives summaries, and `get` a whole item."""
 
-    def __init__(self, connection: Connection, name: str, listed: Any, whole: Any) -> None:
+    def __init__(
+        self, connection: Connection, name: str, listed: type[Listed], whole: type[Whole]
+    ) -> None:
         self._connection = connection
         self._name, self._listed, self._whole = name, listed, whole
 
     def path(self, resource: Resource | str) -> str:
         return f"/v1/{self._name}/{quote(id_of(resource), safe=':')}"
+
+    def call(self, method: str, resource: Resource | str, route: str, **request: Any) -> bytes:
+        # A request to a route under one item.
+        return self._connection.call(method, f"{self.path(resource)}/{route}", **request)
+
+    def list_under(self, resource: Resource | str, route: str, item: type[Item]) -> list[Item]:
+        # All the pages of a list under one item.
+        return [*paged(self._connection, f"{self.path(resource)}/{route}", item, {"limit": 1000})]
 
     def list(self, **filters: str | None) -> Iterator[Listed]:
         """Every item, newest first, fetched a page at a time."""
@@ -33,8 +43,7 @@ class Collection(Generic[Listed, Whole]):
 
     def get(self, resource: Resource | str) -> Whole:
         """One item, whole, by its id."""
-        reply = self._connection.call("GET", self.path(resource))
-        return TypeAdapter(self._whole).validate_json(reply)
+        return self._whole.model_validate_json(self._connection.call("GET", self.path(resource)))
 
     def delete(self, resource: Resource | str) -> None:
         """Delete one item, by its id."""

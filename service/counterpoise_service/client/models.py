@@ -8,7 +8,7 @@ from urllib.parse import quote
 from counterpoise.decision import ClassFigures
 from counterpoise.monitoring import Drift, Performance
 from counterpoise.tables.locations import name_of
-from counterpoise_service.client.collection import Collection, id_of, paged
+from counterpoise_service.client.collection import Collection, id_of
 from counterpoise_service.client.content import Data, as_body, as_file, is_location
 from counterpoise_service.models.schemas import Change, DecisionPreview, Model, ModelSummary
 from counterpoise_service.monitoring.schemas import Labels, PostedLabels, Refitted
@@ -30,19 +30,20 @@ class Models(Collection[ModelSummary, Model]):
     def promote(self, model: Reference, alias: str) -> Alias:
         """Point `alias` at this version."""
         found = self.get(model)
-        path = self._alias_path(found, alias)
-        reply = self._connection.call("PUT", path, json={"version": found.version})
+        reply = self.call(
+            "PUT", found, f"aliases/{_segment(alias)}", json={"version": found.version}
+        )
         return Alias.model_validate_json(reply)
 
     def roll_back(self, model: Reference, alias: str, leaving: int | None = None) -> Alias:
         """Point `alias` at its version before. With `leaving`, only if it means that one now."""
-        path = f"{self._alias_path(model, alias)}/rollback"
-        reply = self._connection.call("POST", path, params={"leaving": leaving}, creates=True)
+        route = f"aliases/{_segment(alias)}/rollback"
+        reply = self.call("POST", model, route, params={"leaving": leaving}, creates=True)
         return Alias.model_validate_json(reply)
 
     def history(self, model: Reference) -> list[Change]:
         """Who changed the versions, decisions and aliases of its name, and when; newest first."""
-        return [*paged(self._connection, f"{self.path(model)}/history", Change, {"limit": 1000})]
+        return self.list_under(model, "history", Change)
 
     def preview_decision(self, model: Reference, decision: Mapping[str, Any]) -> DecisionPreview:
         """The threshold and held-out metrics that a rule would give. Nothing changes."""
@@ -51,16 +52,15 @@ class Models(Collection[ModelSummary, Model]):
 
     def delete_alias(self, model: Reference, alias: str) -> None:
         """Remove an alias. Its version stays."""
-        self._connection.call("DELETE", self._alias_path(model, alias))
+        self.call("DELETE", model, f"aliases/{_segment(alias)}")
 
     def aliases(self, model: Reference) -> list[Alias]:
         """The aliases of the model's name, each with its version."""
-        return [*paged(self._connection, f"{self.path(model)}/aliases", Alias, {})]
+        return self.list_under(model, "aliases", Alias)
 
     def classes(self, model: Reference) -> list[ClassFigures]:
         """Each class's precision, recall, F1 and average precision, on held-out rows."""
-        path = f"{self.path(model)}/classes"
-        return [*paged(self._connection, path, ClassFigures, {"limit": 1000})]
+        return self.list_under(model, "classes", ClassFigures)
 
     def lineage(self, model: Reference) -> Lineage:
         """The dataset, settings and library versions that the model came from."""
@@ -93,7 +93,7 @@ class Models(Collection[ModelSummary, Model]):
 
     def labels(self, model: Reference) -> list[Labels]:
         """The posts of labels for this version, newest first."""
-        return [*paged(self._connection, f"{self.path(model)}/labels", Labels, {"limit": 1000})]
+        return self.list_under(model, "labels", Labels)
 
     def delete_labels(self, model: Reference, post: Labels | str) -> None:
         """Take a post of labels back."""
@@ -111,12 +111,6 @@ class Models(Collection[ModelSummary, Model]):
         """Fit the `threshold` or the `calibration` to the posted labels."""
         reply = self.call("POST", model, "refit", json={"what": what, **options}, creates=True)
         return Refitted.model_validate_json(reply)
-
-    def call(self, method: str, model: Reference, route: str, **request: Any) -> bytes:
-        return self._connection.call(method, f"{self.path(model)}/{route}", **request)
-
-    def _alias_path(self, model: Reference, alias: str) -> str:
-        return f"{self.path(model)}/aliases/{_segment(alias)}"
 
 
 def _segment(text: str) -> str:

@@ -42,7 +42,7 @@ class Streams(Collection[Stream, Stream]):
 
     def append(self, stream: Reference, data: Data, **options: Any) -> Appended:
         """Add events. A row with only the id and the target sets or corrects a label."""
-        reply = self._call("POST", stream, "events", params=options, creates=True, **as_body(data))
+        reply = self.call("POST", stream, "events", params=options, creates=True, **as_body(data))
         return Appended.model_validate_json(reply)
 
     def events(self, stream: Reference, **options: Any) -> pl.DataFrame:
@@ -59,17 +59,14 @@ class Streams(Collection[Stream, Stream]):
 
     def snapshot(self, stream: Reference, **options: Any) -> Dataset:
         """Make a dataset of the events whose labels are due."""
-        reply = self._call("POST", stream, "snapshots", json=options, creates=True)
+        reply = self.call("POST", stream, "snapshots", json=options, creates=True)
         return Dataset.model_validate_json(reply)
 
     def activity(self, stream: Reference, **options: Any) -> Activity:
         """The events, alerts and labels of each period."""
-        return Activity.model_validate_json(self._call("GET", stream, "activity", params=options))
+        return Activity.model_validate_json(self.call("GET", stream, "activity", params=options))
 
     def erase(self, stream: Reference, column: str | Sequence[str], value: object) -> Erased:
         """Delete the events in which `column`, or any of several, has this value."""
         params = {"column": [column] if isinstance(column, str) else [*column], "value": str(value)}
-        return Erased.model_validate_json(self._call("DELETE", stream, "events", params=params))
-
-    def _call(self, method: str, stream: Reference, route: str, **request: Any) -> bytes:
-        return self._connection.call(method, f"{self.path(stream)}/{route}", **request)
+        return Erased.model_validate_json(self.call("DELETE", stream, "events", params=params))

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -119,13 +119,10 @@ def database_url(settings: Settings) -> URL:
 def create_sqlite_file(path: Path) -> None:
     """Make a private file that shrinks on deletion and whose readers never wait."""
     path.touch(mode=0o600)
-    connection = sqlite3.connect(path, timeout=SQLITE_WAIT_SECONDS)
-    try:
+    with closing(sqlite3.connect(path, timeout=SQLITE_WAIT_SECONDS)) as connection:
         connection.executescript(
             "PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL"
         )
-    finally:
-        connection.close()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: Any) -> None:

@@ -8,9 +8,8 @@ from sqlalchemy.orm import Session
 
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.models.orm import ModelRow, RevisionRow
-from counterpoise_service.schemas import ID_PATTERN, NAME_PATTERN
+from counterpoise_service.schemas import ALIAS_PATTERN, ID_PATTERN, NAME_PATTERN
 
-ALIAS_PATTERN = "[A-Za-z][A-Za-z0-9_-]{0,49}"
 REFERENCE = re.compile(
     f"(?P<name>{NAME_PATTERN})(?::(?P<version>[0-9]{{1,9}})|:(?P<alias>{ALIAS_PATTERN}))?"
 )

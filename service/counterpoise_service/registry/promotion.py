@@ -10,10 +10,11 @@ from counterpoise.notices import Notice
 from counterpoise_service.database.rows import utc_now
 from counterpoise_service.errors import ConflictError, NotFoundError
 from counterpoise_service.models.audit_log import changes_of, record
-from counterpoise_service.models.lookup import ALIAS_PATTERN, begin_change, find_model
+from counterpoise_service.models.lookup import begin_change, find_model
 from counterpoise_service.models.orm import AliasRow, ModelRow
 from counterpoise_service.models.succession import Predecessor
 from counterpoise_service.registry.schemas import Alias
+from counterpoise_service.schemas import ALIAS_PATTERN
 
 MAX_EARLIER = 100
 

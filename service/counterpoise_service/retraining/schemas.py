@@ -5,9 +5,8 @@ from pydantic import BaseModel, Field, model_validator
 from counterpoise.decision import Estimate
 from counterpoise.types import Spec
 from counterpoise_service.models.schemas import Model
+from counterpoise_service.schemas import ALIAS_PATTERN
 from counterpoise_service.streams.schemas import DueLabelsQuery
-
-ALIAS = "^[A-Za-z][A-Za-z0-9_-]{0,49}$"
 
 
 class RetrainRequest(DueLabelsQuery):
@@ -17,7 +16,7 @@ class RetrainRequest(DueLabelsQuery):
     dataset_id: str | None = Field(default=None, description="Learn from this dataset.")
     alias: str | None = Field(
         default=None,
-        pattern=ALIAS,
+        pattern=f"^{ALIAS_PATTERN}$",
         description="Compare with the version under this alias, and take it over unless worse.",
     )
     holdout: float = Field(
