@@ -2,49 +2,30 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from pydantic import BaseModel, Field
 
-from counterpoise import history, scoring
+from counterpoise.batches.results import BadRow, BatchReport
 from counterpoise.errors import InputError, TableError
-from counterpoise.monitoring import Drift
-from counterpoise.notices import Notice, Warned, Warnings, code_of
+from counterpoise.history import Events, FeatureValues
+from counterpoise.monitoring.drift import PARTITION_SAMPLE_ROWS, DriftCounts
+from counterpoise.monitoring.reference import SAMPLE_ROWS, Reference
+from counterpoise.notices import Notice, code_of
+from counterpoise.scoring import Answers, Model, Policy
 from counterpoise.scoring.capacity import Selection
+from counterpoise.scoring.lags import LagHistory
+from counterpoise.scoring.past import Past
 from counterpoise.scoring.prices import read_amounts
+from counterpoise.scoring.shortlist import Piece, Shortlist
+from counterpoise.search.parallel import Workers
 from counterpoise.tables import as_written, match_names
 from counterpoise.tables.table import no_such_column
 from counterpoise.types import class_key
 from counterpoise.wording import counted
 
-if TYPE_CHECKING:
-    from counterpoise.monitoring.drift import DriftCounts
-    from counterpoise.monitoring.reference import Reference
-    from counterpoise.scoring import Model, Policy
-    from counterpoise.scoring.shortlist import Piece, Shortlist
-
 MAX_BAD_ROWS_LISTED = 1000
-
-
-class BadRow(BaseModel):
-    row: int = Field(description="Counted from 1, without the header.")
-    error: str
-
-
-class BatchReport(Warned):
-    """What scoring found. A bad row keeps its place, with empty answers."""
-
-    n_rows: int = 0
-    n_flagged: int = Field(default=0, description="Rows given the positive class, or an alert.")
-    n_by_label: dict[str, int] = Field(default_factory=dict, description="Rows given each class.")
-    n_returned: int | None = Field(default=None, description="The rows of the result.")
-    n_bad_rows: int = 0
-    bad_rows: list[BadRow] = Field(default_factory=list, description="The first 1,000.")
-    decision: dict[str, object] | None = None
-    drift: Drift | None = None
-    warnings: Warnings = Field(default_factory=list)
 
 
 class Batch:
@@ -82,15 +63,12 @@ class Batch:
 
     def __init__(
         self,
-        model: "Model",
+        model: Model,
         names: Sequence[str],
         keep: Sequence[str] = (),
-        policy: "Policy | None" = None,
+        policy: Policy | None = None,
         selection: Selection | None = None,
     ) -> None:
-        from counterpoise.monitoring.reference import Reference
-        from counterpoise.scoring.past import Past
-        from counterpoise.scoring.shortlist import Shortlist
 
         policy = policy or model.policy
         if model.history is None or isinstance(model.history, Past):
@@ -99,13 +77,11 @@ class Batch:
         self.report = BatchReport(decision=policy.describe() if policy else None)
         if policy and policy is not model.policy:
             self.report.warnings += policy.warnings
-        answered = scoring.Answers.empty(model, policy)
+        answered = Answers.empty(model, policy)
         shortlist = Shortlist(selection or Selection(), model, policy, names)
         taken = [*answered.columns(), *shortlist.added]
         self.kept = self._kept_names([*keep, *shortlist.per], names, taken)
-        self._task = _Task(
-            model.with_policy(policy), policy, Reference.of(model), self.kept, shortlist
-        )
+        self._task = _Task(model.with_policy(policy), Reference.of(model), self.kept, shortlist)
 
     def score(
         self, read: Callable[[], Iterable[pl.DataFrame]], scheduler: str | None = None
@@ -127,8 +103,7 @@ class Batch:
 
     def _pieces(
         self, read: Callable[[], Iterable[pl.DataFrame]], scheduler: str | None
-    ) -> Iterator["Piece"]:
-        from counterpoise.search.parallel import Workers
+    ) -> Iterator[Piece]:
 
         task = replace(self._task, model=_with_lags(self._task.model, read))
         report, histogram = self.report, None
@@ -148,7 +123,6 @@ class Batch:
 
     def _partitions(self, read: Callable[[], Iterable[pl.DataFrame]]) -> Iterator["_Partition"]:
         """A model with a past reads the whole table first, so that no feature depends on a cut."""
-        from counterpoise.scoring.past import Past
 
         past = self._task.model.history
         if not isinstance(past, Past):
@@ -157,12 +131,12 @@ class Batch:
         parts = [past.definition.read_leniently(cells, row) for row, cells in _numbered(read())]
         if not parts:
             return
-        features_of, warnings = past.backtest(history.Events.concat([part[0] for part in parts]))
+        features_of, warnings = past.backtest(Events.concat([part[0] for part in parts]))
         for (first_row, cells), (events, bad_rows) in zip(_numbered(read()), parts, strict=True):
             values, stale = features_of(events)
             # One warning of each kind, however many partitions it is true of.
             warnings += [text for text in stale if code_of(text) not in map(code_of, warnings)]
-            yield _Partition(first_row, cells, history.FeatureValues(values, [*warnings]), bad_rows)
+            yield _Partition(first_row, cells, FeatureValues(values, [*warnings]), bad_rows)
 
     def _note(self, part: "_Scored") -> None:
         report = self.report
@@ -196,38 +170,35 @@ class Batch:
 
 @dataclass(frozen=True)
 class _Task:
-    model: "Model"
-    policy: "Policy | None"
-    reference: "Reference"
+    model: Model
+    reference: Reference
     kept: dict[str, str]
-    shortlist: "Shortlist"
+    shortlist: Shortlist
 
 
 class _Partition(NamedTuple):
     first_row: int
     cells: pl.DataFrame
-    features: "history.FeatureValues | None" = None
+    features: FeatureValues | None = None
     bad_rows: dict[int, str] | None = None
 
 
 class _Scored(NamedTuple):
-    piece: "Piece"
+    piece: Piece
     n_rows: int
     n_by_label: dict[str, int]
     n_flagged: int
     n_bad_rows: int
     bad_rows: list[BadRow]
     warnings: list[str]
-    histogram: "DriftCounts"
+    histogram: DriftCounts
 
 
 def _score_partition(task: _Task, partition: _Partition) -> _Scored:
-    from counterpoise.monitoring.drift import PARTITION_SAMPLE_ROWS, DriftCounts
-    from counterpoise.monitoring.reference import SAMPLE_ROWS
 
     (first_row, cells, features, unread), model = partition, task.model
     encoded = model.encode(cells, first_row=first_row, lenient=True, features=features)
-    priced = read_amounts(task.policy, cells, first_row, lenient=True)
+    priced = read_amounts(model.policy, cells, first_row, lenient=True)
     errors = priced.bad_rows | encoded.bad_rows | (unread or {})
     X, bad = encoded.X, sorted(errors)
     is_good = np.ones(cells.height, dtype=bool)
@@ -235,7 +206,7 @@ def _score_partition(task: _Task, partition: _Partition) -> _Scored:
     X = X[is_good] if bad else X
     scores = model.score_matrix(X)
     amounts = priced.amounts.take(is_good) if priced.amounts else None
-    answers = scoring.Answers.of(model, scores, task.policy, amounts)
+    answers = Answers.of(model, scores, model.policy, amounts)
     answered = answers.to_frame()
     if bad:
         places = pl.Series(is_good.cumsum() - 1).scatter(bad, None)
@@ -264,9 +235,8 @@ def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[int, pl.DataFram
         first_row += frame.height
 
 
-def _with_lags(model: "Model", read: Callable[[], Iterable[pl.DataFrame]]) -> "Model":
+def _with_lags(model: Model, read: Callable[[], Iterable[pl.DataFrame]]) -> Model:
     """A forecaster learns all the table's targets first, so that no lag depends on a partition."""
-    from counterpoise.scoring.lags import LagHistory
 
     if not isinstance(lags := model.history, LagHistory):
         return model
