@@ -28,9 +28,11 @@ class Notice(str):
     def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
         return self.code, str(self)
 
-    def about(self, subject: str) -> "Notice":
-        """The same warning, said of one among several tables or pipelines."""
-        return Notice(self.code, f"{subject}: {self}", **self.fields)
+
+def said_of(subject: str, warning: str) -> str:
+    """The same warning, said of one among several tables, pipelines or models."""
+    text = f"{subject}: {warning}"
+    return Notice(warning.code, text, **warning.fields) if isinstance(warning, Notice) else text
 
 
 def code_of(warning: str) -> str:

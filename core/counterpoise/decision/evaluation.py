@@ -37,11 +37,8 @@ def evaluate(
     `labels` are decisions that were made already, to be judged in place of the rule's.
     """
     reweighted, reason = ReweightedRows.of(held_out, positive, classes, rule.prevalence), None
-    try:
-        if labels is None:
-            labels = cross_fitted_labels(reweighted, held_out.folds, rule, held_out.amounts)
-    except InputError as error:
-        reason = f"{UNTESTED} {error}"
+    if labels is None:
+        labels, reason = _labels_or_reason(reweighted, held_out, rule)
     prices = prices_for(rule, held_out.amounts, reweighted.weights)
     money = money_metrics(prices, reweighted, labels, held_out, reason)
     return evaluate_reweighted(reweighted, labels, reason) | money
@@ -93,6 +90,15 @@ def cross_fitted_labels(
         policy = policy_in(reweighted.part(~is_tested), rule)
         labels[is_tested] = policy.decide(reweighted.probabilities.compress(is_tested, axis=0))
     return labels
+
+
+def _labels_or_reason(
+    reweighted: ReweightedRows, rows: HeldOut, rule: Rule
+) -> tuple[Codes | None, str | None]:
+    try:
+        return cross_fitted_labels(reweighted, rows.folds, rule, rows.amounts), None
+    except InputError as error:
+        return None, f"{UNTESTED} {error}"
 
 
 def testing_parts(folds: Indices, weights: Floats, groups: Indices | None) -> list[Mask]:
@@ -204,13 +210,7 @@ def evaluate_classes(
 ) -> list[ClassFigures]:
     """Each of `classes` against the rest. The other folds decide each fold's labels."""
     reweighted = ReweightedRows.of(held_out, positive, classes, rule.prevalence)
-    try:
-        labels, reason = (
-            cross_fitted_labels(reweighted, held_out.folds, rule, held_out.amounts),
-            None,
-        )
-    except InputError as error:
-        labels, reason = None, f"{UNTESTED} {error}"
+    labels, reason = _labels_or_reason(reweighted, held_out, rule)
     return [_class_figures(reweighted, code, labels, reason) for code in range(len(classes))]
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from counterpoise.notices import Notice
-from counterpoise.tables import Column, Table
+from counterpoise.tables import Table
 from counterpoise.tables.cells.labels import as_label, group_spellings
 from counterpoise.tables.cells.parsing import parse, plain
-from counterpoise.tables.cells.zones import local_offsets
+from counterpoise.tables.cells.zones import on_local_clock
 from counterpoise.types import Indices, Label
 from counterpoise.wording import figure
 
@@ -37,7 +37,8 @@ def cut(table: Table, name: str) -> Cut:
     column, cells = table.column(name), table.frame[name]
     warnings: list[str] = []
     if column.holds == "datetime":
-        values, codes = _periods(_on_local_clock(plain(cells), column))
+        moments = parse(cells := plain(cells), "datetime", column)[0]
+        values, codes = _periods(on_local_clock(cells, moments, column.zone))
     elif column.holds in ("number", "integer") and cells.n_unique() > MAX_DISTINCT_NUMBERS:
         values, codes = _bands(parse(cells, "number", column)[0])
     else:
@@ -85,12 +86,6 @@ def _bands(numbers: pl.Series) -> tuple[list[Label], pl.Series]:
     codes = pl.Series(np.searchsorted(rounded, numbers.to_numpy(), "right"))
     names: list[Label] = [f"under {texts[0]}", *between, f"{texts[-1]} and over"]
     return names, codes.set(numbers.is_null(), None)
-
-
-def _on_local_clock(cells: pl.Series, column: Column) -> pl.Series:
-    moments = parse(cells, "datetime", column)[0]
-    in_utc = moments.cast(pl.Datetime("us"))
-    return in_utc + local_offsets(cells, moments, column.zone) if column.zone else in_utc
 
 
 def _periods(moments: pl.Series) -> tuple[list[Label], pl.Series]:

@@ -13,7 +13,7 @@ from counterpoise.evaluation.columns import role_column, true_values, unweighted
 from counterpoise.evaluation.overlap import training_overlap
 from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.evaluation.specs import EvaluationSpec
-from counterpoise.notices import Notice
+from counterpoise.notices import Notice, said_of
 from counterpoise.scoring import Answers, HeldOut, Model, Top
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import Table, match_names
@@ -64,12 +64,8 @@ class LabelledTable:
             raise InputError(f"{name} cannot score this table. {error}") from None
         scores = model.score_matrix(encoded.X)[self.rows]
         overlap = training_overlap(model, self.table.frame)
-        said = [
-            *encoded.warnings,
-            *priced.warnings,
-            *([overlap.notice] if overlap and overlap.notice else []),
-        ]
-        warnings += [text.about(name) if isinstance(text, Notice) else text for text in said]
+        said = [*encoded.warnings, *priced.warnings, overlap and overlap.notice]
+        warnings += [said_of(name, text) for text in said if text]
         folds = np.zeros_like(self.rows)
         rows = HeldOut(self.y, scores, self.weights, folds, self.groups, amounts=priced.amounts)
         answers = Answers.of(model, scores, model.policy, priced.amounts)

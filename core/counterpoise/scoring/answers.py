@@ -11,7 +11,7 @@ from counterpoise.scoring.distribution import EXTREME, VALUE
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import as_frame
-from counterpoise.types import Codes, Floats, Matrix
+from counterpoise.types import Codes, Floats, Mask, Matrix
 
 if TYPE_CHECKING:
     from counterpoise.scoring.model import Model
@@ -74,10 +74,13 @@ class Answers(NamedTuple):
         return cls.of(model, np.zeros((0, model.n_scores)), policy)
 
     @property
-    def n_flagged(self) -> int:
+    def is_flagged(self) -> Mask:
         """The rows that got the positive class, or an alert."""
-        positive = self.model.positive if self.model.classes else 1
-        return int(np.count_nonzero(self.codes == positive))
+        return self.codes == (self.model.positive if self.model.classes else 1)
+
+    @property
+    def n_flagged(self) -> int:
+        return int(np.count_nonzero(self.is_flagged))
 
     @property
     def probabilities(self) -> dict[str, Floats]:

@@ -11,7 +11,7 @@ from counterpoise.errors import InputError, TableError
 from counterpoise.scoring.explaining.explanation import ReasonCount
 from counterpoise.tables import Column, as_table, match_names
 from counterpoise.tables.cells.parsing import ValueType, complaints, parse, plain
-from counterpoise.tables.cells.zones import local_offsets
+from counterpoise.tables.cells.zones import on_local_clock
 from counterpoise.tables.table import no_such_column
 from counterpoise.types import Floats, Mask, Spec
 
@@ -167,14 +167,8 @@ class TopRanker:
     def _group(self, cells: pl.Series, first_row: int) -> pl.Series:
         if cells.null_count() < len(cells) and self._column(cells).holds == "datetime":
             moments, zone = self._parsed(cells, "datetime", first_row), self._column(cells).zone
-            local = moments.dt.epoch("us")
-            if zone:
-                local += local_offsets(plain(cells), moments, zone).to_physical()
-            return (
-                local.cast(pl.Datetime("us"))
-                .dt.truncate(_PERIODS[self._top.period])
-                .cast(pl.String)
-            )
+            local = on_local_clock(plain(cells), moments, zone)
+            return local.dt.truncate(_PERIODS[self._top.period]).cast(pl.String)
         return plain(cells).cast(pl.String).str.strip_chars().replace("", None)
 
     def _column(self, cells: pl.Series) -> Column:

@@ -19,7 +19,7 @@ from counterpoise.scoring.explaining.background import Background
 from counterpoise.scoring.explaining.explainer import draw_background, explain
 from counterpoise.scoring.explaining.explanation import Explanation, Reason
 from counterpoise.scoring.explaining.readable import ReadableRule, describe_rule
-from counterpoise.scoring.explaining.reasons import flagged, main_reasons
+from counterpoise.scoring.explaining.reasons import main_reasons
 from counterpoise.scoring.explaining.rebuilding import rebuild_background
 from counterpoise.scoring.lags import LagHistory
 from counterpoise.scoring.past import Past
@@ -295,7 +295,7 @@ class Model:
         """
         rows, policy = rows if isinstance(rows, list) else as_frame(rows), policy or self.policy
         X = self._encode(rows)
-        is_flagged = flagged(Answers.for_rows(self, rows, policy, X))
+        is_flagged = Answers.for_rows(self, rows, policy, X).is_flagged
         return main_reasons(self, policy, X, rows, is_flagged, n)
 
     def with_background(self, rows: Any) -> Self:

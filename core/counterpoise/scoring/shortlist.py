@@ -11,7 +11,7 @@ from counterpoise.scoring.answers import Answers
 from counterpoise.scoring.capacity import Selection, TopRanker
 from counterpoise.scoring.explaining.explainer import background_warnings
 from counterpoise.scoring.explaining.explanation import reason_columns
-from counterpoise.scoring.explaining.reasons import flagged, main_reasons, require_flags
+from counterpoise.scoring.explaining.reasons import main_reasons, require_flags
 from counterpoise.tables import match_names
 from counterpoise.types import Floats, Indices, Mask, Matrix
 from counterpoise.wording import counted
@@ -91,7 +91,7 @@ class Shortlist:
         selection, ranking = self._selection, self._ranking
         if not self.added:
             return Piece(frame)
-        good, is_flagged = np.flatnonzero(is_good), flagged(answers)
+        good, is_flagged = np.flatnonzero(is_good), answers.is_flagged
         at = np.flatnonzero(is_flagged) if selection.only_flagged or not ranking else slice(None)
         if self._is_partial:
             frame = frame[good[at]].insert_column(0, pl.Series("row", first_row + good[at]))

@@ -1,6 +1,6 @@
 """What the fits behind a model had to give up, in as few warnings as say it all."""
 
-from counterpoise.notices import Notice, code_of
+from counterpoise.notices import Notice, code_of, said_of
 from counterpoise.search.pipeline import describe
 from counterpoise.search.trials import Fit, Trial
 from counterpoise.tables.table import listed
@@ -26,10 +26,6 @@ def of_fits(fits: list[tuple[Trial, Fit]]) -> list[str]:
         )
         kept.append(Notice("time_ran_out", sentence, pipelines=list(stopped)))
     return kept
-
-
-def said_of(subject: str, warning: str) -> str:
-    return warning.about(subject) if isinstance(warning, Notice) else f"{subject}: {warning}"
 
 
 def of_samples(members: list[Trial], plan: SplitPlan, n_rows: int, is_refitted: bool) -> list[str]:

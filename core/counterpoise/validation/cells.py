@@ -1,6 +1,6 @@
 """A table's columns as plain numbers, whatever their type, for finding its structure."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -29,6 +29,11 @@ class Cells:
         columns = {c.name: c for c in table.columns if c.name not in without}
         frame = table.frame if len(rows) == table.n_rows else table.frame[rows]
         return cls(frame, columns)
+
+    @classmethod
+    def named(cls, table: Table, names: Sequence[str]) -> Self:
+        """All rows of these columns."""
+        return cls(table.frame[list(names)], {name: table.column(name) for name in names})
 
     def __len__(self) -> int:
         return self.frame.height

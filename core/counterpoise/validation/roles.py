@@ -32,7 +32,7 @@ def read_groups_and_times(
 
 
 def group_codes(table: Table, name: str, rows: Indices) -> Indices:
-    return _column(table, name).take(rows).codes(name)
+    return Cells.named(table, [name]).take(rows).codes(name)
 
 
 def read_weights(table: Table, spec: StructureSpec, rows: Indices) -> Floats | None:
@@ -115,13 +115,9 @@ def rows_unusable(lacking: str, name: str, n_rows: int, first: int) -> Notice:
     return Notice("rows_unusable", sentence, column=name, n_rows=n_rows, first_row=first)
 
 
-def _column(table: Table, name: str) -> Cells:
-    return Cells(table.frame[name].to_frame(), {name: table.column(name)})
-
-
 def role_numbers(table: Table, name: str, role: str) -> Floats:
     """NaN for a missing value, and days for a date."""
-    cells = _column(table, name)
+    cells = Cells.named(table, [name])
     if not (cells.is_number(name) or (role == "time" and cells.is_date(name))):
         needed, kind = "dates or numbers" if role == "time" else "numbers", table.column(name).type
         raise InputError(f"`{role}` needs {needed}, but column {name!r} has the type {kind}.")

@@ -73,7 +73,7 @@ async def add_reasons(
 
 def _add_reasons(served: ServedModel, rows: RequestRows, result: ScoringResult, n: int) -> None:
     from counterpoise.scoring.explaining.explainer import background_warnings
-    from counterpoise.scoring.explaining.reasons import flagged, main_reasons
+    from counterpoise.scoring.explaining.reasons import main_reasons
 
     model, X = served.model, result.X
     if result.recorded and (model.history or result.recorded.get("model") != served.id):
@@ -83,7 +83,7 @@ def _add_reasons(served: ServedModel, rows: RequestRows, result: ScoringResult, 
         return
     X = model.encode(rows).X if X is None else X
     policy = result.policy or model.policy
-    reasons = main_reasons(model, policy, X, rows, flagged(result.answers), n, yield_gil)
+    reasons = main_reasons(model, policy, X, rows, result.answers.is_flagged, n, yield_gil)
     result.reasons = [[dict(reason) for reason in own] for own in reasons]
     result.warnings = [*result.warnings, *background_warnings(model)]
 

@@ -55,14 +55,15 @@ class RequestedModel:
 
     def columns(self, scores: Floats, answers: "Answers", replies: list[str]) -> list[pl.Series]:
         figures = np.column_stack(list(answers.figures.values())).astype(float)
-        positive = answers.model.positive if answers.model.classes else 1
         return [
             pl.Series(MODEL, [self.served.id]).new_from_index(0, len(scores)),
             pl.Series(REFERENCE, [self.reference]).new_from_index(0, len(scores)),
             pl.Series(REPLY, replies, pl.String),
             pl.Series(DECISION, answers.codes.astype(np.int16)),
-            pl.Series(IS_FLAGGED, answers.codes == positive),
-            pl.Series(SCORE, figures[:, (positive or 0) if answers.model.classes else 0]),
+            pl.Series(IS_FLAGGED, answers.is_flagged),
+            pl.Series(
+                SCORE, figures[:, answers.model.positive or 0]
+            ),
             _lists(SCORES, scores),
             _lists(FIGURES, figures),
         ]

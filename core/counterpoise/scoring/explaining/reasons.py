@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError
-from counterpoise.scoring.answers import Answers
 from counterpoise.scoring.blocks import as_matrix
 from counterpoise.scoring.explaining.explainer import attributions, shapley_of
 from counterpoise.scoring.explaining.explanation import MAX_REASONS, Reason
@@ -19,11 +18,6 @@ from counterpoise.types import Label, Mask, Matrix
 if TYPE_CHECKING:
     from counterpoise.scoring.model import Model
     from counterpoise.scoring.policy import Policy
-
-
-def flagged(answers: Answers) -> Mask:
-    """The rows that got the positive class, or an alert."""
-    return np.asarray(answers.codes == (answers.model.positive if answers.model.classes else 1))
 
 
 def require_flags(model: "Model", policy: "Policy | None") -> None:

@@ -9,8 +9,7 @@ import numpy as np
 
 from counterpoise.errors import InputError, LimitError
 from counterpoise.method import MethodSpec
-from counterpoise.notices import Notice
-from counterpoise.search.caveats import said_of
+from counterpoise.notices import Notice, said_of
 from counterpoise.search.comparison.analysing import analyse
 from counterpoise.search.comparison.benchmark import Benchmark, RepeatScores, problems_for
 from counterpoise.search.comparison.results import Comparison, Score

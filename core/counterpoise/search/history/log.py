@@ -1,6 +1,5 @@
 """Which columns of a table are its time and its entities, for a request with `history`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
@@ -187,12 +186,9 @@ class LogColumns:
         )
 
 
-def _cells(table: Table, names: Sequence[str]) -> Cells:
-    return Cells(table.frame[list(names)], {name: table.column(name) for name in names})
-
-
 def _likeliest_time_column(table: Table, apart: list[str]) -> TimeColumn | None:
-    found = find_time_columns(_cells(table, [c.name for c in table.columns if c.name not in apart]))
+    names = [column.name for column in table.columns if column.name not in apart]
+    found = find_time_columns(Cells.named(table, names))
     return next((each for each in found if each.is_sure), found[0] if found else None)
 
 

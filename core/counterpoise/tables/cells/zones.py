@@ -83,6 +83,12 @@ def local_offsets(cells: pl.Series, moments: pl.Series, zone: str) -> pl.Series:
     return own.zip_with(own.to_physical() != 0, offsets_of(zone))
 
 
+def on_local_clock(cells: pl.Series, moments: pl.Series, zone: str | None) -> pl.Series:
+    """What each cell's own clock showed, with no zone."""
+    utc = moments.dt.epoch("us").cast(pl.Datetime("us"))
+    return utc + local_offsets(cells, moments, zone) if zone else utc
+
+
 def local_text(moments: pl.Series, offsets: pl.Series) -> pl.Series:
     """ISO 8601 with each moment's offset."""
     local = (moments.dt.epoch("us") + offsets.to_physical()).cast(pl.Datetime("us"))
