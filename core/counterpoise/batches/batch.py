@@ -69,7 +69,6 @@ class Batch:
         policy: Policy | None = None,
         selection: Selection | None = None,
     ) -> None:
-
         policy = policy or model.policy
         if model.history is None or isinstance(model.history, Past):
             model.encode(pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
@@ -104,7 +103,6 @@ class Batch:
     def _pieces(
         self, read: Callable[[], Iterable[pl.DataFrame]], scheduler: str | None
     ) -> Iterator[Piece]:
-
         task = replace(self._task, model=_with_lags(self._task.model, read))
         report, histogram = self.report, None
         with Workers(task, scheduler, fits=False) as workers:
@@ -123,7 +121,6 @@ class Batch:
 
     def _partitions(self, read: Callable[[], Iterable[pl.DataFrame]]) -> Iterator["_Partition"]:
         """A model with a past reads the whole table first, so that no feature depends on a cut."""
-
         past = self._task.model.history
         if not isinstance(past, Past):
             yield from (_Partition(first_row, cells) for first_row, cells in _numbered(read()))
@@ -195,7 +192,6 @@ class _Scored(NamedTuple):
 
 
 def _score_partition(task: _Task, partition: _Partition) -> _Scored:
-
     (first_row, cells, features, unread), model = partition, task.model
     encoded = model.encode(cells, first_row=first_row, lenient=True, features=features)
     priced = read_amounts(model.policy, cells, first_row, lenient=True)
@@ -237,7 +233,6 @@ def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[int, pl.DataFram
 
 def _with_lags(model: Model, read: Callable[[], Iterable[pl.DataFrame]]) -> Model:
     """A forecaster learns all the table's targets first, so that no lag depends on a partition."""
-
     if not isinstance(lags := model.history, LagHistory):
         return model
     wanted, parts = [column.name for column in lags.columns], []

@@ -3,7 +3,7 @@ from .curves import Curve, curve
 from .estimates import ClassFigures, Estimate
 from .evaluation import evaluate
 from .metrics import CLASS_METRICS, LOWER_IS_BETTER, ClassMetric, score
-from .models import classes_for, curve_for, metrics_for, policy_for, rule_of
+from .models import classes_for, curve_for, default_policy_for, metrics_for, policy_for, rule_of
 from .policies import resolve
 from .regression.adjusting import fit_adjustment
 from .regression.evaluation import evaluate_values
@@ -48,6 +48,7 @@ __all__ = [
     "classes_for",
     "curve",
     "curve_for",
+    "default_policy_for",
     "evaluate",
     "evaluate_values",
     "fit_adjustment",

@@ -1,16 +1,14 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 
 from counterpoise_service.access.keyring import digest_of, new_secret
 from counterpoise_service.access.orm import KeyRow
 from counterpoise_service.access.schemas import Identity, Key, KeyRequest, NewKey
 from counterpoise_service.api.caller import Caller, CurrentCaller
-from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.paging import PageQuery, newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.database.engine import Database
 from counterpoise_service.database.rows import utc_now
-from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.schemas import Page
 
 router = APIRouter(prefix="/v1", tags=["keys"], responses=problems(401, 403))
 
@@ -18,8 +16,7 @@ router = APIRouter(prefix="/v1", tags=["keys"], responses=problems(401, 403))
 @router.get("/me")
 async def read_identity(caller: CurrentCaller) -> Identity:
     """The project that this request sees, and what it may do there."""
-    name = caller.key.name if caller.key else None
-    return Identity(project=caller.project, scope=caller.scope, name=name)
+    return Identity(project=caller.project, scope=caller.scope, name=caller.name)
 
 
 @router.post("/keys", status_code=201)
@@ -33,7 +30,7 @@ def create_key(request: KeyRequest, caller: CurrentCaller, response: Response) -
 
 
 @router.get("/keys")
-def list_keys(caller: CurrentCaller, paging: Annotated[Paging, Query()]) -> Page[Key]:
+def list_keys(caller: CurrentCaller, paging: PageQuery) -> Page[Key]:
     """The project's keys, newest first, revoked ones too."""
     with _managed_by(caller).read() as session:
         return page(session, newest_first(KeyRow), paging, Key.model_validate)

@@ -29,6 +29,11 @@ class Caller:
         """Each of its transactions begins with `check_access`."""
         return self.services.database.of(self.project, self.check_access)
 
+    @property
+    def name(self) -> str | None:
+        """The name of the caller's key, if the server asks for one."""
+        return self.key.name if self.key else None
+
     def check_access(self, writing: Session | None = None) -> None:
         """Refuse a caller whose access has ended since its request was admitted.
 

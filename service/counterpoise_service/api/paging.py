@@ -1,8 +1,9 @@
 """Lists, a page at a time."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
+from fastapi import Query
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
@@ -10,6 +11,7 @@ from counterpoise_service.database.rows import ResourceRow
 from counterpoise_service.schemas import Item, Page, Paging
 
 Row = TypeVar("Row")
+PageQuery = Annotated[Paging, Query()]
 
 
 def newest_first(table: type[ResourceRow], **equal: object) -> Select[Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from counterpoise_service.jobs.schemas import Job
-from counterpoise_service.terminal import plain_console, printable
+from counterpoise_service.terminal import printable
 
 Listener = Callable[[Job], None]
 
@@ -22,9 +22,10 @@ def listening(progress: bool | Listener) -> Iterator[Listener]:
 @contextmanager
 def progress_bar(is_wanted: bool = True) -> Iterator[Callable[[float | None, str], None]]:
     """Gives a function that shows the fraction done, where that is known, and a message."""
+    from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    console = plain_console(stderr=True)
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False)
     bar = Progress(
         BarColumn(),
         TaskProgressColumn(),

@@ -13,6 +13,8 @@ from counterpoise.errors import CounterpoiseError
 from counterpoise.tables import Column, Table, spellings
 from counterpoise.tables.lazy import LazyTable, PartitionError, partitions_of
 from counterpoise.types import Spec
+from counterpoise.validation.large_tables import draw_sample, read_if_small
+from counterpoise.validation.sample_design import SampleSpec
 from counterpoise_service.database.engine import Database, database_url
 from counterpoise_service.datasets.orm import ChunkRow, DatasetRow
 from counterpoise_service.errors import NotFoundError
@@ -69,9 +71,6 @@ class StoredDataset:
 
     def outline_for(self, spec: Spec, names: Collection[object]) -> Table:
         """`outline`, but of a long table only a weighted sample that keeps the rare rows."""
-        from counterpoise.validation.large_tables import draw_sample, read_if_small
-        from counterpoise.validation.sample_design import SampleSpec
-
         wanted = SampleSpec.of(spec, memory_budget_mb=CHECK_MEMORY_MB)
         roles = (wanted.target, wanted.weight, wanted.time)
         outline = Table(pl.DataFrame(), self.columns)

@@ -8,7 +8,7 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.downloads import ROWS_RESPONSE, download_rows
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import parse_options, query_parameters
-from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.paging import PageQuery, newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.datasets.orm import DatasetRow
 from counterpoise_service.datasets.reading import StoredDataset
@@ -24,7 +24,7 @@ from counterpoise_service.datasets.targets import describe_target
 from counterpoise_service.datasets.uploading import store_upload
 from counterpoise_service.datasets.writing import change_dataset
 from counterpoise_service.predictions.workload import Workload
-from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.schemas import Page
 
 router = APIRouter(prefix="/v1/datasets", tags=["datasets"])
 
@@ -62,7 +62,7 @@ async def upload_dataset(
 
 
 @router.get("")
-def list_datasets(caller: CurrentCaller, paging: Annotated[Paging, Query()]) -> Page[Dataset]:
+def list_datasets(caller: CurrentCaller, paging: PageQuery) -> Page[Dataset]:
     """Datasets, newest first."""
     with caller.database.read() as session:
         return page(session, newest_first(DatasetRow), paging, Dataset.model_validate)

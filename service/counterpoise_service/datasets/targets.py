@@ -5,6 +5,8 @@ import numpy as np
 from counterpoise.errors import LimitError
 from counterpoise.notices import code_of
 from counterpoise.tables import Table, class_target, infer_task, number_target
+from counterpoise.validation.roles import with_left_out
+from counterpoise.validation.sample_design import SampleSpec
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.schemas import Target, TargetQuery
 
@@ -12,8 +14,6 @@ MAX_CLASSES_LISTED = 1000
 
 
 def describe_target(dataset: StoredDataset, query: TargetQuery) -> Target:
-    from counterpoise.validation.sample_design import SampleSpec
-
     table = dataset.outline_for(SampleSpec(target=query.name, task=query.task), [query.name])
     task = query.task or infer_task(table, query.name)[0]
     if task == "regression":
@@ -38,7 +38,5 @@ def describe_target(dataset: StoredDataset, query: TargetQuery) -> Target:
 
 def _warnings(table: Table, found: list[str]) -> list[str]:
     """The counts are exact, so that they came by way of a sample is no news."""
-    from counterpoise.validation.roles import with_left_out
-
     said = [] if table.sample is None else table.sample.warnings
     return with_left_out(found, [text for text in said if code_of(text) != "table_sampled"])

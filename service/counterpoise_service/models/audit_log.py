@@ -1,20 +1,12 @@
 """Who changed what a model's name means, and when. The record outlives the versions."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from counterpoise_service.models.orm import ChangeRow
 from counterpoise_service.models.schemas import Action
-
-if TYPE_CHECKING:
-    from counterpoise_service.api.caller import Caller
-
-
-def author_of(caller: "Caller") -> str | None:
-    """The name of the caller's key, if the server asks for one."""
-    return caller.key.name if caller.key else None
 
 
 def record(

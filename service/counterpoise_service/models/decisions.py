@@ -9,15 +9,14 @@ from sqlalchemy import select
 from counterpoise import decision
 from counterpoise.decision import ClassFigures, Curve, Rule
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.paging import page, page_of
+from counterpoise_service.api.paging import PageQuery, page, page_of
 from counterpoise_service.api.problems import problems
-from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.models.lookup import find_model
 from counterpoise_service.models.orm import DecisionRow
 from counterpoise_service.models.schemas import CurveQuery, Decision, DecisionPreview, PastDecision
 from counterpoise_service.models.store import move_decision, release
 from counterpoise_service.predictions.rules import rule_for
-from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.schemas import Page
 
 router = APIRouter(prefix="/v1/models/{model}", tags=["decisions"], responses=problems(404))
 
@@ -30,9 +29,7 @@ def read_curve(model: str, caller: CurrentCaller, query: Annotated[CurveQuery, Q
 
 
 @router.get("/classes", responses=problems(409))
-def list_classes(
-    model: str, caller: CurrentCaller, paging: Annotated[Paging, Query()]
-) -> Page[ClassFigures]:
+def list_classes(model: str, caller: CurrentCaller, paging: PageQuery) -> Page[ClassFigures]:
     """Each class's figures on held-out rows, under the default decision. Regression has none."""
     return page_of(decision.classes_for(caller.model(model).model), paging)
 
@@ -52,10 +49,8 @@ class NewDecision(RootModel[Rule]):
 @router.post("/decision/preview", responses=problems(409))
 def preview_decision(model: str, body: NewDecision, caller: CurrentCaller) -> DecisionPreview:
     """What a rule would come to, and its metrics on held-out rows. Nothing changes."""
-    from counterpoise.decision.models import default_policy_for
-
     stored = caller.model(model).model
-    policy = default_policy_for(stored, body.root)
+    policy = decision.default_policy_for(stored, body.root)
     metrics = decision.metrics_for(stored, body.root)
     return DecisionPreview(decision=policy.describe(), metrics=metrics, warnings=[*policy.warnings])
 
@@ -66,22 +61,18 @@ def set_decision(model: str, body: NewDecision, caller: CurrentCaller) -> Decisi
 
     The stored `prevalence` stays unless the rule gives one, or null for the upload's own.
     """
-    from counterpoise.decision.models import default_policy_for
-
     served, rule = caller.model(model), body.root
-    policy = default_policy_for(served.model, rule)
+    policy = decision.default_policy_for(served.model, rule)
     metrics = decision.metrics_for(served.model, rule)
     with caller.database.write() as session:
-        row = move_decision(session, served.id, policy, metrics, author_of(caller))
-        release(session, row, author_of(caller))
+        row = move_decision(session, served.id, policy, metrics, caller.name)
+        release(session, row, caller.name)
     caller.services.models.refresh()
     return Decision(**policy.describe(), warnings=list(policy.warnings))
 
 
 @router.get("/decisions")
-def list_decisions(
-    model: str, caller: CurrentCaller, paging: Annotated[Paging, Query()]
-) -> Page[PastDecision]:
+def list_decisions(model: str, caller: CurrentCaller, paging: PageQuery) -> Page[PastDecision]:
     """Every default decision that the model has had, newest first."""
     with caller.database.read() as session:
         rows = select(DecisionRow).filter_by(model_id=find_model(session, model).id)

@@ -1,15 +1,13 @@
 """The routes that say why a model answers as it does."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise.scoring import Explanation, ReadableRule
 from counterpoise_service.api.bodies import received_bytes
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.paging import page_of
+from counterpoise_service.api.paging import PageQuery, page_of
 from counterpoise_service.api.problems import problems
 from counterpoise_service.errors.problems import validated
 from counterpoise_service.models.schemas import ExplainRequest, Importance
@@ -20,7 +18,7 @@ from counterpoise_service.predictions.parsing import parse_json
 from counterpoise_service.predictions.scoring import ScoringResult, served_model
 from counterpoise_service.predictions.sizes import check_size
 from counterpoise_service.predictions.workload import BRIEF_SECONDS, SECONDS_PER_BYTE, Workload
-from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.schemas import Page
 
 SCORINGS_A_COLUMN, USUAL_COLUMNS, REBUILDING_ROWS = 128, 32, 16
 # The route reads its own body, since FastAPI would parse a long one on the event loop.
@@ -95,9 +93,7 @@ def read_importance(model: str, caller: CurrentCaller) -> Importance:
 
 
 @router.get("/rules")
-def list_rules(
-    model: str, caller: CurrentCaller, paging: Annotated[Paging, Query()]
-) -> Page[ReadableRule]:
+def list_rules(model: str, caller: CurrentCaller, paging: PageQuery) -> Page[ReadableRule]:
     """The rules of a decision tree, XCS or UCS, in the table's own names and units."""
     if not (rules := caller.model(model).model.rules()):
         raise InputError(

@@ -1,14 +1,11 @@
 """A model's file in SQL, and a decision stored apart from it. Importing this loads no Numba."""
 
-from typing import TYPE_CHECKING
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from counterpoise.scoring import Policy
+from counterpoise.scoring.storage.archive import read_archive, write_archive
 from counterpoise_service.models.orm import FilePartRow
-
-if TYPE_CHECKING:
-    from counterpoise.scoring import Policy
 
 PART_BYTES = 16 << 20
 
@@ -25,14 +22,10 @@ def read_file(session: Session, model_id: str) -> bytes:
     return b"".join(session.scalars(parts))
 
 
-def policy_to_bytes(policy: "Policy") -> bytes:
+def policy_to_bytes(policy: Policy) -> bytes:
     """Resolved, so that a later release cannot come to another threshold for the same rule."""
-    from counterpoise.scoring.storage.archive import write_archive
-
     return write_archive({}, {"policy": policy})
 
 
-def policy_from_bytes(content: bytes) -> "Policy":
-    from counterpoise.scoring.storage.archive import read_archive
-
+def policy_from_bytes(content: bytes) -> Policy:
     return read_archive(content)[1]["policy"]

@@ -8,11 +8,11 @@ from sqlalchemy.orm import selectinload
 
 from counterpoise.errors import DamagedModelError
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.paging import PageQuery, newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.jobs.replies import JOB_RESPONSES, Jobs
 from counterpoise_service.jobs.schemas import Job
-from counterpoise_service.models.audit_log import author_of, changes_of
+from counterpoise_service.models.audit_log import changes_of
 from counterpoise_service.models.lookup import find_model
 from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.models.schemas import (
@@ -25,7 +25,7 @@ from counterpoise_service.models.schemas import (
     QueuedModelRequest,
 )
 from counterpoise_service.models.store import delete_version, report_of, summary_of
-from counterpoise_service.schemas import NAME_PATTERN, Page, Paging
+from counterpoise_service.schemas import NAME_PATTERN, Page
 
 router = APIRouter(prefix="/v1/models", tags=["models"])
 
@@ -34,7 +34,7 @@ router = APIRouter(prefix="/v1/models", tags=["models"])
 async def create_model(request: ModelRequest, jobs: Jobs, caller: CurrentCaller) -> Job:
     """Train the given pipeline, or search for the best one within the time budget."""
     given = {name: getattr(request, name) for name in request.model_fields_set}
-    return await jobs.submit("model", QueuedModelRequest(**given, by=author_of(caller)))
+    return await jobs.submit("model", QueuedModelRequest(**given, by=caller.name))
 
 
 @router.get("")
@@ -71,14 +71,12 @@ def read_columns(model: str, caller: CurrentCaller) -> Inputs:
 def delete_model(model: str, caller: CurrentCaller) -> None:
     """Delete one version; given a name alone, the live one. Its number is not used again."""
     with caller.database.write() as session:
-        delete_version(session, model, author_of(caller))
+        delete_version(session, model, caller.name)
     caller.services.models.refresh()
 
 
 @router.get("/{model}/history", responses=problems(404))
-def list_changes(
-    model: str, caller: CurrentCaller, paging: Annotated[Paging, Query()]
-) -> Page[Change]:
+def list_changes(model: str, caller: CurrentCaller, paging: PageQuery) -> Page[Change]:
     """Every change to the versions, decisions and aliases of this model's name, newest first."""
     with caller.database.read() as session:
         # A name whose versions are all deleted still has its audit log.

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from counterpoise.decision import Estimate, Rule
+from counterpoise.scoring import Policy
 from counterpoise.search import Report
 from counterpoise_service.errors import ConflictError
 from counterpoise_service.models.audit_log import record
@@ -17,9 +18,6 @@ from counterpoise_service.models.lookup import begin_change, find_model, live_ve
 from counterpoise_service.models.orm import DecisionRow, MetricRow, ModelRow, NameRow
 from counterpoise_service.models.schemas import Action, ModelSummary, Parent
 from counterpoise_service.models.succession import require_compatible
-
-if TYPE_CHECKING:
-    from counterpoise.scoring import Policy
 
 # In a stored report. The importance of one without it came from a former method.
 HAS_SHAPLEY_IMPORTANCE = "has_shapley_importance"
@@ -80,7 +78,7 @@ def add_version(session: Session, name: str, new: NewVersion, holds_back: bool =
 def move_decision(
     session: Session,
     model_id: str,
-    policy: "Policy",
+    policy: Policy,
     metrics: Mapping[str, Estimate],
     by: str | None,
     aim: Rule | None = None,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -15,12 +15,11 @@ from counterpoise.search import Report, TrainSpec
 from counterpoise.tables import Codebook, Table, match_names
 from counterpoise.tables.table import listed
 from counterpoise.types import Label
+from counterpoise_service.database.engine import Database
 from counterpoise_service.errors import ConflictError
 from counterpoise_service.models.lookup import live_version, valid_name
 from counterpoise_service.models.orm import DecisionRow, ModelRow
-
-if TYPE_CHECKING:
-    from counterpoise_service.database.engine import Database
+from counterpoise_service.predictions.cache import read_model
 
 
 def fits_name(session: Session, name: str, target: str, task: str) -> bool:
@@ -99,10 +98,8 @@ class Predecessor:
         fields |= {} if self.positive is None else {"positive": self.positive}
         return f"{name} ({', '.join(f'{key}={value}' for key, value in fields.items())})"
 
-    def columns(self, database: "Database") -> list[str] | None:
+    def columns(self, database: Database) -> list[str] | None:
         """What it reads from a row, or None if it cannot be loaded."""
-        from counterpoise_service.predictions.cache import read_model
-
         try:
             return [column.name for column in read_model(database, self.id).model.columns]
         except CounterpoiseError:

@@ -11,7 +11,6 @@ from counterpoise.decision import DEFAULT_RULE, Estimate, Rule, Threshold
 from counterpoise.monitoring.results import Figures
 from counterpoise.wording import figure
 from counterpoise_service.api.caller import Caller
-from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.models.lookup import begin_change, live_version
 from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.models.schemas import Parent
@@ -86,7 +85,7 @@ def _new_threshold(caller: Caller, served: ServedModel, outcomes: "Outcomes", ai
         metrics,
         monitoring.live_figures(outcomes, policy),
         warnings,
-        lambda s: move_decision(s, served.id, policy, metrics, author_of(caller), standing),
+        lambda s: move_decision(s, served.id, policy, metrics, caller.name, standing),
     )
 
 
@@ -121,7 +120,7 @@ def _new_calibration(
         if is_stale := live is not None and live.id != served.id:
             warnings.insert(0, held_back(served.name, f"it comes from {source}, which is not live"))
             report.warnings.insert(0, warnings[0])
-        by = author_of(caller)
+        by = caller.name
         new = NewVersion(report, content, served.name, "recalibrated", by, dataset_id, parent)
         return add_version(session, served.name, new, holds_back=is_stale)
 

@@ -7,7 +7,7 @@ from counterpoise import monitoring
 from counterpoise.monitoring import Drift, Performance
 from counterpoise_service.api.caller import CurrentCaller, caller_of
 from counterpoise_service.api.idempotency import Idempotency
-from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.paging import PageQuery, newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.models.lookup import find_model
@@ -31,7 +31,7 @@ from counterpoise_service.predictions.rules import request_policy
 from counterpoise_service.predictions.schemas import PredictOptions
 from counterpoise_service.predictions.scoring import served_model
 from counterpoise_service.predictions.workload import BRIEF_SECONDS, Workload
-from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.schemas import Page
 from counterpoise_service.streams.monitoring import performance
 from counterpoise_service.streams.reading import StoredStream
 from counterpoise_service.streams.schemas import StreamPerformance
@@ -78,9 +78,7 @@ def _seconds(served: ServedModel, asked: ScoringRequest) -> float:
 
 
 @router.get("/labels")
-def list_labels(
-    model: str, caller: CurrentCaller, paging: Annotated[Paging, Query()]
-) -> Page[Labels]:
+def list_labels(model: str, caller: CurrentCaller, paging: PageQuery) -> Page[Labels]:
     """The posts of labels for this version, newest first."""
     with caller.database.read() as session:
         rows = newest_first(LabelsRow, model_id=find_model(session, model).id)

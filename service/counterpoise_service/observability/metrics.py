@@ -1,7 +1,7 @@
 """Prometheus metrics. Every label has a bounded set of values, whatever callers send."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from threading import Lock
@@ -41,33 +41,30 @@ def count_rows(project: str, model: str, n_rows: int, n_flagged: int) -> None:
         counters[1].inc(n_flagged)
 
 
-def exposition(project: str, jobs: Mapping[str, int]) -> bytes:
-    """All the server's processes together, with the count of jobs in each status."""
+def exposition(project: str, gauges: Iterable[Metric]) -> bytes:
+    """What all the server's processes have counted that the project may see, then `gauges`."""
     registry = REGISTRY
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         MultiProcessCollector(registry := CollectorRegistry())  # type: ignore[no-untyped-call]
-    return generate_latest(_OfProject(registry, project)) + generate_latest(_Jobs(jobs))
+    families = list(registry.collect())
+    for family in families:
+        family.samples = [s for s in family.samples if s.labels.get("project") in (None, project)]
+    return generate_latest(_Collected([*families, *gauges]))
+
+
+def gauge(
+    name: str, meaning: str, labels: list[str], samples: Iterable[tuple[list[str], float]]
+) -> Metric:
+    """A figure that is measured on request. A sample is its labels' values and its own."""
+    family = GaugeMetricFamily(f"counterpoise_{name}", meaning, labels=labels)
+    for values, value in samples:
+        family.add_metric(values, value)
+    return family
 
 
 @dataclass
-class _OfProject(Collector):
-    registry: CollectorRegistry
-    project: str
+class _Collected(Collector):
+    families: list[Metric]
 
-    def collect(self) -> Iterator[Metric]:
-        for family in self.registry.collect():
-            family.samples = [
-                s for s in family.samples if s.labels.get("project") in (None, self.project)
-            ]
-            yield family
-
-
-@dataclass
-class _Jobs(Collector):
-    counts: Mapping[str, int]
-
-    def collect(self) -> list[GaugeMetricFamily]:
-        family = GaugeMetricFamily("counterpoise_jobs", "Stored jobs.", labels=["status"])
-        for status, count in self.counts.items():
-            family.add_metric([status], count)
-        return [family]
+    def collect(self) -> list[Metric]:
+        return self.families

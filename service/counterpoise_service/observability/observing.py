@@ -21,7 +21,7 @@ from counterpoise_service.errors.problems import problem
 from counterpoise_service.jobs.orm import JobRow
 from counterpoise_service.jobs.schemas import Status
 from counterpoise_service.observability import logs
-from counterpoise_service.observability.metrics import exposition, request_timer
+from counterpoise_service.observability.metrics import exposition, gauge, request_timer
 from counterpoise_service.settings import Settings
 from counterpoise_service.streams.gauges import stream_gauges
 
@@ -39,7 +39,8 @@ def read_metrics(caller: CurrentCaller) -> Response:
     with suppress(SQLAlchemyError), caller.database.read() as session:
         counts = session.execute(select(JobRow.status, func.count()).group_by(JobRow.status))
         jobs = dict.fromkeys(get_args(Status), 0) | dict(counts.all())
-    content = exposition(caller.project, jobs) + stream_gauges(caller)
+    of_jobs = gauge("jobs", "Stored jobs.", ["status"], (([s], n) for s, n in jobs.items()))
+    content = exposition(caller.project, [of_jobs, *stream_gauges(caller)])
     return Response(content, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 

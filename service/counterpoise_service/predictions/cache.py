@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
 
+from counterpoise import scoring
 from counterpoise.errors import DamagedModelError
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors import NotFoundError
@@ -157,12 +158,10 @@ def read_model(
 
 
 def _unpack(database: Database, model_id: str) -> LoadedModel:
-    from counterpoise.scoring import Model
-
     with database.read() as session:
         content = read_file(session, model_id)
         ModelRow.find(session, model_id)  # Deleted meanwhile is not damaged.
-    model = Model.from_bytes(content)
+    model = scoring.Model.from_bytes(content)
     return LoadedModel(model, MicroBatcher(model))
 
 

@@ -10,9 +10,8 @@ from sqlalchemy.orm import Session
 
 from counterpoise_service.api.caller import Caller, CurrentCaller
 from counterpoise_service.api.idempotency import Idempotency
-from counterpoise_service.api.paging import page
+from counterpoise_service.api.paging import PageQuery, page
 from counterpoise_service.api.problems import problems
-from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.models.lookup import find_model
 from counterpoise_service.models.orm import AliasRow
 from counterpoise_service.registry.promotion import (
@@ -23,15 +22,13 @@ from counterpoise_service.registry.promotion import (
     rollback_target,
 )
 from counterpoise_service.registry.schemas import Alias, Promotion, Rollback
-from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.schemas import Page
 
 router = APIRouter(prefix="/v1/models/{model}/aliases", tags=["registry"], responses=problems(404))
 
 
 @router.get("")
-def list_aliases(
-    model: str, caller: CurrentCaller, paging: Annotated[Paging, Query()]
-) -> Page[Alias]:
+def list_aliases(model: str, caller: CurrentCaller, paging: PageQuery) -> Page[Alias]:
     """The aliases of all the versions with this model's name."""
     with caller.database.read() as session:
         rows = select(AliasRow).filter_by(name=find_model(session, model).name)
@@ -45,7 +42,7 @@ def set_alias(model: str, alias: str, promotion: Promotion, caller: CurrentCalle
         name = find_model(session, model).name
     loaded = caller.model(f"{name}:{promotion.version}")
     with caller.database.write() as session:
-        moved = point_alias(session, loaded.id, alias, author_of(caller))
+        moved = point_alias(session, loaded.id, alias, caller.name)
     return _announced(caller, moved)
 
 
@@ -69,14 +66,14 @@ def _rollback(
         row = find_alias(session, model, alias)
         version = rollback_target(session, row, leaving)
     loaded = caller.model(f"{row.name}:{version}")
-    return lambda session: roll_back(session, loaded.id, alias, row.version, author_of(caller))
+    return lambda session: roll_back(session, loaded.id, alias, row.version, caller.name)
 
 
 @router.delete("/{alias}", status_code=204)
 def delete_alias(model: str, alias: str, caller: CurrentCaller) -> None:
     """Remove the alias. Its version is kept."""
     with caller.database.write() as session:
-        remove_alias(session, model, alias, author_of(caller))
+        remove_alias(session, model, alias, caller.name)
     caller.services.models.refresh()
 
 

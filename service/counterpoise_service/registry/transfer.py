@@ -15,7 +15,6 @@ from counterpoise_service.api.bodies import FILE_CONTENT, received_bytes
 from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.problems import problems
-from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.models.files import read_file
 from counterpoise_service.models.lookup import begin_change, find_model
 from counterpoise_service.models.schemas import ModelSummary
@@ -82,7 +81,7 @@ async def import_model(
 ) -> ModelSummary:
     """Store an exported model as a new version. A pickle or joblib file is never loaded."""
     content = await received_bytes(request)
-    checked = partial(_checked, content, options.name, author_of(caller))
+    checked = partial(_checked, content, options.name, caller.name)
     stored = await run_in_threadpool(idempotency.write, ModelSummary, checked, content, options)
     await run_in_threadpool(caller.services.models.refresh)
     response.headers["Location"] = f"/v1/models/{stored.id}"

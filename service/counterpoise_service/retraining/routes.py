@@ -4,7 +4,6 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.problems import problems
 from counterpoise_service.jobs.replies import JOB_RESPONSES, Jobs
 from counterpoise_service.jobs.schemas import Job
-from counterpoise_service.models.audit_log import author_of
 from counterpoise_service.retraining.schemas import RetrainingJob, RetrainRequest
 
 router = APIRouter(prefix="/v1/models/{model}", tags=["models"])
@@ -18,5 +17,5 @@ async def retrain_model(
 
     The job's result is the new version. Its lineage holds the comparison, as `retraining`.
     """
-    queued = RetrainingJob(model=model, request=request, by=author_of(caller))
+    queued = RetrainingJob(model=model, request=request, by=caller.name)
     return await jobs.submit("retraining", queued)

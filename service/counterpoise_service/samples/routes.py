@@ -1,14 +1,12 @@
-from typing import Annotated
-
 import numpy as np
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from counterpoise_service.api.paging import page_of
+from counterpoise_service.api.paging import PageQuery, page_of
 from counterpoise_service.api.problems import problems
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.samples.recipes import RECIPES
-from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.schemas import Page
 
 router = APIRouter(prefix="/v1/samples", tags=["samples"])
 
@@ -22,7 +20,7 @@ class Sample(BaseModel):
 
 
 @router.get("")
-def list_samples(paging: Annotated[Paging, Query()]) -> Page[Sample]:
+def list_samples(paging: PageQuery) -> Page[Sample]:
     """Generated tables to try the service on."""
     samples = [Sample(name=name, target=r.target, summary=r.summary) for name, r in RECIPES.items()]
     return page_of(samples, paging)

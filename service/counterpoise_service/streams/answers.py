@@ -61,9 +61,7 @@ class RequestedModel:
             pl.Series(REPLY, replies, pl.String),
             pl.Series(DECISION, answers.codes.astype(np.int16)),
             pl.Series(IS_FLAGGED, answers.is_flagged),
-            pl.Series(
-                SCORE, figures[:, answers.model.positive or 0]
-            ),
+            pl.Series(SCORE, figures[:, answers.model.positive or 0]),
             _lists(SCORES, scores),
             _lists(FIGURES, figures),
         ]

@@ -7,9 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from threading import Lock
 
-from prometheus_client import generate_latest
-from prometheus_client.core import GaugeMetricFamily
-from prometheus_client.registry import Collector
+from prometheus_client.core import Metric
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -18,6 +16,7 @@ from counterpoise.errors import CounterpoiseError
 from counterpoise_service.api.caller import Caller
 from counterpoise_service.database.rows import utc_now
 from counterpoise_service.monitoring.labels import monitored
+from counterpoise_service.observability.metrics import gauge
 from counterpoise_service.streams.monitoring import answers_for_drift, due_answers
 from counterpoise_service.streams.orm import StreamRow
 from counterpoise_service.streams.reading import StoredStream
@@ -51,8 +50,8 @@ _measured: dict[str, dict[str, _Measured]] = {}
 _measuring = Lock()
 
 
-def stream_gauges(caller: Caller) -> bytes:
-    """In Prometheus's text format. A figure that is undefined has no sample."""
+def stream_gauges(caller: Caller) -> Iterator[Metric]:
+    """A figure that is undefined has no sample."""
     try:
         with caller.database.read() as session:
             query = select(StreamRow).order_by(StreamRow.created_at.desc()).limit(MOST_STREAMS)
@@ -62,9 +61,11 @@ def stream_gauges(caller: Caller) -> bytes:
             known = {row.id: _current(caller, row, known.get(row.id)) for row in rows}
             _measured[caller.project] = known
     except SQLAlchemyError:
-        return b""
+        return
     samples = [sample for row in rows for sample in (*_of_stream(row), *known[row.id].samples)]
-    return generate_latest(_Gauges(samples)) if rows else b""
+    for name, meaning in (_OF_STREAM | _OF_VERSION).items() if rows else ():
+        labels = ["project", "stream", *["model", "version"] * (name in _OF_VERSION)]
+        yield gauge(name, meaning, labels, (each[1:] for each in samples if each[0] == name))
 
 
 def _of_stream(row: StreamRow) -> Iterator[tuple[str, list[str], float]]:
@@ -104,16 +105,3 @@ def _of_version(
     for name in ("precision", "recall"):
         if (value := metrics[name if served.model.classes else f"alert_{name}"].value) is not None:
             yield f"live_{name}", labels, value
-
-
-@dataclass
-class _Gauges(Collector):
-    samples: list[tuple[str, list[str], float]]
-
-    def collect(self) -> Iterator[GaugeMetricFamily]:
-        for name, meaning in (_OF_STREAM | _OF_VERSION).items():
-            labels = ["project", "stream", *["model", "version"] * (name in _OF_VERSION)]
-            family = GaugeMetricFamily(f"counterpoise_{name}", meaning, labels=labels)
-            for _, values, value in (sample for sample in self.samples if sample[0] == name):
-                family.add_metric(values, value)
-            yield family

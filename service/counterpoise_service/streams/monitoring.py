@@ -12,6 +12,8 @@ import polars as pl
 
 from counterpoise import monitoring
 from counterpoise.decision import Estimate
+from counterpoise.evaluation.columns import role_column
+from counterpoise.evaluation.overlap import TrainingRows, training_overlap
 from counterpoise.monitoring import Drift
 from counterpoise.monitoring.results import Unlabelled
 from counterpoise.notices import Notice
@@ -133,8 +135,6 @@ def due_answers(
     stream: StoredStream, served: ServedModel, due: DueLabelsQuery, latest: int | None = None
 ) -> tuple[StoredAnswers, DueSpan]:
     """With `latest`, only among about that many of the stream's last entries that are due."""
-    from counterpoise.evaluation.overlap import TrainingRows, training_overlap
-
     model, definition = served.model, definition_of(served)
     if match_names([model.target], stream.layout.names).get(model.target) != stream.layout.target:
         raise ConflictError(
@@ -209,8 +209,6 @@ def _drift_by_period(parts: list[tuple[Moment, StoredAnswers]]) -> Iterator[Peri
 
 
 def _roles(served: ServedModel) -> list[str]:
-    from counterpoise.evaluation.columns import role_column
-
     policy = served.model.policy
     names = [name for role in ("weight", "group") if (name := role_column(served.model, role))]
     return [*names, *(column.name for column in (policy.columns if policy else ()))]

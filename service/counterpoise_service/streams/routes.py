@@ -11,7 +11,7 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.downloads import ROWS_RESPONSE, download_rows
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import query_parameters
-from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.paging import PageQuery, newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.datasets.schemas import Dataset
 from counterpoise_service.monitoring.labels import monitored
@@ -19,7 +19,7 @@ from counterpoise_service.predictions.inputs import Body
 from counterpoise_service.predictions.routing import path_parameters
 from counterpoise_service.predictions.schemas import DecisionOptions
 from counterpoise_service.predictions.workload import Workload
-from counterpoise_service.schemas import Page, Paging
+from counterpoise_service.schemas import Page
 from counterpoise_service.streams import deleting, monitoring, periods, snapshots, submitting
 from counterpoise_service.streams.creating import stage_stream
 from counterpoise_service.streams.orm import StreamRow
@@ -59,7 +59,7 @@ def create_stream(
 
 
 @router.get("")
-def list_streams(caller: CurrentCaller, paging: Annotated[Paging, Query()]) -> Page[Stream]:
+def list_streams(caller: CurrentCaller, paging: PageQuery) -> Page[Stream]:
     """Streams, newest first."""
     with caller.database.read() as session:
         return page(session, newest_first(StreamRow), paging, described)
