@@ -136,7 +136,7 @@ def _in_blocks(
     rows: SamplerInput, n_rows: int, fill: Callable[[slice, Floats, np.random.Generator], None]
 ) -> Floats:
     """Fill new rows in blocks that fit the cache. The result is the same on any threads."""
-    # Room in front, which costs nothing until `Outcome.matrix` puts the old rows there.
+    # Room in front, which costs nothing until `SamplerOutput.matrix` puts the old rows there.
     out = np.empty((len(rows) + n_rows, rows.X.shape[1]))[len(rows) :]
     step, seed = max(1, BLOCK_CELLS // max(out.shape[1], 1)), rows.rng.randint(2**31 - 1)
 

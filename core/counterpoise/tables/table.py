@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,8 @@ from counterpoise.types import Codes, ColumnType, Floats, Indices, Mask
 
 # The columns that resampling adds, to say where each row came from.
 PROVENANCE = ("_origin", "_parent", "_partner")
+# NumPy's letters for the kinds of dtype, which pandas has too.
+_KINDS: dict[ColumnType, str] = {"boolean": "b", "integer": "iu", "number": "f", "datetime": "mM"}
 
 EpochUnit: TypeAlias = Literal["s", "ms", "us", "ns", "serial"]
 
@@ -168,14 +170,15 @@ class Table:
         return Table(frame, columns)
 
 
-def type_of(dtype: pl.DataType) -> ColumnType:
+def type_of(dtype: Any) -> ColumnType:
+    """The type that a Polars, NumPy or pandas dtype declares, whatever the cells hold."""
+    if not isinstance(dtype, pl.DataType):
+        return next((type for type, kinds in _KINDS.items() if dtype.kind in kinds), "category")
     if dtype == pl.Boolean:
         return "boolean"
-    if dtype.is_integer():
-        return "integer"
     if dtype.is_numeric():
-        return "number"
-    return "datetime" if dtype in (pl.Date, pl.Datetime) else "category"
+        return "integer" if dtype.is_integer() else "number"
+    return "datetime" if dtype.is_temporal() else "category"
 
 
 def no_such_column(name: str, names: list[str]) -> str:

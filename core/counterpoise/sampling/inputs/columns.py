@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from counterpoise.errors import InputError
 from counterpoise.sampling.rows import EXACT_INTEGERS, LARGEST
-from counterpoise.types import Floats, Indices, Mask
-
-Kind: TypeAlias = Literal["number", "integer", "huge integer", "time", "category"]
+from counterpoise.tables.table import type_of
+from counterpoise.types import ColumnType, Floats, Indices, Mask
 
 # Ticks in a day and in a second, for each unit that times are stored in.
 ROUND_STEPS = sorted({seconds * 1000**e for seconds in (86_400, 1) for e in range(4)}, reverse=True)
@@ -20,46 +19,47 @@ ROUND_STEPS = sorted({seconds * 1000**e for seconds in (86_400, 1) for e in rang
 
 @dataclass(frozen=True)
 class EncodedColumn:
-    """`values` has NaN for missing values and codes for categories.
+    """`values` has NaN for missing values, and codes for categories and booleans.
 
-    Times, and integers too large for float64, count `step`s from `base`.
+    Times count `step`s from `base`. So do integers that are too large for float64: `is_huge`.
     """
 
-    kind: Kind
+    type: ColumnType
     values: Floats
     base: int = 0
     step: int = 1
+    is_huge: bool = False
 
 
 def read_feature(series: Any, as_category: bool = False) -> EncodedColumn:
-    kind = "category" if as_category else _kind(series)
-    if kind == "category":
-        return EncodedColumn(kind, _codes(series))
-    if kind == "time":
+    """By its dtype alone: a frame goes back in its own dtypes, so text is never parsed."""
+    type = "category" if as_category else type_of(series.dtype)
+    if type in ("category", "boolean"):
+        return EncodedColumn("category", _codes(series))
+    if type == "datetime":
         return _read_times(*_ticks(series))
     if isinstance(series, pl.Series):
         values = series.cast(pl.Float64).to_numpy()
     else:
         values = series.to_numpy(np.float64, na_value=np.nan)
     sizes = np.abs(values)
-    if kind == "integer" and (sizes >= EXACT_INTEGERS).any():
+    if type == "integer" and (sizes >= EXACT_INTEGERS).any():
         base, known = int(series.min()), np.flatnonzero(~np.isnan(values))
         offsets = np.full(len(values), np.nan)
         offsets[known] = [cell - base for cell in take(series, known).to_list()]
-        return EncodedColumn("huge integer", offsets, base)
+        return EncodedColumn(type, offsets, base, is_huge=True)
     is_infinite = sizes > LARGEST
-    return EncodedColumn(
-        kind, np.where(is_infinite, np.nan, values) if is_infinite.any() else values
-    )
+    values = np.where(is_infinite, np.nan, values) if is_infinite.any() else values
+    return EncodedColumn(type, values)
 
 
 def extended(series: Any, feature: EncodedColumn, values: Floats) -> Any:
     """`series` followed by `values`, which are on the scale of `feature` and have no missing
     values."""
     cells: Any = values
-    if feature.kind == "time":
+    if feature.type == "datetime":
         cells = feature.base + values.astype(np.int64) * feature.step
-    elif feature.kind == "huge integer":
+    elif feature.is_huge:
         # An offset can be rounded up, past the end of the column's type.
         top = int(series.max())
         cells = [min(feature.base + int(offset), top) for offset in values.tolist()]
@@ -67,7 +67,7 @@ def extended(series: Any, feature: EncodedColumn, values: Floats) -> Any:
         tail = pl.Series(series.name, cells, series.dtype if isinstance(cells, list) else None)
         return pl.concat([series, tail.cast(series.dtype)], rechunk=False)
     pandas = sys.modules["pandas"]
-    if feature.kind == "time" and isinstance(series.dtype, pandas.ArrowDtype):
+    if feature.type == "datetime" and isinstance(series.dtype, pandas.ArrowDtype):
         cells = cells.view(series.dtype.numpy_dtype)
     added = pandas.Series(cells, name=series.name).astype(series.dtype)
     return pandas.concat([series, added], ignore_index=True)
@@ -78,16 +78,6 @@ def take(frame_or_series: Any, rows: Indices, keep_index: bool = False) -> Any:
         return frame_or_series[rows]
     taken = frame_or_series.take(rows)
     return taken if keep_index else taken.reset_index(drop=True)
-
-
-def _kind(series: Any) -> Kind:
-    dtype = series.dtype
-    if not isinstance(series, pl.Series):
-        kinds: dict[str, Kind] = {"f": "number", "i": "integer", "u": "integer"}
-        return "time" if dtype.kind in "mM" else kinds.get(dtype.kind, "category")
-    if dtype.is_numeric():
-        return "integer" if dtype.is_integer() else "number"
-    return "time" if dtype.is_temporal() else "category"
 
 
 def _codes(series: Any) -> Floats:
@@ -125,4 +115,4 @@ def _read_times(ticks: NDArray[np.int64], is_known: Mask) -> EncodedColumn:
     offsets = np.where(is_known, ticks - base, 0)
     common = int(np.gcd.reduce(offsets))
     step = next(step for step in ROUND_STEPS if common % step == 0)
-    return EncodedColumn("time", np.where(is_known, offsets // step, np.nan), base, step)
+    return EncodedColumn("datetime", np.where(is_known, offsets // step, np.nan), base, step)

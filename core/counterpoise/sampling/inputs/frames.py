@@ -35,9 +35,9 @@ class FrameInput:
     ) -> None:
         self.frame, self.features, self.warnings = frame, features, list(warnings)
         self.n_rows, self.names = len(frame), list(frame.columns)
-        kinds = np.array([feature.kind for feature in features.values()], dtype=str)
-        self.categorical = np.flatnonzero(kinds == "category")
-        self.integers = np.flatnonzero((kinds != "number") & (kinds != "category"))
+        types = np.array([feature.type for feature in features.values()], dtype=str)
+        self.categorical = np.flatnonzero(types == "category")
+        self.integers = np.flatnonzero((types != "number") & (types != "category"))
         self.matrix: Matrix = _side_by_side([f.values for f in features.values()], self.n_rows)
         if sparse.issparse(extra):
             self.matrix = sparse.hstack([sparse.csr_array(self.matrix), extra], format="csr")
@@ -76,7 +76,7 @@ def read_frame(
     features, identifiers = {}, []
     for position, series in enumerate(columns_of(frame)):
         feature = read_feature(series, as_category=position in categories)
-        if feature.kind == "number" and position in whole:
+        if feature.type == "number" and position in whole:
             feature = EncodedColumn("integer", feature.values)
         if position not in categories and _is_identifier(str(names[position]), feature):
             identifiers.append(names[position])
@@ -96,8 +96,8 @@ def identifier_warning(names: Sequence[Any]) -> Notice:
 
 def _is_identifier(name: str, feature: EncodedColumn) -> bool:
     """By the rules of an upload."""
-    is_number = feature.kind != "category"
-    if feature.kind == "time" or (is_number and not is_id_name(name)):
+    is_number = feature.type != "category"
+    if feature.type == "datetime" or (is_number and not is_id_name(name)):
         return is_index_name(name)
     known = feature.values[~np.isnan(feature.values)]
     n_distinct = len(np.unique(known)) if is_number else known.max(initial=-1) + 1
@@ -123,7 +123,7 @@ def with_new_values(
         theirs = feature.values[rows]
         np.copyto(sources, rows, where=(values == theirs) | (np.isnan(values) & np.isnan(theirs)))
     is_new = sources < 0
-    if feature.kind == "category":
+    if feature.type == "category":
         sources[is_new] = _row_of_each_code(feature.values)[_slots(values[is_new])]
     else:
         sources[is_new] = len(series) + np.arange(np.count_nonzero(is_new))
