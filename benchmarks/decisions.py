@@ -20,7 +20,7 @@ from counterpoise import decision
 from counterpoise.decision.label_metrics import FORMULAS, Confusion
 from counterpoise.decision.metrics import scored_classes
 from counterpoise.errors import InputError
-from counterpoise.scoring import HeldOut
+from counterpoise.scoring import HeldOutPredictions
 
 RARE_SHARE = 0.05
 SIZES = (20, 100, 1000)
@@ -65,7 +65,7 @@ class Population:
             for own in (folds == fold for fold in range(5)):
                 fitted = decision.fit_calibration(scores[~own], y[~own])
                 chances[own] = fitted.apply(scores[own, None])
-            held_out = HeldOut(y, chances, np.ones(len(y)), folds)
+            held_out = HeldOutPredictions(y, chances, np.ones(len(y)), folds)
             final = decision.fit_calibration(scores, y).apply(self.grid[:, None])[:, 1]
             yield scores, held_out, final
 
@@ -178,7 +178,7 @@ def speed(_):
         scores, y = draw("strong", n_rows * RARE_SHARE, np.random.default_rng(0))
         cells = [milliseconds(decision.fit_calibration, scores, y)]
         chances = decision.fit_calibration(scores, y).apply(scores[:, None])
-        held_out = HeldOut(y, chances, np.ones(n_rows), np.arange(n_rows) % 5)
+        held_out = HeldOutPredictions(y, chances, np.ones(n_rows), np.arange(n_rows) % 5)
         cells.append(milliseconds(decision.evaluate, held_out))
         for rule in (decision.DEFAULT_RULE, GUARANTEES["precision"]):
             cells.append(milliseconds(decision.resolve, rule, held_out, 1))

@@ -14,9 +14,14 @@ from benchmarks.harness import print_row
 from benchmarks.recommender.grid import FOREST, GRIDS, TRIED, result_of
 from benchmarks.recommender.tables import listed_tables
 from counterpoise.profile import QUICK_MEASURES
-from counterpoise.search.recommender.advice import Advice, gain
-from counterpoise.search.recommender.evidence import Evidence, judge
-from counterpoise.search.recommender.experience import Case, Experience, Forecaster, family_weights
+from counterpoise.search.recommender.advice import Recommender, gain
+from counterpoise.search.recommender.meta_model import (
+    MetaDataset,
+    MetaExample,
+    MetaModel,
+    family_weights,
+)
+from counterpoise.search.recommender.trial_scores import TrialScores, judge
 
 CREDIT = (
     "Figures measured on public tables from UCI, KEEL, ADBench, StatLib, Torgo's regression "
@@ -37,7 +42,7 @@ class Outcome:
     split: str
     measures: dict
     tried: list
-    evidence: Evidence
+    trial_scores: TrialScores
     scores: np.ndarray
     chance: list
 
@@ -56,21 +61,21 @@ def outcome_of(listed, *folders):
     )
     again = (merits * np.exp(luck))[:, np.argsort(-merits)]
     chance = [np.mean(1 - again[:, :size].max(axis=1) / again.max(axis=1)) for size in (1, 3)]
-    evidence = Evidence.of(found["held_out"], list(found["tried"].values()))
-    known = found["measures"], list(found["tried"]), evidence
+    trial_scores = TrialScores.of(found["held_out"], list(found["tried"].values()))
+    known = found["measures"], list(found["tried"]), trial_scores
     return Outcome(listed.family, listed.split, *known, scores, chance)
 
 
 def experience_of(task, outcomes):
     cases = [
-        Case(
+        MetaExample(
             family=one.family,
             measures=np.round([one.measures[name] for name in QUICK_MEASURES], 3),
             scores=one.scores.round(3),
         )
         for one in outcomes
     ]
-    return Experience(
+    return MetaDataset(
         task=task,
         credit=CREDIT,
         measures=list(QUICK_MEASURES),
@@ -91,11 +96,11 @@ def best_fixed(outcomes, size):
 
 def assess(task, own, others):
     """Each way's regret for one and for three, and the shown and true gains."""
-    forecaster = Forecaster.fit(experience_of(task, others))
-    advice = Advice(forecaster, own.measures, own.tried, own.evidence)
-    by_trials = np.argsort(own.evidence.scores * (1 if task == "regression" else -1))
+    meta_model = MetaModel.fit(experience_of(task, others))
+    advice = Recommender(meta_model, own.measures, own.tried, own.trial_scores)
+    by_trials = np.argsort(own.trial_scores.scores * (1 if task == "regression" else -1))
     orders = {
-        "Measures alone": Advice(forecaster, own.measures).ranking(),
+        "Measures alone": Recommender(meta_model, own.measures).ranking(),
         "Trial fits alone": np.array(own.tried)[by_trials],
         "Recommended": advice.ranking(),
     }
@@ -104,7 +109,7 @@ def assess(task, own, others):
     regrets = {way: [1 - own.scores[at].max() for at in both] for way, both in choices.items()}
     gains = [
         [
-            gain(task, merits, at, advice.experience.baseline)
+            gain(task, merits, at, advice.meta_dataset.baseline)
             for merits in (advice.merits, own.scores)
         ]
         for at in advice.ranking()

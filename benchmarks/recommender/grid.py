@@ -13,8 +13,8 @@ from counterpoise.errors import InputError
 from counterpoise.learners.quick import quick_model
 from counterpoise.method import MethodSpec, PipelineSpec
 from counterpoise.search.pipeline import fit_pipeline
-from counterpoise.search.recommender.evidence import HeldOutRows
 from counterpoise.search.recommender.trial_fits import TrialFits
+from counterpoise.search.recommender.trial_scores import HeldOutTargets
 from counterpoise.search.request import problem_for
 from counterpoise.search.specs import TrainSpec
 from counterpoise.validation import find_structure
@@ -129,7 +129,7 @@ def run(listed, *folders):
         "measures": fits.measures(),
         "held_out": fits.held_out,
         "tried": tried,
-        "unseen": HeldOutRows(y[rows], weights, fits.problem.positive),
+        "unseen": HeldOutTargets(y[rows], weights, fits.problem.positive),
         "predictions": predictions,
     }
 

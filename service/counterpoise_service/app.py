@@ -46,7 +46,7 @@ from counterpoise_service.retraining import routes as retraining
 from counterpoise_service.samples import routes as samples
 from counterpoise_service.settings import Settings
 from counterpoise_service.streams import routes as streams
-from counterpoise_service.streams.recorder import Recorders
+from counterpoise_service.streams.recorder import StreamWriters
 from counterpoise_service.web.routes import serve_pages
 
 log = logging.getLogger(__name__)
@@ -89,7 +89,9 @@ def create_app(
 ) -> FastAPI:
     """`owner_of` is for a command's private socket, where every caller is that project's admin."""
     caches = ModelCache(database, settings), Keyring(database)
-    services = Services(settings, database, *caches, on_queued, Recorders(database), not owner_of)
+    services = Services(
+        settings, database, *caches, on_queued, StreamWriters(database), not owner_of
+    )
     owner = Caller(owner_of, services, "admin") if owner_of else None
 
     @asynccontextmanager
@@ -108,7 +110,7 @@ def create_app(
         version=version("counterpoise"),
         # Outermost first. Plain ASGI only: predictions pass through here too.
         middleware=[
-            Middleware(observing.Observer, settings),
+            Middleware(observing.ObservabilityMiddleware, settings),
             Middleware(AuthMiddleware, services, owner),
             Middleware(BodyLimit, settings),
             Middleware(FastRouter, SCORING_ROUTERS),

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, logit, softmax
 from scipy.stats import norm
 
-from counterpoise.scoring import HeldOut
+from counterpoise.scoring import HeldOutPredictions
 
 SHARE, DISTANCE = 0.1, 2.5
 
@@ -15,7 +15,7 @@ def held(y, predictions, weights=None, groups=None):
         predictions = np.column_stack([1 - predictions, predictions])
     weights = np.ones(len(y)) if weights is None else np.asarray(weights, dtype=float)
     folds = (np.arange(len(y)) if groups is None else groups) % 5
-    return HeldOut(np.asarray(y), predictions, weights, folds, groups)
+    return HeldOutPredictions(np.asarray(y), predictions, weights, folds, groups)
 
 
 def binary(n_rare, rng, copies=1):

@@ -6,7 +6,7 @@ from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
 from counterpoise.decision import MinRecall, evaluate, resolve
-from counterpoise.scoring import HeldOut
+from counterpoise.scoring import HeldOutPredictions
 
 N_ROWS, N_PERIODS, N_DRAWS = 800, 8, 60
 
@@ -17,7 +17,7 @@ def log(rng, n_periods):
     y = (rng.random(len(periods)) < rng.uniform(0.03, 0.12, n_periods)[periods]).astype(np.intp)
     chances = expit(2 * rng.normal(rng.normal(2, 0.5, n_periods)[periods] * y) - 4.5)
     predictions = np.column_stack([1 - chances, chances])
-    return HeldOut(y, predictions, np.ones(len(y)), periods // 2, periods=periods)
+    return HeldOutPredictions(y, predictions, np.ones(len(y)), periods // 2, periods=periods)
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def draws():
 
 
 def undated(rows):
-    return HeldOut(rows.y, rows.predictions, rows.weights, rows.folds)
+    return HeldOutPredictions(rows.y, rows.predictions, rows.weights, rows.folds)
 
 
 def test_an_interval_covers_the_figure_of_later_periods(draws):

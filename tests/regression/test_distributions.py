@@ -12,7 +12,7 @@ from counterpoise.decision import FBeta, fit_relevance, policy_for, resolve_leve
 from counterpoise.decision.regression.bounds import find_bounds
 from counterpoise.decision.regression.distribution import fit_distribution
 from counterpoise.errors import DamagedModelError
-from counterpoise.scoring import HeldOut
+from counterpoise.scoring import HeldOutPredictions
 from counterpoise.search import TrainSpec, train
 from counterpoise.tables import as_table
 
@@ -245,7 +245,7 @@ def test_under_constraints_chances_keep_the_order_of_values_that_grow_surer():
     values = np.sort(rng.uniform(0, 4, 4000))
     y = values + rng.normal(size=4000) * 3 * np.exp(-values)
     scores = np.column_stack([values, 0 * values, values])
-    rows = HeldOut(y, scores, np.ones(4000), np.arange(4000) % 5)
+    rows = HeldOutPredictions(y, scores, np.ones(4000), np.arange(4000) % 5)
 
     free, ordered = (
         resolve_level(FBeta(level=4), rows, fit_relevance(y), is_monotone=is_so).assess(scores)

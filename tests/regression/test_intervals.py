@@ -15,7 +15,7 @@ from counterpoise.decision import (
 )
 from counterpoise.decision.regression.metrics import sera_measure, utility_measures
 from counterpoise.errors import InputError
-from counterpoise.scoring import HeldOut
+from counterpoise.scoring import HeldOutPredictions
 from counterpoise.scoring.clusters import INDEPENDENT
 
 NOISE = 0.5
@@ -33,7 +33,7 @@ def draw(n_rows, rng):
 
 
 def held(y, predicted):
-    return HeldOut(y, predicted, np.ones(len(y)), np.arange(len(y)) % 5)
+    return HeldOutPredictions(y, predicted, np.ones(len(y)), np.arange(len(y)) % 5)
 
 
 @pytest.mark.parametrize("coverage", [0.8, 0.95])

@@ -7,7 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from counterpoise import learners
-from counterpoise.scoring import Average, Blend, Calibration, HeldOut, Model, Policy
+from counterpoise.scoring import Average, Blend, Calibration, HeldOutPredictions, Model, Policy
 from counterpoise.tables import Encoder, as_table
 
 CATEGORICAL = [4, 5]
@@ -64,7 +64,7 @@ def model_of(frame, y, members, types=None):
         positive=len(classes) - 1 if classes else None,
         blend=blend,
         calibration=calibration,
-        held_out=HeldOut(
+        held_out=HeldOutPredictions(
             y, predictions if classes else predictions[:, 0], np.ones(len(y)), position % 2
         ),
         policy=Policy(len(classes), len(classes) - 1, 0.3) if classes else None,

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from counterpoise.errors import DamagedModelError
-from counterpoise.scoring import HeldOut, Model
+from counterpoise.scoring import HeldOutPredictions, Model
 from counterpoise.scoring.storage.archive import read_archive, write_archive
 from counterpoise.scoring.storage.record import KINDS
 from tests.scoring.cases import TARGETS, blended, mixed_frame
@@ -49,7 +49,9 @@ def test_labels_keep_their_type():
 def test_shrunk_arrays_keep_every_bit():
     rng = np.random.default_rng(0)
     few = rng.choice([0.0, -0.0, 5e-324, 0.1], (3000, 2))
-    held_out = HeldOut(rng.integers(-129, 9, 3000), few, rng.random(3000), np.arange(3000) << 40)
+    held_out = HeldOutPredictions(
+        rng.integers(-129, 9, 3000), few, rng.random(3000), np.arange(3000) << 40
+    )
 
     loaded = read_archive(write_archive({}, {"part": held_out}))[1]["part"]
 

@@ -8,13 +8,13 @@ from counterpoise.notices import code_of
 from counterpoise.profile import QUICK_MEASURES
 from counterpoise.search.pipeline import check_pipeline
 from counterpoise.search.recommender import trial_fits
-from counterpoise.search.recommender.evidence import Evidence, HeldOutRows
-from counterpoise.search.recommender.experience import (
-    Case,
-    Experience,
-    Forecaster,
-    shipped_forecaster,
+from counterpoise.search.recommender.meta_model import (
+    MetaDataset,
+    MetaExample,
+    MetaModel,
+    shipped_meta_model,
 )
+from counterpoise.search.recommender.trial_scores import HeldOutTargets, TrialScores
 from tests.search.cases import columns, trained
 
 PIPELINE = {"resampler", "learner", "text"}
@@ -23,11 +23,11 @@ PIPELINE = {"resampler", "learner", "text"}
 def forecaster_of(measure, scores):
     names = [PipelineSpec(learner=MethodSpec(name=str(at))) for at in range(scores.shape[1])]
     cases = [
-        Case(family=str(at), measures=[value], scores=row)
+        MetaExample(family=str(at), measures=[value], scores=row)
         for at, (value, row) in enumerate(zip(measure, scores, strict=True))
     ]
     known = {"task": "classification", "measures": ["m"], "tried": [0, 1], "baseline": 0}
-    return Forecaster.fit(Experience(pipelines=names, cases=cases, **known))
+    return MetaModel.fit(MetaDataset(pipelines=names, cases=cases, **known))
 
 
 def slanted(n_rows, seed):
@@ -43,19 +43,19 @@ def profile():
 
 def test_without_trials_the_forecast_follows_the_measures():
     measure = np.linspace(-1, 1, 2_000)
-    forecaster = forecaster_of(measure, 0.8 + 0.1 * np.column_stack([measure, -measure]))
+    meta_model = forecaster_of(measure, 0.8 + 0.1 * np.column_stack([measure, -measure]))
 
-    assert forecaster.expect({"m": 0.5}) == pytest.approx([1, 0.9], abs=0.01)
-    assert forecaster.expect({"m": -0.5}) == pytest.approx([0.9, 1], abs=0.01)
+    assert meta_model.expect({"m": 0.5}) == pytest.approx([1, 0.9], abs=0.01)
+    assert meta_model.expect({"m": -0.5}) == pytest.approx([0.9, 1], abs=0.01)
 
 
 def test_a_sure_trial_overrules_experience_and_lifts_a_like_pipeline_but_a_vague_one_does_not():
     luck = np.random.default_rng(0).normal(0, 0.1, 200)
-    forecaster = forecaster_of(np.zeros(200), np.column_stack([0.8 + luck, *[0.7 - luck] * 2]))
+    meta_model = forecaster_of(np.zeros(200), np.column_stack([0.8 + luck, *[0.7 - luck] * 2]))
     merits = np.array([0.8, 1.0])
 
     sure, vague = (
-        forecaster.expect({"m": 0}, [0, 1], Evidence(merits, merits, np.full(2, variance)))
+        meta_model.expect({"m": 0}, [0, 1], TrialScores(merits, merits, np.full(2, variance)))
         for variance in (1e-6, 1.0)
     )
 
@@ -72,7 +72,7 @@ def test_the_variance_of_a_lead_is_that_of_fresh_samples(positive):
         y = (rng.random(1_500) < 0.2).astype(np.intp)
         guesses = y + rng.normal(size=(2, len(y)))
         predictions = [np.column_stack([-one, one] if positive else [one]) for one in guesses]
-        return Evidence.of(HeldOutRows(y, np.ones(len(y)), positive), predictions)
+        return TrialScores.of(HeldOutTargets(y, np.ones(len(y)), positive), predictions)
 
     samples = [sample() for _ in range(150)]
 
@@ -82,11 +82,11 @@ def test_the_variance_of_a_lead_is_that_of_fresh_samples(positive):
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
 def test_the_shipped_experience_fits_the_measures_and_the_catalogue(task):
-    experience = shipped_forecaster(task).experience
+    meta_dataset = shipped_meta_model(task).meta_dataset
 
-    assert experience.measures == list(QUICK_MEASURES)
-    assert experience.pipelines[experience.baseline].resampler.name == "none"
-    for pipeline in experience.pipelines:
+    assert meta_dataset.measures == list(QUICK_MEASURES)
+    assert meta_dataset.pipelines[meta_dataset.baseline].resampler.name == "none"
+    for pipeline in meta_dataset.pipelines:
         check_pipeline(pipeline, task)
 
 

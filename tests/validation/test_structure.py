@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from counterpoise.learners.quick import quick_model
 from counterpoise.tables import as_table
-from counterpoise.validation import Log, StructureSpec, find_log, find_structure
+from counterpoise.validation import LogStructure, StructureSpec, find_log, find_structure
 from counterpoise.validation.target import encode_target
 
 N = 2_400
@@ -298,8 +298,8 @@ def test_a_log_names_its_time_and_entities():
     own = {"engine": who, "cycle": np.arange(N) % 8} | cells
     shared = {"at": START + days, "card_id": np.arange(N) % 97, "x": cells["a"], "y": cells["y"]}
 
-    assert find_log(as_table(own), "y") == Log("cycle", ["engine"], "engine")
-    assert find_log(as_table(shared), "y") == Log("at", ["card_id"], None)
+    assert find_log(as_table(own), "y") == LogStructure("cycle", ["engine"], "engine")
+    assert find_log(as_table(shared), "y") == LogStructure("at", ["card_id"], None)
 
 
 def repeated_notes(is_target_repeated):

@@ -16,7 +16,7 @@ from counterpoise.notices import Notice, code_of
 from counterpoise.scoring import Answers, Model, Policy
 from counterpoise.scoring.capacity import Selection
 from counterpoise.scoring.lags import LagHistory
-from counterpoise.scoring.past import Past
+from counterpoise.scoring.past import StoredEvents
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.scoring.shortlist import Piece, Shortlist
 from counterpoise.search.parallel import Workers
@@ -70,7 +70,7 @@ class Batch:
         selection: Selection | None = None,
     ) -> None:
         policy = policy or model.policy
-        if model.history is None or isinstance(model.history, Past):
+        if model.history is None or isinstance(model.history, StoredEvents):
             model.encode(pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
         read_amounts(policy, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
         self.report = BatchReport(decision=policy.describe() if policy else None)
@@ -122,7 +122,7 @@ class Batch:
     def _partitions(self, read: Callable[[], Iterable[pl.DataFrame]]) -> Iterator["_Partition"]:
         """A model with a past reads the whole table first, so that no feature depends on a cut."""
         past = self._task.model.history
-        if not isinstance(past, Past):
+        if not isinstance(past, StoredEvents):
             yield from (_Partition(first_row, cells) for first_row, cells in _numbered(read()))
             return
         parts = [past.definition.read_leniently(cells, row) for row, cells in _numbered(read())]

@@ -1,7 +1,6 @@
 """What each threshold would have done on the held-out rows."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -12,10 +11,8 @@ from counterpoise.decision.views import curve_plots
 from counterpoise.display.blocks import Section
 from counterpoise.display.displayed import Displayed
 from counterpoise.errors import InputError
+from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.types import Floats, Indices, Label
-
-if TYPE_CHECKING:
-    from counterpoise.scoring.calibration import HeldOut
 
 
 class Curve(Displayed):
@@ -50,7 +47,7 @@ class Curve(Displayed):
 
 
 def curve(
-    held_out: "HeldOut",
+    held_out: HeldOutPredictions,
     positive: int,
     classes: Sequence[Label] | None = None,
     prevalence: float | dict[str, float] | None = None,

@@ -16,7 +16,7 @@ from counterpoise.decision.rules import DEFAULT_RULE, Rule
 from counterpoise.decision.statistics import sums_by
 from counterpoise.errors import InputError
 from counterpoise.scoring.amounts import Amounts
-from counterpoise.scoring.calibration import HeldOut
+from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.types import Codes, Floats, Indices, Label, Mask
 
 UNTESTED = "The decision cannot be tested on rows that did not choose it."
@@ -25,7 +25,7 @@ OF_LABELS = ("precision", "recall", "f1")
 
 
 def evaluate(
-    held_out: HeldOut,
+    held_out: HeldOutPredictions,
     rule: Rule = DEFAULT_RULE,
     positive: int = 1,
     classes: Sequence[Label] | None = None,
@@ -93,7 +93,7 @@ def cross_fitted_labels(
 
 
 def _labels_or_reason(
-    reweighted: ReweightedRows, rows: HeldOut, rule: Rule
+    reweighted: ReweightedRows, rows: HeldOutPredictions, rule: Rule
 ) -> tuple[Codes | None, str | None]:
     try:
         return cross_fitted_labels(reweighted, rows.folds, rule, rows.amounts), None
@@ -206,7 +206,7 @@ def _names(reweighted: ReweightedRows, codes: Sequence[int]) -> str:
 
 
 def evaluate_classes(
-    held_out: HeldOut, rule: Rule, positive: int, classes: Sequence[Label]
+    held_out: HeldOutPredictions, rule: Rule, positive: int, classes: Sequence[Label]
 ) -> list[ClassFigures]:
     """Each of `classes` against the rest. The other folds decide each fold's labels."""
     reweighted = ReweightedRows.of(held_out, positive, classes, rule.prevalence)

@@ -17,7 +17,7 @@ from counterpoise.decision.regression.levels import (
 from counterpoise.decision.regression.relevance import Relevance
 from counterpoise.decision.rules import DEFAULT_RULE, Cost, Rule, Threshold, parse_rule
 from counterpoise.errors import InputError
-from counterpoise.scoring.calibration import HeldOut
+from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.scoring.intervals import PredictionInterval
 from counterpoise.scoring.model import Model
 from counterpoise.scoring.policy import Policy
@@ -61,7 +61,7 @@ def policy_for(model: Model, rule: Rule) -> Policy:
         return policy_on(_outlook(model, rule), rule, priceable(model, _held_out(model), rule))
     if model.held_out is None and isinstance(rule, Threshold | Cost) and rule.prevalence is None:
         codes = np.zeros(0, dtype=np.intp)
-        no_rows = HeldOut(codes, np.zeros((0, len(model.classes))), np.zeros(0), codes)
+        no_rows = HeldOutPredictions(codes, np.zeros((0, len(model.classes))), np.zeros(0), codes)
         return resolve(rule, priceable(model, no_rows, rule), model.positive or 0, model.classes)
     rows = priceable(model, _held_out(model), rule)
     return resolve(rule, rows, model.positive or 0, model.classes)
@@ -209,7 +209,7 @@ def _outlook(model: Model, rule: Rule) -> PredictionInterval:
     return fit_interval(held_out, rule, relevance_of(model), is_monotone=is_monotone)
 
 
-def _held_out(model: Model) -> HeldOut:
+def _held_out(model: Model) -> HeldOutPredictions:
     if model.held_out is None:
         raise InputError("The model holds no held-out predictions to base a decision on.")
     return model.held_out

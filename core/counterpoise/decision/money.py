@@ -15,6 +15,7 @@ from counterpoise.decision.statistics import unit_weight
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise.scoring.amounts import USUAL_REFUNDS, Amounts, holds_numbers
+from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.scoring.prices import FALSE_NEGATIVE, FALSE_POSITIVE, Price, Prices
 from counterpoise.tables import Column, match_names
 from counterpoise.tables.table import listed
@@ -22,7 +23,6 @@ from counterpoise.types import Codes, Floats
 from counterpoise.wording import percent
 
 if TYPE_CHECKING:
-    from counterpoise.scoring.calibration import HeldOut
     from counterpoise.scoring.model import Model
 
 MONEY_METRICS = ("cost", "money_saved", "money_saved_over_threshold")
@@ -67,8 +67,8 @@ def check_cost_columns(
 
 
 def priceable(
-    model: "Model", rows: "HeldOut", rule: Rule, *, is_default: bool = False
-) -> "HeldOut":
+    model: "Model", rows: HeldOutPredictions, rule: Rule, *, is_default: bool = False
+) -> HeldOutPredictions:
     """The model's held-out `rows`, with amounts that describe the rule's columns, if it has any.
 
     One request may name a column that training never saw. A rule that `is_default` may not, since
@@ -92,7 +92,7 @@ def money_metrics(
     prices: Prices | None,
     reweighted: ReweightedRows,
     decided: Codes | None,
-    rows: "HeldOut",
+    rows: HeldOutPredictions,
     if_undecided: str | None = None,
 ) -> dict[str, Estimate]:
     """What the decisions cost over all these rows, and what they saved.
@@ -123,7 +123,7 @@ def money_metrics(
 
 
 def money_measures(
-    prices: Prices, reweighted: ReweightedRows, decided: Codes, rows: "HeldOut"
+    prices: Prices, reweighted: ReweightedRows, decided: Codes, rows: HeldOutPredictions
 ) -> dict[str, Measure]:
     """The same totals with each row's part in them, as paired differences need."""
     costs = prices.costs(len(rows.y), rows.amounts, np.broadcast_to(rows.y, (2, len(rows.y))))

@@ -23,7 +23,7 @@ from counterpoise.decision.rules import (
 from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise.scoring.amounts import Amounts
-from counterpoise.scoring.calibration import HeldOut
+from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.scoring.policy import Policy
 from counterpoise.types import Codes, Floats, Label
 
@@ -31,7 +31,7 @@ FEW_POSITIVES = 20
 
 
 def resolve(
-    rule: Rule, held_out: HeldOut, positive: int, classes: Sequence[Label] | None = None
+    rule: Rule, held_out: HeldOutPredictions, positive: int, classes: Sequence[Label] | None = None
 ) -> Policy:
     """The policy that `rule` comes to for a classifier, or an `InputError` if there is none."""
     for name in ("level", "side", "coverage"):

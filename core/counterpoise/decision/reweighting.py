@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,12 +11,10 @@ from counterpoise.decision.ranking import Ranking
 from counterpoise.decision.statistics import sums_by
 from counterpoise.errors import InputError
 from counterpoise.scoring.clusters import Clusters
+from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.scoring.policy import shifted
 from counterpoise.tables import Codebook
 from counterpoise.types import Codes, Floats, Label, Mask
-
-if TYPE_CHECKING:
-    from counterpoise.scoring.calibration import HeldOut
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class ReweightedRows:
     @classmethod
     def of(
         cls,
-        held_out: "HeldOut",
+        held_out: HeldOutPredictions,
         positive: int,
         classes: Sequence[Label] | None = None,
         prevalence: float | dict[str, float] | None = None,

@@ -24,7 +24,7 @@ PERIOD_FORMATS = ("%Y-%m-%d %H:00", "%Y-%m-%d", "%G-W%V", "%Y-%m", "%Y-Q%q", "%Y
 OTHERS = "(all others)"
 
 
-class Cut(NamedTuple):
+class Segmentation(NamedTuple):
     """The rows of each of `values`. None stands for a missing value."""
 
     column: str
@@ -33,7 +33,7 @@ class Cut(NamedTuple):
     warnings: list[str]
 
 
-def cut(table: Table, name: str) -> Cut:
+def cut(table: Table, name: str) -> Segmentation:
     column, cells = table.column(name), table.frame[name]
     warnings: list[str] = []
     if column.holds == "datetime":
@@ -48,7 +48,7 @@ def cut(table: Table, name: str) -> Cut:
     ends = np.cumsum(np.bincount(filled, minlength=len(named)))[:-1]
     parts = zip(named, np.split(np.argsort(filled, kind="stable"), ends), strict=True)
     kept = [(value, rows) for value, rows in parts if len(rows)]
-    return Cut(name, [value for value, _ in kept], [rows for _, rows in kept], warnings)
+    return Segmentation(name, [value for value, _ in kept], [rows for _, rows in kept], warnings)
 
 
 def _categories(cells: pl.Series, warnings: list[str]) -> tuple[list[Label], pl.Series]:

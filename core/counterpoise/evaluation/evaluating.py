@@ -9,7 +9,7 @@ from counterpoise.decision import Relevance, RelevanceSpec
 from counterpoise.decision.models import policy_for, relevance_of
 from counterpoise.errors import InputError, LimitError
 from counterpoise.evaluation.columns import role_column, target_column
-from counterpoise.evaluation.cutting import Cut, cut
+from counterpoise.evaluation.cutting import Segmentation, cut
 from counterpoise.evaluation.differences import paired_differences
 from counterpoise.evaluation.findings import findings_of
 from counterpoise.evaluation.labelled import LabelledTable
@@ -138,7 +138,7 @@ def _judged(
     name: str,
     scored: ScoredRows,
     n_training_rows: int | None,
-    cuts: list[Cut],
+    cuts: list[Segmentation],
     lists_segments: bool,
     relevance: Relevance | None,
     count: Callable[[Indices], int],

@@ -14,7 +14,7 @@ from counterpoise.evaluation.overlap import training_overlap
 from counterpoise.evaluation.scored import ScoredRows
 from counterpoise.evaluation.specs import EvaluationSpec
 from counterpoise.notices import Notice, said_of
-from counterpoise.scoring import Answers, HeldOut, Model, Top
+from counterpoise.scoring import Answers, HeldOutPredictions, Model, Top
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import Table, match_names
 from counterpoise.types import Codes, Floats, Indices
@@ -67,7 +67,9 @@ class LabelledTable:
         said = [*encoded.warnings, *priced.warnings, overlap and overlap.notice]
         warnings += [said_of(name, text) for text in said if text]
         folds = np.zeros_like(self.rows)
-        rows = HeldOut(self.y, scores, self.weights, folds, self.groups, amounts=priced.amounts)
+        rows = HeldOutPredictions(
+            self.y, scores, self.weights, folds, self.groups, amounts=priced.amounts
+        )
         answers = Answers.of(model, scores, model.policy, priced.amounts)
         is_top = top.mask(answers, self.table.frame) if top else None
         return ScoredRows(model, rows, answers.codes, is_top), overlap.n_rows if overlap else None

@@ -9,7 +9,7 @@ import numpy as np
 from counterpoise.decision.regression.levels import EVENT_CLASSES, events
 from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.errors import InputError
-from counterpoise.scoring import HeldOut, Model, Policy
+from counterpoise.scoring import HeldOutPredictions, Model, Policy
 from counterpoise.scoring.distribution import values_of
 from counterpoise.types import Codes, Floats, Indices, Label, Mask
 
@@ -27,7 +27,7 @@ class ScoredRows:
     """
 
     model: Model
-    rows: HeldOut
+    rows: HeldOutPredictions
     decided: Codes
     is_top: Mask | None = None
 
@@ -72,6 +72,6 @@ def chances_of(model: Model, scores: Floats) -> Floats:
     return outlook.probabilities(scores) if outlook else scores
 
 
-def as_classes(model: Model, rows: HeldOut) -> HeldOut:
+def as_classes(model: Model, rows: HeldOutPredictions) -> HeldOutPredictions:
     outlook = policy_of(model).outlook
     return events(rows, outlook) if outlook else rows

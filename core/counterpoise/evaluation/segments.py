@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from counterpoise.decision import Estimate, Relevance
-from counterpoise.evaluation.cutting import Cut
+from counterpoise.evaluation.cutting import Segmentation
 from counterpoise.evaluation.metrics import served_metrics
 from counterpoise.evaluation.results import Disparity, Segment
 from counterpoise.evaluation.scored import ScoredRows
@@ -24,7 +24,7 @@ COMPARED_RATES = ("alert_rate", "false_positive_rate", "false_negative_rate", "c
 
 def segments_of(
     scored: ScoredRows,
-    cut: Cut,
+    cut: Segmentation,
     names: list[str],
     relevance: Relevance | None,
     count: Callable[[Indices], int],

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from counterpoise.evaluation.scored import as_classes
 from counterpoise.notices import Notice
-from counterpoise.scoring import Answers, HeldOut, Model
+from counterpoise.scoring import Answers, HeldOutPredictions, Model
 from counterpoise.types import Codes, Floats, Indices, Mask
 from counterpoise.wording import percent
 
@@ -68,7 +68,7 @@ class Baseline:
     `chances` are the positive class's probabilities as they are served.
     """
 
-    rows: HeldOut
+    rows: HeldOutPredictions
     weights: Floats
     decided: Codes
     chances: Floats

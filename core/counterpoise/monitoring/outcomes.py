@@ -22,7 +22,7 @@ from counterpoise.evaluation.scored import classes_of, policy_of
 from counterpoise.monitoring.repeats import counted_once, duplicate_probabilities
 from counterpoise.monitoring.results import Unlabelled
 from counterpoise.notices import Notice
-from counterpoise.scoring import Answers, HeldOut, Model, Policy
+from counterpoise.scoring import Answers, HeldOutPredictions, Model, Policy
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import Column, as_frame, match_names
@@ -265,14 +265,16 @@ class Outcomes:
             return np.where(self.is_of_another_level, self.present_decisions, decided)
         return decided
 
-    def held_out(self, is_used: Mask, weights: Floats) -> HeldOut:
+    def held_out(self, is_used: Mask, weights: Floats) -> HeldOutPredictions:
         # Some labelled rows, in the form that metrics and rules take.
         y = self.truths[is_used].astype(np.intp if self.model.classes else float)
         scores = self.scores[is_used] if self.scores.shape[1] > 1 else self.scores[is_used, 0]
         groups = np.unique(self.column("group")[is_used], return_inverse=True, equal_nan=False)[1]
         n_groups = int(groups.max(initial=-1)) + 1
         folds = np.random.default_rng(0).permutation(n_groups)[groups] % N_FOLDS
-        rows = HeldOut(y, scores, weights[is_used], folds, groups if n_groups < len(y) else None)
+        rows = HeldOutPredictions(
+            y, scores, weights[is_used], folds, groups if n_groups < len(y) else None
+        )
         return replace(rows, amounts=self.amounts.take(is_used)) if self.amounts else rows
 
 

@@ -21,7 +21,7 @@ from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.monitoring.results import Figures
 from counterpoise.monitoring.selection_bias import LabelSelection
 from counterpoise.notices import Notice
-from counterpoise.scoring import Answers, Calibration, HeldOut, Model, Policy, link
+from counterpoise.scoring import Answers, Calibration, HeldOutPredictions, Model, Policy, link
 from counterpoise.scoring.policy import shifted
 from counterpoise.types import Codes, Floats
 
@@ -160,7 +160,7 @@ def _for_live_rows(rule: Rule) -> Rule:
     return rule.model_copy(update={"prevalence": None})
 
 
-def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
+def _evidence(outcomes: Outcomes) -> tuple[HeldOutPredictions, list[str]]:
     """The labelled rows and, for unflagged rows that they leave unknown, the held-out rows."""
     model, selection = outcomes.model, LabelSelection(outcomes)
     if (priced := policy_of(model).columns) and outcomes.amounts is None:
@@ -197,7 +197,7 @@ def _evidence(outcomes: Outcomes) -> tuple[HeldOut, list[str]]:
     is_used = is_unknown[baseline.decided] & (baseline.weights > 0)
     codes, old = baseline.decided[is_used], baseline.rows.take(is_used)
     weights = baseline.weights[is_used] / baseline.weights.sum() * totals[codes] / shares[codes]
-    joined = HeldOut(
+    joined = HeldOutPredictions(
         np.concatenate([live.y, old.y]),
         np.concatenate(
             [live.predictions, old.predictions.reshape(-1, *live.predictions.shape[1:])]

@@ -15,7 +15,7 @@ from counterpoise.evaluation.scored import as_classes, chances_of, classes_of, p
 from counterpoise.monitoring.baseline import Baseline, Mean
 from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.notices import Notice
-from counterpoise.scoring import HeldOut
+from counterpoise.scoring import HeldOutPredictions
 from counterpoise.tables.table import listed
 from counterpoise.types import Codes, Floats, Mask
 from counterpoise.wording import percent
@@ -60,7 +60,7 @@ class LabelSelection:
         # A few odd rows do not spoil a complete post, nor does that hide many.
         return self._left_out_of(is_open) & self._left_out_of(np.ones_like(is_open))
 
-    def known(self) -> tuple[HeldOut, Codes]:
+    def known(self) -> tuple[HeldOutPredictions, Codes]:
         """The labelled rows of the known decisions, weighted to stand for all; their decisions."""
         is_used = self.is_used
         return self.outcomes.held_out(is_used, self._weights), self.outcomes.decided[is_used]

@@ -1,13 +1,14 @@
 from .answers import Answers
-from .calibration import Calibration, HeldOut
+from .calibration import Calibration
 from .capacity import Selection, Top
 from .explaining.background import Background
 from .explaining.explainer import draw_background
 from .explaining.explanation import Explanation, Reason
 from .explaining.readable import FeatureCondition, FeatureRule, ReadableRule
+from .held_out import HeldOut, HeldOutPredictions
 from .model import Model
 from .outputs import link
-from .past import Past
+from .past import StoredEvents
 from .policy import Policy
 from .predictor import Predictor
 from .predictors.combinations import Combinations, LookedUp
@@ -40,12 +41,12 @@ __all__ = [
     "FeatureRule",
     "GivenScores",
     "HeldOut",
+    "HeldOutPredictions",
     "Linear",
     "LookedUp",
     "Model",
     "Nearest",
     "Network",
-    "Past",
     "Policy",
     "Population",
     "Predictor",
@@ -55,6 +56,7 @@ __all__ = [
     "ReadableRule",
     "Reason",
     "Selection",
+    "StoredEvents",
     "TextFeatures",
     "Top",
     "Trees",

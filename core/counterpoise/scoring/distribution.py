@@ -135,7 +135,7 @@ def values_of(scores: Floats) -> Floats:
 
 
 def extremes_of(scores: Floats) -> Floats:
-    """The predictions of least SERA. Those of a model without a `Spread` are its values."""
+    """The predictions of least SERA. Those of a model without a `ErrorModel` are its values."""
     return scores[:, EXTREME] if scores.shape[1:] > (EXTREME,) else values_of(scores)
 
 

@@ -14,18 +14,19 @@ from counterpoise.history import FeatureValues
 from counterpoise.notices import code_of
 from counterpoise.scoring.answers import PROBABILITY, Answers
 from counterpoise.scoring.blocks import as_matrix, in_blocks
-from counterpoise.scoring.calibration import Calibration, HeldOut
+from counterpoise.scoring.calibration import Calibration
 from counterpoise.scoring.explaining.background import Background
 from counterpoise.scoring.explaining.explainer import draw_background, explain
 from counterpoise.scoring.explaining.explanation import Explanation, Reason
 from counterpoise.scoring.explaining.readable import ReadableRule, describe_rule
 from counterpoise.scoring.explaining.reasons import main_reasons
 from counterpoise.scoring.explaining.rebuilding import rebuild_background
+from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.scoring.lags import LagHistory
-from counterpoise.scoring.past import Past
+from counterpoise.scoring.past import StoredEvents
 from counterpoise.scoring.policy import Policy
 from counterpoise.scoring.predictors.ensembles import Blend
-from counterpoise.scoring.spread import Spread
+from counterpoise.scoring.spread import ErrorModel
 from counterpoise.scoring.storage.archive import damage_reported, read_archive, write_archive
 from counterpoise.scoring.storage.checks import require, require_range
 from counterpoise.tables import Column, Encoded, Encoder, as_frame
@@ -82,10 +83,10 @@ class Model:
     positive: int | None = None
     blend: Blend
     calibration: Calibration
-    spread: Spread | None = None
-    held_out: HeldOut | None = None
+    spread: ErrorModel | None = None
+    held_out: HeldOutPredictions | None = None
     policy: Policy | None = None
-    history: Past | LagHistory | None = None
+    history: StoredEvents | LagHistory | None = None
     background: Background | None = None
     extras: dict[str, Any] = field(default_factory=dict)
     lineage: dict[str, Any] = field(default_factory=dict)
@@ -139,7 +140,7 @@ class Model:
         """
         if isinstance(self.history, LagHistory) and len(rows):
             rows = self.history.with_lags(as_frame(rows), first_row)
-        if not isinstance(self.history, Past):
+        if not isinstance(self.history, StoredEvents):
             return self.encoder.encode(rows, first_row=first_row, lenient=lenient)
         bad_rows: dict[int, str] = {}
         if features is None:
@@ -153,8 +154,8 @@ class Model:
 
     @cached_property
     def _row_encoder(self) -> Encoder:
-        """The encoder without the features of a `Past`, which are the last of its plain fields."""
-        if not isinstance(self.history, Past):
+        """The encoder without the features of `StoredEvents`, which are its last plain fields."""
+        if not isinstance(self.history, StoredEvents):
             return self.encoder
         fields = self.encoder.plain_fields[: -len(self.history.definition.features)]
         return Encoder(**dict(self.encoder) | {"plain_fields": fields})
@@ -363,10 +364,10 @@ class Model:
         require(
             isinstance(self.blend, Blend)
             and isinstance(self.calibration, Calibration)
-            and isinstance(self.held_out, HeldOut | None)
-            and isinstance(self.history, Past | LagHistory | None)
+            and isinstance(self.held_out, HeldOutPredictions | None)
+            and isinstance(self.history, StoredEvents | LagHistory | None)
             and isinstance(self.background, Background | None)
-            and isinstance(self.spread, Spread | None)
+            and isinstance(self.spread, ErrorModel | None)
             and isinstance(self.policy, Policy | None),
             "a part is of the wrong kind",
         )
@@ -385,7 +386,7 @@ class Model:
             self.policy is None or self.policy.n_classes == (n_classes or 2),
             "its decision is made for other classes",
         )
-        if isinstance(self.history, Past):
+        if isinstance(self.history, StoredEvents):
             names = self.history.definition.names
             last = self.encoder.feature_names[: self.encoder.n_plain][-len(names) :]
             require(names and last == names, "its history's features do not fit its columns")

@@ -22,7 +22,7 @@ _SHARED_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Past(Record, kind="past"):
+class StoredEvents(Record, kind="past"):
     """A `Definition` as JSON, and the `Events` that its features can still reach, in time order.
 
     `is_whole` says that the log had no earlier rows.

@@ -13,7 +13,7 @@ from counterpoise.types import Floats, Matrix
 
 
 @dataclass(frozen=True, eq=False)
-class Spread(Record, kind="spread"):
+class ErrorModel(Record, kind="spread"):
     """`predictor` says how widely a row errs, against other rows with its predicted value.
 
     Without one, all rows have the spread 0. The prediction of least SERA is the mean of a row's

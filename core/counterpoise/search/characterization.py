@@ -11,10 +11,10 @@ from counterpoise.profile.report.values import profile_and_rows
 from counterpoise.profile.rows.labelled import LabelledRows
 from counterpoise.search.history.trial import with_trial
 from counterpoise.search.pipeline import describe
-from counterpoise.search.recommender.advice import Advice
-from counterpoise.search.recommender.evidence import Evidence
-from counterpoise.search.recommender.experience import shipped_forecaster
+from counterpoise.search.recommender.advice import Recommender
+from counterpoise.search.recommender.meta_model import shipped_meta_model
 from counterpoise.search.recommender.trial_fits import TrialFits
+from counterpoise.search.recommender.trial_scores import TrialScores
 from counterpoise.search.results import Characterization, Recommendation
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Table, infer_task
@@ -53,11 +53,11 @@ def characterize(
         rows = LabelledRows.examine(table, spec)
         found = profile_of(rows, spec, profiling)
     recommendations = _recommend(usable_rows(table, spec)[0], spec, found, rows, trying)
-    experience = shipped_forecaster(task).experience
+    meta_dataset = shipped_meta_model(task).meta_dataset
     result = Characterization(
         **dict(found),
         recommendations=recommendations,
-        baseline=describe(experience.pipelines[experience.baseline]),
+        baseline=describe(meta_dataset.pipelines[meta_dataset.baseline]),
     )
     return with_trial(result, table, spec)
 
@@ -67,10 +67,8 @@ def _recommend(
 ) -> list[Recommendation]:
     """Adds a warning to `found` if trial fits are lacking."""
     assert rows.structure is not None
-    forecaster, unused = (
-        shipped_forecaster(found.task),
-        "positive" if found.relevance else "relevance",
-    )
+    meta_model = shipped_meta_model(found.task)
+    unused = "positive" if found.relevance else "relevance"
     settings = {name: value for name, value in spec if name in TrainSpec.model_fields}
     request = TrainSpec(**settings | {"task": found.task, unused: None})
     try:
@@ -78,18 +76,19 @@ def _recommend(
     except InputError:
         measures, predictions = quick_measures(rows.X, rows.y, rows.categorical), {}
     else:
-        forecaster = forecaster.with_pipelines(fits.adapted(forecaster.experience.pipelines))
+        meta_model = meta_model.with_pipelines(fits.adapted(meta_model.meta_dataset.pipelines))
         measures = fits.measures()
-        predictions = fits.run(forecaster.experience.trials, progress) if spec.trial_fits else {}
-    if spec.trial_fits and (n_lacking := len(forecaster.experience.tried) - len(predictions)):
+        predictions = fits.run(meta_model.meta_dataset.trials, progress) if spec.trial_fits else {}
+    n_wanted = len(meta_model.meta_dataset.tried)
+    if spec.trial_fits and (n_lacking := n_wanted - len(predictions)):
         sentence = (
-            f"{n_lacking} of {len(forecaster.experience.tried)} pipelines could not be tried, for "
-            "lack of time or of rare rows, so the recommendations lean more on other tables."
+            f"{n_lacking} of {n_wanted} pipelines could not be tried, for lack of time or of rare "
+            "rows, so the recommendations lean more on other tables."
         )
         found.warnings.append(Notice("pipelines_not_tried", sentence, n_pipelines=n_lacking))
-    evidence = Evidence.of(fits.held_out, list(predictions.values())) if predictions else None
-    advised = Advice(forecaster, measures, list(predictions), evidence).recommendations()
-    if evidence is None or not evidence.is_noise:
+    scores = TrialScores.of(fits.held_out, list(predictions.values())) if predictions else None
+    advised = Recommender(meta_model, measures, list(predictions), scores).recommendations()
+    if scores is None or not scores.is_noise:
         return advised
     sentence = "In trial fits no pipeline was clearly better than chance, so no gain is expected."
     found.warnings.append(Notice("trials_no_skill", sentence))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from counterpoise import catalogue
 from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
-from counterpoise.scoring import Past
+from counterpoise.scoring import StoredEvents
 from counterpoise.scoring.lags import LagHistory
 from counterpoise.search.problem import LearningProblem
 from counterpoise.search.specs import TrainSpec
@@ -50,11 +50,14 @@ def able_pipelines(
 
 
 def feature_directions(
-    spec: TrainSpec, problem: LearningProblem, encoder: Encoder, history: LagHistory | Past | None
+    spec: TrainSpec,
+    problem: LearningProblem,
+    encoder: Encoder,
+    history: LagHistory | StoredEvents | None,
 ) -> Sequence[int]:
     """The learners' `monotone`. A feature that is made from a row's own value is bound with it."""
     by_name = _constrained(spec)
-    if isinstance(history, Past):
+    if isinstance(history, StoredEvents):
         space = history.definition.space
         for name, direction in list(by_name.items()):
             if space and any(column.name == name for column in space.columns):

@@ -19,7 +19,7 @@ from counterpoise.decision.reweighting import class_code
 from counterpoise.errors import InputError
 from counterpoise.monitoring import with_training_summary
 from counterpoise.notices import Notice
-from counterpoise.scoring import Blend, HeldOut, Model
+from counterpoise.scoring import Blend, HeldOutPredictions, Model
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.scoring.explaining.explainer import draw_background
 from counterpoise.scoring.predictors.given import GivenScores, Transform, transformed
@@ -168,7 +168,7 @@ def _held_out(
     rows: Indices,
     weights: Floats,
     rng: np.random.Generator,
-) -> HeldOut:
+) -> HeldOutPredictions:
     """Still without predictions. Its parts are those in which a decision is tested."""
     group_ids, times = structure.groups_and_times.group_ids, structure.groups_and_times.times
     groups = None if group_ids is None else np.unique(group_ids[rows], return_inverse=True)[1]
@@ -177,7 +177,9 @@ def _held_out(
     if periods is not None and periods.max() > 1:
         fold_ids = periods
     weights = weights * (1.0 if structure.weights is None else structure.weights[rows])
-    return HeldOut(problem.y[rows], np.zeros(len(rows)), weights, fold_ids, groups, periods)
+    return HeldOutPredictions(
+        problem.y[rows], np.zeros(len(rows)), weights, fold_ids, groups, periods
+    )
 
 
 def _fit_scale(
@@ -269,7 +271,7 @@ def _missing_warnings(X: Floats, names: list[str]) -> list[str]:
     return [Notice("scores_missing", text, n_rows=n_rows)]
 
 
-def _findings(model: Model, given: GivenScores, X: Floats, rows: HeldOut) -> list[str]:
+def _findings(model: Model, given: GivenScores, X: Floats, rows: HeldOutPredictions) -> list[str]:
     """Which way the score points, and how true it was as a probability."""
     names = listed([column.name for column in model.columns])
     if model.positive is None or len(model.classes) > 2:

@@ -3,13 +3,13 @@ from .plan import SplitPlan
 from .results import SubjectScores, Validation
 from .specs import StructureSpec
 from .structure import Structure, find_structure
-from .survey import Log, find_log
+from .survey import LogStructure, find_log
 from .target import EncodedTarget
 
 __all__ = [
     "EncodedTarget",
     "GroupsAndTimes",
-    "Log",
+    "LogStructure",
     "SplitPlan",
     "Structure",
     "StructureSpec",

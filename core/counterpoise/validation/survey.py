@@ -119,7 +119,7 @@ def _is_once_a_subject(cells: Cells, subject: str, year: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Log:
+class LogStructure:
     """What a table's rows are about, and when.
 
     Attributes
@@ -137,7 +137,7 @@ class Log:
     time_restarts_with: str | None
 
 
-def find_log(table: Table, target: str, ignore: Collection[str] = ()) -> Log:
+def find_log(table: Table, target: str, ignore: Collection[str] = ()) -> LogStructure:
     """Find a table's time and entities from its cells and names. No model is fitted.
 
     Examples
@@ -145,7 +145,7 @@ def find_log(table: Table, target: str, ignore: Collection[str] = ()) -> Log:
     >>> from counterpoise.tables import as_table
     >>> rows = [{"engine": e, "cycle": c, "fails": c == 9} for e in range(20) for c in range(10)]
     >>> find_log(as_table(rows), "fails")
-    Log(time='cycle', entities=['engine'], time_restarts_with='engine')
+    LogStructure(time='cycle', entities=['engine'], time_restarts_with='engine')
     """
     spec = StructureSpec(target=target, ignore=list(ignore))
     survey = Survey.of(table, spec, encode_target(table, target)[0])
@@ -153,5 +153,5 @@ def find_log(table: Table, target: str, ignore: Collection[str] = ()) -> Log:
     time_columns = [each for each in survey.time_columns if len(each.columns) == 1]
     own = next((each for each in survey.subjects if each.own_time_column), None)
     if own and not (time_columns and time_columns[0].is_sure):
-        return Log(own.own_time_column, entities, own.name)
-    return Log(time_columns[0].columns[0] if time_columns else None, entities, None)
+        return LogStructure(own.own_time_column, entities, own.name)
+    return LogStructure(time_columns[0].columns[0] if time_columns else None, entities, None)

@@ -13,7 +13,7 @@ from counterpoise_service.predictions.workload import Queues
 from counterpoise_service.settings import Settings
 
 if TYPE_CHECKING:
-    from counterpoise_service.streams.recorder import Recorders
+    from counterpoise_service.streams.recorder import StreamWriters
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Services:
     keys: Keyring
     # Hears the id of each new job, so that a runner in this process need not wait for its poll.
     on_queued: Callable[[str], None]
-    streams: "Recorders"
+    streams: "StreamWriters"
     # False in a command, whose child checks a job before it runs it.
     checks_jobs: bool = True
     queues: Queues = field(default_factory=Queues)

@@ -92,10 +92,10 @@ async def _job_reply(
     return JobReply(caller, waiting.wait, request, reply)
 
 
-Follower = Annotated[JobReply, Depends(_job_reply)]
+JobWaiter = Annotated[JobReply, Depends(_job_reply)]
 
 
-async def _submission(reply: Follower, idempotency: Idempotency) -> Submission:
+async def _submission(reply: JobWaiter, idempotency: Idempotency) -> Submission:
     return Submission(reply, idempotency)
 
 

@@ -7,7 +7,7 @@ from counterpoise_service.api.paging import newest_first, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.jobs import queue
 from counterpoise_service.jobs.orm import JobRow
-from counterpoise_service.jobs.replies import JOB_RESPONSES, Follower
+from counterpoise_service.jobs.replies import JOB_RESPONSES, JobWaiter
 from counterpoise_service.jobs.schemas import Job, JobFilter
 from counterpoise_service.schemas import Page
 
@@ -23,7 +23,7 @@ def list_jobs(caller: CurrentCaller, query: Annotated[JobFilter, Query()]) -> Pa
 
 
 @router.get("/{id}", responses=JOB_RESPONSES)
-async def read_job(id: str, jobs: Follower) -> Job:
+async def read_job(id: str, jobs: JobWaiter) -> Job:
     """A job's progress, and in the end its result or error."""
     return await jobs.follow(id)
 

@@ -44,7 +44,7 @@ def read_metrics(caller: CurrentCaller) -> Response:
     return Response(content, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-class Observer:
+class ObservabilityMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self.app, self.is_logging = app, settings.log_requests
         if self.is_logging:

@@ -13,7 +13,7 @@ from counterpoise.evaluation.overlap import Overlap, training_overlap, with_trai
 from counterpoise.monitoring.selection_bias import LabelSelection
 from counterpoise.scoring import Model
 from counterpoise.scoring.lags import LagHistory
-from counterpoise.scoring.past import Past
+from counterpoise.scoring.past import StoredEvents
 from counterpoise.search import TrainSpec
 from counterpoise.search.reading import read_for
 from counterpoise.tables import Table
@@ -215,9 +215,12 @@ def _holdout(
 
 def _with_whole_past(model: Model, table: Table) -> Model:
     """The held-out rows were not learnt from, but later rows look back on them."""
-    if isinstance(past := model.history, Past):
+    if isinstance(past := model.history, StoredEvents):
         return replace(
-            model, history=Past.of(past.definition, past.definition.read_leniently(table.frame)[0])
+            model,
+            history=StoredEvents.of(
+                past.definition, past.definition.read_leniently(table.frame)[0]
+            ),
         )
     return (
         replace(model, history=past.extended(table.frame))

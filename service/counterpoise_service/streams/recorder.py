@@ -30,7 +30,7 @@ TURNS_TO_ARRIVE = 3
 MOST_WAITING_SECONDS = 0.008
 
 
-class Recorder:
+class StreamWriter:
     """Writes one stream for one server process, a commit at a time."""
 
     def __init__(self, database: Database, key: StreamKey, threads: ThreadPoolExecutor) -> None:
@@ -98,24 +98,24 @@ class Recorder:
         return self._record(group[: len(group) // 2]) + self._record(group[len(group) // 2 :])
 
 
-class Recorders:
+class StreamWriters:
     """The streams that one server process writes, by name."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._by_name: dict[tuple[str, str], Recorder] = {}
+        self._by_name: dict[tuple[str, str], StreamWriter] = {}
         self._threads = ThreadPoolExecutor(POOL_SIZE, "recording")
         self._maintenance = Maintenance(database)
 
-    async def get(self, project: str, name: str) -> Recorder:
+    async def get(self, project: str, name: str) -> StreamWriter:
         return self._by_name.get((project, name)) or await self.look_up(project, name)
 
-    async def look_up(self, project: str, name: str) -> Recorder:
+    async def look_up(self, project: str, name: str) -> StreamWriter:
         database = self._database.of(project)
         key = await run_in_threadpool(_find, database, name)
         recorder = self._by_name.get((project, key.name))
         if recorder is None or recorder.key.id != key.id:
-            recorder = self._by_name[project, key.name] = Recorder(database, key, self._threads)
+            recorder = self._by_name[project, key.name] = StreamWriter(database, key, self._threads)
         self._by_name[project, name] = recorder
         return recorder
 

@@ -22,8 +22,8 @@ from counterpoise.decision.regression.residuals import passes
 from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.decision.rules import Rule
 from counterpoise.errors import InputError
-from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.distribution import extremes_of, values_of
+from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.types import Floats
 
 NONE_RARE = "No held-out row is rare."
@@ -31,7 +31,9 @@ EVENT_METRICS = ("precision", "recall", "average_precision", "brier")
 INTERVAL_METRICS = ("coverage", "rare_coverage", "interval_score")
 
 
-def evaluate_values(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[str, Estimate]:
+def evaluate_values(
+    held_out: HeldOutPredictions, rule: Rule, relevance: Relevance
+) -> dict[str, Estimate]:
     """The errors, the intervals' quality, and as `alert_*` the metrics of passing the level."""
     found = error_metrics(held_out, relevance)
     try:
@@ -41,7 +43,7 @@ def evaluate_values(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict
         return found | {name: Estimate(reason=str(error)) for name in untested}
 
 
-def error_metrics(rows: HeldOut, relevance: Relevance) -> dict[str, Estimate]:
+def error_metrics(rows: HeldOutPredictions, relevance: Relevance) -> dict[str, Estimate]:
     """The errors of the rows' scores. Nothing is fitted.
 
     SERA and the utility-based `precision`, `recall` and `f1` judge the extreme values, and the
@@ -74,7 +76,7 @@ def error_metrics(rows: HeldOut, relevance: Relevance) -> dict[str, Estimate]:
     return found
 
 
-def error_measures(rows: HeldOut, relevance: Relevance) -> dict[str, Measure]:
+def error_measures(rows: HeldOutPredictions, relevance: Relevance) -> dict[str, Measure]:
     """`sera`, `mse` and `mae` with each row's part in them, as paired differences need."""
     errors = np.abs(values_of(rows.predictions) - rows.y)
     return {
@@ -85,7 +87,7 @@ def error_measures(rows: HeldOut, relevance: Relevance) -> dict[str, Measure]:
 
 
 def interval_metrics(
-    rows: HeldOut, low: Floats, high: Floats, coverage: float, relevance: Relevance
+    rows: HeldOutPredictions, low: Floats, high: Floats, coverage: float, relevance: Relevance
 ) -> dict[str, Estimate]:
     """How well intervals that were meant to hold the share `coverage` held the rows' values."""
     is_covered = ((low <= rows.y) & (rows.y <= high)).astype(float)
@@ -102,7 +104,9 @@ def interval_metrics(
     return found | {"interval_score": _unbounded(score, rows)}
 
 
-def _cross_fitted(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[str, Estimate]:
+def _cross_fitted(
+    held_out: HeldOutPredictions, rule: Rule, relevance: Relevance
+) -> dict[str, Estimate]:
     """Each fold's intervals and chances are fitted to the other folds."""
     weights, n_rows = held_out.weights, len(held_out.y)
     prices = prices_for(rule, held_out.amounts, weights)
@@ -133,7 +137,7 @@ def _cross_fitted(held_out: HeldOut, rule: Rule, relevance: Relevance) -> dict[s
     return found | money_metrics(prices, reweighted, labels, held_out)
 
 
-def _unbounded(error: Measure, rows: HeldOut) -> Estimate:
+def _unbounded(error: Measure, rows: HeldOutPredictions) -> Estimate:
     """Worked out in units of the error itself, whose cube a float might not hold."""
     unit = error.value or 1.0
     scaled = Measure(

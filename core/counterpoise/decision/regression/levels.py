@@ -11,8 +11,8 @@ from counterpoise.decision.regression.residuals import ResidualModel, isotonic, 
 from counterpoise.decision.reweighting import ReweightedRows
 from counterpoise.decision.rules import Rule, Side
 from counterpoise.errors import InputError
-from counterpoise.scoring.calibration import HeldOut
 from counterpoise.scoring.distribution import values_of
+from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.scoring.intervals import PredictionInterval, RowInterval, ValueInterval
 from counterpoise.scoring.policy import Policy
 from counterpoise.types import Floats
@@ -23,7 +23,7 @@ EVENT_CLASSES = ("ordinary", "passing")
 
 
 def resolve_level(
-    rule: Rule, held_out: HeldOut, relevance: Relevance, *, is_monotone: bool = False
+    rule: Rule, held_out: HeldOutPredictions, relevance: Relevance, *, is_monotone: bool = False
 ) -> Policy:
     """A policy of two classes, not passing and passing, with the `outlook` that feeds it."""
     return policy_on(
@@ -31,13 +31,13 @@ def resolve_level(
     )
 
 
-def policy_on(outlook: PredictionInterval, rule: Rule, held_out: HeldOut) -> Policy:
+def policy_on(outlook: PredictionInterval, rule: Rule, held_out: HeldOutPredictions) -> Policy:
     reweighted = ReweightedRows.of(events(held_out, outlook), 1, EVENT_CLASSES, rule.prevalence)
     return replace(policy_in(reweighted, rule, held_out.amounts), outlook=outlook)
 
 
 def fit_interval(
-    held_out: HeldOut, rule: Rule, relevance: Relevance, *, is_monotone: bool = False
+    held_out: HeldOutPredictions, rule: Rule, relevance: Relevance, *, is_monotone: bool = False
 ) -> PredictionInterval:
     """From each row's distribution or, where the scores hold no spread, from its value alone.
 
@@ -55,7 +55,7 @@ def fit_interval(
     return ValueInterval(coverage, level, side, residuals.knots, down, up, floor, chances)
 
 
-def events(held_out: HeldOut, outlook: PredictionInterval) -> HeldOut:
+def events(held_out: HeldOutPredictions, outlook: PredictionInterval) -> HeldOutPredictions:
     """The held-out rows as those of a classifier of passing the outlook's level."""
     return replace(
         held_out,

@@ -13,7 +13,7 @@ from counterpoise.errors import InputError
 from counterpoise.learners.quick import quick_model
 from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
-from counterpoise.scoring import HeldOut
+from counterpoise.scoring import HeldOutPredictions
 from counterpoise.search.comparison.specs import CompareSpec
 from counterpoise.search.problem import LearningProblem
 from counterpoise.search.request import problem_for
@@ -118,7 +118,7 @@ class Benchmark:
             return RepeatScores(scores, time.perf_counter() - start, [], str(error))
         return RepeatScores(scores, seconds, warnings)
 
-    def _predict(self, pipeline: PipelineSpec, repeat: int) -> tuple[HeldOut, list[str]]:
+    def _predict(self, pipeline: PipelineSpec, repeat: int) -> tuple[HeldOutPredictions, list[str]]:
         """Each held-out row's prediction by the fit that did not see it."""
         plan, fits = self.plans[repeat], []
         for fold, split in enumerate(plan.splits):
@@ -127,12 +127,12 @@ class Benchmark:
             fits.append(run_fit_task(self.data, task))
         predictions = np.concatenate([fit.predictions for fit in fits])
         folds = np.repeat(np.arange(len(fits)), [len(split.test) for split in plan.splits])
-        held_out = HeldOut(
+        held_out = HeldOutPredictions(
             self.data.y[plan.rows], predictions, plan.weights, folds, plan.groups, plan.periods
         )
         return held_out, [warning for fit in fits for warning in fit.warnings]
 
-    def _score(self, held_out: HeldOut, test: Mask) -> list[float]:
+    def _score(self, held_out: HeldOutPredictions, test: Mask) -> list[float]:
         """The test rows' metrics. Only the other rows choose the calibration and the decision."""
         first = self.problems[0]
         if self.spec.calibrate:
@@ -153,7 +153,7 @@ class Benchmark:
             scores.append(confusion.value(problem.metric, scored) if is_defined else np.nan)
         return scores
 
-    def _labels(self, probabilities: Floats, others: HeldOut, positive: int) -> Codes:
+    def _labels(self, probabilities: Floats, others: HeldOutPredictions, positive: int) -> Codes:
         if not self.spec.calibrate:
             return probabilities.argmax(axis=1)
         rule = self.spec.decision or DEFAULT_RULE

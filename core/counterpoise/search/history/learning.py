@@ -11,7 +11,7 @@ from counterpoise.history.names import duration, named
 from counterpoise.history.proposal import propose
 from counterpoise.history.selection import select_features
 from counterpoise.notices import Notice
-from counterpoise.scoring import Past
+from counterpoise.scoring import StoredEvents
 from counterpoise.search.history.log import LogColumns, examples_of, ranked_columns
 from counterpoise.search.history.results import HistorySummary
 from counterpoise.tables import Table
@@ -28,11 +28,11 @@ _BLOCK_ROWS = 1 << 20
 
 
 @dataclass(frozen=True)
-class Learnt:
+class LearntHistory:
     """`features` has a row for each row with a target. It is empty if none earned its place."""
 
     features: pl.DataFrame
-    past: Past | None
+    past: StoredEvents | None
     summary: HistorySummary | None
     warnings: list[str]
 
@@ -53,13 +53,13 @@ def learn_history(
     labels: EncodedTarget,
     classes: list[Label],
     budget_s: float,
-) -> Learnt:
+) -> LearntHistory:
     """All of the table's rows are history, also those without a target or a weight."""
     uses = np.bincount(np.concatenate([s.training for s in plan.splits]), minlength=len(labels.y))
     untested = np.flatnonzero(uses == len(plan.splits))
     examples, sources = examples_of(table, structure, labels)
     ranked = ranked_columns(examples, sources, untested)
-    proposal = propose(table, log.question(table, structure, labels, classes, ranked))
+    proposal = propose(table, log.request(table, structure, labels, classes, ranked))
     if not len(proposal.groups):
         raise InputError("No history can be read from this table. Name `entities` that come back.")
     chosen = select_features(proposal, examples, untested, CHOOSING_SHARE * budget_s)
@@ -68,7 +68,7 @@ def learn_history(
             "No feature of earlier rows told anything of the target, so the model has no history. "
             "Check `entities`, and give `label_delay` if labels become known."
         )
-        return Learnt(pl.DataFrame(), None, None, [Notice("history_not_used", sentence)])
+        return LearntHistory(pl.DataFrame(), None, None, [Notice("history_not_used", sentence)])
     definition = proposal.definition
     definition = definition.with_features(named(definition, chosen, table.frame.columns))
     n_tried, links = len({f for group in proposal.groups for f in group}), proposal.links
@@ -88,7 +88,7 @@ def learn_history(
     definition = staleness.with_limits(
         definition.changed(features=filled), events.times, events.keys, events.labels
     )
-    past = Past.of(definition, events)
+    past = StoredEvents.of(definition, events)
     summary = HistorySummary(
         time=definition.time.name,
         entities=log.history.columns,
@@ -101,7 +101,7 @@ def learn_history(
         n_stored_rows=len(past.times),
         finding=_finding(log, definition, n_tried, len(past.times)),
     )
-    return Learnt(features[definition.names], past, summary, [])
+    return LearntHistory(features[definition.names], past, summary, [])
 
 
 def _finding(log: LogColumns, definition: Definition, n_tried: int, n_stored: int) -> str:

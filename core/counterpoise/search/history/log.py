@@ -153,7 +153,7 @@ class LogColumns:
             / definition.ticks_a_unit
         )
 
-    def question(
+    def request(
         self,
         table: Table,
         structure: Structure,

@@ -2,7 +2,7 @@
 
 from counterpoise.learners.quick import quick_model
 from counterpoise.notices import Notice
-from counterpoise.scoring import Past
+from counterpoise.scoring import StoredEvents
 from counterpoise.scoring.lags import LagHistory
 from counterpoise.search.history.learning import folds_to_test, learn_history
 from counterpoise.search.history.log import LogColumns
@@ -26,7 +26,7 @@ class LogTraining:
     ----------
     spec : TrainSpec
         The request, with the columns that its folds go by.
-    stored : Past, LagHistory or None
+    stored : StoredEvents, LagHistory or None
         What the model keeps.
     """
 
@@ -37,7 +37,7 @@ class LogTraining:
                 table.column(name)
             self._log = LogColumns.find(table, spec, spec.history)
             self.spec = self._log.folds_spec(spec)
-        self.stored: Past | LagHistory | None = None
+        self.stored: StoredEvents | LagHistory | None = None
         self.summary: HistorySummary | None = None
         self.trial: HistoryTrial | None = None
         self.warnings: list[str] = []

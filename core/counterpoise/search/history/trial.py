@@ -51,8 +51,7 @@ def try_history(
     # Where a subject's label is its fate, none is known before the end.
     if log.own_clock is None and structure.holdout.group is None:
         log = replace(log, history=log.history.model_copy(update={"label_delay": 0.0}))
-    question = log.question(table, structure, labels, classes, [])
-    proposal = propose(table, question)
+    proposal = propose(table, log.request(table, structure, labels, classes, []))
     definition, events = proposal.definition, proposal.events
     examples, _ = examples_of(table, structure, labels)
     timed = np.flatnonzero(events.times[labels.rows] != MISSING)

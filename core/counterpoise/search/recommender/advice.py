@@ -6,8 +6,8 @@ import numpy as np
 
 from counterpoise import profile
 from counterpoise.search.pipeline import describe, is_resampled, without_resampling
-from counterpoise.search.recommender.evidence import Evidence
-from counterpoise.search.recommender.experience import Forecaster, shipped_forecaster
+from counterpoise.search.recommender.meta_model import MetaModel, shipped_meta_model
+from counterpoise.search.recommender.trial_scores import TrialScores
 from counterpoise.search.results import Recommendation
 from counterpoise.types import Codes, Floats, Task
 from counterpoise.wording import figure
@@ -42,30 +42,30 @@ _WORDS: dict[str, tuple[str, str, Callable[[float], str]]] = {
 def recommend(X: Floats, y: Codes, categorical: Sequence[int] = ()) -> list[Recommendation]:
     """Pipelines for classes from the measures alone, for a search that will try them itself."""
     measures = profile.quick_measures(X, y, categorical)
-    return Advice(shipped_forecaster("classification"), measures).recommendations()
+    return Recommender(shipped_meta_model("classification"), measures).recommendations()
 
 
-class Advice:
+class Recommender:
     """What a table's measures, and the trial fits at the positions `tried`, speak for."""
 
     def __init__(
         self,
-        forecaster: Forecaster,
+        meta_model: MetaModel,
         measures: dict[str, float],
         tried: Sequence[int] = (),
-        evidence: Evidence | None = None,
+        trial_scores: TrialScores | None = None,
     ) -> None:
-        self.forecaster, self.measures = forecaster, measures
-        self.experience, self.task = forecaster.experience, forecaster.experience.task
-        self.merits = forecaster.expect(measures, tried, evidence)
-        self.scores = dict(zip(tried, evidence.scores.tolist(), strict=True)) if evidence else {}
+        self.meta_model, self.measures = meta_model, measures
+        self.meta_dataset, self.task = meta_model.meta_dataset, meta_model.meta_dataset.task
+        self.merits = meta_model.expect(measures, tried, trial_scores)
+        self.scores = (
+            dict(zip(tried, trial_scores.scores.tolist(), strict=True)) if trial_scores else {}
+        )
 
     def ranking(self) -> list[int]:
         """The positions of the best in order, with the best that resamples among them."""
-        pipelines, order = (
-            self.experience.pipelines,
-            np.argsort(-self.merits, kind="stable").tolist(),
-        )
+        pipelines = self.meta_dataset.pipelines
+        order = np.argsort(-self.merits, kind="stable").tolist()
         names = [pipelines[at].learner.name for at in order]
         best = [
             at
@@ -78,13 +78,13 @@ class Advice:
         )
 
     def recommendations(self) -> list[Recommendation]:
-        pipelines, found = self.experience.pipelines, []
+        pipelines, found = self.meta_dataset.pipelines, []
         for at in self.ranking():
             plain = pipelines.index(without_resampling(pipelines[at]))
             found.append(
                 Recommendation(
                     **dict(pipelines[at]),
-                    expected_gain=gain(self.task, self.merits, at, self.experience.baseline),
+                    expected_gain=gain(self.task, self.merits, at, self.meta_dataset.baseline),
                     resampling_gain=None
                     if at == plain
                     else gain(self.task, self.merits, at, plain),
@@ -99,9 +99,9 @@ class Advice:
             return "Nothing was tried on this table, so it ranks by how it did on others."
         metric = "RMSE" if self.task == "regression" else "average precision"
         if at not in self.scores:
-            covariance = self.forecaster.covariance
+            covariance = self.meta_model.covariance
             like = max(self.scores, key=lambda k: covariance[at, k] / covariance[k, k] ** 0.5)
-            own, name = (describe(self.experience.pipelines[k]) for k in (at, like))
+            own, name = (describe(self.meta_dataset.pipelines[k]) for k in (at, like))
             name += " with other settings" * (name == own)
             return (
                 f"It was not tried, but does well on the same tables as {name}, whose {metric} "
@@ -110,15 +110,15 @@ class Advice:
         opening = f"In trial fits its {metric} was {figure(self.scores[at])}"
         if at != plain and plain in self.scores:
             return f"{opening}, and {figure(self.scores[plain])} without resampling."
-        if at != (baseline := self.experience.baseline) and baseline in self.scores:
-            name = describe(self.experience.pipelines[baseline])
+        if at != (baseline := self.meta_dataset.baseline) and baseline in self.scores:
+            name = describe(self.meta_dataset.pipelines[baseline])
             return f"{opening}, and {figure(self.scores[baseline])} for {name}."
         return f"{opening}."
 
     def _traits(self, at: int) -> str:
-        names = self.experience.measures
-        place = self.forecaster.place(self.measures)
-        effects = place * self.forecaster.slopes[:, at]
+        names = self.meta_dataset.measures
+        place = self.meta_model.place(self.measures)
+        effects = place * self.meta_model.slopes[:, at]
         traits: list[str] = []
         for measure in np.argsort(-effects):
             if names[measure] in _WORDS and effects[measure] >= LEAST_EFFECT and len(traits) < 2:

@@ -10,7 +10,7 @@ from counterpoise.notices import code_of
 from counterpoise.search.categories import with_categories
 from counterpoise.search.parallel import Workers
 from counterpoise.search.pipeline import is_resampled
-from counterpoise.search.recommender.evidence import HeldOutRows
+from counterpoise.search.recommender.trial_scores import HeldOutTargets
 from counterpoise.search.regression.problem import RegressionProblem
 from counterpoise.search.request import problem_for
 from counterpoise.search.runner import TrialRequest, TrialRunner
@@ -44,7 +44,7 @@ class TrialFits:
 
     Attributes
     ----------
-    held_out : HeldOutRows
+    held_out : HeldOutTargets
         The rows that `run` predicts.
     """
 
@@ -59,7 +59,7 @@ class TrialFits:
         self.text = TextStacking(
             self.data, plan, spec.model_copy(update={"time_budget_s": TEXT_BUDGET_S})
         )
-        self.held_out = HeldOutRows(
+        self.held_out = HeldOutTargets(
             problem.y[plan.rows], plan.weights, problem.positive, plan.groups
         )
 

@@ -24,7 +24,7 @@ from counterpoise.decision.rules import Guarantee
 from counterpoise.errors import InputError
 from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
-from counterpoise.scoring import HeldOut, Model
+from counterpoise.scoring import HeldOutPredictions, Model
 from counterpoise.scoring.distribution import extremes_of, values_of
 from counterpoise.search.problem import EvaluatedModel, LearningProblem, Stack, blended
 from counterpoise.search.regression.portfolio import Aim, starting_pipelines
@@ -181,10 +181,10 @@ class RegressionProblem(LearningProblem):
         """Refuse a rule that not even a flawless model of these values could meet."""
         if self.spec.decision is not None:
             y = self.y if isinstance(self.rule, Guarantee) else np.sort(self.y)[[0, -1]]
-            flawless = HeldOut(y, y, np.ones(len(y)), np.zeros(len(y), dtype=np.intp))
+            flawless = HeldOutPredictions(y, y, np.ones(len(y)), np.zeros(len(y), dtype=np.intp))
             resolve_level(self.rule, flawless, self.relevance)
 
-    def _totals(self, held_out: HeldOut) -> list[str]:
+    def _totals(self, held_out: HeldOutPredictions) -> list[str]:
         """What the values and the extreme values each are good for."""
         y, weights, scores = held_out.y, held_out.weights, held_out.predictions
 

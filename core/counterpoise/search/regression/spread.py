@@ -14,9 +14,9 @@ from counterpoise.errors import CounterpoiseError, InputError
 from counterpoise.learners import GradientBoostingRegressor
 from counterpoise.learners.limits import out_of_time
 from counterpoise.notices import Notice
-from counterpoise.scoring import Average, Calibration, HeldOut, Predictor
+from counterpoise.scoring import Average, Calibration, HeldOutPredictions, Predictor
 from counterpoise.scoring.distribution import EXTREME, SPREAD, VALUE, values_of
-from counterpoise.scoring.spread import Spread
+from counterpoise.scoring.spread import ErrorModel
 from counterpoise.types import Floats, Mask, Matrix
 
 LEAST_ROWS, MOST_ROWS = 100, 20_000
@@ -28,16 +28,16 @@ POINTS_A_SEGMENT = 16
 
 
 @dataclass(frozen=True)
-class FittedSpread:
+class FittedErrorModel:
     """`scores` are the held-out rows', each from fits on the other folds."""
 
-    spread: Spread
+    spread: ErrorModel
     scores: Floats
     warnings: list[str]
 
 
 def fit_spread(
-    held_out: HeldOut,
+    held_out: HeldOutPredictions,
     X: "Matrix | None",
     relevance: Relevance,
     *,
@@ -45,7 +45,7 @@ def fit_spread(
     has_extremes: bool = False,
     max_seconds: float = np.inf,
     seed: int = 0,
-) -> FittedSpread:
+) -> FittedErrorModel:
     """From the held-out rows and their features `X`, without which all have one spread.
 
     A model `has_extremes` if its values are the predictions of least SERA already.
@@ -72,14 +72,16 @@ def fit_spread(
             )
     curve = _curve(relevance)
     if has_extremes:
-        return FittedSpread(Spread(predictor, None, curve), scores, warnings)
+        return FittedErrorModel(ErrorModel(predictor, None, curve), scores, warnings)
     spread, scores[:, EXTREME] = _with_extremes(
-        Spread(predictor, None, curve), replace(held_out, predictions=scores), parts
+        ErrorModel(predictor, None, curve), replace(held_out, predictions=scores), parts
     )
-    return FittedSpread(spread, scores, warnings)
+    return FittedErrorModel(spread, scores, warnings)
 
 
-def _with_extremes(bare: Spread, rows: HeldOut, parts: list[Mask]) -> tuple[Spread, Floats]:
+def _with_extremes(
+    bare: ErrorModel, rows: HeldOutPredictions, parts: list[Mask]
+) -> tuple[ErrorModel, Floats]:
     """The spread with its distribution and calibration, and the rows' held-out extreme values.
 
     The calibration corrects, by SERA's own weights, what the distribution gets wrong. The more
@@ -89,7 +91,7 @@ def _with_extremes(bare: Spread, rows: HeldOut, parts: list[Mask]) -> tuple[Spre
     y, scores, weights = rows.y, rows.predictions, rows.weights / rows.weights.max()
     emphasis, unit = weights * np.interp(y, *bare.relevance), float(np.ptp(y)) or 1.0
 
-    def fitted_on(is_used: Mask) -> tuple[Spread, Calibration]:
+    def fitted_on(is_used: Mask) -> tuple[ErrorModel, Calibration]:
         spread = replace(bare, distribution=fit_distribution(y, scores, weights * is_used))
         return spread, fit_adjustment(spread.extremes(scores), y, emphasis * is_used)
 
@@ -110,7 +112,7 @@ def _beats_chance(gains: Floats) -> bool:
 
 
 def _boost(
-    held_out: HeldOut,
+    held_out: HeldOutPredictions,
     X: Matrix,
     parts: list[Mask],
     categorical: Sequence[int],

@@ -26,7 +26,7 @@ from counterpoise.tables.features.fields import (
     date_of,
 )
 from counterpoise.tables.features.row_packer import RowPacker
-from counterpoise.tables.features.screening import Screen, far_outside, ranges_of
+from counterpoise.tables.features.screening import ValueScreen, far_outside, ranges_of
 from counterpoise.tables.names import match_names
 from counterpoise.tables.table import Column, Table, listed
 from counterpoise.types import Floats, Label, Matrix
@@ -221,8 +221,8 @@ class Encoder(Warned):
         return [far_outside(name, *self.ranges[name]) for name in names]
 
     @cached_property
-    def _screen(self) -> Screen:
-        return Screen(self.plain_fields, self.ranges)
+    def _screen(self) -> ValueScreen:
+        return ValueScreen(self.plain_fields, self.ranges)
 
     def _spread(self, data: pl.DataFrame | RowDicts) -> pl.DataFrame | RowDicts:
         if isinstance(data, pl.DataFrame):

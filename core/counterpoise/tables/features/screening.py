@@ -29,7 +29,7 @@ def ranges_of(
     return ranges
 
 
-class Screen:
+class ValueScreen:
     def __init__(
         self, fields: Sequence[PlainField], ranges: Mapping[str, tuple[float, float]]
     ) -> None:

@@ -31,7 +31,7 @@ class CellCount:
 
 
 @dataclass
-class Readings:
+class AmbiguousCells:
     """Cells that have two possible readings: which of them each cell allows."""
 
     count: int = 0
@@ -40,7 +40,7 @@ class Readings:
     ambiguous: CellCount = field(default_factory=CellCount)
 
 
-def consensus(columns: list[Readings]) -> bool | None:
+def consensus(columns: list[AmbiguousCells]) -> bool | None:
     """True if only the first reading has support, False if only the second."""
     first = any(readings.first_only.count for readings in columns)
     second = any(readings.second_only.count for readings in columns)
@@ -68,7 +68,7 @@ class ColumnStats:
     is_padded: bool = False
 
     # A decimal point is the first reading of a number.
-    numbers: Readings = field(default_factory=Readings)
+    numbers: AmbiguousCells = field(default_factory=AmbiguousCells)
     limits: CellCount = field(default_factory=CellCount)
     n_infinite: int = 0
     has_fraction: bool = False
@@ -90,7 +90,7 @@ class ColumnStats:
     has_triples: bool = False
 
     # Day first is the first reading of a date.
-    moments: Readings = field(default_factory=Readings)
+    moments: AmbiguousCells = field(default_factory=AmbiguousCells)
     has_time: bool = False
     short_dates: CellCount = field(default_factory=CellCount)
     short_years: set[int] = field(default_factory=set)

@@ -23,7 +23,7 @@ LUCK = 3
 
 
 @dataclass(frozen=True)
-class HeldOutRows:
+class HeldOutTargets:
     """The truth about some rows. `positive` is None for a numeric target."""
 
     y: NDArray[Any]
@@ -33,7 +33,7 @@ class HeldOutRows:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TrialScores:
     """Several pipelines, judged on the same rows.
 
     Attributes
@@ -54,7 +54,7 @@ class Evidence:
     is_noise: bool = False
 
     @classmethod
-    def of(cls, rows: HeldOutRows, predictions: Sequence[Floats]) -> Self:
+    def of(cls, rows: HeldOutTargets, predictions: Sequence[Floats]) -> Self:
         scores, influence, aucs = map(
             np.array, zip(*(judge(rows, one) for one in predictions), strict=True)
         )
@@ -74,7 +74,7 @@ def _luckiest_auc(y: NDArray[Any]) -> float:
     return 0.5 + LUCK * np.sqrt((len(y) + 1) / (12 * n_common * max(len(y) - n_common, 1)))
 
 
-def judge(rows: HeldOutRows, predictions: Floats) -> tuple[float, Floats, float]:
+def judge(rows: HeldOutTargets, predictions: Floats) -> tuple[float, Floats, float]:
     """The score, each row's relative influence on it, and for classes the ROC AUC."""
     y, weights = rows.y, rows.weights
     if rows.positive is None:
