@@ -16,6 +16,7 @@ from counterpoise.scoring import Model
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.search import TrainSpec, train
 from counterpoise.tables import as_table
+from tests.fixtures.notices import codes
 
 LINEAR = {"learner": {"name": "linear"}}
 BY_AMOUNT = {
@@ -127,7 +128,7 @@ def test_a_gap_is_priced_at_the_mean_and_a_bad_cell_keeps_its_place_in_a_batch(p
     assert answers["label"].to_list() == [False, usual["label"][0], None, False]
     assert answers["expected_cost"][3] == 0
     assert [row.row for row in batch.report.bad_rows] == [3]
-    assert "cost_missing_filled" in [getattr(text, "code", "") for text in batch.report.warnings]
+    assert "cost_missing_filled" in codes(batch.report.warnings)
 
 
 def test_rows_without_the_column_are_refused_and_drift_still_counts_the_alerts(priced):

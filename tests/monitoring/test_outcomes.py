@@ -16,6 +16,7 @@ from counterpoise.monitoring import (
     refit_threshold,
 )
 from counterpoise.scoring import Model
+from tests.fixtures.notices import codes
 from tests.monitoring.conftest import LINEAR, draw
 
 EVERY_TENTH = pl.int_range(pl.len()) % 10 == 0
@@ -157,10 +158,6 @@ def test_regression_intervals_are_measured_and_refitted(regression):
     )
     assert found["coverage"].value < 0.8 < 0.87 < performance(refitted, later)["coverage"].value
     assert refit_threshold(outcomes)[0].value < regression.policy.threshold
-
-
-def codes(notices):
-    return [notice.code for notice in notices]
 
 
 @pytest.mark.parametrize("n_rows", [1500, 20_000])

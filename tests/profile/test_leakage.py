@@ -8,6 +8,7 @@ from counterpoise.profile.leakage.screening import screen
 from counterpoise.tables import Table, as_table, read_table
 from counterpoise.validation import StructureSpec, find_structure
 from counterpoise.validation.target import encode_target
+from tests.fixtures.notices import codes, fields
 
 N = 3000
 
@@ -39,14 +40,15 @@ def test_measurements_that_part_most_irises_raise_no_alarm():
     X, y = load_iris(return_X_y=True)
 
     assert leaks(pl.DataFrame(X).with_columns(y=y)) == []
-    assert "'code' gives" in leaks(pl.DataFrame(X).with_columns(y=y, code=y + X[:, 0] / 10))[0]
+    found = leaks(pl.DataFrame(X).with_columns(y=y, code=y + X[:, 0] / 10))
+    assert fields(found, "target_leak") == [{"column": "code"}]
 
 
 @pytest.mark.parametrize("name", ["churn", "german", "yeast4", "mammography", "segment0"])
 def test_public_tables_have_no_target_leak(public_data, name):
     table = read_table(public_data / "binary" / f"{name}.parquet")
 
-    assert not any("away" in leak for leak in check_leakage(table, "target"))
+    assert "target_leak" not in codes(check_leakage(table, "target"))
 
 
 @pytest.mark.parametrize(
@@ -66,7 +68,7 @@ def test_a_column_that_gives_the_target_away_is_named(clean, leak):
 
     (found,) = leaks(frame)
 
-    assert found.startswith("Column 'leak' gives 'y' away")
+    assert (found.code, found.fields) == ("target_leak", {"column": "leak"})
     assert leaks(frame, ignore=["leak"]) == []
 
 
@@ -74,7 +76,8 @@ def test_a_column_that_gives_a_number_away_is_named(clean):
     frame = clean.with_columns(y=pl.col("score") + np.random.default_rng(1).normal(size=N) / 2)
 
     assert leaks(frame) == []
-    assert "'taxed' gives" in leaks(frame.with_columns(taxed=pl.col("y").exp()))[0]
+    found = leaks(frame.with_columns(taxed=pl.col("y").exp()))
+    assert fields(found, "target_leak") == [{"column": "taxed"}]
 
 
 def test_a_customer_with_one_label_on_many_rows_is_pointed_to_group(clean):
@@ -91,8 +94,8 @@ def test_identifiers_are_named_whether_or_not_they_are_typed_so(clean):
 
     first, second = check_leakage(Table(table.frame, columns), "y")
 
-    assert "'key'" in first
-    assert "'ref' looks like an identifier" in second
+    assert (first.code, first.fields) == ("identifiers_left_out", {"columns": ["key"]})
+    assert (second.code, second.fields) == ("identifier_suspected", {"column": "ref"})
 
 
 def test_numbers_with_a_stray_word_are_no_identifier(clean):
@@ -114,7 +117,7 @@ def test_duplicates_with_conflicting_labels_are_counted_and_located(clean):
 
     (found,) = leaks(frame)
 
-    assert found.startswith("6 rows are duplicates with conflicting labels")
+    assert (found.code, found.fields) == ("conflicting_duplicates", {"n_rows": 6})
     assert "rows 5 and 3001" in found
 
 
@@ -126,32 +129,35 @@ def test_a_row_counter_is_named_and_hides_no_duplicate(clean):
 
     counter, duplicates = check_leakage(table, "y")
 
-    assert counter.startswith("Column 'n' looks like an identifier")
-    assert duplicates.startswith("6 rows are duplicates")
+    assert (counter.code, counter.fields) == ("identifier_suspected", {"column": "n"})
+    assert (duplicates.code, duplicates.fields) == ("conflicting_duplicates", {"n_rows": 6})
 
 
 def test_copied_rare_rows_are_reported(clean):
     (found,) = leaks(pl.concat([clean, clean.tail(50)]))
 
-    assert found.startswith("50% of the 'True' rows have an exact duplicate")
+    assert (found.code, found.fields) == (
+        "rare_rows_copied",
+        {"share": pytest.approx(0.5, abs=0.005)},
+    )
 
 
 def test_a_table_balanced_by_copying_is_not_said_to_give_its_target_away(clean):
     (found,) = leaks(pl.concat([clean, *[clean.filter("y")] * 18]))
 
-    assert "exact duplicate" in found
+    assert found.code == "rare_rows_copied"
 
 
 def test_coarse_columns_are_not_mistaken_for_wrong_labels(clean):
     (found,) = leaks(clean.drop("score"))
 
-    assert "too coarse" in found
+    assert found.code == "columns_too_coarse"
 
 
 def test_too_few_rare_rows_come_with_the_error_to_expect(clean):
     (found,) = leaks(clean.head(N - 138))
 
-    assert "only 12 rows" in found
+    assert (found.code, found.fields) == ("few_positive_rows", {"n_rows": 12})
     assert "25 points" in found
 
 

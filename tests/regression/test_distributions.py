@@ -15,6 +15,7 @@ from counterpoise.errors import DamagedModelError
 from counterpoise.scoring import HeldOutPredictions
 from counterpoise.search import TrainSpec, train
 from counterpoise.tables import as_table
+from tests.fixtures.notices import codes
 
 LINEAR = {"learner": {"name": "linear"}}
 BOOSTING = {"learner": {"name": "gradient_boosting", "params": {"num_leaves": 4}}}
@@ -261,7 +262,7 @@ def test_under_constraints_chances_keep_the_order_of_values_that_grow_surer():
 def test_a_target_with_no_rare_values_trains_on_its_highest(y):
     report = trained(table(lambda rng, a, b: np.array(y), 60)).report
 
-    assert "relevance_fallback" in [getattr(text, "code", "") for text in report.warnings]
+    assert "relevance_fallback" in codes(report.warnings)
     assert report.metrics["total_ratio"].value == pytest.approx(1, abs=0.05)
 
 

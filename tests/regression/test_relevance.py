@@ -17,6 +17,7 @@ from counterpoise.decision import (
 )
 from counterpoise.decision.regression.control_points import medcouple
 from counterpoise.errors import InputError
+from tests.fixtures.notices import fields
 
 VALUES = np.array([1, 2, 3, 4, 5, 6, 7, 9, 12, 15, 40.0])
 
@@ -95,7 +96,7 @@ def test_a_target_without_a_boxplot_tail_falls_back_to_density_or_is_refused(y, 
 
     assert relevance.is_rare(rare).all()
     assert not relevance.is_rare(ordinary).any()
-    assert "density" in relevance.warnings[0]
+    assert fields(relevance.warnings, "relevance_fallback") == [{"method": "density"}]
     with pytest.raises(InputError, match="Nothing is rare"):
         fitted(list(y), method="boxplot")
 

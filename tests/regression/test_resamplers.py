@@ -184,7 +184,7 @@ def test_a_lone_rare_row_is_copied_with_a_warning(rows):
     _, y = sampler.fit_resample(rows[0][:91], rows[1][:91])
 
     assert len(set(y[y > 5])) == 1
-    assert "copies" in sampler.warnings_[0]
+    assert sampler.warnings_[0].code == "lone_value_copied"
 
 
 def test_relevance_weights_have_a_floor():

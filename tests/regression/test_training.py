@@ -15,6 +15,7 @@ from counterpoise.profile import ProfileSpec
 from counterpoise.scoring import Model
 from counterpoise.search import TrainSpec, characterize, train
 from counterpoise.tables import as_table
+from tests.fixtures.notices import fields
 
 LINEAR = {"learner": {"name": "linear"}}
 
@@ -104,7 +105,7 @@ def test_a_target_without_a_boxplot_tail_trains_with_a_warning(y):
 
     report = trained(frame, task="regression", pipeline=pipeline).report
 
-    assert any("density" in warning for warning in report.warnings)
+    assert fields(report.warnings, "relevance_fallback") == [{"method": "density"}]
     assert np.isfinite(report.metrics["sera"].value)
 
 

@@ -16,7 +16,7 @@ from counterpoise.search import TrainSpec
 from counterpoise.search import check as check_training
 from counterpoise.search.comparison import CompareSpec, check_comparison
 from counterpoise.tables import PROVENANCE, as_table, read_table, write_batches
-from tests.fixtures.notices import codes
+from tests.fixtures.notices import codes, fields
 
 NAMES = [
     m.name for m in catalogue.methods() if m.kind == "resampler" and "classification" in m.tasks
@@ -87,7 +87,7 @@ def test_a_column_of_unique_text_is_flagged_and_carried():
     rows = "".join(f"{row % 97 / 7},r{row * 7919}x,{int(row < 4000)}\n" for row in range(24_000))
     result = run(read_table(f"amount,ref,churn\n{rows}".encode()), "smote")
     assert result.report.after == {"0": 20_000, "1": 20_000}
-    assert any("identifiers" in text and "'ref'" in text for text in result.report.warnings)
+    assert fields(result.report.warnings, "identifiers_not_blended") == [{"columns": ["ref"]}]
 
 
 def test_kinos_reports_source_row_numbers():

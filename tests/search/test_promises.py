@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from counterpoise.scoring import Model
 from counterpoise.search import trials
-from tests.fixtures.notices import codes
+from tests.fixtures.notices import codes, fields
 from tests.search.cases import FOREST, LINEAR, auc, columns, trained
 
 
@@ -148,8 +148,9 @@ def test_fallbacks_and_ignored_columns_are_warnings():
 
     report = trained(cells, pipeline=LINEAR | {"resampler": {"name": "smote"}}).report
 
-    for words in ("'c1' (4 rows) is too small for k=5", "'id'", "1 row has no value"):
-        assert any(words in text for text in report.warnings), words
+    assert {"label": "c1", "k": 3} in fields(report.warnings, "class_too_small_for_k")
+    assert fields(report.warnings, "identifiers_left_out") == [{"columns": ["id"]}]
+    assert fields(report.warnings, "rows_without_target") == [{"column": "y", "n_rows": 1}]
 
 
 def test_a_column_that_gives_the_target_away_is_pointed_out():
@@ -158,4 +159,4 @@ def test_a_column_that_gives_the_target_away_is_pointed_out():
 
     warnings = trained(cells, pipeline=LINEAR).report.warnings
 
-    assert any("'refund' gives 'y' away" in text for text in warnings)
+    assert fields(warnings, "target_leak") == [{"column": "refund"}]

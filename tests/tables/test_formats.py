@@ -13,6 +13,7 @@ import xlsxwriter
 from counterpoise.errors import LimitError, TableError
 from counterpoise.tables import Limits, ReadOptions, class_target, read_table
 from counterpoise.tables.formats import arrow_headers, columnar, json_rows
+from tests.fixtures.notices import fields
 
 FRAME = pl.DataFrame(
     {
@@ -162,7 +163,7 @@ def test_the_table_is_found_in_a_workbook_with_a_cover_title_and_margin():
     table = read_table(data)
 
     assert table.frame.rows() == [(1, "a"), (2, "b"), (3, "a")]
-    assert "'Data', not 'Cover'" in table.warnings[0]
+    assert fields(table.warnings, "sheet_chosen") == [{"sheet": "Data", "others": ["Cover"]}]
     assert read_table(data, ReadOptions(sheet="Cover", header=False)).frame.rows() == [("Report",)]
     with pytest.raises(TableError, match="no sheet 'Other'"):
         read_table(data, ReadOptions(sheet="Other"))

@@ -8,6 +8,7 @@ import pytest
 from counterpoise.errors import InputError, TableError
 from counterpoise.tables import Encoder, ReadOptions, as_table, open_table, read_table
 from counterpoise.tables.formats import delimited
+from tests.fixtures.notices import fields
 
 
 def read_column(cells, name="x", **options):
@@ -80,7 +81,7 @@ def test_one_column_settles_the_spelling_of_another():
     table = read_table(b"a;b;c;d\n0,5;1.234;13/01/2024;01/02/2024\n")
 
     assert table.frame.row(0) == (0.5, 1234, date(2024, 1, 13), date(2024, 2, 1))
-    assert "thousands" in table.warnings[0]
+    assert table.warnings[0].code == "thousands_assumed"
 
 
 def test_dates_in_both_orders_are_refused():
@@ -172,7 +173,7 @@ def test_a_few_cells_of_another_kind_do_not_cost_a_column(usual, odd):
     X = Encoder.fit(table, ["k"]).transform(table.frame)
 
     np.testing.assert_array_equal(X[:, 0], [*days, *[np.nan] * len(odd)])
-    assert f"apart from {len(odd)} cell" in table.warnings[0]
+    assert [each["n_cells"] for each in fields(table.warnings, "stray_cells")] == [len(odd)]
 
 
 @pytest.mark.parametrize(
