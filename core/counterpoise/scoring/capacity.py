@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from pydantic import BeforeValidator, Field, model_validator
 
-from counterpoise.errors import InputError, TableError
+from counterpoise.errors import InputError
 from counterpoise.scoring.explaining.explanation import ReasonCount
 from counterpoise.tables import Column, as_table, match_names
-from counterpoise.tables.cells.parsing import ValueType, complaints, parse, plain
+from counterpoise.tables.cells.parsing import ValueType, parse_strictly, plain
 from counterpoise.tables.cells.zones import on_local_clock
 from counterpoise.tables.table import no_such_column
 from counterpoise.types import Floats, Mask, Spec
@@ -179,7 +179,4 @@ class TopRanker:
         return self._described[cells.name]
 
     def _parsed(self, cells: pl.Series, value_type: ValueType, first_row: int) -> pl.Series:
-        values, bad = parse(plain(cells), value_type, self._column(cells))
-        if bad:
-            raise TableError(complaints(plain(cells), bad[:1], value_type, first_row)[bad[0]])
-        return values
+        return parse_strictly(plain(cells), value_type, self._column(cells), first_row)

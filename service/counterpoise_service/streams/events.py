@@ -15,9 +15,9 @@ from counterpoise.tables.cells.labels import WHOLE_FLOAT
 from counterpoise.tables.cells.parsing import (
     ValueType,
     as_text,
-    complaints,
     from_values,
     parse,
+    parse_strictly,
     plain,
     respelt,
     without_codes,
@@ -106,9 +106,7 @@ def typed(
         return without_codes(whole, column.missing)
     if storage in ("text", "code"):
         return cells.cast(pl.String)
-    parsed, bad = parse(cells, _VALUE_TYPES[storage], column)
-    if bad:
-        raise TableError(complaints(cells, bad[:1], _VALUE_TYPES[storage], first_row)[bad[0]])
+    parsed = parse_strictly(cells, _VALUE_TYPES[storage], column, first_row)
     if storage == "zoned":
         return respelt(cells, "datetime", column)
     if storage == "count" and (whole := _integers(parsed)) is not None:

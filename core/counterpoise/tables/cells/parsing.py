@@ -199,6 +199,16 @@ def day_codes(missing: list[str]) -> list[int]:
     return codes
 
 
+def parse_strictly(
+    cells: pl.Series, value_type: ValueType, column: Column, first_row: int
+) -> pl.Series:
+    """`parse`, but the first cell that holds something else is a `TableError`."""
+    values, bad = parse(cells, value_type, column)
+    if bad:
+        raise TableError(complaints(cells, bad[:1], value_type, first_row)[bad[0]])
+    return values
+
+
 def complaints(
     cells: pl.Series, bad: list[int], value_type: ValueType, first_row: int = 1
 ) -> dict[int, str]:

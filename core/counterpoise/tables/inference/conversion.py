@@ -11,9 +11,8 @@ from counterpoise.errors import TableError
 from counterpoise.tables.cells.numerals import parse_integers
 from counterpoise.tables.cells.parsing import (
     ValueType,
-    complaints,
     missing_as_null,
-    parse,
+    parse_strictly,
     plain,
     without_codes,
 )
@@ -51,21 +50,17 @@ class ColumnPlan:
             text = text.str.strip_chars() if self.strips else text
             text = text.replace(self.missing_words, None) if self.missing_words else text
             if self.column.type == "datetime":
-                return text.set(self._values(text, "datetime", first_row).is_null(), None)
+                moments = parse_strictly(text, "datetime", self.column, first_row)
+                return text.set(moments.is_null(), None)
             return text
         if cells.dtype == self.dtype:
             return without_codes(cells, self.column.missing)
         if self.dtype == pl.Int64:
             return self._integers(cells, first_row)
         if self.dtype.is_temporal():
-            return self._values(cells, "datetime", first_row).cast(self.dtype)
-        return self._values(cells, "boolean" if self.dtype == pl.Boolean else "number", first_row)
-
-    def _values(self, cells: pl.Series, kind: ValueType, first_row: int) -> pl.Series:
-        values, bad = parse(cells, kind, self.column)
-        if bad:
-            raise TableError(complaints(cells, bad[:1], kind, first_row)[bad[0]])
-        return values
+            return parse_strictly(cells, "datetime", self.column, first_row).cast(self.dtype)
+        kind: ValueType = "boolean" if self.dtype == pl.Boolean else "number"
+        return parse_strictly(cells, kind, self.column, first_row)
 
     def _integers(self, cells: pl.Series, first_row: int) -> pl.Series:
         if cells.dtype == pl.String:
@@ -75,7 +70,7 @@ class ColumnPlan:
                 integers = text.cast(pl.Int64, strict=False)
             if integers.null_count() == text.null_count():
                 return without_codes(integers, self.column.missing)
-        numbers = self._values(cells, "number", first_row)
+        numbers = parse_strictly(cells, "number", self.column, first_row)
         integers = parse_integers(cells, numbers)
         if integers.null_count() > numbers.null_count():
             at = int((integers.is_null() & numbers.is_not_null()).arg_true()[0])
