@@ -19,7 +19,6 @@ from counterpoise_service.cli import (
     predicting,
     registry,
     retraining,
-    retyping,
     service,
     stored,
     streams,
@@ -80,7 +79,7 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
     },
     "datasets": {
         "list": stored.list_datasets,
-        "retype": retyping.retype_dataset,
+        "retype": stored.retype_dataset,
         "delete": stored.delete_dataset,
     },
     "keys": {"list": keys.list_keys, "create": keys.create_key, "revoke": keys.revoke_key},

@@ -14,6 +14,7 @@ from counterpoise_service.cli.options import (
     DecisionRule,
     ModelReference,
     Preview,
+    ReadFlags,
     Threshold,
     flag,
     rule,
@@ -22,6 +23,7 @@ from counterpoise_service.cli.options import (
 if TYPE_CHECKING:
     from counterpoise.decision import ClassFigures
     from counterpoise_service.client import Client
+    from counterpoise_service.datasets.schemas import Dataset
     from counterpoise_service.models.schemas import DecisionPreview, Model
 
 
@@ -99,3 +101,28 @@ def delete_dataset(
     with connected(place) as client:
         client.datasets.delete(id)
     print(f"Deleted {id}")
+
+
+def retype_dataset(
+    id: Annotated[str, typer.Argument(help="From the list.")],
+    place: ConnectionFlags,
+    reading: ReadFlags,
+    as_json: AsJson = False,
+) -> None:
+    """Give columns other types, with --type COLUMN=TYPE. They are read the way the file was."""
+    from counterpoise.tables import RetypeOptions
+
+    options = reading.options()
+    if of_files := options.keys() - RetypeOptions.model_fields.keys():
+        raise InputError(f"Only an upload takes `{min(of_files)}`. Upload the file again.")
+    if not (types := options.pop("types", None)):
+        raise InputError("Name a column and its type, as in --type zip=category.")
+    with connected(place) as client:
+        found = client.retype(id, types, **options)
+    printing.show(found, _show_columns, as_json)
+
+
+def _show_columns(dataset: "Dataset") -> None:
+    rows = [(column.name, column.type, column.n_missing) for column in dataset.columns]
+    printing.table(dataset.name, ["column", "type", "missing"], rows)
+    printing.warn(dataset.warnings)

@@ -3,7 +3,6 @@
 from fastapi import APIRouter, Request, Response
 
 from counterpoise.errors import InputError
-from counterpoise.notices import Notice
 from counterpoise.scoring import Explanation, ReadableRule
 from counterpoise_service.api.bodies import received_bytes
 from counterpoise_service.api.caller import CurrentCaller
@@ -13,14 +12,13 @@ from counterpoise_service.errors.problems import validated
 from counterpoise_service.models.schemas import ExplainRequest, Importance
 from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.predictions.gil_yielding import yield_gil
-from counterpoise_service.predictions.inputs import RequestRows
 from counterpoise_service.predictions.parsing import parse_json
-from counterpoise_service.predictions.scoring import ScoringResult, served_model
+from counterpoise_service.predictions.reasons import explaining_seconds
+from counterpoise_service.predictions.scoring import served_model
 from counterpoise_service.predictions.sizes import check_size
-from counterpoise_service.predictions.workload import BRIEF_SECONDS, SECONDS_PER_BYTE, Workload
+from counterpoise_service.predictions.workload import SECONDS_PER_BYTE, Workload
 from counterpoise_service.schemas import Page
 
-SCORINGS_A_COLUMN, USUAL_COLUMNS, REBUILDING_ROWS = 128, 32, 16
 # The route reads its own body, since FastAPI would parse a long one on the event loop.
 BODY = {
     "required": True,
@@ -51,39 +49,6 @@ def _explain(served: ServedModel, asked: ExplainRequest) -> Response:
     explanation = explain(served.model, encoded.X, asked.label, yield_gil)
     explanation.warnings += encoded.warnings
     return Response(explanation.model_dump_json(), media_type="application/json")
-
-
-def explaining_seconds(served: ServedModel, n_rows: int) -> float:
-    """A rough guess, which never lets the work run on the event loop."""
-    n_scorings = SCORINGS_A_COLUMN * max(len(served.model.encoder.columns), USUAL_COLUMNS)
-    if served.model.background is None:
-        n_rows += REBUILDING_ROWS
-    return BRIEF_SECONDS + n_rows * n_scorings * served.loaded.row_seconds
-
-
-async def add_reasons(
-    work: Workload, served: ServedModel, rows: RequestRows, result: ScoringResult, n: int
-) -> None:
-    """Give the `result` for these rows its `reasons`."""
-    seconds = explaining_seconds(served, result.answers.n_flagged) + served.seconds_for(len(rows))
-    await work.run(seconds, _add_reasons, served, rows, result, n)
-
-
-def _add_reasons(served: ServedModel, rows: RequestRows, result: ScoringResult, n: int) -> None:
-    from counterpoise.scoring.explaining.explainer import background_warnings
-    from counterpoise.scoring.explaining.reasons import main_reasons
-
-    model, X = served.model, result.X
-    if result.recorded and (model.history or result.recorded.get("model") != served.id):
-        message = "These events were answered before, and their reasons were not stored."
-        result.warnings = [*result.warnings, Notice("reasons_not_repeated", message)]
-        result.reasons = [[] for _ in range(len(rows))]
-        return
-    X = model.encode(rows).X if X is None else X
-    policy = result.policy or model.policy
-    reasons = main_reasons(model, policy, X, rows, result.answers.is_flagged, n, yield_gil)
-    result.reasons = [[dict(reason) for reason in own] for own in reasons]
-    result.warnings = [*result.warnings, *background_warnings(model)]
 
 
 @router.get("/importance")

@@ -5,9 +5,9 @@ from fastapi import APIRouter, Request, Response
 
 from counterpoise.notices import details_of
 from counterpoise_service.api.problems import problems
-from counterpoise_service.models.explanations import add_reasons
 from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.predictions.inputs import Body
+from counterpoise_service.predictions.reasons import add_reasons
 from counterpoise_service.predictions.replies import json_reply
 from counterpoise_service.predictions.routing import PlainRoute, takes_rows
 from counterpoise_service.predictions.schemas import Prediction, PredictOptions, RecordingOptions

@@ -9,10 +9,10 @@ from starlette.requests import Request
 from counterpoise.errors import InputError, LimitError
 from counterpoise.tables import open_cells
 from counterpoise_service.access.scopes import RANKS
-from counterpoise_service.models.explanations import add_reasons
 from counterpoise_service.predictions.cache import ServedModel
 from counterpoise_service.predictions.inputs import Body, ScoringRequest
 from counterpoise_service.predictions.parsing import check_rows, parse_json
+from counterpoise_service.predictions.reasons import add_reasons
 from counterpoise_service.predictions.rules import known_policy, request_policy
 from counterpoise_service.predictions.scoring import ScoringResult, score
 from counterpoise_service.predictions.sizes import check_size
