@@ -58,10 +58,7 @@ def run(work: JobContext) -> Save:
 
 
 def _prepare(database: Database, request: BatchRequest) -> tuple[StoredDataset, ServedModel, Batch]:
-    source, served = (
-        StoredDataset(database, request.dataset_id),
-        read_model(database, request.model),
-    )
-    names = [column.name for column in source.columns]
+    source = StoredDataset(database, request.dataset_id)
+    served = read_model(database, request.model)
     policy = resolved(served.model, request.rule, None)
-    return source, served, Batch(served.model, names, request.keep, policy, request)
+    return source, served, Batch(served.model, source.names, request.keep, policy, request)

@@ -32,7 +32,8 @@ class StoredDataset:
         with database.read() as session:
             self.row = DatasetRow.find(session, id)
         self.columns = [Column.model_validate(column) for column in self.row.columns]
-        self._names = [column.name for column in self.columns]
+        self.names = [column.name for column in self.columns]
+        self.identifiers = [column.name for column in self.columns if column.type == "id"]
 
     def table(self, as_written: Collection[str] = ()) -> Table:
         """The columns `as_written` hold their cells as text, where their values print otherwise."""
@@ -66,8 +67,8 @@ class StoredDataset:
 
     def outline(self, names: Collection[object]) -> Table:
         """Every column's description but only the named ones' cells, to check a request with."""
-        named = [column.name for column in self.columns if column.name in names]
-        return Table(pl.concat(self.chunks(named or [self.columns[0].name])), self.columns)
+        named = [name for name in self.names if name in names]
+        return Table(pl.concat(self.chunks(named or [self.names[0]])), self.columns)
 
     def outline_for(self, spec: Spec, names: Collection[object]) -> Table:
         """`outline`, but of a long table only a weighted sample that keeps the rare rows."""
@@ -75,7 +76,7 @@ class StoredDataset:
         roles = (wanted.target, wanted.weight, wanted.time)
         outline = Table(pl.DataFrame(), self.columns)
         named = [outline.column(name).name for name in roles if name is not None]
-        rows = self.lazy().select([*names, *(named or [self.columns[0].name])])
+        rows = self.lazy().select([*names, *(named or [self.names[0]])])
         found = read_if_small(rows, wanted) or draw_sample(rows, wanted)
         return replace(found, columns=self.columns, warnings=[])
 
@@ -86,7 +87,7 @@ class StoredDataset:
 
         The columns `as_written` come with their spellings, for `tables.as_written`.
         """
-        names, spelt = self._names, self._spelt(as_written)
+        names, spelt = self.names, self._spelt(as_written)
         end = self.row.n_rows if limit is None else min(offset + limit, self.row.n_rows)
         if offset >= end:
             yield self._chunk(0, names, spelt).clear()
@@ -125,7 +126,7 @@ class StoredDataset:
             raise NotFoundError(
                 f"The dataset {self.row.id!r} was deleted or retyped while it was being read."
             )
-        if names == self._names and not self.row.spelt_columns:
+        if names == self.names and not self.row.spelt_columns:
             return pl.read_parquet(content)
         stored = {name: at for at, name in enumerate(pl.read_parquet_schema(content))}
         wanted = [*names, *map(spellings.spelling_name, spelt)]

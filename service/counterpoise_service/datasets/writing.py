@@ -108,7 +108,7 @@ def change_dataset(
 ) -> Dataset:
     """Change a dataset's column types, or the choices that are kept with it."""
     stored = StoredDataset(database, id)
-    _check_changes(changes, [column.name for column in stored.columns])
+    _check_changes(changes, stored.names)
     if changes.types:
         read = partial(stored.chunks, as_written=True)
         retyping = Retyping(stored.columns, stored.row.notices, read, changes)

@@ -13,8 +13,7 @@ from counterpoise_service.reports.store import save_report
 
 def check(database: Database, request: LabellingRequest) -> None:
     stored = StoredDataset(database, request.dataset_id)
-    identifiers = [column.name for column in stored.columns if column.type == "id"]
-    labelling.labelled_so_far(stored.outline([request.target, *identifiers[:1]]), request)
+    labelling.labelled_so_far(stored.outline([request.target, *stored.identifiers[:1]]), request)
 
 
 def run(work: JobContext) -> Save:

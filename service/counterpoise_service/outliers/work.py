@@ -16,9 +16,7 @@ def check(database: Database, request: OutliersRequest) -> None:
 def run(work: JobContext) -> Save:
     request = OutliersRequest.model_validate(work.request)
     stored = StoredDataset(work.database, request.dataset_id)
-    table = stored.table_for(
-        request, work, as_written=[c.name for c in stored.columns if c.type == "id"]
-    )
+    table = stored.table_for(request, work, as_written=stored.identifiers)
     found = profile.find_outliers(table, request, work.progress)
     return lambda session: save_report(session, "outliers", request.dataset_id, work.request, found)
 

@@ -25,9 +25,8 @@ def check(database: Database, request: ResamplingRequest) -> None:
 def run(work: JobContext) -> Save:
     request = ResamplingRequest.model_validate(work.request)
     source = StoredDataset(work.database, request.dataset_id)
-    identifiers = [column.name for column in source.columns if column.type == "id"]
     read = {request.target, request.time, request.weight}
-    table = source.table(as_written={*request.ignore, *identifiers} - read)
+    table = source.table(as_written={*request.ignore, *source.identifiers} - read)
     new = resampling.resample(table, request, work.progress)
     projection = None
     if request.projection:

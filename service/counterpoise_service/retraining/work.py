@@ -80,7 +80,7 @@ class RetrainingPlan:
     def table(self, work: JobContext) -> tuple[Table, dict[str, Any]]:
         """The rows, and what the lineage is to say of them."""
         if isinstance(self.source, StoredDataset):
-            row, spec = self.source.row, self.spec([c.name for c in self.source.columns])
+            row, spec = self.source.row, self.spec(self.source.names)
             if self.live.model.history and not (spec.history or spec.lags):
                 # The live version is judged on these rows too, and needs their histories.
                 table = self.source.table()
@@ -114,7 +114,7 @@ class RetrainingPlan:
 def check(database: Database, job: RetrainingJob) -> None:
     plan = RetrainingPlan.of(database, job)
     if isinstance(plan.source, StoredDataset):
-        spec = plan.spec([column.name for column in plan.source.columns])
+        spec = plan.spec(plan.source.names)
         search.check(plan.source.outline_for(spec, spec.named_columns), spec)
 
 
