@@ -232,7 +232,8 @@ def _have_own_effects(codes: Indices, quantity: Floats) -> bool:
     sizes = np.bincount(codes)
     means = np.bincount(codes, quantity) / sizes
     squares = np.bincount(codes, (quantity - means[codes]) ** 2)
-    sizes, means, squares = (each[sizes > 1] for each in (sizes, means, squares))
+    repeats = sizes > 1
+    sizes, means, squares = sizes[repeats], means[repeats], squares[repeats]
     noise = squares / (sizes - 1) / sizes
     excess = (np.diff(means) ** 2 - noise[1:] - noise[:-1]) / (1 / sizes[1:] + 1 / sizes[:-1])
     if len(excess) < 2:
