@@ -28,6 +28,8 @@ from counterpoise.tables.options import Limits
 
 _ANY_ZONE, _VARIABLE_LOCK = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR", RLock()
 _MEASURED_ROWS, _MAX_BATCH_BYTES = 1_000, 64 << 20
+# A slice costs the reading of its whole row group, so short batches are read several at a time.
+_ROWS_A_READ, _MAX_BATCHES_A_READ = 100_000, 8
 _DAMAGE = (
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
     *(struct.error, OSError, OverflowError, ValueError),
@@ -156,14 +158,15 @@ def _open_scan(scan: pl.LazyFrame, format: str, schema: Schema | None, limits: L
     part_rows = [min(step, n_rows - start) for start in range(0, max(1, n_rows), step)]
 
     def read_parts(parts: range, _: Collection[str]) -> Iterator[pl.DataFrame]:
-        n_bytes = 0.0
-        for part in parts:
+        n_bytes, together = 0.0, min(_ROWS_A_READ // step + 1, _MAX_BATCHES_A_READ)
+        for part in parts[::together]:
+            rows = scan.slice(part * step, step * min(together, parts.stop - part))
             with _reading(format, schema):
-                frame = _with_known_zones(scan.slice(part * step, step).collect(), schema)
+                frame = _with_known_zones(rows.collect(), schema)
             n_bytes += frame.estimated_size()
             limits.check_bytes(n_bytes)
             frame.columns = names
-            yield frame
+            yield from frame.iter_slices(step) if frame.height else [frame]
 
     read = partial(read_parts, range(len(part_rows)))
     return Source(names, read, warnings, is_typed=True, read_parts=read_parts, part_rows=part_rows)
