@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import approx_fprime
 from scipy.sparse import csr_array
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax
 
-from counterpoise.learners import EmbeddingNetworkClassifier
+from counterpoise.learners import EmbeddingNetworkClassifier, NetworkClassifier
 from counterpoise.learners.network import embedding
 from counterpoise.learners.network.descent import GRADIENT, PENALTIES, SQUARE, VALUES, descend
 from counterpoise.notices import code_of
@@ -61,6 +61,21 @@ def test_descent_ends_where_the_penalized_loss_is_flat():
     values = state[VALUES].astype(float)
     slopes = approx_fprime(values, mean_loss, 1e-7, sizes, X, goals, True) + 0.1 * values
     assert_allclose(slopes, 0, atol=1e-4)
+
+
+def test_whitening_finds_a_small_difference_between_two_similar_columns():
+    rng = np.random.default_rng(0)
+    size, difference = rng.normal(size=(2, 4000))
+    # Few rows have a value, so its flag is far from centred.
+    sparse = np.where(rng.random(4000) < 0.1, rng.normal(size=4000), np.nan)
+    X, chances = np.c_[size, size + 0.01 * difference, sparse], expit(2 * difference - 3)
+    y = rng.random(4000) < chances
+
+    def error(whiten):
+        learner = NetworkClassifier(whiten=whiten, l2=1.0, random_state=0).fit(X[:2000], y[:2000])
+        return np.abs(learner.predict_proba(X[2000:])[:, 1] - chances[2000:]).mean()
+
+    assert error(True) < error(False) / 2
 
 
 @pytest.mark.parametrize(("n_out", "is_odds"), [(1, False), (1, True), (3, True)])

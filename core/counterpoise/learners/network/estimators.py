@@ -42,6 +42,9 @@ LEAST_STEPS, MOST_STEPS = 250, 20_000
 LEARNING_RATE = 0.012
 WARM_UP_STEPS = 20
 MAX_RUN_CELLS = 400_000
+# Added to each direction's variance, so that one in which the rows hardly vary is not blown up.
+WHITENING_FLOOR = 0.02
+MAX_WHITENED_FEATURES = 500
 
 _TRAITS = Traits(
     param_grid={
@@ -72,6 +75,14 @@ class _Network(BaseLearner):
         float, Field(ge=0.01, le=100, description="A factor on the steps of training.")
     ] = 1.0
     scaling: NumberScaling = "standard"
+    whiten: Annotated[
+        bool,
+        Field(
+            description="Decorrelate the features, so that small differences between similar "
+            "columns are learnt. It has no effect with text, `monotone` or more than "
+            f"{MAX_WHITENED_FEATURES} features."
+        ),
+    ] = False
     categorical: Categorical = ()
     monotone: Monotone = ()
     max_seconds: float | None = None
@@ -106,7 +117,11 @@ class _Network(BaseLearner):
             state[VALUES] = np.where(
                 state[SIGNS] * state[VALUES] < 0, -state[VALUES], state[VALUES]
             )
-        rows, running = rows.astype(np.float32), np.cumsum(weights)
+        rows, running, whitening = rows.astype(np.float32), np.cumsum(weights), None
+        is_narrow = isinstance(rows, np.ndarray) and sizes[0] <= MAX_WHITENED_FEATURES
+        if self.whiten and is_narrow and not signs.any():
+            rows -= (means := rows.mean(axis=0, dtype=float).astype(np.float32))
+            rows = rows @ (whitening := _whitening(rows))
         for rates in self._schedule(len(y), sizes[0], deadline):
             # Evenly spaced draws give each stretch of rows its share.
             marks = np.arange(BATCH_ROWS) + rng.random((len(rates), BATCH_ROWS))
@@ -123,6 +138,10 @@ class _Network(BaseLearner):
                 n_classes > 0,
             )
         *hidden, (last, intercepts) = [(w.astype(float), b.astype(float)) for w, b in layers]
+        if whitening is not None:
+            # The first layer takes it over, so that scoring costs no more.
+            folded = whitening @ hidden[0][0]
+            hidden[0] = folded, hidden[0][1] - means @ folded
         exported = [Linear(len(w), w, b, "identity") for w, b in hidden]
         exported.append(Linear(len(last), last * scale, intercepts * scale + shift, output))
         self.predictor_ = Prepared(self.n_features_in_, preparation, Network(tuple(exported)))
@@ -144,6 +163,13 @@ class _Network(BaseLearner):
             done = np.maximum((steps - 1) / n_steps, by_time if is_late else 0.0)
             unbiased = np.sqrt(1 - SQUARE_MOMENTUM**steps) / (1 - MOMENTUM**steps)
             yield LEARNING_RATE * np.minimum(steps / WARM_UP_STEPS, 1 - done) * unbiased
+
+
+def _whitening(centred: Singles) -> Singles:
+    """The symmetric matrix that leaves the features uncorrelated and of equal variance (ZCA)."""
+    variances, axes = np.linalg.eigh((centred.T @ centred).astype(float) / len(centred))
+    scaled = axes / np.sqrt(np.maximum(variances, 0) + WHITENING_FLOOR)
+    return np.asarray(scaled @ axes.T, dtype=np.float32)
 
 
 def _layers(flat: Singles, sizes: list[int]) -> list[tuple[Singles, Singles]]:

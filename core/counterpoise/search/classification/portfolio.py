@@ -41,6 +41,8 @@ CORE = [
     booster(31, 20, 0.1, 0.8, 0.03, class_weight="sqrt"),
 ]
 COMPLEMENTS = [
+    plain("neural_network", l2=1.0, whiten=True),
+    plain("linear", C=0.01),
     plain("random_forest"),
     booster(
         8, 5, 0.06, 0.8, 1.0, extra_trees=True, n_estimators=200, patience=None, categories="rates"
