@@ -34,7 +34,7 @@ def test_boosting_out_of_time_keeps_what_it_has_and_says_so():
     booster = GradientBoostingClassifier(max_seconds=0).fit(*mixed_rows())
 
     assert booster.n_estimators_ == 1
-    assert "Time ran out" in booster.warnings_[0]
+    assert booster.warnings_[0].code == "fit_stopped"
 
 
 def test_targets_far_from_zero_lose_no_precision():

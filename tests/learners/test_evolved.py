@@ -9,6 +9,7 @@ from counterpoise.learners.evolved import state
 from counterpoise.learners.evolved.credit import reinforce, supervise
 from counterpoise.learners.evolved.discretization import fit_levels
 from counterpoise.learners.evolved.evolution import evolve
+from tests.fixtures.notices import codes, fields
 from tests.scoring.cases import CATEGORICAL, mixed_rows
 
 SYSTEMS = [XCSClassifier, UCSClassifier]
@@ -144,7 +145,8 @@ def test_steps_follow_the_imbalance_and_stop_when_time_is_up():
     learner = XCSClassifier(max_seconds=0).fit(X, y, np.where(y, 0.01, 1.0))
 
     assert learner.n_steps_ < 10_000
-    assert learner.warnings_ == ["Time ran out before the rules had evolved for 4,000,000 steps."]
+    assert codes(learner.warnings_) == ["fit_stopped"]
+    assert "4,000,000" in learner.warnings_[0]
 
 
 def test_rules_on_text_ask_for_the_telling_word():
@@ -156,7 +158,7 @@ def test_rules_on_text_ask_for_the_telling_word():
 
     (condition,) = learner.export().rules()[0].conditions
     assert (condition.feature, condition.low, condition.high) == (321, 0, np.inf)
-    assert "100 features" in learner.warnings_[0]
+    assert fields(learner.warnings_, "features_limited") == [{"n_features": 100}]
 
 
 @pytest.mark.parametrize("seed", range(4))

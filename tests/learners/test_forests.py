@@ -9,6 +9,7 @@ from counterpoise import learners
 from counterpoise.learners.forests import binning, growing
 from counterpoise.learners.forests.building import ForestBuilder
 from counterpoise.learners.forests.truncation import truncate_forest
+from tests.fixtures.notices import fields
 from tests.scoring.cases import TARGETS, mixed_rows
 
 CRITERIA = {"gini": growing.GINI, "entropy": growing.ENTROPY}
@@ -75,7 +76,8 @@ def test_threads_do_not_change_the_forest():
 def test_a_forest_out_of_time_keeps_what_it_has_and_says_so():
     forest = learners.ExtraTreesClassifier(max_seconds=0).fit(*mixed_rows())
 
-    assert forest.warnings_ == ["Time ran out after 1 of 100 trees."]
+    assert [each.code for each in forest.warnings_] == ["fit_stopped"]
+    assert "1 of 100" in forest.warnings_[0]
     assert_allclose(forest.predict_proba(mixed_rows()[0]).sum(axis=1), 1)
 
 
@@ -96,7 +98,7 @@ def test_of_very_many_words_the_telling_ones_are_kept_and_that_is_said():
     forest = learners.RandomForestClassifier(n_estimators=5, random_state=0).fit(X, y)
 
     assert 3999 in forest.export().preparation.passed
-    assert "1,000 of" in forest.warnings_[0]
+    assert fields(forest.warnings_, "words_limited") == [{"n_words": 1000}]
 
 
 @pytest.mark.parametrize("forest", [learners.RandomForestRegressor, learners.ExtraTreesRegressor])

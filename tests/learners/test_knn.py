@@ -39,7 +39,7 @@ def test_k_is_lowered_to_the_rows_with_a_warning():
     learner = KNNRegressor().fit([[0.0], [1.0], [2.0]], [0.0, 3.0, 9.0])
 
     assert_allclose(learner.predict([[7.0]]), 4)
-    assert learner.warnings_ == ["There are only 3 rows, so k was lowered from 15."]
+    assert [(each.code, each.fields) for each in learner.warnings_] == [("k_lowered", {"k": 3})]
 
 
 def test_thinning_keeps_small_classes_whole_and_weighs_up_the_others():

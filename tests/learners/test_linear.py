@@ -10,7 +10,7 @@ def test_ridge_on_a_wide_table_stops_when_its_time_is_up():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(400, 300)), rng.normal(size=400)
 
-    assert "Time ran out" in LinearRegressor(max_seconds=0).fit(X, y).warnings_[0]
+    assert LinearRegressor(max_seconds=0).fit(X, y).warnings_[0].code == "fit_stopped"
     assert not LinearRegressor().fit(X, y).warnings_
 
 

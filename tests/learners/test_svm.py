@@ -14,6 +14,7 @@ from counterpoise.learners import SVMClassifier, SVMRegressor
 from counterpoise.learners.base import Deadline
 from counterpoise.learners.svm import estimators
 from counterpoise.learners.svm.primal import solve_primal
+from tests.fixtures.notices import fields
 from tests.fixtures.tables import rare_table
 
 
@@ -80,8 +81,8 @@ def test_many_rows_get_an_approximate_kernel_and_say_so(monkeypatch):
 
     assert learner.score(X[3000:], y[3000:]) > 0.99
     assert learner.export().predictor.centres.n_examples == 400
-    assert "approximated from 400 rows" in learner.warnings_[0]
-    assert "learnt from 2,500 rows" in learner.warnings_[1]
+    assert fields(learner.warnings_, "kernel_approximated") == [{"n_rows": 400}]
+    assert fields(learner.warnings_, "learner_sampled") == [{"n_rows": 2500}]
     assert r2_score((X[3000:] ** 2).sum(axis=1), regressor.predict(X[3000:])) > 0.98
 
 

@@ -13,7 +13,7 @@ def test_a_tree_short_of_time_learns_from_fewer_rows_at_the_true_class_shares():
     hurried, patient = (DecisionTreeClassifier(max_seconds=s).fit(X, y) for s in (0, None))
 
     assert hurried.predict_proba([[0], [1]])[:, 1] == pytest.approx([0.01, 0.05], rel=0.15)
-    assert "lack of time" in hurried.warnings_[0]
+    assert hurried.warnings_[0].code == "learner_sampled"
     assert patient.warnings_ == []
 
 

@@ -64,7 +64,8 @@ def test_threads_change_nothing_and_a_deadline_leaves_one_member(learner):
     )
 
     assert_array_equal(one.predict_proba(X), two.predict_proba(X))
-    assert "Time ran out after 1 of 4" in hurried.warnings_[0]
+    assert hurried.warnings_[0].code == "fit_stopped"
+    assert "1 of 4" in hurried.warnings_[0]
 
 
 def test_in_many_dimensions_bagging_finds_the_rare_rows_that_smote_and_costs_miss():

@@ -10,6 +10,7 @@ from counterpoise.errors import ClassTooSmallError, InputError
 from counterpoise.notices import Notice
 from counterpoise.search import Report, check, runner, train
 from counterpoise.tables import Table, as_table
+from tests.fixtures.notices import codes, fields
 from tests.search.cases import FOREST, LINEAR, auc, columns, spec, trained
 
 QUICK = ["linear", "knn"]
@@ -33,7 +34,7 @@ def test_a_class_of_one_row_is_learnt_but_tunes_nothing():
     assert 2 not in result.model.held_out.y
     assert "'c2'" in result.report.metrics["average_precision"].reason
     assert 0 < result.model.predict_proba(columns(50, 50, seed=1))[:, 2].mean() < 0.05
-    assert any("no metric tests it" in text for text in result.report.warnings)
+    assert "class_untested" in codes(result.report.warnings)
 
 
 def test_one_rare_row_is_refused_before_any_work():
@@ -45,7 +46,7 @@ def test_one_rare_row_is_refused_before_any_work():
 def test_two_rare_rows_give_a_model_and_a_warning(sizes):
     report = trained(columns(*sizes)).report
 
-    assert any("only 2 of the held-out rows" in text for text in report.warnings)
+    assert fields(report.warnings, "decision_uncertain") == [{"n_rows": 2}]
     assert Report.model_validate_json(report.model_dump_json()) == report
 
 
@@ -91,8 +92,10 @@ def test_rows_of_no_weight_are_left_out_aloud():
     report = trained(cells, pipeline=LINEAR, weight="w").report
 
     assert report.n_rows == 118
-    assert any("no weight in 'w', first at row 2" in text for text in report.warnings)
-    assert any("no value in 'y', first at row 6" in text for text in report.warnings)
+    assert fields(report.warnings, "rows_unusable") == [
+        {"column": "w", "n_rows": 1, "first_row": 2},
+        {"column": "y", "n_rows": 1, "first_row": 6},
+    ]
 
 
 def test_a_search_keeps_to_the_methods_named():
@@ -131,7 +134,7 @@ def test_a_guarantee_that_the_model_cannot_meet_costs_a_warning_not_the_model():
     report = trained(columns(800, 200, gap=0.2), pipeline=LINEAR, decision=decision).report
 
     assert report.decision["rule"] == "f_beta"
-    assert any("not the one asked for" in text for text in report.warnings)
+    assert "rule_not_met" in codes(report.warnings)
 
 
 def test_progress_rises_and_carries_the_leaderboard():

@@ -5,7 +5,7 @@ from .explaining.background import Background
 from .explaining.explainer import draw_background
 from .explaining.explanation import Explanation, Reason
 from .explaining.readable import FeatureCondition, FeatureRule, ReadableRule
-from .held_out import HeldOut, HeldOutPredictions
+from .held_out import HeldOutPredictions
 from .model import Model
 from .outputs import link
 from .past import StoredEvents
@@ -40,7 +40,6 @@ __all__ = [
     "FeatureCondition",
     "FeatureRule",
     "GivenScores",
-    "HeldOut",
     "HeldOutPredictions",
     "Linear",
     "LookedUp",

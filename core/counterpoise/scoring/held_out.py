@@ -62,7 +62,3 @@ class HeldOutPredictions(Record, kind="held_out"):
             if codes is not None:
                 require_array(codes, f"the held-out {name}s", np.intp, self.y.shape)
                 require_range(codes, f"a held-out {name}", 0, MAX_GROUPS)
-
-
-# The former name, which `search.training` and `search.classification` still use.
-HeldOut = HeldOutPredictions

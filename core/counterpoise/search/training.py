@@ -13,7 +13,7 @@ from counterpoise.labelling.weighting import weigh_chosen_labels
 from counterpoise.monitoring import with_training_summary
 from counterpoise.notices import Notice
 from counterpoise.profile.leakage.screening import screen
-from counterpoise.scoring import Blend, HeldOut, Model, Predictor, draw_background
+from counterpoise.scoring import Blend, HeldOutPredictions, Model, Predictor, draw_background
 from counterpoise.scoring.amounts import Amounts
 from counterpoise.search import caveats
 from counterpoise.search.blending import BlendChoice, Blender
@@ -144,7 +144,7 @@ class _Training:
             predictors = self._member_predictors(runner, choice, end)
             predictions = self.blender.cross_fit(runner.trials)
             plan, y = self.plan, self.blender.y
-            held_out = HeldOut(
+            held_out = HeldOutPredictions(
                 y, predictions, plan.weights, plan.fold_ids, plan.groups, plan.periods, self.amounts
             )
             self.warnings += runner.warnings
@@ -190,7 +190,7 @@ class _Training:
         return tuple(map(self.text.served, [member.pipeline for member in members], predictors))
 
     def _finish(
-        self, choice: BlendChoice, predictors: tuple[Predictor, ...], held_out: HeldOut
+        self, choice: BlendChoice, predictors: tuple[Predictor, ...], held_out: HeldOutPredictions
     ) -> Trained:
         spec, problem, stack = self.spec, self.problem, choice.stack
         members = [
@@ -262,7 +262,7 @@ class _Training:
         )
         return Trained(model, report)
 
-    def _validation(self, held_out: HeldOut) -> Validation:
+    def _validation(self, held_out: HeldOutPredictions) -> Validation:
         def score(rows: Mask) -> float | None:
             part = held_out.take(np.flatnonzero(rows))
             value = self.problem.score(part.y, part.predictions, part.weights)

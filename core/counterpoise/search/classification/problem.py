@@ -21,7 +21,7 @@ from counterpoise.decision.rules import GMean, Guarantee
 from counterpoise.errors import ClassTooSmallError, InputError, LimitError
 from counterpoise.method import PipelineSpec
 from counterpoise.notices import Notice
-from counterpoise.scoring import Calibration, HeldOut, Model
+from counterpoise.scoring import Calibration, HeldOutPredictions, Model
 from counterpoise.search.classification.many_classes import MANY_CLASSES, stack_many_classes
 from counterpoise.search.classification.portfolio import starting_pipelines
 from counterpoise.search.classification.stacking import stack_classes
@@ -127,7 +127,7 @@ class ClassificationProblem(LearningProblem):
         if isinstance(self.rule, Guarantee):
             y = self.y[:: len(self.y) * len(self.classes) // 20_000_000 + 1]
         flawless = np.eye(len(self.classes))[y] * 0.999 + 0.001 / len(self.classes)
-        held_out = HeldOut(y, flawless, np.ones(len(y)), np.zeros_like(y))
+        held_out = HeldOutPredictions(y, flawless, np.ones(len(y)), np.zeros_like(y))
         resolve(self.rule, held_out, self.positive, self.classes)
 
     def _named(self, chosen: NDArray[np.bool_]) -> str:
