@@ -82,7 +82,8 @@ class Examples(Record, kind="examples"):
         if self.rows is None:
             rows = np.ascontiguousarray(X if isinstance(X, np.ndarray) else X.toarray())
             room = np.empty(len(rows) * self.n_examples + TILE)
-            _squared_distances(rows, self._tiles, np.arange(self.n_features), self.n_examples, room)
+            features = np.arange(self.n_features)
+            _squared_distances(rows, self._tiles, np.zeros(TILE), features, self.n_examples, room)
             return room[:-TILE].reshape(len(rows), self.n_examples)
         from scipy.sparse import csr_array
 
@@ -103,11 +104,13 @@ class Examples(Record, kind="examples"):
 
 @kernel
 def _squared_distances(
-    X: Floats, tiles: Floats, features: Indices, n_examples: int, squared: Floats
+    X: Floats, tiles: Floats, zeros: Floats, features: Indices, n_examples: int, squared: Floats
 ) -> None:
     """The last tile of a row runs over into the next row, and so is written first."""
     n = len(features)
     for tile in range(len(tiles) // n - 1, -1, -1):
         for row in range(len(X)):
             out = squared[row * n_examples + tile * TILE :]
-            sum_squared_differences(tiles[tile * n :], features, X[row], n, out)
+            sum_squared_differences(
+                tiles[tile * n :], zeros, X[row], features, features, n, TILE, 0.0, out
+            )

@@ -5,15 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterpoise.compiling import kernel, summing_helper
-from counterpoise.scoring.predictors.vectors import TILE, in_tiles, sum_products
+from counterpoise.compiling import helper, kernel, summing_helper
+from counterpoise.scoring.predictors.vectors import (
+    GROUP,
+    TILE,
+    aligned,
+    in_tiles,
+    sum_products,
+    sum_products_of_group,
+)
 from counterpoise.types import Floats, Indices
 
 # So many rows pass a tile while it is in the nearest cache.
-ROWS = 16
+ROWS = 3 * GROUP
+# Among so few inputs, looking for zeros costs more than it saves.
+FEW_INPUTS = 48
 # exp(-40) is 4e-18, which no sum notices.
 FARTHEST = 40.0
-# A layer in the plan. Only a first one has columns and only a last one scores; others have -1.
+# A layer in the plan. The columns begin with 0, 1, 2 and so on, which all but a first layer read.
+# Only a last one has a score; others have -1.
 FIRST_COLUMN, N_INPUTS, N_UNITS, FIRST_WEIGHT, FIRST_UNIT, FIRST_SCORE = range(6)
 
 u = np.uint64
@@ -35,10 +45,11 @@ def stack_scorer(
 ) -> Callable[[Floats], Floats]:
     """The sums of each stack's last layer, side by side. Stack i reads `X[:, columns[i]]`."""
     plan, hidden, last = [], [], []
-    n_columns = n_lines = n_last = n_units = n_scores = 0
+    room = -(-max(len(layer.weights) for stack in stacks for layer in stack) // TILE) * TILE
+    n_columns, n_lines, n_last, n_units, n_scores = room, 0, 0, 0, 0
     for stack, own in zip(stacks, columns, strict=True):
         for depth, (weights, _, _) in enumerate(stack):
-            (n_inputs, width), first_column = weights.shape, -1 if depth else n_columns
+            (n_inputs, width), first_column = weights.shape, 0 if depth else n_columns
             if depth < len(stack) - 1:
                 plan.append((first_column, n_inputs, width, n_lines, n_units, -1))
                 hidden.append(weights)
@@ -52,17 +63,17 @@ def stack_scorer(
     layers = [layer for stack in stacks for layer in stack]
     tables = (
         np.array(plan, dtype=np.intp),
-        np.concatenate(columns),
+        np.concatenate([np.arange(room), *columns]),
         in_tiles(*hidden),
         np.concatenate(last),
-        np.concatenate([layer.intercepts for layer in layers]),
+        np.concatenate([*(layer.intercepts for layer in layers), np.zeros(TILE)]),
         np.array([layer.gamma for layer in layers]),
     )
-    room = max(len(layer.weights) for layer in layers) + TILE
 
     def score(X: Floats) -> Floats:
-        scores, shape = np.empty((len(X), n_scores)), (min(len(X), ROWS), room)
-        _pass_layers(X, *tables, np.empty(shape), np.empty(shape), np.empty(shape, np.intp), scores)
+        scores, shape = np.empty((len(X), n_scores)), (2, min(len(X), ROWS), room)
+        units = aligned(shape) if len(X) >= GROUP else np.empty(shape)
+        _pass_layers(X, *tables, units, np.empty((2, room), np.intp), scores)
         return scores
 
     return score
@@ -78,48 +89,89 @@ def _pass_layers(
     intercepts: Floats,
     gammas: Floats,
     units: Floats,
-    xs: Floats,
-    places: Indices,
+    listed: Indices,
     scores: Floats,
 ) -> None:
-    """`units` holds each row's latest layer. Those that are not 0 are listed in `xs` and `places`,
-    whose last entry is their number: most indicators and half of the hidden units can be skipped.
-    """
+    """The layers write to the two halves of `units` in turn."""
     for first in range(0, len(X), ROWS):
-        n = len(X) - first if len(X) - first < ROWS else ROWS
+        rows = X[first : first + ROWS]
         for layer in range(len(plan)):
             n_inputs, n_units = plan[layer, N_INPUTS], plan[layer, N_UNITS]
             column, score = plan[layer, FIRST_COLUMN], plan[layer, FIRST_SCORE]
-            weight, unit = plan[layer, FIRST_WEIGHT], plan[layer, FIRST_UNIT]
-            if column >= 0:
-                for row in range(n):
-                    for at in range(n_inputs):
-                        units[row, at] = X[u(first + row), u(columns[u(column + at)])]
-            if score >= 0:
-                for k in range(n_units):
-                    for row in range(n):
-                        total = _dot(units[row], last_weights[weight + k * n_inputs :], n_inputs)
-                        scores[first + row, score + k] = total + intercepts[unit + k]
+            weight, starts = plan[layer, FIRST_WEIGHT], intercepts[plan[layer, FIRST_UNIT] :]
+            before, after = units[layer & 1, : len(rows)], units[~layer & 1]
+            read = columns[column : column + n_inputs]
+            if score < 0:
+                xs = rows if column else before
+                _pass_hidden(
+                    xs, read, columns, tiles[weight:], starts, n_units, gammas[layer], listed, after
+                )
                 continue
-            for row in range(n):
-                n_filled = u(0)
-                for at in range(n_inputs):
-                    xs[row, n_filled], places[row, n_filled] = units[row, at], at
-                    n_filled += u(abs(units[row, at]) > 0)
-                places[row, -1] = n_filled
-            for at in range(0, n_units, TILE):
-                tile = tiles[weight + at // TILE * n_inputs :]
-                for row in range(n):
-                    sum_products(tile, places[row], xs[row], places[row, -1], units[row, at:])
-            for row in range(n):
-                if gammas[layer]:
-                    length = gammas[layer] * _dot(xs[row], xs[row], places[row, -1])
-                    for at in range(n_units):
-                        units[row, at] = _decay(units[row, at] + intercepts[u(unit + at)] + length)
-                else:
-                    for at in range(n_units):
-                        total = units[row, at] + intercepts[u(unit + at)]
-                        units[row, at] = total if total > 0 else 0.0
+            if column:
+                for row in range(len(rows)):
+                    for at in range(n_inputs):
+                        before[row, at] = rows[row, u(read[at])]
+            for k in range(n_units):
+                weights = last_weights[weight + k * n_inputs :]
+                for row in range(len(rows)):
+                    scores[u(first + row), u(score + k)] = (
+                        _dot(before[row], weights, n_inputs) + starts[k]
+                    )
+
+
+@helper
+def _pass_hidden(
+    xs: Floats,
+    read: Indices,
+    counting: Indices,
+    tiles: Floats,
+    starts: Floats,
+    n_units: int,
+    gamma: float,
+    listed: Indices,
+    units: Floats,
+) -> None:
+    """Rows pass in groups, and the last few alone. Input i is `xs[:, read[i]]`.
+
+    Inputs that are 0 in a whole group are skipped, which is most indicators and changes no sum.
+    `listed` is room for the others, and `counting` is 0, 1, 2 and so on.
+    """
+    first, least = 0, -np.inf if gamma else 0.0
+    lines, places, n = counting, read, len(read)
+    while first < len(xs):
+        size = GROUP if first + GROUP <= len(xs) else 1
+        group, out = xs[u(first) :], units[u(first) :]
+        if len(read) > FEW_INPUTS:
+            lines, places = listed[0], listed[1]
+            n = _list_filled(group[:size], read, lines, places)
+        for at in range(0, n_units, TILE):
+            tile, own = tiles[u(at // TILE * len(read)) :], starts[u(at) :]
+            width, to = min(n_units - at, TILE), out[:, u(at) :]
+            if size == GROUP:
+                sum_products_of_group(tile, own, group, lines, places, n, width, least, to)
+            else:
+                sum_products(tile, own, group, lines, places, n, width, least, to)
+        for row in range(size if gamma else 0):
+            length = 0.0
+            for at in range(n):
+                length += group[row, u(places[at])] ** 2
+            for at in range(n_units):
+                out[row, at] = _decay(out[row, at] + gamma * length)
+        first += size
+
+
+@helper
+def _list_filled(xs: Floats, read: Indices, lines: Indices, places: Indices) -> int:
+    """List and count the inputs that are not 0 in some row, with their places in a row."""
+    n, last = 0, len(xs) - 1
+    for line in range(len(read)):
+        place, is_filled = u(read[line]), False
+        # A loop of fixed length is unrolled.
+        for row in range(GROUP):
+            is_filled |= xs[u(min(row, last)), place] != 0
+        lines[u(n)], places[u(n)] = line, place
+        n += is_filled
+    return n
 
 
 @summing_helper

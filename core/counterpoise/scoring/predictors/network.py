@@ -14,6 +14,10 @@ from counterpoise.scoring.predictors.linear import Linear
 from counterpoise.scoring.storage.checks import require
 from counterpoise.types import Floats, Indices, Matrix
 
+# A unit whose weights in and out are this weak beside the strongest's is taken for a constant.
+# Prepared features are of like sizes, so that moves a sum no more than rounding does.
+LEAST_EFFECT = 1e-14
+
 
 @dataclass(frozen=True, eq=False)
 class Network(Predictor, kind="network"):
@@ -42,12 +46,24 @@ class Network(Predictor, kind="network"):
 
     @classmethod
     def fuse(cls, parts: Sequence[Self], columns: Sequence[Indices]) -> Scorer:
-        stacks = [[Layer(own.coefficients, own.intercepts) for own in p.layers] for p in parts]
+        stacks = [part._live_layers() for part in parts]
         score, one_by_one = stack_scorer(stacks, columns), super().fuse(parts, columns)
         codes, width = output_codes([part.layers[-1].output for part in parts]), parts[0].n_outputs
         return lambda X: (
             to_outputs(score(X), codes, width) if isinstance(X, np.ndarray) else one_by_one(X)
         )
+
+    def _live_layers(self) -> list[Layer]:
+        """The layers without the units that training has shrunk away, often half of them."""
+        layers = [Layer(own.coefficients, own.intercepts) for own in self.layers]
+        for at in range(len(layers) - 1):
+            into, onward = layers[at : at + 2]
+            effects = np.abs(into.weights).max(axis=0) * np.abs(onward.weights).max(axis=1)
+            is_live = effects >= LEAST_EFFECT * effects.max()
+            constant = np.maximum(into.intercepts[~is_live], 0) @ onward.weights[~is_live]
+            layers[at] = Layer(into.weights[:, is_live], into.intercepts[is_live])
+            layers[at + 1] = Layer(onward.weights[is_live], onward.intercepts + constant)
+        return layers
 
     def evaluate(self, X: Matrix) -> Floats:
         """For sparse rows."""

@@ -19,6 +19,8 @@ from counterpoise.compiling import cgutils
 from counterpoise.types import Floats
 
 TILE = 48
+# So many rows are summed in one pass. With 3, their sums and weights overflow AVX2's registers.
+GROUP = 6
 CACHE_LINE = 64
 
 _WIDTH = 8
@@ -63,32 +65,70 @@ def lanes_below(_: Any, values: Any, bound: Any) -> Any:
     return types.int64(values, types.float64), generate
 
 
-def _summing(term: Callable[[Any, Any, Any], Any]) -> Any:
-    """An intrinsic for: out[:TILE] = sum(term(tile[places[i]], xs[i]) for i in range(n))."""
+def _summing(term: Callable[[Any, Any, Any], Any], n_rows: int) -> Any:
+    """An intrinsic for this, where `xs` and `out` may be vectors if there is one row:
 
-    def typed(_: Any, tile: Any, places: Any, xs: Any, n: Any, out: Any) -> Any:
-        return types.void(tile, places, xs, types.int64, out), generate
+    for row in range(n_rows):
+        terms = (term(tile[lines[i]], xs[row, places[i]]) for i in range(n))
+        out[row, :width] = maximum(sum(terms, starts[:TILE]), least)[:width]
+
+    Several rows share the registers, so they pass the tile in as many strips, and a number that
+    is loaded serves them all. The last strip is written whole, even past `width`.
+    """
+    strip = TILE // n_rows
+
+    def typed(
+        _: Any,
+        tile: Any,
+        starts: Any,
+        xs: Any,
+        lines: Any,
+        places: Any,
+        n: Any,
+        width: Any,
+        least: Any,
+        out: Any,
+    ) -> Any:
+        return types.void(
+            tile, starts, xs, lines, places, types.int64, types.int64, types.float64, out
+        ), generate
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        tile, places, xs, out = (
-            context.make_array(signature.args[at])(context, builder, arguments[at]).data
-            for at in (0, 1, 2, 4)
+        tile, starts, xs, lines, places, out = (
+            context.make_array(signature.args[at])(context, builder, arguments[at])
+            for at in (0, 1, 2, 3, 4, 8)
         )
+        int64, least = ir.IntType(64), spread(builder, arguments[7], _WIDTH)
 
-        def vectors(start: Any) -> list[Any]:
-            first = builder.bitcast(start, _VECTOR.as_pointer())
-            return [builder.gep(first, [ir.IntType(32)(k)]) for k in range(TILE // _WIDTH)]
+        def rows_of(array: Any) -> list[Any]:
+            stride = builder.extract_value(array.strides, 0)
+            offsets = (builder.mul(stride, int64(row)) for row in range(n_rows))
+            return [cgutils.pointer_add(builder, array.data, offset) for offset in offsets]
 
-        sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in range(TILE // _WIDTH)]
-        with cgutils.for_range(builder, arguments[3]) as loop:
-            place, x = (builder.load(builder.gep(own, [loop.index])) for own in (places, xs))
-            line = vectors(builder.gep(tile, [builder.mul(place, place.type(TILE))]))
-            x = spread(builder, x, _WIDTH)
-            for total, part in zip(sums, line, strict=True):
-                added = term(builder, builder.load(part, align=8), x)
-                builder.store(builder.fadd(builder.load(total), added, flags=["contract"]), total)
-        for total, part in zip(sums, vectors(out), strict=True):
-            builder.store(builder.load(total), part, align=8)
+        def vectors(start: Any, at: Any) -> list[Any]:
+            first = builder.bitcast(builder.gep(start, [at]), _VECTOR.as_pointer())
+            return [builder.gep(first, [int64(k)]) for k in range(strip // _WIDTH)]
+
+        def loaded(start: Any, at: Any) -> list[Any]:
+            return [builder.load(part, align=8) for part in vectors(start, at)]
+
+        with cgutils.for_range_slice(builder, int64(0), arguments[6], int64(strip)) as (unit, _):
+            begun = loaded(starts.data, unit)
+            sums = [[cgutils.alloca_once_value(builder, v) for v in begun] for _ in range(n_rows)]
+            with cgutils.for_range(builder, arguments[5]) as loop:
+                line, place = (
+                    builder.load(builder.gep(own.data, [loop.index])) for own in (lines, places)
+                )
+                parts = loaded(builder.gep(tile.data, [unit]), builder.mul(line, int64(TILE)))
+                for row, totals in zip(rows_of(xs), sums, strict=True):
+                    x = spread(builder, builder.load(builder.gep(row, [place])), _WIDTH)
+                    for total, part in zip(totals, parts, strict=True):
+                        added = builder.load(total), term(builder, part, x)
+                        builder.store(builder.fadd(*added, flags=["contract"]), total)
+            for row, totals in zip(rows_of(out), sums, strict=True):
+                for total, to in zip(map(builder.load, totals), vectors(row, unit), strict=True):
+                    is_low = builder.fcmp_ordered("<", total, least)
+                    builder.store(builder.select(is_low, least, total), to, align=8)
         return context.get_dummy_value()
 
     return intrinsic(typed)
@@ -103,5 +143,6 @@ def _squared_difference(builder: Any, line: Any, x: Any) -> Any:
     return _product(builder, difference, difference)
 
 
-sum_products = _summing(_product)
-sum_squared_differences = _summing(_squared_difference)
+sum_products = _summing(_product, 1)
+sum_products_of_group = _summing(_product, GROUP)
+sum_squared_differences = _summing(_squared_difference, 1)
