@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from counterpoise.compiling import kernel
 from counterpoise.scoring.blocks import Scorer
 from counterpoise.scoring.explaining.readable import FeatureRule
 from counterpoise.scoring.outputs import weighted_links
@@ -37,13 +38,12 @@ class Average(Predictor, kind="average"):
             [inner for part in parts for inner in part.parts],
             [own for part, own in zip(parts, columns, strict=True) for _ in part.parts],
         )
-        sizes = np.array([len(part.parts) for part in parts])
-        starts, shape = np.cumsum(sizes) - sizes, (sizes.sum(), parts[0].n_outputs)
-        divisors = sizes.repeat(parts[0].n_outputs).astype(np.float64)
+        starts, width = np.cumsum([0, *(len(part.parts) for part in parts)]), parts[0].n_outputs
 
         def means(X: Matrix) -> Floats:
-            sums = np.add.reduceat(score(X).reshape(-1, *shape), starts, axis=1)
-            return sums.reshape(-1, len(divisors)) / divisors
+            result = np.empty((X.shape[0], len(parts) * width))
+            _means(np.ascontiguousarray(score(X)), starts, width, result)
+            return result
 
         return means
 
@@ -92,6 +92,19 @@ class Blend(Predictor, kind="blend"):
         score = side_by_side(self.parts, [columns] * len(self.parts))
         weights, bias, width = self.weights.copy(), self.bias.copy(), self.parts[0].n_outputs
         return lambda X: weighted_links(score(X), weights, bias, width)
+
+
+@kernel
+def _means(outputs: Floats, starts: Indices, width: int, means: Floats) -> None:
+    """Part i averages the groups of `width` outputs from `starts[i]` to `starts[i + 1]`."""
+    for row in range(len(outputs)):
+        for part in range(len(starts) - 1):
+            first, stop = starts[part], starts[part + 1]
+            for k in range(width):
+                total = 0.0
+                for at in range(first, stop):
+                    total += outputs[row, np.uint64(at * width + k)]
+                means[row, np.uint64(part * width + k)] = total / (stop - first)
 
 
 def _n_scores(part: Predictor) -> int:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from counterpoise.compiling import cgutils, helper, kernel, trailing_zeros
 from counterpoise.scoring.predictors.trees.nodes import Ints, Words
-from counterpoise.scoring.predictors.vectors import aligned, spread
+from counterpoise.scoring.predictors.vectors import CACHE_LINE, aligned, spread
 from counterpoise.types import Floats, Indices
 
 Bytes: TypeAlias = NDArray[np.int8]
@@ -29,7 +29,10 @@ FEW_CUTS = 48
 # So many pairs of a tree and a row walk side by side. A multiple of 64.
 WALKERS = 2048
 UNKNOWN_CODE = 1 << 30
-ROOT, FIRST_STEP, LAST_STEP, FIRST_EXIT, IS_WHOLE, FIRST_SCORE, WIDTH, END_OF_RUN = range(8)
+# Rows visit most of a tree that has at most so many splits for each of them.
+SPLITS_A_ROW = 4
+ROOT, FIRST_STEP, LAST_STEP, FIRST_EXIT, IS_WHOLE = range(5)
+FIRST_SCORE, WIDTH, END_OF_RUN, N_SPLITS, FIRST_VALUE = range(5, 10)
 
 # Unsigned indexes spare Numba's test for negative ones, which would double the inner loops.
 u = np.uint64
@@ -101,9 +104,13 @@ def _add_leaves(
     n_sections = len(sections) if n_blocks > 1 else 1
     tables = trees, splits, sets, steps, exits, exit_values, values
     for start in range(0, len(X), n_blocks * SIMD_WIDTH):
+        rows = X[start : start + n_blocks * SIMD_WIDTH]
+        _rank(rows, channels, cuts, all_sums, all_ranks)
         for section in range(n_sections):
             is_last = section == n_sections - 1
             last = len(trees) if is_last else sections[section + 1]
+            if n_blocks > 1:
+                work[0, 0] = _read_ahead(trees[sections[section] : last], len(rows), splits, values)
             for block in range(n_blocks):
                 first = start + block * SIMD_WIDTH
                 if first >= len(X):
@@ -111,7 +118,6 @@ def _add_leaves(
                 n = len(X) - first if len(X) - first < SIMD_WIDTH else SIMD_WIDTH
                 ranks, bytes_, sums = all_ranks[block], all_bytes[block], all_sums[block]
                 if section == 0:
-                    _rank(X, first, n, channels, cuts, sums[-1], ranks)
                     if n >= LEAST_BLOCK:
                         _fill_planes(n, ranks, planes, plane_tables, bytes_)
                     for score in range(len(sums)):
@@ -122,6 +128,23 @@ def _add_leaves(
                     for lane in range(n):
                         for score in range(len(sums) - 1):
                             scores[first + lane, score] = sums[score, lane]
+
+
+@helper
+def _read_ahead(trees: Ints, n_rows: int, splits: Ints, values: Floats) -> int:
+    """Bring trees into the cache in order, which is far quicker than as the walkers reach them.
+
+    The result means nothing, but the compiler drops the reading unless it is stored.
+    """
+    seen = 0
+    for tree in trees:
+        root, n_splits, first = tree[ROOT], tree[N_SPLITS], tree[FIRST_VALUE]
+        if not tree[IS_WHOLE] and n_splits <= SPLITS_A_ROW * n_rows:
+            for at in range(4 * root, 4 * (root + n_splits), CACHE_LINE // 4):
+                seen += splits[u(at)]
+            for at in range(first, first + (n_splits + 1) * tree[WIDTH], CACHE_LINE // 8):
+                seen += values[u(at)] > 0
+    return seen
 
 
 @helper
@@ -168,42 +191,49 @@ def _add_trees(
 
 
 @helper
-def _rank(
-    X: Floats, first: int, n: int, channels: Indices, cuts: Floats, column: Floats, ranks: Ints
-) -> None:
-    """Count the cuts below each value: few by comparing with all, many by a binary search."""
+def _rank(X: Floats, channels: Indices, cuts: Floats, all_sums: Floats, all_ranks: Ints) -> None:
+    """All blocks pass a channel's cuts while they are in the cache."""
     for channel in range(len(channels)):
-        feature, start, span = channels[channel, 0], channels[channel, 1], channels[channel, 2]
-        if channel == 0 or feature != channels[channel - 1, 0]:
-            for lane in range(n):
-                column[lane] = X[u(first + lane), u(feature)]
-        if span == 0:
+        feature, start, n_cuts = channels[channel, 0], channels[channel, 1], channels[channel, 2]
+        own = cuts[u(start) : u(start + n_cuts)]
+        for first in range(0, len(X), SIMD_WIDTH):
+            n, block = min(len(X) - first, SIMD_WIDTH), u(first) // u(SIMD_WIDTH)
+            column, ranks = all_sums[block, -1], all_ranks[block, channel]
+            if channel == 0 or feature != channels[channel - 1, 0]:
+                for lane in range(n):
+                    column[lane] = X[u(first + lane), u(feature)]
+            if n_cuts:
+                _count_below(own, n, column, channels[channel, 3], ranks)
+                continue
             for lane in range(n):
                 x = column[lane]
-                ranks[channel, lane] = np.int64(x) if -1 < x < UNKNOWN_CODE else UNKNOWN_CODE
-            continue
-        for lane in range(n):
-            ranks[channel, lane] = 0
-        if span <= FEW_CUTS and n >= LEAST_BLOCK:
-            for at in range(start, start + span, 4):
-                a, left = cuts[u(at)], start + span - at
-                b = cuts[u(at + 1)] if left > 1 else np.inf
-                c = cuts[u(at + 2)] if left > 2 else np.inf
-                d = cuts[u(at + 3)] if left > 3 else np.inf
-                for lane in range(n):
-                    x = column[lane]
-                    ranks[channel, lane] += (x > a) + (x > b) + (x > c) + (x > d)
-            span = 0
-        while span > 0:
-            half = span >> 1 if span > 1 else 1
+                ranks[lane] = np.int64(x) if -1 < x < UNKNOWN_CODE else UNKNOWN_CODE
+
+
+@helper
+def _count_below(cuts: Floats, n: int, column: Floats, missing_rank: int, ranks: Ints) -> None:
+    """Count the cuts below each value: few by comparing with all, many by a binary search."""
+    span = len(cuts)
+    for lane in range(n):
+        ranks[lane] = 0
+    if span <= FEW_CUTS and n >= LEAST_BLOCK:
+        for at in range(0, span, 4):
+            a, left = cuts[u(at)], span - at
+            b = cuts[u(at + 1)] if left > 1 else np.inf
+            c = cuts[u(at + 2)] if left > 2 else np.inf
+            d = cuts[u(at + 3)] if left > 3 else np.inf
             for lane in range(n):
-                rank = ranks[channel, lane]
-                is_above = column[lane] > cuts[u(start + half - 1 + rank)]
-                ranks[channel, lane] = rank + half * is_above
-            span -= half
-        missing_rank = channels[channel, 3]
+                x = column[lane]
+                ranks[lane] += (x > a) + (x > b) + (x > c) + (x > d)
+        span = 0
+    while span > 0:
+        half = span >> 1 if span > 1 else 1
         for lane in range(n):
-            ranks[channel, lane] += missing_rank * np.isnan(column[lane])
+            rank = ranks[lane]
+            ranks[lane] = rank + half * (column[lane] > cuts[u(half - 1 + rank)])
+        span -= half
+    for lane in range(n):
+        ranks[lane] += missing_rank * np.isnan(column[lane])
 
 
 @helper
@@ -259,12 +289,21 @@ def _add_reached(
     values: Floats,
     sums: Floats,
 ) -> None:
-    """Trees come in runs that add to the same scores, so a sum can stay in a register."""
+    """Trees come in runs that add to the same scores.
+
+    A block passes a tree's leaves while they are in the cache. Few rows keep a sum in a register.
+    """
     tree = first
     while tree < stop:
         end = trees[tree, END_OF_RUN] if trees[tree, END_OF_RUN] < stop else stop
         for k in range(trees[tree, WIDTH]):
             score = u(trees[tree, FIRST_SCORE] + k)
+            if n >= LEAST_BLOCK:
+                for at in range(tree - first, end - first):
+                    reached = nodes[u(at << lane_bits) :]
+                    for lane in range(n):
+                        sums[score, lane] += values[u(k + ~reached[lane])]
+                continue
             for lane in range(n):
                 total = sums[score, lane]
                 for at in range(tree - first, end - first):

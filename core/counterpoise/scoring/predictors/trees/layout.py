@@ -61,7 +61,9 @@ def lay_out(
     # Trees that are all crown and have one score lead their run, to be added four at a time.
     trees[:, IS_WHOLE] &= width == 1
     order = np.lexsort((-trees[:, IS_WHOLE], run))
-    trees = np.column_stack([trees, first_score, width, end_of_run])[order].astype(np.int32, "C")
+    extent = nodes.tree_size // 2, value_starts[nodes.tree_starts[:-1]]
+    trees = np.column_stack([trees, first_score, width, end_of_run, *extent])
+    trees = trees[order].astype(np.int32, "C")
     tables = cuts, splits.ravel(), sets, planes, plane_tables, steps, exits, exit_values, values
     layout = TreeLayout(channels, trees, _sections(nodes.tree_size[order]), *tables)
     used, position = np.unique(channels[:, 0], return_inverse=True)
