@@ -42,7 +42,7 @@ def side_by_side(server, place, mlserver, bentoml):
         if case in ("equal", "wide"):
             infer = f"{server.url}/v2/models/{case}/infer"
             measure((case, "Counterpoise, MLServer's body"), infer, tensors, n_rows)
-        if mlserver and case != "blend":
+        if mlserver:
             answer = measure(
                 (case, "MLServer"), f"{mlserver}/v2/models/{case}/infer", tensors, n_rows
             )
@@ -128,8 +128,7 @@ def main():
         for place in places:
             content = (place / "ours.model").read_bytes()
             checked(server.http.post(f"/v1/models/import?name={place.name}", content=content))
-        shared = [place for place in places if place.name != "blend"]
-        mlserver = given.mlserver and stack.enter_context(peers.mlserver(given.mlserver, shared))
+        mlserver = given.mlserver and stack.enter_context(peers.mlserver(given.mlserver, places))
         bentoml = given.bentoml and stack.enter_context(
             peers.bentoml(given.bentoml, folder / "equal")
         )

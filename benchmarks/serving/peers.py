@@ -6,7 +6,9 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
+import counterpoise
 from tests.fixtures.server import free_port, is_ready
 
 # MLServer's LightGBM runtime hands text columns to LightGBM as they are, which refuses them.
@@ -20,6 +22,25 @@ class Runtime(LightGBMModel):
         rows = rows.astype(dict.fromkeys(rows.select_dtypes(object), "category"))
         return NumpyRequestCodec.encode_response(self.name, self._model.predict(rows))
 """
+# No runtime of MLServer's can score a blend, so it borrows our scorer.
+BLEND_RUNTIME = f"""
+import sys
+from pathlib import Path
+from mlserver import MLModel
+from mlserver.codecs import NumpyRequestCodec
+
+sys.path.append({str(Path(counterpoise.__file__).parents[1])!r})
+from counterpoise.scoring import Model
+
+class Runtime(MLModel):
+    async def load(self):
+        self._model = Model.from_bytes(Path(self.settings.parameters.uri).read_bytes())
+        return True
+
+    async def predict(self, payload):
+        scores = self._model.score_matrix(NumpyRequestCodec.decode_request(payload))
+        return NumpyRequestCodec.encode_response(self.name, scores[:, 1])
+"""
 BENTO_SERVICE = """
 import bentoml, lightgbm, numpy as np
 
@@ -32,7 +53,8 @@ class Scorer:
     def predict(self, rows: np.ndarray) -> np.ndarray:
         return self.model.predict(rows, num_threads=1 if len(rows) < 100 else 0)
 """
-RUNTIMES = {"forest": "mlserver_sklearn.SKLearnModel", "categories": "runtime.Runtime"}
+RUNTIMES = {"forest": "mlserver_sklearn.SKLearnModel"}
+OWN_RUNTIMES = {"categories": CATEGORY_RUNTIME, "blend": BLEND_RUNTIME}
 
 
 def mlserver(environment, places):
@@ -42,11 +64,14 @@ def mlserver(environment, places):
         old.unlink()
     for place in places:
         (folder := root / place.name).mkdir(parents=True, exist_ok=True)
-        (folder / "runtime.py").write_text(CATEGORY_RUNTIME)
+        runtime = RUNTIMES.get(place.name, "mlserver_lightgbm.LightGBMModel")
+        if place.name in OWN_RUNTIMES:
+            (folder / f"{place.name}_runtime.py").write_text(OWN_RUNTIMES[place.name])
+            runtime = f"{place.name}_runtime.Runtime"
         settings = {
             "name": place.name,
-            "implementation": RUNTIMES.get(place.name, "mlserver_lightgbm.LightGBMModel"),
-            "parameters": {"uri": str(next(place.glob("model.*")))},
+            "implementation": runtime,
+            "parameters": {"uri": str(next(place.glob("model.*"), place / "ours.model"))},
         }
         (folder / "model-settings.json").write_text(json.dumps(settings))
     settings = {"host": "127.0.0.1", "http_port": port, "grpc_port": free_port(), "debug": False}
