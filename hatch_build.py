@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -33,17 +34,27 @@ class CompileKernels(BuildHookInterface):
                 shutil.copytree(Path(self.root, name), root / name, ignore=ignored)
             build_data["force_include"][str(root / "core" / PREBUILT)] = PREBUILT
         try:
-            compile_kernels(root)
+            with described(self.metadata.version) as metadata:
+                compile_kernels(root, metadata)
         except (OSError, subprocess.SubprocessError) as error:
             self.app.display_warning(f"Some kernels will be compiled on first use. {error}")
 
 
-def compile_kernels(root):
+@contextmanager
+def described(version):
+    """A folder for Python's path. A model records the package's version, installed or not."""
+    with tempfile.TemporaryDirectory() as folder:
+        (entry := Path(folder, f"counterpoise-{version}.dist-info")).mkdir()
+        (entry / "METADATA").write_text(f"Name: counterpoise\nVersion: {version}\n")
+        yield folder
+
+
+def compile_kernels(root, metadata):
     (folder := root / "core" / PREBUILT).mkdir(exist_ok=True)
-    paths = [*(str(root / name) for name in SOURCES), *filter(None, [os.getenv("PYTHONPATH")])]
+    paths = [*(str(root / name) for name in SOURCES), metadata, os.getenv("PYTHONPATH")]
     variables = {
         "NUMBA_CACHE_DIR": str(folder),
-        "PYTHONPATH": os.pathsep.join(paths),
+        "PYTHONPATH": os.pathsep.join(filter(None, paths)),
         # Its processes share their imports' bytecode.
         "PYTHONDONTWRITEBYTECODE": "",
     }
