@@ -67,6 +67,7 @@ class Child:
             # A command leaves this to its child, which alone then imports the learners.
             request_type, *_ = list(get_type_hints(module.check).values())[1:]
             module.check(database, request_type.model_validate(claim.request, extra="ignore"))
+        end_start()
         save = module.run(work)
         with database.write() as session:
             if not queue.succeed(session, claim, save(session)):
@@ -102,6 +103,7 @@ class Child:
             steps.pop(0)
 
     def _give_way(self, *_: Any, **__: Any) -> None:
+        end_start()
         if self.channel.poll():
             raise JobWaiting
 
@@ -115,7 +117,6 @@ def _yield_to_requests() -> None:
 
 
 def main() -> None:
-    end_start()
     raise_oom_score()
     descriptor = int(sys.argv[1])
     os.set_inheritable(descriptor, False)
