@@ -14,6 +14,7 @@ from counterpoise.profile import MEASURES
 from counterpoise_service.cli import options, printing, reports
 from counterpoise_service.cli.app import build
 from counterpoise_service.client import ServerError
+from counterpoise_service.garbage_collection import WHILE_WORKING
 from tests.fixtures.server import COMMAND, environment
 from tests.service.support import count, customers
 
@@ -197,12 +198,27 @@ def test_every_flag_has_a_variable():
         ("cli", {"fastapi", "numpy", "polars", "pydantic", "sqlalchemy"}),
         ("client", {"fastapi", "numba", "scipy", "sklearn", "sqlalchemy"}),
         ("app", {"alembic", "lightgbm", "numba", "scipy", "sklearn"}),
+        ("jobs.child", {"fastapi", "numba", "scipy", "sklearn"}),
+        ("profiles.work", {"fastapi"}),
     ],
 )
 def test_starting_imports_nothing_heavy(module, heavy):
     code = f"import sys, counterpoise_service.{module}; print(*sys.modules)"
 
     assert not heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_a_command_collects_garbage_once_it_has_started(tmp_path):
+    code = (
+        "import atexit, gc; from counterpoise_service.cli import main; "
+        "atexit.register(lambda: print(gc.get_threshold()[0])); main()"
+    )
+
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code, "models", "--data-dir", tmp_path]
+    )
+
+    assert int(printed.split()[-1]) == WHILE_WORKING
 
 
 def test_short_forms_become_the_apis_objects():

@@ -4,10 +4,10 @@ from counterpoise_service.access.keyring import digest_of, new_secret
 from counterpoise_service.access.orm import KeyRow
 from counterpoise_service.access.schemas import Identity, Key, KeyRequest, NewKey
 from counterpoise_service.api.caller import Caller, CurrentCaller
-from counterpoise_service.api.paging import PageQuery, newest_first, page
+from counterpoise_service.api.paging import PageQuery, page
 from counterpoise_service.api.problems import problems
 from counterpoise_service.database.engine import Database
-from counterpoise_service.database.rows import utc_now
+from counterpoise_service.database.rows import newest_first, utc_now
 from counterpoise_service.schemas import Page
 
 router = APIRouter(prefix="/v1", tags=["keys"], responses=problems(401, 403))

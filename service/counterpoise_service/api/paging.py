@@ -1,23 +1,16 @@
 """Lists, a page at a time."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from fastapi import Query
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from counterpoise_service.database.rows import ResourceRow
 from counterpoise_service.schemas import Item, Page, Paging
 
 Row = TypeVar("Row")
 PageQuery = Annotated[Paging, Query()]
-
-
-def newest_first(table: type[ResourceRow], **equal: object) -> Select[Any]:
-    """The rows whose columns equal those of the values that were given."""
-    conditions = {column: value for column, value in equal.items() if value is not None}
-    return select(table).filter_by(**conditions).order_by(table.created_at.desc(), table.id)
 
 
 def page(

@@ -5,7 +5,18 @@ import uuid
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Self
 
-from sqlalchemy import JSON, DateTime, Dialect, Engine, MetaData, String, TypeDecorator, event
+from sqlalchemy import (
+    JSON,
+    DateTime,
+    Dialect,
+    Engine,
+    MetaData,
+    Select,
+    String,
+    TypeDecorator,
+    event,
+    select,
+)
 from sqlalchemy.orm import (
     DeclarativeBase,
     Mapped,
@@ -75,6 +86,12 @@ class ResourceRow(Owned):
         if row is None:
             raise NotFoundError(f"There is no {cls.noun} {id!r}. It may have been deleted.")
         return row
+
+
+def newest_first(table: type[ResourceRow], **equal: object) -> Select[Any]:
+    """The rows whose columns equal those of the values that were given."""
+    conditions = {column: value for column, value in equal.items() if value is not None}
+    return select(table).filter_by(**conditions).order_by(table.created_at.desc(), table.id)
 
 
 class ProjectSession(Session):

@@ -8,8 +8,9 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.downloads import ROWS_RESPONSE, download_rows
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import parse_options, query_parameters
-from counterpoise_service.api.paging import PageQuery, newest_first, page
+from counterpoise_service.api.paging import PageQuery, page
 from counterpoise_service.api.problems import problems
+from counterpoise_service.database.rows import newest_first
 from counterpoise_service.datasets.orm import DatasetRow
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.datasets.schemas import (

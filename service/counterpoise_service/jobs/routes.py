@@ -3,8 +3,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.paging import page
 from counterpoise_service.api.problems import problems
+from counterpoise_service.database.rows import newest_first
 from counterpoise_service.jobs import queue
 from counterpoise_service.jobs.orm import JobRow
 from counterpoise_service.jobs.replies import JOB_RESPONSES, JobWaiter

@@ -8,8 +8,9 @@ from sqlalchemy.orm import selectinload
 
 from counterpoise.errors import DamagedModelError
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.paging import PageQuery, newest_first, page
+from counterpoise_service.api.paging import PageQuery, page
 from counterpoise_service.api.problems import problems
+from counterpoise_service.database.rows import newest_first
 from counterpoise_service.jobs.replies import JOB_RESPONSES, Jobs
 from counterpoise_service.jobs.schemas import Job
 from counterpoise_service.models.audit_log import changes_of

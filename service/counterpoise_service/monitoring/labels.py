@@ -10,7 +10,7 @@ from counterpoise import monitoring
 from counterpoise.errors import CounterpoiseError, InputError
 from counterpoise.notices import Notice
 from counterpoise_service.api.caller import Caller
-from counterpoise_service.api.paging import newest_first
+from counterpoise_service.database.rows import newest_first
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.models.orm import ModelRow
 from counterpoise_service.monitoring.orm import LabelsRow

@@ -7,8 +7,9 @@ from counterpoise import monitoring
 from counterpoise.monitoring import Drift, Performance
 from counterpoise_service.api.caller import CurrentCaller, caller_of
 from counterpoise_service.api.idempotency import Idempotency
-from counterpoise_service.api.paging import PageQuery, newest_first, page
+from counterpoise_service.api.paging import PageQuery, page
 from counterpoise_service.api.problems import problems
+from counterpoise_service.database.rows import newest_first
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.models.lookup import find_model
 from counterpoise_service.models.orm import ModelRow

@@ -6,8 +6,9 @@ from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 
 from counterpoise_service.api.caller import CurrentCaller
-from counterpoise_service.api.paging import newest_first, page
+from counterpoise_service.api.paging import page
 from counterpoise_service.api.problems import problems
+from counterpoise_service.database.rows import newest_first
 from counterpoise_service.reports.orm import ReportRow
 from counterpoise_service.reports.schemas import ReportFilter, ReportSummary
 from counterpoise_service.reports.store import find_report

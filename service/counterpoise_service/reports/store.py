@@ -3,7 +3,7 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
-from counterpoise_service.api.paging import newest_first
+from counterpoise_service.database.rows import newest_first
 from counterpoise_service.errors import NotFoundError
 from counterpoise_service.reports.orm import ReportRow
 

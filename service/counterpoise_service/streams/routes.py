@@ -11,8 +11,9 @@ from counterpoise_service.api.caller import CurrentCaller
 from counterpoise_service.api.downloads import ROWS_RESPONSE, download_rows
 from counterpoise_service.api.idempotency import Idempotency
 from counterpoise_service.api.options import query_parameters
-from counterpoise_service.api.paging import PageQuery, newest_first, page
+from counterpoise_service.api.paging import PageQuery, page
 from counterpoise_service.api.problems import problems
+from counterpoise_service.database.rows import newest_first
 from counterpoise_service.datasets.schemas import Dataset
 from counterpoise_service.monitoring.labels import monitored
 from counterpoise_service.predictions.inputs import Body
