@@ -173,6 +173,7 @@ def _draws(
 
 
 @declare("learner", "category_boosting", cost=_cost, traits=_TRAITS)
+@dataclass(kw_only=True, eq=False, repr=False)
 class CategoryBoostingClassifier(BaseClassifier, _CategoryBoosting):
     """Boosted trees on the target rates and frequencies of categories and their combinations.
 
@@ -191,6 +192,9 @@ class CategoryBoostingClassifier(BaseClassifier, _CategoryBoosting):
     >>> learner.fit(X, X[:, 0] == X[:, 1]).predict(np.array([[3.0, 3.0], [3.0, 4.0]]))
     array([ True, False])
     """
+
+    # Rare rows are too few to fill larger trees, which would learn their noise.
+    num_leaves: Leaves = 10
 
 
 @declare("learner", "category_boosting", cost=_cost, traits=_TRAITS, tasks=("regression",))
