@@ -43,6 +43,7 @@ N_START, BATCH, N_ROUNDS = 5, 20, 20
 # The goal is what random choice reaches with the last of these.
 RANDOM_SIZES = [20, 40, 80, 120, 160, 200, 300, 400, 500, 600]
 N_TRAINED, FOREST = 200, {"learner": {"name": "random_forest"}}
+WAYS = ("Unweighted", "Weighted", "From a list")
 BOOSTER = {
     "objective": "binary",
     "num_leaves": 8,
@@ -88,20 +89,23 @@ class Trial:
     def shuffled_rest(self, rows):
         return self.rng.permutation(np.setdiff1d(np.arange(len(self.y)), rows))
 
-    def ours(self):
+    def ours(self, rows, n_rounds):
         """The labelled rows, in the order in which they were offered."""
-        rows = self.start
-        for _ in range(N_ROUNDS):
+        for _ in range(n_rounds):
             labels = dict(zip(rows + 1, self.y[rows], strict=True))
             found = rows_to_label(self.pool, labels=labels, top=BATCH, seed=self.seed)
             rows = np.r_[rows, [row.row - 1 for row in found.rows]]
         return rows
 
+    def labelled(self, rows):
+        return with_labels(self.pool, labels=dict(zip(rows + 1, self.y[rows], strict=True)))
+
     def reports(self, rows):
-        """What `train` reports and what its model does, with the unlabelled rows and without."""
-        table = with_labels(self.pool, labels=dict(zip(rows + 1, self.y[rows], strict=True)))
-        found = {}
-        for way, data in {"weighted": table, "unweighted": table.take(np.sort(rows))}.items():
+        """What `train` reports and what its model does, for each of `WAYS`."""
+        table, found = self.labelled(rows), {}
+        known = np.flatnonzero(self.y == 1)[: self.y.sum() // 2]
+        from_list = self.labelled(self.ours(known, N_TRAINED // BATCH))
+        for way, data in zip(WAYS, (table.take(np.sort(rows)), table, from_list), strict=True):
             trained = train(data, "label", positive=1, pipeline=FOREST, time_budget_s=600)
             chances = trained.model.predict_proba(self.test)[:, 1]
             flagged = chances >= trained.report.decision["threshold"]
@@ -120,6 +124,7 @@ class Trial:
                 "Intervals that hold": np.mean(
                     [(at.low or 0) <= value <= (at.high or 1) for at, value in said]
                 ),
+                "Their width": np.mean([(at.high or 1) - (at.low or 0) for at, _ in said]),
             }
         return found
 
@@ -143,7 +148,8 @@ SIZES = [BATCH * (n + 1) for n in range(N_ROUNDS)]
 
 def run(table, seed):
     trial = Trial(table, seed)
-    ours, random = trial.ours(), np.r_[trial.start, trial.shuffled_rest(trial.start)]
+    ours = trial.ours(trial.start, N_ROUNDS)
+    random = np.r_[trial.start, trial.shuffled_rest(trial.start)]
     return {"reports": trial.reports(ours[: N_START + N_TRAINED])} | {
         judge: {
             "ours": trial.curve(judge, ours, SIZES),
@@ -182,13 +188,10 @@ def report(runs, names):
             for way, sizes in (("random", RANDOM_SIZES), ("uncertainty", SIZES), ("ours", SIZES))
         ]
         print_row(f"Average precision after {N_TRAINED} labels", "", *means)
-    print_row(f"After {N_TRAINED} labels, mean of {len(runs)} runs", "Unweighted", "Weighted")
+    print_row(f"After {N_TRAINED} labels, mean of {len(runs)} runs", *WAYS)
     reports = [found["reports"] for found in runs.values()]
-    for name in reports[0]["weighted"]:
-        print_row(
-            name,
-            *(np.mean([one[way][name] for one in reports]) for way in ("unweighted", "weighted")),
-        )
+    for name in reports[0][WAYS[0]]:
+        print_row(name, *(np.mean([one[way][name] for one in reports]) for way in WAYS))
 
 
 if __name__ == "__main__":

@@ -146,3 +146,26 @@ def test_a_sheet_saved_by_a_spreadsheet_fills_the_target(tmp_path):
 def test_mistakes_are_named(target, labels, message):
     with pytest.raises(InputError, match=message):
         rows_to_label(FRAME, target, labels=labels)
+
+
+@pytest.mark.parametrize(
+    ("own", "answers", "n_marked"),
+    [
+        ("x" * 12, "xoo", 12),
+        ("x" * 12, "ooo", 12),
+        ("", "x" * 12 + "oxo", 12),
+        ("x" * 9, "xoo", 0),
+        ("x" * 12 + "o", "xoo", 0),
+        ("", "x" * 12 + "ooo", 0),
+        ("", "o" * 12 + "xoo", 0),
+        ("x" * 12, "", 0),
+        ("", "", 0),
+    ],
+)
+def test_only_an_opening_list_of_a_rare_class_is_marked_as_known(own, answers, n_marked):
+    table = FRAME.with_columns(pl.Series("label", [*own, *[None] * (N_ROWS - len(own))], pl.String))
+
+    frame = with_labels(table, labels=dict(enumerate(answers, start=len(own) + 1))).frame
+
+    marks = frame.get_column("_known_case", default=pl.Series([False]))
+    assert marks.arg_true().to_list() == [*range(n_marked)]

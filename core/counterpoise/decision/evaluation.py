@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from counterpoise.decision.chosen_rows import other_tables, widen
 from counterpoise.decision.estimates import ClassFigures, Estimate, Measure, mean_measure
 from counterpoise.decision.label_metrics import FORMULAS, Confusion
 from counterpoise.decision.metrics import CLASS_METRICS, LOSSES, scored_classes
@@ -41,7 +42,11 @@ def evaluate(
         labels, reason = _labels_or_reason(reweighted, held_out, rule)
     prices = prices_for(rule, held_out.amounts, reweighted.weights)
     money = money_metrics(prices, reweighted, labels, held_out, reason)
-    return evaluate_reweighted(reweighted, labels, reason) | money
+    found = evaluate_reweighted(reweighted, labels, reason) | money
+    for rows, same_labels in other_tables(held_out, positive, labels):
+        for metric, other in evaluate(rows, rule, positive, classes, same_labels).items():
+            widen(found[metric], other)
+    return found
 
 
 def evaluate_reweighted(
@@ -211,7 +216,14 @@ def evaluate_classes(
     """Each of `classes` against the rest. The other folds decide each fold's labels."""
     reweighted = ReweightedRows.of(held_out, positive, classes, rule.prevalence)
     labels, reason = _labels_or_reason(reweighted, held_out, rule)
-    return [_class_figures(reweighted, code, labels, reason) for code in range(len(classes))]
+    found = [_class_figures(reweighted, code, labels, reason) for code in range(len(classes))]
+    for rows, same_labels in other_tables(held_out, positive, labels):
+        reweighted = ReweightedRows.of(rows, positive, classes, rule.prevalence)
+        for code, figures in enumerate(found):
+            other = _class_figures(reweighted, code, same_labels, reason)
+            for metric in (*OF_LABELS, "average_precision"):
+                widen(getattr(figures, metric), getattr(other, metric))
+    return found
 
 
 def _class_figures(

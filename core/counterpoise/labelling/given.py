@@ -13,6 +13,7 @@ from counterpoise.labelling.specs import NEW_TARGET, GivenLabel, LabellingSpec
 from counterpoise.notices import code_of
 from counterpoise.profile.rows.shown import id_column
 from counterpoise.tables import (
+    KNOWN_CASE,
     MAX_CLASSES,
     ClassTarget,
     Codebook,
@@ -29,10 +30,16 @@ from counterpoise.tables import (
 from counterpoise.tables.cells.labels import as_label, group_spellings
 from counterpoise.tables.cells.parsing import parse
 from counterpoise.tables.table import quoted, type_of
+from counterpoise.types import Indices
+
+# Fewer known cases do less harm among the other labels than by being set apart from them.
+LEAST_KNOWN_CASES = 10
 
 
 def with_labels(data: Any, target: str = NEW_TARGET, *, labels: Any) -> Table:
     """A table with the answers written into its `target` column, ready to train on.
+
+    If the labels began with a list of known cases, a column `_known_case` marks those rows.
 
     Parameters
     ----------
@@ -47,6 +54,35 @@ def with_labels(data: Any, target: str = NEW_TARGET, *, labels: Any) -> Table:
     """
     table = as_table(data)
     given = labels_in(labels, target, id_column(table))
+    labelled = _with_answers(table, target, given)
+    if KNOWN_CASE in table.frame.columns:
+        return labelled
+    cases = _known_cases(labelled.frame[target], given)
+    if len(cases) < LEAST_KNOWN_CASES:
+        return labelled
+    marks = pl.Series(KNOWN_CASE, np.isin(np.arange(table.n_rows), cases))
+    columns = [*labelled.columns, Column(name=KNOWN_CASE, type="boolean")]
+    return Table(labelled.frame.with_columns(marks), columns, labelled.warnings)
+
+
+def _known_cases(cells: pl.Series, given: Sequence[GivenLabel]) -> Indices:
+    """The table's own labels, or else the first answers, while they are all of one rare class."""
+    groups = group_spellings(cells).values()
+    spelt = {value: code for code, group in enumerate(groups) for value, _ in group}
+    answered = [*dict.fromkeys(one.row - 1 for one in given if label_key(one.label) is not None)]
+    own = np.setdiff1d(np.flatnonzero(cells.is_in([*spelt]).fill_null(False).to_numpy()), answered)
+    rows = np.r_[own, answered].astype(np.intp)
+    y = np.array([spelt.get(value, -1) for value in cells.gather(rows)])
+    is_first_class = y == y[:1]
+    n_first = int(is_first_class.cumprod().sum())
+    later = is_first_class[n_first:]
+    if n_first < len(own) or len(later) == 0 or later.mean() > 0.5:
+        return rows[:0]
+    # Answers whose first class never comes again may just be sorted.
+    return own if len(own) or not later.any() else rows[:n_first]
+
+
+def _with_answers(table: Table, target: str, given: Sequence[GivenLabel]) -> Table:
     _check_rows(table, given)
     if target == NEW_TARGET and target not in table.frame.columns:
         table = table.with_frame(table.frame.with_columns(pl.lit(None, pl.String).alias(target)))
@@ -78,7 +114,7 @@ def labelled_so_far(table: Table, spec: LabellingSpec) -> tuple[Table, ClassTarg
     """The table with the answers, and its labels. Only the target and identifier are read."""
     for name in spec.ignore:
         table.column(name)
-    table = with_labels(table, spec.target, labels=spec.labels)
+    table = _with_answers(table, spec.target, spec.labels)
     return table, _known_labels(table, spec.target)
 
 

@@ -17,9 +17,9 @@ import polars as pl
 from counterpoise import learners
 from counterpoise.notices import Notice
 from counterpoise.profile.rows.sample import at_most
-from counterpoise.tables import Table, class_target, label_key
+from counterpoise.tables import KNOWN_CASE, Table, class_target, label_key
 from counterpoise.tables.cells.labels import TRUTHS
-from counterpoise.types import Codes, Floats, Indices, Label, Matrix
+from counterpoise.types import Codes, Floats, Indices, Label, Mask, Matrix
 from counterpoise.validation import EncodedTarget, Structure
 from counterpoise.wording import percent
 
@@ -48,11 +48,14 @@ def weigh_chosen_labels(
     is_mostly_blank = table.count(labels.rows) <= table.count(blank)
     if not (is_mostly_blank and _are_comparable(table, structure, labels, others)):
         return structure, labels.positive
-    compared = Table(table.frame[np.r_[labels.rows, others]], table.columns)
+    # A known case was labelled for its class, so it says nothing of the rows that resemble it.
+    stands_in = ~_are_known_cases(table, labels.rows)
+    n_own, n_known = int(stands_in.sum()), int((~stands_in).sum())
+    compared = Table(table.frame[np.r_[labels.rows[stands_in], others]], table.columns)
     encoder = structure.encoder(compared)
-    chances = _propensities(encoder.transform(compared.frame), encoder.categorical, n_labelled, rng)
-    own, theirs = np.split(chances, [n_labelled])
-    if _standard_errors_above(own, theirs) < SIGNIFICANT:
+    chances = _propensities(encoder.transform(compared.frame), encoder.categorical, n_own, rng)
+    own, theirs = np.split(chances, [n_own])
+    if not n_known and _standard_errors_above(own, theirs) < SIGNIFICANT:
         return structure, labels.positive
     if (unmatched := float(np.mean(theirs < own.min()))) > MOST_UNMATCHED:
         sentence = (
@@ -61,24 +64,30 @@ def weigh_chosen_labels(
         )
         warning = Notice("labelled_rows_apart", sentence, share=unmatched)
         return replace(structure, warnings=[*structure.warnings, warning]), labels.positive
-    counts = np.ones(n_labelled) if table.sample is None else table.sample.weights[labels.rows]
-    weights = _stratified_weights(own, theirs, counts, table.count(blank))
+    weights = np.ones(n_labelled) if table.sample is None else table.sample.weights[labels.rows]
+    weights[stands_in] = _stratified_weights(own, theirs, weights[stands_in], table.count(blank))
+    weights /= weights.mean()
     positive = labels.positive
     if named_positive is None:
-        positive = _rarest(
-            labels.y, class_target(table, structure.spec.target).classes, weights, own
-        )
+        propensities = np.ones(n_labelled)
+        propensities[stands_in] = own
+        classes = class_target(table, structure.spec.target).classes
+        positive = _rarest(labels.y, classes, weights, propensities)
     is_positive = labels.y == positive
     share = float(np.average(is_positive, weights=weights))
+    of_known = (
+        f"The {n_known:,} known cases count only for themselves."
+        if n_known
+        else f"That is too high if many were known cases: mark those in a column {KNOWN_CASE!r}."
+    )
     sentence = (
         f"The {n_labelled:,} labelled rows are unlike the unlabelled ones, so each counts for the "
         f"rows that it resembles. The positive class is {percent(is_positive.mean())} of them, and "
-        f"is taken to be {percent(share)} of the table. That is too high if many were labelled for "
-        "being known cases: give the true share as the decision's `prevalence`. The metrics are "
-        "rough. For true ones, label a random sample and evaluate the model on it."
+        f"is taken to be {percent(share)} of the table. {of_known} The metrics are rough, and "
+        "their intervals wide. For close ones, label a random sample and evaluate the model on it."
     )
     warnings = [*structure.warnings, Notice("labelled_rows_weighted", sentence, prevalence=share)]
-    return replace(structure, weights=weights, warnings=warnings), positive
+    return replace(structure, weights=weights, are_chosen=True, warnings=warnings), positive
 
 
 def _are_comparable(
@@ -94,8 +103,18 @@ def _are_comparable(
     return not any(_are_apart(table.frame[name], labels.rows, others) for name in times)
 
 
+def _are_known_cases(table: Table, rows: Indices) -> Mask:
+    """The marked rows, if enough others are left to stand for the table."""
+    if KNOWN_CASE in table.frame.columns:
+        marks = table.frame[KNOWN_CASE].gather(rows)
+        is_marked = np.array([bool(TRUTHS.get(label_key(mark) or "")) for mark in marks])
+        if np.count_nonzero(~is_marked) >= LEAST_STRATUM_ROWS:
+            return is_marked
+    return np.zeros(len(rows), dtype=bool)
+
+
 def _stratified_weights(own: Floats, theirs: Floats, counts: Floats, n_unlabelled: int) -> Floats:
-    """With a mean of 1. Rows of like propensity share the unlabelled rows of that propensity.
+    """Rows of like propensity share the unlabelled rows of that propensity.
 
     `counts` are the labelled rows that each stands for, if the table is a sample.
     """
@@ -104,8 +123,7 @@ def _stratified_weights(own: Floats, theirs: Floats, counts: Floats, n_unlabelle
     cuts = cuts[cuts < own.max()]
     strata = np.searchsorted(cuts, own)
     shares = np.bincount(np.searchsorted(cuts, theirs), minlength=len(cuts) + 1) / len(theirs)
-    weights = counts * (1 + (shares * n_unlabelled / np.bincount(strata, counts))[strata])
-    return weights / weights.mean()
+    return counts * (1 + (shares * n_unlabelled / np.bincount(strata, counts))[strata])
 
 
 def _rarest(y: Codes, classes: list[Label], weights: Floats, propensities: Floats) -> int:

@@ -23,7 +23,8 @@ class HeldOutPredictions(Record, kind="held_out"):
     `y` holds class codes or values, and `predictions` (rows, classes) probabilities or values.
     `groups` numbers from 0 the sets of rows that are not independent of each other, such as a
     subject's, and `periods` the consecutive stretches of time of rows that were held out by time.
-    `amounts` are the rows' numbers that a cost can come from.
+    `amounts` are the rows' numbers that a cost can come from. `are_chosen` says that the rows were
+    picked for labelling, so that their weights are estimates.
     """
 
     y: NDArray[Any]
@@ -33,6 +34,7 @@ class HeldOutPredictions(Record, kind="held_out"):
     groups: Indices | None = None
     periods: Indices | None = None
     amounts: Amounts | None = None
+    are_chosen: bool = False
 
     @property
     def clusters(self) -> Clusters:
@@ -41,7 +43,7 @@ class HeldOutPredictions(Record, kind="held_out"):
     def take(self, rows: Indices | Mask) -> "HeldOutPredictions":
         arrays = (self.y[rows], self.predictions[rows], self.weights[rows], self.folds[rows])
         amounts = self.amounts.take(rows) if self.amounts else None
-        return HeldOutPredictions(*arrays, *self.clusters.take(rows), amounts)
+        return HeldOutPredictions(*arrays, *self.clusters.take(rows), amounts, self.are_chosen)
 
     def check(self) -> None:
         arrays = (self.y, self.predictions, self.weights, self.folds)
@@ -52,6 +54,7 @@ class HeldOutPredictions(Record, kind="held_out"):
         )
         require(all(np.isfinite(array).all() for array in arrays), "held-out rows must be finite")
         require((self.weights >= 0).all(), "held-out weights cannot be negative")
+        require(isinstance(self.are_chosen, bool), "`are_chosen` must be true or false")
         require(self.folds.dtype.kind in "iu", "held-out folds must be whole numbers")
         require(
             self.amounts is None

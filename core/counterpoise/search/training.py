@@ -147,6 +147,7 @@ class _Training:
             held_out = HeldOutPredictions(
                 y, predictions, plan.weights, plan.fold_ids, plan.groups, plan.periods, self.amounts
             )
+            held_out = replace(held_out, are_chosen=self.structure.are_chosen)
             self.warnings += runner.warnings
             return self._finish(choice, predictors, held_out)
 

@@ -10,7 +10,7 @@ from counterpoise.tables.options import Limits, ReadOptions
 from counterpoise.tables.reading import as_table, open_cells, open_table, read_cells, read_table
 from counterpoise.tables.retyping import RetypeOptions, Retyping
 from counterpoise.tables.spellings import as_written
-from counterpoise.tables.table import PROVENANCE, Column, Table
+from counterpoise.tables.table import KNOWN_CASE, PROVENANCE, Column, Table
 from counterpoise.tables.table_stream import TableStream
 from counterpoise.tables.targets import (
     MAX_CLASSES,
@@ -23,6 +23,7 @@ from counterpoise.tables.targets import (
 from counterpoise.tables.writing import MEDIA_TYPES, OutputFormat, write_batches
 
 __all__ = [
+    "KNOWN_CASE",
     "MAX_CLASSES",
     "MEDIA_TYPES",
     "PROVENANCE",

@@ -14,6 +14,8 @@ from counterpoise.types import Codes, ColumnType, Floats, Indices, Mask
 
 # The columns that resampling adds, to say where each row came from.
 PROVENANCE = ("_origin", "_parent", "_partner")
+# True for the rows that have a label for being known cases. It is never a feature.
+KNOWN_CASE = "_known_case"
 # NumPy's letters for the kinds of dtype, which pandas has too.
 _KINDS: dict[ColumnType, str] = {"boolean": "b", "integer": "iu", "number": "f", "datetime": "mM"}
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
+from counterpoise.tables import KNOWN_CASE
 from counterpoise.types import Spec
 
 DEFAULT_MEMORY_MB = 4000
@@ -72,7 +73,7 @@ class StructureSpec(TargetSpec):
 
     @property
     def not_features(self) -> list[str]:
-        names = [self.target, self.group, self.weight, *self.ignore]
+        names = [self.target, self.group, self.weight, *self.ignore, KNOWN_CASE]
         return [name for name in names if name is not None]
 
     @property

@@ -65,6 +65,7 @@ class Structure:
     gap : the time that folds leave before a test, beyond what the request asks for.
     duplicates : the equal rows. None if the table was not searched.
     recurring_groups : the cells of the subjects that will come back, by column.
+    are_chosen : whether the rows were picked for labelling, and `weights` make up for it.
     """
 
     spec: StructureSpec
@@ -78,6 +79,7 @@ class Structure:
     gap: float = 0.0
     duplicates: Duplicates | None = None
     recurring_groups: dict[str, pl.Series] = field(default_factory=dict)
+    are_chosen: bool = False
     warnings: list[str] = field(default_factory=list)
 
     @property

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from counterpoise.tables import Table
+from counterpoise.tables import KNOWN_CASE, Table
 from counterpoise.validation.cells import Cells
 from counterpoise.validation.duplicates import Duplicates, find_duplicates
 from counterpoise.validation.names import names_time
@@ -41,7 +41,9 @@ class Survey:
 
     @classmethod
     def of(cls, table: Table, spec: StructureSpec, labels: EncodedTarget) -> Self:
-        cells = Cells.of(table, labels.rows, {spec.target, spec.weight, *table.provenance})
+        cells = Cells.of(
+            table, labels.rows, {spec.target, spec.weight, KNOWN_CASE, *table.provenance}
+        )
         excluded = set(spec.not_features)
         features = [n for n, c in cells.columns.items() if n not in excluded and c.type != "id"]
         time_columns = find_time_columns(cells)

@@ -28,7 +28,7 @@ from counterpoise.tables.features.fields import (
 from counterpoise.tables.features.row_packer import RowPacker
 from counterpoise.tables.features.screening import ValueScreen, far_outside, ranges_of
 from counterpoise.tables.names import match_names
-from counterpoise.tables.table import Column, Table, listed
+from counterpoise.tables.table import KNOWN_CASE, Column, Table, listed
 from counterpoise.types import Floats, Label, Matrix
 
 RowDicts: TypeAlias = Sequence[Mapping[str, Any]]
@@ -64,7 +64,8 @@ class Encoder(Warned):
 
     @classmethod
     def fit(cls, table: Table, exclude: Collection[str] = ()) -> Self:
-        fields, warnings = choose_fields(table, {table.column(name).name for name in exclude})
+        named = {table.column(name).name for name in exclude if name != KNOWN_CASE}
+        fields, warnings = choose_fields(table, {*named, KNOWN_CASE})
         if not fields:
             raise InputError(" ".join(["No column is left to learn from.", *warnings]))
         for field in fields:
