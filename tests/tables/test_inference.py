@@ -145,6 +145,16 @@ def test_codes_of_which_a_few_have_letters_are_all_categories():
     assert len(set(X[:, 0].tolist())) == len(codes)
 
 
+def test_words_among_numbered_ids_are_ids_too():
+    table = read_column([*range(100, 140), "WEB", "APP"] * 3, "store_id")
+    encoder = Encoder.fit(table, ["k"])
+
+    X = encoder.transform(table.frame)
+
+    assert len(set(X[:, 0].tolist())) == 42 and not np.isnan(X).any()
+    assert encoder.transform(pl.DataFrame({"store_id": [101]}))[0, 0] == X[1, 0]
+
+
 def test_a_stray_word_among_numbers_is_kept_reported_and_trained_as_a_gap():
     table = read_column([*(n / 2 for n in range(30)), "about 7"])
     X = Encoder.fit(table, ["k"]).transform(table.frame)

@@ -134,9 +134,9 @@ class Planner(Conventions):
         is_codes = is_numbers and (_holds_bands(seen) or (seen.has_codes and not seen.has_fraction))
         is_varied = not seen.is_whole or seen.n_distinct > MOST_STRAYS or seen.n_sketched < n_values
         is_codes |= is_numbers and _has_lettered_codes(seen)
+        is_codes |= seen.is_named_like_id and seen.is_whole and (is_numbers or column.type == "id")
         has_few_strays = 0.75 * seen.n_present <= n_values < seen.n_present
-        is_id = column.type == "id" and seen.is_named_like_id and seen.is_whole
-        if seen.is_words or is_codes or is_id or not (has_few_strays and is_varied):
+        if seen.is_words or is_codes or not (has_few_strays and is_varied):
             return
         seen.has_durations &= seen.durations.count > seen.numbers.count
         column.type, column.mostly = "category", "number" if is_numbers else "datetime"
