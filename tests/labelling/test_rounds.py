@@ -46,6 +46,18 @@ def test_rounds_close_in_on_the_boundary_and_repeat_no_row():
     assert np.median(np.abs(FRAME["risk"].to_numpy()[offered(found)] - 2)) < 0.4
 
 
+def test_a_round_follows_a_curved_boundary():
+    points = np.random.default_rng(0).normal(size=(N_ROWS, 4))
+    radii = np.linalg.norm(points, axis=1)
+    truth = np.where(radii > 2.5, "far", "near")
+    labels = first("far", 40, truth) | first("near", 60, truth)
+
+    found = rows_to_label(pl.DataFrame(points), labels=labels, top=50, random_share=0)
+
+    # With a line beside the forest, they are 0.46 away.
+    assert np.abs(radii[offered(found)] - 2.5).mean() < 0.35
+
+
 def test_with_only_rare_labels_both_classes_are_offered():
     found = rows_to_label(FRAME, labels=first("fraud", 5))
 

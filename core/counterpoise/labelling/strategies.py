@@ -33,7 +33,8 @@ TINY = 1e-9
 
 def uncertainty(data: LabelledRows, y: Codes, seed: int) -> Floats:
     """For the rows after those that `y` labels: 1 where the two likeliest classes tie."""
-    chances = _chances(data, np.arange(len(y)), y, None, seed)[len(y) :]
+    is_curved = y.max() == 1 and not data.encoder.text_fields
+    chances = _chances(data, np.arange(len(y)), y, None, seed, is_curved=is_curved)[len(y) :]
     second, first = np.partition(chances, -2, axis=1)[:, -2:].T
     worth = 1 - (first - second)
     if chances.shape[1] > 2:
@@ -79,15 +80,24 @@ def diverse_batch(data: LabelledRows, rows: Indices, worth: Floats, size: int) -
 
 
 def _chances(
-    data: LabelledRows, rows: Indices, y: Codes, weights: Floats | None, seed: int
+    data: LabelledRows,
+    rows: Indices,
+    y: Codes,
+    weights: Floats | None,
+    seed: int,
+    *,
+    is_curved: bool = False,
 ) -> Floats:
-    """Every row's class probabilities, from a forest and a linear model of `rows`.
+    """Every row's class probabilities, from a forest and a smooth model of `rows`.
 
-    A forest alone never asks about rows beyond those it has seen, and a line misses pockets.
+    A forest alone never asks about rows beyond those it has seen, and a line or a curve misses
+    pockets.
     """
     common: dict[str, Any] = {"categorical": data.encoder.categorical, "random_state": seed}
     committee = [learners.RandomForestClassifier(n_estimators=N_TREES, **common)]
-    if y.max() < MOST_LINEAR_CLASSES:
+    if is_curved:
+        committee.append(learners.SVMClassifier(**common))
+    elif y.max() < MOST_LINEAR_CLASSES:
         committee.append(learners.LinearClassifier(**common))
     X = data.encoded
     return np.mean([one.fit(X[rows], y, weights).predict_proba(X) for one in committee], axis=0)
