@@ -1,4 +1,4 @@
-"""Numbers as they read in a sentence."""
+"""Numbers and values as they read in a sentence."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -22,6 +22,17 @@ def figure(value: float, digits: int = 3) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(values: list[str], most: int = 5) -> str:
+    """A few values, quoted, for a message."""
+    shown = ", ".join(quoted(value) for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def some_rows(numbers: Iterable[int], most: int = 5) -> str:

@@ -18,9 +18,8 @@ from counterpoise.scoring.amounts import USUAL_REFUNDS, Amounts, holds_numbers
 from counterpoise.scoring.held_out import HeldOutPredictions
 from counterpoise.scoring.prices import FALSE_NEGATIVE, FALSE_POSITIVE, Price, Prices
 from counterpoise.tables import Column, match_names
-from counterpoise.tables.table import listed
 from counterpoise.types import Codes, Floats
-from counterpoise.wording import percent
+from counterpoise.wording import listed, percent
 
 if TYPE_CHECKING:
     from counterpoise.scoring.model import Model

@@ -11,8 +11,9 @@ from counterpoise.notices import Notice
 from counterpoise.scoring.amounts import number_reader
 from counterpoise.tables import Column, Table, label_key, match_names, number_target
 from counterpoise.tables.cells.labels import Codebook
-from counterpoise.tables.table import listed, no_such_column, quoted
+from counterpoise.tables.table import no_such_column
 from counterpoise.types import Codes, Floats, Indices
+from counterpoise.wording import listed, quoted
 
 if TYPE_CHECKING:
     from counterpoise.scoring import Model

@@ -2,8 +2,7 @@
 
 from counterpoise.decision import LOWER_IS_BETTER
 from counterpoise.evaluation.results import Difference, ModelEvaluation, WeakSpot
-from counterpoise.tables.table import quoted
-from counterpoise.wording import counted, figure
+from counterpoise.wording import counted, figure, quoted
 
 HEADLINES = {"average_precision": "average precision", "rmse": "RMSE", "sera": "SERA"}
 WEAK_SPOTS_TOLD = 3

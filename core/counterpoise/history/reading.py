@@ -12,8 +12,8 @@ from counterpoise.history.events import MAX_TICKS, MISSING, Events, keys_of
 from counterpoise.tables import Column, Encoder, label_key, match_names
 from counterpoise.tables.cells.dates import MONTH_NAMES
 from counterpoise.tables.features.fields import CategoryField, DateField, NumberField, PlainField
-from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Floats
+from counterpoise.wording import listed, quoted
 
 if TYPE_CHECKING:
     from counterpoise.history.definition import Definition, Number

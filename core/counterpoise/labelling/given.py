@@ -29,8 +29,9 @@ from counterpoise.tables import (
 )
 from counterpoise.tables.cells.labels import as_label, group_spellings
 from counterpoise.tables.cells.parsing import parse
-from counterpoise.tables.table import quoted, type_of
+from counterpoise.tables.table import type_of
 from counterpoise.types import Indices
+from counterpoise.wording import quoted
 
 # Fewer known cases do less harm among the other labels than by being set apart from them.
 LEAST_KNOWN_CASES = 10

@@ -28,9 +28,8 @@ from counterpoise.notices import Notice
 from counterpoise.scoring import Answers, Model
 from counterpoise.scoring.prices import read_amounts
 from counterpoise.tables import as_frame, match_names
-from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Codes, Floats
-from counterpoise.wording import percent
+from counterpoise.wording import listed, percent, quoted
 
 # A partition of a long file is sampled more thinly, since there are many.
 PARTITION_SAMPLE_ROWS = 1_000

@@ -16,9 +16,8 @@ from counterpoise.monitoring.baseline import Baseline, Mean
 from counterpoise.monitoring.outcomes import Outcomes
 from counterpoise.notices import Notice
 from counterpoise.scoring import HeldOutPredictions
-from counterpoise.tables.table import listed
 from counterpoise.types import Codes, Floats, Mask
-from counterpoise.wording import percent
+from counterpoise.wording import listed, percent
 
 # A share is in excess at this many times the expected odds, and this many standard errors. With
 # half of the ordinary rows left out, the odds of a rare one double.

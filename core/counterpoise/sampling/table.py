@@ -31,8 +31,8 @@ from counterpoise.tables import (
 )
 from counterpoise.tables.cells import zones
 from counterpoise.tables.cells.parsing import parse
-from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Task, class_key
+from counterpoise.wording import listed
 
 N_BINS = 40
 

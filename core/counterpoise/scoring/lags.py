@@ -17,8 +17,8 @@ from counterpoise.scoring.storage.record import Record
 from counterpoise.tables import Column, Encoder, Table, label_key
 from counterpoise.tables.features.fields import DateField, NumberField, PlainField
 from counterpoise.tables.names import match_names
-from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Mask
+from counterpoise.wording import listed
 
 _ROUNDING_STEPS = 4
 

@@ -13,8 +13,8 @@ from counterpoise.scoring.predictors.ensembles import Blend
 from counterpoise.scoring.predictors.trees import Trees, from_lightgbm
 from counterpoise.tables import Codebook, Column, Encoder
 from counterpoise.tables.features.fields import CategoryField, NumberField, PlainField
-from counterpoise.tables.table import listed
 from counterpoise.types import Label, Task
+from counterpoise.wording import listed
 
 LEAST_LOG_ODDS = 0.4
 

@@ -3,8 +3,8 @@
 from counterpoise.notices import Notice, code_of, said_of
 from counterpoise.search.pipeline import describe
 from counterpoise.search.trials import Fit, Trial
-from counterpoise.tables.table import listed
 from counterpoise.validation.plan import SplitPlan
+from counterpoise.wording import listed
 
 
 def of_fits(fits: list[tuple[Trial, Fit]]) -> list[str]:

@@ -15,8 +15,8 @@ from counterpoise.search.problem import LearningProblem
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Encoder, Table
 from counterpoise.tables.features.fields import BooleanField, NumberField
-from counterpoise.tables.table import listed
 from counterpoise.types import Task
+from counterpoise.wording import listed
 
 
 def check_monotone(table: Table, spec: TrainSpec, problem: LearningProblem) -> None:

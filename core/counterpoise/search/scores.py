@@ -30,13 +30,12 @@ from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import Encoder, Table
 from counterpoise.tables.features.fields import BooleanField, NumberField, PlainField
 from counterpoise.tables.features.screening import ranges_of
-from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices
 from counterpoise.validation import Structure, Validation, find_structure
 from counterpoise.validation.folds import stratified_folds
 from counterpoise.validation.plan import N_PARTS, periods_of
 from counterpoise.validation.subsampling import subsample
-from counterpoise.wording import counted, figure, percent
+from counterpoise.wording import counted, figure, listed, percent
 
 # The scale is chosen on about this many cells.
 MOST_CELLS = 50_000

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from counterpoise.notices import Notice
 from counterpoise.tables.cells.formulas import without_guards
-from counterpoise.tables.table import listed
+from counterpoise.wording import listed
 
 
 def unique_names(header: Sequence[str | None], warnings: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from counterpoise.errors import InputError
 from counterpoise.tables.cells.zones import known_zone
 from counterpoise.types import Codes, ColumnType, Floats, Indices, Mask
+from counterpoise.wording import listed
 
 # The columns that resampling adds, to say where each row came from.
 PROVENANCE = ("_origin", "_parent", "_partner")
@@ -199,14 +200,3 @@ def no_such_column(name: str, names: list[str]) -> str:
         else f"{listed(names[:-5], 15)}, then {listed(names[-5:])}"
     )
     return f"There is no column {name!r}. The columns are {shown}."
-
-
-def listed(values: list[str], most: int = 5) -> str:
-    """A few values, quoted, for a message."""
-    shown = ", ".join(quoted(value) for value in values[:most])
-    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
-
-
-def quoted(value: object) -> str:
-    text = str(value)
-    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -9,8 +9,9 @@ from counterpoise.errors import InputError
 from counterpoise.notices import Notice
 from counterpoise.tables.cells.labels import Codebook, as_label, doubtful_pair, group_spellings
 from counterpoise.tables.cells.parsing import complaints, parse
-from counterpoise.tables.table import Table, listed, quoted
+from counterpoise.tables.table import Table
 from counterpoise.types import Codes, Floats, Indices, Label, Task
+from counterpoise.wording import listed, quoted
 
 # The most classes that can be resampled or learnt.
 MAX_CLASSES = 1_000

@@ -8,7 +8,6 @@ import numpy as np
 from counterpoise.notices import Notice
 from counterpoise.tables import Encoder, Table
 from counterpoise.tables.features.fields import DateField, DatePart
-from counterpoise.tables.table import listed
 from counterpoise.types import Floats
 from counterpoise.validation.cells import Cells, are_whole
 from counterpoise.validation.evidence import QuickFeature, QuickModelSample, QuickScores
@@ -17,6 +16,7 @@ from counterpoise.validation.names import has_id_word, may_name_amount, names_id
 from counterpoise.validation.subjects import MANY_VALUES, look_like_amounts
 from counterpoise.validation.survey import Survey
 from counterpoise.validation.time_columns import SORTED, TimeColumn, moves_with
+from counterpoise.wording import listed
 
 # A cycle that a table has been through less than twice only tells its periods apart.
 CYCLE_DAYS: dict[DatePart, float] = {"hour": 1, "weekday": 7, "day": 30.4, "month": 365}

@@ -8,7 +8,6 @@ import polars as pl
 
 from counterpoise.notices import Notice
 from counterpoise.tables import Encoder, Table
-from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.decay import decay_gap
 from counterpoise.validation.duplicates import Duplicates
@@ -35,7 +34,7 @@ from counterpoise.validation.subjects import (
 from counterpoise.validation.survey import Survey
 from counterpoise.validation.target import EncodedTarget
 from counterpoise.validation.time_columns import TimeColumn
-from counterpoise.wording import counted, figure
+from counterpoise.wording import counted, figure, listed
 
 # Doubtful columns of each kind that a quick model is asked about.
 MAX_TRIED = 2

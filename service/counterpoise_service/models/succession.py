@@ -13,8 +13,8 @@ from counterpoise.errors import CounterpoiseError, InputError
 from counterpoise.notices import Notice
 from counterpoise.search import Report, TrainSpec
 from counterpoise.tables import Codebook, Table, match_names
-from counterpoise.tables.table import listed
 from counterpoise.types import Label
+from counterpoise.wording import listed
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors import ConflictError
 from counterpoise_service.models.lookup import live_version, valid_name

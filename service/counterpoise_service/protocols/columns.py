@@ -9,7 +9,7 @@ import polars as pl
 
 from counterpoise.errors import InputError
 from counterpoise.tables import as_frame
-from counterpoise.tables.table import listed
+from counterpoise.wording import listed
 from counterpoise_service.errors.problems import validated
 from counterpoise_service.predictions.inputs import NO_OPTIONS, RequestRows
 from counterpoise_service.predictions.schemas import DecisionOptions

@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from counterpoise import scoring
 from counterpoise.errors import InputError
 from counterpoise.notices import code_of
-from counterpoise.tables.table import listed
+from counterpoise.wording import listed
 from counterpoise_service.api import health
 from counterpoise_service.api.bodies import header, received_bytes, refuse_compression
 from counterpoise_service.api.caller import CurrentCaller

@@ -18,7 +18,7 @@ from counterpoise.search import TrainSpec
 from counterpoise.search.reading import read_for
 from counterpoise.tables import Table
 from counterpoise.tables.lazy import LazyTable
-from counterpoise.tables.table import listed
+from counterpoise.wording import listed
 from counterpoise_service.database.engine import Database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.errors import ConflictError, NotFoundError

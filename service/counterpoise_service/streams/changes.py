@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from counterpoise.errors import InputError, TableError
-from counterpoise.tables.table import quoted
+from counterpoise.wording import quoted
 from counterpoise_service.streams.answers import MODEL, REFERENCE, RequestedModel
 from counterpoise_service.streams.chunks import EVENT, POSITION, TIME, joined
 from counterpoise_service.streams.events import EventBatch, typed

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from counterpoise.errors import TableError
 from counterpoise.tables import Table
-from counterpoise.tables.table import quoted
+from counterpoise.wording import quoted
 from counterpoise_service.database.engine import Database
 from counterpoise_service.database.rows import utc_now
 from counterpoise_service.datasets.reading import StoredDataset

@@ -24,8 +24,8 @@ from counterpoise.tables.cells.parsing import (
 )
 from counterpoise.tables.cells.vectors import spread_frame, spread_row
 from counterpoise.tables.features.fields import DateField
-from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Floats, Mask
+from counterpoise.wording import listed, quoted
 from counterpoise_service.streams.layout import DTYPES, Storage, StreamLayout
 
 MAX_ID_LENGTH = 200

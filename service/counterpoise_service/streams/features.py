@@ -11,8 +11,8 @@ import polars as pl
 
 from counterpoise.errors import InputError
 from counterpoise.tables import Codebook, Encoded, match_names
-from counterpoise.tables.table import listed
 from counterpoise.types import Floats
+from counterpoise.wording import listed
 from counterpoise_service.database.engine import Database
 from counterpoise_service.errors import ConflictError
 from counterpoise_service.predictions.cache import ServedModel

@@ -12,8 +12,9 @@ from counterpoise.errors import InputError
 from counterpoise.tables import MAX_CLASSES, Codebook, Column, Table, class_target
 from counterpoise.tables.cells.labels import as_label, group_spellings
 from counterpoise.tables.cells.vectors import vectors_among
-from counterpoise.tables.table import listed, no_such_column, quoted
+from counterpoise.tables.table import no_such_column
 from counterpoise.types import Label
+from counterpoise.wording import listed, quoted
 from counterpoise_service.streams.schemas import Moment, StreamOptions, TimeRange
 
 # How a column's cells are stored. A `count` may later have a fraction, and a `code` be a word.

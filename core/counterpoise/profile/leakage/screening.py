@@ -14,11 +14,10 @@ from counterpoise.profile.leakage.target_leaks import (
 from counterpoise.tables import Column, Table
 from counterpoise.tables.cells.parsing import parse
 from counterpoise.tables.features.field_choice import identifiers_note
-from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Indices, Label
 from counterpoise.validation import EncodedTarget, Structure
 from counterpoise.validation.duplicates import Duplicates
-from counterpoise.wording import counted, percent, some_rows
+from counterpoise.wording import counted, listed, percent, quoted, some_rows
 
 MANY_VALUES = 50
 TRUSTED_ROWS = 50

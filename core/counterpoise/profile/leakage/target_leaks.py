@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from counterpoise.notices import Notice
 from counterpoise.profile.rows.sample import ClassSample, at_most
-from counterpoise.tables.table import listed
 from counterpoise.types import Codes, Floats, Indices
+from counterpoise.wording import listed
 
 SCREENED_ROWS = 2_000
 # Fewer rows than this can line up by chance.

@@ -22,10 +22,9 @@ from counterpoise.profile.rows.shown import id_column, shown_rows
 from counterpoise.profile.specs import OutlierSpec
 from counterpoise.profile.threads import without_library_threads
 from counterpoise.tables import Table
-from counterpoise.tables.table import quoted
 from counterpoise.types import Codes, Indices, Label, Progress, no_progress
 from counterpoise.validation.roles import with_left_out
-from counterpoise.wording import percent
+from counterpoise.wording import percent, quoted
 
 MAX_SCORED_ROWS = {"ecodb": 20_000, "codb": 20_000, "forest": 5_000}
 MAX_SCREENED_ROWS = 200_000

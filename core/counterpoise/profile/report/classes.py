@@ -25,8 +25,8 @@ from counterpoise.profile.rows.sample import ClassSample, equal_quotas
 from counterpoise.profile.specs import ProfileSpec
 from counterpoise.profile.threads import without_library_threads
 from counterpoise.tables import Table
-from counterpoise.tables.table import listed
 from counterpoise.types import Progress, no_progress
+from counterpoise.wording import listed
 
 # Rows are typed until their neighbour searches would add up to this many terms.
 MAX_TYPING_TERMS = 12_000_000_000

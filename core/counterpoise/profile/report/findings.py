@@ -1,9 +1,8 @@
 """What a profile's figures mean, and what to do about them, in plain sentences."""
 
 from counterpoise.profile.results import Profile
-from counterpoise.tables.table import listed, quoted
 from counterpoise.types import class_key
-from counterpoise.wording import counted, percent, some_rows
+from counterpoise.wording import counted, listed, percent, quoted, some_rows
 
 MOSTLY = 0.6
 HALF = 0.5

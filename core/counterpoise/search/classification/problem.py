@@ -29,9 +29,9 @@ from counterpoise.search.problem import EvaluatedModel, LearningProblem, Stack, 
 from counterpoise.search.specs import TrainSpec
 from counterpoise.tables import MAX_CLASSES, Table
 from counterpoise.tables.cells.labels import TRUTHS, label_key
-from counterpoise.tables.table import listed
 from counterpoise.types import Codes, Floats, Matrix
 from counterpoise.validation.roles import weighted_classes
+from counterpoise.wording import listed
 
 # A class is clearly the rarest if it has less than this share of the next one's weight.
 NEAR_TIE = 0.9

@@ -10,8 +10,8 @@ from scipy.stats import rankdata
 from counterpoise.decision import LOWER_IS_BETTER
 from counterpoise.search.comparison.results import Analysis, Friedman, PairTest, Score
 from counterpoise.search.comparison.significance import corrected_t, friedman, holm, signed_rank
-from counterpoise.tables.table import listed, quoted
 from counterpoise.types import Floats
+from counterpoise.wording import listed, quoted
 
 # Errors in the target's unit are compared by their ratio, or the largest unit would decide.
 IN_TARGET_UNITS = frozenset({"sera", "rmse", "mae"})

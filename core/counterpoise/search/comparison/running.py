@@ -17,10 +17,10 @@ from counterpoise.search.comparison.specs import CompareSpec, Entrant
 from counterpoise.search.parallel import Workers, fits_at_once
 from counterpoise.search.pipeline import check_pipeline, describe
 from counterpoise.tables import Table
-from counterpoise.tables.table import quoted
 from counterpoise.types import Progress, Task, no_progress
 from counterpoise.validation.roles import refuse_resampled, usable_rows
 from counterpoise.validation.structure import given_structure
+from counterpoise.wording import quoted
 
 MAX_FITS = 200_000
 

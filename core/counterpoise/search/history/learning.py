@@ -15,10 +15,9 @@ from counterpoise.scoring import StoredEvents
 from counterpoise.search.history.log import LogColumns, examples_of, ranked_columns
 from counterpoise.search.history.results import HistorySummary
 from counterpoise.tables import Table
-from counterpoise.tables.table import listed
 from counterpoise.types import Label
 from counterpoise.validation import EncodedTarget, SplitPlan, Structure
-from counterpoise.wording import counted
+from counterpoise.wording import counted, listed
 
 # The part of the budget that choosing features is sized for.
 CHOOSING_SHARE = 0.07

@@ -12,12 +12,12 @@ from counterpoise.history.proposal import LogRequest
 from counterpoise.history.selection import LabelledExamples
 from counterpoise.search.history.entities import has_own_clock, likely_entities
 from counterpoise.tables import Encoder, Table
-from counterpoise.tables.table import listed
 from counterpoise.types import Floats, Indices, Label
 from counterpoise.validation import EncodedTarget, Structure, find_log
 from counterpoise.validation.cells import Cells
 from counterpoise.validation.specs import StructureSpec
 from counterpoise.validation.time_columns import TimeColumn, find_time_columns
+from counterpoise.wording import listed
 
 _Spec = TypeVar("_Spec", bound=StructureSpec)
 

@@ -9,8 +9,8 @@ import polars as pl
 
 from counterpoise.notices import Notice
 from counterpoise.tables.cells.formulas import without_guards
-from counterpoise.tables.table import quoted
 from counterpoise.types import Label
+from counterpoise.wording import quoted
 
 # Missing values in any column, in lower case.
 MISSING_WORDS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", "\\n"})

@@ -13,7 +13,8 @@ import polars as pl
 from counterpoise.errors import TableError
 from counterpoise.tables.cells import dates, durations, numerals, zones
 from counterpoise.tables.cells.labels import MISSING_AMONG_VALUES, TRUTH_WORDS, TRUTHS, label_key
-from counterpoise.tables.table import Column, quoted
+from counterpoise.tables.table import Column
+from counterpoise.wording import quoted
 
 ValueType: TypeAlias = Literal["number", "boolean", "datetime"]
 

@@ -28,8 +28,9 @@ from counterpoise.tables.features.fields import (
 from counterpoise.tables.features.row_packer import RowPacker
 from counterpoise.tables.features.screening import ValueScreen, far_outside, ranges_of
 from counterpoise.tables.names import match_names
-from counterpoise.tables.table import KNOWN_CASE, Column, Table, listed
+from counterpoise.tables.table import KNOWN_CASE, Column, Table
 from counterpoise.types import Floats, Label, Matrix
+from counterpoise.wording import listed
 
 RowDicts: TypeAlias = Sequence[Mapping[str, Any]]
 

@@ -18,7 +18,8 @@ from counterpoise.tables.features.fields import (
     TextField,
 )
 from counterpoise.tables.features.words import vocabulary
-from counterpoise.tables.table import Column, Table, listed
+from counterpoise.tables.table import Column, Table
+from counterpoise.wording import listed
 
 # As many as a model file holds with ease. Rarer ones have a row or two to learn from.
 _MOST_CATEGORIES = 1_000_000

@@ -16,9 +16,8 @@ from counterpoise.tables.formats.dialect import read_line
 from counterpoise.tables.formats.source import BATCH_CELLS, SPARSE_FACTOR, Source, text_frame
 from counterpoise.tables.names import unique_names
 from counterpoise.tables.options import Limits
-from counterpoise.tables.table import quoted
 from counterpoise.types import ColumnType
-from counterpoise.wording import counted
+from counterpoise.wording import counted, quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)

@@ -6,7 +6,7 @@ from datetime import date
 import polars as pl
 
 from counterpoise.errors import TableError
-from counterpoise.tables.table import quoted
+from counterpoise.wording import quoted
 
 _DATE_PARTS = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
 _BY_LETTERS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A"}

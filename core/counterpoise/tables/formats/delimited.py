@@ -29,8 +29,7 @@ from counterpoise.tables.formats.source import BATCH_CELLS, Source, text_frame
 from counterpoise.tables.formats.unpacking import line_at
 from counterpoise.tables.names import unique_names
 from counterpoise.tables.options import Limits, ReadOptions
-from counterpoise.tables.table import quoted
-from counterpoise.wording import counted
+from counterpoise.wording import counted, quoted
 
 BLOCK_BYTES = 16 << 20
 _SAMPLE_BYTES = 1 << 20

@@ -11,8 +11,7 @@ from counterpoise.notices import Notice
 from counterpoise.tables.cells.labels import MISSING_AMONG_VALUES
 from counterpoise.tables.names import match_names, unique_names
 from counterpoise.tables.options import ReadOptions
-from counterpoise.tables.table import listed, quoted
-from counterpoise.wording import counted
+from counterpoise.wording import counted, listed, quoted
 
 Grid = Sequence[Sequence[str]]
 

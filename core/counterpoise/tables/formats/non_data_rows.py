@@ -9,7 +9,7 @@ from counterpoise.notices import Notice
 from counterpoise.tables.formats.layout import Layout, holds_values, is_value
 from counterpoise.tables.formats.source import text_frame
 from counterpoise.tables.stacking import stacked
-from counterpoise.tables.table import listed
+from counterpoise.wording import listed
 
 MOST_NOTE_LINES = 10
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)

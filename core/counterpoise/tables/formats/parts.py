@@ -15,7 +15,7 @@ from counterpoise.tables.formats.non_data_rows import warn_once, without_empty_r
 from counterpoise.tables.formats.source import BATCH_CELLS, Source
 from counterpoise.tables.names import unique_names
 from counterpoise.tables.options import Limits
-from counterpoise.tables.table import listed
+from counterpoise.wording import listed
 
 # Opens the file of this name, for as long as the stack lasts.
 OpenPart: TypeAlias = Callable[[str, ExitStack], Source]

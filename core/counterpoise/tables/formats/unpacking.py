@@ -13,7 +13,7 @@ from typing import IO
 from counterpoise.errors import TableError
 from counterpoise.notices import Notice
 from counterpoise.tables.options import Limits
-from counterpoise.tables.table import quoted
+from counterpoise.wording import quoted
 
 CHUNK_BYTES = 1 << 17
 ENCODING_SAMPLE_BYTES = 4 << 20

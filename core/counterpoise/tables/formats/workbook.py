@@ -14,8 +14,7 @@ from counterpoise.tables.formats.sheet_xml import SheetFacts, Workbook
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.options import Limits, ReadOptions
 from counterpoise.tables.stacking import in_stacks, stacked, unstacked
-from counterpoise.tables.table import listed
-from counterpoise.wording import counted
+from counterpoise.wording import counted, listed
 
 # A time is a date to Excel, counted from 1900 or 1904. These first days are times and durations.
 _EARLY, _MOST_DAYS = r"^(?:1899-12-3|190[0-6]-).{1,5} \d\d:", 1000

@@ -16,8 +16,8 @@ from counterpoise.tables.formats.source import Source
 from counterpoise.tables.inference import placeholders
 from counterpoise.tables.inference.column_stats import CellCount, ColumnStats, consensus
 from counterpoise.tables.options import ReadOptions
-from counterpoise.tables.table import Column, EpochUnit, quoted
-from counterpoise.wording import counted
+from counterpoise.tables.table import Column, EpochUnit
+from counterpoise.wording import counted, quoted
 
 # Two-digit years lie in the future if they follow this year at such steps, and end so soon.
 _YEARS_APART, _YEARS_AHEAD = 5, 45

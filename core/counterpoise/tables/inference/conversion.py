@@ -18,7 +18,8 @@ from counterpoise.tables.cells.parsing import (
 )
 from counterpoise.tables.spellings import differences, spelling_name
 from counterpoise.tables.stacking import in_stacks, stacked, unstacked
-from counterpoise.tables.table import Column, quoted
+from counterpoise.tables.table import Column
+from counterpoise.wording import quoted
 
 
 @dataclass(frozen=True)

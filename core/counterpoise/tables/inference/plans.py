@@ -12,9 +12,9 @@ from counterpoise.tables.inference.column_stats import MOST_STRAYS, ColumnStats
 from counterpoise.tables.inference.conventions import Conventions, at, date_dtype, is_recent_epoch
 from counterpoise.tables.inference.conversion import ColumnPlan
 from counterpoise.tables.inference.identifiers import LEAST_ID_ROWS, is_identifier, is_index_name
-from counterpoise.tables.table import Column, listed
+from counterpoise.tables.table import Column
 from counterpoise.types import ColumnType
-from counterpoise.wording import counted
+from counterpoise.wording import counted, listed
 
 LEAST_LETTERED_CODES = 5
 _DTYPES = {"number": pl.Float64(), "integer": pl.Int64(), "boolean": pl.Boolean()}
