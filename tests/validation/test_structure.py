@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 from counterpoise.learners.quick import quick_model
 from counterpoise.tables import as_table
@@ -172,6 +172,8 @@ AMOUNTS = {
     "rounded": lambda z: np.exp(5 + 0.6 * z).round() * 100,
     "count": lambda z: np.exp(3 + z).round(),
     "percentage": lambda z: (60 + 12 * z).round(),
+    "even": lambda z: 1000 + 39_000 * ndtr(z),
+    "even and few": lambda z: 200 * ndtr(z),
     "nearly unique": lambda z: np.exp(14 + z).round(),
 }
 
@@ -186,6 +188,37 @@ def test_an_amount_stays_a_number_whatever_its_name(amount, name):
 
     assert found.holdout.scheme == "stratified"
     assert not found.overrides.left_out and not found.overrides.categories
+
+
+@pytest.mark.parametrize("n_rows", [150, 300, 1000])
+def test_amounts_that_repeat_by_chance_name_no_subject(n_rows):
+    for rng in map(np.random.default_rng, range(10)):
+        z, x = rng.normal(size=(2, n_rows))
+        loans = np.exp(9 + 0.6 * z).round(-2 if n_rows == 150 else -1).astype(int)
+
+        found = structure_of({"loan": loans, "x": x, "y": drawn(1.2 * z - 2.3, rng)})
+
+        assert found.holdout.group is None and not found.overrides.categories
+
+
+def test_a_customer_is_a_subject_however_the_numbers_are_spread():
+    rng = np.random.default_rng(0)
+    customers = 10 * (300 * rng.random(N) ** 3).astype(int)
+
+    found = structure_of({"customer": customers, "x": rng.normal(size=N), "y": rng.random(N) < 0.1})
+
+    assert found.holdout.group == "customer"
+
+
+def test_words_among_numbered_codes_are_categories_of_their_own():
+    rng = np.random.default_rng(0)
+    codes = np.array([*map(str, range(10_100, 10_137)), "A17", "B22"])[np.arange(N) % 39]
+    cells = {"product_code": codes, "x": rng.normal(size=N), "y": rng.random(N) < 0.1}
+    table = as_table(cells)
+
+    X = structure_of(cells).encoder(table).transform(table.frame)
+
+    assert len(np.unique(X[:, 0])) == 39 and not np.isnan(X).any()
 
 
 @pytest.mark.parametrize("effect", [0, 2])

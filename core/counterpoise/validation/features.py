@@ -12,8 +12,8 @@ from counterpoise.types import Floats
 from counterpoise.validation.cells import Cells, are_whole
 from counterpoise.validation.evidence import QuickFeature, QuickModelSample, QuickScores
 from counterpoise.validation.groups_and_times import GroupsAndTimes
-from counterpoise.validation.names import has_id_word, may_name_amount, names_identifier
-from counterpoise.validation.subjects import MANY_VALUES, look_like_amounts
+from counterpoise.validation.names import has_id_word, names_identifier
+from counterpoise.validation.subjects import MANY_VALUES
 from counterpoise.validation.survey import Survey
 from counterpoise.validation.time_columns import SORTED, TimeColumn, moves_with
 from counterpoise.wording import listed
@@ -58,7 +58,8 @@ class FeatureOverrides:
     def encoder(self, table: Table, exclude: Collection[str]) -> Encoder:
         """The encoder of these features, and of any columns that the table has gained."""
         columns = [
-            column.model_copy(update={"type": "category"})
+            # Among names, a word is no stray cell.
+            column.model_copy(update={"type": "category", "mostly": None})
             if column.name in self.categories
             else column
             for column in table.columns
@@ -108,15 +109,12 @@ def numbered_ids(survey: Survey) -> tuple[str, ...]:
     timed = {each.columns[0] for each in survey.time_columns if each.kind == "year"}
     time_columns = {name for each in survey.time_columns for name in each.columns}
     subjects |= {each.name for each in survey.repeated if each.acts_as_code} - time_columns
-    things, found = {each.name for each in survey.repeated if not each.is_quantity}, []
+    found, others = [], {*survey.counters, *timed, *survey.amounts}
     for name in filter(survey.cells.is_number, survey.features):
-        if name not in (*survey.counters, *timed) and (names_identifier(name) or name in subjects):
+        if name not in others and (names_identifier(name) or name in subjects):
             values = survey.cells.screened.values(name)
-            is_many = len(np.unique(values)) >= (
-                MIN_ID_VALUES if has_id_word(name) else MANY_VALUES
-            )
-            is_amount = may_name_amount(name) and name not in things and look_like_amounts(values)
-            if are_whole(values) and is_many and not is_amount:
+            least = MIN_ID_VALUES if has_id_word(name) else MANY_VALUES
+            if are_whole(values) and len(np.unique(values)) >= least:
                 found.append(name)
     return tuple(found)
 

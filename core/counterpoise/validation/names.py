@@ -23,6 +23,8 @@ _PLACES = _words(
     "merchant terminal store shop branch product item sku vendor supplier seller site station "
     "school hospital clinic region county district zip postal post area flight route"
 )
+# Alone, these may also head a sum of money or a count.
+_AMOUNTS = _words("loan asset employee child visitor vehicle school hospital terminal post")
 _IDS = _words("id ids uuid guid key idcode identifier")
 _NUMBERS = _words("no nr nbr num number code name hash ref")
 _CODES = _words("zip zipcode postcode mcc sku mrn cc_num usubjid subjid ptid pid uid")
@@ -63,9 +65,9 @@ def has_id_word(name: str) -> bool:
 
 
 def may_name_amount(name: str) -> bool:
-    """A `loan` may be its size and a `school` years of schooling, but a `zip` is always a code."""
+    """A `loan` may be its size and a `school` years of schooling, but a `patient` is no amount."""
     words = _split_id(name)
-    return len(words) == 1 and words[0] in _OWNERS
+    return len(words) == 1 and words[0] in _AMOUNTS
 
 
 @_remembered

@@ -7,12 +7,7 @@ import numpy as np
 
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.cells import Cells, are_whole, ranks_of
-from counterpoise.validation.names import (
-    may_name_amount,
-    names_identifier,
-    names_subject,
-    names_time,
-)
+from counterpoise.validation.names import names_identifier, names_subject, names_time
 from counterpoise.validation.target import EncodedTarget
 
 # Fewer values make an ordinary category, unless the name says otherwise.
@@ -26,7 +21,7 @@ LEAST_OWN_SHARE = 0.05
 # A number must be all but constant: shops of unlike sizes still have sales to forecast.
 FIXED_VALUE = 0.999
 # In standard errors.
-CLUSTERED, PLAINLY_OWN, SHAPED = 3.0, 2.5, 4.0
+CLUSTERED = 3.0
 MIN_REPEATED_RARE_ROWS = 6
 # A value with more rows than this on average is likelier a kind of thing than one thing.
 FEW_ROWS = 30
@@ -95,10 +90,7 @@ class RepeatedColumn:
         has_identity = self.is_code or self.is_alike or self.label.own_share >= ALIKE
         is_series = self.is_contiguous and names_time(self.own_time_column or "")
         has_visits = self.own_time_column is not None and has_identity and not self.is_quantity
-        is_named = names_subject(self.name) and not (
-            self.is_quantity and may_name_amount(self.name)
-        )
-        return self.has_fixed_label or is_series or has_visits or is_named
+        return self.has_fixed_label or is_series or has_visits or names_subject(self.name)
 
     @property
     def keeps_coming(self) -> bool:
@@ -206,7 +198,7 @@ def _screen(
         is_contiguous,
         label,
         label.z >= CLUSTERED and _have_own_effects(codes, signal),
-        _are_rounded(distinct, sizes),
+        sizes[distinct % 5 == 0].sum() > n_rows / 2,
         sizes.var() > UNEVEN * sizes.mean() ** 2,
     )
 
@@ -239,24 +231,7 @@ def _have_own_effects(codes: Indices, quantity: Floats) -> bool:
     if len(excess) < 2:
         return False
     # Successive differences share a value, which adds a half to the variance of their sum.
-    return bool(excess.sum() > PLAINLY_OWN * excess.std() * np.sqrt(1.5 * len(excess)))
-
-
-def _are_rounded(distinct: Floats, sizes: Indices) -> bool:
-    return bool(sizes[distinct % 5 == 0].sum() > sizes.sum() / 2)
-
-
-def look_like_amounts(values: Floats) -> bool:
-    """Whether they are rounded, or crowd in some ranges and thin out in others, as ids do not."""
-    distinct, sizes = np.unique(values[~np.isnan(values)], return_counts=True)
-    steps = np.diff(distinct)
-    if len(steps) < MIN_NAMED_VALUES:
-        return False
-    if _are_rounded(distinct, sizes) and np.ptp(steps):
-        return True
-    density = ranks_of(sizes[:-1] / steps)
-    density -= density.mean()
-    return bool(density[1:] @ density[:-1] > SHAPED * density.var() * np.sqrt(len(steps)))
+    return bool(excess.sum() > CLUSTERED * excess.std() * np.sqrt(1.5 * len(excess)))
 
 
 def first_times(subjects: Indices, times: Floats | Indices) -> Floats:
@@ -286,11 +261,9 @@ def _study(
     is_counted = np.ptp(values[is_known]) < 2 * (codes.max() + 1)
     is_smooth = any(found.share - found.own_share > SMOOTH for found in (each.label, *agreements))
     is_quantity = each.is_quantity or (is_smooth and not is_counted and not each.is_code)
-    each = replace(each, is_alike=is_alike, own_time_column=next(time_columns, None))
-    are_related = each.has_own_effects or each.has_fixed_label or is_alike or each.own_time_column
-    if may_name_amount(each.name) and cells.is_number(each.name) and not are_related:
-        is_quantity = is_quantity or look_like_amounts(values)
-    return replace(each, is_quantity=is_quantity)
+    return replace(
+        each, is_quantity=is_quantity, is_alike=is_alike, own_time_column=next(time_columns, None)
+    )
 
 
 def _counts_up_within(codes: Indices, times: Floats, is_contiguous: bool) -> bool:

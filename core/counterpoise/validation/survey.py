@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterpoise.tables import KNOWN_CASE, Table
+from counterpoise.validation.amounts import find_amounts
 from counterpoise.validation.cells import Cells
 from counterpoise.validation.duplicates import Duplicates, find_duplicates
 from counterpoise.validation.names import names_time
@@ -30,6 +31,7 @@ class Survey:
     features : the columns that the request lets a model learn from.
     time_columns : the columns that could be the time of the whole table, the likeliest first.
     counters : the columns that number the rows.
+    amounts : the columns that are named like a thing, such as `loan`, and hold its size.
     """
 
     cells: Cells
@@ -38,6 +40,7 @@ class Survey:
     counters: list[str]
     duplicates: Duplicates
     repeated: list[RepeatedColumn]
+    amounts: list[str]
 
     @classmethod
     def of(cls, table: Table, spec: StructureSpec, labels: EncodedTarget) -> Self:
@@ -58,6 +61,8 @@ class Survey:
                 cells, [n for n in cells.columns if n not in counters]
             ).originals
         repeated = find_repeated(cells, labels, originals)
+        amounts = find_amounts(cells, labels, repeated)
+        repeated = [each for each in repeated if each.name not in amounts]
         subjects = [each for each in repeated if each.is_surely_subject]
         for subject in subjects:
             time_columns = [kept for c in time_columns if (kept := _beside(c, subject, cells))]
@@ -70,7 +75,7 @@ class Survey:
             # The rows were numbered after sorting, or after copies had been appended.
             time_columns = [each for each in time_columns if each.kind != "counter"]
         time_columns.sort(key=lambda each: not each.is_sure)
-        return cls(cells, features, time_columns, counters, duplicates, repeated)
+        return cls(cells, features, time_columns, counters, duplicates, repeated, amounts)
 
     @property
     def subjects(self) -> list[RepeatedColumn]:

@@ -146,7 +146,8 @@ class Planner(Conventions):
                 "stray_cells",
                 f"Column {seen.name!r} holds {'numbers' if is_numbers else 'dates'} apart from "
                 f"{counted(seen.n_present - n_values, 'cell')}{example}. It is kept as text, and "
-                "models take such cells as missing. Mend them, or list them in `missing`.",
+                "models take such cells as missing. Mend them, list them in `missing`, or if all "
+                "are codes, set its type to category.",
                 column=seen.name,
                 n_cells=seen.n_present - n_values,
             )
