@@ -110,6 +110,7 @@ def test_a_large_batch_encodes_like_a_small_one(plans):
     ("name", "spellings"),
     [
         ("plan", ["1", 1, 1.0, "1.0", " 1 "]),
+        ("plan", ["007", 7, 7.0, "7"]),
         ("plan", ["Basic", "BASIC", " basic", "\uff22asic"]),
         ("amount", [1234.5, "1234.5", " 1234.5", "1,234.5", "1.234,5", "$1234.50"]),
         ("amount", [None, nan, float("inf"), "", "NA", "?", 10**400, -1.7e308]),
@@ -126,8 +127,9 @@ def test_spellings_of_a_value_encode_alike(name, spellings):
     assert_array_equal(DENSE.transform_rows(rows), alone)
 
 
-def test_an_unseen_category_is_unknown_and_reported():
-    encoded = DENSE.encode([ROW | {"plan": "7"}])
+@pytest.mark.parametrize("plan", ["8", "01", "0007"])
+def test_an_unseen_category_is_unknown_and_reported(plan):
+    encoded = DENSE.encode([ROW | {"plan": plan}])
 
     assert np.isnan(encoded.X[0, 2])
     assert "'plan'" in encoded.warnings[0]

@@ -26,6 +26,7 @@ TRUTHS = {
     **dict.fromkeys(("false", "f", "no", "n", "0"), False),
 }
 _DECIMAL = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:e-[0-9]+)?")
+_PADDING = re.compile(r"^0+(?=[0-9]+$)")
 _STOP = re.compile(r"(?<=[^\W\d_])\.$")
 WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
@@ -121,7 +122,8 @@ class Codebook:
         # A likeness that two labels share stands for neither.
         self._by_likeness: dict[float | str | None, int | None] = {None: None}
         for key, code in self._by_key.items():
-            likeness = _likeness(key)
+            # A spreadsheet or a data frame drops the zeros of "0007", but none adds them.
+            likeness = _likeness(key and _PADDING.sub("", key))
             self._by_likeness[likeness] = None if likeness in self._by_likeness else code
 
     def code(self, value: object) -> int | None:
