@@ -79,3 +79,10 @@ def test_a_grid_search_over_a_pipeline_passes_on_weights_and_groups():
     assert best.pipeline == LINEAR
     assert best.report_.validation.scheme == "grouped"
     assert best.predict_proba(X)[:, 0].mean() < (y == "fraud").mean() / 2
+
+
+def test_two_spellings_of_a_class_are_named():
+    X, y = np.arange(60.0)[:, None], ["no", "yes", "Yes"] * 20
+
+    with pytest.raises(ValueError, match="'Yes' and 'yes'"):
+        CounterpoiseClassifier().fit(X, y)

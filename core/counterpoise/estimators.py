@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from counterpoise.errors import InputError
 from counterpoise.scoring import Answers, Model
 from counterpoise.shortcuts import train
-from counterpoise.tables import Codebook, as_frame
+from counterpoise.tables import Codebook, as_frame, label_key
 from counterpoise.tables.cells.parsing import from_values
 from counterpoise.types import Floats, Label
 
@@ -160,6 +160,10 @@ class CounterpoiseClassifier(ClassifierMixin, _Search):
         self.classes_, counts = np.unique(y, return_counts=True)
         if len(counts) < 2:
             raise InputError(f"`y` holds {len(counts)} class, and at least two are needed.")
+        spelt: dict[str | None, Label] = {}
+        for label in self.classes_.tolist():
+            if (other := spelt.setdefault(label_key(label), label)) != label:
+                raise InputError(f"`y` spells one class as {other!r} and {label!r}. Choose one.")
         model = self._train(X, y, sample_weight, groups, task="classification")
         is_default = self.decision is None and self.positive is None and sample_weight is None
         is_balanced = counts.min() >= BALANCED * counts.max()
@@ -168,7 +172,7 @@ class CounterpoiseClassifier(ClassifierMixin, _Search):
         if len(set(codes) - {None}) < len(codes):
             raise InputError(
                 f"Of the classes {self.classes_.tolist()}, only {list(model.classes)} can be "
-                "learnt. Others have no weight, count as missing, or differ only in case or spaces."
+                "learnt. The others have no weight, count as missing, or are other words for these."
             )
         self._codes = np.array(codes)
         return self
