@@ -21,8 +21,9 @@ from counterpoise.validation.groups_and_times import GroupsAndTimes
 FOLDS_SHARE = 0.2
 LEAST_TESTED_RARE_ROWS = 300
 
+# Larger trees than suit the learner alone, since a blend has smoother members beside it.
 COMBINED, SINGLY = (
-    PipelineSpec(learner=MethodSpec(name="category_boosting", params=params))
+    PipelineSpec(learner=MethodSpec(name="category_boosting", params={"num_leaves": 24} | params))
     for params in ({}, {"max_columns": 1, "max_features": 0.5})
 )
 EMBEDDED = PipelineSpec(learner=MethodSpec(name="embedding_network"))
