@@ -22,7 +22,6 @@ NOT_A_TABLE = (
     "ARFF or KEEL, plain or gzipped."
 )
 _AS_UTF8 = ("ascii", "utf-8", "utf-8-sig")
-_PLAIN_ASCII = bytes([*b"\t\n\r", *range(32, 127)])
 _GUESSES_SHOWN, _WORDS_COMPARED = 4, 200
 _WORD = re.compile(rb"[^\0-?]{1,60}")
 
@@ -109,9 +108,6 @@ def as_utf8(
 
 
 def _detected(head: bytes, warnings: list[str]) -> str:
-    # chardet takes 70 ms to start.
-    if head and not head.translate(None, _PLAIN_ASCII):
-        return "ascii"
     import chardet
 
     # A table has few words, so rare Mac, DOS and ISO code pages would take Windows files.
