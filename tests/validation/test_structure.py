@@ -210,6 +210,17 @@ def test_a_customer_is_a_subject_however_the_numbers_are_spread():
     assert found.holdout.group == "customer"
 
 
+def test_unnamed_ids_with_faint_effects_are_categories_if_their_order_says_nothing():
+    found = []
+    for rng in map(np.random.default_rng, range(8)):
+        who = rng.integers(1_000, size=2 * N)
+        y = drawn(1.3 * rng.normal(size=1_000)[who] - 3.5, rng)
+        cells = {"c": 7 * who + 1, "x": rng.normal(size=2 * N), "y": y}
+        found.append(structure_of(cells).overrides.categories)
+
+    assert found.count(("c",)) >= 7
+
+
 def test_words_among_numbered_codes_are_categories_of_their_own():
     rng = np.random.default_rng(0)
     codes = np.array([*map(str, range(10_100, 10_137)), "A17", "B22"])[np.arange(N) % 39]

@@ -17,7 +17,8 @@ MIN_REPEATS, MIN_NAMED_REPEATS, MIN_FRACTION_REPEATS = 0.1, 0.02, 0.3
 MAX_COMMONEST_SHARE = 0.3
 # Shares of a column's variance that lie between the values.
 FIXED, ALIKE, STRONG, SMOOTH = 0.9, 0.2, 0.3, 0.5
-LEAST_OWN_SHARE = 0.05
+LEAST_OWN_SHARE, LEAST_TREND_SHARE = 0.05, 0.01
+N_RANGES = 8
 # A number must be all but constant: shops of unlike sizes still have sales to forecast.
 FIXED_VALUE = 0.999
 # In standard errors.
@@ -53,6 +54,7 @@ class RepeatedColumn:
     is_quantity : whether they surely measure something, and so stay a feature in any case.
     is_contiguous : whether the rows of a value follow each other in the file.
     has_own_effects : whether the target differs from each value to the next, beyond their noise.
+    has_trend : whether the target differs between ranges of the values, so that their order tells.
     is_rounded : whether most values are multiples of five, as estimates are and ids are not.
     is_uneven : whether a few values have many rows, and many have few.
     is_alike : whether they resemble each other in some other column.
@@ -67,6 +69,7 @@ class RepeatedColumn:
     is_contiguous: bool
     label: VarianceShares
     has_own_effects: bool
+    has_trend: bool
     is_rounded: bool
     is_uneven: bool
     is_alike: bool = False
@@ -125,8 +128,10 @@ class RepeatedColumn:
     def acts_as_code(self) -> bool:
         """Whether each of many values has an effect of its own, which the next does not share."""
         is_own = self.label.own_share >= max(LEAST_OWN_SHARE, self.label.share / 2)
-        is_sure = self.is_clustered and self.has_own_effects and self.n_values >= 4 * MANY_VALUES
-        return is_own and is_sure and not (self.is_quantity or self.is_rounded)
+        is_many = self.n_values >= 4 * MANY_VALUES
+        # A category loses its order, so a number whose order tells needs the stricter proof.
+        is_sure = self.has_own_effects if self.has_trend else self.is_clustered
+        return is_own and is_many and is_sure and not (self.is_quantity or self.is_rounded)
 
     @property
     def is_entity(self) -> bool:
@@ -198,6 +203,7 @@ def _screen(
         is_contiguous,
         label,
         label.z >= CLUSTERED and _have_own_effects(codes, signal),
+        _has_trend(codes, signal),
         sizes[distinct % 5 == 0].sum() > n_rows / 2,
         sizes.var() > UNEVEN * sizes.mean() ** 2,
     )
@@ -214,6 +220,13 @@ def variance_shares(codes: Indices, quantity: Floats, n_informative: float) -> V
     excess = np.mean(weights * np.diff(means) ** 2) - within
     z = excess / max(within, 0.01 * total) * np.sqrt(min(len(sizes), n_informative) / 3)
     return VarianceShares(1 - within / total, excess / (2 * weights.mean() * total), z)
+
+
+def _has_trend(codes: Indices, quantity: Floats) -> bool:
+    ranges = codes * N_RANGES // (codes.max() + 1)
+    means = np.bincount(ranges, quantity) / np.bincount(ranges)
+    by_chance = N_RANGES / len(codes)
+    return bool(means[ranges].var() > (LEAST_TREND_SHARE + by_chance) * quantity.var())
 
 
 def _have_own_effects(codes: Indices, quantity: Floats) -> bool:
