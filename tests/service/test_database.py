@@ -9,8 +9,8 @@ from sqlalchemy import delete, text, update
 
 import counterpoise_migrations
 import counterpoise_service.app  # noqa: F401  (declares every table)
-from counterpoise_service.api.paging import newest_first, page
-from counterpoise_service.database.rows import Base
+from counterpoise_service.api.paging import page
+from counterpoise_service.database.rows import Base, newest_first
 from counterpoise_service.database.startup import open_database
 from counterpoise_service.datasets.reading import StoredDataset
 from counterpoise_service.errors import NotFoundError, SetupError
