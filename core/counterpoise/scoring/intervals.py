@@ -84,7 +84,7 @@ class RowInterval(PredictionInterval, kind="row_interval"):
 
 @dataclass(frozen=True, eq=False)
 class ValueInterval(PredictionInterval, kind="outlook"):
-    """For a model without a `ErrorModel`: three piecewise-linear functions of the predicted value.
+    """For a model with no `ErrorModel`: three piecewise-linear functions of the predicted value.
 
     They are level beyond the `knots`. The interval reaches `down` and `up` from the value, but not
     below `floor`.

@@ -145,9 +145,15 @@ class _Training:
             predictions = self.blender.cross_fit(runner.trials)
             plan, y = self.plan, self.blender.y
             held_out = HeldOutPredictions(
-                y, predictions, plan.weights, plan.fold_ids, plan.groups, plan.periods, self.amounts
+                y,
+                predictions,
+                plan.weights,
+                plan.fold_ids,
+                plan.groups,
+                plan.periods,
+                self.amounts,
+                are_chosen=self.structure.are_chosen,
             )
-            held_out = replace(held_out, are_chosen=self.structure.are_chosen)
             self.warnings += runner.warnings
             return self._finish(choice, predictors, held_out)
 

@@ -54,7 +54,7 @@ class RepeatedColumn:
     is_quantity : whether they surely measure something, and so stay a feature in any case.
     is_contiguous : whether the rows of a value follow each other in the file.
     has_own_effects : whether the target differs from each value to the next, beyond their noise.
-    has_trend : whether the target differs between ranges of the values, so that their order tells.
+    has_trend : whether the target is clustered and also differs between ranges of the values.
     is_rounded : whether most values are multiples of five, as estimates are and ids are not.
     is_uneven : whether a few values have many rows, and many have few.
     is_alike : whether they resemble each other in some other column.
@@ -193,6 +193,8 @@ def _screen(
         label = label._replace(share=min(label.share, FIXED - 0.01))
     n_runs = np.count_nonzero(np.diff(codes)) + 1
     is_contiguous = n_runs - len(distinct) <= 0.05 * (n_rows - len(distinct))
+    is_clustered = label.z >= CLUSTERED
+    is_rounded = sizes[distinct % 5 == 0].sum() > n_rows / 2
     is_code = not is_fraction and (is_named or not cells.is_number(name))
     return RepeatedColumn(
         name,
@@ -202,9 +204,9 @@ def _screen(
         is_fraction,
         is_contiguous,
         label,
-        label.z >= CLUSTERED and _have_own_effects(codes, signal),
-        _has_trend(codes, signal),
-        sizes[distinct % 5 == 0].sum() > n_rows / 2,
+        is_clustered and _have_own_effects(codes, signal),
+        is_clustered and _has_trend(codes, signal),
+        is_rounded,
         sizes.var() > UNEVEN * sizes.mean() ** 2,
     )
 
