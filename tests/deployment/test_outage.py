@@ -10,7 +10,7 @@ from tests.service.support import (
     count,
     customers,
     eventually,
-    job_children,
+    freeze_job_children,
     predict,
     upload,
 )
@@ -21,8 +21,7 @@ def test_predictions_outlast_a_crash_of_postgresql_and_jobs_resume(postgresql, n
     with running_server(**new_store("postgresql")) as server:
         on_churn = {"dataset_id": upload(server, customers()), "target": "churn"}
         server.run("models", **on_churn, name="kept", pipeline=TREE)
-        before, [child] = predict(server, "kept", rows), job_children(server.process)
-        child.suspend()
+        before, [child] = predict(server, "kept", rows), freeze_job_children(server.process)
         job = server.http.post("/v1/resamplings", json=on_churn).headers["location"]
         eventually(lambda: server.http.get(job).json()["status"] == "running")
 

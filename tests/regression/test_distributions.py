@@ -16,6 +16,7 @@ from counterpoise.scoring import HeldOutPredictions
 from counterpoise.search import TrainSpec, train
 from counterpoise.tables import as_table
 from tests.fixtures.notices import codes
+from tests.search.cases import LIMITS
 
 LINEAR = {"learner": {"name": "linear"}}
 BOOSTING = {"learner": {"name": "gradient_boosting", "params": {"num_leaves": 4}}}
@@ -144,7 +145,7 @@ def test_mae_as_the_metric_gives_medians(search):
 
     new = table(draw, 2000, seed=1)
 
-    model = trained(table(draw, 2000), metric="mae", time_budget_s=4, **search).model
+    model = trained(table(draw, 2000), metric="mae", **LIMITS, **search).model
 
     assert np.abs(model.predict(new) / (1 + 4 * new["a"].to_numpy()) - 1).mean() < 0.12
 

@@ -10,6 +10,7 @@ from counterpoise import train
 from counterpoise.errors import InputError
 from counterpoise.learners import DecisionTreeClassifier, LinearClassifier
 from counterpoise.search.classification.many_classes import stack_many_classes
+from tests.search.cases import LIMITS
 
 SVM = {"learner": {"name": "svm"}}
 RNG = np.random.default_rng(0)
@@ -35,7 +36,7 @@ def test_a_target_too_large_to_square_is_refused_by_its_row():
 def test_a_search_goes_on_without_a_member_that_breaks_down(monkeypatch):
     monkeypatch.setattr(LinearClassifier, "_solve", lambda *_: 1 / 0)
 
-    report = train(TABLE, "y", learners=["linear", "decision_tree"], time_budget_s=2).report
+    report = train(TABLE, "y", learners=["linear", "decision_tree"], **LIMITS).report
 
     assert {member.learner.name for member in report.pipeline.members} == {"decision_tree"}
     assert "pipeline_left_out" in {warning.code for warning in report.warnings}

@@ -1,6 +1,7 @@
 """Tables, requests and checks that the service's tests share."""
 
 import time
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -76,9 +77,20 @@ def descendants(process):
 
 
 def job_children(process):
-    return [
-        p for p in descendants(process) if is_alive(p) and "jobs.child" in " ".join(p.cmdline())
-    ]
+    children = []
+    for each in descendants(process):
+        with suppress(psutil.NoSuchProcess):
+            if "jobs.child" in " ".join(each.cmdline()):
+                children.append(each)
+    return children
+
+
+def freeze_job_children(process):
+    """Stop them once all are idle. A job has succeeded a moment before its child says so."""
+    eventually(lambda: all(p.status() == psutil.STATUS_SLEEPING for p in job_children(process)))
+    for child in (children := job_children(process)):
+        child.suspend()
+    return children
 
 
 def is_alive(process):

@@ -110,7 +110,8 @@ def test_clients_that_keep_the_server_waiting_are_cut_off(new_store, noise):
         with silent, halfway, deaf:
             assert silent.recv(1) == halfway.recv(1) == b""
             eventually(lambda: '/rows","status"' in server.log.read_text())
-            assert list((store["data_dir"] / "scratch").iterdir()) == []
+            # The connection answers 408 itself, and the route hears of it a moment later.
+            eventually(lambda: not any((store["data_dir"] / "scratch").iterdir()))
 
 
 def test_endless_headers_are_refused(server):

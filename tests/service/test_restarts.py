@@ -14,8 +14,8 @@ from tests.service.support import (
     customers,
     descendants,
     eventually,
+    freeze_job_children,
     is_alive,
-    job_children,
     predict,
     upload,
 )
@@ -56,8 +56,7 @@ def frozen_job(server):
     """A resampling job whose child has been stopped before it could begin."""
     body = {"dataset_id": upload(server, customers()), "target": "churn"}
     server.run("resamplings", **body)
-    for child in (children := job_children(server.process)):
-        child.suspend()
+    children = freeze_job_children(server.process)
     yield start(server, "resamplings", **body), children, body["dataset_id"]
     for child in filter(is_alive, children):
         child.resume()
@@ -127,7 +126,7 @@ def test_worker_runs_jobs_for_a_server_of_two_processes_and_hands_them_back(new_
 
 
 def test_decision_moved_by_another_process_reaches_a_loaded_model(server, store, train):
-    id = train()["id"]
+    id = train(name="moved-elsewhere")["id"]
     with running_server(**store, job_slots=0) as other:
         assert predict(other, id, [])["threshold"] != 0.75
 

@@ -61,13 +61,17 @@ def test_an_upload_shows_its_progress_and_a_download_suits_excel(visit):
     slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 100_000}
     network.send("Network.emulateNetworkConditions", slow)
     table = pl.DataFrame({"año": np.arange(12_000) + 0.5}).write_csv().encode()
+    page.locator("progress").first.evaluate("""bar => {
+        window.shares = [];
+        new MutationObserver(() => shares.push(bar.position)).observe(bar, { attributes: true });
+    }""")
 
     page.get_by_label("Drop a file here").set_input_files(
         {"name": "años.csv", "mimeType": "text/csv", "buffer": table}
     )
 
-    page.locator("progress[value^='0.']").wait_for(state="attached")
     card(page, "Columns")
+    assert any(0 < share < 1 for share in page.evaluate("shares"))
     saved = downloaded(page, "Download CSV")
     assert saved.suggested_filename == "años.csv"
     assert saved.path().read_bytes() == b"\xef\xbb\xbf" + table

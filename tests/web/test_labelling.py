@@ -22,9 +22,11 @@ def test_a_table_with_no_target_is_examined_labelled_and_saved(server, visit):
     press(page, "Next rows")
     expect(card(page, "Rows to label")).to_contain_text("1 fine, 3 odd")
     follow(page, "Outliers")
+    card(page, "Find outliers")
     follow(page, "Label")
     press(page, "Save as a dataset")
     follow(page, "Train on it")
+    card(page, "Train a model")
 
     saved = page.url.split("/datasets/")[1].split("/")[0]
     rows = server.http.get(f"/v1/datasets/{saved}/rows", params={"format": "json"}).json()

@@ -70,9 +70,10 @@ def stream_gauges(caller: Caller) -> Iterator[Metric]:
 
 def _of_stream(row: StreamRow) -> Iterator[tuple[str, list[str], float]]:
     yield "stream_events", [row.project, row.name], row.n_events
+    now = utc_now()
     for kind, moment in (("event", row.last_event_at), ("label", row.last_label_at)):
         if moment is not None:
-            age = max((utc_now() - moment).total_seconds(), 0)
+            age = max((now - moment).total_seconds(), 0)
             yield f"stream_{kind}_age_seconds", [row.project, row.name], age
 
 

@@ -13,15 +13,13 @@ import { streamsTable } from "./stream/list.js";
 const MOST_DATASETS = 200;
 
 export async function homeView() {
-  const [samples, models, datasets, streams, running, queued] = await Promise.all([
+  const [samples, models, datasets, streams, jobs] = await Promise.all([
     list("samples"),
     list("models"),
     list("datasets", { limit: MOST_DATASETS }),
     list("streams"),
-    list("jobs", { status: "running" }),
-    list("jobs", { status: "queued" }),
+    unfinishedJobs(),
   ]);
-  const jobs = [...running, ...queued];
   return [
     heading("Find the rare rows",
       "See why a table is hard, train a model for it, and choose where to draw the line."),
@@ -32,6 +30,13 @@ export async function homeView() {
     card("Datasets", datasets.length === MOST_DATASETS && `The newest ${MOST_DATASETS}.`,
       datasets.length ? datasetsTable(datasets) : empty("No datasets yet.")),
   ];
+}
+
+/** Queued ones are read first, so that one that starts meanwhile is not missed. */
+async function unfinishedJobs() {
+  const queued = await list("jobs", { status: "queued" });
+  const running = await list("jobs", { status: "running" });
+  return [...running, ...queued.filter((job) => !running.some(({ id }) => id === job.id))];
 }
 
 function uploadCard() {
