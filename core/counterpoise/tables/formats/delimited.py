@@ -142,7 +142,8 @@ class _Reader:
     def _parse(self, block: bytes, numbers: Collection[str]) -> pl.DataFrame | None:
         separator, quote, names = self.dialect.separator, self.dialect.quote, self.layout.names
         has_quotes = quote.encode() in block
-        if separator == " " or len(names) == 1:
+        has_blank_cells = len(names) == 1 and re.search(rb"\n\s", block)
+        if separator == " " or has_blank_cells:
             return None
         if has_quotes and any(
             f"{lead}{quote}".encode() in block for lead in (f"{separator} ", "\\")
