@@ -4,12 +4,15 @@ import itertools
 import re
 import subprocess
 from collections import Counter
+from importlib.metadata import version
 
 from benchmarks.reliability.common import TREE
 from counterpoise_service.api.examples import LATER_TABLE, TABLE
 from tests.fixtures.server import COMMAND, checked, environment, running_server
 
-SCHEMATHESIS = ["uv", "tool", "run", "--quiet", "schemathesis@4.32.5"]
+# Another version of Hypothesis would make other requests of the same seed.
+HYPOTHESIS = f"--with=hypothesis=={version('hypothesis')}"
+SCHEMATHESIS = ["uv", "tool", "run", "--quiet", HYPOTHESIS, "schemathesis@4.32.5"]
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
     "response_headers_conformance,response_schema_conformance"
