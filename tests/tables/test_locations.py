@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from counterpoise import train
 from counterpoise.errors import LimitError, TableError
 from counterpoise.tables import Limits, Query, as_table, read_cells, read_table
 from counterpoise.tables.locations import as_one_file, name_of
@@ -174,3 +175,24 @@ def test_two_queries_have_two_names():
     )
 
     assert one == same != other
+
+
+@pytest.mark.filterwarnings("ignore:Read 2 files as one table")
+def test_a_model_scores_a_location_as_it_does_the_same_rows(tmp_path):
+    rows = pl.DataFrame({"amount": [n / 4 for n in range(200)], "shop": ["007", "b"] * 100})
+    labelled = rows.with_columns(fraud=(pl.col("amount") > 30) & (pl.col("shop") == "007"))
+    model = train(labelled, "fraud", pipeline={"learner": {"name": "linear"}}).model
+    saved(tmp_path, {"days/1.csv": rows[:90].write_csv(), "days/2.csv": rows[90:].write_csv()})
+    export = "Sales of May\n\n" + rows.write_csv(separator=";", decimal_comma=True)
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("create table sales (amount real, shop text)")
+        database.executemany("insert into sales values (?, ?)", rows.rows())
+        queried = model.predict_proba(Query("select * from sales", database))
+
+    assert (queried == model.predict_proba(rows)).all()
+    assert_frame_equal(model.answer(tmp_path / "days"), model.answer(rows))
+    assert model.reasons(f"{tmp_path}/days/*.csv") == model.reasons(rows)
+    with pytest.warns(UserWarning, match="Skipped 1 title row"):
+        labels = model.predict(saved(tmp_path, {"export.csv": export}) / "export.csv")
+    assert labels.tolist() == model.predict(rows).tolist()
+    assert set(labels) == {False, True}

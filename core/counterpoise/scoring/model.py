@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -29,7 +30,7 @@ from counterpoise.scoring.predictors.ensembles import Blend
 from counterpoise.scoring.spread import ErrorModel
 from counterpoise.scoring.storage.archive import damage_reported, read_archive, write_archive
 from counterpoise.scoring.storage.checks import require, require_range
-from counterpoise.tables import Column, Encoded, Encoder, as_frame
+from counterpoise.tables import Column, Encoded, Encoder, Query, as_frame, open_cells
 from counterpoise.types import Floats, Label, Matrix, Task, class_key
 
 _PLAIN = ("task", "target", "classes", "positive", "extras", "lineage")
@@ -41,8 +42,9 @@ class Model:
     """A trained model: it turns rows into probabilities, labels or values, and gives reasons.
 
     Get one from `train` or `load_model`. It never changes, so threads may share it. Its methods
-    take `rows` as a Polars or pandas frame, a dict of columns or a list of dicts. Columns are
-    matched by name, and those that the model does not read are ignored.
+    take `rows` as a Polars or pandas frame, a dict of columns, a list of dicts, or a location: a
+    file, folder, pattern, object store's address or `Query`. Columns are matched by name, and
+    those that the model does not read are ignored.
 
     Attributes
     ----------
@@ -186,7 +188,7 @@ class Model:
 
         Parameters
         ----------
-        rows : frame, dict of columns or list of dicts
+        rows : frame, dict of columns, list of dicts or location
         policy : Policy, optional
             A decision from `policy_for`, in place of the model's own.
 
@@ -196,14 +198,14 @@ class Model:
         """
         if self.task == "regression":
             raise InputError("A regression model gives values, not probabilities.")
-        return self._adjusted(self.score_matrix(self._encode(rows)), policy)
+        return self._adjusted(self.score_matrix(self._encode(self._read(rows))), policy)
 
     def predict(self, rows: Any, policy: Policy | None = None) -> NDArray[Any]:
         """Each row's label under the decision or, for regression, its value.
 
         Parameters
         ----------
-        rows : frame, dict of columns or list of dicts
+        rows : frame, dict of columns, list of dicts or location
         policy : Policy, optional
             A decision from `policy_for`, in place of the model's own.
 
@@ -212,17 +214,17 @@ class Model:
         ndarray of shape (n_rows,)
             Labels have the type that they had in training.
         """
+        X = self._encode(rows := self._read(rows))
         if self.task == "regression":
-            return self.score_matrix(self._encode(rows))[:, 0]
-        answers = Answers.for_rows(self, rows, policy or self.policy, self._encode(rows))
-        return self.labels[answers.codes]
+            return self.score_matrix(X)[:, 0]
+        return self.labels[Answers.for_rows(self, rows, policy or self.policy, X).codes]
 
     def answer(self, rows: Any, policy: Policy | None = None) -> pl.DataFrame:
         """All that the model says of each row, in the columns of a scored file.
 
         Parameters
         ----------
-        rows : frame, dict of columns or list of dicts
+        rows : frame, dict of columns, list of dicts or location
         policy : Policy, optional
             A decision from `policy_for`, in place of the model's own.
 
@@ -232,7 +234,8 @@ class Model:
             `label` and a `probability_` column for each class. For regression: `value`, the
             interval from `low` to `high`, the `probability` of passing the level, and `alert`.
         """
-        return Answers.for_rows(self, rows, policy or self.policy, self._encode(rows)).to_frame()
+        X = self._encode(rows := self._read(rows))
+        return Answers.for_rows(self, rows, policy or self.policy, X).to_frame()
 
     @cached_property
     def labels(self) -> NDArray[Any]:
@@ -268,7 +271,7 @@ class Model:
 
         Parameters
         ----------
-        rows : frame, dict of columns or list of dicts
+        rows : frame, dict of columns, list of dicts or location
         label : label, optional
             The class to explain; by default the positive one.
 
@@ -276,14 +279,14 @@ class Model:
         -------
         Explanation
         """
-        return explain(self, self._encode(rows), label)
+        return explain(self, self._encode(self._read(rows)), label)
 
     def reasons(self, rows: Any, n: int = 4, policy: Policy | None = None) -> list[list[Reason]]:
         """The columns that did most to flag each row.
 
         Parameters
         ----------
-        rows : frame, dict of columns or list of dicts
+        rows : frame, dict of columns, list of dicts or location
         n : int
             The most reasons for one row.
         policy : Policy, optional
@@ -294,7 +297,7 @@ class Model:
         list of list of Reason
             A list for each row, the strongest reason first. It is empty if the row is not flagged.
         """
-        rows, policy = rows if isinstance(rows, list) else as_frame(rows), policy or self.policy
+        rows, policy = self._read(rows), policy or self.policy
         X = self._encode(rows)
         is_flagged = Answers.for_rows(self, rows, policy, X).is_flagged
         return main_reasons(self, policy, X, rows, is_flagged, n)
@@ -304,9 +307,9 @@ class Model:
 
         Parameters
         ----------
-        rows : frame, dict of columns or list of dicts
+        rows : frame, dict of columns, list of dicts or location
         """
-        return replace(self, background=draw_background(self, self._encode(rows)))
+        return replace(self, background=draw_background(self, self._encode(self._read(rows))))
 
     @cached_property
     def usable_background(self) -> Background:
@@ -344,8 +347,17 @@ class Model:
                 **parts,
             )
 
-    def _encode(self, rows: Any) -> Matrix:
-        encoded = self.encode(rows if isinstance(rows, list) else as_frame(rows))
+    def _read(self, rows: Any) -> pl.DataFrame | list[Any]:
+        if not isinstance(rows, str | PathLike | Query):
+            return rows if isinstance(rows, list) else as_frame(rows)
+        with open_cells(rows, columns=self.columns) as cells:
+            frame = cells.collect()
+        for warning in cells.warnings:
+            warnings.warn(warning, stacklevel=3)
+        return frame
+
+    def _encode(self, rows: pl.DataFrame | list[Any]) -> Matrix:
+        encoded = self.encode(rows)
         # These callers get bare arrays, and scores from a stale past must not pass in silence.
         for warning in encoded.warnings:
             if code_of(warning).startswith("history_"):
