@@ -153,3 +153,15 @@ def test_other_learners_get_a_frequency_that_leaves_out_a_rows_own_subject():
     known, unseen = preparation.transform(np.array([[0.0], [UNSEEN_CODE]]))[:, -1]
     counts = np.expm1(np.append(rows[[0, 1, 2, 201], -1], unseen) / known * np.log1p(4))
     assert_allclose(counts, [2, 1, 0, 3, 0], atol=1e-9)
+
+
+def test_the_order_of_codes_does_not_tell_new_values_apart():
+    rng = np.random.default_rng(0)
+    codes = 2.0 * rng.integers(500, size=(1_500, 1))
+    learner = CategoryBoostingRegressor(categorical=[0], random_state=0)
+    learner.fit(codes, codes[:, 0] / 100 + rng.normal(size=1_500))
+
+    found = learner.predict(np.array([[1.0], [997.0], [UNSEEN_CODE], [np.nan]]))
+
+    assert_allclose(found, found[0])
+    assert found[0] == pytest.approx(5, abs=1)

@@ -19,7 +19,7 @@ from counterpoise.learners.boosting import (
     Penalty,
     WeightedRows,
 )
-from counterpoise.learners.categories.selection import choose_combinations
+from counterpoise.learners.categories.selection import FEW_VALUES, choose_combinations
 from counterpoise.learners.categories.statistics import Order, Statistics, turns
 from counterpoise.learners.monotone import directions
 from counterpoise.method import Traits, declare
@@ -132,6 +132,10 @@ class _CategoryBoosting(Boosting):
             kept, stands_for = subsample(y[last], most, rng)
             draws.append((draws[0][0], last := last[kept]))
         known, values, features = statistics.encode(combinations, draws)
+        # The order of many codes means nothing, and a new value has no place in it.
+        for at in set(self.categorical).difference(constrained):
+            if len(np.unique(X[:, at])) > FEW_VALUES:
+                features[:, at] = 0
         if len(last):
             held_out = features[len(drawn) :], y[last], weights[last] * stands_for
         elif held_out is not None:
