@@ -363,3 +363,40 @@ def test_rows_that_repeat_a_text_and_its_target_are_held_out_together():
 
 def test_a_repeated_text_whose_target_varies_is_a_feature_like_any_other():
     assert not structure_of(repeated_notes(False)).groups_and_times
+
+
+SORTS = [
+    "phone",
+    "tablet",
+    "laptop",
+    "desktop",
+    "watch",
+    "console",
+    "television",
+    "kiosk",
+    "reader",
+    "speaker",
+]
+
+
+@pytest.mark.parametrize(
+    ("names", "group"), [(SORTS, None), ([f"D{n:03}" for n in range(10)], "device")]
+)
+def test_a_device_is_a_subject_only_if_it_is_one_thing(names, group):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(10, size=N)
+    y = drawn(rng.normal(size=10)[codes] - 2, rng)
+
+    found = structure_of({"device": np.array(names)[codes], "x": rng.normal(size=N), "y": y})
+
+    assert found.holdout.group == group
+    assert ("device" in found.not_features) == (group is not None)
+
+
+def test_a_size_stays_a_number_though_equal_sizes_have_more_in_common():
+    rng = np.random.default_rng(0)
+    estates = rng.integers(400, size=N)
+    areas = np.sort(rng.choice(np.arange(2_000, 20_000), 400, replace=False))[estates]
+    y = areas / 8_000 + rng.normal(size=400)[estates] + 0.5 * rng.normal(size=N)
+
+    assert not structure_of({"area": areas, "y": y}).overrides.categories

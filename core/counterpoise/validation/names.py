@@ -25,6 +25,8 @@ _PLACES = _words(
 )
 # Alone, these may also head a sum of money or a count.
 _AMOUNTS = _words("loan asset employee child visitor vehicle school hospital terminal post")
+# Alone, these may also head a sort of thing: a `device` may be "tablet", and a `card` "gold".
+_KINDS = _words("device machine engine vehicle policy card account loan asset animal subject unit")
 _IDS = _words("id ids uuid guid key idcode identifier")
 _NUMBERS = _words("no nr nbr num number code name hash ref")
 _CODES = _words("zip zipcode postcode mcc sku mrn cc_num usubjid subjid ptid pid uid")
@@ -68,6 +70,11 @@ def may_name_amount(name: str) -> bool:
     """A `loan` may be its size and a `school` years of schooling, but a `patient` is no amount."""
     words = _split_id(name)
     return len(words) == 1 and words[0] in _AMOUNTS
+
+
+def may_name_kind(name: str) -> bool:
+    words = _split_id(name)
+    return len(words) == 1 and words[0] in _KINDS
 
 
 @_remembered

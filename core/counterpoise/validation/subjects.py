@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from counterpoise.types import Floats, Indices
 from counterpoise.validation.cells import Cells, are_whole, ranks_of
-from counterpoise.validation.names import names_identifier, names_subject, names_time
+from counterpoise.validation.names import may_name_kind, names_identifier, names_subject, names_time
 from counterpoise.validation.target import EncodedTarget
 
 # Fewer values make an ordinary category, unless the name says otherwise.
@@ -17,7 +18,7 @@ MIN_REPEATS, MIN_NAMED_REPEATS, MIN_FRACTION_REPEATS = 0.1, 0.02, 0.3
 MAX_COMMONEST_SHARE = 0.3
 # Shares of a column's variance that lie between the values.
 FIXED, ALIKE, STRONG, SMOOTH = 0.9, 0.2, 0.3, 0.5
-LEAST_OWN_SHARE, LEAST_TREND_SHARE = 0.05, 0.01
+LEAST_OWN_SHARE, LEAST_TREND_SHARE, PLAIN_TREND_SHARE = 0.05, 0.01, 0.1
 N_RANGES = 8
 # A number must be all but constant: shops of unlike sizes still have sales to forecast.
 FIXED_VALUE = 0.999
@@ -29,6 +30,8 @@ FEW_ROWS = 30
 # The variance of the values' numbers of rows over their squared mean. Visits that each end by the
 # same chance stay below this, while products, managers and hosts are far more uneven.
 UNEVEN = 1.0
+# Ids are numbered nearly without exception, where only some sorts of thing are.
+MOST_NUMBERED = 0.9
 MAX_STUDIED, MAX_COMPARED_COLUMNS = 6, 30
 
 
@@ -54,9 +57,10 @@ class RepeatedColumn:
     is_quantity : whether they surely measure something, and so stay a feature in any case.
     is_contiguous : whether the rows of a value follow each other in the file.
     has_own_effects : whether the target differs from each value to the next, beyond their noise.
-    has_trend : whether the target is clustered and also differs between ranges of the values.
+    trend_share : the share of a clustered target's variance that lies between ranges of the values.
     is_rounded : whether most values are multiples of five, as estimates are and ids are not.
     is_uneven : whether a few values have many rows, and many have few.
+    is_worded : whether enough values hold no digit to show that they were not numbered.
     is_alike : whether they resemble each other in some other column.
     own_time_column : a column that counts up within each value, such as a patient's day.
     """
@@ -69,9 +73,10 @@ class RepeatedColumn:
     is_contiguous: bool
     label: VarianceShares
     has_own_effects: bool
-    has_trend: bool
+    trend_share: float
     is_rounded: bool
     is_uneven: bool
+    is_worded: bool
     is_alike: bool = False
     own_time_column: str | None = None
 
@@ -93,7 +98,14 @@ class RepeatedColumn:
         has_identity = self.is_code or self.is_alike or self.label.own_share >= ALIKE
         is_series = self.is_contiguous and names_time(self.own_time_column or "")
         has_visits = self.own_time_column is not None and has_identity and not self.is_quantity
-        return self.has_fixed_label or is_series or has_visits or names_subject(self.name)
+        is_named = names_subject(self.name) and not self.is_kind
+        return self.has_fixed_label or is_series or has_visits or is_named
+
+    @property
+    def is_kind(self) -> bool:
+        """Whether a `device` is a sort of device, which new rows will have too."""
+        is_common = self.mean_size > FEW_ROWS and not (self.is_contiguous or self.is_alike)
+        return is_common and self.is_worded and may_name_kind(self.name)
 
     @property
     def keeps_coming(self) -> bool:
@@ -130,8 +142,10 @@ class RepeatedColumn:
         is_own = self.label.own_share >= max(LEAST_OWN_SHARE, self.label.share / 2)
         is_many = self.n_values >= 4 * MANY_VALUES
         # A category loses its order, so a number whose order tells needs the stricter proof.
-        is_sure = self.has_own_effects if self.has_trend else self.is_clustered
-        return is_own and is_many and is_sure and not (self.is_quantity or self.is_rounded)
+        has_trend = self.trend_share > LEAST_TREND_SHARE
+        is_sure = self.has_own_effects if has_trend else self.is_clustered
+        is_measured = self.is_quantity or self.is_rounded or self.trend_share > PLAIN_TREND_SHARE
+        return is_own and is_many and is_sure and not is_measured
 
     @property
     def is_entity(self) -> bool:
@@ -205,10 +219,16 @@ def _screen(
         is_contiguous,
         label,
         is_clustered and _have_own_effects(codes, signal),
-        is_clustered and _has_trend(codes, signal),
+        _trend_share(codes, signal) if is_clustered else 0.0,
         is_rounded,
         sizes.var() > UNEVEN * sizes.mean() ** 2,
+        is_named and _is_worded(cells.frame[name]),
     )
+
+
+def _is_worded(cells: pl.Series) -> bool:
+    has_digit = cells.drop_nulls().unique().cast(pl.String).str.contains("[0-9]")
+    return bool(has_digit.sum() < MOST_NUMBERED * len(has_digit))
 
 
 def variance_shares(codes: Indices, quantity: Floats, n_informative: float) -> VarianceShares:
@@ -224,11 +244,11 @@ def variance_shares(codes: Indices, quantity: Floats, n_informative: float) -> V
     return VarianceShares(1 - within / total, excess / (2 * weights.mean() * total), z)
 
 
-def _has_trend(codes: Indices, quantity: Floats) -> bool:
+def _trend_share(codes: Indices, quantity: Floats) -> float:
     ranges = codes * N_RANGES // (codes.max() + 1)
     means = np.bincount(ranges, quantity) / np.bincount(ranges)
     by_chance = N_RANGES / len(codes)
-    return bool(means[ranges].var() > (LEAST_TREND_SHARE + by_chance) * quantity.var())
+    return float(means[ranges].var() / quantity.var() - by_chance)
 
 
 def _have_own_effects(codes: Indices, quantity: Floats) -> bool:
