@@ -1,5 +1,6 @@
 """The main job in one call each, from a file or a data frame."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,9 @@ from counterpoise import search
 from counterpoise.profile import ProfileSpec
 from counterpoise.scoring import Model
 from counterpoise.search.reading import read_for
+from counterpoise.tables import Table
 from counterpoise.tables.reading import open_lazily
-from counterpoise.types import Progress, no_progress
+from counterpoise.types import Progress, Spec, no_progress
 
 
 def train(
@@ -48,9 +50,7 @@ def train(
     True
     """
     spec = search.TrainSpec(target=target, **settings)
-    with open_lazily(data) as rows:
-        table = read_for(rows, spec, progress, scheduler)
-    return search.train(table, spec, progress, scheduler)
+    return search.train(_read(data, spec, progress, scheduler), spec, progress, scheduler)
 
 
 def characterize(
@@ -71,11 +71,17 @@ def characterize(
         Its `findings` are sentences, and its `recommendations` can be given as a `pipeline`.
     """
     spec = ProfileSpec(target=target, **settings)
-    with open_lazily(data) as rows:
-        table = read_for(rows, spec, progress)
-    return search.characterize(table, spec, progress)
+    return search.characterize(_read(data, spec, progress), spec, progress)
 
 
 def load_model(path: str | Path) -> Model:
     """Read a file of `Model.to_bytes`, or a service's export. No code in it is run."""
     return Model.from_bytes(Path(path).read_bytes())
+
+
+def _read(data: Any, spec: Spec, progress: Progress, scheduler: str | None = None) -> Table:
+    with open_lazily(data) as rows:
+        # No report holds what the reader skipped or guessed.
+        for warning in rows.warnings:
+            warnings.warn(warning, stacklevel=3)
+        return read_for(rows, spec, progress, scheduler)

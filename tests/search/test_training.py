@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import ValidationError
 from sklearn.metrics import average_precision_score, f1_score
 
+import counterpoise
 from counterpoise.errors import ClassTooSmallError, InputError
 from counterpoise.notices import Notice
 from counterpoise.search import Report, check, runner, train
@@ -238,3 +239,11 @@ def test_a_blend_holds_one_forests_worth_of_trees_and_each_neighbour_once():
 
     assert [len(fold.predictor.first_score) for fold in forests.parts] == [20] * 5
     assert len(neighbours.predictor.answers) == 240
+
+
+def test_what_the_reader_skipped_is_a_warning(tmp_path):
+    rows = "".join(f"{n % 50 + 0.5},{n % 50 > 44}\n" for n in range(300))
+    (path := tmp_path / "orders.csv").write_text(f"Orders of March\namount,fraud\n{rows}")
+
+    with pytest.warns(UserWarning, match="Skipped 1 title row"):
+        counterpoise.train(path, "fraud", pipeline={"learner": {"name": "linear"}})
