@@ -58,7 +58,8 @@ def error_metrics(rows: HeldOutPredictions, relevance: Relevance) -> dict[str, E
         "total_ratio": Estimate(reason="The true values have no one sign, so their total is moot."),
     }
     if (ratio := total_ratio_measure(y, values, weights)) is not None:
-        found["total_ratio"] = ratio.estimate(rows.clusters, least=-math.inf, most=math.inf)
+        least = 0.0 if ratio.value >= 0 else -math.inf
+        found["total_ratio"] = ratio.estimate(rows.clusters, least=least, most=math.inf)
     for name, counted, if_none in (
         ("rare_rmse", weights * is_rare, NONE_RARE),
         ("ordinary_rmse", weights * ~is_rare, "Every held-out row is rare."),
