@@ -1,5 +1,7 @@
 """Chooses the rows to score, ranks them, and explains the first."""
 
+from typing import Any
+
 import numpy as np
 
 from counterpoise.learners.limits import fewer_neighbors
@@ -21,7 +23,7 @@ from counterpoise.profile.rows.sample import ClassSample, equal_quotas
 from counterpoise.profile.rows.shown import id_column, shown_rows
 from counterpoise.profile.specs import OutlierSpec
 from counterpoise.profile.threads import without_library_threads
-from counterpoise.tables import Table
+from counterpoise.tables import as_table
 from counterpoise.types import Codes, Indices, Label, Progress, no_progress
 from counterpoise.validation.roles import with_left_out
 from counterpoise.wording import percent, quoted
@@ -33,12 +35,12 @@ TOP_OF_CLASS = 3
 
 
 @without_library_threads
-def find_outliers(table: Table, spec: OutlierSpec, progress: Progress = no_progress) -> Outliers:
+def find_outliers(table: Any, spec: OutlierSpec, progress: Progress = no_progress) -> Outliers:
     """Rank rows by how unusual they are, and say what sets each apart.
 
     Parameters
     ----------
-    table : Table
+    table : path, Polars or pandas frame, dict of columns, list of dicts or Table
     spec : OutlierSpec
         With a `target`, a row is compared with its own class, and otherwise with the whole table.
     progress : callable, optional
@@ -47,12 +49,12 @@ def find_outliers(table: Table, spec: OutlierSpec, progress: Progress = no_progr
     Examples
     --------
     >>> from counterpoise.profile import OutlierSpec, find_outliers
-    >>> from counterpoise.tables import as_table
-    >>> table = as_table({"amount": [20.5, 31.0, 9500.0, 18.0, 25.5, 22.0]})
+    >>> table = {"amount": [20.5, 31.0, 9500.0, 18.0, 25.5, 22.0]}
     >>> find_outliers(table, OutlierSpec()).rows[0].cells
     {'amount': 9500.0}
     """
     progress(0.0, "Reading the columns")
+    table = as_table(table)
     if spec.by_class:
         data = LabelledRows.read(table, spec.by_class)
     else:
