@@ -196,3 +196,13 @@ def test_a_model_scores_a_location_as_it_does_the_same_rows(tmp_path):
         labels = model.predict(saved(tmp_path, {"export.csv": export}) / "export.csv")
     assert labels.tolist() == model.predict(rows).tolist()
     assert set(labels) == {False, True}
+
+
+def test_a_database_is_neither_a_file_of_rows_nor_a_url(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "sales.db")) as connection:
+        connection.execute("create table sales (n)")
+
+    with pytest.raises(TableError, match="SQLite database"):
+        read_table(path)
+    with pytest.raises(TableError, match="no URL"):
+        read_table(Query("select * from sales", str(path)))

@@ -117,6 +117,8 @@ def _open_plain(
         return columnar.open_arrow_stream(file, limits)
     if magic.startswith(_OLD_EXCEL):
         raise TableError("This is an .xls or password-protected workbook. Save it as plain .xlsx.")
+    if unpacking.head_of(file, 16) == b"SQLite format 3\0":
+        raise TableError("This is a SQLite database. Give a SQL query that reads its table.")
     return _open_text(file, options, limits, stack, expected)
 
 

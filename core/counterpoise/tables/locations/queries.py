@@ -57,6 +57,10 @@ def _connected(database: Any) -> Iterator[Any]:
         return
     from sqlalchemy import NullPool, create_engine, make_url
 
+    if "://" not in database:
+        raise TableError(
+            "The database is no URL, such as postgresql://me@host/sales or sqlite:///sales.db."
+        )
     url = make_url(database)
     if url.drivername == "postgres":
         url = url.set(drivername="postgresql")
