@@ -86,3 +86,28 @@ def test_two_spellings_of_a_class_are_named():
 
     with pytest.raises(ValueError, match="'Yes' and 'yes'"):
         CounterpoiseClassifier().fit(X, y)
+
+
+def test_an_index_of_dates_orders_the_folds_and_is_no_feature():
+    X, y = orders(1_000)
+    X = X[["amount", "channel"]]
+    dated = X.set_axis(pd.date_range("2024-01-01", periods=1_000, name="date"))
+
+    search = CounterpoiseClassifier(pipeline=LINEAR).fit(dated, y)
+
+    assert search.report_.validation.time == ["date"]
+    assert_allclose(search.predict_proba(X), search.predict_proba(dated))
+
+
+def test_categories_that_are_numbered_have_no_order():
+    X = pd.DataFrame({0: pd.Categorical(np.arange(600) % 3), 1: np.sin(np.arange(600))})
+
+    search = CounterpoiseClassifier(pipeline=LINEAR).fit(X, y := X[0] == 1)
+
+    assert_array_equal(search.predict(X), y)
+
+
+@pytest.mark.parametrize(("key", "name"), [("n_folds", "n_folds"), ("seed", "random_state")])
+def test_a_setting_that_has_a_parameter_is_not_passed_over(key, name):
+    with pytest.raises(ValueError, match=f"the parameter `{name}`"):
+        CounterpoiseClassifier(settings={key: 3}).fit(*orders(200))

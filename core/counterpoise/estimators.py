@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -14,8 +15,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from counterpoise.errors import InputError
 from counterpoise.scoring import Answers, Model
 from counterpoise.shortcuts import train
-from counterpoise.tables import Codebook, as_frame, label_key
+from counterpoise.tables import Codebook, as_frame, as_table, label_key
 from counterpoise.tables.cells.parsing import from_values
+from counterpoise.tables.frames import named_index, numbered_categories
 from counterpoise.types import Floats, Label
 
 # Classes are balanced if the smallest has at least this much of the largest's rows.
@@ -41,6 +43,9 @@ class _Search(BaseEstimator):
     def _train(self, X: Any, y: NDArray[Any], weights: Any, groups: Any, **more: Any) -> Model:
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, y, weights, groups)
+        if own := sorted({*self.get_params(), "seed"}.intersection(self.settings or ())):
+            name = "random_state" if own[0] == "seed" else own[0]
+            raise InputError(f"`settings` holds {own[0]!r}. Give it as the parameter `{name}`.")
         given = {name: value for name, value in self.get_params().items() if value is not None}
         settings = given.pop("settings", {}) | given | more
         seed = settings.pop("random_state", None)
@@ -59,7 +64,17 @@ class _Search(BaseEstimator):
         if groups is not None:
             columns.append(from_values(GROUP, np.asarray(groups).tolist()))
             settings["group"] = GROUP
-        trained = train(frame.with_columns(columns), TARGET, **settings)
+        if index := named_index(X):
+            # To scikit-learn an index is no feature, but its dates or subjects still bind the rows.
+            columns += as_frame(index).get_columns()
+            settings["ignore"] = [*settings.get("ignore", ()), *index]
+        numbered = numbered_categories(X)
+        pairs = zip(self._names, getattr(X, "columns", ()), strict=False)
+        table = as_table(
+            frame.with_columns(columns),
+            {name: "category" for name, label in pairs if str(label) in numbered},
+        )
+        trained = train(table, TARGET, **settings)
         self.report_ = trained.report
         return trained.model
 
@@ -67,9 +82,11 @@ class _Search(BaseEstimator):
         """Frames keep their columns' names and types. An array's columns are x0, x1 and so on."""
         if not reset:
             check_is_fitted(self)
+        if issparse(X):
+            raise TypeError("A sparse matrix is not supported. Give `X.toarray()`, or a frame.")
         if hasattr(X, "columns"):
             validate_data(self, X, reset=reset, skip_check_array=True)
-            frame = as_frame(X)
+            frame = as_frame(X)[:, : self.n_features_in_]
         else:
             cells = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
             frame = pl.DataFrame(

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from polars.testing import assert_frame_equal
 
+from counterpoise.tables import as_table
 from counterpoise_service.client import Client, JobCancelledError, ServerError, UnreachableError
 from counterpoise_service.client import connection as connection_module
 from tests.service.support import ENDLESS, LINEAR, customers, predict
@@ -136,3 +137,14 @@ def test_silent_server_is_named_after_the_last_retry(pauses):
     with pytest.raises(UnreachableError, match=r"from 127\.0\.0\.1:1 "):
         client.methods()
     assert pauses == [0.25, 0.5, 1, 2]
+
+
+def test_a_pandas_frame_keeps_its_index_and_categories(client, tmp_path):
+    days = pd.date_range("2024-01-01", periods=30).repeat(2)
+    frame = pd.DataFrame({"day": days, "shop": [7, 8] * 30, "plan": [1, 2, 3] * 20})
+    frame = frame.astype({"plan": "category"}).set_index(["day", "shop"])
+    frame.to_parquet(path := tmp_path / "saved.parquet")
+    wanted = {"plan": "category", "day": "datetime", "shop": "id"}
+
+    for table in (client.upload(frame), as_table(frame), as_table(path, {"plan": "category"})):
+        assert {column.name: column.type for column in table.columns} == wanted

@@ -16,14 +16,18 @@ from counterpoise.tables.table import Table
 
 
 def as_frame(data: Any) -> pl.DataFrame:
-    """A Polars, pandas or Arrow table, a dict of columns, a list of rows or a 2-D array."""
+    """A Polars, pandas or Arrow table, a dict of columns, a list of rows or a 2-D array.
+
+    The named levels of a pandas index follow the columns.
+    """
     if isinstance(data, Table):
         return data.frame
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         frame = data.collect() if isinstance(data, pl.LazyFrame) else data
         return _from_columns([(cells.name, cells) for cells in frame]) if "" in frame else frame
     if isinstance(data, Mapping) or hasattr(data, "iloc"):
-        return _from_columns([(str(name), values) for name, values in data.items()])
+        columns = [(str(name), values) for name, values in data.items()]
+        return _from_columns([*columns, *named_index(data).items()])
     if isinstance(data, np.ndarray) and data.ndim == 2:
         return _from_columns([("", values) for values in data.T])
     if isinstance(data, Sequence) and all(isinstance(row, Mapping) for row in data):
@@ -35,6 +39,31 @@ def as_frame(data: Any) -> pl.DataFrame:
         f"A {type(data).__name__} is not a table. Give a data frame, a dict of columns, a list of "
         "rows as dicts, or a 2-D array."
     )
+
+
+def named_index(data: Any) -> dict[str, Any]:
+    """The levels of a pandas frame's index that have a name, unless a column has it too."""
+    if not _is_pandas_frame(data):
+        return {}
+    taken = set(map(str, data.columns))
+    return {
+        str(name): data.index.get_level_values(at).to_series()
+        for at, name in enumerate(data.index.names)
+        if name is not None and str(name) not in taken
+    }
+
+
+def numbered_categories(data: Any) -> list[str]:
+    """The columns of a pandas frame that hold whole numbers as categories without an order."""
+    return [
+        str(name)
+        for name, dtype in (data.dtypes.items() if _is_pandas_frame(data) else ())
+        if dtype.name == "category" and dtype.categories.dtype.kind in "iu" and not dtype.ordered
+    ]
+
+
+def _is_pandas_frame(data: Any) -> bool:
+    return hasattr(data, "iloc") and data.ndim == 2
 
 
 def _from_columns(columns: list[tuple[str, Any]]) -> pl.DataFrame:
@@ -71,5 +100,7 @@ def _series(name: str, values: Any) -> pl.Series:
     if hasattr(values, "isna"):
         values = values.astype(object).where(~values.isna(), None)
     if isinstance(values, str) or not hasattr(values, "__iter__"):
-        raise TableError(f"Column {name!r} is a single value, not a list of values.")
+        raise TableError(
+            f"Column {name!r} is a single value, not a list of values. Put a lone row in a list."
+        )
     return from_values(name, [v.item() if isinstance(v, np.generic) else v for v in values])

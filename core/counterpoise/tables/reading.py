@@ -15,7 +15,7 @@ from counterpoise.tables.formats import open_source
 from counterpoise.tables.formats.columnar import open_frame
 from counterpoise.tables.formats.parts import open_parts
 from counterpoise.tables.formats.source import Source
-from counterpoise.tables.frames import as_frame
+from counterpoise.tables.frames import as_frame, named_index, numbered_categories
 from counterpoise.tables.lazy import LazyTable
 from counterpoise.tables.locations import Location, Query, local_files, naming_unopened
 from counterpoise.tables.locations.object_stores import is_address
@@ -105,14 +105,16 @@ def as_table(data: Any, types: Mapping[str, ColumnType] | None = None) -> Table:
     """A table from anything that `open_table` or `as_frame` takes."""
     if isinstance(data, Table) and not types:
         return data
-    options = ReadOptions(types=dict(types or {}))
+    options = ReadOptions(
+        types={**dict.fromkeys(numbered_categories(data), "category"), **(types or {})}
+    )
     if isinstance(data, str | PathLike | Query | bytes):
         return read_table(data, options)
     if isinstance(data, Table):
         changes = RetypeOptions(types=options.types)
         new = Retyping(data.columns, data.warnings, lambda _: [data.frame], changes)
         return Table(next(new.batches()), new.columns, new.warnings)
-    return TableStream(open_frame(as_frame(data)), options).collect()
+    return TableStream(open_frame(as_frame(data), named_index(data)), options).collect()
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from counterpoise.errors import CounterpoiseError
 from counterpoise.labelling import NEW_TARGET, labels_in
 from counterpoise.scoring import Explanation, ReadableRule
 from counterpoise.tables import OutputFormat, as_frame
+from counterpoise.tables.frames import numbered_categories
 from counterpoise.tables.locations import name_of
 from counterpoise.types import Label
 from counterpoise_service.access.schemas import Key, NewKey
@@ -330,6 +331,8 @@ class Client:
     def _upload(self, data: Data, name: str | None = None, **options: Any) -> tuple[Dataset, bool]:
         """The dataset, and whether it is a new one."""
         params = {"name": name_of(data) if name is None and is_location(data) else name, **options}
+        if numbered := numbered_categories(data):
+            params["types"] = dict.fromkeys(numbered, "category") | dict(options.get("types") or {})
         content, creates = as_file(data), not options.get("reuse")
         with self._connection.stream(
             "POST", "/v1/datasets", params=params, content=content, creates=creates

@@ -11,6 +11,7 @@ import orjson
 from pydantic_core import to_jsonable_python
 
 from counterpoise.tables import as_frame
+from counterpoise.tables.frames import named_index
 from counterpoise.tables.locations import Location, Query
 
 # A `Location`, a pandas or Polars frame, a dict of columns or a list of dicts.
@@ -25,7 +26,9 @@ def as_file(data: Data) -> bytes | Location:
     if isinstance(data, bytes) or is_location(data):
         return data
     content = io.BytesIO()
-    as_frame(data).write_parquet(content, compression="lz4")
+    # The service knows an index by the note that pandas leaves in its own files.
+    note = {"pandas": json.dumps({"index_columns": list(named_index(data))})}
+    as_frame(data).write_parquet(content, compression="lz4", metadata=note)
     return content.getvalue()
 
 

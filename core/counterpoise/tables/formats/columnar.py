@@ -134,11 +134,11 @@ def _open_whole(frame: pl.DataFrame, limits: Limits) -> Source:
     return Source(names, lambda _: iter([frame]), warnings, is_typed=True)
 
 
-def open_frame(frame: pl.DataFrame) -> Source:
+def open_frame(frame: pl.DataFrame, index: Collection[str] = ()) -> Source:
     """A frame's names are kept as they are, since its owner will use them."""
     named = frame.clone()
     named.columns = [literal_name(name) for name in frame.columns]
-    return Source(named.columns, lambda _: iter([named]), is_typed=True)
+    return Source(named.columns, lambda _: iter([named]), is_typed=True, index=list(index))
 
 
 def _open_scan(scan: pl.LazyFrame, format: str, schema: Schema | None, limits: Limits) -> Source:
