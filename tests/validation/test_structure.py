@@ -400,3 +400,14 @@ def test_a_size_stays_a_number_though_equal_sizes_have_more_in_common():
     y = areas / 8_000 + rng.normal(size=400)[estates] + 0.5 * rng.normal(size=N)
 
     assert not structure_of({"area": areas, "y": y}).overrides.categories
+
+
+def test_ids_of_uneven_sizes_are_categories_though_a_large_one_moves_its_range():
+    found = []
+    for rng in map(np.random.default_rng, range(10)):
+        codes = (120 * rng.random(N) ** 3).astype(int)
+        ids = rng.choice(90_000, 120, replace=False)[codes]
+        y = rng.normal(size=120)[codes] + 0.6 * rng.normal(size=N)
+        found.append(structure_of({"c": ids, "y": y}).overrides.categories)
+
+    assert found.count(("c",)) >= 7

@@ -57,7 +57,8 @@ class RepeatedColumn:
     is_quantity : whether they surely measure something, and so stay a feature in any case.
     is_contiguous : whether the rows of a value follow each other in the file.
     has_own_effects : whether the target differs from each value to the next, beyond their noise.
-    trend_share : the share of a clustered target's variance that lies between ranges of the values.
+    has_trend : whether the target is clustered and also differs between ranges of the values.
+    has_plain_trend : whether it does so by far more than the values' own effects would make it.
     is_rounded : whether most values are multiples of five, as estimates are and ids are not.
     is_uneven : whether a few values have many rows, and many have few.
     is_worded : whether enough values hold no digit to show that they were not numbered.
@@ -73,7 +74,8 @@ class RepeatedColumn:
     is_contiguous: bool
     label: VarianceShares
     has_own_effects: bool
-    trend_share: float
+    has_trend: bool
+    has_plain_trend: bool
     is_rounded: bool
     is_uneven: bool
     is_worded: bool
@@ -142,9 +144,8 @@ class RepeatedColumn:
         is_own = self.label.own_share >= max(LEAST_OWN_SHARE, self.label.share / 2)
         is_many = self.n_values >= 4 * MANY_VALUES
         # A category loses its order, so a number whose order tells needs the stricter proof.
-        has_trend = self.trend_share > LEAST_TREND_SHARE
-        is_sure = self.has_own_effects if has_trend else self.is_clustered
-        is_measured = self.is_quantity or self.is_rounded or self.trend_share > PLAIN_TREND_SHARE
+        is_sure = self.has_own_effects if self.has_trend else self.is_clustered
+        is_measured = self.is_quantity or self.is_rounded or self.has_plain_trend
         return is_own and is_many and is_sure and not is_measured
 
     @property
@@ -219,7 +220,8 @@ def _screen(
         is_contiguous,
         label,
         is_clustered and _have_own_effects(codes, signal),
-        _trend_share(codes, signal) if is_clustered else 0.0,
+        is_clustered and _trend_share(codes, signal) > LEAST_TREND_SHARE,
+        is_clustered and _trend_share(codes, signal, label.own_share) > PLAIN_TREND_SHARE,
         is_rounded,
         sizes.var() > UNEVEN * sizes.mean() ** 2,
         is_named and _is_worded(cells.frame[name]),
@@ -244,10 +246,13 @@ def variance_shares(codes: Indices, quantity: Floats, n_informative: float) -> V
     return VarianceShares(1 - within / total, excess / (2 * weights.mean() * total), z)
 
 
-def _trend_share(codes: Indices, quantity: Floats) -> float:
+def _trend_share(codes: Indices, quantity: Floats, own_share: float = 0.0) -> float:
+    """The share of variance between ranges of the values, less what chance may put there."""
     ranges = codes * N_RANGES // (codes.max() + 1)
     means = np.bincount(ranges, quantity) / np.bincount(ranges)
-    by_chance = N_RANGES / len(codes)
+    # A value with many rows moves its whole range, by up to about twice the expected variance.
+    pull = np.mean(np.bincount(codes)[codes] / np.bincount(ranges)[ranges])
+    by_chance = N_RANGES / len(codes) + 2 * own_share * pull
     return float(means[ranges].var() / quantity.var() - by_chance)
 
 
