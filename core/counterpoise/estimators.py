@@ -86,7 +86,7 @@ class _Search(BaseEstimator):
             raise TypeError("A sparse matrix is not supported. Give `X.toarray()`, or a frame.")
         if hasattr(X, "columns"):
             validate_data(self, X, reset=reset, skip_check_array=True)
-            frame = as_frame(X)[:, : self.n_features_in_]
+            frame = as_frame(X, with_index=False)
         else:
             cells = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
             frame = pl.DataFrame(

@@ -3,7 +3,6 @@
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -30,7 +29,8 @@ from counterpoise.scoring.predictors.ensembles import Blend
 from counterpoise.scoring.spread import ErrorModel
 from counterpoise.scoring.storage.archive import damage_reported, read_archive, write_archive
 from counterpoise.scoring.storage.checks import require, require_range
-from counterpoise.tables import Column, Encoded, Encoder, Query, as_frame, open_cells
+from counterpoise.tables import Column, Encoded, Encoder, as_frame, open_cells
+from counterpoise.tables.locations import is_location
 from counterpoise.types import Floats, Label, Matrix, Task, class_key
 
 _PLAIN = ("task", "target", "classes", "positive", "extras", "lineage")
@@ -348,7 +348,7 @@ class Model:
             )
 
     def _read(self, rows: Any) -> pl.DataFrame | list[Any]:
-        if not isinstance(rows, str | PathLike | Query):
+        if not is_location(rows):
             return rows if isinstance(rows, list) else as_frame(rows)
         with open_cells(rows, columns=self.columns) as cells:
             frame = cells.collect()

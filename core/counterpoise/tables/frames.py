@@ -15,10 +15,10 @@ from counterpoise.tables.names import unique_names
 from counterpoise.tables.table import Table
 
 
-def as_frame(data: Any) -> pl.DataFrame:
+def as_frame(data: Any, *, with_index: bool = True) -> pl.DataFrame:
     """A Polars, pandas or Arrow table, a dict of columns, a list of rows or a 2-D array.
 
-    The named levels of a pandas index follow the columns.
+    The named levels of a pandas index follow the columns, unless `with_index` is false.
     """
     if isinstance(data, Table):
         return data.frame
@@ -27,7 +27,7 @@ def as_frame(data: Any) -> pl.DataFrame:
         return _from_columns([(cells.name, cells) for cells in frame]) if "" in frame else frame
     if isinstance(data, Mapping) or hasattr(data, "iloc"):
         columns = [(str(name), values) for name, values in data.items()]
-        return _from_columns([*columns, *named_index(data).items()])
+        return _from_columns([*columns, *named_index(data).items()] if with_index else columns)
     if isinstance(data, np.ndarray) and data.ndim == 2:
         return _from_columns([("", values) for values in data.T])
     if isinstance(data, Sequence) and all(isinstance(row, Mapping) for row in data):

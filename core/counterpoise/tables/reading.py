@@ -17,7 +17,7 @@ from counterpoise.tables.formats.parts import open_parts
 from counterpoise.tables.formats.source import Source
 from counterpoise.tables.frames import as_frame, named_index, numbered_categories
 from counterpoise.tables.lazy import LazyTable
-from counterpoise.tables.locations import Location, Query, local_files, naming_unopened
+from counterpoise.tables.locations import Location, is_location, local_files, naming_unopened
 from counterpoise.tables.locations.object_stores import is_address
 from counterpoise.tables.options import DEFAULT_LIMITS, Limits, ReadOptions
 from counterpoise.tables.retyping import RetypeOptions, Retyping
@@ -108,7 +108,7 @@ def as_table(data: Any, types: Mapping[str, ColumnType] | None = None) -> Table:
     options = ReadOptions(
         types={**dict.fromkeys(numbered_categories(data), "category"), **(types or {})}
     )
-    if isinstance(data, str | PathLike | Query | bytes):
+    if is_location(data) or isinstance(data, bytes):
         return read_table(data, options)
     if isinstance(data, Table):
         changes = RetypeOptions(types=options.types)
@@ -120,7 +120,7 @@ def as_table(data: Any, types: Mapping[str, ColumnType] | None = None) -> Table:
 @contextmanager
 def open_lazily(data: Any) -> Iterator[LazyTable]:
     """Like `as_table`, but the rows of a file stay there until they are read."""
-    if not isinstance(data, str | PathLike | Query | bytes):
+    if not (is_location(data) or isinstance(data, bytes)):
         yield data if isinstance(data, LazyTable) else LazyTable.of(as_table(data))
         return
     reopen = None

@@ -61,7 +61,7 @@ class RepeatedColumn:
     has_plain_trend : whether it does so by far more than the values' own effects would make it.
     is_rounded : whether most values are multiples of five, as estimates are and ids are not.
     is_uneven : whether a few values have many rows, and many have few.
-    is_worded : whether enough values hold no digit to show that they were not numbered.
+    may_be_kind : whether its name may head a sort of thing, and its values are not all numbered.
     is_alike : whether they resemble each other in some other column.
     own_time_column : a column that counts up within each value, such as a patient's day.
     """
@@ -78,7 +78,7 @@ class RepeatedColumn:
     has_plain_trend: bool
     is_rounded: bool
     is_uneven: bool
-    is_worded: bool
+    may_be_kind: bool
     is_alike: bool = False
     own_time_column: str | None = None
 
@@ -107,7 +107,7 @@ class RepeatedColumn:
     def is_kind(self) -> bool:
         """Whether a `device` is a sort of device, which new rows will have too."""
         is_common = self.mean_size > FEW_ROWS and not (self.is_contiguous or self.is_alike)
-        return is_common and self.is_worded and may_name_kind(self.name)
+        return is_common and self.may_be_kind
 
     @property
     def keeps_coming(self) -> bool:
@@ -211,6 +211,7 @@ def _screen(
     is_clustered = label.z >= CLUSTERED
     is_rounded = sizes[distinct % 5 == 0].sum() > n_rows / 2
     is_code = not is_fraction and (is_named or not cells.is_number(name))
+    trend, pull = _trend_and_pull(codes, signal) if is_clustered else (0.0, 0.0)
     return RepeatedColumn(
         name,
         len(distinct),
@@ -220,11 +221,12 @@ def _screen(
         is_contiguous,
         label,
         is_clustered and _have_own_effects(codes, signal),
-        is_clustered and _trend_share(codes, signal) > LEAST_TREND_SHARE,
-        is_clustered and _trend_share(codes, signal, label.own_share) > PLAIN_TREND_SHARE,
+        trend > LEAST_TREND_SHARE,
+        # A value with many rows moves its whole range, by up to about twice the expected variance.
+        bool(trend - 2 * label.own_share * pull > PLAIN_TREND_SHARE),
         is_rounded,
         sizes.var() > UNEVEN * sizes.mean() ** 2,
-        is_named and _is_worded(cells.frame[name]),
+        may_name_kind(name) and _is_worded(cells.frame[name]),
     )
 
 
@@ -246,14 +248,13 @@ def variance_shares(codes: Indices, quantity: Floats, n_informative: float) -> V
     return VarianceShares(1 - within / total, excess / (2 * weights.mean() * total), z)
 
 
-def _trend_share(codes: Indices, quantity: Floats, own_share: float = 0.0) -> float:
-    """The share of variance between ranges of the values, less what chance may put there."""
+def _trend_and_pull(codes: Indices, quantity: Floats) -> tuple[float, float]:
+    """The variance share between ranges beyond noise, and a value's usual share of its range."""
     ranges = codes * N_RANGES // (codes.max() + 1)
-    means = np.bincount(ranges, quantity) / np.bincount(ranges)
-    # A value with many rows moves its whole range, by up to about twice the expected variance.
-    pull = np.mean(np.bincount(codes)[codes] / np.bincount(ranges)[ranges])
-    by_chance = N_RANGES / len(codes) + 2 * own_share * pull
-    return float(means[ranges].var() / quantity.var() - by_chance)
+    sizes = np.bincount(ranges)
+    means = np.bincount(ranges, quantity) / sizes
+    trend = means[ranges].var() / quantity.var() - N_RANGES / len(codes)
+    return float(trend), float(np.mean(np.bincount(codes)[codes] / sizes[ranges]))
 
 
 def _have_own_effects(codes: Indices, quantity: Floats) -> bool:

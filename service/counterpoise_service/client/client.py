@@ -15,13 +15,13 @@ from counterpoise.labelling import NEW_TARGET, labels_in
 from counterpoise.scoring import Explanation, ReadableRule
 from counterpoise.tables import OutputFormat, as_frame
 from counterpoise.tables.frames import numbered_categories
-from counterpoise.tables.locations import name_of
+from counterpoise.tables.locations import is_location, name_of
 from counterpoise.types import Label
 from counterpoise_service.access.schemas import Key, NewKey
 from counterpoise_service.batches.schemas import Batch
 from counterpoise_service.client.collection import Collection, id_of, paged
 from counterpoise_service.client.connection import Connection
-from counterpoise_service.client.content import Data, as_body, as_file, is_location
+from counterpoise_service.client.content import Data, as_body, as_file
 from counterpoise_service.client.errors import JobCancelledError, ServerError
 from counterpoise_service.client.models import Models
 from counterpoise_service.client.progress import Listener, listening

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 from datetime import datetime
 from typing import Any, TypeAlias
 
@@ -12,14 +11,10 @@ from pydantic_core import to_jsonable_python
 
 from counterpoise.tables import as_frame
 from counterpoise.tables.frames import named_index
-from counterpoise.tables.locations import Location, Query
+from counterpoise.tables.locations import Location, is_location
 
 # A `Location`, a pandas or Polars frame, a dict of columns or a list of dicts.
 Data: TypeAlias = Any
-
-
-def is_location(data: Data) -> bool:
-    return isinstance(data, str | os.PathLike | Query)
 
 
 def as_file(data: Data) -> bytes | Location:

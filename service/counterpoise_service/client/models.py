@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from counterpoise.decision import ClassFigures
 from counterpoise.monitoring import Drift, Performance
-from counterpoise.tables.locations import name_of
+from counterpoise.tables.locations import is_location, name_of
 from counterpoise_service.client.collection import Collection, id_of
-from counterpoise_service.client.content import Data, as_body, as_file, is_location
+from counterpoise_service.client.content import Data, as_body, as_file
 from counterpoise_service.models.schemas import Change, DecisionPreview, Model, ModelSummary
 from counterpoise_service.monitoring.schemas import Labels, PostedLabels, Refitted
 from counterpoise_service.registry.schemas import Alias, Lineage

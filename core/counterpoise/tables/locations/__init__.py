@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 from urllib.parse import urlsplit
 
 from counterpoise.errors import TableError
@@ -21,7 +21,19 @@ from counterpoise.tables.locations.queries import Query
 
 Location: TypeAlias = str | os.PathLike[str] | Query
 
-__all__ = ["Location", "Query", "as_one_file", "local_files", "name_of", "naming_unopened"]
+__all__ = [
+    "Location",
+    "Query",
+    "as_one_file",
+    "is_location",
+    "local_files",
+    "name_of",
+    "naming_unopened",
+]
+
+
+def is_location(data: object) -> TypeGuard[Location]:
+    return isinstance(data, str | os.PathLike | Query)
 
 
 @contextmanager
